@@ -1,0 +1,52 @@
+import type { Json, JsonObject } from "../schemas/json.ts";
+import type { ErrorInfo } from "../schemas/message.ts";
+import type { ToolInfo } from "./tool.ts";
+
+export interface ProgramSource {
+  /** TypeScript: the body of an async function with `sdk` and `vars` in scope. */
+  code: string;
+  vars: JsonObject;
+  tools: ToolInfo[];
+  /** Seeds `Math.random`. */
+  seed: number;
+  /** What the clock reads until the first delivery. */
+  now: number;
+  signal: AbortSignal;
+}
+
+/** Ids count from 0, in the order in which the program asks. */
+export type ProgramRequest =
+  /** `tool` is the tool's `name`. */
+  | { id: number; type: "call"; tool: string; input: Json }
+  /** `error.request(reason)`, on the `DENY_REQUESTABLE` that request number `call` threw. */
+  | { id: number; type: "request"; call: number; reason: string };
+
+export interface Delivery {
+  id: number;
+  output?: Json;
+  error?: ErrorInfo;
+  /** What the clock reads from here on. */
+  now: number;
+}
+
+export interface ProgramProgress {
+  /** New since the last `advance`. */
+  requests: ProgramRequest[];
+  /** Present once the function has returned or thrown, or has broken a limit. */
+  outcome?: { output?: Json; error?: ErrorInfo; logs: string[] };
+}
+
+/** Deterministic: the same deliveries in the same order give the same requests. */
+export interface Program {
+  /** Runs until the program can do no more. The first call has no delivery. Calls never overlap. */
+  advance(delivery?: Delivery): Promise<ProgramProgress>;
+  dispose(): void;
+}
+
+/** Runs code that can reach nothing but its SDK. */
+export interface Isolate {
+  /** The SDK's types, as a `.d.ts` file. */
+  declarations(tools: ToolInfo[]): string;
+  start(source: ProgramSource): Promise<Program>;
+  close(): Promise<void>;
+}

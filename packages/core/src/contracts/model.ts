@@ -1,0 +1,40 @@
+import type { FinishReason, Usage } from "../schemas/events.ts";
+import type { JsonObject } from "../schemas/json.ts";
+import type { Message } from "../schemas/message.ts";
+import type { Reasoning } from "../schemas/policy.ts";
+import type { ToolDefinition } from "./tool.ts";
+
+export interface ModelRequest {
+  instructions: string;
+  /** No system messages. By the time a model sees them, the engine has replaced `artifact`s with their content. */
+  messages: Message[];
+  tools: ToolDefinition[];
+  outputSchema?: JsonObject;
+  maxOutputTokens?: number;
+  reasoning?: Reasoning;
+  providerOptions?: Record<string, JsonObject>;
+}
+
+export interface ModelReply {
+  /** The assistant's message. Whatever the provider needs back, such as signatures, is in `providerOptions`. */
+  message: Message;
+  finishReason: FinishReason;
+  usage: Usage;
+}
+
+export interface ModelCallOptions {
+  signal: AbortSignal;
+  /** Silence for this long is a stalled stream. */
+  idleMs: number;
+  onText(text: string): void;
+}
+
+/**
+ * Makes one request and never retries. A failure is a `ReinsError`, with `retry` set if another try may help (429,
+ * 5xx, a stalled or cut stream). `CONTEXT_OVERFLOW` says that the request did not fit the model's window.
+ */
+export interface Model {
+  /** `provider/model`, as events show it. */
+  id: string;
+  call(request: ModelRequest, options: ModelCallOptions): Promise<ModelReply>;
+}

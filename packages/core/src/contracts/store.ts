@@ -1,0 +1,92 @@
+import type { Approval, Suspension } from "../schemas/events.ts";
+
+export type RunStatus = "running" | "suspended" | "completed" | "failed" | "cancelled";
+
+/** A summary that the engine keeps beside the journal, so that a list of runs reads no journals. */
+export interface RunState {
+  status: RunStatus;
+  suspension?: Suspension;
+  /** Requested and not yet resolved in the journal. */
+  pending: Approval[];
+}
+
+export interface NewRun {
+  id: string;
+  name: string;
+  tenant?: string;
+  /** Milliseconds since 1970, as all times in a store are. */
+  createdAt: number;
+}
+
+export interface StoredRun extends NewRun {
+  /** When its state was last set. */
+  updatedAt: number;
+  state: RunState;
+  /** How many records the journal holds. */
+  length: number;
+  /** Absent once released. `live` is judged by the store's own clock. */
+  lease?: { holder: string; fence: number; live: boolean };
+}
+
+export interface Claim {
+  holder: string;
+  ttlMs: number;
+}
+
+/** The right to append. `fence` is higher for each lease of a run, and starts at 1. */
+export interface Lease extends Claim {
+  runId: string;
+  fence: number;
+}
+
+/** Applied whole or not at all, and durable once the promise resolves. */
+export interface Commit {
+  /** The journal's length before this commit. */
+  position: number;
+  /** Single lines of JSON, opaque to the store. There may be none. */
+  records: string[];
+  /** Content by its SHA-256, in hexadecimal. Blobs belong to their run. */
+  blobs?: Map<string, Uint8Array>;
+  state?: RunState;
+  release?: boolean;
+}
+
+export interface RunFilter {
+  /** Any of these. */
+  status?: RunStatus[];
+  tenant?: string;
+  updatedBefore?: number;
+  limit?: number;
+}
+
+/**
+ * Keeps journals. Besides the codes named below, any method may reject with `STORE_UNAVAILABLE` (full, locked or
+ * unreachable), `STORE_DAMAGED` or `STORE_TOO_NEW`; those that change a run reject with `RUN_NOT_FOUND`.
+ */
+export interface Store {
+  /** Creates the run together with its first commit. Rejects with `RUN_EXISTS`. */
+  create(run: NewRun, claim: Claim, first: Commit & { state: RunState }): Promise<Lease>;
+  /** Rejects with `RUN_BUSY` while another lease is live, unless `replacing` is that lease's fence. */
+  acquire(runId: string, claim: Claim, replacing?: number): Promise<Lease>;
+  /**
+   * Checks the fence and the position in the transaction that appends, and rejects with `LEASE_LOST` if either is
+   * stale. A lease that has expired still holds until another is acquired.
+   */
+  append(lease: Lease, commit: Commit): Promise<void>;
+  /** Makes the lease live for its `ttlMs` from now. Rejects with `LEASE_LOST`. */
+  renew(lease: Lease): Promise<void>;
+  /** Records from position `from`, counted from 0. */
+  read(runId: string, from?: number, limit?: number): Promise<string[]>;
+  blob(runId: string, hash: string): Promise<Uint8Array | undefined>;
+  get(runId: string): Promise<StoredRun | undefined>;
+  /** Newest first. */
+  list(filter?: RunFilter): Promise<StoredRun[]>;
+  /** Leaves a message for a run, with no lease. The first under a key wins; false means that this one did not. */
+  post(runId: string, key: string, message: string): Promise<boolean>;
+  inbox(runId: string): Promise<Map<string, string>>;
+  /** Removes the run, its blobs and its inbox. Rejects with `RUN_BUSY` while a lease is live. */
+  remove(runId: string): Promise<void>;
+  /** Calls back when the run's journal or inbox may have changed. Without it, readers poll. Returns how to stop. */
+  watch?(runId: string, changed: () => void): () => void;
+  close(): Promise<void>;
+}

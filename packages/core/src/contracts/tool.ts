@@ -1,0 +1,65 @@
+import type { ActionContext, Recovery, ToolKind } from "../schemas/action.ts";
+import type { Constraints, Risk } from "../schemas/authority.ts";
+import type { Json, JsonObject } from "../schemas/json.ts";
+import type { MediaPart } from "../schemas/message.ts";
+
+/** What a model is told of a tool. */
+export interface ToolDefinition {
+  /** Valid for every provider: `orders__refund`. */
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+/** What authority and the generated SDK know of a tool. */
+export interface ToolInfo extends ToolDefinition {
+  /** Its own name, never shortened or aliased: `read`, `orders.refund`, `<connection>__<tool>`. Rules match this. */
+  id: string;
+  /** `engine` tools (delegates, questions, `run_code`) act only through other governed calls. */
+  source: "builtin" | "mcp" | "action" | "engine";
+  realm: string;
+  kind: ToolKind;
+  risk: Risk;
+  irreversible: boolean;
+  recovery: Recovery;
+  outputSchema?: JsonObject;
+}
+
+/** What a call would touch, found out before it is judged so that judging needs no I/O. */
+export interface CallFacts {
+  /** Absolute. `path` is as it was named, and `real` is with every symlink resolved. */
+  paths?: { path: string; real: string; access: "read" | "write" }[];
+  command?: string;
+  /** The URL or service that it would reach. */
+  network?: string;
+}
+
+export interface ToolContext extends ActionContext {
+  constraints: Constraints;
+  /** The facts on which the call was authorized. */
+  facts: CallFacts;
+  /** An artifact of this run, by id or name. */
+  readArtifact(reference: string): Promise<Uint8Array | undefined>;
+}
+
+export interface ToolOutput {
+  output: Json;
+  media?: MediaPart[];
+}
+
+/**
+ * Built-in tools, MCP tools and Actions are all this. Whatever a method throws goes back to the caller as an error
+ * result, under its code if it is a `ReinsError`.
+ */
+export interface Tool extends ToolInfo {
+  /** Its own time limit for this input, in place of the host's default. */
+  timeoutMs?(input: Json): number | undefined;
+  /** Throws if the arguments are invalid. Without it they are checked against `inputSchema`. */
+  validate?(input: Json): void | Promise<void>;
+  inspect?(input: Json): CallFacts | Promise<CallFacts>;
+  /** What an approver is shown: the command, the diff, the dry run. Changes nothing. */
+  preview?(input: Json, context: ToolContext): string | undefined | Promise<string | undefined>;
+  blastRadius?(input: Json): number | Promise<number>;
+  dryRun?(input: Json, context: ToolContext): Promise<ToolOutput>;
+  run(input: Json, context: ToolContext): Promise<ToolOutput>;
+}

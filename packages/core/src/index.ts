@@ -1,0 +1,30 @@
+export type * from "./contracts/conditions.ts";
+export type * from "./contracts/isolate.ts";
+export type * from "./contracts/model.ts";
+export type * from "./contracts/runtime.ts";
+export type * from "./contracts/sandbox.ts";
+export type * from "./contracts/store.ts";
+export type * from "./contracts/tool.ts";
+export * from "./error.ts";
+export * from "./names.ts";
+export * from "./schemas/action.ts";
+export * from "./schemas/authority.ts";
+export { durationSchema } from "./schemas/duration.ts";
+export * from "./schemas/events.ts";
+export * from "./schemas/expert.ts";
+export * from "./schemas/host-config.ts";
+export * from "./schemas/json.ts";
+export * from "./schemas/manifest.ts";
+export * from "./schemas/message.ts";
+export * from "./schemas/policy.ts";
+export * from "./schemas/runtime-name.ts";
+export type {
+  ApprovalStep,
+  CodeStep,
+  ModelChoice,
+  PromptStep,
+  ScriptStep,
+  ToolStep,
+  WebhookStep,
+} from "./schemas/steps.ts";
+export { typeOfValue, type Variable, type VariableType } from "./schemas/variables.ts";

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { type AgentPrincipal, riskSchema } from "./authority.ts";
+import { timeoutSchema } from "./duration.ts";
+import { isJsonObject, type JsonObject } from "./json.ts";
+
+export const toolKindSchema = z.enum(["read", "compute", "prepare", "write"]);
+export type ToolKind = z.infer<typeof toolKindSchema>;
+
+export const recoverySchema = z.enum(["retry", "idempotent", "ask"]);
+export type Recovery = z.infer<typeof recoverySchema>;
+
+const callback = z.custom<(...args: never[]) => unknown>((value) => typeof value === "function", "Must be a function.");
+const anySchema = z.custom<object>(
+  (value) => isJsonObject(value) || (typeof value === "function" && "~standard" in value),
+  "Must be a JSON Schema or a Standard Schema, such as zod's.",
+);
+
+export const actionSchema = z.strictObject({
+  name: z.string().regex(/^[A-Za-z][\w-]*(\.[A-Za-z][\w-]*)*$/, "Use words joined by dots, such as orders.refund."),
+  description: z.string().default(""),
+  realm: z.string().min(1).default("default"),
+  kind: toolKindSchema,
+  risk: riskSchema.default("low"),
+  irreversible: z.boolean().default(false),
+  recovery: recoverySchema.optional().describe("After a crash in mid-call. `ask` for a write, otherwise `retry`."),
+  timeoutMs: timeoutSchema.optional(),
+  input: anySchema.optional(),
+  output: anySchema.optional(),
+  blastRadius: callback.optional(),
+  dryRun: callback.optional(),
+  run: callback,
+});
+
+export interface ActionContext {
+  principal: AgentPrincipal;
+  /** The same whenever this call is repeated after a crash. */
+  idempotencyKey: string;
+  signal: AbortSignal;
+  runId: string;
+}
+
+/** The part of a Standard Schema that carries its type. */
+interface Typed<Value> {
+  readonly "~standard": { readonly types?: { readonly output: Value } | undefined };
+}
+
+type ActionFields = Omit<z.input<typeof actionSchema>, "input" | "output" | "blastRadius" | "dryRun" | "run">;
+
+export interface Action<Input = JsonObject, Output = unknown> extends ActionFields {
+  input?: Typed<Input> | JsonObject;
+  output?: Typed<Output> | JsonObject;
+  blastRadius?(input: Input): number;
+  dryRun?(input: Input, context: ActionContext): unknown;
+  run(input: Input, context: ActionContext): Output | Promise<Output>;
+}
+
+/** Infers the types of `run`, `dryRun` and `blastRadius` from the Action's schemas. */
+export function defineAction<Input = JsonObject, Output = unknown>(
+  action: Action<Input, Output>,
+): Action<Input, Output> {
+  return action;
+}

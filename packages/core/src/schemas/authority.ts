@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { durationSchema, timeoutSchema } from "./duration.ts";
+import { jsonObjectSchema } from "./json.ts";
+
+export const riskSchema = z.enum(["low", "medium", "high"]);
+export type Risk = z.infer<typeof riskSchema>;
+
+export const envelopeSchema = z.strictObject({
+  actions: z.array(z.string()).optional().describe("Action names; `*` matches any text."),
+  realms: z.array(z.string()).optional(),
+  maxRisk: riskSchema.optional().describe("An Action above it asks. `medium` by default."),
+  rate: z
+    .strictObject({ calls: z.int().min(0), per: durationSchema })
+    .optional()
+    .describe("Action calls in any one period, over a run and its children."),
+  blastRadius: z.int().min(0).optional().describe("Records that a run and its children may touch in all."),
+});
+export type Envelope = z.infer<typeof envelopeSchema>;
+export type EnvelopeInput = z.input<typeof envelopeSchema>;
+
+export const principalSchema = z.strictObject({
+  id: z.string().min(1),
+  tenant: z.string().min(1).optional(),
+  actsFor: z.string().min(1).optional().describe("Whom the agent acts for."),
+  attributes: jsonObjectSchema.optional().describe("For the host's own rules and Actions."),
+  envelope: envelopeSchema.optional().describe("Narrows the host's envelope for this run."),
+});
+export type AgentPrincipal = z.infer<typeof principalSchema>;
+export type PrincipalInput = z.input<typeof principalSchema>;
+
+export const constraintsSchema = z.strictObject({
+  timeoutMs: timeoutSchema.optional(),
+  maxOutputBytes: z.int().positive().optional(),
+  sandbox: z.strictObject({ readOnly: z.literal(true).optional(), network: z.literal(false).optional() }).optional(),
+});
+export type Constraints = z.infer<typeof constraintsSchema>;
+
+const verdictSchema = z.enum(["allow", "deny", "ask"]);
+
+export const decisionSchema = z.strictObject({
+  decision: verdictSchema,
+  rule: z.string().describe("The rule that made the decision."),
+  reason: z.string(),
+  constraints: constraintsSchema.optional(),
+});
+export type Decision = z.infer<typeof decisionSchema>;
+
+export const ruleSchema = z.strictObject({
+  tool: z.string().min(1).describe("A tool's name; `*` matches any text."),
+  when: z.string().optional().describe("A condition over `input`, `principal` and `tool`."),
+  decision: verdictSchema,
+  reason: z.string().optional(),
+  constraints: constraintsSchema.optional(),
+});
+export type Rule = z.infer<typeof ruleSchema>;

@@ -1,0 +1,140 @@
+import { z } from "zod";
+import { decisionSchema } from "./authority.ts";
+import { jsonObjectSchema, jsonSchema } from "./json.ts";
+import { errorInfoSchema, mediaPartSchema, messageSchema } from "./message.ts";
+
+export const usageSchema = z.object({
+  inputTokens: z.number().describe("Cached tokens included."),
+  outputTokens: z.number().describe("Reasoning tokens included."),
+  totalTokens: z.number(),
+  cachedInputTokens: z.number().optional(),
+  reasoningTokens: z.number().optional(),
+  costUsd: z.number().optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const finishReasonSchema = z.enum(["stop", "tool-calls", "length", "content-filter", "other"]);
+export type FinishReason = z.infer<typeof finishReasonSchema>;
+
+export const approvalSchema = z.object({
+  id: z.string(),
+  runId: z.string(),
+  kind: z.enum(["step", "tool", "skill", "input"]).describe("`input` is a question: its answer is the tool's result."),
+  stepId: z.string().optional(),
+  tool: z.string().optional(),
+  input: jsonSchema.optional(),
+  reason: z.string(),
+  preview: z.string().optional().describe("The exact command, the diff, or the Action's dry run."),
+  requestedAt: z.string(),
+});
+export type Approval = z.infer<typeof approvalSchema>;
+
+export const answerSchema = z.object({
+  approved: z.boolean(),
+  by: z.string().optional(),
+  note: z.string().optional(),
+  response: jsonSchema.optional(),
+  respondedAt: z.string(),
+});
+export type Answer = z.infer<typeof answerSchema>;
+
+export const artifactSchema = z.object({
+  id: z.string().describe("The SHA-256 of its content."),
+  name: z.string(),
+  mediaType: z.string(),
+  size: z.number(),
+});
+export type Artifact = z.infer<typeof artifactSchema>;
+
+export const suspensionSchema = z.object({
+  reason: z.enum(["approval", "input", "in-doubt", "budget", "rate-limit", "interrupted"]),
+  message: z.string(),
+  until: z.string().optional().describe("When a rate limit ends."),
+});
+export type Suspension = z.infer<typeof suspensionSchema>;
+
+const ids = {
+  runId: z.string(),
+  seq: z.int().optional().describe("From 1, rising by one for each recorded event. Only `text.delta` has none."),
+  time: z.string(),
+  path: z.string().optional().describe("Where in the run this happened, such as `loop[3]/draft/turn[2]/call[0]`."),
+  stepId: z.string().optional(),
+  turn: z.int().optional(),
+  callId: z.string().optional(),
+  childId: z.string().optional().describe("The delegate or sub-run in which this happened."),
+  parentId: z.string().optional().describe("That child's parent: the run, or another child."),
+};
+
+function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), ...ids, ...shape });
+}
+
+function buildEventSchema() {
+  const output = jsonSchema;
+  const error = errorInfoSchema;
+  const usage = usageSchema;
+  const tool = z.string();
+  const written = jsonObjectSchema.optional().describe("Variables written, other than the step's own output.");
+  return z.discriminatedUnion("type", [
+    event("run.started", { attempt: z.int(), name: z.string() }),
+    event("run.resumed", { attempt: z.int() }),
+    event("run.completed", { output, usage }),
+    event("run.failed", { error, usage }),
+    event("run.suspended", { ...suspensionSchema.shape, usage }),
+    event("run.cancelled", { by: z.string().optional(), usage }),
+    event("step.started", { stepType: z.string() }),
+    event("step.completed", { output, variables: written }),
+    event("step.skipped", {}),
+    event("step.retrying", { attempt: z.int(), delayMs: z.number(), error }),
+    event("step.failed", { error, handled: z.boolean().optional().describe("The run goes on, by `onError`.") }),
+    event("iteration.completed", {
+      index: z.int(),
+      output: output.optional(),
+      variables: written,
+      skipped: z.boolean().optional(),
+    }),
+    event("checkpoint.saved", {}),
+    event("task.started", {
+      runtime: z.string(),
+      expert: z.string().optional(),
+      instructions: z.string().optional(),
+      messages: z.array(messageSchema),
+      tools: z.array(z.string()).optional(),
+    }),
+    event("model.started", { model: z.string() }),
+    event("model.retrying", { model: z.string(), attempt: z.int(), delayMs: z.number(), error }),
+    event("model.completed", { model: z.string(), message: messageSchema, finishReason: finishReasonSchema, usage }),
+    event("text.delta", { text: z.string() }),
+    event("context.compacted", { messages: z.int(), tokensBefore: z.number(), tokensAfter: z.number() }),
+    event("tool.proposed", { tool, input: jsonSchema, parentCallId: z.string().optional() }),
+    event("authority.decided", { tool, ...decisionSchema.shape }),
+    event("tool.started", { tool, blastRadius: z.number().optional().describe("Present for an Action.") }),
+    event("tool.completed", {
+      tool,
+      output: output.optional(),
+      error: error.optional(),
+      media: z.array(mediaPartSchema).optional(),
+      logs: z.array(z.string()).optional().describe("What a program wrote to its console."),
+      dryRun: z.boolean().optional().describe("The output is the write's dry run; nothing changed."),
+    }),
+    event("webhook.started", { method: z.string(), url: z.string(), idempotencyKey: z.string() }),
+    event("approval.requested", { approval: approvalSchema }),
+    event("approval.resolved", { approval: approvalSchema, ...answerSchema.shape }),
+    event("artifact.created", { artifact: artifactSchema }),
+    event("notice", { level: z.enum(["info", "warning"]), message: z.string() }),
+  ]);
+}
+
+/** Lazy: a run never parses its own events, so it need not pay for the schema at start-up. */
+export const eventSchema = z.lazy(buildEventSchema);
+export type RunEvent = z.infer<typeof eventSchema>;
+export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
+
+const endings = new Set(["run.completed", "run.failed", "run.suspended", "run.cancelled"]);
+
+/** Whether the event is an attempt's last. */
+export function endsAttempt(
+  event: RunEvent,
+): event is EventOf<"run.completed" | "run.failed" | "run.suspended" | "run.cancelled"> {
+  return endings.has(event.type);
+}

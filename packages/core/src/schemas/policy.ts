@@ -1,0 +1,50 @@
+import { z } from "zod";
+
+export const builtInTools = ["shell", "read", "edit", "write", "glob", "grep", "web_fetch", "web_search"] as const;
+
+export const tierSchema = z.enum(["fast", "balanced", "powerful"]);
+export type Tier = z.infer<typeof tierSchema>;
+
+export const reasoningSchema = z.enum(["low", "medium", "high", "max"]);
+export type Reasoning = z.infer<typeof reasoningSchema>;
+
+const patterns = z.array(z.string().min(1));
+
+export const policySchema = z.strictObject({
+  version: z.literal(1),
+  model: z.strictObject({ class: tierSchema, reasoning: reasoningSchema }),
+  runtime: z.strictObject({
+    filesystem: z.enum(["read-only", "workspace-write"]),
+    approval: z.enum(["manual", "guarded-auto", "full-auto"]),
+    network_access: z.boolean(),
+    tools: z
+      .array(z.enum(builtInTools))
+      .refine((tools) => new Set(tools).size === tools.length, "List each tool once."),
+  }),
+  safety: z.strictObject({
+    protected_paths: patterns.describe("Neither read nor written. Patterns as in .gitignore."),
+    dangerous_shell_commands: z.strictObject({ ask: patterns.describe("`*` matches any text.") }),
+  }),
+  targets: z
+    .strictObject({
+      claude: z.strictObject({ claude_md_excludes: patterns.optional() }).optional(),
+      codex: z
+        .strictObject({
+          sandbox_mode: z.enum(["read-only", "workspace-write", "danger-full-access"]).optional(),
+          approval_policy: z.enum(["on-request", "untrusted", "never"]).optional(),
+          network_access: z.boolean().optional(),
+        })
+        .optional(),
+    })
+    .optional()
+    .describe("Shapes compiled settings. Never loosens a run that Reins governs."),
+});
+export type Policy = z.infer<typeof policySchema>;
+
+/** What holds when the host names no policy. */
+export const defaultPolicy: Policy = {
+  version: 1,
+  model: { class: "balanced", reasoning: "medium" },
+  runtime: { filesystem: "workspace-write", approval: "manual", network_access: false, tools: [...builtInTools] },
+  safety: { protected_paths: [], dangerous_shell_commands: { ask: [] } },
+};

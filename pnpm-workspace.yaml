@@ -1,0 +1,16 @@
+packages:
+  - apps/*
+  - packages/*
+  - packages/*/*
+  - examples
+  - tests
+
+allowBuilds:
+  esbuild: true
+  node: true
+permissions:
+  ai:
+    skills: false
+nodeVersion: 24.21.0
+verifyDepsBeforeRun: install
+updateNotifier: false

@@ -1,0 +1,15 @@
+import { defineConfig } from "vitest/config";
+
+const conditions = ["@reins/source", "node"];
+
+export default defineConfig({
+  resolve: { conditions },
+  ssr: { resolve: { conditions } },
+  test: {
+    include: ["{apps,packages}/**/test/**/*.test.ts", "tests/**/*.test.ts"],
+    reporters: ["default", "./scripts/totals-reporter.ts"],
+    // Many tests start real processes, and share two cores with each other.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
