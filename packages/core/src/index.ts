@@ -28,3 +28,4 @@ export type {
   WebhookStep,
 } from "./schemas/steps.ts";
 export { typeOfValue, type Variable, type VariableType } from "./schemas/variables.ts";
+export { storeErrors } from "./store-errors.ts";
