@@ -1,0 +1,148 @@
+import {
+  type Claim,
+  type Commit,
+  type Lease,
+  type NewRun,
+  type RunState,
+  type Store,
+  type StoredRun,
+  storeErrors,
+} from "@reins/core";
+
+interface Entry {
+  run: NewRun;
+  state: RunState;
+  updatedAt: number;
+  fence: number;
+  held?: { holder: string; expiresAt: number };
+  records: string[];
+  blobs: Map<string, Uint8Array>;
+  inbox: Map<string, string>;
+}
+
+/** A store that lasts as long as the object. Closing it keeps its runs, so hosts can take turns on one. */
+export function memoryStore(): Store {
+  const entries = new Map<string, Entry>();
+  const watchers = new Set<{ runId: string; changed: () => void }>();
+
+  function existing(runId: string): Entry {
+    const entry = entries.get(runId);
+    if (!entry) throw storeErrors.runNotFound(runId);
+    return entry;
+  }
+
+  function heldBy(lease: Lease): Entry {
+    const entry = existing(lease.runId);
+    if (entry.fence !== lease.fence || entry.held?.holder !== lease.holder) throw storeErrors.leaseLost(lease.runId);
+    return entry;
+  }
+
+  function announce(runId: string): void {
+    for (const watcher of watchers) {
+      if (watcher.runId === runId) queueMicrotask(() => watchers.has(watcher) && watcher.changed());
+    }
+  }
+
+  return {
+    async create(run, claim, first) {
+      if (entries.has(run.id)) throw storeErrors.runExists(run.id);
+      const entry: Entry = {
+        run: { ...run },
+        state: first.state,
+        updatedAt: 0,
+        fence: 0,
+        records: [],
+        blobs: new Map(),
+        inbox: new Map(),
+      };
+      const lease = grant(entry, claim);
+      apply(entry, first);
+      entries.set(run.id, entry);
+      announce(run.id);
+      return lease;
+    },
+    async acquire(runId, claim, replacing) {
+      const entry = existing(runId);
+      if (isLive(entry) && entry.fence !== replacing) throw storeErrors.runBusy(runId);
+      return grant(entry, claim);
+    },
+    async append(lease, commit) {
+      apply(heldBy(lease), commit);
+      announce(lease.runId);
+    },
+    async renew(lease) {
+      hold(heldBy(lease), lease);
+    },
+    async read(runId, from = 0, limit = Infinity) {
+      return entries.get(runId)?.records.slice(from, from + limit) ?? [];
+    },
+    async blob(runId, hash) {
+      return entries.get(runId)?.blobs.get(hash)?.slice();
+    },
+    async get(runId) {
+      const entry = entries.get(runId);
+      return entry && summarize(entry);
+    },
+    async list({ status, tenant, updatedBefore = Infinity, limit } = {}) {
+      return [...entries.values()]
+        .filter((entry) => (status?.includes(entry.state.status) ?? true) && entry.updatedAt < updatedBefore)
+        .filter((entry) => tenant === undefined || entry.run.tenant === tenant)
+        .reverse()
+        .sort((a, b) => b.run.createdAt - a.run.createdAt)
+        .slice(0, limit)
+        .map(summarize);
+    },
+    async post(runId, key, message) {
+      const { inbox } = existing(runId);
+      if (inbox.has(key)) return false;
+      inbox.set(key, message);
+      announce(runId);
+      return true;
+    },
+    async inbox(runId) {
+      return new Map(entries.get(runId)?.inbox);
+    },
+    async remove(runId) {
+      if (isLive(existing(runId))) throw storeErrors.runBusy(runId);
+      entries.delete(runId);
+      announce(runId);
+    },
+    watch(runId, changed) {
+      const watcher = { runId, changed };
+      watchers.add(watcher);
+      return () => void watchers.delete(watcher);
+    },
+    async close() {},
+  };
+}
+
+function isLive({ held }: Entry): boolean {
+  return held !== undefined && held.expiresAt > Date.now();
+}
+
+function hold(entry: Entry, { holder, ttlMs }: Claim): void {
+  entry.held = { holder, expiresAt: Date.now() + ttlMs };
+}
+
+function grant(entry: Entry, claim: Claim): Lease {
+  hold(entry, claim);
+  return { runId: entry.run.id, holder: claim.holder, ttlMs: claim.ttlMs, fence: ++entry.fence };
+}
+
+function apply(entry: Entry, commit: Commit): void {
+  if (commit.position !== entry.records.length) throw storeErrors.leaseLost(entry.run.id);
+  if (commit.records.some((record) => record.includes("\n"))) throw storeErrors.notOneLine();
+  if (commit.state) {
+    entry.state = structuredClone(commit.state);
+    entry.updatedAt = Date.now();
+  }
+  for (const record of commit.records) entry.records.push(record);
+  for (const [hash, content] of commit.blobs ?? []) entry.blobs.set(hash, new Uint8Array(content));
+  if (commit.release) entry.held = undefined;
+}
+
+function summarize(entry: Entry): StoredRun {
+  const { run, updatedAt, state, records, held, fence } = entry;
+  const lease = held && { lease: { holder: held.holder, fence, live: isLive(entry) } };
+  return { ...run, updatedAt, state: structuredClone(state), length: records.length, ...lease };
+}

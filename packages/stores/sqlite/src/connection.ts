@@ -1,0 +1,115 @@
+import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode, messageOf, ReinsError, storeErrors } from "@reins/core";
+import { createDatabase, openExisting } from "./database.ts";
+
+const lockWaitMs = 5000;
+/** Primary result codes, from sqlite3.h. */
+const result = { error: 1, busy: 5, ioError: 10, corrupt: 11, full: 13, protocol: 15, notADatabase: 26 };
+
+export interface Sql {
+  /** Returns how many rows changed. */
+  run(text: string, ...values: SQLInputValue[]): number;
+  get<Row>(text: string, ...values: SQLInputValue[]): Row | undefined;
+  all<Row>(text: string, ...values: SQLInputValue[]): Row[];
+}
+
+/** Each method runs `work` in one transaction, and gives `undefined` if the store does not exist. */
+export interface Connection {
+  read<T>(work: (sql: Sql) => T): Promise<T | undefined>;
+  write<T>(work: (sql: Sql) => T): Promise<T | undefined>;
+  /** Writes, making the store first if need be. */
+  create<T>(work: (sql: Sql) => T): Promise<T>;
+  /** Folds the log into the file, as far as other processes allow, so that freed space goes back to the disk. */
+  shrink(): Promise<void>;
+  close(): void;
+}
+
+export function lazyConnection(file: string): Connection {
+  let db: DatabaseSync | undefined;
+  let damage: unknown;
+  const statements = new Map<string, StatementSync>();
+
+  function prepared(text: string): StatementSync {
+    db ??= createDatabase(file);
+    const statement = statements.get(text) ?? db.prepare(text);
+    statements.set(text, statement);
+    return statement;
+  }
+
+  const sql: Sql = {
+    run: (text, ...values) => Number(prepared(text).run(...values).changes),
+    get: <Row>(text: string, ...values: SQLInputValue[]) => prepared(text).get(...values) as Row | undefined,
+    all: <Row>(text: string, ...values: SQLInputValue[]) => prepared(text).all(...values) as Row[],
+  };
+
+  function transact<T>(begin: string, work: (sql: Sql) => T): T {
+    sql.run(begin);
+    try {
+      const value = work(sql);
+      sql.run("COMMIT");
+      return value;
+    } finally {
+      if (db?.isTransaction) db.exec("ROLLBACK");
+    }
+  }
+
+  async function patiently<T>(attempt: () => T): Promise<T> {
+    const deadline = performance.now() + lockWaitMs;
+    for (;;) {
+      if (damage) throw damage;
+      try {
+        db ??= openExisting(file);
+        return attempt();
+      } catch (error) {
+        if (!isLocked(error) || performance.now() > deadline) {
+          const explained = explain(file, error);
+          if (hasCode(explained, "STORE_DAMAGED") && resultOf(error) !== undefined) damage = explained;
+          throw explained;
+        }
+      }
+      await sleep(Math.random() * 20);
+    }
+  }
+
+  return {
+    read: (work) => patiently(() => db && transact("BEGIN", work)),
+    write: (work) => patiently(() => db && transact("BEGIN IMMEDIATE", work)),
+    create: (work) => patiently(() => transact("BEGIN IMMEDIATE", work)),
+    shrink: () => patiently(() => db?.exec("PRAGMA wal_checkpoint(TRUNCATE)")),
+    close() {
+      statements.clear();
+      db?.close();
+      db = undefined;
+      damage = undefined;
+    },
+  };
+}
+
+function resultOf(error: unknown): number | undefined {
+  return error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : undefined;
+}
+
+function isLocked(error: unknown): boolean {
+  return resultOf(error) === result.busy || resultOf(error) === result.protocol;
+}
+
+function explain(file: string, error: unknown): ReinsError {
+  if (ReinsError.is(error)) return error;
+  if (isLocked(error)) {
+    const reason = `another process has kept it locked for ${lockWaitMs / 1000} seconds`;
+    return storeErrors.unavailable(file, reason, "Close the program that holds it, then resume the run.");
+  }
+  switch (resultOf(error)) {
+    // The statements are fixed, so a plain SQL error means that a table or a column has gone.
+    case result.error:
+    case result.corrupt:
+    case result.notADatabase:
+      return storeErrors.damaged(file, messageOf(error));
+    case result.full:
+    case result.ioError:
+      return storeErrors.unavailable(file, messageOf(error), "Check the disk's free space, then resume the run.");
+    default:
+      return storeErrors.unavailable(file, messageOf(error), "Check that the path names a file that you may write.");
+  }
+}

@@ -1,0 +1,106 @@
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import type { DatabaseSync } from "node:sqlite";
+import { storeErrors } from "@reins/core";
+
+/** "Rein" in ASCII. */
+const applicationId = 0x5265696e;
+const format = 1;
+const pageBytes = 4096;
+/** Checking every page of a larger file would slow each start; there, damage is found when it is read. */
+const largestChecked = 16 * 1024 * 1024;
+/** SQLite's own wait blocks the event loop, so it is kept short and the longer wait is made of timers. */
+const blockingWaitMs = 20;
+
+const schema = `
+  CREATE TABLE runs (
+    key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, tenant TEXT, created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL, status TEXT NOT NULL, fence INTEGER NOT NULL, holder TEXT, expires_at INTEGER,
+    state TEXT NOT NULL
+  );
+  CREATE INDEX runs_by_age ON runs (created_at);
+  -- place is the run's key times 2^32 plus the journal's length after the commit: no second index to write.
+  CREATE TABLE commits (place INTEGER PRIMARY KEY, records BLOB NOT NULL);
+  CREATE TABLE blobs (run INTEGER NOT NULL, hash TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (run, hash));
+  CREATE TABLE inbox (run INTEGER NOT NULL, key TEXT NOT NULL, message TEXT NOT NULL, PRIMARY KEY (run, key));
+  PRAGMA application_id = ${applicationId};
+  PRAGMA user_version = ${format};`;
+
+/** Opens the store if there is one. A missing or empty file is not one yet. */
+export function openExisting(file: string): DatabaseSync | undefined {
+  const size = statSync(file, { throwIfNoEntry: false })?.size;
+  if (!size) return undefined;
+  // A connection that can write folds a leftover log into the file, which must not happen to one that is refused.
+  const hasLog = existsSync(`${file}-wal`) || (size > pageBytes && existsSync(`${file}-journal`));
+  let db = connect(file, hasLog);
+  try {
+    if (!isStore(db, file)) return void db.close();
+    if (size <= largestChecked && db.prepare("PRAGMA quick_check(1)").get()?.quick_check !== "ok") {
+      throw storeErrors.damaged(file, "its pages are damaged");
+    }
+    if (hasLog) {
+      db.close();
+      db = connect(file, false);
+    }
+    return configure(db);
+  } catch (error) {
+    if (db.isOpen) db.close();
+    throw error;
+  }
+}
+
+/** Makes the store, unless another process gets there first. */
+export function createDatabase(file: string): DatabaseSync {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  // SQLite gives its side files this mode too. Only a new file is opened, as closing one drops this process's locks.
+  if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
+  const db = connect(file, false);
+  try {
+    configure(db).exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
+    if (!isStore(db, file)) db.exec(schema);
+    db.exec("COMMIT");
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+function configure(db: DatabaseSync): DatabaseSync {
+  // Overwriting a short log syncs faster than growing a long one.
+  db.exec("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 4194304");
+  return db;
+}
+
+/** False for a database with nothing in it. Throws for one that holds something else. */
+function isStore(db: DatabaseSync, file: string): boolean {
+  const found = db
+    .prepare(
+      `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) AS objects
+       FROM pragma_application_id, pragma_user_version`,
+    )
+    .get() as { application_id: number; user_version: number; objects: number };
+  if (found.application_id === 0 && found.user_version === 0 && found.objects === 0) return false;
+  if (found.application_id !== applicationId) throw storeErrors.damaged(file, "it is another program's database");
+  if (found.user_version > format) throw storeErrors.tooNew(file, found.user_version, format);
+  return true;
+}
+
+function connect(file: string, readOnly: boolean): DatabaseSync {
+  const { DatabaseSync } = loadSqlite();
+  return new DatabaseSync(file, { readOnly, timeout: blockingWaitMs });
+}
+
+/** Some versions of Node call the module experimental as it loads. Loading is synchronous, so no other warning is lost. */
+function loadSqlite(): typeof import("node:sqlite") {
+  const { emitWarning } = process;
+  process.emitWarning = (warning: string | Error, ...rest: unknown[]): void => {
+    if (!String(warning).startsWith("SQLite is an experimental"))
+      Reflect.apply(emitWarning, process, [warning, ...rest]);
+  };
+  try {
+    return process.getBuiltinModule("node:sqlite");
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}

@@ -1,0 +1,195 @@
+import { resolve } from "node:path";
+import { type Claim, type Commit, type Lease, type Store, type StoredRun, storeErrors } from "@reins/core";
+import { lazyConnection, type Sql } from "./connection.ts";
+import { packRecords, unpackRecords } from "./records.ts";
+
+interface Tenure {
+  key: number;
+  fence: number;
+  holder: string | null;
+  expires_at: number | null;
+  length: number;
+}
+
+interface RunRow extends Tenure {
+  id: string;
+  name: string;
+  tenant: string | null;
+  created_at: number;
+  updated_at: number;
+  state: string;
+}
+
+const lastPosition = 2 ** 32 - 1;
+const length = `coalesce((SELECT max(place) FROM commits
+  WHERE place BETWEEN key << 32 AND (key << 32) + ${lastPosition}) & ${lastPosition}, 0) AS length`;
+const selectTenure = `SELECT key, fence, holder, expires_at, ${length} FROM runs WHERE id = ?`;
+const keyOfRun = "(SELECT key FROM runs WHERE id = ?)";
+
+/** A store in one SQLite file, which processes on one machine can share. The first run creates the file. */
+export function sqliteStore(file: string): Store {
+  const path = resolve(file);
+  const connection = lazyConnection(path);
+
+  async function change<T>(runId: string, work: (sql: Sql, run: Tenure) => T): Promise<T> {
+    const done = await connection.write((sql) => {
+      const run = sql.get<Tenure>(selectTenure, runId);
+      return run && { value: work(sql, run) };
+    });
+    if (!done) throw storeErrors.runNotFound(runId);
+    return done.value;
+  }
+
+  function readRecords(sql: Sql, runId: string, from: number, limit: number): string[] {
+    const run = sql.get<Tenure>(selectTenure, runId);
+    const end = Math.min(from + limit, run?.length ?? 0);
+    if (!run || from >= end) return [];
+    const commits = sql.all<{ after: number; records: Uint8Array }>(
+      `SELECT place & ${lastPosition} AS after, records FROM commits WHERE place > ((? << 32) | ?)
+       AND place <= (SELECT min(place) FROM commits WHERE place >= ((? << 32) | ?)) ORDER BY place`,
+      run.key,
+      from,
+      run.key,
+      end,
+    );
+    const found: string[] = [];
+    for (const commit of commits) {
+      const records = unpackRecords(commit.records);
+      const next = from + found.length;
+      const start = commit.after - (records?.length ?? 0);
+      if (!records || start > next)
+        throw storeErrors.damaged(path, `record ${next} of run ${runId} is damaged or missing`);
+      for (const record of records.slice(next - start, end - start)) found.push(record);
+    }
+    return found;
+  }
+
+  function summarize(row: RunRow): StoredRun {
+    const { id, name, tenant, holder, fence, length } = row;
+    const run = { id, name, ...(tenant !== null && { tenant }), createdAt: row.created_at, updatedAt: row.updated_at };
+    const lease = holder !== null && { lease: { holder, fence, live: isLive(row) } };
+    try {
+      return { ...run, state: JSON.parse(row.state), length, ...lease };
+    } catch {
+      throw storeErrors.damaged(path, `the state of run ${id} is damaged`);
+    }
+  }
+
+  return {
+    create: (run, claim, first) =>
+      connection.create((sql) => {
+        const added = sql.get<Tenure>(
+          `INSERT INTO runs (id, name, tenant, created_at, updated_at, status, state, fence) VALUES (?, ?, ?, ?, 0, '', '', 0)
+           ON CONFLICT DO NOTHING RETURNING key, fence, holder, expires_at, 0 AS length`,
+          run.id,
+          run.name,
+          run.tenant ?? null,
+          run.createdAt,
+        );
+        if (!added) throw storeErrors.runExists(run.id);
+        const lease = hold(sql, added, run.id, claim, 1);
+        apply(sql, added, run.id, first);
+        return lease;
+      }),
+    acquire: (runId, claim, replacing) =>
+      change(runId, (sql, run) => {
+        if (isLive(run) && run.fence !== replacing) throw storeErrors.runBusy(runId);
+        return hold(sql, run, runId, claim, run.fence + 1);
+      }),
+    append: (lease, commit) => change(lease.runId, (sql, run) => apply(sql, heldBy(lease, run), lease.runId, commit)),
+    renew: (lease) =>
+      change(lease.runId, (sql, run) => void hold(sql, heldBy(lease, run), lease.runId, lease, lease.fence)),
+    async read(runId, from = 0, limit = Infinity) {
+      return (await connection.read((sql) => readRecords(sql, runId, from, limit))) ?? [];
+    },
+    blob: (runId, hash) =>
+      connection.read((sql) => {
+        const row = sql.get<{ content: Uint8Array }>(
+          `SELECT content FROM blobs WHERE run = ${keyOfRun} AND hash = ?`,
+          runId,
+          hash,
+        );
+        return row?.content;
+      }),
+    async get(runId) {
+      const row = await connection.read((sql) => sql.get<RunRow>(`SELECT *, ${length} FROM runs WHERE id = ?`, runId));
+      return row && summarize(row);
+    },
+    async list({ status, tenant, updatedBefore = Infinity, limit = Infinity } = {}) {
+      const rows = await connection.read((sql) =>
+        sql.all<RunRow>(
+          `SELECT *, ${length} FROM runs WHERE coalesce(instr(?, status), 1) AND tenant IS coalesce(?, tenant) AND updated_at < ?
+           ORDER BY created_at DESC, key DESC LIMIT ?`,
+          status?.join() ?? null,
+          tenant ?? null,
+          updatedBefore,
+          Math.min(limit, Number.MAX_SAFE_INTEGER),
+        ),
+      );
+      return rows?.map(summarize) ?? [];
+    },
+    post: (runId, key, message) =>
+      change(runId, (sql, run) => sql.run("INSERT OR IGNORE INTO inbox VALUES (?, ?, ?)", run.key, key, message) > 0),
+    async inbox(runId) {
+      const rows = await connection.read((sql) =>
+        sql.all<{ key: string; message: string }>(
+          `SELECT key, message FROM inbox WHERE run = ${keyOfRun} ORDER BY rowid`,
+          runId,
+        ),
+      );
+      return new Map(rows?.map((row) => [row.key, row.message]));
+    },
+    async remove(runId) {
+      await change(runId, (sql, run) => {
+        if (isLive(run)) throw storeErrors.runBusy(runId);
+        sql.run(`DELETE FROM commits WHERE place BETWEEN ? << 32 AND (? << 32) + ${lastPosition}`, run.key, run.key);
+        sql.run("DELETE FROM blobs WHERE run = ?", run.key);
+        sql.run("DELETE FROM inbox WHERE run = ?", run.key);
+        sql.run("DELETE FROM runs WHERE key = ?", run.key);
+      });
+      await connection.shrink();
+    },
+    close: async () => connection.close(),
+  };
+}
+
+function isLive(run: Tenure): boolean {
+  return run.expires_at !== null && run.expires_at > Date.now();
+}
+
+function heldBy(lease: Lease, run: Tenure): Tenure {
+  if (run.fence !== lease.fence || run.holder !== lease.holder) throw storeErrors.leaseLost(lease.runId);
+  return run;
+}
+
+function hold(sql: Sql, run: Tenure, runId: string, { holder, ttlMs }: Claim, fence: number): Lease {
+  sql.run(
+    "UPDATE runs SET fence = ?, holder = ?, expires_at = ? WHERE key = ?",
+    fence,
+    holder,
+    Date.now() + ttlMs,
+    run.key,
+  );
+  return { runId, holder, ttlMs, fence };
+}
+
+function apply(sql: Sql, run: Tenure, runId: string, { position, records, blobs, state, release }: Commit): void {
+  if (position !== run.length) throw storeErrors.leaseLost(runId);
+  if (records.length > 0) {
+    sql.run("INSERT INTO commits VALUES ((? << 32) | ?, ?)", run.key, position + records.length, packRecords(records));
+  }
+  // An empty array may be bound as NULL.
+  for (const [hash, content] of blobs ?? []) {
+    sql.run("INSERT OR IGNORE INTO blobs VALUES (?, ?, coalesce(?, x''))", run.key, hash, content);
+  }
+  if (state) {
+    sql.run(
+      "UPDATE runs SET status = ?, state = ?, updated_at = ? WHERE key = ?",
+      state.status,
+      JSON.stringify(state),
+      Date.now(),
+      run.key,
+    );
+  }
+  if (release) sql.run("UPDATE runs SET holder = NULL, expires_at = NULL WHERE key = ?", run.key);
+}
