@@ -1,0 +1,3 @@
+export { type ModelServer, startModelServer } from "./model-server.ts";
+export type { Script, ScriptedReply, ScriptedRequest } from "./script.ts";
+export { type ScriptedModel, scriptedModel } from "./scripted-model.ts";
