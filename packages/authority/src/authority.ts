@@ -1,0 +1,123 @@
+import {
+  type ConditionLanguage,
+  type Confinement,
+  type Decision,
+  isJsonObject,
+  messageOf,
+  type Policy,
+  type Rule,
+} from "@reins/core";
+import type { Call } from "./call.ts";
+import { aboveMaxRisk, outsideEnvelope } from "./envelope.ts";
+import { fileJudge } from "./files.ts";
+import { compileRules } from "./host-rules.ts";
+import { narrow } from "./narrow.ts";
+import { analyse } from "./shell/analyse.ts";
+import { onAskList } from "./shell/ask-list.ts";
+import { allow, ask, deny, quote } from "./verdicts.ts";
+
+export interface AuthoritySetup {
+  policy: Policy;
+  confinement: Confinement;
+  rules: Rule[];
+  conditions: ConditionLanguage;
+}
+
+export interface Authority {
+  /** Never throws: a call that cannot be judged is denied. */
+  decide(call: Call): Decision;
+}
+
+/** Throws `INVALID_INPUT` if a rule's condition is invalid. */
+export function createAuthority({ policy, confinement, rules, conditions }: AuthoritySetup): Authority {
+  const { runtime, safety } = policy;
+  const matchingRules = compileRules(rules, conditions);
+  const judgeFile = fileJudge({
+    ...confinement,
+    protectedPaths: [...confinement.protectedPaths, ...safety.protected_paths],
+  });
+  const writable = confinement.writable && runtime.filesystem === "workspace-write";
+  const online = confinement.network && runtime.network_access;
+
+  function denial(call: Call): Decision | undefined {
+    const { tool, facts } = call;
+    if (tool.source === "builtin" && !runtime.tools.some((name) => name === tool.id)) {
+      return deny(
+        "runtime.tools",
+        `The policy does not grant ${tool.id}. It grants: ${runtime.tools.join(", ") || "none"}.`,
+      );
+    }
+    if (!writable && writesFiles(call)) {
+      return deny("runtime.filesystem", "The workspace is read-only. Describe the change instead of making it.");
+    }
+    return outsideEnvelope(call) ?? facts.paths?.map(judgeFile).find(Boolean);
+  }
+
+  function byApprovalMode(call: Call, unclear: string | undefined): Decision {
+    const { tool, facts } = call;
+    const mode = runtime.approval;
+    const rule = "runtime.approval";
+    if (tool.source === "engine") return allow(rule, `${tool.id} acts only through calls that are judged themselves.`);
+    if (facts.network !== undefined && !online) {
+      return ask("runtime.network_access", `The network is off, so reaching ${quote(facts.network)} needs approval.`);
+    }
+    if (tool.irreversible) return ask(rule, `${tool.id} cannot be undone, so it needs approval.`);
+    const risky = aboveMaxRisk(call);
+    if (risky) return risky;
+    if (mode === "manual" && (tool.kind === "write" || commandOf(call) !== undefined)) {
+      return ask(rule, `${tool.id} can change things, and approval is manual.`);
+    }
+    if (mode !== "full-auto" && unclear !== undefined) {
+      return ask(rule, `The command cannot be analysed: ${unclear}. Approve it, or have it written out in full.`);
+    }
+    if (mode !== "full-auto" && tool.source === "mcp" && tool.kind === "write") {
+      return ask(rule, `${tool.id} is not in its connection's readTools, so it needs approval.`);
+    }
+    return allow(rule, `Under ${mode} approval, this call needs none.`);
+  }
+
+  function decide(call: Call): Decision {
+    const denied = denial(call);
+    if (denied) return denied;
+    const command = commandOf(call);
+    const shell = command === undefined ? undefined : analyse(command);
+    if (shell?.tooLarge) return deny("limits.command", `${shell.tooLarge} Split it up, or put it in a file.`);
+
+    const listed = shell && onAskList(shell.commands, safety.dangerous_shell_commands.ask);
+    const matched = matchingRules(call);
+    const verdicts = [...(listed ? [listed] : []), ...matched];
+    if (verdicts.length === 0) return byApprovalMode(call, shell?.unclear);
+    const unmet = matched.map((rule) => unmetConstraint(rule, call)).find(Boolean);
+    const decision = verdicts.reduce(narrow, verdicts[0] as Decision);
+    return unmet ? narrow(decision, unmet) : decision;
+  }
+
+  return {
+    decide(call) {
+      try {
+        return decide(call);
+      } catch (error) {
+        return deny("authority", `The call could not be judged (${messageOf(error)}). Try a simpler one.`);
+      }
+    },
+  };
+}
+
+function commandOf({ tool, facts, input }: Call): string | undefined {
+  if (facts.command !== undefined || tool.source !== "builtin" || tool.id !== "shell") return facts.command;
+  return isJsonObject(input) && typeof input.command === "string" ? input.command : undefined;
+}
+
+function writesFiles({ tool, facts }: Call): boolean {
+  if (tool.source === "builtin" && (tool.id === "write" || tool.id === "edit")) return true;
+  return facts.paths?.some(({ access }) => access === "write") ?? false;
+}
+
+/** A call whose whole purpose a rule's constraint rules out. */
+function unmetConstraint({ rule, constraints }: Decision, call: Call): Decision | undefined {
+  if (constraints?.sandbox?.readOnly && writesFiles(call)) return deny(rule, "This call may not write files.");
+  if (constraints?.sandbox?.network === false && call.facts.network !== undefined) {
+    return deny(rule, "This call may not use the network.");
+  }
+  return undefined;
+}

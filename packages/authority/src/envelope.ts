@@ -1,0 +1,39 @@
+import type { Decision, Envelope } from "@reins/core";
+import type { Call } from "./call.ts";
+import { namesTool } from "./host-rules.ts";
+import { ask, deny } from "./verdicts.ts";
+
+const riskOrder = { low: 0, medium: 1, high: 2 };
+
+/** The denial of an Action that some envelope leaves out. */
+export function outsideEnvelope(call: Call): Decision | undefined {
+  const { tool } = call;
+  for (const { actions, realms } of envelopesOf(call)) {
+    if (actions && !actions.some((pattern) => namesTool(pattern, tool))) {
+      return deny("envelope.actions", `${tool.id} is not among the Actions granted to this agent (${list(actions)}).`);
+    }
+    if (realms && !realms.includes(tool.realm)) {
+      const granted = `the realms granted to this agent (${list(realms)})`;
+      return deny("envelope.realms", `${tool.id} is in the realm ${tool.realm}, which is not among ${granted}.`);
+    }
+  }
+  return undefined;
+}
+
+export function aboveMaxRisk(call: Call): Decision | undefined {
+  const { id, risk } = call.tool;
+  const exceeded = envelopesOf(call)
+    .map(({ maxRisk = "medium" }) => maxRisk)
+    .find((maxRisk) => riskOrder[risk] > riskOrder[maxRisk]);
+  return exceeded && ask("envelope.maxRisk", `${id} has ${risk} risk, and anything above ${exceeded} needs approval.`);
+}
+
+/** No envelope at all is the empty one, so that a principal's own can never raise the default `maxRisk`. */
+function envelopesOf({ tool, envelopes, principal }: Call): Envelope[] {
+  if (tool.source !== "action") return [];
+  return [...(envelopes.length > 0 ? envelopes : [{}]), ...(principal.envelope ? [principal.envelope] : [])];
+}
+
+function list(names: string[]): string {
+  return names.join(", ") || "none";
+}

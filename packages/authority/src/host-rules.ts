@@ -1,0 +1,83 @@
+import {
+  type Condition,
+  type ConditionLanguage,
+  type ConditionScope,
+  type Decision,
+  didYouMean,
+  type Json,
+  matchesWildcard,
+  messageOf,
+  type Problem,
+  type Rule,
+  refuseErrors,
+  type ToolInfo,
+} from "@reins/core";
+import type { Call } from "./call.ts";
+import { deny } from "./verdicts.ts";
+
+const variables = ["input", "principal", "tool"];
+const verbs = { allow: "allows", ask: "asks before", deny: "forbids" };
+
+/** `orders.refund` and `orders__refund` are one name. */
+export function namesTool(pattern: string, tool: ToolInfo): boolean {
+  const spell = (name: string): string => name.replaceAll(".", "__");
+  return [tool.id, tool.name].some((name) => matchesWildcard(spell(pattern), spell(name)));
+}
+
+/** Gives the verdict of each rule that matches a call. Throws `INVALID_INPUT` for a condition that cannot work. */
+export function compileRules(rules: Rule[], language: ConditionLanguage): (call: Call) => Decision[] {
+  const problems: Problem[] = [];
+  const conditions = rules.map(({ when }, index) => {
+    const report = (message: string, hint: string): void => {
+      problems.push({ severity: "error", path: ["rules", index, "when"], message, hint });
+    };
+    return when === undefined ? undefined : compileCondition(when, language, report);
+  });
+  refuseErrors(problems);
+
+  return (call) =>
+    rules.flatMap(({ tool, when, decision, reason, constraints }, index): Decision[] => {
+      if (!namesTool(tool, call.tool)) return [];
+      const rule = `rules[${index}]`;
+      try {
+        if (conditions[index] && !conditions[index].test(scopeOf(call))) return [];
+      } catch (error) {
+        return [deny(rule, `The rule's condition failed on this call (${messageOf(error)}). Check the arguments.`)];
+      }
+      const stated = reason ?? `The host ${verbs[decision]} ${call.tool.id}${when ? ` when ${when}` : ""}.`;
+      return [{ decision, rule, reason: stated, constraints }];
+    });
+}
+
+function compileCondition(
+  when: string,
+  language: ConditionLanguage,
+  report: (message: string, hint: string) => void,
+): Condition | undefined {
+  try {
+    const condition = language.compile(when);
+    // A misspelt variable would make a denial that never applies.
+    for (const [name = ""] of condition.reads) {
+      if (variables.includes(name)) continue;
+      report(`A rule cannot read "${name}".`, didYouMean(name, variables) ?? "Use input, principal or tool.");
+    }
+    return condition;
+  } catch (error) {
+    report(messageOf(error), "Correct the condition.");
+    return undefined;
+  }
+}
+
+function scopeOf({ input, principal, tool }: Call): ConditionScope {
+  const { id, name, source, realm, kind, risk, irreversible } = tool;
+  const values = { input, principal, tool: { id, name, source, realm, kind, risk, irreversible } } as Json;
+  return {
+    variable: (variable) => member(values, variable),
+    template: (path) => (path.match(/[^.[\]\s]+/g) ?? []).reduce(member, values),
+  };
+}
+
+function member(value: Json | undefined, key: string): Json | undefined {
+  if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
+  return (value as Record<string, Json>)[key];
+}

@@ -1,0 +1,4 @@
+export { type Authority, type AuthoritySetup, createAuthority } from "./authority.ts";
+export type { Call } from "./call.ts";
+export { narrow } from "./narrow.ts";
+export { alwaysReadOnly, type PathRules, pathRules } from "./path-rules.ts";

@@ -1,0 +1,93 @@
+import { posix } from "node:path";
+import type { Confinement } from "@reins/core";
+import { namesOf, type PathPattern, parsePathPattern } from "./path-pattern.ts";
+
+/** Files that make another program run code, relative to the workspace. No agent writes them. */
+export const alwaysReadOnly: string[] = [
+  ".git/hooks",
+  ".git/config",
+  ".claude",
+  ".codex",
+  ".gemini",
+  ".cursor",
+  ".mcp.json",
+];
+
+/** The same for a repository at any depth, with the files that point git at another configuration. */
+const repositorySettings = ["hooks", "config", "config.worktree", "commondir"].flatMap((name) => [
+  `**/.git/${name}`,
+  `**/.git/modules/**/${name}`,
+  `**/.git/worktrees/*/${name}`,
+]);
+
+export interface PathRules {
+  /** The pattern or host path that closes it to reading and writing. A folder is closed if all that it could hold is. */
+  protectedBy(absolutePath: string, isFolder?: boolean): string | undefined;
+  /** The host path or pattern that closes it to writing only. */
+  readOnlyBy(absolutePath: string): string | undefined;
+  /** Where a search for the patterns' matches starts. */
+  searchRoots: string[];
+  /** Whether such a search has to enter this folder. */
+  mayHoldProtected(folder: string): boolean;
+}
+
+export function pathRules(confinement: Confinement): PathRules {
+  const { workspace, home } = confinement;
+  const fold = process.platform === "darwin" ? ignoreCase : (name: string): string => name;
+  const parse = (source: string): PathPattern[] => parsePathPattern(source, { workspace, home, fold });
+  const split = (path: string): string[] => namesOf(fold(posix.normalize(path)));
+  const holder = (paths: string[]): ((names: string[]) => string | undefined) => {
+    const folders = paths.map((path) => ({ path, names: split(path) }));
+    return (names) => folders.find((folder) => folder.names.every((name, at) => name === names[at]))?.path;
+  };
+
+  const patterns = confinement.protectedPaths.flatMap(parse);
+  const closing = patterns.filter((pattern) => !pattern.negated);
+  const settings = repositorySettings.flatMap(parse);
+  const hiddenBy = holder(confinement.hiddenPaths);
+  const hostFileBy = holder([
+    ...confinement.readOnlyPaths,
+    ...alwaysReadOnly.map((path) => posix.join(workspace, path)),
+  ]);
+
+  return {
+    protectedBy(path, isFolder = false) {
+      const names = split(path);
+      return (
+        hiddenBy(names) ?? matchedBy(patterns, names, isFolder) ?? (isFolder ? coveredBy(patterns, names) : undefined)
+      );
+    },
+    readOnlyBy(path) {
+      const names = split(path);
+      // A file named .git redirects git to a folder of its author's choosing.
+      return hostFileBy(names) ?? matchedBy(settings, names, false) ?? (names.at(-1) === ".git" ? ".git" : undefined);
+    },
+    searchRoots: [...new Set(closing.map((pattern) => pattern.root))],
+    mayHoldProtected(folder) {
+      const names = split(folder);
+      return closing.some((pattern) => pattern.reachesInto(names));
+    },
+  };
+}
+
+/** Upper case first, since that also folds the letters that have no lower-case twin, such as the long s. */
+function ignoreCase(name: string): string {
+  return name.toUpperCase().toLowerCase().normalize("NFC");
+}
+
+/** As in git: the last matching pattern wins, and nothing inside a matched folder can be opened again. */
+function matchedBy(patterns: PathPattern[], names: string[], isFolder: boolean): string | undefined {
+  if (patterns.length === 0) return undefined;
+  const prefix: string[] = [];
+  for (const name of names) {
+    prefix.push(name);
+    const match = patterns.findLast((pattern) => pattern.matches(prefix, isFolder || prefix.length < names.length));
+    if (match && !match.negated) return match.source;
+  }
+  return undefined;
+}
+
+function coveredBy(patterns: PathPattern[], names: string[]): string | undefined {
+  const last = patterns.findLast((each) => (each.negated ? each.reachesInto(names) : each.coversContents(names)));
+  return last?.negated ? undefined : last?.source;
+}

@@ -1,0 +1,78 @@
+import { type Decision, matchesWildcard } from "@reins/core";
+import { ask, quote } from "../verdicts.ts";
+import { baseName, display, spread, unknown } from "./words.ts";
+
+const gitOptionsWithValue = new Set(["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"]);
+
+/** The first pattern that some command matches, or else could match once its arguments are known. */
+export function onAskList(commands: string[][], patterns: string[]): Decision | undefined {
+  for (const compare of [matches, couldMatch]) {
+    for (const source of patterns) {
+      const pattern = source.trim().replace(/\s+/g, " ");
+      const command = commands.find((words) => someForm(words, pattern, compare));
+      if (!command) continue;
+      const finding = compare === matches ? "matches" : "has arguments that are computed as it runs, and could match";
+      return ask(
+        `safety.dangerous_shell_commands.ask[${JSON.stringify(source)}]`,
+        `${quote(display(command))} ${finding} ${quote(source)} on the ask list, so it needs approval.`,
+      );
+    }
+  }
+  return undefined;
+}
+
+type Compare = (pattern: string, text: string) => boolean;
+
+/** Tries the command as written, by its base name, and without the options that precede a subcommand. */
+function someForm([program = "", ...written]: string[], pattern: string, compare: Compare): boolean {
+  const name = baseName(program);
+  // A computed name could be anything at all; the approval mode deals with those.
+  const names = [...new Set([program, name])].filter((each) => !unknown.test(each));
+  const vanishing = written.filter((word) => word !== spread);
+  return (vanishing.length < written.length ? [written, vanishing] : [written]).some((args) => {
+    if (names.some((each) => compare(pattern, [each, ...args].join(" ")))) return true;
+    const head = names.find((each) => pattern.startsWith(`${each} `));
+    if (head === undefined) return false;
+    const rest = pattern.slice(head.length + 1);
+    if (rest.startsWith("*")) return false;
+    const text = args.join(" ");
+    return subcommandOffsets(name, args).some((offset) => compare(rest, text.slice(offset)));
+  });
+}
+
+/** Where a subcommand may start, in the joined arguments. An option that is not known may or may not take a value. */
+function subcommandOffsets(program: string, args: string[]): number[] {
+  const reachable = new Set([0]);
+  const offsets: number[] = [];
+  let offset = 0;
+  for (const [at, word] of args.entries()) {
+    if (reachable.has(at)) {
+      offsets.push(offset);
+      const takesValue = program === "git" ? gitOptionsWithValue.has(word) : undefined;
+      if (word.startsWith("-") && (takesValue !== true || args[at + 1]?.includes(spread))) reachable.add(at + 1);
+      if (word.startsWith("-") && takesValue !== false && !word.includes("=")) reachable.add(at + 2);
+    }
+    offset += word.length + 1;
+  }
+  return offsets;
+}
+
+/** `rm *` also matches `rm` alone. */
+function matches(pattern: string, text: string): boolean {
+  return matchesWildcard(pattern, text) || (pattern.endsWith(" *") && matchesWildcard(pattern.slice(0, -2), text));
+}
+
+/** Two texts that each have a gap can be made equal exactly when their starts agree and their ends agree. */
+function couldMatch(pattern: string, text: string): boolean {
+  const [start = "", ...others] = pattern.split("*");
+  const opening = text.slice(0, start.length).split(unknown, 1).join("");
+  if (!start.startsWith(opening) || !unknown.test(text)) return false;
+  const end = others.at(-1);
+  if (end === undefined) return matchesWildcard(text.split(unknown).join("*"), pattern);
+  return end.endsWith(
+    text
+      .slice(Math.max(0, text.length - end.length))
+      .split(unknown)
+      .at(-1) ?? "",
+  );
+}

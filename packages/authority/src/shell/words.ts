@@ -1,0 +1,47 @@
+import type { Word, WordPart } from "unbash";
+
+/** Stands for text that is known only when the command runs, and stays inside its word: `"$x"`. */
+export const hole = "\uE000";
+/** The same, but it may turn into any number of words: `$x`, `*.txt`. */
+export const spread = "\uE001";
+export const unknown = /[\uE000\uE001]/;
+
+/** A word with its quoting removed, and a mark in place of each expansion. */
+export function textOf(word: Word): string {
+  return word.parts ? textOfParts(word.parts, false) : word.value;
+}
+
+export function textOfParts(parts: readonly WordPart[], quoted: boolean): string {
+  return parts.map((part) => textOfPart(part, quoted)).join("");
+}
+
+function textOfPart(part: WordPart, quoted: boolean): string {
+  switch (part.type) {
+    case "Literal":
+    case "SingleQuoted":
+      return part.value;
+    case "AnsiCQuoted":
+      // Bash ends the string at a NUL.
+      return part.value.split("\0", 1).join("");
+    case "DoubleQuoted":
+    case "LocaleString":
+      return textOfParts(part.parts, true);
+    case "ArithmeticExpansion":
+    case "ProcessSubstitution":
+      return hole;
+    case "SimpleExpansion":
+    case "ParameterExpansion":
+      return quoted && !part.text.includes("@") ? hole : spread;
+    default:
+      return quoted ? hole : spread;
+  }
+}
+
+export function baseName(program: string): string {
+  const name = program.slice(program.lastIndexOf("/") + 1);
+  return process.platform === "darwin" ? name.toLowerCase() : name;
+}
+
+export function display(words: string[]): string {
+  return words.join(" ").split(unknown).join("…");
+}
