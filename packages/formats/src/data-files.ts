@@ -1,0 +1,29 @@
+import { hostConfigSchema, type JsonObject, jsonObjectSchema, type Policy, policySchema } from "@reins/core";
+import { isClearIdeasConfig, translateClearIdeasConfig } from "./clear-ideas-config.ts";
+import { isModule, loadModule } from "./module.ts";
+import { check } from "./schema.ts";
+import { conclude, failedSource, type Loaded, loadWith } from "./source.ts";
+
+export function loadPolicy(file: string): Promise<Loaded<Policy>> {
+  return loadWith(file, (data) => check(policySchema, data));
+}
+
+export function loadVariables(file: string): Promise<Loaded<JsonObject>> {
+  return loadWith(file, (data) => check(jsonObjectSchema, data));
+}
+
+/** A data file gives a checked `HostConfig`. A module's default export is not checked, since it holds adapters. */
+export async function loadConfig(file: string): Promise<Loaded<unknown>> {
+  if (isModule(file)) {
+    return loadModule(file).then(
+      (value): Loaded<unknown> => ({ file, value, problems: [], locate: (problem) => ({ file, ...problem }) }),
+      (cause) => conclude(failedSource(file, cause), undefined),
+    );
+  }
+  // Every key is optional, so a file with all of them commented out is valid.
+  return loadWith(
+    file,
+    (data) => (isClearIdeasConfig(data) ? translateClearIdeasConfig(data) : check(hostConfigSchema, data)),
+    {},
+  );
+}

@@ -1,0 +1,51 @@
+import type { Problem } from "@reins/core";
+import { limits } from "./limits.ts";
+import { error, type Path } from "./problems.ts";
+
+export interface Size {
+  values: number;
+  characters: number;
+}
+
+export function checkSize({ values, characters }: Size, path: Path): Problem | undefined {
+  if (values <= limits.values && characters <= limits.characters) return undefined;
+  const limit = values > limits.values ? `${limits.values} values` : `${limits.characters} characters`;
+  return error(path, `This expands to more than ${limit}.`, "Use fewer aliases or sub-runs, or split it up.");
+}
+
+/** The size of a value written out in full, or the reason why no schema can safely be run over it. */
+export function measure(root: unknown): Size & { problem?: Problem } {
+  const size: Size = { values: 0, characters: 0 };
+  const ancestors = new Set<unknown>();
+  const path: Path = [];
+
+  function visit(value: unknown): Problem | undefined {
+    size.values++;
+    if (typeof value === "string") size.characters += value.length;
+    const tooLarge = checkSize(size, []);
+    if (tooLarge || !isData(value)) return tooLarge;
+    if (ancestors.has(value)) return error(path, "This value contains itself.", "Remove the circular reference.");
+    if (path.length >= limits.nesting) {
+      return error(path.slice(0, 6), `Values nest more than ${limits.nesting} levels deep.`, "Flatten the structure.");
+    }
+    ancestors.add(value);
+    for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      path.push(key);
+      if (key === "__proto__") return error(path, 'The key "__proto__" is reserved.', "Choose another name.");
+      if (typeof key === "string") size.characters += key.length;
+      const problem = visit(child);
+      if (problem) return problem;
+      path.pop();
+    }
+    ancestors.delete(value);
+    return undefined;
+  }
+
+  const problem = visit(root);
+  return { ...size, problem };
+}
+
+function isData(value: unknown): value is object {
+  if (typeof value !== "object" || value === null) return false;
+  return Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}

@@ -1,0 +1,51 @@
+import { realpath } from "node:fs/promises";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { type Problem, type RunManifest, runManifestSchema } from "@reins/core";
+import { error, quote, valueAt } from "./problems.ts";
+import { check } from "./schema.ts";
+import { conclude, type Loaded, readSource } from "./source.ts";
+
+const refPath = ["agent", "ref"];
+
+/** `agentFile` is the absolute path of the manifest that it names, which is not read here. */
+export async function loadRunManifest(file: string): Promise<Loaded<RunManifest> & { agentFile?: string }> {
+  const source = await readSource(file);
+  if (!source.content) return conclude<RunManifest>(source, undefined);
+  const { data } = source.content;
+  const { value, problems } = check(runManifestSchema, data);
+  const ref = valueAt(data, refPath);
+  const agent = typeof ref === "string" && ref !== "" ? await findAgent(resolve(dirname(file)), ref) : [];
+  const refProblems = typeof agent === "string" ? [] : agent;
+  const loaded = conclude(source, { value, problems: [...problems, ...refProblems, ...repeatedVariables(data)] });
+  return typeof agent === "string" ? { ...loaded, agentFile: agent } : loaded;
+}
+
+async function findAgent(folder: string, ref: string): Promise<string | Problem[]> {
+  const file = resolve(folder, ref);
+  const outside = [error(refPath, `${quote(ref)} is outside this file's folder.`, "Move the run manifest above it.")];
+  if (!isInside(folder, file)) return outside;
+  try {
+    return isInside(await realpath(folder), await realpath(file)) ? file : outside;
+  } catch {
+    return [error(refPath, `There is no file ${quote(ref)}.`, `It is looked for in ${folder}.`)];
+  }
+}
+
+function isInside(folder: string, file: string): boolean {
+  const route = relative(folder, file);
+  return route.split(sep)[0] !== ".." && !isAbsolute(route);
+}
+
+function repeatedVariables(data: unknown): Problem[] {
+  const variables = valueAt(data, ["variables"]);
+  const seen = new Set<string>();
+  return (Array.isArray(variables) ? variables : []).flatMap((variable, index) => {
+    const key = valueAt(variable, ["key"]);
+    if (typeof key !== "string") return [];
+    if (seen.has(key)) {
+      return [error(["variables", index, "key"], `The variable ${quote(key)} is set twice.`, "Keep one of them.")];
+    }
+    seen.add(key);
+    return [];
+  });
+}

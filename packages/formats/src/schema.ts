@@ -1,0 +1,162 @@
+import { didYouMean, nearestName, type Problem } from "@reins/core";
+import type { core, ZodType } from "zod";
+import { error, type Path, quote, valueAt } from "./problems.ts";
+
+type Issue = core.$ZodIssue;
+
+export interface Checked<T> {
+  value?: T;
+  problems: Problem[];
+}
+
+const keyList = "Known keys: ";
+/** How zod's own messages start. Any other was written for its schema, and is kept. */
+const stockMessage = /^(Invalid|Too (small|big)|Unrecognized)/;
+/** A `variables` map is checked by a parse of its own, whose issues arrive without their known keys. */
+const declarationKeys = ["type", "value", "requiresOverride", "description", "metadata"];
+/** What other tools call the same thing. */
+const synonyms = new Map([
+  ["default", "value"],
+  ["required", "requiresOverride"],
+  ["if", "when"],
+  ["condition", "when"],
+  ["output", "outputVariable"],
+  ["system", "systemPrompt"],
+  ["dependsOn", "after"],
+  ["needs", "after"],
+  ["timeout", "timeoutMs"],
+  ["retries", "retry"],
+  ["version", "schemaVersion"],
+  ["apiKey", "apiKeyEnv"],
+]);
+const typeNames: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "a map",
+  record: "a map",
+};
+
+/** Runs a schema over a value that has been measured, and puts its issues into plain words. */
+export function check<T>(schema: ZodType<T>, input: unknown): Checked<T> {
+  const result = schema.safeParse(input, { error: listKnownKeys });
+  return result.success ? { value: result.data, problems: [] } : { problems: explain(result.error.issues, [], input) };
+}
+
+export function nearestKey(key: string, known: string[]): string | undefined {
+  return known.find((name) => name === synonyms.get(key)) ?? nearestName(key, known);
+}
+
+function listKnownKeys(issue: core.$ZodRawIssue): string | undefined {
+  if (issue.code !== "unrecognized_keys") return undefined;
+  const shape = (issue.inst as core.$ZodObject | undefined)?._zod.def.shape;
+  return shape && keyList + Object.keys(shape).join(", ");
+}
+
+function knownKeys(issue: Issue, path: Path): string[] {
+  if (issue.message.startsWith(keyList)) return issue.message.slice(keyList.length).split(", ");
+  return path.at(-2) === "variables" ? declarationKeys : [];
+}
+
+function explain(issues: Issue[], base: Path, root: unknown): Problem[] {
+  // A misspelt key is one mistake, not an unknown key and a missing one.
+  const meant = new Set<string>();
+  const problems = issues.flatMap((issue): Problem[] => {
+    const path = [...base, ...(issue.path as Path)];
+    if (issue.code !== "unrecognized_keys") return explainValue(issue, path, root);
+    const known = knownKeys(issue, path);
+    return issue.keys.map((key) => {
+      const nearest = nearestKey(key, known);
+      if (nearest && valueAt(root, [...path, nearest]) === undefined) meant.add(JSON.stringify([...path, nearest]));
+      const choices = known.length > 0 ? `Remove it, or use one of: ${known.join(", ")}.` : "Remove it.";
+      return error([...path, key], `Unknown key ${quote(key)}.`, nearest ? `Did you mean "${nearest}"?` : choices);
+    });
+  });
+  return problems.filter((problem) => !meant.has(JSON.stringify(problem.path)));
+}
+
+function explainValue(issue: Issue, path: Path, root: unknown): Problem[] {
+  const value = valueAt(root, path);
+  const isStock = stockMessage.test(issue.message);
+  if (issue.code === "invalid_key") {
+    return issue.issues.map((inner) => error(path, stockMessage.test(inner.message) ? bound(inner) : inner.message));
+  }
+  if (value === undefined && typeof path.at(-1) === "string" && issue.code !== "custom") {
+    const choices = choicesOf(issue);
+    const example = choices.length > 0 ? `Add it: ${either(isStock ? choices : choices.slice(0, 1))}.` : "Add it.";
+    return [error(path, `The required key "${path.at(-1)}" is missing.`, example)];
+  }
+  if (!isStock) return [error(path, issue.message)];
+  if (issue.code === "invalid_union") {
+    const [closest] = issue.errors.filter((branch) => !rejectsOutright(branch)).sort((a, b) => cost(a) - cost(b));
+    if (closest) return explain(closest, path, root);
+  }
+  const choices = choicesOf(issue);
+  const types = typesOf(issue);
+  if (choices.length > 0) {
+    const message = `${typeof value === "string" ? quote(value) : "This value"} is not allowed here.`;
+    const suggestion = typeof value === "string" ? didYouMean(value, choices) : undefined;
+    return [error(path, message, suggestion ?? `Use ${either([...choices, ...types])}.`)];
+  }
+  if (types.length === 0) return [error(path, bound(issue))];
+  return [error(path, `Expected ${either(types)}, but found ${describe(value)}.`, typeHint(types, value))];
+}
+
+function rejectsOutright(branch: Issue[]): boolean {
+  return branch.every((issue) => {
+    if (issue.path.length > 0) return false;
+    if (issue.code === "invalid_union") return issue.errors.every(rejectsOutright);
+    return issue.code === "invalid_type" || issue.code === "invalid_value";
+  });
+}
+
+function cost(branch: Issue[]): number {
+  return branch.reduce((sum, issue) => sum + (issue.code === "unrecognized_keys" ? issue.keys.length : 1), 0);
+}
+
+function choicesOf(issue: Issue): string[] {
+  if (issue.code === "invalid_value") return issue.values.map(String);
+  if (issue.code !== "invalid_union") return [];
+  if ("options" in issue && Array.isArray(issue.options)) return issue.options.map(String);
+  return issue.errors.flat().flatMap((inner) => (inner.path.length === 0 ? choicesOf(inner) : []));
+}
+
+function typesOf(issue: Issue): string[] {
+  if (issue.code === "invalid_type") return [typeNames[issue.expected] ?? issue.expected];
+  return issue.code === "invalid_union" ? [...new Set(issue.errors.flat().flatMap(typesOf))] : [];
+}
+
+function bound(issue: Issue): string {
+  if (issue.code === "invalid_format") return `This is not a valid ${issue.format === "url" ? "URL" : "value"}.`;
+  if (issue.code !== "too_small" && issue.code !== "too_big") return "This value is not allowed here.";
+  const limit = issue.code === "too_small" ? issue.minimum : issue.maximum;
+  const [inclusive, exclusive] = issue.code === "too_small" ? ["at least", "more than"] : ["at most", "less than"];
+  const amount = `${issue.inclusive === false ? exclusive : inclusive} ${limit}`;
+  if (issue.origin !== "string" && issue.origin !== "array") return `This must be ${amount}.`;
+  if (issue.code === "too_small" && limit === 1) return "This cannot be empty.";
+  return `This must have ${amount} ${issue.origin === "string" ? "characters" : "items"}.`;
+}
+
+/** Text is not shown, since a value in the wrong place may be a secret. */
+function describe(value: unknown): string {
+  if (value === null || value === undefined) return "nothing";
+  if (typeof value === "number" || typeof value === "boolean") return String(value);
+  if (value instanceof Date) return "a date";
+  return typeNames[Array.isArray(value) ? "array" : typeof value] ?? `a ${typeof value}`;
+}
+
+function typeHint(types: string[], value: unknown): string | undefined {
+  if (value === null) return "Give it a value, or remove it.";
+  if (types.includes("text") && (["number", "boolean"].includes(typeof value) || value instanceof Date)) {
+    return "Put it in quotes.";
+  }
+  if (types.includes("a list")) return "Write it as a list, even if it has one item.";
+  if (typeof value === "string" && /^(true|false|-?[\d.]+)$/.test(value)) return "Remove the quotes.";
+  return `Write ${either(types)}.`;
+}
+
+function either(choices: string[]): string {
+  return choices.length < 2 ? choices.join("") : `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`;
+}

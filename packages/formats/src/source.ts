@@ -1,0 +1,104 @@
+import { extname } from "node:path";
+import { messageOf, type Problem, ReinsError } from "@reins/core";
+import type { ZodType } from "zod";
+import { limits } from "./limits.ts";
+import { measure, type Size } from "./measure.ts";
+import { isModule, loadModule } from "./module.ts";
+import { error, hasErrors } from "./problems.ts";
+import { type Checked, check } from "./schema.ts";
+import { parseJson } from "./syntax/json.ts";
+import { parseMarkdown } from "./syntax/markdown.ts";
+import { offsetOf, type Parsed } from "./syntax/parsed.ts";
+import { parseToml } from "./syntax/toml.ts";
+import { parseYaml } from "./syntax/yaml.ts";
+import { positionsIn, readText, unreadable } from "./text.ts";
+
+export interface Loaded<T> {
+  file?: string;
+  /** Absent if any problem is an error. */
+  value?: T;
+  problems: Problem[];
+  /** Adds the file, line and column of a problem's path, or of its nearest ancestor that is written. */
+  locate(problem: Problem): Problem;
+}
+
+/** Data as it was written, within the limits but not yet checked against any schema. */
+export interface Source extends Pick<Loaded<unknown>, "file" | "problems" | "locate"> {
+  /** Absent if nothing could be read. */
+  content?: { data: unknown; size: Size; body?: string };
+}
+
+export function isMarkdown(file: string): boolean {
+  return /\.(md|markdown)$/i.test(file);
+}
+
+export function sourceOf(data: unknown, file?: string): Source {
+  const { problem, ...size } = measure(data);
+  const locate = (found: Problem): Problem => (file === undefined ? found : { file, ...found });
+  return problem ? { file, locate, problems: [problem] } : { file, locate, problems: [], content: { data, size } };
+}
+
+/** An empty file is an error, unless `whenEmpty` stands in for it. */
+export async function readSource(file: string, whenEmpty?: object): Promise<Source> {
+  try {
+    if (isModule(file)) return sourceOf(await loadModule(file), file);
+    const text = await readText(file);
+    const { value = whenEmpty, spot, problems, body } = await parseText(file, text);
+    if (value === undefined) throw unreadable("The file is empty.", "Write a definition in it.");
+    const source = sourceOf(value, file);
+    const positionOf = positionsIn(text);
+    return {
+      file,
+      content: source.content && { ...source.content, body },
+      problems: [...problems, ...source.problems],
+      locate(problem) {
+        if (problem.file !== undefined) return problem;
+        return { file, ...positionOf(offsetOf(spot, problem.path ?? [])), ...problem };
+      },
+    };
+  } catch (cause) {
+    return failedSource(file, cause);
+  }
+}
+
+export function failedSource(file: string, cause: unknown): Source {
+  const problems = ReinsError.is(cause) ? cause.problems : [];
+  if (problems.length === 0) problems.push(error([], `The file cannot be read: ${messageOf(cause)}.`));
+  return { file, problems, locate: (problem) => ({ file, ...problem }) };
+}
+
+async function parseText(file: string, text: string): Promise<Parsed & { body?: string }> {
+  const extension = extname(file).toLowerCase();
+  if (extension === ".json" || extension === ".jsonc") return parseJson(text);
+  if (extension === ".toml") return parseToml(text);
+  return isMarkdown(file) ? parseMarkdown(text) : parseYaml(text);
+}
+
+/** Joins what was wrong with the text to what was wrong with its meaning, in the order of the file. */
+export function conclude<T>({ file, locate, ...source }: Source, checked: Checked<T> | undefined): Loaded<T> {
+  const all = [...source.problems, ...(checked?.problems ?? [])];
+  const failed = hasErrors(all);
+  const problems = all.slice(0, limits.problems).map(locate);
+  const rank = (problem: Problem): number => (problem.file === file ? (problem.line ?? 0) : Number.MAX_SAFE_INTEGER);
+  problems.sort((a, b) => rank(a) - rank(b));
+  if (all.length > problems.length) {
+    const message = `${all.length - problems.length} more problems are not shown.`;
+    problems.push({ severity: failed ? "error" : "warning", message, ...(file && { file }) });
+  }
+  return { ...(file && { file }), ...(!failed && checked && { value: checked.value }), problems, locate };
+}
+
+export async function loadWith<T>(
+  file: string,
+  interpret: (data: unknown) => Checked<T>,
+  whenEmpty?: object,
+): Promise<Loaded<T>> {
+  const source = await readSource(file, whenEmpty);
+  return conclude(source, source.content && interpret(source.content.data));
+}
+
+/** Checks a value that was given in code, with the same limits and messages as a file. */
+export function parseValue<T>(schema: ZodType<T>, value: unknown): Loaded<T> {
+  const source = sourceOf(value);
+  return conclude(source, source.content && check(schema, value));
+}

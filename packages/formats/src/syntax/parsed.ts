@@ -1,0 +1,37 @@
+import type { Problem, ReinsError } from "@reins/core";
+import { limits } from "../limits.ts";
+import { error, type Path, quote } from "../problems.ts";
+import { type Position, unreadable } from "../text.ts";
+
+/** Where a value is written: at its key, if it has one. */
+export interface Spot {
+  offset: number;
+  children?: Map<string | number, Spot>;
+}
+
+export interface Parsed {
+  value: unknown;
+  spot: Spot;
+  /** Mistakes that leave the rest of the file readable. A parser throws on any other. */
+  problems: Problem[];
+}
+
+/** The offset of the value at `path`, or of its nearest ancestor that is written. */
+export function offsetOf(root: Spot, path: Path): number {
+  let spot = root;
+  for (const key of path) {
+    const child = spot.children?.get(key);
+    if (!child) break;
+    spot = child;
+  }
+  return spot.offset;
+}
+
+export function tooDeep(position?: Position): ReinsError {
+  return unreadable(`Values nest more than ${limits.nesting} levels deep.`, "Flatten the structure.", position);
+}
+
+export function repeatedKey(path: Path, first: Position, again: Position): Problem {
+  const message = `The key ${quote(String(path.at(-1)))} is repeated; it is first on line ${first.line}.`;
+  return { ...error(path, message, "Keep one of them."), ...again };
+}

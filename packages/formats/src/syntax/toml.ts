@@ -1,0 +1,52 @@
+import { limits } from "../limits.ts";
+import { unreadable } from "../text.ts";
+import type { Parsed, Spot } from "./parsed.ts";
+
+const tokens = /#.*|"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[\w-]+|\[\[|[^ \t]/g;
+
+export async function parseToml(text: string): Promise<Parsed> {
+  const { parse, TomlError } = await import("smol-toml");
+  try {
+    const value = parse(text, { maxDepth: limits.nesting });
+    return { value: Object.keys(value).length > 0 ? value : undefined, spot: findKeys(text), problems: [] };
+  } catch (cause) {
+    if (!(cause instanceof TomlError)) throw cause;
+    const reason = cause.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const position = { line: cause.line, column: cause.column };
+    throw unreadable(`Invalid TOML: ${reason}.`, "Check the quotes, brackets and keys here.", position);
+  }
+}
+
+/** The parser keeps no positions, so this finds the headers and keys in text that it has accepted. */
+function findKeys(text: string): Spot {
+  const root: Spot = { offset: 0 };
+  let [table, current] = [root, root];
+  let state: "key" | "header" | "list header" | "value" = "key";
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(tokens)) {
+    if (token === "\n" && depth === 0) {
+      [state, current] = ["key", table];
+    } else if (state === "value") {
+      if (token === "[" || token === "[[" || token === "{") depth += token.length;
+      else if (token === "]" || token === "}") depth = Math.max(0, depth - 1);
+    } else if (token === "[" || token === "[[") {
+      [state, current] = [token === "[" ? "header" : "list header", root];
+    } else if (token === "]") {
+      table = state === "list header" ? childOf(current, current.children?.size ?? 0, index) : current;
+      state = "value";
+    } else if (token === "=") {
+      state = "value";
+    } else if (token !== "." && !token.startsWith("#")) {
+      const lastItem = current.children?.get(current.children.size - 1);
+      current = childOf(lastItem ?? current, token.replace(/^["']|["']$/g, ""), index);
+    }
+  }
+  return root;
+}
+
+function childOf(parent: Spot, key: string | number, offset: number): Spot {
+  parent.children ??= new Map();
+  const child = parent.children.get(key) ?? { offset };
+  parent.children.set(key, child);
+  return child;
+}

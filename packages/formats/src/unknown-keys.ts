@@ -1,0 +1,35 @@
+import { isJsonObject, nearestName, type Problem } from "@reins/core";
+import { error, type Path, quote, warning } from "./problems.ts";
+
+const restrictive =
+  /allow|deny|denied|block|forbid|restrict|permi|exclu|omit|pick|only|tool|sandbox|disable|protect|approv|limit|^max|whitelist|blacklist/i;
+const subtractive = /disallow|deny|denied|block|forbid|exclu|disable|blacklist/i;
+
+/**
+ * Other tools ignore the keys that they do not know, so their files carry many. Such a key is a warning here, unless
+ * it looks like a restriction or a misspelling: ignoring that could widen access.
+ */
+export function sortUnknownKeys(data: unknown, known: string[], path: Path): Problem[] {
+  const unknown = Object.keys(isJsonObject(data) ? data : {}).filter((key) => !known.includes(key));
+  return unknown.map((key) => {
+    const at = [...path, key];
+    const nearest = nearestName(key, known);
+    if (!restrictive.test(key)) {
+      if (nearest) return error(at, `Unknown key ${quote(key)}.`, `Did you mean "${nearest}"?`);
+      return warning(at, `Unknown key ${quote(key)} has no effect.`, "Remove it.");
+    }
+    const meant = intendedList(key, known) ?? nearest;
+    const message = `Unknown key ${quote(key)} looks like a restriction, which would not be applied.`;
+    return error(
+      at,
+      message,
+      meant ? `Did you mean "${meant}"?` : "Remove it, and set the limit in the host's policy.",
+    );
+  });
+}
+
+/** By meaning, not spelling: `allowed-tools` is nearest to `disallowedTools`, which is its opposite. */
+function intendedList(key: string, known: string[]): string | undefined {
+  if (!/tool|^(allow|deny)(ed|list)?$/i.test(key) || /^provider/i.test(key)) return undefined;
+  return (subtractive.test(key) ? ["disallowedTools", "omit"] : ["tools", "pick"]).find((name) => known.includes(name));
+}
