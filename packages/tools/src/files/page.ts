@@ -1,0 +1,115 @@
+import { type Json, type JsonObject, ReinsError } from "@reins/core";
+
+export interface ByteSource {
+  size: number;
+  read(position: number, length: number): Promise<Buffer>;
+}
+
+export interface PageRequest {
+  path: string;
+  offset?: number | undefined;
+  limit?: number | undefined;
+  byteOffset?: number | undefined;
+}
+
+const newline = 0x0a;
+const scanBytes = 1024 * 1024;
+const longestCharacter = 4;
+
+/** The whole text if that was asked for and fits in `maxBytes` of JSON, and otherwise a page that does. */
+export async function readPage(
+  source: ByteSource,
+  request: PageRequest,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<Json> {
+  const start = await findStart(source, request, signal);
+  const window = await source.read(start, maxBytes);
+  const wanted = firstLines(window, request.limit);
+  // Files under /proc report no size, so a short read is what shows the end.
+  const size = window.length < maxBytes ? start + window.length : Math.max(source.size, start + window.length);
+  if (start === 0 && wanted.length === size && jsonBytes(wanted.toString()) < maxBytes) return wanted.toString();
+
+  let part = start + wanted.length < size && wanted === window ? cutCleanly(wanted, wanted.length - 1) : wanted;
+  for (;;) {
+    const page = describePage(part, start, size, request);
+    const excess = jsonBytes(page) - maxBytes;
+    if (excess < 0 && (part.length > 0 || start >= size)) return page;
+    if (part.length <= longestCharacter) {
+      throw new ReinsError("OUTPUT_TOO_LARGE", `No page of ${request.path} fits in ${maxBytes} bytes.`, {
+        hint: "The host must raise its limit on tool output.",
+      });
+    }
+    const textBytes = jsonBytes(part.toString());
+    part = cutCleanly(part, Math.max(0, Math.floor((part.length * (textBytes - excess - 1)) / textBytes)));
+  }
+}
+
+function describePage(part: Buffer, start: number, size: number, request: PageRequest): JsonObject {
+  const { path, offset, limit, byteOffset } = request;
+  const end = start + part.length;
+  const text = part.toString();
+  const firstLine = Math.max(offset ?? 1, 1);
+  const lines = byteOffset ? {} : { firstLine, lastLine: firstLine + text.slice(0, -1).split("\n").length - 1 };
+  if (end >= size) return { ...lines, totalBytes: size, note: "This is the last page.", text };
+  return {
+    ...lines,
+    totalBytes: size,
+    note: `Cut ${part.at(-1) === newline ? "after" : "within"} a line. To go on, call read with the arguments in next.`,
+    next: { path, byteOffset: end, ...(limit && { limit }) },
+    text,
+  };
+}
+
+async function findStart(source: ByteSource, request: PageRequest, signal: AbortSignal): Promise<number> {
+  const { path, offset = 1, byteOffset = 0 } = request;
+  let position = byteOffset;
+  let line = 1;
+  let unfinishedLine = false;
+  while (line < offset) {
+    signal.throwIfAborted();
+    const chunk = await source.read(position, scanBytes);
+    if (chunk.length === 0) break;
+    let used = 0;
+    while (line < offset && used < chunk.length) {
+      const found = chunk.indexOf(newline, used);
+      unfinishedLine = found < 0;
+      used = unfinishedLine ? chunk.length : found + 1;
+      if (!unfinishedLine) line++;
+    }
+    position += used;
+  }
+  if (position === 0 && offset <= 1) return 0;
+  if ((await source.read(position, 1)).length > 0) return position;
+  const lines = byteOffset ? "" : `${unfinishedLine ? line : line - 1} line(s) and `;
+  throw new ReinsError(
+    "INVALID_ARGUMENTS",
+    `That is past the end of ${path}, which has ${lines}${source.size} bytes.`,
+    {
+      hint: "offset counts lines. To move within a long line, use byteOffset.",
+    },
+  );
+}
+
+function firstLines(bytes: Buffer, limit: number | undefined): Buffer {
+  if (limit === undefined) return bytes;
+  let end = 0;
+  for (let line = 0; line < limit; line++) {
+    end = bytes.indexOf(newline, end) + 1;
+    if (end === 0) return bytes;
+  }
+  return bytes.subarray(0, end);
+}
+
+/** At most `length` bytes, ending with a line if there is one, and otherwise with a whole character. */
+function cutCleanly(bytes: Buffer, length: number): Buffer {
+  const lineEnd = bytes.subarray(0, length).lastIndexOf(newline) + 1;
+  if (lineEnd > 0) return bytes.subarray(0, lineEnd);
+  let end = length;
+  while (end > 0 && length - end < longestCharacter - 1 && ((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
+  return bytes.subarray(0, end);
+}
+
+function jsonBytes(value: Json): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}

@@ -1,0 +1,84 @@
+import type { FileHandle } from "node:fs/promises";
+import { ReinsError, type Tool, type ToolContext, type ToolOutput } from "@reins/core";
+import { z } from "zod";
+import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
+import { withFile } from "./open.ts";
+import { type ByteSource, type PageRequest, readPage } from "./page.ts";
+import { authorizedLocation, pathFacts } from "./paths.ts";
+import { imageType, isBinary, sniffBytes } from "./sniff.ts";
+
+const artifactPrefix = "artifact:";
+const largestImage = 5 * 1024 * 1024;
+
+export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
+  return defineBuiltIn({
+    name: "read",
+    description:
+      "Read a text file, an image, or an artifact of this run (artifact:<id>). Long text comes in pages, and each " +
+      "page gives the arguments for the next.",
+    realm: "files",
+    kind: "read",
+    input: z.strictObject({
+      path: pathSchema.describe("Relative to the workspace, or absolute."),
+      offset: z.int().min(0).optional().describe("The first line to read, counting from 1."),
+      limit: z.int().min(1).optional().describe("The most lines to read."),
+      byteOffset: z.int().min(0).optional().describe("Start at this byte, as when going on within a very long line."),
+    }),
+    inspect: ({ path }) => (path.startsWith(artifactPrefix) ? {} : pathFacts(confinement, path, "read")),
+    async run(request, context) {
+      const { path } = request;
+      const maxBytes = Math.min(maxOutputBytes, context.constraints.maxOutputBytes ?? Infinity);
+      const show = (source: ByteSource): Promise<ToolOutput> => present(source, request, maxBytes, context.signal);
+      if (path.startsWith(artifactPrefix)) return show(await artifactSource(path, context));
+      const { real } = await authorizedLocation(confinement, path, "read", context);
+      return withFile(real, path, (file, { size }) => show(fileSource(file, size)));
+    },
+  });
+}
+
+async function present(
+  source: ByteSource,
+  request: PageRequest,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<ToolOutput> {
+  const head = await source.read(0, sniffBytes);
+  const mediaType = imageType(head);
+  const about = { path: request.path, totalBytes: source.size };
+  if (mediaType && source.size > largestImage) {
+    return {
+      output: { ...about, mediaType, note: `An image over ${largestImage} bytes is not shown. Scale it down.` },
+    };
+  }
+  if (mediaType) {
+    const data = (await source.read(0, source.size)).toString("base64");
+    return { output: { ...about, mediaType }, media: [{ type: "image", data, mediaType }] };
+  }
+  if (isBinary(head)) return { output: { ...about, binary: true, note: "A binary file is not shown as text." } };
+  return { output: await readPage(source, request, maxBytes, signal) };
+}
+
+function fileSource(file: FileHandle, size: number): ByteSource {
+  return {
+    size,
+    async read(position, length) {
+      const buffer = Buffer.allocUnsafe(length);
+      let filled = 0;
+      while (filled < length) {
+        const { bytesRead } = await file.read(buffer, filled, length - filled, position + filled);
+        if (bytesRead === 0) break;
+        filled += bytesRead;
+      }
+      return buffer.subarray(0, filled);
+    },
+  };
+}
+
+async function artifactSource(path: string, context: ToolContext): Promise<ByteSource> {
+  const content = await context.readArtifact(path.slice(artifactPrefix.length));
+  if (!content) {
+    throw new ReinsError("FILE_NOT_FOUND", `This run has no ${path}.`, { hint: "Use the id exactly as it was given." });
+  }
+  const bytes = Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+  return { size: bytes.length, read: async (position, length) => bytes.subarray(position, position + length) };
+}

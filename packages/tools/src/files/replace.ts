@@ -1,0 +1,95 @@
+import { createHash, randomUUID } from "node:crypto";
+import { constants, type Stats } from "node:fs";
+import { access, mkdir, open, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { type Confinement, hasCode, type JsonObject, ReinsError, type ToolContext } from "@reins/core";
+import { explainingErrors, withFile } from "./open.ts";
+import { authorizedLocation } from "./paths.ts";
+
+const lastChange = new Map<string, Promise<unknown>>();
+
+/**
+ * Replaces a file with what `produce` returns, so that a reader or a crash sees the old content or the new, never a
+ * mixture. Changes to one file take turns, or parallel edits would overwrite each other.
+ */
+export async function replaceFile(
+  confinement: Confinement,
+  named: string,
+  context: ToolContext,
+  produce: (real: string) => Promise<Buffer>,
+): Promise<JsonObject> {
+  if (!confinement.writable || context.constraints.sandbox?.readOnly) {
+    throw new ReinsError("DENIED", `${named} cannot be changed: this call is confined to reading.`, {
+      hint: "Describe the change instead.",
+    });
+  }
+  const { real } = await authorizedLocation(confinement, named, "write", context);
+
+  async function change(): Promise<JsonObject> {
+    const content = await produce(real);
+    const before = await fingerprint(real, named, context.signal);
+    context.signal.throwIfAborted();
+    await authorizedLocation(confinement, named, "write", context);
+    await explainingErrors(named, () => writeAtomically(real, content, before?.stats));
+    const after = createHash("sha256").update(content).digest("hex");
+    return { path: named, bytes: content.length, sha256Before: before?.hash ?? null, sha256After: after };
+  }
+
+  const turn = (lastChange.get(real) ?? Promise.resolve()).then(change, change);
+  lastChange.set(real, turn);
+  return turn.finally(() => lastChange.get(real) === turn && lastChange.delete(real));
+}
+
+export function unlessMissing(error: unknown): undefined {
+  if (hasCode(error, "FILE_NOT_FOUND")) return undefined;
+  throw error;
+}
+
+function fingerprint(
+  real: string,
+  named: string,
+  signal: AbortSignal,
+): Promise<{ hash: string; stats: Stats } | undefined> {
+  return withFile(real, named, async (file, stats) => {
+    const hash = createHash("sha256");
+    for await (const chunk of file.createReadStream({ autoClose: false })) {
+      signal.throwIfAborted();
+      hash.update(chunk);
+    }
+    return { hash: hash.digest("hex"), stats };
+  }).catch(unlessMissing);
+}
+
+async function writeAtomically(real: string, content: Buffer, existing: Stats | undefined): Promise<void> {
+  const folder = dirname(real);
+  // A rename would replace even a file whose mode forbids writing.
+  if (existing) await access(real, constants.W_OK);
+  else await mkdir(folder, { recursive: true });
+  const temporary = join(folder, `.reins-${randomUUID()}.tmp`);
+  try {
+    const file = await open(temporary, "wx", existing ? 0o600 : 0o666);
+    try {
+      await file.writeFile(content);
+      if (existing) {
+        // Only a privileged process can give a file away.
+        await file.chown(existing.uid, existing.gid).catch(() => undefined);
+        await file.chmod(existing.mode & 0o777);
+      }
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(temporary, real);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+  await syncFolder(folder);
+}
+
+/** Makes the rename durable before the journal says that it happened. Not every file system can. */
+async function syncFolder(path: string): Promise<void> {
+  const folder = await open(path, "r").catch(() => undefined);
+  await folder?.sync().catch(() => undefined);
+  await folder?.close();
+}

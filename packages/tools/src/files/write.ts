@@ -1,0 +1,32 @@
+import type { Tool } from "@reins/core";
+import { z } from "zod";
+import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
+import { unifiedDiff } from "./diff.ts";
+import { withFile } from "./open.ts";
+import { authorizedLocation, pathFacts, shownPath } from "./paths.ts";
+import { replaceFile, unlessMissing } from "./replace.ts";
+import { isBinary } from "./sniff.ts";
+
+const largestCompared = 4 * 1024 * 1024;
+
+export function writeTool({ confinement }: ToolsetSetup): Tool {
+  return defineBuiltIn({
+    name: "write",
+    description: "Create a file, with any missing folders, or replace all of one. To change part of a file, use edit.",
+    realm: "files",
+    kind: "write",
+    input: z.strictObject({ path: pathSchema, content: z.string() }),
+    inspect: ({ path }) => pathFacts(confinement, path, "write"),
+    async preview({ path, content }, context) {
+      const { real } = await authorizedLocation(confinement, path, "write", context);
+      const before = await withFile(real, path, async (file, { size }) => {
+        const bytes = size > largestCompared ? undefined : await file.readFile();
+        return bytes && !isBinary(bytes) ? bytes.toString() : `(${size} bytes, too large or not text)\n`;
+      }).catch(unlessMissing);
+      return unifiedDiff(shownPath(confinement, real), before, content);
+    },
+    async run({ path, content }, context) {
+      return { output: await replaceFile(confinement, path, context, async () => Buffer.from(content)) };
+    },
+  });
+}

@@ -1,0 +1,44 @@
+import type { Tool } from "@reins/core";
+import { z } from "zod";
+import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
+import { authorizedLocation, pathFacts } from "../files/paths.ts";
+import { compilePattern, expandBraces, matchesSequence, mayMatchWithin } from "./pattern.ts";
+import { walk } from "./walk.ts";
+
+const mostPaths = 10_000;
+
+export function globTool({ confinement }: ToolsetSetup): Tool {
+  return defineBuiltIn({
+    name: "glob",
+    description:
+      "List the files whose paths match a pattern, such as src/**/*.{ts,tsx}. * stays within a folder and ** crosses " +
+      "folders. Files that git ignores are left out.",
+    realm: "files",
+    kind: "read",
+    input: z.strictObject({ pattern: z.string().min(1).max(1024) }),
+    inspect: ({ pattern }) => pathFacts(confinement, split(pattern).folder, "read"),
+    async run({ pattern }, context) {
+      const { folder, rest } = split(pattern);
+      const root = await authorizedLocation(confinement, folder, "read", context);
+      const patterns = expandBraces(rest).map(compilePattern);
+      const wanted = (parts: string[], isFolder: boolean): boolean =>
+        patterns.some((one) => (isFolder ? mayMatchWithin(one, parts) : matchesSequence(one, parts)));
+      const paths: string[] = [];
+      for await (const { shown } of walk(confinement, root, context.signal, wanted)) {
+        if (paths.length === mostPaths) {
+          const note = `Only the first ${mostPaths} paths are listed. Use a narrower pattern.`;
+          return { output: { truncated: true, note, paths: paths.sort() } };
+        }
+        paths.push(shown);
+      }
+      return { output: { paths: paths.sort() } };
+    },
+  });
+}
+
+/** The folder that a pattern spells out, which is what the call is judged on, and the pattern from there. */
+function split(pattern: string): { folder: string; rest: string } {
+  const firstSpecial = pattern.search(/[*?[{\\]|$/);
+  const cut = pattern.slice(0, firstSpecial).lastIndexOf("/") + 1;
+  return { folder: pattern.slice(0, cut) || ".", rest: pattern.slice(cut) || "*" };
+}

@@ -1,0 +1,74 @@
+import { stat } from "node:fs/promises";
+import { pathRules } from "@reins/authority";
+import { type Confinement, messageOf, ReinsError, type Tool } from "@reins/core";
+import { z } from "zod";
+import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
+import { explainingErrors, withFile } from "../files/open.ts";
+import { authorizedLocation, type Location, pathFacts, shownPath } from "../files/paths.ts";
+import type { Match } from "./matcher.ts";
+import { type FoundFile, walk } from "./walk.ts";
+
+const mostMatches = 1000;
+const batchSize = 1000;
+
+export function grepTool({ confinement }: ToolsetSetup): Tool {
+  return defineBuiltIn({
+    name: "grep",
+    description:
+      "Find the lines that match a regular expression. Binary files and files that git ignores are left out.",
+    realm: "files",
+    kind: "read",
+    input: z.strictObject({
+      pattern: z.string().min(1).max(4096).describe("A JavaScript regular expression. Start with (?i) to ignore case."),
+      path: pathSchema.optional().describe("A file or folder. The whole workspace by default."),
+    }),
+    inspect: ({ path = "." }) => pathFacts(confinement, path, "read"),
+    async run({ pattern, path = "." }, context) {
+      const expression = compile(pattern);
+      const root = await authorizedLocation(confinement, path, "read", context);
+      const matcher = (await import("./matcher.ts")).startMatcher(expression, context.signal);
+      const matches: Match[] = [];
+      try {
+        for await (const files of batches(confinement, root, path, context.signal)) {
+          matches.push(...(await matcher.search({ files, limit: mostMatches + 1 - matches.length })));
+          if (matches.length <= mostMatches) continue;
+          const note = `Only the first ${mostMatches} matches are listed. Use a narrower pattern or path.`;
+          return { output: { truncated: true, note, matches: matches.slice(0, mostMatches) } };
+        }
+        return { output: { matches } };
+      } finally {
+        await matcher.close();
+      }
+    },
+  });
+}
+
+async function* batches(
+  confinement: Confinement,
+  root: Location,
+  named: string,
+  signal: AbortSignal,
+): AsyncGenerator<FoundFile[]> {
+  if (!(await explainingErrors(named, () => stat(root.real))).isDirectory()) {
+    const { protectedBy } = pathRules(confinement);
+    if (protectedBy(root.real) || protectedBy(root.path)) return;
+    const only = { real: root.real, shown: shownPath(confinement, root.path), isLink: false };
+    yield await withFile(root.real, named, async () => [only]);
+    return;
+  }
+  const batch: FoundFile[] = [];
+  for await (const file of walk(confinement, root, signal)) {
+    if (!file.isLink && batch.push(file) === batchSize) yield batch.splice(0);
+  }
+  yield batch;
+}
+
+function compile(pattern: string): RegExp {
+  try {
+    return pattern.startsWith("(?i)") ? new RegExp(pattern.slice(4), "i") : new RegExp(pattern);
+  } catch (error) {
+    throw new ReinsError("INVALID_ARGUMENTS", `${messageOf(error)}.`, {
+      hint: "To match punctuation such as ( or [ literally, put a backslash before it.",
+    });
+  }
+}

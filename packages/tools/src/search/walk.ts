@@ -1,0 +1,83 @@
+import { type Dirent, readdirSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { pathRules } from "@reins/authority";
+import type { Confinement } from "@reins/core";
+import { isWithin, type Location, shownPath } from "../files/paths.ts";
+import { type IgnoreRule, isIgnored, readIgnoreFile } from "./gitignore.ts";
+
+export interface FoundFile {
+  real: string;
+  shown: string;
+  isLink: boolean;
+}
+
+interface Folder extends Location {
+  /** Its path from where the ignore rules begin. */
+  parts: string[];
+  rules: IgnoreRule[];
+}
+
+/** Synchronous reads are several times quicker, so the walk uses them and gives way this often. */
+const sliceMs = 10;
+
+/**
+ * The files under `root` that are neither ignored nor protected, in a fixed order. Links are reported, never followed.
+ * `wanted` is given each path from `root`, and can leave out a file or a whole folder.
+ */
+export async function* walk(
+  confinement: Confinement,
+  root: Location,
+  signal: AbortSignal,
+  wanted: (parts: string[], isFolder: boolean) => boolean = () => true,
+): AsyncGenerator<FoundFile> {
+  const { protectedBy } = pathRules(confinement);
+  const start = startingFolder(confinement.workspace, root);
+  const pending = [start];
+  let pauseAt = 0;
+  for (let folder = pending.pop(); folder; folder = pending.pop()) {
+    const entries = list(folder.real);
+    const rules = entries.some(({ name }) => name === ".gitignore")
+      ? folder.rules.concat(readIgnoreFile(join(folder.real, ".gitignore"), folder.parts.length))
+      : folder.rules;
+    const shownFolder = shownPath(confinement, folder.path);
+    const inner: Folder[] = [];
+    for (const entry of entries) {
+      if (performance.now() > pauseAt) {
+        await setImmediate();
+        signal.throwIfAborted();
+        pauseAt = performance.now() + sliceMs;
+      }
+      const [isFolder, isLink] = [entry.isDirectory(), entry.isSymbolicLink()];
+      if (entry.name === ".git" || !(isFolder || isLink || entry.isFile())) continue;
+      const parts = [...folder.parts, entry.name];
+      if (!wanted(parts.slice(start.parts.length), isFolder) || isIgnored(rules, parts, isFolder)) continue;
+      const [real, path] = [child(folder.real, entry.name), child(folder.path, entry.name)];
+      if (protectedBy(real, isFolder) || (path !== real && protectedBy(path, isFolder))) continue;
+      if (isFolder) inner.push({ real, path, parts, rules });
+      else yield { real, shown: shownFolder === "." ? entry.name : child(shownFolder, entry.name), isLink };
+    }
+    for (const next of inner.reverse()) pending.push(next);
+  }
+}
+
+/** A search that starts below the workspace's top still obeys the ignore files above it. */
+function startingFolder(workspace: string, root: Location): Folder {
+  const top = isWithin(workspace, root.real) ? workspace : root.real;
+  const parts = relative(top, root.real).split(sep).filter(Boolean);
+  const above = parts.flatMap((_, depth) => readIgnoreFile(join(top, ...parts.slice(0, depth), ".gitignore"), depth));
+  return { ...root, parts, rules: [...readIgnoreFile(join(top, ".git/info/exclude"), 0), ...above] };
+}
+
+/** A folder that has gone, or cannot be read, does not end the search. */
+function list(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    return [];
+  }
+}
+
+function child(folder: string, name: string): string {
+  return folder.endsWith(sep) ? folder + name : folder + sep + name;
+}

@@ -1,0 +1,81 @@
+import type { ExecResult, JsonObject, Tool } from "@reins/core";
+import { z } from "zod";
+import { defineBuiltIn, type ToolsetSetup } from "./define.ts";
+
+const inherited = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"];
+const defaultTimeoutMs = 120_000;
+const longestTimeoutMs = 86_400_000;
+/** The sandbox's limit must fire before the caller's, since only the sandbox has the output so far. */
+const graceMs = 10_000;
+const streamBytes = 32 * 1024 * 1024;
+/** Commands are judged as Bash, so Bash runs them wherever the sandbox has it. */
+const launcher = 'if command -v bash >/dev/null 2>&1; then exec bash -c -- "$1"; else exec sh -c -- "$1"; fi';
+
+/** The environment of a child process: a short allow-list and the `extra` names, so no provider's key. */
+export function commandEnvironment(extra: string[]): Record<string, string> {
+  return Object.fromEntries(
+    [...inherited, ...extra].flatMap((name) => {
+      const value = process.env[name];
+      return typeof value === "string" ? [[name, value]] : [];
+    }),
+  );
+}
+
+export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): Tool {
+  return defineBuiltIn({
+    name: "shell",
+    description:
+      "Run a Bash command in the workspace. Each call starts a fresh shell with no standard input, and everything " +
+      "that it starts ends with it. Prefer read, edit, glob and grep for files.",
+    realm: "shell",
+    kind: "write",
+    input: z.strictObject({
+      command: z
+        .string()
+        .min(1)
+        .refine((command) => !command.includes("\0"), "A command cannot hold a NUL character."),
+      timeoutMs: z.int().min(1).max(longestTimeoutMs).optional().describe(`${defaultTimeoutMs} by default.`),
+    }),
+    timeoutMs: ({ timeoutMs = defaultTimeoutMs }) => timeoutMs + graceMs,
+    inspect: ({ command }) => ({ command }),
+    preview: ({ command }) => command,
+    async run({ command, timeoutMs: wanted = defaultTimeoutMs }, { constraints, signal }) {
+      const timeoutMs = Math.min(wanted, constraints.timeoutMs ?? Infinity);
+      const maxOutputBytes = Math.min(streamBytes, constraints.maxOutputBytes ?? Infinity);
+      const result = await (await sandbox()).exec({
+        argv: ["/bin/sh", "-c", launcher, "sh", command],
+        env: commandEnvironment(environment),
+        confinement: {
+          ...confinement,
+          writable: confinement.writable && !constraints.sandbox?.readOnly,
+          network: confinement.network && constraints.sandbox?.network !== false,
+        },
+        timeoutMs,
+        maxOutputBytes,
+        signal,
+      });
+      return { output: report(result, timeoutMs, maxOutputBytes) };
+    },
+  });
+}
+
+function report(result: ExecResult, timeoutMs: number, maxOutputBytes: number): JsonObject {
+  const { exitCode, stdout, stderr, stopped, truncated } = result;
+  const causes = {
+    timeout: `The command timed out after ${timeoutMs} ms and was ended.`,
+    aborted: "The command was ended because the call was cancelled or ran out of time.",
+    memory: "The command was ended for using too much memory.",
+  };
+  const note = [stopped && causes[stopped], truncated && `Each stream was cut to ${maxOutputBytes} bytes.`]
+    .filter(Boolean)
+    .join(" ");
+  // The cause comes before the streams, so that it is within any excerpt of a long result.
+  return {
+    exitCode,
+    ...(stopped && { stopped }),
+    ...(truncated && { truncated }),
+    ...(note && { note }),
+    stdout,
+    stderr,
+  };
+}

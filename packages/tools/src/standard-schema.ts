@@ -1,0 +1,43 @@
+import { formatPath, isJsonObject, type JsonObject } from "@reins/core";
+
+interface Issue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+}
+
+type Validation = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
+type Converter = (options: { target: string; libraryOptions: Record<string, unknown> }) => unknown;
+
+/** What is used here of https://standardschema.dev. */
+interface StandardSchema {
+  readonly "~standard": {
+    validate(value: unknown): Validation | Promise<Validation>;
+    readonly jsonSchema?: { input: Converter; output: Converter };
+  };
+}
+
+const issuesShown = 5;
+
+export function isStandardSchema(schema: object | undefined): schema is StandardSchema {
+  return schema !== undefined && "~standard" in schema;
+}
+
+/** A JSON Schema as it is, or the one that a Standard Schema gives of itself, if it can. */
+export function jsonSchemaOf(schema: object | undefined, side: "input" | "output"): JsonObject | undefined {
+  if (!isStandardSchema(schema)) return isJsonObject(schema) ? schema : undefined;
+  const options = { target: "draft-2020-12", libraryOptions: { unrepresentable: "any" } };
+  const converted = schema["~standard"].jsonSchema?.[side](options);
+  if (!isJsonObject(converted)) return undefined;
+  const { $schema: _dialect, ...rest } = converted;
+  return rest;
+}
+
+export function describeIssues(issues: readonly Issue[]): string {
+  const described = issues.slice(0, issuesShown).map(({ message, path = [] }) => {
+    const keys = path.map((part) => (typeof part === "object" ? part.key : part));
+    const field = formatPath(keys.map((key) => (typeof key === "number" ? key : String(key))));
+    return field ? `${field}: ${message}` : message;
+  });
+  if (issues.length > issuesShown) described.push(`and ${issues.length - issuesShown} more`);
+  return described.join("; ");
+}
