@@ -1,0 +1,2 @@
+export { quickJsIsolate } from "./isolate.ts";
+export type { IsolateLimits } from "./limits.ts";

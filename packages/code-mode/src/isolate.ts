@@ -1,0 +1,57 @@
+import { didYouMean, type Isolate, type Program, ReinsError } from "@reins/core";
+import { declarations } from "./declarations.ts";
+import { type IsolateLimits, type Limits, mebibyte } from "./limits.ts";
+import { threadPool } from "./pool.ts";
+import { openProgram } from "./program.ts";
+import { startThread } from "./thread.ts";
+
+const ranges: Record<keyof Limits, { least: number; usual: number; most?: number }> = {
+  cpuTimeMs: { least: 1, usual: 5000 },
+  // The bounds that QuickJS's WebAssembly module declares.
+  memoryBytes: { least: 16 * mebibyte, usual: 64 * mebibyte, most: 2048 * mebibyte },
+  maxCalls: { least: 0, usual: 10_000 },
+  maxResultBytes: { least: 1, usual: mebibyte },
+};
+
+/** Runs each program in QuickJS, in WebAssembly, on a worker thread. Nothing is loaded until a program runs. */
+export function quickJsIsolate(options: IsolateLimits = {}): Isolate {
+  const limits = resolveLimits(options);
+  const pool = threadPool(() => startThread(limits));
+  const programs = new Set<Program>();
+  return {
+    declarations,
+    async start(source) {
+      source.signal.throwIfAborted();
+      const program = openProgram(source, limits, pool, () => programs.delete(program));
+      programs.add(program);
+      return program;
+    },
+    async close() {
+      // Newest first, so that a freed thread is not handed to a queued program that is about to go.
+      for (const program of [...programs].reverse()) program.dispose();
+      await pool.close();
+    },
+  };
+}
+
+function resolveLimits(options: IsolateLimits): Limits {
+  const names = Object.keys(ranges);
+  const unknown = Object.keys(options).find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    const hint = didYouMean(unknown, names) ?? `The limits are ${names.join(", ")}.`;
+    throw new ReinsError("INVALID_INPUT", `Code-mode has no limit "${unknown}".`, { hint });
+  }
+  const resolve = (name: keyof Limits): number => {
+    const { least, usual, most } = ranges[name];
+    const value = options[name] ?? usual;
+    if (Number.isSafeInteger(value) && value >= least && value <= (most ?? Infinity)) return value;
+    const hint = `Give a whole number ${most ? `from ${least} to ${most}` : `of at least ${least}`}.`;
+    throw new ReinsError("INVALID_INPUT", `The code-mode limit ${name} cannot be ${value}.`, { hint });
+  };
+  return {
+    cpuTimeMs: resolve("cpuTimeMs"),
+    memoryBytes: resolve("memoryBytes"),
+    maxCalls: resolve("maxCalls"),
+    maxResultBytes: resolve("maxResultBytes"),
+  };
+}

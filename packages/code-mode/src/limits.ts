@@ -1,0 +1,90 @@
+import type { ErrorInfo } from "@reins/core";
+
+export interface IsolateLimits {
+  /** Processor time, summed over the program. Waiting for a call costs none. */
+  cpuTimeMs?: number;
+  /** All of the program's WebAssembly memory, of which QuickJS itself takes about 6 MiB. */
+  memoryBytes?: number;
+  maxCalls?: number;
+  /** The size of what the program returns, as JSON. */
+  maxResultBytes?: number;
+}
+
+export type Limits = Required<IsolateLimits>;
+
+export const mebibyte = 1024 * 1024;
+export const maxCodeBytes = mebibyte / 4;
+export const maxInputBytes = 4 * mebibyte;
+export const maxNesting = 100;
+export const maxLogCharacters = 16_384;
+
+export function cpuLimit({ cpuTimeMs }: Limits): ErrorInfo {
+  return {
+    code: "PROGRAM_CPU_LIMIT",
+    message: `The program used more than ${cpuTimeMs} ms of CPU time.`,
+    hint: "Look for a loop that never ends or a regular expression that backtracks, or do less in one program.",
+  };
+}
+
+export function memoryLimit({ memoryBytes }: Limits): ErrorInfo {
+  return {
+    code: "PROGRAM_MEMORY_LIMIT",
+    message: `The program needed more than ${size(memoryBytes)} of memory.`,
+    hint: "Work through the data in pages, and keep only what you need.",
+  };
+}
+
+export const stackLimit: ErrorInfo = {
+  code: "PROGRAM_STACK_OVERFLOW",
+  message: "The program overflowed its stack.",
+  hint: "Look for recursion that never ends, or use a loop instead.",
+};
+
+export function callLimit({ maxCalls }: Limits): ErrorInfo {
+  return {
+    code: "PROGRAM_CALL_LIMIT",
+    message: `The program made more than ${maxCalls} SDK calls.`,
+    hint: "Fetch more in each call, or split the work between programs.",
+  };
+}
+
+export function inputLimit(subject: string, excess: string): ErrorInfo {
+  return { code: "PROGRAM_INPUT_LIMIT", message: `${subject} ${excess}.`, hint: "Send less in each call." };
+}
+
+export function resultLimit(excess: string): ErrorInfo {
+  return {
+    code: "PROGRAM_RESULT_LIMIT",
+    message: `The program's result ${excess}.`,
+    hint: "Return a summary, or only the fields that you need.",
+  };
+}
+
+export const codeLimit: ErrorInfo = {
+  code: "PROGRAM_CODE_LIMIT",
+  message: `The program's code is larger than ${size(maxCodeBytes)}.`,
+  hint: "Fetch data through the SDK or read it from `vars`, instead of writing it into the code.",
+};
+
+/** How a JSON text is too much to hand to the host, if it is. */
+export function excessOf(json: string, maxBytes: number): string | undefined {
+  if (Buffer.byteLength(json) > maxBytes) return `is larger than ${size(maxBytes)}`;
+  let depth = 0;
+  let quoted = false;
+  for (let at = 0; at < json.length; at++) {
+    const character = json[at];
+    if (character === "\\") at++;
+    else if (character === '"') quoted = !quoted;
+    else if (quoted) continue;
+    else if (character === "]" || character === "}") depth--;
+    else if ((character === "[" || character === "{") && ++depth > maxNesting) {
+      return `is nested more than ${maxNesting} levels deep`;
+    }
+  }
+  return undefined;
+}
+
+function size(bytes: number): string {
+  if (bytes % mebibyte === 0) return `${bytes / mebibyte} MiB`;
+  return bytes % 1024 === 0 ? `${bytes / 1024} KiB` : `${bytes} bytes`;
+}

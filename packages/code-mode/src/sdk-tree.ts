@@ -1,0 +1,64 @@
+import type { ToolInfo } from "@reins/core";
+
+/** A function, a namespace, or both. */
+export interface SdkNode {
+  tool?: ToolInfo;
+  children: Map<string, SdkNode>;
+}
+
+export interface SdkEntry {
+  /** The tool's `name`. */
+  tool: string;
+  /** Where it is found under `sdk`. The first is the one that the declarations show. */
+  paths: [string[], ...string[][]];
+}
+
+/** Every tool is reachable by its unique `name`, so one that loses a nicer path to another is not lost. */
+export function sdkEntries(tools: ToolInfo[]): SdkEntry[] {
+  const owners = new Map(tools.map((tool) => [JSON.stringify([tool.name]), tool]));
+  const claim = (tool: ToolInfo, path: string[]): boolean => {
+    const key = JSON.stringify(path);
+    if (owners.has(key)) return false;
+    owners.set(key, tool);
+    return true;
+  };
+  // Sorted, so that a program sees the same SDK whichever server answered first.
+  return tools
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+    .map((tool) => {
+      const nested = pathOf(tool);
+      const paths: SdkEntry["paths"] = claim(tool, nested) ? [nested, [tool.name]] : [[tool.name]];
+      if (claim(tool, [tool.id])) paths.push([tool.id]);
+      return { tool: tool.name, paths };
+    });
+}
+
+export function sdkTree(tools: ToolInfo[]): SdkNode {
+  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+  const root: SdkNode = { children: new Map() };
+  for (const { tool, paths } of sdkEntries(tools)) {
+    let node = root;
+    for (const key of paths[0]) {
+      const child = node.children.get(key) ?? { children: new Map() };
+      node.children.set(key, child);
+      node = child;
+    }
+    node.tool = byName.get(tool);
+  }
+  return root;
+}
+
+export function isIdentifier(name: string): boolean {
+  return /^[A-Za-z_$][\w$]*$/.test(name);
+}
+
+/** `sdk.docs["get-page"]` */
+export function spell(path: string[]): string {
+  return `sdk${path.map((key) => (isIdentifier(key) ? `.${key}` : `[${JSON.stringify(key)}]`)).join("")}`;
+}
+
+function pathOf({ id, source }: ToolInfo): string[] {
+  if (source === "action") return id.split(".");
+  const split = id.indexOf("__", 1);
+  return split < 0 || split === id.length - 2 ? [id] : [id.slice(0, split), id.slice(split + 2)];
+}
