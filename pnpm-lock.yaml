@@ -185,9 +185,18 @@ importers:
 
   .:
     dependencies:
+      '@jitl/quickjs-wasmfile-release-sync':
+        specifier: 0.32.0
+        version: 0.32.0
+      jexl:
+        specifier: ^2.3.0
+        version: 2.3.0
       node:
         specifier: 24.21.0
         version: 24.21.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -201,6 +210,9 @@ importers:
       fast-check:
         specifier: ^5.0.1
         version: 5.0.1
+      rolldown:
+        specifier: ^1.5.1
+        version: 1.5.1
       tsup:
         specifier: ^9.0.0
         version: 9.0.0(postcss@8.5.35)(typescript@7.1.2)(yaml@2.9.1)
@@ -219,13 +231,12 @@ importers:
       '@reins/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@reins/formats':
+        specifier: workspace:^
+        version: link:../../packages/formats
       '@reins/host':
         specifier: workspace:^
         version: link:../../packages/host
-    devDependencies:
-      '@reins/testkit':
-        specifier: workspace:^
-        version: link:../../packages/testkit
 
   examples:
     dependencies:
@@ -770,36 +781,6 @@ packages:
   '@clack/prompts@1.9.0':
     resolution: {integrity: sha512-tEj8X2No2A1c9NDnZECxiiJ8TP3vmFlN9tLlLeSaMqVW4tUmVG2R4qpv/eP4zymWxnymYLkLcIYVV0VcWj3RCQ==}
     engines: {node: '>= 20.12.0'}
-
-  '@cursor/sdk-darwin-arm64@1.5.3':
-    resolution: {integrity: sha512-FkqKoEUsBnsJuR7Z6kzG3l4aTCGEfoILtVbCmWB1fnFKD/Q/vuwaL0uSs2dgCB3xFeYcqKO/nry7+fTpzOLXjQ==}
-    cpu: [arm64]
-    os: [darwin]
-    hasBin: true
-
-  '@cursor/sdk-darwin-x64@1.5.3':
-    resolution: {integrity: sha512-yXMs9ZPAnKH08EFginMg1XQbNddDT5vb0TyYG23So7w0kTDno8oZPPxMDJSWm/wo7rlnqnLy4GnrMsZWmVaWAQ==}
-    cpu: [x64]
-    os: [darwin]
-    hasBin: true
-
-  '@cursor/sdk-linux-arm64@1.5.3':
-    resolution: {integrity: sha512-OF7Tye5P3slfvJmrItFlGBaaJiHPLaE8/k3Oy0oCeXWcwLUywQETbUoIHW8iU/cJ2Ul8jjJ1p/jmq2hEqHnf0g==}
-    cpu: [arm64]
-    os: [linux]
-    hasBin: true
-
-  '@cursor/sdk-linux-x64@1.5.3':
-    resolution: {integrity: sha512-sr+VYqHyXXWwysOKQLJsTajkD0zNB5l/svdM7oqr3ityLVhs0NzrVFTuWjaTPquW+B5v6U6K2pT28tJk8wmOrw==}
-    cpu: [x64]
-    os: [linux]
-    hasBin: true
-
-  '@cursor/sdk-win32-x64@1.5.3':
-    resolution: {integrity: sha512-9WqDzV6Z9HJrsfXnNOts6otgj4Sap9jIIkkafFOpUMW/YasTjSVnfPXXCawivvaqNxk1hiT22DMDk0hjxXAiYg==}
-    cpu: [x64]
-    os: [win32]
-    hasBin: true
 
   '@cursor/sdk@1.5.3':
     resolution: {integrity: sha512-tZXwtxEzxMrt08v3nYeMKQ+siLz2pbqKFCdoIYjevQIkF8orkX/IvNsRhFzCY/z0YcSF3+4VXy0BIdzsT4d9yg==}
@@ -2566,6 +2547,9 @@ packages:
   zod@4.6.7:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
 
+ignoredOptionalDependencies:
+  - '@cursor/sdk-*'
+
 snapshots:
 
   '@ai-sdk/anthropic@4.0.119(zod@4.6.7)':
@@ -2784,31 +2768,10 @@ snapshots:
       fast-wrap-ansi: 0.2.4
       sisteransi: 2.0.1
 
-  '@cursor/sdk-darwin-arm64@1.5.3':
-    optional: true
-
-  '@cursor/sdk-darwin-x64@1.5.3':
-    optional: true
-
-  '@cursor/sdk-linux-arm64@1.5.3':
-    optional: true
-
-  '@cursor/sdk-linux-x64@1.5.3':
-    optional: true
-
-  '@cursor/sdk-win32-x64@1.5.3':
-    optional: true
-
   '@cursor/sdk@1.5.3(zod@4.6.7)':
     dependencies:
       '@statsig/js-client': 3.31.0
       zod: 4.6.7
-    optionalDependencies:
-      '@cursor/sdk-darwin-arm64': 1.5.3
-      '@cursor/sdk-darwin-x64': 1.5.3
-      '@cursor/sdk-linux-arm64': 1.5.3
-      '@cursor/sdk-linux-x64': 1.5.3
-      '@cursor/sdk-win32-x64': 1.5.3
 
   '@decimalturn/toml-patch@3.3.0': {}
 

@@ -1,0 +1,136 @@
+import { ReinsError } from "@reins/core";
+import { retryAfterMs } from "./retry-after.ts";
+import type { Target } from "./target.ts";
+
+/** Something that went wrong after the provider had accepted the request. */
+export class StreamFailure extends Error {
+  constructor(cause: unknown) {
+    super("The stream failed.", { cause });
+  }
+}
+
+/** What can be told from a thrown value, which may be an API error, a provider's error body or a socket's error. */
+interface Failure {
+  status: number | undefined;
+  message: string;
+  /** The message with the codes and the body, for matching only. */
+  evidence: string;
+  transient: boolean;
+  afterMs: number | undefined;
+}
+
+const overflow =
+  /context[ _](length|window|size|limit)|(prompt|input) is too long|maximum (prompt|context) length|input token count.*exceeds|exceeds? the (maximum number of|max(imum)? input) tokens|reduce the length of the messages|longer than the maximum model length/i;
+const noCredit =
+  /insufficient[ _](quota|credits?|balance|funds)|credit balance is too low|billing_(hard_limit|error|not_active)/i;
+const badKey = /API[ _]key[ _](not valid|invalid|expired)|AI_LoadAPIKeyError/i;
+const network = /\b(ECONN\w+|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_\w+|fetch failed)\b/;
+const keyShapes = /\b(sk-[\w*-]{8,}|AIza[\w-]{20,})|(?<=Bearer )[\w.~+/=-]{16,}|(?<=:\/\/)[^\s/@]{1,200}(?=@)/g;
+const maxMessageLength = 500;
+
+export function stalled({ id }: Target, idleMs: number): ReinsError {
+  return new ReinsError("MODEL_STALLED", `${id} sent nothing for ${idleMs / 1000} s.`, {
+    hint: "If the model is only slow, raise limits.modelIdleMs.",
+    retry: {},
+  });
+}
+
+/** The result has no `cause`, since a provider's error holds the whole request. */
+export function modelError(target: Target, thrown: unknown): ReinsError {
+  if (ReinsError.is(thrown)) return thrown;
+  const failure = failureOf(thrown);
+  const { code, hint, again } = diagnose(target, failure);
+  const { status, afterMs } = failure;
+  const message = `${target.id} ${status ? `answered ${status}` : "failed"}: ${printable(failure.message, target.secrets)}`;
+  return new ReinsError(code, message, { hint, retry: again ? (afterMs === undefined ? {} : { afterMs }) : undefined });
+}
+
+function diagnose(
+  { provider, modelId, apiKeyEnv }: Target,
+  failure: Failure,
+): { code: string; hint: string; again?: true } {
+  const { status, evidence, transient, afterMs } = failure;
+  const key = apiKeyEnv ? `the key in ${apiKeyEnv}` : `the API key for ${provider}`;
+  if (
+    status === 402 ||
+    noCredit.test(evidence) ||
+    (/check your plan and billing/.test(evidence) && afterMs === undefined && !evidence.includes("RESOURCE_EXHAUSTED"))
+  ) {
+    return { code: "MODEL_CREDIT", hint: `Add credit or raise the quota of the account behind ${key}.` };
+  }
+  if (status === 429) return { code: "RATE_LIMITED", hint: "Wait, or lower limits.concurrency.", again: true };
+  if (status === 401 || badKey.test(evidence)) return { code: "MODEL_AUTH", hint: `Check ${key}.` };
+  if (status === 403) return { code: "MODEL_AUTH", hint: `Check that ${key} may use ${modelId}.` };
+  if (status === 413 || overflow.test(evidence)) {
+    return { code: "CONTEXT_OVERFLOW", hint: "Shorten the input, or use a model with a larger window." };
+  }
+  if (status === 404) {
+    return {
+      code: "MODEL_NOT_FOUND",
+      hint: `Check the name ${modelId}, and the baseUrl of ${provider}, which usually ends in a version such as /v1.`,
+    };
+  }
+  if (status ? status === 408 || status === 409 || status >= 500 : transient) {
+    return {
+      code: "MODEL_UNAVAILABLE",
+      hint: `Check that ${provider} is up, and that its baseUrl is right.`,
+      again: true,
+    };
+  }
+  return {
+    code: "MODEL_REJECTED",
+    hint: `Check that ${modelId} supports this request: its tools, files, options, reasoning and maxOutputTokens.`,
+  };
+}
+
+function failureOf(thrown: unknown): Failure {
+  const midStream = thrown instanceof StreamFailure;
+  const error = midStream ? thrown.cause : thrown;
+  const {
+    statusCode,
+    code,
+    type,
+    name,
+    message,
+    isRetryable,
+    responseBody,
+    responseHeaders,
+    cause,
+  }: Record<string, unknown> = Object(error);
+  const inner: Record<string, unknown> = Object(cause);
+  const body = typeof responseBody === "string" ? responseBody.slice(0, 20_000) : "";
+  // Not the body of a 200, which is the model's own text.
+  const status = [statusCode, code].find(
+    (value): value is number => typeof value === "number" && value >= 400 && value < 600,
+  );
+  const stated = typeof error === "string" ? error : typeof message === "string" ? message : "";
+  const said = explain(stated, status ? body : "", inner.message);
+  const evidence = [said.slice(0, 2000), name, type, code, inner.code, Object(inner.cause).code, status && body].join(
+    " ",
+  );
+  return {
+    status,
+    message: said,
+    evidence,
+    transient: midStream || isRetryable === true || statusCode === 200 || network.test(evidence),
+    afterMs: retryAfterMs(Object(responseHeaders), body),
+  };
+}
+
+/** When a package cannot read an error's body, its message is only the status text. */
+function explain(message: string, body: string, cause: unknown): string {
+  if (body && !body.trimStart().startsWith("<") && !(message && body.includes(JSON.stringify(message).slice(1, 20)))) {
+    return `${message} ${body}`;
+  }
+  if (typeof cause === "string" && !message.includes(cause)) return `${message} (${cause})`;
+  return message || "No reason was given.";
+}
+
+function printable(text: string, secrets: string[]): string {
+  const line = secrets
+    .reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text)
+    .replace(keyShapes, "[redacted]")
+    .replace(/[\p{Cc}\s]+/gu, " ")
+    .trim();
+  return line.length > maxMessageLength ? `${line.slice(0, maxMessageLength).toWellFormed()}…` : line;
+}

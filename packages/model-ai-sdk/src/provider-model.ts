@@ -1,0 +1,64 @@
+import { type Model, type ProviderConfig, ReinsError } from "@reins/core";
+import { modelFor } from "./model.ts";
+import type { SdkModel } from "./target.ts";
+
+type Provider = ProviderConfig & { name: string; apiKey?: string };
+
+/** A model of a configured provider. That provider's package is loaded at the first call, and no other ever is. */
+export function providerModel(provider: Provider, modelId: string, options: { reasoning?: boolean } = {}): Model {
+  const { name, type, apiKey = "", headers = {} } = provider;
+  const compatible = type === "openai-compatible";
+  // A header such as `Bearer abc` may be quoted back without its first word.
+  const headerWords = Object.values(headers).flatMap((value) => value.split(/\s+/));
+  return modelFor({
+    id: `${name}/${modelId}`,
+    provider: name,
+    modelId,
+    family: compatible ? "other" : type,
+    reasoning: options.reasoning,
+    takesSchemas: !compatible || provider.supportsStructuredOutputs === true,
+    apiKeyEnv: provider.apiKeyEnv,
+    secrets: [
+      ...apiKey.split(/\s+/).filter((word) => word.length >= 4),
+      ...headerWords.filter((word) => word.length >= 8),
+    ],
+    load: () => load(provider, modelId),
+  });
+}
+
+async function load(provider: Provider, modelId: string): Promise<SdkModel> {
+  const { name, type, baseUrl: baseURL, headers } = provider;
+  const apiKey = provider.apiKey?.trim() || undefined;
+  if (baseURL === undefined ? type === "openai-compatible" : !/^https?:$/.test(URL.parse(baseURL)?.protocol ?? "")) {
+    throw new ReinsError("INVALID_INPUT", `The provider ${name} has no usable baseUrl.`, {
+      hint: `Set providers.${name}.baseUrl to a URL such as http://127.0.0.1:8080/v1.`,
+    });
+  }
+  if (!apiKey && !baseURL && !headers) {
+    throw new ReinsError("MODEL_AUTH", `The provider ${name} has no API key.`, {
+      hint: `Set ${provider.apiKeyEnv ?? `providers.${name}.apiKeyEnv`}.`,
+    });
+  }
+  // Given no key, a package would read the vendor's own from the environment and send it to this base URL.
+  const settings = { baseURL, headers, apiKey: apiKey ?? "none" };
+  switch (type) {
+    case "anthropic":
+      return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(modelId);
+    case "openai":
+      return (await import("@ai-sdk/openai")).createOpenAI(settings)(modelId);
+    case "google":
+      return (await import("@ai-sdk/google")).createGoogle(settings)(modelId);
+    case "openai-compatible": {
+      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+      const { includeUsage = true, supportsStructuredOutputs } = provider;
+      return createOpenAICompatible({
+        name,
+        baseURL: baseURL ?? "",
+        headers,
+        apiKey,
+        includeUsage,
+        supportsStructuredOutputs,
+      })(modelId);
+    }
+  }
+}

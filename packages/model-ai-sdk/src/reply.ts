@@ -1,0 +1,191 @@
+import type {
+  LanguageModelV4FinishReason,
+  LanguageModelV4GenerateResult,
+  LanguageModelV4StreamPart,
+  LanguageModelV4Usage,
+  SharedV4ProviderMetadata,
+} from "@ai-sdk/provider";
+import {
+  type FinishReason,
+  finishReasonSchema,
+  type Message,
+  type ModelReply,
+  type ModelRequest,
+  type Part,
+  type ToolCall,
+  type Usage,
+} from "@reins/core";
+import { StreamFailure } from "./errors.ts";
+
+/** Specification version 2 has flat counts, and a plain string for the reason. */
+interface Finish {
+  finishReason: LanguageModelV4FinishReason | string;
+  usage?: LanguageModelV4Usage | Partial<Usage>;
+}
+
+type Written = Extract<Part, { type: "text" | "reasoning" }>;
+
+/** A reply as far as it has arrived. */
+export interface Draft {
+  parts: Part[];
+  open: Map<string, Written>;
+  finish?: Finish;
+  onText(text: string): void;
+}
+
+export function newDraft(onText: Draft["onText"]): Draft {
+  return { parts: [], open: new Map(), onText };
+}
+
+export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
+  switch (part.type) {
+    case "text-start":
+    case "text-delta":
+    case "text-end":
+    case "reasoning-start":
+    case "reasoning-delta":
+    case "reasoning-end": {
+      const block = openBlock(draft, part.type.startsWith("text") ? "text" : "reasoning", part.id);
+      annotate(block, part.providerMetadata);
+      if (part.type.endsWith("end")) draft.open.delete(block.type + part.id);
+      if (!("delta" in part) || !part.delta) return;
+      block.text += part.delta;
+      if (block.type === "text") draft.onText(part.delta);
+      return;
+    }
+    case "tool-call": {
+      if (part.providerExecuted) return;
+      const call: Part = {
+        type: "tool-call",
+        call: { id: part.toolCallId, name: part.toolName, ...argumentsOf(part.input) },
+      };
+      annotate(call, part.providerMetadata);
+      draft.parts.push(call);
+      return;
+    }
+    case "finish":
+      draft.finish = part;
+      return;
+    case "error":
+      throw new StreamFailure(part.error);
+  }
+}
+
+/** Takes a reply that was not streamed. */
+export function takeContent(draft: Draft, result: LanguageModelV4GenerateResult): void {
+  for (const [index, part] of result.content.entries()) {
+    if (part.type === "tool-call") takePart(draft, part);
+    if (part.type !== "text" && part.type !== "reasoning") continue;
+    takePart(draft, {
+      type: `${part.type}-delta`,
+      id: String(index),
+      delta: part.text,
+      providerMetadata: part.providerMetadata,
+    });
+  }
+  draft.finish = result;
+}
+
+export function replyOf({ parts, finish }: Draft, request: ModelRequest): ModelReply {
+  const reason = reasonOf(finish);
+  // Even a call whose arguments parse may have been meant to go on.
+  const truncated = reason === "length" || reason === "content-filter";
+  const content = parts.filter((part) =>
+    part.type === "tool-call" ? !truncated : part.providerOptions || ("text" in part && part.text),
+  );
+  const calls = content.filter((part) => part.type === "tool-call").map(({ call }) => call);
+  makeIdsUnique(calls, request.messages);
+  return {
+    message: { role: "assistant", content },
+    finishReason: calls.length > 0 ? "tool-calls" : reason === "tool-calls" ? "stop" : reason,
+    usage: usageOf(finish?.usage, request, parts),
+  };
+}
+
+function openBlock(draft: Draft, type: Written["type"], id: string): Written {
+  let block = draft.open.get(type + id);
+  if (!block) {
+    block = { type, text: "" };
+    draft.open.set(type + id, block);
+    draft.parts.push(block);
+  }
+  return block;
+}
+
+/** A signature may come with any piece of its block. The copy drops `undefined`, which a journal cannot hold. */
+function annotate(part: Part, metadata: SharedV4ProviderMetadata | undefined): void {
+  if (!metadata) return;
+  for (const [provider, values] of Object.entries(metadata)) {
+    const merged = { ...part.providerOptions?.[provider], ...JSON.parse(JSON.stringify(values ?? {})) };
+    part.providerOptions = { ...part.providerOptions, [provider]: merged };
+  }
+}
+
+function argumentsOf(written: string): Pick<ToolCall, "input" | "unparsed"> {
+  try {
+    return { input: JSON.parse(written.trim() || "{}") };
+  } catch {
+    return { input: {}, unparsed: written };
+  }
+}
+
+function reasonOf(finish: Finish | undefined): FinishReason {
+  const given = finish?.finishReason ?? "unknown";
+  const { unified, raw } = typeof given === "string" ? { unified: given, raw: given } : given;
+  if (unified === "error") throw new StreamFailure(`The reply ended with an error${raw ? ` (${raw})` : ""}.`);
+  const reason = finishReasonSchema.options.find((known) => known === unified);
+  // Provider packages make up a finish, with no reason of the provider's own, when a stream just ends.
+  if (!reason || (reason === "other" && raw === undefined))
+    throw new StreamFailure("The stream ended before the reply did.");
+  return reason;
+}
+
+function makeIdsUnique(calls: ToolCall[], history: Message[]): void {
+  const taken = new Set<string>();
+  for (const call of calls) {
+    const isSame = (part: Part): boolean => part.type === "tool-call" && part.call.id === call.id;
+    if (!call.id || taken.has(call.id) || history.some(({ content }) => content.some(isSame))) {
+      call.id = `call_${crypto.randomUUID().replaceAll("-", "").slice(0, 24)}`;
+    }
+    taken.add(call.id);
+  }
+}
+
+/** A budget has to hold on a server that counts nothing, so missing counts are estimated. */
+function usageOf(reported: Finish["usage"], request: ModelRequest, parts: Part[]): Usage {
+  const {
+    inputTokens: input,
+    outputTokens: output,
+    cachedInputTokens: cached,
+    reasoningTokens: reasoning,
+  } = { cachedInputTokens: 0, reasoningTokens: 0, ...reported };
+  const read = typeof input === "object" ? input : { total: input, cacheRead: cached };
+  const written = typeof output === "object" ? output : { total: output, reasoning };
+  const inputTokens =
+    read.total ||
+    Math.ceil(
+      request.messages.reduce(
+        (sum, { content }) => sum + lengthOf(content),
+        request.instructions.length + lengthOf(request.tools),
+      ) / 4,
+    );
+  const outputTokens = (read.total ? written.total : written.total || undefined) ?? Math.ceil(lengthOf(parts) / 4);
+  return {
+    inputTokens,
+    outputTokens,
+    totalTokens: inputTokens + outputTokens,
+    ...(read.cacheRead ? { cachedInputTokens: read.cacheRead } : {}),
+    ...(written.reasoning ? { reasoningTokens: written.reasoning } : {}),
+  };
+}
+
+const lengths = new WeakMap<object, number>();
+const mediaLength = 6000;
+
+function lengthOf(value: object): number {
+  const shorten = (_key: string, item: Part | null): unknown =>
+    item?.type === "image" || item?.type === "file" ? " ".repeat(mediaLength) : item;
+  const length = lengths.get(value) ?? JSON.stringify(value, shorten).length;
+  lengths.set(value, length);
+  return length;
+}

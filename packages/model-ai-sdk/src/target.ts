@@ -1,0 +1,26 @@
+import type { LanguageModelV4 } from "@ai-sdk/provider";
+import type { Family } from "./catalog.ts";
+
+/** Versions 2 and 3 differ from 4 only in files, usage and the finish reason, as far as this package goes. */
+export interface SdkModel extends Pick<LanguageModelV4, "provider" | "modelId"> {
+  specificationVersion: "v2" | "v3" | "v4";
+  doStream?: LanguageModelV4["doStream"];
+  doGenerate?: LanguageModelV4["doGenerate"];
+}
+
+/** A model, and what is known of it before its package is loaded. */
+export interface Target {
+  /** `provider/model` */
+  id: string;
+  /** The host's name for the provider. */
+  provider: string;
+  modelId: string;
+  family: Family;
+  /** The profile's word on sending a reasoning effort. */
+  reasoning: boolean | undefined;
+  takesSchemas: boolean;
+  apiKeyEnv?: string;
+  /** Never to appear in an error. */
+  secrets: string[];
+  load(): SdkModel | Promise<SdkModel>;
+}
