@@ -11,6 +11,7 @@ import {
 import { limits } from "./limits.ts";
 import { checkSize, type Size } from "./measure.ts";
 import { isModule } from "./module.ts";
+import { realPathOf } from "./paths.ts";
 import { error, type Path, quote, valueAt } from "./problems.ts";
 import { salvage } from "./salvage.ts";
 import { check } from "./schema.ts";
@@ -159,8 +160,4 @@ function asWritten(problem: Problem, data: unknown): Problem {
   const written = valueAt(data, path.slice(0, at));
   if (at === 0 || typeof index !== "number" || !written || Array.isArray(written)) return problem;
   return { ...problem, path: path.with(at, Object.keys(written)[index] ?? index) };
-}
-
-function realPathOf(file: string): Promise<string> {
-  return realpath(file).catch(() => resolve(file));
 }

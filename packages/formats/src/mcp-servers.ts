@@ -1,9 +1,9 @@
-import { type ConnectionConfig, isJsonObject, type Problem } from "@reins/core";
+import { type ConnectionConfig, isJsonObject } from "@reins/core";
 import { z } from "zod";
 import { error, type Path, quote, under, warning } from "./problems.ts";
 import { type Checked, check } from "./schema.ts";
 import { type Loaded, loadWith } from "./source.ts";
-import { sortUnknownKeys } from "./unknown-keys.ts";
+import { checkLoosely, sortUnknownKeys } from "./unknown-keys.ts";
 
 const name = z.string().min(1);
 const strings = z.record(
@@ -35,7 +35,7 @@ export function loadMcpServers(file: string): Promise<Loaded<Record<string, Conn
   });
 }
 
-export function readServers(data: unknown, path: Path): Checked<Record<string, ConnectionConfig>> {
+function readServers(data: unknown, path: Path): Checked<Record<string, ConnectionConfig>> {
   if (!isJsonObject(data)) return { problems: [error(path, "Expected a map of servers by name.")] };
   const servers = Object.entries(data).map(([key, entry]) => ({ key, ...readServer(entry) }));
   return {
@@ -45,8 +45,8 @@ export function readServers(data: unknown, path: Path): Checked<Record<string, C
 }
 
 function readServer(entry: unknown): Checked<ConnectionConfig> {
-  const checked = check(serverSchema, entry);
-  const problems: Problem[] = [...checked.problems, ...sortUnknownKeys(entry, Object.keys(serverSchema.shape), [])];
+  const checked = checkLoosely(serverSchema, entry);
+  const { problems } = checked;
   if (!checked.value) return { problems };
   const { type, description: _, disabled, url, headers, ...local } = checked.value;
   if (disabled) return { problems: [...problems, warning(["disabled"], "This server is disabled, and is left out.")] };

@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { dirname, resolve } from "node:path";
 import { type Problem, type RunManifest, runManifestSchema } from "@reins/core";
+import { isInside } from "./paths.ts";
 import { error, quote, valueAt } from "./problems.ts";
 import { check } from "./schema.ts";
 import { conclude, type Loaded, readSource } from "./source.ts";
@@ -29,11 +30,6 @@ async function findAgent(folder: string, ref: string): Promise<string | Problem[
   } catch {
     return [error(refPath, `There is no file ${quote(ref)}.`, `It is looked for in ${folder}.`)];
   }
-}
-
-function isInside(folder: string, file: string): boolean {
-  const route = relative(folder, file);
-  return route.split(sep)[0] !== ".." && !isAbsolute(route);
 }
 
 function repeatedVariables(data: unknown): Problem[] {

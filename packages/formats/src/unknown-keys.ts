@@ -1,5 +1,7 @@
 import { isJsonObject, nearestName, type Problem } from "@reins/core";
-import { error, type Path, quote, warning } from "./problems.ts";
+import type { ZodObject, z } from "zod";
+import { error, type Path, quote, valueAt, warning } from "./problems.ts";
+import { type Checked, check } from "./schema.ts";
 
 const restrictive =
   /allow|deny|denied|block|forbid|restrict|permi|exclu|omit|pick|only|tool|sandbox|disable|protect|approv|limit|^max|whitelist|blacklist/i;
@@ -26,6 +28,19 @@ export function sortUnknownKeys(data: unknown, known: string[], path: Path): Pro
       meant ? `Did you mean "${meant}"?` : "Remove it, and set the limit in the host's policy.",
     );
   });
+}
+
+/** Checks the keys that the schema knows, and sorts the others. */
+export function checkLoosely<Schema extends ZodObject>(schema: Schema, data: unknown): Checked<z.output<Schema>> {
+  const { value, problems } = check(schema as z.ZodType<z.output<Schema>>, data);
+  return { value, problems: [...problems, ...sortUnknownKeys(data, Object.keys(schema.shape), [])] };
+}
+
+/** Warns of each key that is set, and says what takes its place. */
+export function warnUnused(data: object, advice: Record<string, string>): Problem[] {
+  return Object.entries(advice)
+    .filter(([key]) => valueAt(data, [key]) !== undefined)
+    .map(([key, hint]) => warning([key], `"${key}" has no effect in Reins.`, hint));
 }
 
 /** By meaning, not spelling: `allowed-tools` is nearest to `disallowedTools`, which is its opposite. */

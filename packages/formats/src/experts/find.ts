@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Expert, Problem } from "@reins/core";
+import { kindOf } from "../kind.ts";
+import { realPathOf } from "../paths.ts";
+import { quote, warning } from "../problems.ts";
+import { isMarkdown, readSource, type Source } from "../source.ts";
+import { hasFrontMatter } from "../syntax/markdown.ts";
+import { readText } from "../text.ts";
+import { expertsIn } from "./load.ts";
+import { packagedExperts } from "./packages.ts";
+
+export interface FoundExperts {
+  experts: (Expert & { file: string })[];
+  broken: { file: string; problems: Problem[] }[];
+  warnings: Problem[];
+}
+
+const usualPlaces = ["reins.toml", "perstack.toml", ".claude/agents"];
+const dataFile = /\.(md|markdown|toml|ya?ml|jsonc?)$/i;
+
+/** Searches `sources`, the usual places in `cwd`, then installed packages. The first Expert with a key wins. */
+export async function findExperts(options: { cwd: string; sources?: string[] }): Promise<FoundExperts> {
+  const cwd = resolve(options.cwd);
+  const { paths, warnings } = await packagedExperts(cwd);
+  const places = [
+    ...(options.sources ?? []).map((source) => resolve(cwd, source)),
+    ...usualPlaces.map((place) => join(cwd, place)).filter(existsSync),
+    ...paths,
+  ];
+  const experts = new Map<string, Expert & { file: string }>();
+  const broken: FoundExperts["broken"] = [];
+  const visited = new Set<string>();
+  for (const place of places) {
+    for await (const [file, source] of sourcesAt(place, visited, true)) {
+      const { value, problems } = expertsIn(source);
+      if (value) warnings.push(...problems);
+      else broken.push({ file, problems });
+      for (const expert of value ?? []) {
+        const first = experts.get(expert.key);
+        if (!first) experts.set(expert.key, { ...expert, file });
+        else {
+          const message = `The Expert ${quote(expert.key)} is hidden by the one in ${first.file}.`;
+          warnings.push(source.locate(warning([], message, "Rename one of them.")));
+        }
+      }
+    }
+  }
+  return { experts: [...experts.values()], broken, warnings };
+}
+
+/** A file that is named is always read. In a folder, files that are plainly something else are passed over. */
+async function* sourcesAt(path: string, visited: Set<string>, isNamed: boolean): AsyncGenerator<[string, Source]> {
+  const real = await realPathOf(path);
+  if (visited.has(real)) return;
+  const names = await readdir(path).catch(() => undefined);
+  if (names) {
+    visited.add(real);
+    for (const name of names.sort()) {
+      if (!name.startsWith(".") && name !== "node_modules") yield* sourcesAt(join(path, name), visited, false);
+    }
+    return;
+  }
+  if (!isNamed && (!dataFile.test(path) || (await isProse(path)))) return;
+  const source = await readSource(path);
+  if (!isNamed && source.content && kindOf(path, source.content.data) !== "experts") return;
+  visited.add(real);
+  yield [path, source];
+}
+
+async function isProse(file: string): Promise<boolean> {
+  return isMarkdown(file) && !(await readText(file).then(hasFrontMatter, () => true));
+}
