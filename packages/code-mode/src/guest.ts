@@ -3,8 +3,11 @@ import type { SdkEntry } from "./sdk-tree.ts";
 
 export type Operation = "call" | "request" | "missing" | "log" | "return" | "throw";
 
-/** The only way out. Text crosses as JSON, since a C string would lose NULs and lone surrogates. */
-export type Send = (operation: Operation, json: string, subject?: number) => number | string | undefined;
+/**
+ * The only way out: `<operation> <subject> <JSON>`. It is one string because each value that crosses is costly, and
+ * JSON because a C string would lose NULs and lone surrogates.
+ */
+export type Send = (message: string) => string | undefined;
 
 export interface Guest {
   run(program: () => Promise<unknown>): void;
@@ -13,9 +16,9 @@ export interface Guest {
 
 /**
  * Sets up a program's world. Its text is evaluated inside QuickJS, so it may refer to nothing outside itself.
- * It shares a heap with the program, so ids, counts and limits are all kept on the other side of `send`.
+ * It shares a heap with the program, so every limit is kept on the other side of `host`.
  */
-export function installGuest(send: Send, setup: string): Guest {
+export function installGuest(host: Send, setup: string): Guest {
   type Callable = (input?: unknown) => unknown;
   interface Waiter {
     resolve(value: unknown): void;
@@ -27,9 +30,14 @@ export function installGuest(send: Send, setup: string): Guest {
   const { assign, defineProperty, hasOwn } = Object;
   const NativePromise = Promise;
   const { entries, vars, seed }: { entries: SdkEntry[]; vars: JsonObject; seed: number } = parse(setup);
-  const waiters = new Map<unknown, Waiter>();
+  const waiters = new Map<number, Waiter>();
+  let nextId = 0;
   /** The request that each of the SDK's errors answered, or -1 for a name that the SDK lacks. */
   const origins = new WeakMap<object, number>();
+
+  function send(operation: Operation, json: string, subject?: number): string | undefined {
+    return host(`${operation} ${subject} ${json}`);
+  }
 
   /** Plain JSON would turn each of these into `{}` without a word. */
   function plain(_key: string, value: unknown): unknown {
@@ -54,7 +62,8 @@ export function installGuest(send: Send, setup: string): Guest {
     return new NativePromise((resolve, reject) => {
       const json: string | undefined = stringify(value, plain);
       if (json === undefined) throw new TypeError(`An SDK call takes JSON, not a ${typeof value}.`);
-      waiters.set(send(operation, json, subject), { resolve, reject, error });
+      send(operation, json, subject);
+      waiters.set(nextId++, { resolve, reject, error });
     });
   }
 
@@ -110,7 +119,7 @@ export function installGuest(send: Send, setup: string): Guest {
   const logger =
     (prefix: string) =>
     (...values: unknown[]): void => {
-      if (logging) logging = send("log", stringify(prefix + values.map(show).join(" "))) === 1;
+      if (logging) logging = send("log", stringify(prefix + values.map(show).join(" "))) !== "full";
     };
   const console: Record<string, unknown> = {
     warn: logger("warn: "),

@@ -1,6 +1,6 @@
 import type { ErrorInfo, ProgramProgress, ProgramRequest } from "@reins/core";
 import { nearestName } from "@reins/core/names";
-import type { Send } from "./guest.ts";
+import type { Operation, Send } from "./guest.ts";
 import * as limit from "./limits.ts";
 import type { Boot, PackedDelivery } from "./protocol.ts";
 import { type SdkEntry, spell } from "./sdk-tree.ts";
@@ -28,7 +28,7 @@ const stuck: ErrorInfo = {
 export function openLedger({ code, sdk, limits }: Boot): Ledger {
   /** The size of each unanswered request, which the host has to hold. */
   const outstanding = new Map<number, number>();
-  const errorCodes = new Map<number | undefined, string>([[-1, "UNKNOWN_TOOL"]]);
+  const errorCodes = new Map<number, string>([[-1, "UNKNOWN_TOOL"]]);
   const requested = new Set<number>();
   const logs: string[] = [];
   let requests: ProgramRequest[] = [];
@@ -50,39 +50,40 @@ export function openLedger({ code, sdk, limits }: Boot): Ledger {
     outcome ??= { error: { code: errorCode, message: located(code, message, stack), ...(hint && { hint }) }, logs };
   }
 
-  function issue(subject: string, json: string, build: (id: number) => ProgramRequest): number | undefined {
+  function issue(subject: string, json: string, build: (id: number) => ProgramRequest): undefined {
     const excess = limit.excessOf(json, limit.maxInputBytes);
     if (excess) return stop(limit.inputLimit(subject, excess));
     held += json.length;
     if (held > limits.memoryBytes) return stop(limit.memoryLimit(limits));
     outstanding.set(nextId, json.length);
-    requests.push(build(nextId));
-    return nextId++;
+    requests.push(build(nextId++));
   }
 
-  /** Returns 1 while there is room for more. */
-  function log(text: string): number {
+  function log(text: string): "full" | undefined {
     const room = limit.maxLogCharacters - logged;
-    if (room < 0) return 0;
+    if (room < 0) return "full";
     logs.push(clip(text, room));
     logged += text.length + 1;
-    if (logged <= limit.maxLogCharacters) return 1;
+    if (logged <= limit.maxLogCharacters) return undefined;
     logs.push(`(The log stops here, at its limit of ${limit.maxLogCharacters} characters.)`);
-    return 0;
+    return "full";
   }
 
-  const send: Send = (operation, json, subject) => {
+  const send: Send = (line) => {
     if (outcome) return undefined;
-    switch (operation) {
+    const [operation = "", about = ""] = line.split(" ", 2);
+    const json = line.slice(operation.length + about.length + 2);
+    const subject = Number(about);
+    switch (operation as Operation) {
       case "call": {
-        const entry = sdk[subject ?? -1];
+        const entry = sdk[subject];
         if (!entry) return undefined;
         if (nextId - requested.size >= limits.maxCalls) return stop(limit.callLimit(limits));
         const build = (id: number): ProgramRequest => ({ id, type: "call", tool: entry.tool, input: JSON.parse(json) });
         return issue(`The input of ${spell(entry.paths[0])}`, json, build);
       }
       case "request": {
-        if (subject === undefined || errorCodes.get(subject) !== "DENY_REQUESTABLE" || requested.has(subject)) {
+        if (errorCodes.get(subject) !== "DENY_REQUESTABLE" || requested.has(subject)) {
           return undefined;
         }
         requested.add(subject);

@@ -7,7 +7,7 @@ import {
   type QuickJSHandle,
   type QuickJSSyncVariant,
 } from "quickjs-emscripten-core";
-import { installGuest, type Operation } from "./guest.ts";
+import { installGuest } from "./guest.ts";
 import { openLedger } from "./ledger.ts";
 import { cpuLimit, mebibyte, memoryLimit, stackLimit } from "./limits.ts";
 import type { Boot, PackedDelivery } from "./protocol.ts";
@@ -23,9 +23,9 @@ const jobsAtOnce = 64;
 // The package's types describe its CommonJS build, whose default export sits one level deeper.
 const variant = releaseSync as unknown as QuickJSSyncVariant;
 
-/** This thread's processor time, which other work on the machine does not inflate. Node 22.18 has only the clock. */
+/** This thread's processor time, which a loaded machine does not inflate. Node 22.18 knows only how long it was busy. */
 function cpuMs(): number {
-  if (!process.threadCpuUsage) return performance.now();
+  if (!process.threadCpuUsage) return performance.eventLoopUtilization().active;
   const { user, system } = process.threadCpuUsage();
   return (user + system) / 1000;
 }
@@ -38,7 +38,7 @@ export async function createMachine(wasmModule: object, boot: Boot): Promise<Mac
   const { limits } = boot;
   const ledger = openLedger(boot);
   let now = boot.now;
-  let usedMs = 0;
+  // A thread that waits uses no processor time, so one deadline covers the whole program.
   let deadline = Infinity;
 
   // QuickJS reads the time and the zone from this thread's `Date`, and the thread holds no other program.
@@ -59,11 +59,9 @@ export async function createMachine(wasmModule: object, boot: Boot): Promise<Mac
   }
   runtime.setInterruptHandler(mustStop);
 
-  const send = context.newFunction("send", (operation, json, subject) => {
-    const about = subject && context.typeof(subject) === "number" ? context.getNumber(subject) : undefined;
-    const answer = ledger.send(context.getString(operation) as Operation, context.getString(json), about);
-    if (answer === undefined) return context.undefined;
-    return typeof answer === "number" ? context.newNumber(answer) : context.newString(answer);
+  const send = context.newFunction("send", (message) => {
+    const answer = ledger.send(context.getString(message));
+    return answer === undefined ? undefined : context.newString(answer);
   });
 
   function call(target: QuickJSHandle, ...values: QuickJSHandle[]): QuickJSHandle {
@@ -71,26 +69,21 @@ export async function createMachine(wasmModule: object, boot: Boot): Promise<Mac
   }
 
   function turn(enter: () => void): ProgramProgress {
-    const started = cpuMs();
-    deadline = started + limits.cpuTimeMs - usedMs;
     try {
       enter();
-      while (!ledger.ended() && runtime.hasPendingJob()) {
-        const ran = context.unwrapResult(runtime.executePendingJobs(jobsAtOnce));
-        if (ran === jobsAtOnce) mustStop();
-      }
+      let ran = jobsAtOnce;
+      while (ran === jobsAtOnce && !mustStop()) ran = context.unwrapResult(runtime.executePendingJobs(jobsAtOnce));
     } catch (error) {
       if (error instanceof RangeError) ledger.stop(stackLimit);
       else if (!ledger.ended()) ledger.fail(String(error), "");
     }
-    usedMs += cpuMs() - started;
-    if (usedMs > limits.cpuTimeMs) ledger.stop(cpuLimit(limits));
     return ledger.take();
   }
 
   return {
     start: (javaScript) =>
       turn(() => {
+        deadline = cpuMs() + limits.cpuTimeMs;
         const seed = createHash("sha256").update(String(boot.seed)).digest().readInt32LE();
         const setup = `{"seed":${seed},"entries":${JSON.stringify(boot.sdk)},"vars":${boot.vars}}`;
         const install = context.unwrapResult(context.evalCode(`(${installGuest})`, "sdk.js", { strict: true }));

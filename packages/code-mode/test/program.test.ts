@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { quickJsIsolate } from "../src/index.ts";
 import { run, start, tool } from "./support.ts";
