@@ -53,6 +53,7 @@ export const connectionSchema = z.strictObject({
         type: z.literal("client_credentials"),
         clientId: name,
         clientSecret: name.describe(expanded),
+        issuer: name.optional().describe("The only authorization server that may be sent the secret."),
         scopes: names.optional(),
       }),
     ])
