@@ -50,7 +50,9 @@ function describePage(part: Buffer, start: number, size: number, request: PageRe
   const end = start + part.length;
   const text = part.toString();
   const firstLine = Math.max(offset ?? 1, 1);
-  const lines = byteOffset ? {} : { firstLine, lastLine: firstLine + text.slice(0, -1).split("\n").length - 1 };
+  const lines: JsonObject = byteOffset
+    ? {}
+    : { firstLine, lastLine: firstLine + text.slice(0, -1).split("\n").length - 1 };
   if (end >= size) return { ...lines, totalBytes: size, note: "This is the last page.", text };
   return {
     ...lines,

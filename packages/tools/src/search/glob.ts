@@ -1,4 +1,4 @@
-import type { Tool } from "@reins/core";
+import type { Tool, ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
 import { authorizedLocation, pathFacts } from "../files/paths.ts";
@@ -17,7 +17,7 @@ export function globTool({ confinement }: ToolsetSetup): Tool {
     kind: "read",
     input: z.strictObject({ pattern: z.string().min(1).max(1024) }),
     inspect: ({ pattern }) => pathFacts(confinement, split(pattern).folder, "read"),
-    async run({ pattern }, context) {
+    async run({ pattern }, context): Promise<ToolOutput> {
       const { folder, rest } = split(pattern);
       const root = await authorizedLocation(confinement, folder, "read", context);
       const patterns = expandBraces(rest).map(compilePattern);

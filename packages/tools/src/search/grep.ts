@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { pathRules } from "@reins/authority";
-import { type Confinement, messageOf, ReinsError, type Tool } from "@reins/core";
+import { type Confinement, messageOf, ReinsError, type Tool, type ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { explainingErrors, withFile } from "../files/open.ts";
@@ -23,7 +23,7 @@ export function grepTool({ confinement }: ToolsetSetup): Tool {
       path: pathSchema.optional().describe("A file or folder. The whole workspace by default."),
     }),
     inspect: ({ path = "." }) => pathFacts(confinement, path, "read"),
-    async run({ pattern, path = "." }, context) {
+    async run({ pattern, path = "." }, context): Promise<ToolOutput> {
       const expression = compile(pattern);
       const root = await authorizedLocation(confinement, path, "read", context);
       const matcher = (await import("./matcher.ts")).startMatcher(expression, context.signal);

@@ -1,0 +1,65 @@
+import { type ConnectionConfig, ReinsError } from "@reins/core";
+
+export interface ConnectionSetup {
+  cwd: string;
+  /** What a stdio server inherits, beneath its connection's own `env`. */
+  env: Record<string, string>;
+  /** Confines a stdio server whose connection says `sandbox: true`. */
+  wrap?(argv: string[]): Promise<{ argv: string[]; dispose(): Promise<void> }>;
+  /** The bearer token for `auth.type: oauth`. Asked again when the server refuses the last one. */
+  credentials?(request: { connection: string; profile: string }): Promise<string>;
+  /** Told of each token that is obtained, so that it can be redacted. */
+  onSecret?(secret: string): void;
+}
+
+export interface Server {
+  name: string;
+  config: ConnectionConfig;
+  setup: ConnectionSetup;
+  /** Removed from error messages, where a server may echo them. */
+  secrets: Set<string>;
+}
+
+const stdioKeys = ["args", "env", "cwd", "sandbox"] as const;
+const remoteKeys = ["transport", "headers", "auth"] as const;
+const secretName = /auth|cookie|credential|key|pass|secret|token/i;
+
+/** Refuses a connection with a setting that could not take effect. */
+export function describeServer(name: string, config: ConnectionConfig, setup: ConnectionSetup): Server {
+  function refuse(fault: string, hint: string): never {
+    throw new ReinsError("INVALID_INPUT", `The connection "${name}" ${fault}.`, { hint });
+  }
+  const { command, url, auth } = config;
+  if (!command === !url) refuse("needs exactly one of command and url", "Use command for a local server.");
+  const misplaced = (command ? remoteKeys : stdioKeys).find((key) => isSet(config[key]));
+  if (misplaced) refuse(`sets ${misplaced}, which has no effect with ${command ? "command" : "url"}`, "Remove it.");
+  const address = URL.parse(url ?? "");
+  if (url && (!address || !/^https?:$/.test(address.protocol) || address.username || address.password)) {
+    refuse("has a url that is not a plain http or https address", "Put any credentials under auth or headers.");
+  }
+  if (config.sandbox && !setup.wrap) {
+    refuse("asks for a sandbox, and the host's cannot confine a server", "Use sandbox: local on the host.");
+  }
+  if (auth?.type === "oauth" && !setup.credentials) {
+    refuse("uses auth.type oauth, and the host has no credentials callback", "Supply one, or use a bearer token.");
+  }
+
+  const named = Object.entries({ ...config.env, ...config.headers }).filter(([key]) => secretName.test(key));
+  const secrets = new Set(named.map(([, value]) => value.replace(/^(Bearer|Basic) /i, "")));
+  if (auth?.type === "bearer") secrets.add(auth.token);
+  if (auth?.type === "client_credentials") secrets.add(auth.clientSecret);
+  return { name, config, setup, secrets };
+}
+
+export function withoutSecrets({ secrets }: Server, text: string): string {
+  // A value as short as "1" is a switch, and replacing it would garble the message.
+  return [...secrets].reduce(
+    (rest, secret) => (secret.length < 6 ? rest : rest.replaceAll(secret, "[redacted]")),
+    text,
+  );
+}
+
+function isSet(value: ConnectionConfig[keyof ConnectionConfig]): boolean {
+  if (typeof value !== "object") return Boolean(value);
+  return Object.keys(value).length > 0 && !("type" in value && value.type === "none");
+}
