@@ -1,0 +1,38 @@
+import type { Approval, Json } from "@reins/core";
+import type { Run } from "@reins/host";
+import { attend, budgetOf } from "./attempt/attend.ts";
+import { badInput, exitCodes } from "./errors.ts";
+import { person } from "./flag-values.ts";
+import { commandLine } from "./next-steps.ts";
+import { printResult, tell } from "./output.ts";
+import type { Invocation } from "./table.ts";
+
+/** Answers each approval in turn, and stops at the first that cannot be answered. */
+export async function answer(invocation: Invocation, verdict: "approve" | "deny", response?: Json): Promise<number> {
+  const { args, flags } = invocation;
+  if (budgetOf(flags) && !flags.resume) throw badInput("A budget applies only when the run goes on.", "Add --resume.");
+  const host = await invocation.host();
+  const given = { by: person(flags), note: flags.note, response };
+  const answered: Approval[] = [];
+  for (const id of new Set(args)) {
+    answered.push(await host[verdict](id, given));
+    tell(`${verdict === "approve" ? "Approved" : "Denied"} ${id}.`);
+  }
+
+  const waiting: string[] = [];
+  for (const runId of new Set(answered.map((approval) => approval.runId))) {
+    const { status, abandoned } = await host.get(runId);
+    if (status === "running" && !abandoned) tell(`Run ${runId} is live, and takes up the answer by itself.`);
+    else waiting.push(runId);
+  }
+  if (flags.resume) {
+    return attend(
+      invocation,
+      (_, options): Promise<Run[]> => Promise.all(waiting.map((id) => host.resume(id, options))),
+    );
+  }
+  for (const runId of waiting) tell(`Go on with: ${commandLine(flags, "resume", runId)}`);
+  const answers = answered.map((approval) => ({ ...approval, approved: verdict === "approve", ...given }));
+  await printResult(flags, answers, () => "");
+  return exitCodes.done;
+}

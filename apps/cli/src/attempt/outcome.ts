@@ -1,0 +1,35 @@
+import type { RunResult } from "@reins/host";
+import { exitCodes } from "../errors.ts";
+import { nextSteps } from "../next-steps.ts";
+import { print, tell } from "../output.ts";
+import type { Flags } from "../table.ts";
+import { asText, elapsed, indent, spent } from "../text.ts";
+
+/** Tells how an attempt ended and what can be done next, and gives the exit code. */
+export async function reportOutcome(
+  flags: Flags,
+  { result, ms, dryRun }: { result: RunResult; ms: number; dryRun: string[] },
+): Promise<number> {
+  const heading = `Run ${result.runId} ${result.status} (${elapsed(ms)}, ${spent(result.usage)})`;
+  if (flags["dry-run"] && !flags.json) {
+    tell(`Dry run: ${dryRun.length > 0 ? `\n${indent(dryRun.join("\n"))}` : "no tool would change anything."}`, "cyan");
+  }
+  switch (result.status) {
+    case "completed":
+      if (flags.json) return exitCodes.done;
+      tell(heading, "green");
+      await print(asText(result.output));
+      return exitCodes.done;
+    case "failed":
+      tell(`${heading}: ${result.error.message} [${result.error.code}]`, "red");
+      if (result.error.hint) tell(indent(result.error.hint));
+      return exitCodes.failed;
+    case "cancelled":
+      tell(heading, "yellow");
+      return exitCodes.stopped;
+    case "suspended":
+      tell(`${heading}: ${result.message}`, "yellow");
+      tell(`\n${nextSteps(flags, result.runId, result, result.approvals)}`);
+      return result.reason === "interrupted" ? exitCodes.stopped : exitCodes.suspended;
+  }
+}

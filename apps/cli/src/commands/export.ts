@@ -1,0 +1,18 @@
+import { outputClosed, printResult, tell, write } from "../output.ts";
+import { saveFile } from "../save-file.ts";
+import type { Invocation } from "../table.ts";
+
+export default async function exportRun({ args: [runId = ""], flags, host }: Invocation): Promise<void> {
+  const lines = (await host()).export(runId);
+  if (flags.out === undefined) {
+    for await (const line of lines) {
+      await write(line);
+      if (outputClosed.aborted) break;
+    }
+    return;
+  }
+  // It holds every prompt and result of the run.
+  await saveFile(flags.out, lines, 0o600);
+  tell(`Exported run ${runId} to ${flags.out}.`);
+  await printResult(flags, { id: runId, file: flags.out }, () => "");
+}

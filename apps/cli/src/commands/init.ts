@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { commandLine } from "../next-steps.ts";
+import { printResult, tell } from "../output.ts";
+import { starterAgent, starterConfig, starterPolicy } from "../starter.ts";
+import type { Invocation } from "../table.ts";
+import { columns } from "../text.ts";
+
+interface Outcome {
+  path: string;
+  status: "created" | "updated" | "kept";
+}
+
+export default async function init({ args: [given], flags }: Invocation): Promise<void> {
+  const folder = given ?? dirname(flags.config ?? ".");
+  await mkdir(folder, { recursive: true });
+  const agent = join(folder, "agent.yaml");
+  const configs = ["reins.config.yaml", "reins.config.ts"].map((name) => join(folder, name));
+  // A second configuration beside the user's own would compete with it.
+  const config = flags.config ?? configs.find((path) => existsSync(path)) ?? join(folder, "reins.config.yaml");
+  const files = [
+    await create(agent, starterAgent),
+    await create(join(dirname(config), "policy.yaml"), starterPolicy),
+    await create(config, starterConfig),
+    await ignoreStore(join(folder, ".gitignore")),
+  ];
+  await printResult(flags, files, () => columns(files.map(({ status, path }) => [status, path])));
+  const located = folder === "." ? flags : { config };
+  tell("\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or GOOGLE_GENERATIVE_AI_API_KEY, then:");
+  tell(`  ${commandLine(located, "run", agent, "--var", "topic=tides")}`);
+}
+
+async function create(path: string, content: string): Promise<Outcome> {
+  try {
+    await writeFile(path, content, { flag: "wx" });
+    return { path, status: "created" };
+  } catch (error) {
+    if (error instanceof Error && "code" in error && error.code === "EEXIST") return { path, status: "kept" };
+    throw error;
+  }
+}
+
+async function ignoreStore(path: string): Promise<Outcome> {
+  const outcome = await create(path, ".reins/\n");
+  if (outcome.status === "created") return outcome;
+  const rules = await readFile(path, "utf8");
+  if (/^\/?\.reins\/?\s*$/m.test(rules)) return outcome;
+  const newline = rules.includes("\r\n") ? "\r\n" : "\n";
+  await appendFile(path, `${rules === "" || rules.endsWith("\n") ? "" : newline}.reins/${newline}`);
+  return { path, status: "updated" };
+}

@@ -1,0 +1,64 @@
+import type { RunEvent } from "@reins/core";
+import { count, elapsed, oneLine, spent } from "./text.ts";
+
+/** The step or delegate in which an event happened: its path, without the turn or call inside it. */
+export function placeOf({ path, stepId }: RunEvent): string {
+  const parts = path?.split("/") ?? [];
+  const own = parts.findLastIndex((part) => part === stepId || !/^(turn|call|attempt|try)\[/.test(part));
+  return oneLine(own < 0 ? (stepId ?? "") : parts.slice(0, own + 1).join("/"));
+}
+
+/** What an event says beyond its type and place, on one line. */
+export function describeEvent(event: RunEvent): string {
+  switch (event.type) {
+    case "run.started":
+      return oneLine(event.name);
+    case "run.resumed":
+      return `attempt ${event.attempt}`;
+    case "run.completed":
+    case "step.completed":
+      return oneLine(event.output);
+    case "run.failed":
+    case "step.failed":
+      return oneLine(event.error.message, 400);
+    case "run.suspended":
+      return oneLine(`${event.reason}: ${event.message}`, 400);
+    case "run.cancelled":
+      return event.by ? oneLine(`by ${event.by}`) : "";
+    case "step.started":
+      return event.stepType;
+    case "step.retrying":
+    case "model.retrying":
+      return `retrying in ${elapsed(event.delayMs)}: ${oneLine(event.error.message, 400)}`;
+    case "task.started":
+      return oneLine(`${event.expert ?? "task"} on ${event.runtime}`);
+    case "model.started":
+      return oneLine(event.model);
+    case "model.completed":
+      return `${oneLine(event.model)}, ${spent(event.usage)}`;
+    case "context.compacted":
+      return `summarised ${count(event.messages, "message")}, leaving ${count(event.tokensAfter, "token")}`;
+    case "tool.proposed":
+      return `${oneLine(event.tool)} ${oneLine(event.input)}`;
+    case "authority.decided":
+      return oneLine(`${event.tool}: ${event.decision} (${event.rule})`);
+    case "tool.started":
+      return oneLine(event.tool);
+    case "tool.completed":
+      return `${oneLine(event.tool)}${event.error ? " failed" : ""}: ${oneLine(event.error?.message ?? event.output ?? "")}`;
+    case "webhook.started":
+      return oneLine(`${event.method} ${event.url}`);
+    case "approval.requested":
+      return oneLine(`${event.approval.id}: ${event.approval.reason}`);
+    case "approval.resolved": {
+      const verdict = `${event.approval.id} ${event.approved ? "approved" : "denied"}`;
+      return oneLine(`${verdict}${event.by ? ` by ${event.by}` : ""}${event.note ? `: ${event.note}` : ""}`, 400);
+    }
+    case "artifact.created":
+      return `saved ${oneLine(event.artifact.name)} (${count(event.artifact.size, "byte")})`;
+    case "notice":
+      return oneLine(event.message, 400);
+    default:
+      return "";
+  }
+}

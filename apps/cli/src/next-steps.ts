@@ -1,0 +1,43 @@
+import type { Approval, Suspension } from "@reins/core";
+import type { Flags } from "./table.ts";
+import { asText, indent, shellWord } from "./text.ts";
+
+/** A command to copy, with the flags of this one that it must not lose: a run's policy is not pinned. */
+export function commandLine(flags: Flags, ...words: string[]): string {
+  const goesOn = words[0] === "resume" || words.includes("--resume");
+  const kept = (goesOn ? (["config", "policy", "compute"] as const) : (["config"] as const)).flatMap((name) =>
+    flags[name] === undefined ? [] : [`--${name}`, flags[name]],
+  );
+  return ["reins", ...[...words, ...kept].map(shellWord)].join(" ");
+}
+
+/** What is being asked, in full: nobody should approve what they have not seen. */
+export function describeApproval({ id, runId, stepId, tool, input, reason, preview }: Approval): string {
+  const subject = [`run ${runId}`, stepId && `step ${stepId}`, tool && `tool ${tool}`].filter(Boolean).join(", ");
+  const shown = preview ?? (input === undefined ? undefined : asText(input));
+  const lines = [`${id}  (${subject})`, indent(reason)];
+  return (shown ? [...lines, indent(shown.trimEnd(), "  │ ")] : lines).join("\n");
+}
+
+/** What a suspended run waits for, and the commands that go on with it. */
+export function nextSteps(flags: Flags, runId: string, { reason, until }: Suspension, approvals: Approval[]): string {
+  const command = (...words: string[]): string => indent(commandLine(flags, ...words));
+  const resume = (...more: string[]): string => command("resume", runId, ...more);
+  const lines = approvals.flatMap((approval) => [
+    describeApproval(approval),
+    command("approve", approval.id, ...(approval.kind === "input" ? ["--response", "ANSWER"] : [])),
+    command("deny", approval.id),
+    "",
+  ]);
+  if (reason === "in-doubt") {
+    lines.push("Find out whether it took effect, then choose one:");
+    lines.push(...["retry", "skip", "fail"].map((choice) => resume("--in-doubt", choice)));
+  } else if (reason === "budget") {
+    lines.push("Go on with a higher --max-total-tokens, --max-cost-usd or --max-duration, or higher host limits:");
+    lines.push(resume());
+  } else {
+    lines.push(until ? `After ${until}, go on with:` : approvals.length > 0 ? "Then go on with:" : "Go on with:");
+    lines.push(resume());
+  }
+  return lines.join("\n");
+}

@@ -1,0 +1,47 @@
+/**
+ * Bundles the CLI and the first-party adapters, from source, into the root's `dist/` for `bin/reins.js`. Every dynamic
+ * import becomes a chunk, so a command loads a few files, and only those of the adapters that it uses.
+ *
+ * Left out, and found at run time: peer dependencies, which users install, and what code reaches by `require`. The
+ * root's `dependencies` hold the latter, and a zod for users' own files.
+ */
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build } from "rolldown";
+import { repository, workspacePackages } from "./workspace.ts";
+
+/** What a user's configuration, Actions or manifest may import without installing it. */
+const importable = ["@reins/core", "@reins/formats", "@reins/host", "@reins/testkit"];
+/** Started by path, as a thread or a process, from beside the code that starts them. */
+const programs = ["@reins/code-mode/worker"];
+
+const dist = join(repository, "dist");
+const packages = workspacePackages();
+const peers = packages.flatMap(({ peerDependencies = {} }) => Object.keys(peerDependencies));
+const sources = new Map(
+  packages.flatMap(({ name, folder, exports = {} }) =>
+    Object.entries(exports).flatMap(([subpath, { "@reins/source": source }]) => {
+      const file = source && join(repository, folder, source);
+      return file && existsSync(file) ? [[name + subpath.slice(1), file] as const] : [];
+    }),
+  ),
+);
+
+await build({
+  input: {
+    reins: "@reins/cli/main",
+    ...Object.fromEntries([...importable, ...programs].map((specifier) => [basename(specifier), specifier])),
+  },
+  platform: "node",
+  external: (id) => !id.startsWith("@reins/") && peers.some((peer) => id === peer || id.startsWith(`${peer}/`)),
+  resolve: { conditionNames: ["@reins/source", "node", "import", "default"] },
+  plugins: [{ name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: (id) => sources.get(id) } }],
+  output: { dir: dist, cleanDir: true, comments: { legal: true, annotation: false, jsdoc: false } },
+});
+
+for (const name of importable) {
+  const folder = join(dist, "node_modules", name);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ name, type: "module", exports: "./index.js" }));
+  writeFileSync(join(folder, "index.js"), `export * from "../../../${basename(name)}.js";\n`);
+}
