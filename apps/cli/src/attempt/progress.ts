@@ -1,6 +1,6 @@
 import type { RunEvent } from "@reins/core";
 import { describeEvent, placeOf } from "../describe-event.ts";
-import type { Style } from "../output.ts";
+import type { Line, Style } from "../output.ts";
 import { elapsed, oneLine, spent } from "../text.ts";
 import type { View } from "./view.ts";
 
@@ -39,63 +39,81 @@ export function progress(view: View, prefix: string): Progress {
     streams.delete(place);
   }
 
-  function endStep(event: RunEvent, place: string): string {
-    const startedAt = steps.get(place);
-    steps.delete(place);
-    return startedAt === undefined ? "" : ` (${elapsed(Date.parse(event.time) - startedAt)})`;
-  }
-
   function take(event: RunEvent): void {
     const place = placeOf(event);
-    if (event.type === "text.delta") return view.isLive ? stream(place, event.text) : undefined;
+    if (event.type === "text.delta") {
+      if (view.isLive) stream(place, event.text);
+      return;
+    }
     endStream(place);
-    const detail = describeEvent(event);
-    const aside = (text: string, style?: Style): void => add(`  ${place ? `${place}: ` : ""}${text}`, style);
-    switch (event.type) {
-      case "run.started":
-        return view.add({ text: `Run ${event.runId} started: ${oneLine(event.name)}`, style: "bold" });
-      case "run.resumed":
-        return view.add({ text: `Run ${event.runId} resumed: attempt ${event.attempt}`, style: "bold" });
-      case "step.started":
-        steps.set(place, Date.parse(event.time));
-        return view.isLive ? undefined : add(`▸ ${place}`);
-      case "step.completed":
-        return add(`✓ ${place}${endStep(event, place)}`, "green");
-      case "step.skipped":
-        return add(`- ${place} skipped${endStep(event, place)}`, "dim");
-      case "step.failed":
-        return add(`✗ ${place}${endStep(event, place)}: ${detail}`, "red");
-      case "model.started":
-      case "model.completed":
-        if (!models.has(event.model)) add(`Model: ${labelOf(event.model)}`, "cyan");
-        models.add(event.model);
-        if (event.type === "model.started") return;
-        usage.totalTokens += event.usage.totalTokens;
-        usage.costUsd += event.usage.costUsd ?? 0;
-        return;
-      case "task.started":
-        return event.expert || event.runtime !== "native" ? aside(detail) : undefined;
-      case "authority.decided":
-        if (event.decision === "ask") dryRun.push(`${place}: ${event.tool} would need approval (${event.rule})`);
-        return event.decision === "allow" ? undefined : aside(detail, "yellow");
-      case "tool.completed":
-        if (event.dryRun) dryRun.push(`${place}: ${event.tool} would change: ${oneLine(event.output ?? null, 400)}`);
-        return event.error ? aside(detail, "yellow") : undefined;
-      case "notice":
-        return aside(event.message, event.level === "warning" ? "yellow" : undefined);
-      case "step.retrying":
-      case "model.retrying":
-        return aside(detail, "yellow");
-      case "tool.proposed":
-      case "webhook.started":
-      case "approval.resolved":
-      case "artifact.created":
-      case "context.compacted":
-        return aside(detail);
+    if ("model" in event && !models.has(event.model)) {
+      models.add(event.model);
+      add(`Model: ${labelOf(oneLine(event.model))}`, "cyan");
+    }
+    const startedAt = steps.get(place);
+    const took = startedAt === undefined ? "" : ` (${elapsed(Date.parse(event.time) - startedAt)})`;
+    const line = view.isLive && event.type === "step.started" ? undefined : lineOf(event, place, took);
+    if (line) add(line.text, line.style);
+    tally(event, place);
+  }
+
+  function tally(event: RunEvent, place: string): void {
+    if (event.type === "step.started") steps.set(place, Date.parse(event.time));
+    if (["step.completed", "step.skipped", "step.failed"].includes(event.type)) steps.delete(place);
+    if (event.type === "model.completed") {
+      usage.totalTokens += event.usage.totalTokens;
+      usage.costUsd += event.usage.costUsd ?? 0;
+    }
+    if (event.type === "authority.decided" && event.decision === "ask") {
+      dryRun.push(`${place}: ${event.tool} would need approval (${event.rule})`);
+    }
+    if (event.type === "tool.completed" && event.dryRun) {
+      dryRun.push(`${place}: ${event.tool} would change: ${oneLine(event.output ?? null, 400)}`);
     }
   }
 
   return { take, dryRun };
+}
+
+/** The line for an event that a person would want to see go by. */
+function lineOf(event: RunEvent, place: string, took: string): Line | undefined {
+  const aside = (style?: Style, text = describeEvent(event)): Line => ({
+    text: `  ${place ? `${place}: ` : ""}${text}`,
+    style,
+  });
+  switch (event.type) {
+    case "run.started":
+      return { text: `Run ${event.runId} started: ${describeEvent(event)}`, style: "bold" };
+    case "run.resumed":
+      return { text: `Run ${event.runId} resumed: ${describeEvent(event)}`, style: "bold" };
+    case "step.started":
+      return { text: `▸ ${place}` };
+    case "step.completed":
+      return { text: `✓ ${place}${took}`, style: "green" };
+    case "step.skipped":
+      return { text: `- ${place} skipped`, style: "dim" };
+    case "step.failed":
+      return { text: `✗ ${place}${took}: ${describeEvent(event)}`, style: "red" };
+    case "task.started":
+      return event.expert || event.runtime !== "native" ? aside() : undefined;
+    case "authority.decided":
+      return event.decision === "allow" ? undefined : aside("yellow");
+    case "tool.completed":
+      return event.error && aside("yellow");
+    case "notice":
+      return aside(event.level === "warning" ? "yellow" : undefined, event.message);
+    case "step.retrying":
+    case "model.retrying":
+      return aside("yellow");
+    case "tool.proposed":
+    case "webhook.started":
+    case "approval.resolved":
+    case "artifact.created":
+    case "context.compacted":
+      return aside();
+    default:
+      return undefined;
+  }
 }
 
 function labelOf(model: string): string {
