@@ -14,3 +14,6 @@ permissions:
 nodeVersion: 24.21.0
 verifyDepsBeforeRun: install
 updateNotifier: false
+ignoredOptionalDependencies:
+  # Only the types of Cursor's SDK are used here, not its native helpers.
+  - "@cursor/sdk-*"

@@ -39,7 +39,7 @@ export const openAiResponses: Wire = {
       model: string(body.model),
       instructions: instructions.filter(Boolean).join("\n"),
       messages,
-      tools: objects(body.tools).map((tool) => string(tool.name ?? tool.type)),
+      tools: [body, ...objects(input).filter((item) => item.type === "additional_tools")].flatMap(toolNames),
       maxOutputTokens: number(body.max_output_tokens),
       stream: body.stream === true,
     };
@@ -63,6 +63,13 @@ export const openAiResponses: Wire = {
 
   error: openAiChat.error,
 };
+
+/** Codex sends its tools as an input item, in namespaces. */
+function toolNames({ tools }: JsonObject): string[] {
+  return objects(tools).flatMap((tool) =>
+    tool.type === "namespace" ? toolNames(tool) : string(tool.name ?? tool.type),
+  );
+}
 
 function partOf(block: JsonObject): Part {
   if (block.type === "input_image") return mediaPart("image", string(block.image_url));

@@ -1,0 +1,92 @@
+import { readdir, readFile } from "node:fs/promises";
+import type { Problem, RuntimeOptions } from "@reins/core";
+import type { Account, Harness } from "./harness.ts";
+import { findProgram, versionOf } from "./program.ts";
+
+export interface Inspection {
+  program: string | undefined;
+  version: string | undefined;
+  account: Account | undefined;
+  problems: Problem[];
+}
+
+/** Finds the program and the account, and all that stands in the way of a run. Makes no request. */
+export async function inspect(harness: Harness, options: RuntimeOptions): Promise<Inspection> {
+  const { title, name, testedVersion, keyVariables } = harness;
+  const command = options.command ?? harness.program;
+  const install = `npm install --global ${harness.package}@${testedVersion}`;
+  const program = await findProgram(command, options.env?.PATH);
+  if (!program || process.platform === "win32") {
+    const problem =
+      process.platform === "win32"
+        ? error(`Reins cannot run ${title} on Windows.`, "Use WSL.")
+        : error(
+            `${title} is not installed: no program "${command}" was found.`,
+            `Run \`${install}\`, or set runtimes.${name}.command.`,
+          );
+    return { program: undefined, version: undefined, account: undefined, problems: [problem] };
+  }
+
+  const [version, account, managed] = await Promise.all([
+    versionOf(harness, program, options.env),
+    accountOf(harness, options),
+    managedProblems(harness, options),
+  ]);
+  const problems = [...optionProblems(harness, options), ...managed];
+  if (!account) problems.push(error(`${title} is not logged in.`, `${harness.loginHint}, or set ${keyVariables[0]}.`));
+  if (version !== testedVersion) {
+    problems.push({
+      severity: "warning",
+      message: `${title} ${version ?? "of an unknown version"} is untested: Reins was tested with ${testedVersion}.`,
+      hint: `If it misbehaves, run \`${install}\`.`,
+    });
+  }
+  return { program, version, account, problems };
+}
+
+/** What the configuration names comes first. A login beats a key that merely happens to be in the environment. */
+async function accountOf(
+  { keyVariables, login }: Harness,
+  { provider, env = {} }: RuntimeOptions,
+): Promise<Account | undefined> {
+  const withKey = (key: string | undefined): Account | undefined =>
+    key ? { payer: "key", env: { [keyVariables[0]]: key } } : undefined;
+  const keyIn = (source: NodeJS.ProcessEnv): Account | undefined =>
+    withKey(keyVariables.map((variable) => source[variable]).find(Boolean));
+  // A local server needs no key, but a harness will not start without one.
+  if (provider) return withKey(provider.apiKey ?? (provider.baseUrl && "unused"));
+  return keyIn(env) ?? (await login(env)) ?? keyIn(process.env);
+}
+
+function optionProblems({ title, name, vendor, reserved }: Harness, options: RuntimeOptions): Problem[] {
+  const problems = Object.keys(options.options ?? {}).map((key) =>
+    error(`${title} has no option "${key}".`, `Remove runtimes.${name}.options.${key}.`),
+  );
+  for (const variable of ["HOME", "TMPDIR", ...reserved].filter((key) => key in (options.env ?? {}))) {
+    const message = `The policy cannot be enforced on ${title} with ${variable} set, since Reins sets it to isolate the harness.`;
+    problems.push(error(message, `Remove runtimes.${name}.env.${variable}.`));
+  }
+  const { provider } = options;
+  if (provider && provider.type !== vendor && !provider.baseUrl) {
+    const hint = `Set runtimes.${name}.provider to one of type ${vendor}, or to one whose baseUrl speaks that API.`;
+    problems.push(error(`${title} cannot use a provider of type ${provider.type}.`, hint));
+  }
+  return problems;
+}
+
+async function managedProblems({ title, managed }: Harness, { env = {} }: RuntimeOptions): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const { path, matching } of managed?.(env) ?? []) {
+    const applies = matching
+      ? matching.test(await readFile(path, "utf8").catch(() => ""))
+      : (await readdir(path).catch(() => [])).length > 0;
+    if (!applies) continue;
+    const message = `The policy cannot be enforced on ${title}: ${path} can give it tools that Reins cannot switch off.`;
+    problems.push(error(message, "Use `--runtime native`, or ask this machine's administrator."));
+  }
+  return problems;
+}
+
+function error(message: string, hint: string): Problem {
+  return { severity: "error", message, hint };
+}

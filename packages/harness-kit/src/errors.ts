@@ -1,0 +1,55 @@
+import { stripVTControlCharacters } from "node:util";
+import { ReinsError } from "@reins/core";
+
+const longestDetail = 1000;
+const overflow = /prompt is too long|context (window|length)|maximum number of tokens|too many tokens/i;
+const noCredit = /insufficient_quota|quota exceeded\. check your plan|credit balance is too low|billing_error/i;
+const badKey = /API key (not valid|expired)/i;
+
+/** A failed model request, as far as the harness tells. Without a `status`, the connection or the stream failed. */
+export interface ModelFailure {
+  message: string;
+  status?: number | undefined;
+  afterMs?: number | undefined;
+}
+
+/** Gives a failure the code that it would have in the native loop. */
+export function modelError(title: string, { message, status, afterMs }: ModelFailure): ReinsError {
+  const text = `${title}'s model request failed${status ? ` with status ${status}` : ""}: ${message}`;
+  const retry = afterMs === undefined ? {} : { afterMs };
+  const failed = (code: string, hint: string, again?: typeof retry): ReinsError =>
+    new ReinsError(code, text, { hint, retry: again });
+  if (status === 402 || noCredit.test(message)) return failed("MODEL_CREDIT", `Add credit to ${title}'s account.`);
+  if (status === 429) return failed("RATE_LIMITED", "Wait, or lower limits.concurrency.", retry);
+  if (status === 401 || status === 403 || badKey.test(message)) {
+    return failed("MODEL_AUTH", `Log in to ${title} again, or check its key.`);
+  }
+  if (status === 413 || overflow.test(message)) {
+    return failed("CONTEXT_OVERFLOW", "Shorten the input, or use a model with a larger window.");
+  }
+  if (status === 404) return failed("MODEL_NOT_FOUND", "Check the model's name, and the provider's baseUrl.");
+  if (status === undefined || status === 408 || status === 409 || status >= 500) {
+    return failed("MODEL_UNAVAILABLE", `Check that ${title} can reach its provider.`, retry);
+  }
+  return failed("MODEL_REJECTED", "Check that the account may use this model, with these tools and this reasoning.");
+}
+
+/** For a harness that turns out to have a tool of its own. */
+export function ungovernedError(title: string, tool: string): ReinsError {
+  return new ReinsError("POLICY_UNENFORCEABLE", `${title} kept its own tool ${tool}, which the host cannot govern.`, {
+    hint: "Install the tested version, which `reins doctor` names, or use another runtime.",
+  });
+}
+
+/** A harness's words can quote a key or hold terminal escapes, and errors are journaled and printed. */
+export function sanitize(error: ReinsError, secrets: string[]): ReinsError {
+  const hidden = secrets
+    .filter((secret) => secret.length >= 8)
+    .reduce((text, secret) => text.replaceAll(secret, "[redacted]"), stripVTControlCharacters(error.message));
+  const message = hidden.replace(/^\s+at .*$/gm, "").replace(/[\s\p{Cc}]+/gu, " ");
+  return new ReinsError(error.code, message.trim().slice(0, longestDetail), {
+    hint: error.hint,
+    problems: error.problems,
+    retry: error.retry,
+  });
+}

@@ -1,0 +1,31 @@
+import type { ContinueContext, RuntimeOptions, Task, Tier } from "@reins/core";
+
+export interface ModelNames {
+  title: string;
+  /** The provider whose models it runs. Absent if it runs every vendor's. */
+  vendor?: string;
+  tiers: Record<Tier, string>;
+}
+
+const families: Record<string, RegExp> = {
+  anthropic: /^(claude-|(haiku|sonnet|opus)$)/,
+  openai: /^(gpt-|o\d)/,
+  google: /^gemini-/,
+};
+
+/** The task's model if this harness can run it, else the configured one, else the tier's. */
+export function chooseModel(
+  { title, vendor, tiers }: ModelNames,
+  task: Task,
+  options: RuntimeOptions,
+  notice: ContinueContext["notice"],
+): string {
+  const fallback = options.model ?? tiers[task.tier];
+  if (task.model === undefined) return fallback;
+  const slash = task.model.indexOf("/");
+  const name = task.model.slice(slash + 1);
+  const owner = slash < 0 ? Object.keys(families).find((key) => families[key]?.test(name)) : task.model.slice(0, slash);
+  if (options.provider || vendor === undefined || owner === undefined || owner === vendor) return name;
+  notice("warning", `${title} cannot run ${task.model}, so it uses ${fallback}.`);
+  return fallback;
+}

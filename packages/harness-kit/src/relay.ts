@@ -1,0 +1,87 @@
+import { randomUUID } from "node:crypto";
+import type { ContinueContext, Json, Task, TaskResult, ToolResult, Usage } from "@reins/core";
+
+const longestHoldMs = 10_000;
+
+/** The engine's context, in the order that the engine wants whatever order the harness reports in. */
+export interface Relay {
+  task: Task;
+  /** Aborts when the task is over, for any reason. */
+  signal: AbortSignal;
+  notice: ContinueContext["notice"];
+  /** Says that a reply has begun, so that its calls wait until it is recorded. */
+  replying(): void;
+  text(delta: string): void;
+  /** Ends a reply, whose text is what was streamed since the last one unless it is given. */
+  replied(model: string, usage: Omit<Usage, "totalTokens">, text?: string): void;
+  /** One governed call. It settles only with the host's answer, and never rejects. */
+  call(name: string, input: Json, id?: string): Promise<ToolResult>;
+  /** The last reply, once it is recorded. */
+  answer(finishReason?: TaskResult["finishReason"]): Promise<TaskResult>;
+}
+
+/** Runs `drive` until it settles, the context aborts or the engine reports a fault, whichever is first. */
+export async function withRelay(
+  task: Task,
+  context: ContinueContext,
+  drive: (relay: Relay) => Promise<TaskResult>,
+): Promise<TaskResult> {
+  context.signal.throwIfAborted();
+  const over = new AbortController();
+  const signal = AbortSignal.any([context.signal, over.signal]);
+  const stopped = Promise.withResolvers<never>();
+  signal.addEventListener("abort", () => stopped.reject(signal.reason), { once: true });
+  const never = new Promise<never>(() => {});
+  const fault = (error: unknown): Promise<never> => {
+    over.abort(error);
+    return never;
+  };
+
+  let streamed = "";
+  let lastText = "";
+  let recorded: Promise<void> = Promise.resolve();
+  let open: PromiseWithResolvers<void> | undefined;
+
+  async function replyRecorded(): Promise<void> {
+    if (open) {
+      // A harness whose stream broke may wait for its calls before it says so.
+      const timer = setTimeout(open.resolve, longestHoldMs).unref();
+      await open.promise;
+      clearTimeout(timer);
+    }
+    await recorded;
+  }
+
+  const relay: Relay = {
+    task,
+    signal,
+    notice: (level, message) => context.notice(level, message),
+    replying() {
+      open ??= Promise.withResolvers();
+    },
+    text(delta) {
+      streamed += delta;
+      if (delta && !signal.aborted) context.text(delta);
+    },
+    replied(model, counts, text = streamed) {
+      const usage = { ...counts, totalTokens: counts.inputTokens + counts.outputTokens };
+      recorded = recorded.then(() => (signal.aborted ? never : context.replied({ model, text, usage }))).catch(fault);
+      [lastText, streamed] = [text, ""];
+      open?.resolve();
+      open = undefined;
+    },
+    async call(name, input, id = `call_${randomUUID().replaceAll("-", "")}`) {
+      await replyRecorded();
+      return signal.aborted ? never : context.callTool({ id, name, input }).catch(fault);
+    },
+    async answer(finishReason = "stop") {
+      await recorded;
+      return { text: lastText, finishReason };
+    },
+  };
+  try {
+    return await Promise.race([stopped.promise, drive(relay)]);
+  } finally {
+    over.abort();
+  }
+}

@@ -1,0 +1,89 @@
+import { builtInTools, type CompiledPolicy, type Policy } from "@reins/core";
+import { type Edit, field, inTheWay, json, mergeSettings, pathGlobs, type Read } from "@reins/harness-kit/compile";
+import { tiers } from "./models.ts";
+
+const toolNames: Record<(typeof builtInTools)[number], string[]> = {
+  shell: ["Bash", "PowerShell", "Monitor"],
+  read: ["Read"],
+  edit: ["Edit", "NotebookEdit"],
+  write: ["Write"],
+  glob: ["Glob"],
+  grep: ["Grep"],
+  web_fetch: ["WebFetch"],
+  web_search: ["WebSearch"],
+};
+
+const anchors = { workspace: "/", home: "~/", root: "//" };
+
+export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
+  const { model, runtime, safety } = policy;
+  const readOnly = runtime.filesystem === "read-only";
+  const fullAuto = runtime.approval === "full-auto";
+  const barred = [
+    ...(readOnly ? ["shell", "edit", "write"] : []),
+    ...(runtime.network_access ? [] : ["web_fetch", "web_search"]),
+  ];
+  const usable = runtime.tools.filter((tool) => !barred.includes(tool));
+  const { globs, stricter } = pathGlobs(policy);
+  const deny = [
+    ...builtInTools.filter((tool) => !usable.includes(tool)).flatMap((tool) => toolNames[tool]),
+    ...(readOnly ? ["EnterWorktree"] : []),
+    ...globs.flatMap(({ from, glob }) => ["Read", "Edit"].map((tool) => `${tool}(${anchors[from]}${glob})`)),
+  ];
+  // Allowing `Read` or `Edit` outright would open paths outside the workspace, and the sandbox lets commands through.
+  const allow = fullAuto ? usable.filter((tool) => tool.startsWith("web_")).flatMap((tool) => toolNames[tool]) : [];
+  const effort = model.reasoning === "max" ? "xhigh" : model.reasoning;
+  const excludes = policy.targets?.claude?.claude_md_excludes;
+
+  const edits: Edit[] = [
+    { path: ["model"], value: tiers[model.class] },
+    { path: ["effortLevel"], value: effort },
+    { path: ["permissions", "defaultMode"], value: runtime.approval === "manual" ? "default" : "acceptEdits" },
+    { path: ["permissions", "allow"], items: allow },
+    { path: ["permissions", "ask"], items: safety.dangerous_shell_commands.ask.map((pattern) => `Bash(${pattern})`) },
+    { path: ["permissions", "deny"], items: deny },
+    { path: ["sandbox", "enabled"], value: true },
+    { path: ["sandbox", "failIfUnavailable"], value: true },
+    { path: ["sandbox", "allowUnsandboxedCommands"], value: false },
+    { path: ["sandbox", "autoAllowBashIfSandboxed"], value: fullAuto },
+    ...(excludes ? [{ path: ["claudeMdExcludes"], items: excludes }] : []),
+  ];
+  const { files, at } = await mergeSettings(".claude/settings.json", json, edits, read);
+
+  function ownEntries(...path: string[]): string | false {
+    const list = at(...path);
+    return Array.isArray(list) && list.length > 0 && `Your own ${path.join(".")} stays, and allows more.`;
+  }
+  const unsandboxed = ownEntries("sandbox", "excludedCommands");
+  const filesystem = field(
+    "runtime.filesystem",
+    readOnly ? "stricter" : "exact",
+    readOnly ? "Commands are denied too." : "On Linux the sandbox needs bubblewrap and socat.",
+  );
+  const approval = field("runtime.approval", runtime.approval === "manual" ? "exact" : "stricter");
+  const network = field(
+    "runtime.network_access",
+    runtime.network_access ? "stricter" : "exact",
+    runtime.network_access && "A command asks before it reaches a new domain.",
+  );
+  const widerFiles =
+    ownEntries("permissions", "additionalDirectories") || ownEntries("sandbox", "filesystem", "allowWrite");
+  const fields = [
+    field("model.class", "exact"),
+    inTheWay(
+      field("model.reasoning", "exact"),
+      effort !== model.reasoning && "Settings go up to xhigh, which is used.",
+    ),
+    inTheWay(filesystem, !readOnly && (unsandboxed || widerFiles)),
+    inTheWay(approval, !fullAuto && ownEntries("permissions", "allow")),
+    inTheWay(network, !runtime.network_access && (unsandboxed || ownEntries("sandbox", "network", "allowedDomains"))),
+    field("runtime.tools", "exact"),
+    inTheWay(
+      field("safety.protected_paths", stricter ? "stricter" : "exact", stricter),
+      globs.length > 0 && unsandboxed,
+    ),
+    field("safety.dangerous_shell_commands.ask", "exact"),
+    ...(excludes ? [field("targets.claude.claude_md_excludes", "exact")] : []),
+  ];
+  return { files, fields };
+}

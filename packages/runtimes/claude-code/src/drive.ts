@@ -1,0 +1,169 @@
+import { join } from "node:path";
+import { type FinishReason, type JsonObject, jsonSchema, type TaskResult } from "@reins/core";
+import {
+  type Environment,
+  modelError,
+  type Session,
+  toolBridge,
+  transcriptOf,
+  ungovernedError,
+  withWorkspaceNote,
+} from "@reins/harness-kit";
+import { z } from "zod";
+import { blockOf, sessionFile } from "./history.ts";
+import { title } from "./models.ts";
+
+const longestTimerMs = String(2 ** 31 - 1);
+
+export const switches: Environment = {
+  DISABLE_AUTOUPDATER: "1",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+  CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1",
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+  CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: "1",
+  // Tools keep the names that instructions and the transcript use.
+  CLAUDE_AGENT_SDK_MCP_NO_PREFIX: "1",
+  ENABLE_CLAUDEAI_MCP_SERVERS: "false",
+  ENABLE_TOOL_SEARCH: "false",
+  // The host bounds each call's time and size.
+  MCP_TOOL_TIMEOUT: longestTimerMs,
+  CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: longestTimerMs,
+  MAX_MCP_OUTPUT_TOKENS: "1000000",
+  CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH: "1000000",
+};
+
+const flags = [
+  ["-p", "--verbose", "--include-partial-messages", "--input-format", "stream-json", "--output-format", "stream-json"],
+  ["--tools", "", "--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"],
+  ["--permission-mode", "dontAsk", "--allowedTools", "mcp__reins"],
+  ["--mcp-config", JSON.stringify({ mcpServers: { reins: { type: "sdk", name: "reins" } } })],
+].flat();
+
+const count = z.number().nullish();
+const usageSchema = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
+});
+const streamSchema = z.object({
+  type: z.string(),
+  message: z.object({ model: z.string(), usage: usageSchema }).optional(),
+  delta: z.object({ text: z.string().optional(), stop_reason: z.string().nullish() }).optional(),
+  usage: usageSchema.optional(),
+});
+const controlSchema = z.object({
+  request_id: z.string(),
+  request: z.object({ subtype: z.string(), message: jsonSchema.optional() }),
+});
+const systemSchema = z.object({
+  subtype: z.string(),
+  tools: z.array(z.string()).optional(),
+  error_status: count,
+  retry_delay_ms: count,
+  error: jsonSchema.optional(),
+});
+const resultSchema = z.object({
+  subtype: z.string(),
+  is_error: z.boolean(),
+  result: z.string().optional(),
+  errors: z.array(z.string()).optional(),
+  api_error_status: count,
+});
+
+const finishReasons: Record<string, FinishReason> = { max_tokens: "length", refusal: "content-filter" };
+
+export async function drive(session: Session): Promise<TaskResult> {
+  const { task } = session;
+  const { instructions, history, prompt } = transcriptOf(task);
+  const args = [...flags, `--model=${session.model}`, "--effort", task.reasoning];
+  args.push("--system-prompt-file", await session.write("instructions.md", withWorkspaceNote(instructions, task)));
+  if (history.length > 0) args.push("--resume", await session.write("history.jsonl", sessionFile(history, session)));
+  const child = session.start(args, environment(session));
+
+  const bridge = toolBridge({
+    tools: () => task.tools.map((tool) => ({ ...tool, _meta: { "anthropic/maxResultSizeChars": 500_000 } })),
+    call: (name, input, meta) => session.call(name, input, z.string().safeParse(meta["claudecode/toolUseId"]).data),
+  });
+  async function control({ request_id, request }: z.infer<typeof controlSchema>): Promise<void> {
+    const response =
+      request.subtype === "mcp_message"
+        ? {
+            subtype: "success",
+            response: { mcp_response: (await bridge(request.message)) ?? { jsonrpc: "2.0", id: 0, result: {} } },
+          }
+        : { subtype: "error", error: "The host does not answer this request." };
+    child.send({ type: "control_response", response: { ...response, request_id } });
+  }
+
+  child.send({
+    type: "control_request",
+    request_id: "start",
+    request: { subtype: "initialize", sdkMcpServers: ["reins"] },
+  });
+  // `client_composed` keeps `@file` and `/name` as text.
+  child.send({ type: "user", client_composed: true, message: { role: "user", content: prompt.map(blockOf) } });
+
+  const follow = followReplies(session);
+  for await (const message of child.messages()) {
+    if (message.type === "control_request") void control(controlSchema.parse(message));
+    else if (message.type === "stream_event") {
+      const finishReason = follow(streamSchema.parse(message.event));
+      // Left to itself, the harness would ask the model to go on, past the limit that was set.
+      if (finishReason) return session.answer(finishReason);
+    } else if (message.type === "system") checkStatus(session, message);
+    else if (message.type === "result") {
+      const { is_error, result, errors, subtype, api_error_status } = resultSchema.parse(message);
+      if (!is_error) return session.answer();
+      throw modelError(title, {
+        message: result ?? errors?.join(" ") ?? subtype,
+        status: api_error_status ?? undefined,
+      });
+    }
+  }
+  throw await child.failure();
+}
+
+function environment({ home, task, options: { provider } }: Session): Environment {
+  const env: Environment = { ...switches, CLAUDE_CONFIG_DIR: join(home, ".claude") };
+  if (task.maxOutputTokens) env.CLAUDE_CODE_MAX_OUTPUT_TOKENS = String(task.maxOutputTokens);
+  if (provider?.baseUrl) env.ANTHROPIC_BASE_URL = provider.baseUrl.replace(/\/v1\/?$/, "");
+  const headers = Object.entries(provider?.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
+  if (headers.length > 0) env.ANTHROPIC_CUSTOM_HEADERS = headers.join("\n");
+  return env;
+}
+
+function checkStatus({ task, account }: Session, message: JsonObject): void {
+  if (message.subtype !== "init" && message.subtype !== "api_retry") return;
+  const { subtype, tools = [], error_status, retry_delay_ms, error } = systemSchema.parse(message);
+  const own = tools.find((name) => !task.tools.some((tool) => tool.name === name));
+  if (own) throw ungovernedError(title, own);
+  // The engine owns retries, so that they show as events. But the harness mends an expired login by retrying.
+  if (subtype !== "api_retry" || (error_status === 401 && account.payer === "login")) return;
+  throw modelError(title, {
+    message: typeof error === "string" ? error : JSON.stringify(error),
+    status: error_status ?? undefined,
+    afterMs: error_status === 429 ? (retry_delay_ms ?? undefined) : undefined,
+  });
+}
+
+/** The function that this gives reports each stream event, and says why a reply was cut short, if it was. */
+function followReplies(session: Session): (event: z.infer<typeof streamSchema>) => FinishReason | undefined {
+  let model = session.model;
+  let start: z.infer<typeof usageSchema> = {};
+  return ({ type, message, delta, usage }) => {
+    if (message) {
+      ({ model, usage: start } = message);
+      session.replying();
+    }
+    if (delta?.text) session.text(delta.text);
+    if (type !== "message_delta") return undefined;
+    const tokens = (kind: keyof typeof start): number => usage?.[kind] || start[kind] || 0;
+    const cachedInputTokens = tokens("cache_read_input_tokens");
+    const inputTokens = tokens("input_tokens") + tokens("cache_creation_input_tokens") + cachedInputTokens;
+    session.replied(model, { inputTokens, outputTokens: tokens("output_tokens"), cachedInputTokens });
+    return finishReasons[delta?.stop_reason ?? ""];
+  };
+}

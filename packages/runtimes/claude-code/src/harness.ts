@@ -1,0 +1,42 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { type Account, type Environment, type Harness, readJsonFile } from "@reins/harness-kit";
+import { drive, switches } from "./drive.ts";
+import { tiers, title } from "./models.ts";
+
+const isMac = process.platform === "darwin";
+const managedFolder = isMac ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+const otherAccounts = /^(ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/;
+
+export const claudeCode: Harness = {
+  name: "claude-code",
+  title,
+  program: "claude",
+  package: "@anthropic-ai/claude-code",
+  testedVersion: "2.1.358",
+  vendor: "anthropic",
+  tiers,
+  reserved: ["CLAUDE_CONFIG_DIR", ...Object.keys(switches)],
+  keyVariables: ["ANTHROPIC_API_KEY"],
+  loginHint: "Run `claude auth login`",
+  login,
+  managed: () => [{ path: join(managedFolder, "managed-mcp.json"), matching: /mcpServers/ }],
+  drive,
+  compilePolicy: async (policy, read) => (await import("./compile.ts")).compilePolicy(policy, read),
+};
+
+async function login(configured: Environment): Promise<Account | undefined> {
+  if (Object.keys(configured).some((name) => otherAccounts.test(name))) return { payer: "key" };
+  const token = configured.CLAUDE_CODE_OAUTH_TOKEN ?? process.env.CLAUDE_CODE_OAUTH_TOKEN;
+  if (token) return { payer: "login", env: { CLAUDE_CODE_OAUTH_TOKEN: token } };
+
+  // The credential is pointed at, not linked: a refresh replaces the file, and would strand the new token here.
+  const custom = process.env.CLAUDE_CONFIG_DIR;
+  const folder = custom ? resolve(custom) : join(homedir(), ".claude");
+  if (isMac && (await readJsonFile(join(custom ?? homedir(), ".claude.json")))?.oauthAccount) {
+    // The keychain is found through HOME, and its entry is named after the folder unless that is the default.
+    return { payer: "login", env: { HOME: homedir(), CLAUDE_SECURESTORAGE_CONFIG_DIR: custom ?? "" } };
+  }
+  const stored = await readJsonFile(join(folder, ".credentials.json"));
+  return stored?.claudeAiOauth ? { payer: "login", env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: folder } } : undefined;
+}

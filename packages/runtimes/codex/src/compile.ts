@@ -1,0 +1,99 @@
+import type { CompiledPolicy, Policy } from "@reins/core";
+import {
+  commandPrefixes,
+  type Edit,
+  type Field,
+  field,
+  generatedFile,
+  inTheWay,
+  mergeSettings,
+  pathGlobs,
+  type Read,
+} from "@reins/harness-kit/compile";
+import { tiers } from "./models.ts";
+import { toml } from "./toml.ts";
+
+const profile = ["permissions", "reins"];
+
+export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
+  const { model, runtime } = policy;
+  const target = policy.targets?.codex ?? {};
+  const manual = runtime.approval === "manual";
+  // Codex asks only when the sandbox is in the way, so `manual` needs one in which nothing can be written.
+  const mode = target.sandbox_mode ?? (manual ? "read-only" : runtime.filesystem);
+  const network = target.network_access ?? runtime.network_access;
+  const approval = target.approval_policy ?? (runtime.approval === "full-auto" ? "never" : "on-request");
+  const search = network && runtime.tools.includes("web_search");
+  const { globs, stricter } = pathGlobs(policy);
+  const { prefixes, entry: commands } = commandPrefixes(policy);
+
+  const edits: Edit[] = [
+    { path: ["model"], value: tiers[model.class] },
+    { path: ["model_reasoning_effort"], value: model.reasoning },
+    { path: ["approval_policy"], value: approval === "untrusted" ? "on-request" : approval },
+    { path: ["web_search"], value: search ? "live" : "disabled" },
+    mode === "danger-full-access"
+      ? { path: ["sandbox_mode"], value: mode }
+      : { path: ["default_permissions"], value: "reins" },
+    ...(runtime.tools.includes("shell") ? [] : [{ path: ["features", "shell_tool"], value: false }]),
+  ];
+  if (mode !== "danger-full-access") {
+    edits.push(
+      { path: [...profile, "extends"], value: mode === "read-only" ? ":read-only" : ":workspace" },
+      { path: [...profile, "network", "enabled"], value: network },
+      ...globs.map(({ from, glob }) => {
+        const place = glob.replace(/(?<=.)\/\*\*$/, "");
+        const key = { workspace: [":workspace_roots", place], home: [`~/${place}`], root: [`/${place}`] }[from];
+        return { path: [...profile, "filesystem", ...key], value: "deny" };
+      }),
+    );
+  }
+  const { files, at } = await mergeSettings(".codex/config.toml", toml, edits, read);
+  const rules = prefixes.map((words) => `prefix_rule(pattern = ${JSON.stringify(words)}, decision = "prompt")`);
+
+  const overridden =
+    at("sandbox_mode") !== undefined && `sandbox_mode = "${at("sandbox_mode")}" overrides the profile.`;
+  const looser = (key: string, is: boolean): string | false => is && `targets.codex.${key} loosens it.`;
+  const filesystem = field("runtime.filesystem", mode === runtime.filesystem ? "exact" : "stricter");
+  const offline = field("runtime.network_access", network === runtime.network_access ? "exact" : "stricter");
+  const asking = field(
+    "runtime.approval",
+    runtime.approval === "full-auto" && approval !== "never" ? "stricter" : "exact",
+  );
+  const unswitchable = (["read", "edit", "write", "glob", "grep"] as const).filter(
+    (tool) => !runtime.tools.includes(tool),
+  );
+  const fields: Field[] = [
+    field("model.class", "exact", "Codex reads these files only in a project that you have trusted."),
+    field("model.reasoning", "exact"),
+    inTheWay(
+      filesystem,
+      overridden || looser("sandbox_mode", runtime.filesystem === "read-only" && mode !== "read-only"),
+    ),
+    inTheWay(
+      asking,
+      manual
+        ? "Codex cannot ask before every call; it asks when its sandbox is in the way."
+        : looser("approval_policy", runtime.approval !== "full-auto" && approval === "never"),
+    ),
+    inTheWay(offline, overridden || looser("network_access", network && !runtime.network_access)),
+    inTheWay(
+      field("runtime.tools", "exact"),
+      unswitchable.length > 0 && `Codex has no switch for ${unswitchable.join(", ")}.`,
+    ),
+    inTheWay(
+      field("safety.protected_paths", stricter ? "stricter" : "exact", stricter),
+      globs.length > 0 && overridden,
+    ),
+    approval === "never" && prefixes.length > 0 && commands.fidelity !== "not expressible"
+      ? field(commands.field, "stricter", "They are refused, since Codex never asks.")
+      : commands,
+  ];
+  const obstacles: Record<string, string | false> = {
+    sandbox_mode: at("sandbox_mode") !== mode && overridden,
+    approval_policy: approval === "untrusted" && "Codex no longer starts with untrusted, so on-request is used.",
+    network_access: overridden,
+  };
+  for (const key of Object.keys(target)) fields.push(inTheWay(field(`targets.codex.${key}`, "exact"), obstacles[key]));
+  return { files: { ...files, ...(await generatedFile(".codex/rules/reins.rules", rules, read)) }, fields };
+}

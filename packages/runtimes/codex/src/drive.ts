@@ -1,0 +1,120 @@
+import { isJsonObject, jsonSchema, ReinsError, type TaskResult } from "@reins/core";
+import { modelError, resultContent, type Session, transcriptOf, ungovernedError } from "@reins/harness-kit";
+import { z } from "zod";
+import { configure } from "./configure.ts";
+import { dataUrl, itemsOf } from "./history.ts";
+import { title } from "./models.ts";
+
+const callSchema = z.object({ callId: z.string(), tool: z.string(), arguments: jsonSchema });
+const threadSchema = z.object({ thread: z.object({ id: z.string() }) });
+const deltaSchema = z.object({ delta: z.string() });
+const itemSchema = z.object({ item: z.object({ type: z.string() }) });
+const messageSchema = z.object({ message: z.string() });
+const tokens = z.number();
+const replySchema = z.object({
+  usage: z
+    .object({ inputTokens: tokens, outputTokens: tokens, cachedInputTokens: tokens, reasoningOutputTokens: tokens })
+    .nullable(),
+});
+const failureSchema = messageSchema.extend({ codexErrorInfo: jsonSchema.optional() });
+const turnSchema = z.object({ turn: z.object({ status: z.string(), error: failureSchema.nullish() }) });
+
+const noUsage = { inputTokens: 0, outputTokens: 0 };
+const ownTools = /^(commandExecution|fileChange|mcpToolCall|webSearch|imageView|imageGeneration|collabAgentToolCall)$/;
+
+const statuses: Record<string, number> = {
+  unauthorized: 401,
+  rateLimitExceeded: 429,
+  usageLimitExceeded: 429,
+  internalServerError: 500,
+  serverOverloaded: 503,
+  modelNotFound: 404,
+};
+
+export async function drive(session: Session): Promise<TaskResult> {
+  const { task, model } = session;
+  const { instructions, history, prompt } = transcriptOf(task);
+  const { env, effort } = await configure(session);
+  const child = session.start(["app-server", "--strict-config"], env);
+  // Each request is made once, so its method serves as its id.
+  const request = (method: string, params: object): void => child.send({ id: method, method, params });
+
+  async function answerCall(id: unknown, call: z.infer<typeof callSchema>): Promise<void> {
+    const { content, isError } = resultContent(await session.call(call.tool, call.arguments, call.callId));
+    const contentItems = content.map((part) =>
+      part.type === "text" ? { type: "inputText", text: part.text } : { type: "inputImage", imageUrl: dataUrl(part) },
+    );
+    child.send({ id, result: { success: !isError, contentItems } });
+  }
+
+  let threadId = "";
+  function advance(answered: unknown, result: unknown): void {
+    if (answered === "initialize") {
+      child.send({ method: "initialized" });
+      request("thread/start", {
+        model,
+        cwd: session.cwd,
+        baseInstructions: instructions,
+        approvalPolicy: "never",
+        sandbox: "read-only",
+        environments: [],
+        ephemeral: true,
+        experimentalRawEvents: true,
+        dynamicTools: task.tools.map((tool) => ({ type: "function", ...tool })),
+      });
+      return;
+    }
+    if (answered === "thread/start") threadId = threadSchema.parse(result).thread.id;
+    if (answered === "thread/start" && history.length > 0) {
+      request("thread/inject_items", { threadId, items: history.flatMap(itemsOf) });
+    } else if (answered !== "turn/start") {
+      const input = prompt.map((part) => (part.type === "text" ? part : { type: "image", url: dataUrl(part) }));
+      request("turn/start", { threadId, input, effort, environments: [] });
+    }
+  }
+
+  request("initialize", { clientInfo: { name: "reins", version: "1" }, capabilities: { experimentalApi: true } });
+  for await (const { id, method, params, result, error } of child.messages()) {
+    if (error) {
+      throw new ReinsError("HARNESS_FAILED", `${title} refused ${id}: ${messageSchema.parse(error).message}`, {
+        hint: "Run `reins doctor`, and install the tested version.",
+      });
+    }
+    if (method === undefined) advance(id, result);
+    else if (method === "item/tool/call") void answerCall(id, callSchema.parse(params));
+    else if (id !== undefined) child.send({ id, error: { code: -32601, message: "The host does not answer this." } });
+    else if (method === "item/agentMessage/delta") session.text(deltaSchema.parse(params).delta);
+    else if (method === "item/started") {
+      const { type } = itemSchema.parse(params).item;
+      if (ownTools.test(type)) throw ungovernedError(title, type);
+    } else if (method === "rawResponseItem/completed") {
+      if (itemSchema.parse(params).item.type === "function_call") session.replying();
+    } else if (method === "rawResponse/completed") {
+      const { reasoningOutputTokens, ...usage } = replySchema.parse(params).usage ?? {
+        ...noUsage,
+        reasoningOutputTokens: 0,
+      };
+      session.replied(model, { ...usage, reasoningTokens: reasoningOutputTokens });
+    } else if (method === "turn/completed") {
+      const { turn } = turnSchema.parse(params);
+      if (turn.status === "completed") return session.answer();
+      const cutBy = /^Incomplete response.*(max_output_tokens|content_filter)/.exec(turn.error?.message ?? "")?.[1];
+      if (cutBy) {
+        session.replied(model, noUsage);
+        return session.answer(cutBy === "content_filter" ? "content-filter" : "length");
+      }
+      throw turnError(turn.error ?? { message: `The turn was ${turn.status}.` });
+    }
+  }
+  throw await child.failure();
+}
+
+function turnError({ message, codexErrorInfo: info }: z.infer<typeof failureSchema>): ReinsError {
+  if (isJsonObject(info)) {
+    const detail = z.object({ httpStatusCode: z.number() }).safeParse(Object.values(info)[0]).data;
+    return modelError(title, { message, status: detail?.httpStatusCode });
+  }
+  if (/^stream disconnected/.test(message)) return modelError(title, { message });
+  const stated = /status:? (\d{3})/.exec(message)?.[1];
+  return modelError(title, { message, status: stated ? Number(stated) : (statuses[String(info)] ?? 400) });
+}

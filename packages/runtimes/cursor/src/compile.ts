@@ -1,0 +1,81 @@
+import type { CompiledPolicy, Policy } from "@reins/core";
+import {
+  commandPrefixes,
+  field,
+  inTheWay,
+  json,
+  mergeSettings,
+  pathGlobs,
+  type Read,
+} from "@reins/harness-kit/compile";
+
+const anchors = { workspace: "", home: "~/", root: "/" };
+
+export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
+  const { runtime } = policy;
+  const has = (tool: Policy["runtime"]["tools"][number]): boolean => runtime.tools.includes(tool);
+  const readOnly = runtime.filesystem === "read-only";
+  const usable = {
+    "Read(**)": has("read"),
+    "Write(**)": has("write") && has("edit") && !readOnly,
+    // Nothing in this file confines a command.
+    "Shell(*)": has("shell") && !readOnly && runtime.network_access,
+    "WebFetch(*)": has("web_fetch") && runtime.network_access,
+  };
+  const tokens = (wanted: boolean): string[] =>
+    Object.entries(usable).flatMap(([token, is]) => (is === wanted ? token : []));
+  const { globs, stricter } = pathGlobs(policy);
+  const { prefixes, entry: commands } = commandPrefixes(policy);
+  const deny = [
+    ...tokens(false),
+    ...globs.flatMap(({ from, glob }) =>
+      (glob.endsWith("**") ? [glob] : [glob, `${glob}/**`]).flatMap((path) => [
+        `Read(${anchors[from]}${path})`,
+        `Write(${anchors[from]}${path})`,
+      ]),
+    ),
+    ...prefixes.map(([program]) => `Shell(${program})`),
+  ];
+  const automatic = tokens(true).filter((token) => runtime.approval === "full-auto" || token !== "Shell(*)");
+  const allow = runtime.approval === "manual" ? [] : automatic;
+  const edits = [
+    { path: ["permissions", "allow"], items: allow },
+    { path: ["permissions", "deny"], items: deny },
+  ];
+  const { files, at } = await mergeSettings(".cursor/cli.json", json, edits, read);
+
+  const granted = at("permissions", "allow");
+  const ownGrants = Array.isArray(granted) && granted.length > allow.length && runtime.approval !== "full-auto";
+  const unswitchable = (["glob", "grep", "web_search"] as const).filter((tool) => !has(tool));
+  const noModel = "A project's file holds permissions only.";
+  const fields = [
+    field("model.class", "not expressible", noModel),
+    field("model.reasoning", "not expressible", noModel),
+    inTheWay(
+      field("runtime.filesystem", "stricter", "Commands are denied too."),
+      !readOnly && "This file cannot confine writes.",
+    ),
+    inTheWay(
+      field("runtime.approval", runtime.approval === "manual" ? "exact" : "stricter"),
+      ownGrants && "Your own permissions.allow stays, and allows more.",
+    ),
+    inTheWay(
+      field("runtime.network_access", "exact"),
+      !runtime.network_access && "Commands and fetches are denied, but search cannot be.",
+    ),
+    inTheWay(
+      field("runtime.tools", has("write") === has("edit") ? "exact" : "stricter"),
+      unswitchable.length > 0 && `Cursor has no switch for ${unswitchable.join(", ")}.`,
+    ),
+    inTheWay(
+      field("safety.protected_paths", stricter ? "stricter" : "exact", stricter),
+      globs.length > 0 &&
+        usable["Shell(*)"] &&
+        "File tools are denied these paths, but a command can still reach them.",
+    ),
+    prefixes.length > 0 && commands.fidelity !== "not expressible"
+      ? field(commands.field, "stricter", "These programs are denied outright.")
+      : commands,
+  ];
+  return { files, fields };
+}

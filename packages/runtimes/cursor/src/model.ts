@@ -1,0 +1,26 @@
+import type { ModelSelection, SDKModel } from "@cursor/sdk";
+import type { RuntimeOptions, Tier } from "@reins/core";
+import { chooseModel, type Relay } from "@reins/harness-kit";
+
+// Each account has its own catalog, so a tier is a family: the first model listed whose id fits.
+const families: Record<Tier, RegExp> = { fast: /composer/, balanced: /sonnet/, powerful: /opus/ };
+
+export function selectModel(catalog: SDKModel[], options: RuntimeOptions, { task, notice }: Relay): ModelSelection {
+  const ofTier = (tier: Tier): string =>
+    (catalog.find(({ id }) => families[tier].test(id)) ?? catalog[0])?.id ?? "default";
+  const tiers = { fast: ofTier("fast"), balanced: ofTier("balanced"), powerful: ofTier("powerful") };
+  const find = (name: string): SDKModel | undefined =>
+    catalog.find(({ id, aliases }) => id === name || aliases?.includes(name));
+  let id = chooseModel({ title: "Cursor", tiers }, task, options, notice);
+  if (task.model !== undefined && !find(id)) {
+    id = options.model ?? tiers[task.tier];
+    notice("warning", `Cursor cannot run ${task.model}, so it uses ${id}.`);
+  }
+  const effort = find(id)?.parameters?.find(
+    (parameter) =>
+      /effort|reasoning|thinking/i.test(parameter.id) && parameter.values.some(({ value }) => value === task.reasoning),
+  );
+  if (effort) return { id, params: [{ id: effort.id, value: task.reasoning }] };
+  notice("info", `${id} has no ${task.reasoning} reasoning on Cursor, so it uses its default.`);
+  return { id };
+}

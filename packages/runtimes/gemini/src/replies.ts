@@ -1,0 +1,54 @@
+import { createReadStream } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { Session } from "@reins/harness-kit";
+import { z } from "zod";
+
+const tokens = z.number().default(0);
+const replySchema = z.object({
+  id: z.string(),
+  type: z.literal("gemini"),
+  model: z.string(),
+  content: z.union([z.string(), z.array(z.object({ text: z.string().optional(), thought: z.boolean().optional() }))]),
+  tokens: z.object({ input: tokens, output: tokens, cached: tokens, thoughts: tokens, tool: tokens }).nullish(),
+});
+
+/**
+ * The output stream has only a total at the very end. But the harness appends each reply to its session log, with its
+ * usage, before it runs that reply's calls. The function that this gives reports the replies that are new there.
+ */
+export function followReplies(session: Session): () => Promise<void> {
+  const root = join(session.home, ".gemini/tmp");
+  const offsets = new Map<string, number>();
+  const seen = new Set<string>();
+
+  async function readNew(): Promise<void> {
+    for (const file of await readdir(root, { recursive: true })) {
+      if (!/chats\/[^/]+\.jsonl$/.test(file)) continue;
+      const start = offsets.get(file) ?? 0;
+      const added = await buffer(createReadStream(join(root, file), { start }));
+      const whole = added.subarray(0, added.lastIndexOf("\n") + 1);
+      offsets.set(file, start + whole.length);
+      for (const line of whole.toString().split("\n")) if (line) report(JSON.parse(line));
+    }
+  }
+
+  function report(record: unknown): void {
+    const reply = replySchema.safeParse(record).data;
+    if (!reply || seen.has(reply.id)) return;
+    seen.add(reply.id);
+    const { input = 0, output = 0, cached = 0, thoughts = 0, tool = 0 } = reply.tokens ?? {};
+    const { content } = reply;
+    const text =
+      typeof content === "string" ? content : content.map((part) => (part.thought ? "" : part.text)).join("");
+    const usage = { inputTokens: input + tool, outputTokens: output + thoughts };
+    session.replied(reply.model, { ...usage, cachedInputTokens: cached, reasoningTokens: thoughts }, text);
+  }
+
+  let reading = Promise.resolve();
+  return () => {
+    reading = reading.then(readNew);
+    return reading;
+  };
+}
