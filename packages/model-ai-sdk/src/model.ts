@@ -26,7 +26,11 @@ export function modelFor(target: Target): Model {
   async function load(): Promise<Loaded> {
     const sdk = await target.load();
     const current = sdk.specificationVersion === "v4";
-    const project = projection({ taggedFiles: current, mediaInResults: current && !sdk.provider.endsWith(".chat") });
+    const project = projection({
+      taggedFiles: current,
+      mediaInResults: current && !sdk.provider.endsWith(".chat"),
+      marksErrors: current && target.family !== "other",
+    });
     return { sdk, project, streams: sdk.doStream !== undefined };
   }
 

@@ -11,6 +11,8 @@ export interface Dialect {
   taggedFiles: boolean;
   /** Whether a tool result can hold images. If not, they follow it in a user message. */
   mediaInResults: boolean;
+  /** Whether the provider's package tells the model that a result is an error. */
+  marksErrors: boolean;
 }
 
 export type Projection = (messages: Message[]) => LanguageModelV4Message[];
@@ -104,15 +106,18 @@ function answers(calls: ToolCall[], exchange: Message[], dialect: Dialect): Lang
     const inside = dialect.mediaInResults && !result.error;
     if (!inside && media.length > 0)
       attachments.push({ type: "text", text: `Attached to the result of ${name} (${id}):` }, ...media);
-    const output = outputOf(result, inside ? media : []);
+    const output = outputOf(result, inside ? media : [], dialect);
     return { type: "tool-result", toolCallId: id, toolName: name, output, providerOptions: part?.providerOptions };
   });
   const results: LanguageModelV4Message = { role: "tool", content };
   return attachments.length > 0 ? [results, { role: "user", content: attachments }] : [results];
 }
 
-function outputOf({ output, error }: ToolResult, media: UserPart[]): LanguageModelV4ToolResultOutput {
-  if (error) return { type: "error-json", value: output === undefined ? { error } : { error, output } };
+function outputOf({ output, error }: ToolResult, media: UserPart[], dialect: Dialect): LanguageModelV4ToolResultOutput {
+  if (error) {
+    const failure = output === undefined ? error : { ...error, output };
+    return { type: "error-json", value: dialect.marksErrors ? failure : { error: failure } };
+  }
   if (media.length === 0)
     return typeof output === "string" ? { type: "text", value: output } : { type: "json", value: output ?? null };
   const text = typeof output === "string" ? output : JSON.stringify(output);

@@ -20,7 +20,12 @@ import { StreamFailure } from "./errors.ts";
 /** Specification version 2 has flat counts, and a plain string for the reason. */
 interface Finish {
   finishReason: LanguageModelV4FinishReason | string;
-  usage?: LanguageModelV4Usage | Partial<Usage>;
+  usage?: {
+    inputTokens?: LanguageModelV4Usage["inputTokens"] | number;
+    outputTokens?: LanguageModelV4Usage["outputTokens"] | number;
+    cachedInputTokens?: number;
+    reasoningTokens?: number;
+  };
 }
 
 type Written = Extract<Part, { type: "text" | "reasoning" }>;
@@ -103,12 +108,11 @@ export function replyOf({ parts, finish }: Draft, request: ModelRequest): ModelR
 }
 
 function openBlock(draft: Draft, type: Written["type"], id: string): Written {
-  let block = draft.open.get(type + id);
-  if (!block) {
-    block = { type, text: "" };
-    draft.open.set(type + id, block);
-    draft.parts.push(block);
-  }
+  const open = draft.open.get(type + id);
+  if (open) return open;
+  const block = { type, text: "" };
+  draft.open.set(type + id, block);
+  draft.parts.push(block);
   return block;
 }
 
@@ -158,7 +162,7 @@ function usageOf(reported: Finish["usage"], request: ModelRequest, parts: Part[]
     outputTokens: output,
     cachedInputTokens: cached,
     reasoningTokens: reasoning,
-  } = { cachedInputTokens: 0, reasoningTokens: 0, ...reported };
+  } = reported ?? {};
   const read = typeof input === "object" ? input : { total: input, cacheRead: cached };
   const written = typeof output === "object" ? output : { total: output, reasoning };
   const inputTokens =

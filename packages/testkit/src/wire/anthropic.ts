@@ -59,7 +59,7 @@ export const anthropic: Wire = {
     usage: usageOf(reply),
   }),
 
-  events: (reply) => [
+  events: (reply): JsonObject[] => [
     {
       type: "message_start",
       message: { ...head(reply), content: [], stop_reason: null, usage: { ...usageOf(reply), output_tokens: 0 } },

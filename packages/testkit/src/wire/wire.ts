@@ -60,8 +60,9 @@ export function callPart(id: string, name: string, input: Json): Part {
 }
 
 export function resultPart(callId: string, name: string, value: Json, failed = false): Part {
-  const { error, output } = object(value);
-  const reported = errorInfoSchema.safeParse(error ?? null);
+  const error = object(value).error ?? (failed ? value : null);
+  const { output } = object(error);
+  const reported = errorInfoSchema.safeParse(error);
   if (reported.success) {
     return {
       type: "tool-result",
