@@ -34,17 +34,17 @@ export async function attend(
   if (interruption.aborted) interrupt();
   interruption.addEventListener("abort", interrupt);
 
-  async function watch(run: Run): Promise<{ result: RunResult; ms: number; dryRun: string[] }> {
-    const shown = progress(view, runs.length > 1 ? `${run.id} ` : "");
+  async function watch(run: Run): Promise<{ result: RunResult; ms: number }> {
+    const show = progress(view, runs.length > 1 ? `${run.id} ` : "");
     let ended = false;
     for await (const event of run.events()) {
       ended ||= endsAttempt(event);
       if (flags.json) await printJson(event);
-      else shown.take(event);
+      else show(event);
     }
     const result = await run.result();
     if (flags.json && !ended) await printJson(await lastEvent(host, run.id));
-    return { result, ms: performance.now() - startedAt, dryRun: shown.dryRun };
+    return { result, ms: performance.now() - startedAt };
   }
 
   for (const run of runs) reportProblems(run.warnings);

@@ -6,14 +6,8 @@ import type { Flags } from "../table.ts";
 import { asText, elapsed, indent, spent } from "../text.ts";
 
 /** Tells how an attempt ended and what can be done next, and gives the exit code. */
-export async function reportOutcome(
-  flags: Flags,
-  { result, ms, dryRun }: { result: RunResult; ms: number; dryRun: string[] },
-): Promise<number> {
+export async function reportOutcome(flags: Flags, { result, ms }: { result: RunResult; ms: number }): Promise<number> {
   const heading = `Run ${result.runId} ${result.status} (${elapsed(ms)}, ${spent(result.usage)})`;
-  if (flags["dry-run"] && !flags.json) {
-    tell(`Dry run: ${dryRun.length > 0 ? `\n${indent(dryRun.join("\n"))}` : "no tool would change anything."}`, "cyan");
-  }
   switch (result.status) {
     case "completed":
       if (flags.json) return exitCodes.done;

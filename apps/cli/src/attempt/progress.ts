@@ -4,21 +4,14 @@ import type { Line, Style } from "../output.ts";
 import { elapsed, oneLine, spent } from "../text.ts";
 import type { View } from "./view.ts";
 
-export interface Progress {
-  take(event: RunEvent): void;
-  /** What a dry run would have changed, and the approvals that it would have needed. */
-  dryRun: string[];
-}
-
 /** Turns one attempt's events into lines and status rows. Each line names its step, so concurrent ones stay apart. */
-export function progress(view: View, prefix: string): Progress {
+export function progress(view: View, prefix: string): (event: RunEvent) => void {
   /** When each unfinished step started, by its path. */
   const steps = new Map<string, number>();
   /** The unfinished line of each stream of text, by its place. */
   const streams = new Map<string, string>();
   const models = new Set<string>();
   const usage = { totalTokens: 0, costUsd: 0 };
-  const dryRun: string[] = [];
 
   const add = (text: string, style?: Style): void => view.add({ text: prefix + text, style });
 
@@ -64,15 +57,9 @@ export function progress(view: View, prefix: string): Progress {
       usage.totalTokens += event.usage.totalTokens;
       usage.costUsd += event.usage.costUsd ?? 0;
     }
-    if (event.type === "authority.decided" && event.decision === "ask") {
-      dryRun.push(`${place}: ${event.tool} would need approval (${event.rule})`);
-    }
-    if (event.type === "tool.completed" && event.dryRun) {
-      dryRun.push(`${place}: ${event.tool} would change: ${oneLine(event.output ?? null, 400)}`);
-    }
   }
 
-  return { take, dryRun };
+  return take;
 }
 
 /** The line for an event that a person would want to see go by. */
