@@ -1,3 +1,4 @@
 export { type ModelServer, startModelServer } from "./model-server.ts";
 export type { Script, ScriptedReply, ScriptedRequest } from "./script.ts";
 export { type ScriptedModel, scriptedModel } from "./scripted-model.ts";
+export { type StoreSubject, storeSuite } from "./store-suite.ts";
