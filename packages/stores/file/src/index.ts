@@ -1,0 +1,215 @@
+import { resolve } from "node:path";
+import {
+  type Claim,
+  type Commit,
+  type Lease,
+  messageOf,
+  ReinsError,
+  type Store,
+  type StoredRun,
+  storeErrors,
+} from "@reins/core";
+import {
+  clearFolder,
+  failedWith,
+  folderOf,
+  journalIn,
+  publishFolder,
+  readBlob,
+  refuseNewerFormat,
+  runFolders,
+  runsFolder,
+  sweepDrafts,
+  writeBlobs,
+} from "./folders.ts";
+import {
+  type Change,
+  firstFrame,
+  type Journal,
+  propose,
+  readRecords,
+  refresh,
+  type Tenure,
+  unreadJournal,
+} from "./journal.ts";
+
+/** How many runs' indexes a handle keeps. One that was dropped is rebuilt from its file. */
+const mostRemembered = 4096;
+
+/** A store in plain files under `dir`, which processes on one machine can share. The first run creates the folder. */
+export function fileStore(dir: string): Store {
+  const root = resolve(dir);
+  const runs = runsFolder(root);
+  const remembered = new Map<string, Journal>();
+
+  /** The folder's journal, up to date, even if it ends in its own removal. */
+  function load(folder: string): Journal | undefined {
+    const known = remembered.get(folder);
+    remembered.delete(folder);
+    const file = known && !known.removed ? known.file : journalIn(folder);
+    if (!file) return undefined;
+    const journal = known?.file === file ? known : unreadJournal(file);
+    try {
+      refresh(journal);
+    } catch (error) {
+      if (failedWith(error, "ENOENT") && journalIn(folder) !== file) return load(folder);
+      throw error;
+    }
+    remembered.set(folder, journal);
+    if (remembered.size > mostRemembered) remembered.delete(remembered.keys().next().value ?? folder);
+    return journal;
+  }
+
+  function find(runId: string): Journal | undefined {
+    const journal = load(folderOf(runs, runId));
+    return journal?.removed ? undefined : journal;
+  }
+
+  async function guarded<T>(work: () => T | Promise<T>): Promise<T> {
+    try {
+      if (remembered.size === 0) refuseNewerFormat(root);
+      return await work();
+    } catch (error) {
+      if (ReinsError.is(error)) throw error;
+      const hint =
+        "Check that the path names a folder that you may write and that the disk has room, then resume the run.";
+      throw storeErrors.unavailable(root, messageOf(error), hint);
+    }
+  }
+
+  /** Runs `work` on the run's journal, and starts over if another process removes that journal meanwhile. */
+  function withJournal<T>(runId: string, work: (journal: Journal) => T | Promise<T>, missing: () => T): Promise<T> {
+    return guarded(async () => {
+      for (let journal = find(runId); journal; journal = find(runId)) {
+        try {
+          return await work(journal);
+        } catch (error) {
+          const vanished = failedWith(error, "ENOENT", "STORE_DAMAGED") && find(runId)?.file !== journal.file;
+          if (!vanished) throw error;
+        }
+      }
+      return missing();
+    });
+  }
+
+  /** `decide` may be called again, when another process changed the run first. */
+  function change(
+    runId: string,
+    decide: (journal: Journal) => Change | undefined,
+    blobs?: Commit["blobs"],
+  ): Promise<boolean> {
+    const missing = (): never => {
+      throw storeErrors.runNotFound(runId);
+    };
+    async function record(journal: Journal): Promise<boolean> {
+      const unwritten = [...(blobs ?? [])].filter(([hash]) => !journal.blobs.has(hash));
+      if (unwritten.length > 0 && decide(journal)) await writeBlobs(journal.file, unwritten);
+      return propose(journal, (latest) => (latest.removed ? missing() : decide(latest)));
+    }
+    return withJournal(runId, record, missing);
+  }
+
+  return {
+    create: (run, claim, first) =>
+      guarded(async () => {
+        const folder = folderOf(runs, run.id);
+        const tenure = tenureOf(claim, 1);
+        const frame = firstFrame({ run, tenure, ...changeOf(first, run.id, { tenure, length: 0 }) });
+        do {
+          const former = load(folder);
+          if (former && !former.removed) throw storeErrors.runExists(run.id);
+          await clearFolder(folder, former?.file);
+        } while (!(await publishFolder(folder, frame, first.blobs)));
+        return { runId: run.id, holder: claim.holder, ttlMs: claim.ttlMs, fence: 1 };
+      }),
+    async acquire(runId, claim, replacing) {
+      let fence = 0;
+      await change(runId, ({ tenure }) => {
+        if (isLive(tenure) && tenure.fence !== replacing) throw storeErrors.runBusy(runId);
+        fence = tenure.fence + 1;
+        return { tenure: tenureOf(claim, fence) };
+      });
+      return { runId, holder: claim.holder, ttlMs: claim.ttlMs, fence };
+    },
+    async append(lease, commit) {
+      await change(lease.runId, (journal) => changeOf(commit, lease.runId, heldBy(lease, journal)), commit.blobs);
+    },
+    async renew(lease) {
+      await change(lease.runId, (journal) => ({ tenure: tenureOf(lease, heldBy(lease, journal).tenure.fence) }));
+    },
+    read: (runId, from = 0, limit = Infinity) =>
+      withJournal(
+        runId,
+        (journal) => readRecords(journal, from, limit),
+        () => [],
+      ),
+    blob: (runId, hash) =>
+      withJournal(
+        runId,
+        (journal) => blobIn(journal, hash),
+        () => undefined,
+      ),
+    get: (runId) => guarded(() => summarize(find(runId))),
+    list: ({ status, tenant, updatedBefore = Infinity, limit } = {}) =>
+      guarded(() =>
+        runFolders(runs)
+          .flatMap((folder) => summarize(load(folder)) ?? [])
+          .filter((run) => (status?.includes(run.state.status) ?? true) && run.updatedAt < updatedBefore)
+          .filter((run) => tenant === undefined || run.tenant === tenant)
+          .sort((a, b) => b.createdAt - a.createdAt)
+          .slice(0, limit),
+      ),
+    post: (runId, key, message) =>
+      change(runId, ({ inbox }) => (inbox.has(key) ? undefined : { post: { key, message } })),
+    inbox: (runId) => guarded(() => new Map(find(runId)?.inbox)),
+    async remove(runId) {
+      let removed: string | undefined;
+      await change(runId, ({ tenure, file }) => {
+        if (isLive(tenure)) throw storeErrors.runBusy(runId);
+        removed = file;
+        return { removed: true };
+      });
+      await guarded(() => clearFolder(folderOf(runs, runId), removed).then(() => sweepDrafts(runs)));
+    },
+    close: async () => remembered.clear(),
+  };
+}
+
+function isLive({ held }: Tenure): boolean {
+  return held !== undefined && held.expiresAt > Date.now();
+}
+
+function tenureOf({ holder, ttlMs }: Claim, fence: number): Tenure {
+  return { fence, held: { holder, expiresAt: Date.now() + ttlMs } };
+}
+
+function heldBy(lease: Lease, journal: Journal): Journal {
+  const { fence, held } = journal.tenure;
+  if (fence !== lease.fence || held?.holder !== lease.holder) throw storeErrors.leaseLost(lease.runId);
+  return journal;
+}
+
+function changeOf(commit: Commit, runId: string, { tenure, length }: Pick<Journal, "tenure" | "length">): Change {
+  if (commit.position !== length) throw storeErrors.leaseLost(runId);
+  if (commit.records.some((record) => record.includes("\n"))) throw storeErrors.notOneLine();
+  return {
+    records: commit.records,
+    ...(commit.blobs && { blobs: [...commit.blobs.keys()] }),
+    ...(commit.state && { summary: { state: commit.state, updatedAt: Date.now() } }),
+    ...(commit.release && { tenure: { fence: tenure.fence } }),
+  };
+}
+
+async function blobIn(journal: Journal, hash: string): Promise<Uint8Array | undefined> {
+  if (!journal.blobs.has(hash)) return undefined;
+  const content = await readBlob(journal.file, hash);
+  if (!content) throw storeErrors.damaged(journal.file, `its blob ${hash} is missing or altered`);
+  return content;
+}
+
+function summarize(journal: Journal | undefined): StoredRun | undefined {
+  if (!journal?.run || !journal.summary || journal.removed) return undefined;
+  const { run, summary, length, tenure } = journal;
+  const lease = tenure.held && { lease: { holder: tenure.held.holder, fence: tenure.fence, live: isLive(tenure) } };
+  return { ...run, ...structuredClone(summary), length, ...lease };
+}

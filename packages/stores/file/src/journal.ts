@@ -1,0 +1,163 @@
+import { randomUUID } from "node:crypto";
+import { closeSync, constants, fdatasync, fstatSync, openSync, writeSync } from "node:fs";
+import { promisify } from "node:util";
+import { type NewRun, type RunState, storeErrors } from "@reins/core";
+import { decodeLine, encodeFrame, hasUnwrittenBlocks, linesBetween, readSpan, type Span } from "./frames.ts";
+
+// There is no lock, so none can be left behind. A writer appends, in one write, an entry that names the entry it
+// follows, and then reads the file back. The first entry to follow the latest one counts; its rivals are void for
+// every reader, and their writers decide again on what they now know.
+
+export interface Tenure {
+  fence: number;
+  held?: { holder: string; expiresAt: number };
+}
+
+export interface Change {
+  run?: NewRun;
+  tenure?: Tenure;
+  summary?: { state: RunState; updatedAt: number };
+  records?: string[];
+  blobs?: string[];
+  post?: { key: string; message: string };
+  removed?: true;
+}
+
+interface Entry extends Change {
+  /** How many entries count before this one. */
+  number: number;
+  id: string;
+  follows: string;
+}
+
+/** What the entries of one file add up to. */
+export interface Journal extends Pick<Change, "run" | "summary" | "removed"> {
+  file: string;
+  scanned: number;
+  entries: number;
+  latest: string;
+  tenure: Tenure;
+  length: number;
+  commits: (Span & { position: number })[];
+  blobs: Set<string>;
+  inbox: Map<string, string>;
+}
+
+const sync = promisify(fdatasync);
+
+export function unreadJournal(file: string): Journal {
+  return {
+    file,
+    scanned: 0,
+    entries: 0,
+    latest: "",
+    tenure: { fence: 0 },
+    length: 0,
+    commits: [],
+    blobs: new Set(),
+    inbox: new Map(),
+  };
+}
+
+export function firstFrame(change: Change): Buffer {
+  return encodeFrame({ number: 0, id: newId(), follows: "", ...change });
+}
+
+export function refresh(journal: Journal): void {
+  reading(journal, (fd) => catchUp(journal, fd));
+}
+
+/** Durably records the change that `decide` makes of the journal as it stands. False if it made none. */
+export async function propose(journal: Journal, decide: (journal: Journal) => Change | undefined): Promise<boolean> {
+  const fd = openSync(journal.file, constants.O_RDWR | constants.O_APPEND);
+  try {
+    for (;;) {
+      catchUp(journal, fd);
+      const change = decide(journal);
+      if (!change) return false;
+      const id = newId();
+      const frame = encodeFrame({ number: journal.entries, id, follows: journal.latest, ...change });
+      // The rest of a short write cannot be sent after it: another process's entry may already be there.
+      if (writeSync(fd, frame) < frame.length) throw new Error("a write was cut short");
+      if (catchUp(journal, fd, id)) break;
+    }
+    await sync(fd);
+    return true;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function readRecords(journal: Journal, from: number, limit: number): string[] {
+  const end = Math.min(from + limit, journal.length);
+  const found: string[] = [];
+  reading(journal, (fd) => {
+    for (let at = commitHolding(journal, from); from + found.length < end; at++) {
+      const commit = journal.commits[at];
+      const records = commit && (decodeLine(readSpan(fd, commit)) as Entry | undefined)?.records;
+      if (!records) throw storeErrors.damaged(journal.file, `record ${from + found.length} fails its checksum`);
+      for (const record of records.slice(Math.max(0, from - commit.position), end - commit.position))
+        found.push(record);
+    }
+  });
+  return found;
+}
+
+function commitHolding({ commits }: Journal, position: number): number {
+  let [low, high] = [0, commits.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if ((commits[middle]?.position ?? Infinity) <= position) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** Takes in what was appended since the last look. Says whether the entry `awaited` was among those that count. */
+function catchUp(journal: Journal, fd: number, awaited?: string): boolean {
+  const { size } = fstatSync(fd);
+  const damaged = (what: string): Error => storeErrors.damaged(journal.file, `${what} at byte ${journal.scanned}`);
+  if (size < journal.scanned) throw damaged("the file has been cut before its last entry, which ended");
+  let counted = false;
+  for (const line of linesBetween(fd, journal.scanned, size)) {
+    const entry = decodeLine(line) as Entry | undefined;
+    if (!entry && !hasUnwrittenBlocks(line)) throw damaged("an entry fails its checksum");
+    if (entry && entry.number >= journal.entries) {
+      if (entry.follows !== journal.latest) throw damaged("an entry is missing before the one");
+      apply(journal, entry, { offset: journal.scanned, bytes: line.length });
+      counted ||= entry.id === awaited;
+    }
+    journal.scanned += line.length;
+  }
+  // A journal gets its name only once its first entry is on disk.
+  if (!journal.run) throw storeErrors.damaged(journal.file, "its first entry is missing");
+  return counted;
+}
+
+function apply(journal: Journal, entry: Entry, span: Span): void {
+  journal.entries++;
+  journal.latest = entry.id;
+  journal.run ??= entry.run;
+  journal.removed ??= entry.removed;
+  journal.tenure = entry.tenure ?? journal.tenure;
+  journal.summary = entry.summary ?? journal.summary;
+  if (entry.records?.length) {
+    journal.commits.push({ ...span, position: journal.length });
+    journal.length += entry.records.length;
+  }
+  for (const hash of entry.blobs ?? []) journal.blobs.add(hash);
+  if (entry.post) journal.inbox.set(entry.post.key, entry.post.message);
+}
+
+function reading(journal: Journal, work: (fd: number) => unknown): void {
+  const fd = openSync(journal.file, "r");
+  try {
+    work(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function newId(): string {
+  return randomUUID().slice(-12);
+}

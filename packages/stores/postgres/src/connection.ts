@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ReinsError, storeErrors } from "@reins/core";
+import type { Pool } from "pg";
+import { format, refusals, schema } from "./schema.ts";
+import type { Server } from "./server.ts";
+
+const outageMs = 30_000;
+/** A server that has never answered is more likely misnamed than restarting. */
+const firstContactMs = 3000;
+
+// SQLSTATEs, from the appendix "PostgreSQL Error Codes".
+/** Connection failures, shutdown and start-up, too many clients, serialization, deadlock, a demoted primary. */
+const passingStates = /^(08|57P0[1235]|53300|40001|40P01|25006)/;
+const duplicateStates = /^(23505|42P07|42710|42723)$/;
+const damagedStates = /^(XX00[12]|42P01|42703|42883)$/;
+const badValueStates = /^(22|54000)/;
+const undefinedTable = "42P01";
+/** The driver gives its own connection errors no code. */
+const passingFailures =
+  /ECONN|EPIPE|ETIMEDOUT|UNREACH|EAI_AGAIN|ENOTFOUND|connect ENOENT|terminated|timeout|not queryable/i;
+
+export interface Connection {
+  /**
+   * Runs one statement, which must be safe to repeat. Gives no rows if the tables do not exist, unless told to `create`
+   * them. `runId` is for the wording of a refusal.
+   */
+  query<Row>(text: string, values: unknown[], options?: { runId?: string; create?: boolean }): Promise<Row[]>;
+  close(): Promise<void>;
+}
+
+export function lazyConnection(server: Server): Connection {
+  let opening: Promise<Pool> | undefined;
+  let reached = false;
+  let installed = false;
+
+  async function open(): Promise<Pool> {
+    const { Pool } = await import("pg");
+    const pool = new Pool({ ...server.config, allowExitOnIdle: true });
+    // The pool drops an idle connection that breaks; unheard, its error would end the process.
+    pool.on("error", () => {});
+    pool.on("connect", () => {
+      reached = true;
+    });
+    return pool;
+  }
+
+  async function isInstalled(pool: Pool): Promise<boolean> {
+    const found = await pool.query<{ version: number }>("SELECT version FROM reins_format").catch((error) => {
+      if (stateOf(error) !== undefinedTable) throw error;
+    });
+    if (!found) return false;
+    const version = found.rows[0]?.version;
+    if (version === undefined) throw storeErrors.damaged(server.label, "the table reins_format is empty");
+    if (version > format) throw storeErrors.tooNew(server.label, version, format);
+    return true;
+  }
+
+  async function install(pool: Pool): Promise<true> {
+    await pool.query(schema).catch(async (error) => {
+      if (!duplicateStates.test(stateOf(error))) throw error;
+      if (!(await isInstalled(pool))) throw storeErrors.damaged(server.label, server.describe(error));
+    });
+    return true;
+  }
+
+  return {
+    async query<Row>(text: string, values: unknown[], { runId = "", create = false } = {}) {
+      opening ??= open();
+      const pool = await opening;
+      let firstFailure: number | undefined;
+      for (let waitMs = 25; ; waitMs = Math.min(waitMs * 2, 1000)) {
+        try {
+          if (!installed && !(await isInstalled(pool)) && !(create && (await install(pool)))) return [];
+          installed = true;
+          return (await pool.query(text, values)).rows as Row[];
+        } catch (error) {
+          firstFailure ??= performance.now();
+          const patienceMs = reached || stateOf(error) ? outageMs : firstContactMs;
+          if (!mayPass(server, error) || performance.now() - firstFailure > patienceMs)
+            throw explain(server, runId, error);
+        }
+        await sleep(waitMs * (0.5 + Math.random()));
+      }
+    },
+    async close() {
+      const closing = opening;
+      opening = undefined;
+      installed = false;
+      await (await closing)?.end();
+    },
+  };
+}
+
+/** Empty unless the server itself reported the error. */
+function stateOf(error: unknown): string {
+  return error instanceof Error && "severity" in error && "code" in error ? String(error.code) : "";
+}
+
+function mayPass(server: Server, error: unknown): boolean {
+  if (ReinsError.is(error)) return false;
+  return stateOf(error) ? passingStates.test(stateOf(error)) : passingFailures.test(server.describe(error));
+}
+
+/** The driver's error is not kept as a cause, since it may hold the URL. */
+function explain(server: Server, runId: string, error: unknown): ReinsError {
+  if (ReinsError.is(error)) return error;
+  const [state, reason] = [stateOf(error), server.describe(error)];
+  for (const name of Object.keys(refusals) as (keyof typeof refusals)[]) {
+    if (refusals[name] === state) return storeErrors[name](runId);
+  }
+  if (damagedStates.test(state)) return storeErrors.damaged(server.label, reason);
+  if (badValueStates.test(state)) {
+    return new ReinsError("INVALID_INPUT", `The store ${server.label} cannot hold a value: ${reason}.`, {
+      hint: "Keep ids, names, tenants and keys under 2,000 bytes and free of NUL characters, and use a UTF-8 database.",
+    });
+  }
+  const hint = /^(28|3D|3F|42501)/.test(state)
+    ? "Check the URL's user, password and database, and that the user may create and change tables there."
+    : "Check that the server is running, reachable and has room, then resume the run.";
+  return storeErrors.unavailable(server.label, reason, hint);
+}

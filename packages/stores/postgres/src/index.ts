@@ -1,0 +1,147 @@
+import { randomUUID } from "node:crypto";
+import { type Commit, type Store, type StoredRun, storeErrors } from "@reins/core";
+import { lazyConnection } from "./connection.ts";
+import { channelOf, lazyListener } from "./listener.ts";
+import { nowMs } from "./schema.ts";
+import { serverAt } from "./server.ts";
+
+interface RunRow {
+  id: string;
+  name: string;
+  tenant: string | null;
+  created_at: string;
+  updated_at: string;
+  state: string;
+  length: number;
+  fence: number;
+  holder: string | null;
+  live: boolean;
+}
+
+type Action = "create" | "acquire" | "append" | "renew" | "post" | "remove";
+
+const selectRuns = `SELECT *, expires_at > ${nowMs} AS live FROM reins_runs`;
+const keyOfRun = "(SELECT key FROM reins_runs WHERE id = $1)";
+const longestJournal = 2 ** 31 - 1;
+
+/** A store in a Postgres database, which many machines can share. The first run creates its tables. */
+export function postgresStore(url: string): Store {
+  const server = serverAt(url);
+  const { query, close } = lazyConnection(server);
+  const listener = lazyListener(server);
+
+  /** `details` are the arguments of `reins_change`, by name. */
+  async function change(action: Action, runId: string, details: Record<string, unknown>): Promise<number> {
+    const all = { token: randomUUID(), action, run: runId, channel: channelOf(runId), ...details };
+    const given = Object.entries(all).filter(([, value]) => value !== undefined);
+    const [row] = await query<{ result: number | null }>(
+      `SELECT reins_change(${given.map(([name], at) => `_${name} => $${at + 1}`).join(", ")}) AS result`,
+      given.map(([, value]) => value),
+      { runId, create: action === "create" },
+    );
+    if (!row) throw storeErrors.runNotFound(runId);
+    return row.result ?? 0;
+  }
+
+  return {
+    async create({ id, name, tenant, createdAt }, { holder, ttlMs }, first) {
+      await change("create", id, { name, tenant, created_at: createdAt, holder, ttl_ms: ttlMs, ...detailsOf(first) });
+      return { runId: id, holder, ttlMs, fence: 1 };
+    },
+    async acquire(runId, { holder, ttlMs }, replacing) {
+      return {
+        runId,
+        holder,
+        ttlMs,
+        fence: await change("acquire", runId, { holder, ttl_ms: ttlMs, fence: replacing }),
+      };
+    },
+    async append({ runId, holder, fence }, commit) {
+      await change("append", runId, { holder, fence, ...detailsOf(commit) });
+    },
+    async renew({ runId, holder, fence, ttlMs }) {
+      await change("renew", runId, { holder, fence, ttl_ms: ttlMs });
+    },
+    async read(runId, from = 0, limit = Infinity) {
+      const end = Math.min(from + limit, longestJournal);
+      if (from >= end) return [];
+      const commits = await query<{ position: number; records: string }>(
+        `SELECT position, records FROM reins_commits WHERE run = ${keyOfRun} AND position < $3 AND position >= coalesce(
+           (SELECT max(position) FROM reins_commits WHERE run = ${keyOfRun} AND position <= $2), 0) ORDER BY position`,
+        [runId, from, end],
+      );
+      const found: string[] = [];
+      for (const { position, records } of commits) {
+        const next = from + found.length;
+        if (position > next) throw storeErrors.damaged(server.label, `record ${next} of run ${runId} is missing`);
+        for (const record of records.split("\n").slice(next - position, end - position)) found.push(record);
+      }
+      return found;
+    },
+    async blob(runId, hash) {
+      const [row] = await query<{ content: Buffer }>(
+        `SELECT content FROM reins_blobs WHERE run = ${keyOfRun} AND hash = $2`,
+        [runId, hash],
+      );
+      return row && new Uint8Array(row.content);
+    },
+    async get(runId) {
+      const [row] = await query<RunRow>(`${selectRuns} WHERE id = $1`, [runId]);
+      return row && summarize(row);
+    },
+    async list({ status, tenant, updatedBefore = Infinity, limit = Infinity } = {}) {
+      const rows = await query<RunRow>(
+        `${selectRuns} WHERE ($1::text[] IS NULL OR status = ANY ($1)) AND ($2::text IS NULL OR tenant = $2)
+         AND updated_at < $3::float8 ORDER BY created_at DESC, key DESC LIMIT $4`,
+        [status, tenant, updatedBefore, Math.min(limit, Number.MAX_SAFE_INTEGER)],
+      );
+      return rows.map(summarize);
+    },
+    async post(runId, key, message) {
+      return (await change("post", runId, { key, message: Buffer.from(message) })) === 1;
+    },
+    async inbox(runId) {
+      const rows = await query<{ key: string; message: Buffer }>(
+        `SELECT key, message FROM reins_inbox WHERE run = ${keyOfRun} ORDER BY arrival`,
+        [runId],
+      );
+      return new Map(rows.map(({ key, message }) => [key, message.toString()]));
+    },
+    async remove(runId) {
+      await change("remove", runId, {});
+    },
+    watch: listener.watch,
+    async close() {
+      await Promise.all([listener.close(), close()]);
+    },
+  };
+}
+
+function detailsOf({ position, records, blobs, state, release }: Commit): Record<string, unknown> {
+  if (records.some((record) => record.includes("\n"))) throw storeErrors.notOneLine();
+  return {
+    position,
+    count: records.length,
+    records: records.join("\n"),
+    ...(blobs?.size && {
+      hashes: [...blobs.keys()],
+      contents: [...blobs.values()].map((content) => Buffer.from(content)),
+    }),
+    ...(state && { status: state.status, state: JSON.stringify(state) }),
+    release,
+  };
+}
+
+function summarize(row: RunRow): StoredRun {
+  const { id, name, tenant, length, holder, fence, live } = row;
+  return {
+    id,
+    name,
+    ...(tenant !== null && { tenant }),
+    createdAt: Number(row.created_at),
+    updatedAt: Number(row.updated_at),
+    state: JSON.parse(row.state),
+    length,
+    ...(holder !== null && { lease: { holder, fence, live } }),
+  };
+}
