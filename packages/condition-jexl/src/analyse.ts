@@ -7,7 +7,7 @@ const maxNesting = 32;
 const lengthWarning = "In JEXL, .length on a list reads its first item, not its size. Write list|length.";
 const precedenceWarning = "In JEXL, && and || have equal precedence and apply left to right. Add brackets.";
 
-/** Checks what the tree no longer shows, and returns the warnings. Throws if brackets nest too deeply. */
+/** Checks what the tree no longer shows, and returns the warnings. jexl would accept a bracket left open. */
 export function checkBrackets(source: string): string[] {
   const warnings = new Set<string>();
   const outer: (string | undefined)[] = [];
@@ -24,6 +24,7 @@ export function checkBrackets(source: string): string[] {
       operator = undefined;
     }
   }
+  if (outer.length > 0) throw new Error("a bracket is never closed");
   return [...warnings];
 }
 

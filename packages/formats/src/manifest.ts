@@ -92,8 +92,9 @@ async function link(source: Source, folder: string, chain: string[], linking: Li
     size.characters += child.size.characters;
     const tooLarge = checkSize(size, at);
     if (tooLarge) {
-      linking.problems.push([...problems, tooLarge].map(source.locate));
-      return { size: { values: 0, characters: 0 }, height, locate: source.locate };
+      if (!checkSize(child.size, at)) problems.push(tooLarge);
+      linking.problems.push(problems.map(source.locate));
+      return { size, height, locate: source.locate };
     }
     if (!child.manifest) continue;
     height = Math.max(height, child.height + 1);

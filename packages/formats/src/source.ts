@@ -43,7 +43,14 @@ export async function readSource(file: string, whenEmpty?: object): Promise<Sour
   try {
     if (isModule(file)) return sourceOf(await loadModule(file), file);
     const text = await readText(file);
-    const { value = whenEmpty, spot, problems, body } = await parseText(file, text);
+    const {
+      value = whenEmpty,
+      spot,
+      problems,
+      body,
+    } = await parseText(file, text).catch((cause) => {
+      throw pastingMistake(cause, text) ?? cause;
+    });
     if (value === undefined) throw unreadable("The file is empty.", "Write a definition in it.");
     const source = sourceOf(value, file);
     const positionOf = positionsIn(text);
@@ -72,6 +79,18 @@ async function parseText(file: string, text: string): Promise<Parsed & { body?: 
   if (extension === ".json" || extension === ".jsonc") return parseJson(text);
   if (extension === ".toml") return parseToml(text);
   return isMarkdown(file) ? parseMarkdown(text) : parseYaml(text);
+}
+
+/** Text pasted from a page or a chat breaks in ways that a parser's own message does not reveal. */
+function pastingMistake(cause: unknown, text: string): ReinsError | undefined {
+  const line = ReinsError.is(cause) ? cause.problems[0]?.line : undefined;
+  if (line === undefined) return undefined;
+  if (text.trimStart().startsWith("```")) {
+    return unreadable("The file starts with a Markdown code fence.", "Remove the ``` lines.", { line: 1, column: 1 });
+  }
+  const column = (text.split("\n", line).at(-1) ?? "").search(/\u00a0(?<=(?:^ *|[:=] ?).)/) + 1;
+  if (column === 0) return undefined;
+  return unreadable("There is a no-break space here.", "Type an ordinary space instead.", { line, column });
 }
 
 /** Joins what was wrong with the text to what was wrong with its meaning, in the order of the file. */

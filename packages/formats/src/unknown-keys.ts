@@ -1,5 +1,5 @@
 import { isJsonObject, nearestName, type Problem } from "@reins/core";
-import type { ZodObject, z } from "zod";
+import type { ZodType } from "zod";
 import { error, type Path, quote, valueAt, warning } from "./problems.ts";
 import { type Checked, check } from "./schema.ts";
 
@@ -31,9 +31,15 @@ export function sortUnknownKeys(data: unknown, known: string[], path: Path): Pro
 }
 
 /** Checks the keys that the schema knows, and sorts the others. */
-export function checkLoosely<Schema extends ZodObject>(schema: Schema, data: unknown): Checked<z.output<Schema>> {
-  const { value, problems } = check(schema as z.ZodType<z.output<Schema>>, data);
-  return { value, problems: [...problems, ...sortUnknownKeys(data, Object.keys(schema.shape), [])] };
+export function checkLoosely<T>(schema: ZodType<T> & { shape: object }, data: unknown): Checked<T> {
+  const { value, problems } = check(schema, data);
+  const known = Object.keys(schema.shape);
+  const unknown = sortUnknownKeys(data, known, []);
+  // A misspelt key is one mistake, not an unknown key and a missing one.
+  const meant = new Set(unknown.map(({ path = [] }) => nearestName(String(path[0]), known)));
+  const isMisspelt = ({ path = [] }: Problem): boolean =>
+    path.length === 1 && meant.has(String(path[0])) && valueAt(data, path) === undefined;
+  return { value, problems: [...problems.filter((problem) => !isMisspelt(problem)), ...unknown] };
 }
 
 /** Warns of each key that is set, and says what takes its place. */

@@ -4,7 +4,8 @@ import type { Parsed } from "./parsed.ts";
 import { parseYaml } from "./yaml.ts";
 
 const opening = /^\s*---[ \t]*\n/;
-const plainDescription = /^(description:[ \t]+)([^\s"'|>].*(?:\n[ \t]+\S.*)*)/m;
+/** A restriction indented by mistake is not taken for more of the description. */
+const plainDescription = /^(description:[ \t]+)([^\s"'|>].*(?:\n[ \t]+(?![\w-]*(?:[tT]ools|Mode|Turns):)\S.*)*)/m;
 
 export function hasFrontMatter(text: string): boolean {
   return opening.test(text);

@@ -9,12 +9,13 @@ type Library = typeof import("yaml");
 
 const quoteTemplate = 'Put the whole value in quotes: "{{ name }}".';
 const quoteColon = 'Check the indentation, and put a value that contains ": " in quotes.';
+const quoteBang = 'Put a value that starts with "!" in quotes.';
 const hints: Partial<Record<YAMLError["code"], string>> = {
   TAB_AS_INDENT: "Indent with spaces.",
   BLOCK_AS_IMPLICIT_KEY: quoteColon,
   MULTILINE_IMPLICIT_KEY: 'Check the indentation, and that each key is followed by ": ".',
   BAD_DQ_ESCAPE: "Double each backslash, or use single quotes.",
-  TAG_RESOLVE_FAILED: 'Put a value that starts with "!" in quotes.',
+  TAG_RESOLVE_FAILED: quoteBang,
 };
 
 export async function parseYaml(text: string): Promise<Parsed> {
@@ -79,6 +80,10 @@ function convert(yaml: Library, root: ParsedNode, text: string): Parsed {
       }
       spot.children = target.spot.children;
       return target.value;
+    }
+    if (node.tag === "!") {
+      // Left alone, `when: ! done` would read as `done`.
+      throw unreadable('YAML drops an unquoted "!".', quoteBang, positionOf(node.range[0]));
     }
     const value = readContent(node, spot, path);
     if (node.anchor) anchors.set(node.anchor, { value, spot });
