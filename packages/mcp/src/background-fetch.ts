@@ -20,7 +20,11 @@ export async function backgroundFetch(address: string | URL, init: RequestInit =
   const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
     const protocol = wanted.url.startsWith("https:") ? https : http;
     const request = protocol.request(wanted.url, { method: wanted.method, headers }, resolve);
-    const abort = (): void => void request.destroy(new DOMException("The request was aborted", "AbortError"));
+    function abort(): void {
+      reject(signal?.reason);
+      // With an error, this would crash the process if the socket is already on its way back to the pool.
+      request.destroy();
+    }
     signal?.addEventListener("abort", abort, { once: true });
     request.on("close", () => signal?.removeEventListener("abort", abort));
     request.on("socket", (socket) => socket.unref());

@@ -38,7 +38,7 @@ export function stdioTransport({ config, setup }: Server, command: string): Tran
     leader.once("exit", async (code, signal) => {
       fate ||= signal ? ` It was ended by ${signal}.` : ` It exited with code ${code}.`;
       await settled(once(leader, "close"), drainMs);
-      await transport.close().catch(() => undefined);
+      await transport.close();
     });
   }
 
@@ -47,7 +47,7 @@ export function stdioTransport({ config, setup }: Server, command: string): Tran
       buffer.append(chunk);
     } catch {
       fate = ` It sent a message of over ${largestMessage} bytes.`;
-      transport.close().catch(() => undefined);
+      void transport.close();
     }
     for (let message = nextMessage(buffer); message; message = nextMessage(buffer)) transport.onmessage?.(message);
   }
@@ -58,7 +58,8 @@ export function stdioTransport({ config, setup }: Server, command: string): Tran
     await group?.end();
     group?.leader.stdout.destroy();
     group?.leader.stderr.destroy();
-    await dispose?.();
+    // The SDK closes without waiting, so a failure to tidy up would be an unhandled rejection.
+    await dispose?.().catch(() => undefined);
   }
 
   const transport: Transport & { diagnosis(): string } = {

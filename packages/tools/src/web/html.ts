@@ -5,6 +5,9 @@ const skipped = new Set(["script", "style", "noscript", "template", "svg", "ifra
 const paragraphs = new Set("p h1 h2 h3 h4 h5 h6 title pre blockquote table ul ol dl hr section article".split(" "));
 const lines = new Set("br div li tr dt dd header footer nav main aside form figure details option".split(" "));
 
+/** Each relative link repeats the page's address, so a page of them could grow a thousandfold. */
+const linkCharacters = 1_000_000;
+
 interface Tag {
   name: string;
   closing: boolean;
@@ -17,6 +20,7 @@ export function htmlToText(html: string, base?: URL): string {
   let gap = "";
   let marker = "";
   let preformatted = false;
+  let linkRoom = linkCharacters;
   let link: { target: string; from: number } | undefined;
 
   function separate(by: string): void {
@@ -47,7 +51,8 @@ export function htmlToText(html: string, base?: URL): string {
     else if (/^h[1-6]$/.test(name)) marker = closing ? "" : `${"#".repeat(Number(name[1]))} `;
     else if (name === "a") {
       if (link && output.length > link.from) output.push(`](${link.target})`);
-      const target = closing ? undefined : linkTarget(source, base);
+      const target = closing || linkRoom <= 0 ? undefined : linkTarget(source, base);
+      linkRoom -= target?.length ?? 0;
       link = target ? { target, from: output.length } : undefined;
     }
   }
