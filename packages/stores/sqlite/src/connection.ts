@@ -27,6 +27,7 @@ export interface Connection {
 
 export function lazyConnection(file: string): Connection {
   let db: DatabaseSync | undefined;
+  /** Once damage has been seen, nothing more is read or written until the store is closed. */
   let damage: unknown;
   const statements = new Map<string, StatementSync>();
 
@@ -64,7 +65,7 @@ export function lazyConnection(file: string): Connection {
       } catch (error) {
         if (!isLocked(error) || performance.now() > deadline) {
           const explained = explain(file, error);
-          if (hasCode(explained, "STORE_DAMAGED") && resultOf(error) !== undefined) damage = explained;
+          if (hasCode(explained, "STORE_DAMAGED")) damage = explained;
           throw explained;
         }
       }

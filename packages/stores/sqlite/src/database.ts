@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { storeErrors } from "@reins/core";
@@ -28,8 +28,12 @@ const schema = `
 
 /** Opens the store if there is one. A missing or empty file is not one yet. */
 export function openExisting(file: string): DatabaseSync | undefined {
-  const size = statSync(file, { throwIfNoEntry: false })?.size;
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats && !stats.isFile()) throw new Error("it is not a file");
+  const size = stats?.size;
   if (!size) return undefined;
+  // SQLite takes a file of one byte for an empty one, and would overwrite it.
+  if (size === 1) throw storeErrors.damaged(file, "file is not a database");
   // A connection that can write folds a leftover log into the file, which must not happen to one that is refused.
   const hasLog = existsSync(`${file}-wal`) || (size > pageBytes && existsSync(`${file}-journal`));
   let db = connect(file, hasLog);
@@ -54,6 +58,7 @@ export function createDatabase(file: string): DatabaseSync {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   // SQLite gives its side files this mode too. Only a new file is opened, as closing one drops this process's locks.
   if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
+  else if (statSync(file).mode & 0o077) chmodSync(file, 0o600);
   const db = connect(file, false);
   try {
     configure(db).exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");

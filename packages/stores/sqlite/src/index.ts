@@ -1,7 +1,8 @@
+import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { type Claim, type Commit, type Lease, type Store, type StoredRun, storeErrors } from "@reins/core";
 import { lazyConnection, type Sql } from "./connection.ts";
-import { packRecords, unpackRecords } from "./records.ts";
+import { isIntact, packRecords, unpackRecords } from "./records.ts";
 
 interface Tenure {
   key: number;
@@ -64,6 +65,16 @@ export function sqliteStore(file: string): Store {
     return found;
   }
 
+  /** Taking a lease is the first write of a resume, and a damaged file should get none. */
+  function refuseDamagedJournal(sql: Sql, runId: string): void {
+    const commits = sql.all<{ records: unknown }>(
+      `SELECT records FROM runs, commits WHERE id = ? AND place BETWEEN key << 32 AND (key << 32) + ${lastPosition}`,
+      runId,
+    );
+    if (!commits.every((commit) => isIntact(commit.records)))
+      throw storeErrors.damaged(path, `the journal of run ${runId} is damaged`);
+  }
+
   function summarize(row: RunRow): StoredRun {
     const { id, name, tenant, holder, fence, length } = row;
     const run = { id, name, ...(tenant !== null && { tenant }), createdAt: row.created_at, updatedAt: row.updated_at };
@@ -91,11 +102,13 @@ export function sqliteStore(file: string): Store {
         apply(sql, added, run.id, first);
         return lease;
       }),
-    acquire: (runId, claim, replacing) =>
-      change(runId, (sql, run) => {
+    async acquire(runId, claim, replacing) {
+      await connection.read((sql) => refuseDamagedJournal(sql, runId));
+      return change(runId, (sql, run) => {
         if (isLive(run) && run.fence !== replacing) throw storeErrors.runBusy(runId);
         return hold(sql, run, runId, claim, run.fence + 1);
-      }),
+      });
+    },
     append: (lease, commit) => change(lease.runId, (sql, run) => apply(sql, heldBy(lease, run), lease.runId, commit)),
     renew: (lease) =>
       change(lease.runId, (sql, run) => void hold(sql, heldBy(lease, run), lease.runId, lease, lease.fence)),
@@ -109,6 +122,9 @@ export function sqliteStore(file: string): Store {
           runId,
           hash,
         );
+        if (row && createHash("sha256").update(row.content).digest("hex") !== hash) {
+          throw storeErrors.damaged(path, `blob ${hash} of run ${runId} is damaged`);
+        }
         return row?.content;
       }),
     async get(runId) {
