@@ -181,6 +181,13 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+overrides:
+  '@cursor/sdk>@cursor/sdk-darwin-arm64': '-'
+  '@cursor/sdk>@cursor/sdk-darwin-x64': '-'
+  '@cursor/sdk>@cursor/sdk-linux-arm64': '-'
+  '@cursor/sdk>@cursor/sdk-linux-x64': '-'
+  '@cursor/sdk>@cursor/sdk-win32-x64': '-'
+
 importers:
 
   .:
@@ -243,6 +250,9 @@ importers:
       '@reins/formats':
         specifier: workspace:^
         version: link:../packages/formats
+      '@reins/harness-kit':
+        specifier: workspace:^
+        version: link:../packages/harness-kit
       '@reins/host':
         specifier: workspace:^
         version: link:../packages/host
@@ -386,6 +396,9 @@ importers:
       '@modelcontextprotocol/conformance':
         specifier: 0.1.16
         version: 0.1.16(@cfworker/json-schema@4.1.8)
+      '@modelcontextprotocol/server':
+        specifier: ^2.6.0
+        version: 2.6.0
       '@modelcontextprotocol/server-everything':
         specifier: 2026.8.31
         version: 2026.8.31(@cfworker/json-schema@4.1.8)
@@ -576,6 +589,18 @@ importers:
       '@reins/host':
         specifier: workspace:^
         version: link:../packages/host
+      '@reins/runtime-claude-code':
+        specifier: workspace:^
+        version: link:../packages/runtimes/claude-code
+      '@reins/runtime-codex':
+        specifier: workspace:^
+        version: link:../packages/runtimes/codex
+      '@reins/runtime-cursor':
+        specifier: workspace:^
+        version: link:../packages/runtimes/cursor
+      '@reins/runtime-gemini':
+        specifier: workspace:^
+        version: link:../packages/runtimes/gemini
       '@reins/store-memory':
         specifier: workspace:^
         version: link:../packages/stores/memory
@@ -1014,6 +1039,10 @@ packages:
   '@modelcontextprotocol/server-filesystem@2026.8.31':
     resolution: {integrity: sha512-kKaFkyAh6oipvc9+EAbJ552JafnMnOq5nzmzWkp1jJdBhTAAGpmIpWihUG1+rfNhmEFM98gUZDdCHCDD4v6a7Q==}
     hasBin: true
+
+  '@modelcontextprotocol/server@2.6.0':
+    resolution: {integrity: sha512-pNAHpwuJ7EhB70XxG3EQOiRSe7/LMA70OaHzK38xnoUaSl/tVxTlqE2OR3fHDcwJsPyS6wNqLMlT4pvWiG7iFg==}
+    engines: {node: '>=20'}
 
   '@octokit/auth-token@6.0.0':
     resolution: {integrity: sha512-P4YJBPdPSpWTQ1NU4XYdvHvXJJDxM6YwpS0FZHRgP7YFkdVxsWcpWGy/NVqlAA7PcPCnMacXlRm1y2PFZRWL/w==}
@@ -2547,9 +2576,6 @@ packages:
   zod@4.6.7:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
 
-ignoredOptionalDependencies:
-  - '@cursor/sdk-*'
-
 snapshots:
 
   '@ai-sdk/anthropic@4.0.119(zod@4.6.7)':
@@ -2967,6 +2993,12 @@ snapshots:
       - '@cfworker/json-schema'
       - supports-color
       - zod
+
+  '@modelcontextprotocol/server@2.6.0':
+    dependencies:
+      '@modelcontextprotocol/core': 2.6.0
+      '@opentelemetry/api': 1.9.1
+      zod: 4.6.7
 
   '@octokit/auth-token@6.0.0': {}
 

@@ -26,21 +26,30 @@ export function grepTool({ confinement }: ToolsetSetup): Tool {
     async run({ pattern, path = "." }, context): Promise<ToolOutput> {
       const expression = compile(pattern);
       const root = await authorizedLocation(confinement, path, "read", context);
-      const matcher = (await import("./matcher.ts")).startMatcher(expression, context.signal);
-      const matches: Match[] = [];
-      try {
-        for await (const files of batches(confinement, root, path, context.signal)) {
-          matches.push(...(await matcher.search({ files, limit: mostMatches + 1 - matches.length })));
-          if (matches.length <= mostMatches) continue;
-          const note = `Only the first ${mostMatches} matches are listed. Use a narrower pattern or path.`;
-          return { output: { truncated: true, note, matches: matches.slice(0, mostMatches) } };
-        }
-        return { output: { matches } };
-      } finally {
-        await matcher.close();
-      }
+      const matches = await search(expression, batches(confinement, root, path, context.signal), context.signal);
+      if (matches.length <= mostMatches) return { output: { matches } };
+      const note = `Only the first ${mostMatches} matches are listed. Use a narrower pattern or path.`;
+      return { output: { truncated: true, note, matches: matches.slice(0, mostMatches) } };
     },
   });
+}
+
+/** Stops at one match past the limit. The next batch is found while the last is being searched. */
+async function search(expression: RegExp, found: AsyncIterable<FoundFile[]>, signal: AbortSignal): Promise<Match[]> {
+  const matcher = (await import("./matcher.ts")).startMatcher(expression, signal);
+  const matches: Match[] = [];
+  let searching: Promise<Match[]> = Promise.resolve([]);
+  try {
+    for await (const files of found) {
+      if (matches.push(...(await searching)) > mostMatches) return matches;
+      searching = matcher.search({ files, limit: mostMatches + 1 - matches.length });
+      // A failure is raised where it is awaited.
+      searching.catch(() => undefined);
+    }
+    return matches.concat(await searching);
+  } finally {
+    await matcher.close();
+  }
 }
 
 async function* batches(

@@ -41,7 +41,10 @@ export function startMatcher(expression: RegExp, signal: AbortSignal): Matcher {
         clearInterval(watchdog);
       }
     },
-    close: async () => void (await worker.terminate()),
+    async close() {
+      failure.abort();
+      await worker.terminate();
+    },
   };
 }
 
