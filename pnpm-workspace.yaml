@@ -14,6 +14,10 @@ permissions:
 nodeVersion: 24.21.0
 verifyDepsBeforeRun: install
 updateNotifier: false
-ignoredOptionalDependencies:
+overrides:
   # Only the types of Cursor's SDK are used here, not its native helpers.
-  - "@cursor/sdk-*"
+  "@cursor/sdk>@cursor/sdk-darwin-arm64": "-"
+  "@cursor/sdk>@cursor/sdk-darwin-x64": "-"
+  "@cursor/sdk>@cursor/sdk-linux-arm64": "-"
+  "@cursor/sdk>@cursor/sdk-linux-x64": "-"
+  "@cursor/sdk>@cursor/sdk-win32-x64": "-"

@@ -55,10 +55,10 @@ async function accountOf(
     withKey(keyVariables.map((variable) => source[variable]).find(Boolean));
   // A local server needs no key, but a harness will not start without one.
   if (provider) return withKey(provider.apiKey ?? (provider.baseUrl && "unused"));
-  return keyIn(env) ?? (await login(env)) ?? keyIn(process.env);
+  return keyIn(env) ?? (await login?.(env)) ?? keyIn(process.env);
 }
 
-function optionProblems({ title, name, vendor, reserved }: Harness, options: RuntimeOptions): Problem[] {
+function optionProblems({ title, name, vendor, reserved = [] }: Harness, options: RuntimeOptions): Problem[] {
   const problems = Object.keys(options.options ?? {}).map((key) =>
     error(`${title} has no option "${key}".`, `Remove runtimes.${name}.options.${key}.`),
   );
@@ -67,7 +67,7 @@ function optionProblems({ title, name, vendor, reserved }: Harness, options: Run
     problems.push(error(message, `Remove runtimes.${name}.env.${variable}.`));
   }
   const { provider } = options;
-  if (provider && provider.type !== vendor && !provider.baseUrl) {
+  if (provider && vendor && provider.type !== vendor && !provider.baseUrl) {
     const hint = `Set runtimes.${name}.provider to one of type ${vendor}, or to one whose baseUrl speaks that API.`;
     problems.push(error(`${title} cannot use a provider of type ${provider.type}.`, hint));
   }

@@ -38,12 +38,12 @@ export interface Harness extends ModelNames {
   package: string;
   testedVersion: string;
   /** Variables that the adapter sets to isolate the harness, which `env` may not replace. */
-  reserved: string[];
+  reserved?: string[];
   /** Variables that hold an API key. The first is the one that the harness reads. */
   keyVariables: [string, ...string[]];
   loginHint: string;
   /** The user's own login, if there is one. Only looks at files and variables, since it runs before every run. */
-  login(configured: Environment): Promise<Account | undefined>;
+  login?(configured: Environment): Promise<Account | undefined>;
   /** Machine-wide settings that outrank the adapter's: a file with matching content, or a folder that is not empty. */
   managed?(configured: Environment): { path: string; matching?: RegExp }[];
   drive(session: Session): Promise<TaskResult>;

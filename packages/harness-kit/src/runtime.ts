@@ -46,7 +46,7 @@ async function run(
 
   const scratch = await openScratch();
   // Side by side, so that no credential is under the harness's working folder.
-  const [home, cwd] = [join(scratch.path, "home"), join(scratch.path, "empty")];
+  const [home, cwd, TMPDIR] = [join(scratch.path, "home"), join(scratch.path, "empty"), join(scratch.path, "tmp")];
   const children: HarnessProcess[] = [];
   async function place(path: string): Promise<string> {
     const file = join(home, path);
@@ -55,7 +55,7 @@ async function run(
   }
 
   try {
-    await Promise.all([mkdir(home), mkdir(cwd)]);
+    await Promise.all([mkdir(home), mkdir(cwd), mkdir(TMPDIR)]);
     for (const [path, target] of Object.entries(account.links ?? {})) await symlink(target, await place(path));
     return await withRelay(task, context, (relay) => {
       const session: Session = {
@@ -73,7 +73,7 @@ async function run(
         },
         start(args, own) {
           relay.signal.throwIfAborted();
-          const env = harnessEnvironment(home, options.env, account.env, own);
+          const env = harnessEnvironment(home, { TMPDIR }, options.env, account.env, own);
           const child = startProcess({ title, command: program, args, cwd, env }, scratch);
           children.push(child);
           return child;

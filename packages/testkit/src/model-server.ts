@@ -29,7 +29,9 @@ export async function startModelServer(script: Script): Promise<ModelServer> {
   async function answer(wire: Wire, path: string, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const hungUp = new AbortController();
     response.on("close", () => response.writableEnded || hungUp.abort());
-    const body = await json(incoming);
+    // Codex compresses its requests when it uses a login.
+    const compressed = incoming.headers["content-encoding"] === "zstd";
+    const body = await json(compressed ? incoming.pipe((await import("node:zlib")).createZstdDecompress()) : incoming);
     if (!isJsonObject(body)) throw new Error("The request's body is not a JSON object.");
     const { stream, ...received } = wire.read(body, path);
     const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));

@@ -86,5 +86,5 @@ function argsPattern({ glob }: PathGlob): string {
     .replace(/\*\*\/?|\[[^\]]+\]|[*?.+^$(){}|\\[\]]/g, (token) =>
       token.length > 2 && token.startsWith("[") ? token.replace("[!", "[^") : (wildcards[token] ?? `\\${token}`),
     );
-  return `_path":"[^"]*(?<=["/])${path}["/]`;
+  return `_path":"(|[^"]*/)${path}["/]`;
 }

@@ -1,0 +1,169 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { defaultPolicy, type HostConfigInput, type JsonObject, type RunEvent, type RuntimeConfig } from "@reins/core";
+import { startModelServer } from "./model-server.ts";
+import type { Script, ScriptedRequest } from "./script.ts";
+
+const patienceMs = 45_000;
+
+export interface RuntimeSubject {
+  /** The program and leading arguments that stand for `reins`. */
+  command: [string, ...string[]];
+  /** Its name, as `--runtime` takes it. */
+  runtime: string;
+  /** Its entry under `runtimes`. The suite sets `provider` to a scripted model on loopback. */
+  config?: RuntimeConfig;
+  /** Called with each case's new project folder, for instance to install the adapter there. */
+  prepare?(folder: string): void | Promise<void>;
+}
+
+export interface Scene {
+  script: Script;
+  /** Merged into the one prompt step. Its `tools` are all that the model may be offered. */
+  step: { tools?: string[] } & JsonObject;
+  /** Tools that the model may be offered besides those. */
+  alsoOffered?: string[];
+  laterSteps?: JsonObject[];
+  config?: HostConfigInput;
+  files?: Record<string, string>;
+}
+
+export interface Outcome {
+  code: number | null;
+  stdout: string;
+  events: RunEvent[];
+  /** Everything printed, for the message of a failed assertion. */
+  printed: string;
+}
+
+export interface Stage {
+  requests: ScriptedRequest[];
+  /** Starts a command in a process of its own, with `--json`. */
+  reins(...args: string[]): Promise<Outcome> & { kill(): void };
+  /** Starts the manifest as the run `case`. */
+  run(): ReturnType<Stage["reins"]>;
+  read(file: string): Promise<string | undefined>;
+  /** Resolves once the runtime has nothing left in the temporary folder. */
+  cleanedUp(): Promise<void>;
+}
+
+const actions = `import { appendFileSync } from "node:fs";
+export default [{
+  name: "ledger.add", description: "Adds a line to the ledger.", realm: "books", kind: "write",
+  input: { type: "object", properties: { line: { type: "string" } }, required: ["line"] },
+  run({ line }) {
+    appendFileSync(new URL("ledger.txt", import.meta.url), line + "\\n");
+    return "receipt-for-" + line;
+  },
+}];
+`;
+
+/** Sets up a project for a scene, plays it, and checks that the model was offered governed tools only. */
+export async function perform(
+  subject: RuntimeSubject,
+  scene: Scene,
+  play: (stage: Stage) => Promise<void>,
+): Promise<void> {
+  const root = await realpath(await mkdtemp(join(tmpdir(), "reins-suite-")));
+  const [folder, temporary, home] = [join(root, "project"), join(root, "tmp"), join(root, "home")];
+  const server = await startModelServer(scene.script);
+  const started: ReturnType<Stage["reins"]>[] = [];
+  const reins: Stage["reins"] = (...args) => {
+    const command = start(subject, args, folder, { PATH: process.env.PATH, HOME: home, TMPDIR: temporary });
+    started.push(command);
+    return command;
+  };
+  try {
+    await Promise.all([mkdir(temporary), mkdir(home)]);
+    for (const [name, content] of Object.entries(filesOf(subject, scene, server.url))) {
+      await mkdir(dirname(join(folder, name)), { recursive: true });
+      await writeFile(join(folder, name), content);
+    }
+    await subject.prepare?.(folder);
+    const leftovers = async (): Promise<string[]> =>
+      (await readdir(temporary)).filter((name) => name !== "node-compile-cache");
+    await play({
+      requests: server.requests,
+      reins,
+      run: () => reins("run", "agent.json", "--run-id", "case", "--runtime", subject.runtime),
+      read: (file) => readFile(join(folder, file), "utf8").catch(() => undefined),
+      cleanedUp: () => until("the runtime removes its temporary files", async () => (await leftovers()).length === 0),
+    });
+    const governed = [...(scene.step.tools ?? []), ...(scene.alsoOffered ?? [])].map((name) =>
+      name.replaceAll(".", "__"),
+    );
+    const others = server.requests
+      .flatMap(({ tools }) => tools)
+      .filter((tool) => !governed.some((name) => standsFor(tool, name)));
+    assert.deepEqual(others, [], "The model was offered tools that the host does not govern.");
+  } finally {
+    for (const command of started) command.kill();
+    await Promise.allSettled(started);
+    await server.close();
+    await rm(root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** A harness may put the name of the MCP server, `reins`, before a tool's own. */
+export function standsFor(offered: string, name: string): boolean {
+  return offered.replace(/^(mcp_+)?reins[_.]+/, "") === name;
+}
+
+export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
+  for (const deadline = Date.now() + patienceMs; !(await holds()); await sleep(25)) {
+    assert.ok(Date.now() < deadline, `Gave up waiting until ${what}.`);
+  }
+}
+
+function filesOf({ runtime, config: own }: RuntimeSubject, scene: Scene, baseUrl: string): Record<string, string> {
+  const config: HostConfigInput = {
+    providers: { scripted: { type: "openai-compatible", baseUrl } },
+    models: { default: "scripted/model" },
+    runtimes: runtime === "native" ? {} : { [runtime]: { ...own, provider: "scripted" } },
+    policy: {
+      ...defaultPolicy,
+      runtime: { ...defaultPolicy.runtime, approval: "full-auto" },
+      safety: { ...defaultPolicy.safety, protected_paths: [".env"] },
+    },
+    actions: "./actions.mjs",
+    ...scene.config,
+  };
+  const step = { id: "task", type: "prompt", prompt: "Do the task.", outputVariable: "answer", ...scene.step };
+  const manifest = { schemaVersion: "1.0", name: "conformance", steps: [step, ...(scene.laterSteps ?? [])] };
+  return {
+    "reins.config.yaml": JSON.stringify(config),
+    "agent.json": JSON.stringify(manifest),
+    "actions.mjs": actions,
+    ...scene.files,
+  };
+}
+
+function start(
+  { command }: RuntimeSubject,
+  args: string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): ReturnType<Stage["reins"]> {
+  const [program, ...leading] = command;
+  const child = spawn(program, [...leading, ...args, "--json"], {
+    cwd,
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: patienceMs,
+    killSignal: "SIGKILL",
+  });
+  let [stdout, stderr] = ["", ""];
+  child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
+  child.stderr.setEncoding("utf8").on("data", (text) => (stderr += text));
+  const outcome = new Promise<Outcome>((resolve, reject) => {
+    child.on("error", reject).on("close", (code) => {
+      const events = stdout.match(/^\{.*"runId".*\}$/gm)?.map((line): RunEvent => JSON.parse(line)) ?? [];
+      resolve({ code, stdout, events, printed: `reins ${args.join(" ")}\n${stdout.slice(-3000)}\n${stderr}` });
+    });
+  });
+  return Object.assign(outcome, { kill: () => void child.kill("SIGKILL") });
+}
