@@ -21,7 +21,7 @@ export function callFailure(server: Server, tool: string, error: unknown, diagno
   const who = `The MCP server "${server.name}"`;
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
     const message = `${who} did not answer ${tool} within ${server.config.toolTimeoutMs} ms.`;
-    return failure(server, "TIMEOUT", message, mayHaveRun);
+    return failure(server, "TOOL_TIMEOUT", message, mayHaveRun);
   }
   if (error instanceof ProtocolError && !error.message.includes(streamEnded.message)) {
     return failure(server, "TOOL_FAILED", `${who} failed ${tool}: ${cause(server, error)}.`, "Check the arguments.");

@@ -2,8 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json, text } from "node:stream/consumers";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { open, patiently, reference, startHost } from "./support.ts";
+import { modernServer } from "./fixtures/modern-server.mjs";
+import { here, open, patiently, reference, startHost } from "./support.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -141,4 +143,15 @@ test("a forgotten session is opened again, and the call runs once", async () => 
 test.each(["streamable-http", "sse"])("a server that never answers over %s is given up", async (transport) => {
   const { origin } = await listen(() => {});
   await expect(open({ url: origin, transport, connectTimeoutMs: 200 })).rejects.toThrow(/"tracker".*200 ms/);
+});
+
+test("a server that speaks only the newest protocol is reached, over HTTP and stdio", async () => {
+  const handler = createMcpHandler(modernServer, { legacy: "reject" });
+  const { origin } = await listen(async (request, response) => {
+    const { method, headers } = request;
+    const reply = await handler.fetch(new Request(origin, { method, headers, body: (await text(request)) || null }));
+    response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
+  });
+  const local = { command: process.execPath, args: [here("fixtures/modern-server.mjs"), "--serve"] };
+  for (const config of [{ url: origin }, local]) expect(await (await open(config)).call("hello")).toBe("hi");
 });

@@ -82,7 +82,7 @@ test("a missing program is named", async () => {
 test("a hung server times out and is replaced", async () => {
   const { call } = await open({ ...awkward(), toolTimeoutMs: 2000 });
   const before = await call("pid");
-  await expect(call("freeze")).rejects.toMatchObject({ code: "TIMEOUT" });
+  await expect(call("freeze")).rejects.toMatchObject({ code: "TOOL_TIMEOUT" });
   expect(await call("pid")).not.toBe(before);
   expect(isRunning(before)).toBe(false);
 });
