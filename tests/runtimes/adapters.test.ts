@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Message, resultsMessage, textMessage } from "@reins/core";
+import { builtInTools, type Message, resultsMessage, textMessage } from "@reins/core";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { project } from "../support/cli.ts";
 import { engine, harnessNames, hasHarnesses, lookup, scripted, task } from "./support.ts";
@@ -55,6 +55,20 @@ describe.runIf(hasHarnesses).each(harnessNames)("%s", (name) => {
     expect(String(second.results[0].output)).toContain("42");
     expect(String(second.results[1].output).includes(long)).toBe(true);
     expect(outside).toEqual([]);
+  });
+
+  test("every built-in tool's name, and the longest name, reach the host as they are", async () => {
+    const names = [...builtInTools, "run_code", `tracker__${"x".repeat(55)}`];
+    const inputSchema = { type: "object", properties: { n: { anyOf: [{ type: "integer" }, { type: "null" }] } } };
+    const tools = names.map((tool) => ({ name: tool, description: "A tool.", inputSchema }));
+    const { runtime } = await scripted(name, (request) =>
+      request.turn === 1 ? { calls: request.tools.map((tool) => ({ name: tool, input: { n: 1 } })) } : "Done.",
+    );
+    const { context, seen } = engine();
+
+    await runtime.run(task({ tools }), context);
+
+    expect(seen.log.flatMap((entry) => entry.name ?? []).sort()).toEqual(names.sort());
   });
 
   test("goes on from a transcript, in which calls, results and images keep their kinds", async () => {

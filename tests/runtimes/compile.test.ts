@@ -212,6 +212,18 @@ describe.runIf(hasHarnesses)("the real programs", () => {
     expect(await check("git", "status")).toEqual({ ok: true, output: expect.not.stringContaining("prompt") });
   });
 
+  test("Codex cannot read a protected file with a command", async () => {
+    const { run } = await compiledProject("codex", policy);
+    const server = await modelServer([{ calls: [{ name: "exec_command", input: { cmd: "grep -r . ." } }] }, "Done."]);
+    const provider = `model_providers.p={name="p",base_url="${server.url}",wire_api="responses"}`;
+
+    await run(["exec", "-c", provider, "-c", "model_provider=p", "-m", "gpt-5.5", "Search."]);
+
+    const results = JSON.stringify(server.requests.at(-1).results);
+    expect(results).toContain("Plain notes.");
+    expect(results).not.toContain("TOP-SECRET");
+  });
+
   test("Gemini CLI cannot read a protected file with its file tool", async () => {
     const { run } = await compiledProject("gemini", policy);
     const calls = ["notes.txt", "app/.env.local", "secrets/key"].map((file_path) => ({

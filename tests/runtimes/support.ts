@@ -90,7 +90,9 @@ export function engine(answer: (input: unknown) => unknown = () => "Shelf 4") {
   const context = {
     signal: stop.signal,
     resumed: false,
-    text: (delta) => void (seen.text += delta),
+    text(delta) {
+      seen.text += delta;
+    },
     notice: (_level, message) => void seen.notices.push(message),
     replied: async ({ text, usage }) => void seen.log.push({ text, usage }),
     async callTool({ id, name, input }) {

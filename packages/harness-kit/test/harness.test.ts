@@ -116,7 +116,7 @@ test("a crash is reported in the harness's last words, without its key, escapes 
 
 test("an abort ends the harness and its children", async () => {
   const stop = new AbortController();
-  let started;
+  let started = { pids: [], home: "/" };
   const runtime = toy(withChild, async (session) => {
     for await (started of session.start([]).messages()) stop.abort(new Error("Cancelled."));
   });

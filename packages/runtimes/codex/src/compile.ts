@@ -7,6 +7,7 @@ import {
   generatedFile,
   inTheWay,
   mergeSettings,
+  type PathGlob,
   pathGlobs,
   type Read,
 } from "@reins/harness-kit/compile";
@@ -41,11 +42,7 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     edits.push(
       { path: [...profile, "extends"], value: mode === "read-only" ? ":read-only" : ":workspace" },
       { path: [...profile, "network", "enabled"], value: network },
-      ...globs.map(({ from, glob }) => {
-        const place = glob.replace(/(?<=.)\/\*\*$/, "");
-        const key = { workspace: [":workspace_roots", place], home: [`~/${place}`], root: [`/${place}`] }[from];
-        return { path: [...profile, "filesystem", ...key], value: "deny" };
-      }),
+      ...globs.flatMap(denials),
     );
   }
   const { files, at } = await mergeSettings(".codex/config.toml", toml, edits, read);
@@ -96,4 +93,13 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
   };
   for (const key of Object.keys(target)) fields.push(inTheWay(field(`targets.codex.${key}`, "exact"), obstacles[key]));
   return { files: { ...files, ...(await generatedFile(".codex/rules/reins.rules", rules, read)) }, fields };
+}
+
+/** A plain path covers a folder's contents, but a glob matches files only. */
+function denials({ from, glob }: PathGlob): Edit[] {
+  const stem = glob.replace(/\/\*\*$/, "");
+  return (/[*?[]/.test(stem) ? [stem, `${stem}/**`] : [stem]).map((place) => {
+    const key = { workspace: [":workspace_roots", place], home: [`~/${place}`], root: [`/${place}`] }[from];
+    return { path: [...profile, "filesystem", ...key], value: "deny" };
+  });
 }
