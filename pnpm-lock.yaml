@@ -377,6 +377,24 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@reins/code-mode':
+        specifier: workspace:^
+        version: link:../code-mode
+      '@reins/runtime-claude-code':
+        specifier: workspace:^
+        version: link:../runtimes/claude-code
+      '@reins/runtime-codex':
+        specifier: workspace:^
+        version: link:../runtimes/codex
+      '@reins/runtime-cursor':
+        specifier: workspace:^
+        version: link:../runtimes/cursor
+      '@reins/runtime-gemini':
+        specifier: workspace:^
+        version: link:../runtimes/gemini
+      '@reins/store-postgres':
+        specifier: workspace:^
+        version: link:../stores/postgres
       '@reins/testkit':
         specifier: workspace:^
         version: link:../testkit

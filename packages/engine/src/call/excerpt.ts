@@ -1,0 +1,50 @@
+import { isJsonObject, type Json, type ToolResult } from "@reins/core";
+import type { BodyOf } from "../journal/record.ts";
+import { saveArtifact } from "../run/artifacts.ts";
+import type { Frame } from "../run/frame.ts";
+import type { CallOutcome } from "./toolset.ts";
+
+/** The start and the end of a text, in about `maxBytes`, with the cut marked. */
+export function clip(text: string, maxBytes: number): string {
+  const bytes = Buffer.from(text);
+  if (bytes.length <= maxBytes) return text;
+  const room = Math.max(0, maxBytes - 40);
+  const [head, tail] = [Math.ceil(room * 0.7), Math.floor(room * 0.3)];
+  const cut = `\n[… ${bytes.length - head - tail} bytes cut …]\n`;
+  return `${bytes.toString("utf8", 0, head)}${cut}${bytes.toString("utf8", bytes.length - tail)}`;
+}
+
+/** Keeps the line breaks of fields such as `stdout`, so that the text can be paged by line. */
+function readable(output: Json): string {
+  if (typeof output === "string") return output;
+  if (!isJsonObject(output)) return JSON.stringify(output, null, 1);
+  return Object.entries(output)
+    .map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value, null, 1)}`)
+    .join("\n");
+}
+
+/** Bounds what a model is shown of one call. The whole goes to an artifact, which `read` can page. */
+export function boundForModel(frame: Frame, outcome: CallOutcome, maxBytes: number): CallOutcome {
+  const { output, error } = outcome;
+  if (error) return { ...outcome, error: { ...error, message: clip(error.message, maxBytes) } };
+  if (output === undefined || Buffer.byteLength(JSON.stringify(output)) <= maxBytes) return outcome;
+  const whole = frame.run.services.secrets.redact(readable(output));
+  const { id, size } = saveArtifact(frame, `@results/${frame.scope.path}.txt`, "text/plain", Buffer.from(whole));
+  const more = `[This result was cut. Page all ${size} bytes with read {"path": "artifact:${id}"}.]`;
+  return { ...outcome, output: `${clip(whole, Math.floor(maxBytes * 0.8) - more.length)}\n${more}` };
+}
+
+export function wasCut({ output }: ToolResult): boolean {
+  return typeof output === "string" && /\n\[This result was cut\. [^\n]*\]$/.test(output.slice(-200));
+}
+
+/** A recorded call as a model sees it. */
+export function toolResult(callId: string, { tool, output, error, media, logs }: BodyOf<"tool.completed">): ToolResult {
+  const printed = logs?.length ? clip(logs.join("\n"), 8000) : undefined;
+  if (error) {
+    const message = [error.message, error.hint, printed && `Console:\n${printed}`].filter(Boolean).join("\n");
+    return { callId, name: tool, error: { code: error.code, message } };
+  }
+  const shown = printed === undefined ? (output ?? null) : { result: output ?? null, console: printed };
+  return { callId, name: tool, output: shown, ...(media && { media }) };
+}

@@ -1,0 +1,110 @@
+import {
+  type Decision,
+  type Json,
+  messageOf,
+  ReinsError,
+  type Tool,
+  type ToolContext,
+  type ToolOutput,
+} from "@reins/core";
+import { digestOf } from "../journal/digest.ts";
+import { mismatch } from "../language/json-schema.ts";
+import { notePlanned } from "../run/approval.ts";
+import { readArtifact } from "../run/artifacts.ts";
+import type { Frame } from "../run/frame.ts";
+import { Halt, isSuspension } from "../run/halt.ts";
+import { unlessAborted, withDeadline } from "../run/timing.ts";
+import type { ProposedCall } from "../services.ts";
+import { clip } from "./excerpt.ts";
+import type { AnyTool, CallOutcome } from "./toolset.ts";
+
+export interface Authorized {
+  call: ProposedCall;
+  decision: Decision;
+  /** Present for an Action. */
+  blastRadius?: number;
+}
+
+/** After Ctrl-C a write gets this long to finish, since cutting it short would leave it in doubt. */
+const writeGraceMs = 5000;
+/** A tool with a time limit of its own gets this long to report what it has so far. */
+const reportingMs = 2000;
+const longestPreview = 100_000;
+
+/** Calls one of a tool's functions under the call's time limit. The tool gets copies, as the journal keeps the rest. */
+function invoke<Value>(
+  frame: Frame,
+  tool: Tool,
+  { call, decision }: Authorized,
+  work: (input: Json, context: ToolContext) => Value | Promise<Value>,
+): Promise<Value> {
+  const { run, scope } = frame;
+  const { constraints = {} } = decision;
+  const own = tool.timeoutMs?.(call.input);
+  const limit = Math.min(own ?? run.services.limits.toolTimeoutMs, constraints.timeoutMs ?? Infinity);
+  const caution = tool.kind === "write" ? " It may still have taken effect." : "";
+  const deadline = {
+    ms: Math.min(own !== undefined && tool.source === "builtin" ? limit + reportingMs : limit, 2 ** 31 - 1),
+    error: () => new ReinsError("TOOL_TIMEOUT", `${tool.name} did not finish within ${limit} ms.${caution}`),
+    grace: (reason: unknown) => (tool.kind === "write" && isSuspension(reason) ? writeGraceMs : 0),
+  };
+  return withDeadline(frame.signal, deadline, (signal) => {
+    const context: ToolContext = {
+      ...{ runId: run.id, principal: structuredClone(call.principal), facts: call.facts, constraints, signal },
+      idempotencyKey: `${run.id}:${scope.path}:${digestOf([tool.id, call.input]).slice(0, 8)}`,
+      readArtifact: async (reference) => (await readArtifact(frame, reference))?.content,
+    };
+    return unlessAborted(signal, (async () => work(structuredClone(call.input), context))());
+  });
+}
+
+export async function preview(frame: Frame, tool: AnyTool, authorized: Authorized): Promise<string | undefined> {
+  if (!("run" in tool) || !tool.preview) return undefined;
+  try {
+    const shown = await invoke(frame, tool, authorized, (input, context) => tool.preview?.(input, context));
+    return shown === undefined ? undefined : clip(shown, longestPreview);
+  } catch (error) {
+    frame.signal.throwIfAborted();
+    return `No preview: ${messageOf(error)}`;
+  }
+}
+
+/** Records the intent before its first wait, so that the caps just checked are reserved. */
+export async function execute(frame: Frame, tool: Tool, name: string, authorized: Authorized): Promise<CallOutcome> {
+  const { run, scope } = frame;
+  const { call, blastRadius } = authorized;
+  const pretend = run.definition.dryRun === true && tool.kind === "write";
+  if (pretend && !tool.dryRun) {
+    notePlanned(frame, "changes", {
+      tool: name,
+      input: call.input,
+      preview: (await preview(frame, tool, authorized)) ?? null,
+    });
+    throw new Halt({ type: "dry-run-ended", message: `${name} has no dry run, so what follows it cannot be known.` });
+  }
+  scope.begin({ type: "tool.started", tool: name, blastRadius }, pretend ? "retry" : tool.recovery);
+  await scope.flush();
+  const result = await invoke<ToolOutput>(frame, tool, authorized, (input, context) =>
+    pretend && tool.dryRun ? tool.dryRun(input, context) : tool.run(input, context),
+  );
+  let output = asJson(name, result.output);
+  const wrong =
+    !pretend && tool.source === "action" && tool.outputSchema && (await mismatch(tool.outputSchema, output));
+  if (wrong)
+    throw new ReinsError("INVALID_OUTPUT", `${name} ran, but its result does not fit its output schema. ${wrong}`);
+  if (run.services.redactResult) output = asJson(name, await run.services.redactResult(output, call));
+  const most = authorized.decision.constraints?.maxOutputBytes;
+  if (most !== undefined && Buffer.byteLength(JSON.stringify(output)) > most) {
+    output = clip(typeof output === "string" ? output : JSON.stringify(output), most);
+  }
+  if (pretend) notePlanned(frame, "changes", { tool: name, input: call.input, result: output });
+  return { output, media: result.media, ...(pretend && { dryRun: true }) };
+}
+
+function asJson(name: string, value: unknown): Json {
+  try {
+    return typeof value === "string" ? value : JSON.parse(JSON.stringify(value) ?? "null");
+  } catch (error) {
+    throw new ReinsError("INVALID_OUTPUT", `${name} ran, but its result is not JSON: ${messageOf(error)}`);
+  }
+}

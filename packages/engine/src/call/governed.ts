@@ -1,0 +1,169 @@
+import {
+  type CallFacts,
+  type Decision,
+  didYouMean,
+  type Json,
+  messageOf,
+  ReinsError,
+  type ToolCall,
+} from "@reins/core";
+import { digestOf } from "../journal/digest.ts";
+import type { BodyOf } from "../journal/record.ts";
+import { mismatch } from "../language/json-schema.ts";
+import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
+import { type Frame, within } from "../run/frame.ts";
+import { errorInfo, Halt, suspend } from "../run/halt.ts";
+import { unlessAborted } from "../run/timing.ts";
+import { capDenial } from "./caps.ts";
+import { type Authorized, execute, preview } from "./execute.ts";
+import type { AnyTool, CallOutcome, Toolset } from "./toolset.ts";
+
+export interface CallOptions {
+  /** The `run_code` call whose program makes this one. */
+  parentCallId?: string;
+  /** For a program: an `ask` comes back as `DENY_REQUESTABLE`, until the program requests it with a reason. */
+  requestable?: boolean;
+  reason?: string;
+  /** Asks even if the policy would not. */
+  doubt?: Decision;
+  /** What stopped an earlier call of the same turn. This one may ask for its approval, but must not run yet. */
+  held?: Halt;
+  /** Shapes the outcome before it is recorded. */
+  shape?(frame: Frame, outcome: CallOutcome): CallOutcome;
+}
+
+/**
+ * The one way in which a tool is called, whoever proposed it: validate, authorize, record, execute, record. A bad call
+ * is an outcome with an error. Only the run's own stopping is thrown.
+ */
+export async function governedCall(
+  outer: Frame,
+  toolset: Toolset,
+  call: ToolCall,
+  options: CallOptions = {},
+): Promise<BodyOf<"tool.completed">> {
+  const frame = within(outer, outer.scope.with({ callId: call.id }));
+  const { scope } = frame;
+  const tool = toolset.find(call.name);
+  const input = call.unparsed ?? call.input;
+  const proposal = { type: "tool.proposed", tool: call.name, input, parentCallId: options.parentCallId } as const;
+  scope.child("@proposed").mark(proposal, digestOf([call.name, input]));
+  return scope.effect<BodyOf<"tool.completed">>(async () => {
+    let outcome: CallOutcome;
+    try {
+      frame.signal.throwIfAborted();
+      outcome = settleDoubt(frame, call) ?? (await proceed(frame, await validated(toolset, tool, call), call, options));
+    } catch (error) {
+      if (error instanceof Halt) throw error;
+      frame.signal.throwIfAborted();
+      outcome = { error: errorInfo(error, "TOOL_FAILED") };
+    }
+    return { type: "tool.completed", tool: call.name, ...(options.shape?.(frame, outcome) ?? outcome) };
+  });
+}
+
+/** An intent with no result: the call began, and nobody knows how it ended. */
+function settleDoubt({ run, scope }: Frame, { name, input }: ToolCall): CallOutcome | undefined {
+  const { intent } = scope.slot;
+  if (intent?.recovery !== "ask") return undefined;
+  // The operator's answer is for what earlier attempts left, not for a call that this one has cut short.
+  const answer = intent.position < run.inherited ? run.options.inDoubt : undefined;
+  const what = `The call ${name} ${JSON.stringify(input).slice(0, 300)} at ${scope.path} began, and no result was recorded.`;
+  if (answer === undefined) {
+    const caution = "It may have taken effect, and a worker that lost the run may still be finishing it.";
+    throw suspend("in-doubt", `${what} ${caution} Check, then resume with --in-doubt retry, skip or fail.`);
+  }
+  scope.note({ type: "notice", level: "warning", message: `${what} The operator chose to ${answer}.` });
+  if (answer === "fail") throw new Halt({ type: "fatal", error: new ReinsError("IN_DOUBT", what) });
+  const reason = "A crash interrupted this call. It may have taken effect, and the operator chose not to repeat it.";
+  return answer === "skip" ? { output: { skipped: true, reason } } : undefined;
+}
+
+async function validated(toolset: Toolset, tool: AnyTool | undefined, call: ToolCall): Promise<AnyTool> {
+  if (!tool) {
+    const names = toolset.visible.map(({ name }) => name);
+    const hint =
+      didYouMean(call.name, names) ?? (names.length > 0 ? `Available: ${names.slice(0, 40).join(", ")}.` : undefined);
+    throw new ReinsError("UNKNOWN_TOOL", `No tool named "${call.name}" is available here.`, { hint });
+  }
+  let wrong = call.unparsed === undefined ? undefined : "They are not valid JSON.";
+  try {
+    if (!wrong && "run" in tool && tool.validate) await tool.validate(call.input);
+    else wrong ??= await mismatch(tool.inputSchema, call.input);
+  } catch (error) {
+    if (ReinsError.is(error)) throw error;
+    wrong = messageOf(error);
+  }
+  if (wrong) throw new ReinsError("INVALID_ARGUMENTS", `The arguments for ${tool.name} are invalid. ${wrong}`);
+  return tool;
+}
+
+async function judge(frame: Frame, tool: AnyTool, input: Json): Promise<Authorized> {
+  const { id: runId, services, definition, envelopes } = frame.run;
+  const facts: CallFacts = ("run" in tool && (await tool.inspect?.(input))) || {};
+  const call = { runId, tool, input, facts, principal: definition.principal, envelopes };
+  const decision = await unlessAborted(frame.signal, services.authorize(call));
+  if (tool.source !== "action" || !("run" in tool)) return { call, decision };
+  const blastRadius = (await tool.blastRadius?.(input)) ?? 0;
+  if (!(blastRadius >= 0 && blastRadius < Infinity)) {
+    throw new ReinsError(
+      "TOOL_FAILED",
+      `The blastRadius of ${tool.id} must be a number of records, not ${blastRadius}.`,
+    );
+  }
+  return { call, decision, blastRadius };
+}
+
+async function proceed(
+  frame: Frame,
+  tool: AnyTool,
+  { name, input }: ToolCall,
+  options: CallOptions,
+): Promise<CallOutcome> {
+  const { run, scope } = frame;
+  // An approval is for these facts. After the wait, the call is inspected and judged again.
+  for (let approvedFor: string | undefined; ; ) {
+    const judged = await judge(frame, tool, input);
+    const { facts } = judged.call;
+    let { decision } = judged;
+    if (decision.decision === "allow" && options.doubt) decision = { ...decision, ...options.doubt };
+    // Nothing may wait between this check and the intent that `execute` records, or two calls could share a place.
+    const used = run.journal.ledger.actions;
+    if (decision.decision !== "deny" && judged.blastRadius !== undefined && !used.keys.has(scope.key)) {
+      decision = capDenial(run.envelopes, judged.blastRadius, used) ?? decision;
+    }
+    scope.child(`@decision[${digestOf(decision)}]`).mark({ type: "authority.decided", tool: name, ...decision });
+
+    if (decision.decision === "deny")
+      return { error: { code: "DENIED", message: `Denied by ${decision.rule}: ${decision.reason}` } };
+    if (decision.decision === "ask" && approvedFor !== digestOf(facts)) {
+      if (options.requestable) {
+        return { error: { code: "DENY_REQUESTABLE", message: `${tool.id} needs approval: ${decision.reason}` } };
+      }
+      const reason = options.reason ?? decision.reason;
+      if (run.definition.dryRun) {
+        notePlanned(frame, "approvals", { tool: name, input, reason, rule: decision.rule });
+        if (tool.kind !== "write")
+          throw new Halt({ type: "dry-run-ended", message: `${name} cannot run without approval.` });
+      } else {
+        const shown = (): Promise<string | undefined> => preview(frame, tool, judged);
+        const answer = await awaitAnswer(frame, {
+          kind: "tool",
+          tool: name,
+          input,
+          reason,
+          binding: facts,
+          preview: shown,
+        });
+        if (!answer.approved) return { error: { code: "DENIED", message: describeRefusal(answer) } };
+        approvedFor = digestOf(facts);
+        continue;
+      }
+    }
+    if (options.held) throw options.held;
+    frame.signal.throwIfAborted();
+    if ("perform" in tool) return tool.perform(frame, input);
+    run.budget.check();
+    return execute(frame, tool, name, judged);
+  }
+}

@@ -1,0 +1,36 @@
+import type { ToolCall, ToolResult } from "@reins/core";
+import type { Frame } from "../run/frame.ts";
+import { Halt } from "../run/halt.ts";
+import { boundForModel, toolResult } from "./excerpt.ts";
+import { type CallOptions, governedCall } from "./governed.ts";
+import type { Toolset } from "./toolset.ts";
+
+export type Sequencer = (frame: Frame, call: ToolCall, options?: CallOptions) => Promise<ToolResult>;
+
+/**
+ * Orders a model's calls: reads run together, and a write runs after all before it and before all after it. Once a
+ * call has suspended, those that must follow it only ask for their approvals, so that a person sees them all at once.
+ */
+export function createSequencer(toolset: Toolset, maxOutputBytes: number): Sequencer {
+  type Ended = Promise<Halt | undefined>;
+  let lastWrite: Ended = Promise.resolve(undefined);
+  let readsSince: Ended[] = [];
+
+  return (frame, call, options) => {
+    const tool = toolset.find(call.name);
+    const writes = tool !== undefined && (tool.kind === "write" || ("perform" in tool && tool.ordered === true));
+    const before = Promise.all(writes ? [lastWrite, ...readsSince] : [lastWrite]).then((halts) => halts.find(Boolean));
+    const result = before.then(async (held) => {
+      if (held && held.cause.type !== "suspended") throw held;
+      const shape: CallOptions["shape"] = (at, outcome) => boundForModel(at, outcome, maxOutputBytes);
+      return toolResult(call.id, await governedCall(frame, toolset, call, { ...options, held, shape }));
+    });
+    const ended = result.then(
+      () => before,
+      (error) => (error instanceof Halt ? error : before),
+    );
+    if (writes) [lastWrite, readsSince] = [ended, []];
+    else readsSince.push(ended);
+    return result;
+  };
+}

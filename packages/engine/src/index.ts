@@ -1,0 +1,28 @@
+// The host's view of the engine. Applications use @reins/host, whose names are the stable ones.
+export { capDenial } from "./call/caps.ts";
+export { decode, hydrate, readBlob, readPages } from "./journal/codec.ts";
+export { sha256 } from "./journal/digest.ts";
+export { type History, readDefinition, readHistory } from "./journal/history.ts";
+export { isHeld, newClaim } from "./journal/holder.ts";
+export { type Definition, type JournalRecord, journalFormat, nameOf } from "./journal/record.ts";
+export { createSecrets, type Secrets } from "./journal/secrets.ts";
+export { checkManifest } from "./language/check.ts";
+export { createPlanner, type Planner, type StepNode } from "./language/graph.ts";
+export { checkInputs, parseTyped } from "./language/inputs.ts";
+export { mismatch } from "./language/json-schema.ts";
+export { findArtifact } from "./run/artifacts.ts";
+export type { Attempt, Ending, ResumeOptions } from "./run/attempt.ts";
+export { storedEvents } from "./run/feed.ts";
+export {
+  answerApproval,
+  approvalsOf,
+  cancelRun,
+  isReady,
+  resumeRun,
+  runIdOf,
+  startRun,
+  submitRun,
+} from "./run/lifecycle.ts";
+export * from "./services.ts";
+export { runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
+export { transcriptOf } from "./task/transcript.ts";

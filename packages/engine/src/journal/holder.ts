@@ -1,0 +1,65 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync, readlinkSync } from "node:fs";
+import { hostname } from "node:os";
+import { type Claim, hasCode, type Lease, ReinsError, type Store, type StoredRun } from "@reins/core";
+
+let machine: string | undefined;
+
+/** Two processes with the same value can see each other's process ids. Containers share a boot, but not those. */
+function thisMachine(): string {
+  machine ??= [
+    hostname(),
+    attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()),
+    attempt(() => readlinkSync("/proc/self/ns/pid")),
+  ].join(",");
+  return machine;
+}
+
+function attempt<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Linux only. The start time tells a process from a later one with the same id. */
+function processStat(pid: number): { zombie: boolean; started: string } | undefined {
+  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return fields && { zombie: fields[0] === "Z" || fields[0] === "X", started: fields[19] ?? "" };
+}
+
+export function newClaim(ttlMs: number): Claim {
+  return { holder: [thisMachine(), process.pid, processStat(process.pid)?.started, randomUUID()].join("|"), ttlMs };
+}
+
+function isKnownDead(holder: string): boolean {
+  const [where, pid, started] = holder.split("|");
+  if (where !== thisMachine()) return false;
+  const stat = processStat(Number(pid));
+  if (stat) return stat.zombie || stat.started !== started;
+  try {
+    process.kill(Number(pid), 0);
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}
+
+/** Whether a worker holds the run and, as far as can be told, is alive. */
+export function isHeld({ lease }: StoredRun): boolean {
+  return lease?.live === true && !isKnownDead(lease.holder);
+}
+
+export async function takeLease(store: Store, run: StoredRun, ttlMs: number): Promise<Lease> {
+  const dead = run.lease && isKnownDead(run.lease.holder) ? run.lease.fence : undefined;
+  try {
+    return await store.acquire(run.id, newClaim(ttlMs), dead);
+  } catch (error) {
+    if (!hasCode(error, "RUN_BUSY")) throw error;
+    throw new ReinsError("RUN_BUSY", `Run ${run.id} is already running in another worker.`, {
+      hint: `Follow it with \`reins events ${run.id} --follow\`, or stop it with \`reins cancel ${run.id}\`.`,
+    });
+  }
+}

@@ -1,0 +1,102 @@
+import type { Commit, RunState } from "@reins/core";
+import { encode } from "./codec.ts";
+import { sha256 } from "./digest.ts";
+import { type Ledger, tally } from "./ledger.ts";
+import { type Body, isEvent, type JournalRecord } from "./record.ts";
+import type { Secrets } from "./secrets.ts";
+import type { Entry } from "./tree.ts";
+
+export interface JournalPorts {
+  write(commit: Commit): Promise<void>;
+  /** Called with each commit's records once they are durable. */
+  committed(entries: Entry[]): void;
+  /** Called once, if a commit fails. Nothing is written after that. */
+  broke(error: unknown): void;
+}
+
+type Head = Pick<JournalRecord, "key" | "role" | "digest" | "recovery">;
+
+/** The writing end of a run's journal. Records that are ready in the same turn of the event loop share a commit. */
+export class Journal {
+  readonly ledger: Ledger;
+  readonly #secrets: Secrets;
+  readonly #ports: JournalPorts;
+  #entries: Entry[] = [];
+  #next: Commit & { blobs: Map<string, Uint8Array> };
+  #scheduled: Promise<void> | undefined;
+  #latest: Promise<void> = Promise.resolve();
+  #closed = false;
+
+  constructor(ledger: Ledger, secrets: Secrets, ports: JournalPorts) {
+    this.ledger = ledger;
+    this.#secrets = secrets;
+    this.#ports = ports;
+    this.#next = { position: ledger.length, records: [], blobs: new Map() };
+  }
+
+  /** Gives back the record as a later attempt would read it, so that both attempts go on from the same value. */
+  append<Content extends Body>(head: Head, content: Content): Entry<Content> {
+    const json = this.#secrets.stringify(content);
+    const seq = isEvent(content) ? this.ledger.seq + 1 : undefined;
+    const record: JournalRecord<Content> = { ...head, seq, time: Date.now(), body: JSON.parse(json) };
+    // Work that outlives its attempt, such as a tool that ignores its signal, is not part of the run.
+    if (this.#closed) return Object.assign(record, { position: this.ledger.length });
+    this.#next.records.push(encode(record, json, this.#next.blobs));
+    const entry = Object.assign(record, { position: this.ledger.length });
+    this.#entries.push(entry);
+    if (tally(this.ledger, entry)) this.setState({ status: "running" });
+    this.#schedule();
+    return entry;
+  }
+
+  /** Commits with the next record, and gives the content's hash. */
+  addBlob(content: Uint8Array): string {
+    const hash = sha256(content);
+    this.#next.blobs.set(hash, content);
+    return hash;
+  }
+
+  setState(state: Omit<RunState, "pending">): void {
+    this.#next.state = { ...state, pending: [] };
+  }
+
+  /** Resolves once all that was appended is durable. */
+  flush(): Promise<void> {
+    return this.#latest;
+  }
+
+  /** Commits what is left, and gives up the lease with it. */
+  close(): Promise<void> {
+    this.#next.release = true;
+    this.#schedule();
+    this.#closed = true;
+    return this.#latest;
+  }
+
+  #schedule(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = this.#commitAfter(this.#latest);
+    this.#latest = this.#scheduled;
+    // Whoever needs the commit awaits `flush`; everyone else learns of a failure through `broke`.
+    this.#latest.catch(() => {});
+  }
+
+  async #commitAfter(previous: Promise<void>): Promise<void> {
+    await previous;
+    await new Promise(setImmediate);
+    const [commit, entries] = [this.#next, this.#entries];
+    this.#next = { position: this.ledger.length, records: [], blobs: new Map() };
+    this.#entries = [];
+    this.#scheduled = undefined;
+    const waiting = commit.state?.status === "running" || commit.state?.status === "suspended";
+    if (commit.state && waiting) commit.state.pending = [...this.ledger.pending.values()];
+    try {
+      await this.#ports.write(commit);
+    } catch (error) {
+      this.#closed = true;
+      this.#ports.broke(error);
+      throw error;
+    }
+    this.#ports.committed(entries);
+  }
+}

@@ -1,0 +1,111 @@
+import type { Approval, Artifact, Budget, JsonObject, Usage } from "@reins/core";
+import type { Entry } from "./tree.ts";
+
+/** Totals over a whole run. Stored and live records pass through the same `tally`, so a restart changes none. */
+export interface Ledger {
+  length: number;
+  seq: number;
+  attempts: number;
+  usage: Usage;
+  largestCall: { totalTokens: number; costUsd: number };
+  /** Up to the latest record. */
+  workedMs: number;
+  lastTime: number;
+  budget: Budget;
+  /** By the key of the step or call that asked. */
+  pending: Map<string, Approval>;
+  artifacts: Artifact[];
+  /** The Action calls that have begun, by key, and when each began. */
+  actions: { keys: Set<string>; times: number[]; blastRadius: number };
+  planned: { changes: JsonObject[]; approvals: JsonObject[] };
+  /** The position of the latest `run.failed`. A failure before it was reported, so resuming tries again. */
+  lastFailure: number;
+}
+
+export function emptyLedger(): Ledger {
+  return {
+    length: 0,
+    seq: 0,
+    attempts: 0,
+    usage: { inputTokens: 0, outputTokens: 0, totalTokens: 0 },
+    largestCall: { totalTokens: 0, costUsd: 0 },
+    workedMs: 0,
+    lastTime: 0,
+    budget: {},
+    pending: new Map(),
+    artifacts: [],
+    actions: { keys: new Set(), times: [], blastRadius: 0 },
+    planned: { changes: [], approvals: [] },
+    lastFailure: 0,
+  };
+}
+
+/** Adds one record, and says whether the pending approvals changed. */
+export function tally(ledger: Ledger, { key, role, seq, time, body, position }: Entry): boolean {
+  ledger.length = position + 1;
+  ledger.seq = seq ?? ledger.seq;
+  // The time before these was spent suspended, or waiting for a person.
+  const wakes = body.type === "run.resumed" || body.type === "approval.resolved" || position === 0;
+  if (!wakes) ledger.workedMs += Math.max(0, time - ledger.lastTime);
+  ledger.lastTime = time;
+
+  switch (body.type) {
+    case "run.started":
+    case "run.resumed":
+      ledger.attempts = body.attempt;
+      break;
+    case "run.failed":
+      ledger.lastFailure = position;
+      break;
+    case "budget":
+      ledger.budget = { ...ledger.budget, ...body.budget };
+      break;
+    case "planned":
+      ledger.planned[body.list].push(body.item);
+      break;
+    case "model.completed":
+      addUsage(ledger, body.usage);
+      break;
+    case "artifact.created":
+      ledger.artifacts.push(body.artifact);
+      break;
+    case "tool.started":
+      if (body.blastRadius === undefined || ledger.actions.keys.has(key)) break;
+      ledger.actions.keys.add(key);
+      ledger.actions.times.push(time);
+      ledger.actions.blastRadius += body.blastRadius;
+      break;
+    case "approval.requested":
+      ledger.pending.set(ownerOf(key), body.approval);
+      return true;
+    case "approval.resolved":
+      return ledger.pending.delete(ownerOf(key));
+    case "tool.completed":
+    case "step.completed":
+    case "step.failed":
+      return role === "result" && withdraw(ledger, body.type === "step.failed" && !body.handled ? ownerOf(key) : key);
+    case "step.retrying":
+      return withdraw(ledger, ownerOf(key));
+  }
+  return false;
+}
+
+function ownerOf(key: string): string {
+  return key.slice(0, Math.max(0, key.lastIndexOf("/")));
+}
+
+/** Nothing waits any longer for the approvals under a key that has ended. */
+function withdraw({ pending }: Ledger, key: string): boolean {
+  const before = pending.size;
+  if (before === 0) return false;
+  for (const owner of pending.keys()) if (owner === key || owner.startsWith(`${key}/`)) pending.delete(owner);
+  return pending.size !== before;
+}
+
+function addUsage({ usage: total, largestCall }: Ledger, usage: Usage): void {
+  for (const [name, amount] of Object.entries(usage) as [keyof Usage, number | undefined][]) {
+    if (typeof amount === "number") total[name] = (total[name] ?? 0) + amount;
+  }
+  largestCall.totalTokens = Math.max(largestCall.totalTokens, usage.totalTokens);
+  largestCall.costUsd = Math.max(largestCall.costUsd, usage.costUsd ?? 0);
+}

@@ -1,0 +1,87 @@
+import type {
+  AgentPrincipal,
+  Budget,
+  Execution,
+  Expert,
+  Json,
+  JsonObject,
+  Manifest,
+  Message,
+  Recovery,
+  RunEvent,
+  RuntimeName,
+} from "@reins/core";
+
+/** Raised only with a migration for the runs already stored. */
+export const journalFormat = 1;
+
+/** All that a run is made from. It is pinned in the first record. */
+export interface Definition {
+  name: string;
+  /** With every sub-run's manifest inline. */
+  manifest: Manifest;
+  /** By the name under which steps and other Experts refer to them. */
+  experts: Record<string, Expert>;
+  variables: JsonObject;
+  principal: AgentPrincipal;
+  runtime?: RuntimeName;
+  model?: string;
+  execution?: Execution;
+  budget?: Budget;
+  dryRun?: boolean;
+  /** An earlier conversation, which the first step goes on from. */
+  history?: Message[];
+}
+
+type WithoutEnvelope<Event> = Event extends unknown ? Omit<Event, "runId" | "seq" | "time" | "path"> : never;
+
+export type EventBody = WithoutEnvelope<RunEvent>;
+
+/** What a record says. All but the last four are events. */
+export type Body =
+  | EventBody
+  | { type: "created"; format: number; definition: Definition }
+  | { type: "budget"; budget: Budget }
+  | { type: "planned"; list: "changes" | "approvals"; item: JsonObject }
+  | { type: "value"; value: Json };
+
+export type BodyOf<Type extends Body["type"]> = Extract<Body, { type: Type }>;
+
+export type Ids = Pick<RunEvent, "stepId" | "turn" | "callId" | "childId" | "parentId">;
+
+export interface JournalRecord<Content extends Body = Body> {
+  /** The effect's place in the run: names joined by `/`. A name that starts with `@` is the engine's own. */
+  key: string;
+  /** An intent says that the effect began, and a result that it ended. Without a role, the record only informs. */
+  role?: "intent" | "result";
+  /** Of the effect's input. */
+  digest?: string;
+  /** On an intent: what to do if no result follows. */
+  recovery?: Recovery;
+  seq?: number;
+  time: number;
+  body: Content;
+  /** Fields of the body that are kept as blobs, with their hashes. */
+  blobs?: Record<string, string>;
+}
+
+export function isEvent(body: Body): body is EventBody {
+  return body.type !== "value" && body.type !== "created" && body.type !== "budget" && body.type !== "planned";
+}
+
+/** A key as users see it: `loop/[3]/draft/@try[1]/turn[2]` is `loop[3]/draft/turn[2]`. */
+export function pathOf(key: string): string {
+  return key.replace(/(^|\/)@[^/]*/g, "").replaceAll("/[", "[");
+}
+
+/** A step's id as one name in a key. */
+export function nameOf(stepId: string): string {
+  return stepId.replace(/[%/@[\]]/g, encodeURIComponent);
+}
+
+export function toEvent(runId: string, { key, seq, time, body }: JournalRecord): RunEvent | undefined {
+  if (!isEvent(body)) return undefined;
+  const path = pathOf(key);
+  const envelope = { type: body.type, runId, ...(seq && { seq }), time: new Date(time).toISOString() };
+  return Object.assign(envelope, body, path ? { path } : undefined) as RunEvent;
+}

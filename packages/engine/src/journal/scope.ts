@@ -1,0 +1,102 @@
+import { type Json, type Recovery, ReinsError } from "@reins/core";
+import { Halt } from "../run/halt.ts";
+import { digestOf } from "./digest.ts";
+import type { Journal } from "./journal.ts";
+import { type Body, type BodyOf, type Ids, isEvent, pathOf } from "./record.ts";
+import { childOf, type Entry, place, type Slot } from "./tree.ts";
+
+interface Source {
+  journal: Journal;
+  hydrate<Content extends Body>(entry: Entry<Content>): Promise<Entry<Content>>;
+}
+
+/** One key in a run's journal, and the way to record an effect there. */
+export class Scope {
+  readonly key: string;
+  /** Added to every event recorded here or below. */
+  readonly ids: Ids;
+  readonly slot: Slot;
+  readonly #source: Source;
+
+  constructor(source: Source, slot: Slot, key = "", ids: Ids = {}) {
+    this.#source = source;
+    this.slot = slot;
+    this.key = key;
+    this.ids = ids;
+  }
+
+  get path(): string {
+    return pathOf(this.key);
+  }
+
+  child(name: string, ids?: Ids): Scope {
+    const key = this.key === "" ? name : `${this.key}/${name}`;
+    return new Scope(this.#source, childOf(this.slot, name), key, ids ? { ...this.ids, ...ids } : this.ids);
+  }
+
+  with(ids: Ids): Scope {
+    return new Scope(this.#source, this.slot, this.key, { ...this.ids, ...ids });
+  }
+
+  /** The recorded result of a key directly below, without its blobs. */
+  peek(name: string): Entry | undefined {
+    return this.slot.children?.get(name)?.result;
+  }
+
+  /**
+   * The one primitive. If the journal holds a result for this key, that is the result; otherwise `run` runs, and
+   * what it returns is appended. What it throws is not recorded.
+   */
+  async effect<Content extends Body>(run: () => Content | Promise<Content>, input?: unknown): Promise<Content> {
+    const recorded = this.slot.result as Entry<Content> | undefined;
+    if (recorded) return (recorded.blobs ? await this.#source.hydrate(recorded) : recorded).body;
+    const digest = input === undefined ? undefined : digestOf(input);
+    return this.#record("result", await run(), { digest });
+  }
+
+  /** An effect whose result is plain data and no event. */
+  async value<Value extends Json>(produce: () => Value | Promise<Value>): Promise<Value> {
+    const body = await this.effect<BodyOf<"value">>(async () => ({ type: "value", value: await produce() }));
+    return body.value as Value;
+  }
+
+  /** An effect with nothing to run, recorded at once, so that a check and its record cannot be separated. */
+  mark(body: Body, digest?: string): void {
+    const recorded = this.slot.result;
+    if (!recorded) this.#record("result", body, { digest });
+    else if (digest !== undefined && recorded.digest !== digest) throw diverged(this.path);
+  }
+
+  /** Records that this key's effect is about to start. Await `flush` before touching the world. */
+  begin<Content extends Body>(body: Content, recovery: Recovery): Content {
+    return this.#record("intent", body, { recovery });
+  }
+
+  /** Records something that happened, however often it does. */
+  note(body: Body): void {
+    this.#record(undefined, body, {});
+  }
+
+  /** Resolves once all that came before is durable, which also proves that this attempt still holds the run. */
+  async flush(): Promise<void> {
+    try {
+      await this.#source.journal.flush();
+    } catch (error) {
+      throw new Halt({ type: "broken", error });
+    }
+  }
+
+  #record<Content extends Body>(role: Entry["role"], body: Content, head: Pick<Entry, "digest" | "recovery">): Content {
+    const content = isEvent(body) ? { ...body, ...this.ids } : body;
+    const entry = this.#source.journal.append({ key: this.key, role, ...head }, content);
+    place(this.slot, entry);
+    return entry.body;
+  }
+}
+
+function diverged(path: string): Halt {
+  const error = new ReinsError("DIVERGED", `The call at ${path} is not the one that the journal holds there.`, {
+    hint: "The runtime or program that makes it has changed, or is not deterministic. Restore it, or start a new run.",
+  });
+  return new Halt({ type: "fatal", error });
+}

@@ -1,0 +1,87 @@
+import {
+  didYouMean,
+  type Json,
+  type JsonObject,
+  type Manifest,
+  type Problem,
+  typeOfValue,
+  type Variable,
+  type VariableType,
+} from "@reins/core";
+import type { Planner } from "./graph.ts";
+
+export function fitsType(value: Json, type: VariableType): boolean {
+  if (value === null) return false;
+  return type === "json" ? typeof value === "object" : typeOfValue(value) === type;
+}
+
+export function describeType(type: VariableType): string {
+  return { json: "an object or an array", object: "an object", array: "an array" }[type as string] ?? `a ${type}`;
+}
+
+export function describeValue(value: Json): string {
+  return value === null ? "null" : describeType(typeOfValue(value));
+}
+
+/** A value as typed on a command line. Text that does not read as the type stays text, and is refused as such. */
+export function parseTyped(text: string, type: VariableType | undefined): Json {
+  if (type === undefined || type === "string") return text;
+  try {
+    const value: Json = JSON.parse(type === "boolean" ? text.toLowerCase() : text);
+    return value === Infinity || value === -Infinity ? text : value;
+  } catch {
+    return text;
+  }
+}
+
+/** The variables that a run must be given: read before anything writes them, with no default. */
+export function requiredVariables(manifest: Manifest, planner: Planner): Variable[] {
+  const { reads, nodes } = planner.block(manifest.steps);
+  const unwritten = new Set<string>();
+  const written = new Set<string>();
+  for (const node of nodes) {
+    // A loop may read in one pass what it wrote in the one before.
+    const carried = node.step.type === "loop" ? planner.pass(node.step).writes : undefined;
+    for (const name of node.reads)
+      if (reads.has(name) && !written.has(name) && !carried?.has(name)) unwritten.add(name);
+    for (const name of node.writes) written.add(name);
+  }
+  return (manifest.variables ?? []).filter(
+    ({ key, value, requiresOverride }) => requiresOverride || (value === undefined && unwritten.has(key.toLowerCase())),
+  );
+}
+
+/** Checks the values given for a run against the manifest's declarations. */
+export function checkInputs(manifest: Manifest, planner: Planner, given: JsonObject): Problem[] {
+  const declared = new Map((manifest.variables ?? []).map((variable, index) => [variable.key, { variable, index }]));
+  const problems: Problem[] = [];
+  const refuse = (key: string, message: string, hint: string): void => {
+    const index = declared.get(key)?.index;
+    problems.push({
+      severity: "error",
+      message,
+      hint,
+      path: index === undefined ? ["variables"] : ["variables", index],
+    });
+  };
+  for (const [key, value] of Object.entries(given)) {
+    const type = declared.get(key)?.variable.type;
+    if (type === undefined) {
+      const hint = didYouMean(key, declared.keys()) ?? "Declare it under `variables`, or leave it out.";
+      refuse(key, `A value was given for "${key}", which the manifest does not declare.`, hint);
+    } else if (!fitsType(value, type)) {
+      const message = `The variable "${key}" must be ${describeType(type)}, but was given ${describeValue(value)}.`;
+      refuse(key, message, type === "string" ? "Put the value in quotes." : "Write the value as JSON.");
+    }
+  }
+  for (const { key } of requiredVariables(manifest, planner)) {
+    if (!Object.hasOwn(given, key)) refuse(key, `The variable "${key}" needs a value.`, `Pass --var ${key}=…`);
+  }
+  return problems;
+}
+
+export function defaultsOf(manifest: Manifest): JsonObject {
+  return Object.fromEntries(
+    (manifest.variables ?? []).flatMap(({ key, value }) => (value === undefined ? [] : [[key, value]])),
+  );
+}

@@ -1,0 +1,184 @@
+import { type Budget, type EventOf, hasCode, type Json, type Lease, type RunEvent } from "@reins/core";
+import { hydrate } from "../journal/codec.ts";
+import type { History } from "../journal/history.ts";
+import { Journal } from "../journal/journal.ts";
+import { type BodyOf, toEvent } from "../journal/record.ts";
+import { Scope } from "../journal/scope.ts";
+import { createPlanner } from "../language/graph.ts";
+import type { Services } from "../services.ts";
+import { runManifest } from "../steps/manifest.ts";
+import { createBudgetGuard } from "./budget.ts";
+import { createFeed } from "./feed.ts";
+import type { AttemptOptions, Frame, RunContext } from "./frame.ts";
+import { errorInfo, Halt, isSuspension, suspend } from "./halt.ts";
+import { createInbox } from "./inbox.ts";
+import { createLimiter } from "./limiter.ts";
+import { sharedController } from "./timing.ts";
+
+type EndingType = "run.completed" | "run.failed" | "run.suspended" | "run.cancelled";
+export type Ending = EventOf<EndingType>;
+
+export interface Attempt {
+  id: string;
+  events(): AsyncIterable<RunEvent>;
+  /** Rejects only if the ending could not be recorded. */
+  ending: Promise<Ending>;
+  interrupt(): void;
+  /** Looks at the inbox now, rather than at the next poll. */
+  nudge(): void;
+}
+
+export interface ResumeOptions extends AttemptOptions {
+  budget?: Budget;
+  /** Does the run's work in place of its manifest's steps. */
+  work?(frame: Frame): Promise<Json>;
+}
+
+const inboxPollMs = 500;
+
+/** Runs a run from its beginning over what the journal already holds. Starting and resuming are both this. */
+export function runAttempt(
+  services: Services,
+  lease: Lease,
+  { definition, root, ledger }: History,
+  options: ResumeOptions,
+): Attempt {
+  const { store, limits } = services;
+  const id = lease.runId;
+  const stop = sharedController();
+  const feed = createFeed(store, id, ledger.length);
+  const inbox = createInbox(store, id);
+  const publish = (event: RunEvent | undefined): void => {
+    if (!event) return;
+    services.observe?.(event);
+    feed.publish(event);
+  };
+  const broke = (error: unknown): void => stop.abort(new Halt({ type: "broken", error }));
+  const inherited = ledger.length;
+  const journal = new Journal(ledger, services.secrets, {
+    write: (commit) => store.append(lease, commit),
+    committed(entries) {
+      if (feed.hasReaders || services.observe) for (const entry of entries) publish(toEvent(id, entry));
+      const last = entries.at(-1);
+      if (last) feed.reached(last.position + 1);
+    },
+    broke,
+  });
+  const scope = new Scope({ journal, hydrate: (entry) => hydrate(store, id, entry) }, root);
+
+  inbox.onChange(() => {
+    const cancellation = inbox.cancellation();
+    if (cancellation) stop.abort(new Halt({ type: "cancelled", ...cancellation }));
+  });
+  // A store that is briefly away is tried again at the next beat; only a failed append ends the attempt.
+  const nudge = (): void => void inbox.refresh().catch(() => {});
+  const renew = (): void => void store.renew(lease).catch((error) => hasCode(error, "LEASE_LOST") && broke(error));
+  const unwatch = store.watch?.(id, nudge);
+  const timers = [setInterval(renew, limits.leaseMs / 3), setInterval(nudge, unwatch ? 10 * inboxPollMs : inboxPollMs)];
+
+  async function walk(): Promise<Json> {
+    await inbox.refresh();
+    stop.signal.throwIfAborted();
+    const attempt = ledger.attempts + 1;
+    scope.note(
+      attempt === 1 ? { type: "run.started", attempt, name: definition.name } : { type: "run.resumed", attempt },
+    );
+    const budget = attempt === 1 ? { ...definition.budget, ...options.budget } : options.budget;
+    if (budget && Object.keys(budget).length > 0) scope.note({ type: "budget", budget });
+    if (attempt > 1) journal.setState({ status: "running" });
+
+    const { manifest, execution } = definition;
+    const width = execution?.mode === "parallel" ? (execution.maxConcurrency ?? 4) : Infinity;
+    const run: RunContext = {
+      ...{ id, definition, services, options, journal, inherited, inbox, root: scope },
+      budget: createBudgetGuard(ledger, limits),
+      envelopes: await services.envelopes(definition.principal),
+      planner: createPlanner(services.conditions, definition.experts, execution?.mode === "sequential"),
+      slots: createLimiter(Math.min(width, limits.concurrency)),
+      asking: createLimiter(1),
+      skillQuestions: createLimiter(1),
+      delta({ key, ids }, text) {
+        if (!feed.hasReaders && !services.observe) return;
+        const body = { type: "text.delta", text: services.secrets.redact(text), ...ids } as const;
+        publish(toEvent(id, { key, time: Date.now(), body }));
+      },
+    };
+    const frame: Frame = {
+      ...{ run, scope, manifest, signal: stop.signal, connections: [manifest.connections ?? []] },
+      ...{ depth: 0, failuresBefore: ledger.lastFailure, doomed: () => false },
+    };
+    for (let length = -1; ; ) {
+      try {
+        return await (options.work?.(frame) ?? runManifest(frame, definition.variables));
+      } catch (error) {
+        if (!isSuspension(error) || stop.signal.aborted || ledger.length === length) throw error;
+        // An answer that came while other work was finishing needs no new attempt.
+        await inbox.refresh();
+        if (![...ledger.pending.values()].some((approval) => inbox.answer(approval.id))) throw error;
+        length = ledger.length;
+      }
+    }
+  }
+
+  function completed(output: Json, endedEarly?: string): BodyOf<EndingType> {
+    const report = { dryRun: true, ...ledger.planned, ...(endedEarly ? { endedEarly } : { output }) };
+    return { type: "run.completed", output: definition.dryRun ? report : output, usage: ledger.usage };
+  }
+
+  function stopped(thrown: unknown): BodyOf<EndingType> {
+    const { usage } = ledger;
+    const overruled = stop.signal.aborted && !(isSuspension(stop.signal.reason) && !isSuspension(thrown));
+    const error: unknown = overruled ? stop.signal.reason : thrown;
+    if (!(error instanceof Halt)) return { type: "run.failed", error: errorInfo(error, "RUN_FAILED"), usage };
+    switch (error.cause.type) {
+      case "suspended":
+        return { type: "run.suspended", ...error.cause.suspension, usage };
+      case "dry-run-ended":
+        return completed(null, error.cause.message);
+      case "fatal":
+        return { type: "run.failed", error: errorInfo(error.cause.error, "RUN_FAILED"), usage };
+      case "cancelled":
+        return { type: "run.cancelled", by: error.cause.by, usage };
+      case "broken":
+        throw error.cause.error;
+    }
+  }
+
+  async function finish(): Promise<Ending> {
+    try {
+      const entry = journal.append({ key: "" }, await walk().then(completed, stopped));
+      const { body } = entry;
+      if (body.type === "run.suspended") {
+        const { reason, message, until } = body;
+        journal.setState({ status: "suspended", suspension: { reason, message, until } });
+      } else journal.setState({ status: finalStatus[body.type] });
+      await journal.close();
+      return toEvent(id, entry) as Ending;
+    } catch (error) {
+      await giveBack(services, lease);
+      throw error;
+    } finally {
+      for (const timer of timers) clearInterval(timer);
+      unwatch?.();
+      feed.end();
+    }
+  }
+
+  const ending = finish();
+  // Nobody has to wait for a run. One that could not record its end is abandoned, and `recover` finds it.
+  ending.catch(() => {});
+  const interrupt = (): void => stop.abort(suspend("interrupted", "The run was interrupted."));
+  return { id, events: feed.read, ending, interrupt, nudge };
+}
+
+const finalStatus = { "run.completed": "completed", "run.failed": "failed", "run.cancelled": "cancelled" } as const;
+
+/** Releases a lease without recording anything. If the store cannot do even that, the lease expires. */
+export async function giveBack({ store }: Pick<Services, "store">, lease: Lease): Promise<void> {
+  try {
+    const run = await store.get(lease.runId);
+    if (run) await store.append(lease, { position: run.length, records: [], release: true });
+  } catch {
+    // See above.
+  }
+}

@@ -1,0 +1,74 @@
+import type { Budget, ModelProfile, Usage } from "@reins/core";
+import type { Ledger } from "../journal/ledger.ts";
+import { suspend } from "./halt.ts";
+import { unlessAborted } from "./timing.ts";
+
+interface Spend {
+  totalTokens: number;
+  costUsd: number;
+}
+
+export interface BudgetGuard {
+  limit: Budget;
+  /** Suspends the run if any budget is used up. */
+  check(): void;
+  /** Waits until the calls in flight leave room for another. Call what it gives once that call's usage is recorded. */
+  reserve(estimate: () => Spend, signal: AbortSignal): Promise<() => void>;
+}
+
+export function costOf(usage: Usage, price: ModelProfile["price"]): number | undefined {
+  if (!price) return usage.costUsd;
+  const cached = usage.cachedInputTokens ?? 0;
+  const input = (usage.inputTokens - cached) * price.input + cached * (price.cachedInput ?? price.input);
+  return (input + usage.outputTokens * price.output) / 1e6;
+}
+
+/** The run's own budget and the host's both hold. */
+export function createBudgetGuard(ledger: Ledger, host: Budget): BudgetGuard {
+  const lowest = (key: keyof Budget): number => Math.min(ledger.budget[key] ?? Infinity, host[key] ?? Infinity);
+  const [tokens, cost, time] = [lowest("maxTotalTokens"), lowest("maxCostUsd"), lowest("maxDurationMs")];
+  const reserved: Spend = { totalTokens: 0, costUsd: 0 };
+  let inFlight = 0;
+  let settled = Promise.withResolvers<void>();
+
+  const exhausted = (key: keyof Budget, used: string, flag: string): never => {
+    const where = host[key] === lowest(key) ? `limits.${key} in the host configuration` : `it with ${flag}`;
+    throw suspend("budget", `The run has used ${used}; ${key} is ${lowest(key)}. Raise ${where}, and resume.`);
+  };
+  const check = (): void => {
+    const { totalTokens, costUsd = 0 } = ledger.usage;
+    const worked = ledger.workedMs + Date.now() - ledger.lastTime;
+    if (totalTokens >= tokens) exhausted("maxTotalTokens", `${totalTokens} tokens`, "--max-total-tokens");
+    if (costUsd >= cost) exhausted("maxCostUsd", `$${costUsd.toFixed(4)}`, "--max-cost-usd");
+    if (worked >= time) exhausted("maxDurationMs", `${worked} ms`, "--max-duration");
+  };
+  const hasRoom = (): boolean =>
+    ledger.usage.totalTokens + reserved.totalTokens < tokens && (ledger.usage.costUsd ?? 0) + reserved.costUsd < cost;
+
+  return {
+    limit: { ...(cost < Infinity && { maxCostUsd: cost }) },
+    check,
+    async reserve(estimate, signal) {
+      check();
+      if (tokens === Infinity && cost === Infinity) return () => {};
+      while (inFlight > 0 && !hasRoom()) {
+        await unlessAborted(signal, settled.promise);
+        check();
+      }
+      const guess = estimate();
+      const totalTokens = Math.max(guess.totalTokens, ledger.largestCall.totalTokens);
+      const costUsd = Math.max(guess.costUsd, ledger.largestCall.costUsd);
+      const shift = (sign: 1 | -1): void => {
+        inFlight += sign;
+        reserved.totalTokens += sign * totalTokens;
+        reserved.costUsd += sign * costUsd;
+      };
+      shift(1);
+      return () => {
+        shift(-1);
+        settled.resolve();
+        settled = Promise.withResolvers();
+      };
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import type { Answer, Approval, ConnectionBinding, Envelope, Manifest } from "@reins/core";
+import type { Journal } from "../journal/journal.ts";
+import type { Definition } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
+import type { Planner } from "../language/graph.ts";
+import type { Services } from "../services.ts";
+import type { BudgetGuard } from "./budget.ts";
+import type { Inbox } from "./inbox.ts";
+import type { Limiter } from "./limiter.ts";
+
+export interface AttemptOptions {
+  inDoubt?: "retry" | "skip" | "fail";
+  ask?(approval: Approval, signal: AbortSignal): Promise<Omit<Answer, "respondedAt"> | undefined>;
+}
+
+/** What all parts of one attempt share. */
+export interface RunContext {
+  id: string;
+  definition: Definition;
+  services: Services;
+  options: AttemptOptions;
+  journal: Journal;
+  root: Scope;
+  /** The journal's length when this attempt began. */
+  inherited: number;
+  inbox: Inbox;
+  budget: BudgetGuard;
+  envelopes: Envelope[];
+  planner: Planner;
+  /** Bounds the steps that work at once. */
+  slots: Limiter;
+  /** A person is asked one thing at a time. */
+  asking: Limiter;
+  /** Tasks that want the same skill share one question. */
+  skillQuestions: Limiter;
+  delta(scope: Scope, text: string): void;
+}
+
+/** Where in a run some work happens, and under what limits. */
+export interface Frame {
+  run: RunContext;
+  scope: Scope;
+  signal: AbortSignal;
+  manifest: Manifest;
+  connections: ConnectionBinding[][];
+  /** How many delegates and sub-runs enclose it. */
+  depth: number;
+  /** Whether a loop of `manifest` encloses it. */
+  inLoop?: boolean;
+  /** A step failure recorded before this position has been dealt with, so that step is tried again. */
+  failuresBefore: number;
+  /** Whether something earlier in manifest order has failed, so that no new step should start here. */
+  doomed(): boolean;
+}
+
+export function within(frame: Frame, scope: Scope): Frame {
+  return { ...frame, scope };
+}
+
+/** The frame of a delegate or a sub-run that starts at this frame's key. */
+export function childFrame(frame: Frame): Frame {
+  const { scope, run } = frame;
+  const ids = { childId: `${run.id}/${scope.path}`, parentId: scope.ids.childId ?? run.id };
+  return { ...frame, scope: scope.with({ ...ids, turn: undefined, callId: undefined }), depth: frame.depth + 1 };
+}

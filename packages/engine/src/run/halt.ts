@@ -1,0 +1,53 @@
+import { type ErrorInfo, messageOf, ReinsError, type Suspension } from "@reins/core";
+
+type Cause =
+  | { type: "suspended"; suspension: Suspension }
+  /** A dry run reached something that it cannot pretend to do. */
+  | { type: "dry-run-ended"; message: string }
+  /** A failure that `retry` and `onError` must not hide. */
+  | { type: "fatal"; error: ReinsError }
+  | { type: "cancelled"; by?: string }
+  /** The journal cannot be written. */
+  | { type: "broken"; error: unknown };
+
+/** Unwinds the engine's own stack. No step handles one, and it never reaches a runtime, a tool or a program. */
+export class Halt {
+  readonly cause: Cause;
+
+  constructor(cause: Cause) {
+    this.cause = cause;
+  }
+}
+
+export function suspend(reason: Suspension["reason"], message: string, until?: string): Halt {
+  return new Halt({ type: "suspended", suspension: { reason, message, until } });
+}
+
+export function isSuspension(error: unknown): error is Halt {
+  return error instanceof Halt && error.cause.type === "suspended";
+}
+
+const urgency: Record<Cause["type"], number> = { suspended: 0, "dry-run-ended": 0, fatal: 1, cancelled: 2, broken: 3 };
+
+/** Of what stopped several branches, in their order, what stops them all: the first, unless a later is more urgent. */
+export function prevailing(errors: unknown[]): unknown {
+  const rank = (error: unknown): number => (error instanceof Halt ? urgency[error.cause.type] : 0);
+  return errors.reduce((chosen, error) => (rank(error) > rank(chosen) ? error : chosen));
+}
+
+/** Like `Promise.all`, except that all work in flight ends before anything is thrown. */
+export async function allFinished<Value>(work: Promise<Value>[]): Promise<Value[]> {
+  const settled = await Promise.allSettled(work);
+  const errors = settled.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
+  if (errors.length > 0) throw prevailing(errors);
+  return settled.map((outcome) => (outcome as PromiseFulfilledResult<Value>).value);
+}
+
+export function errorInfo(error: unknown, fallbackCode: string): ErrorInfo {
+  if (!ReinsError.is(error)) return { code: fallbackCode, message: messageOf(error) };
+  return { code: error.code, message: error.message, ...(error.hint && { hint: error.hint }) };
+}
+
+export function errorFrom({ code, message, hint }: ErrorInfo): ReinsError {
+  return new ReinsError(code, message, { hint });
+}

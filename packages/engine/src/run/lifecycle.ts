@@ -1,0 +1,141 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { type Answer, type Approval, hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
+import { encode, hydrate } from "../journal/codec.ts";
+import { type History, readHistory } from "../journal/history.ts";
+import { isHeld, newClaim, takeLease } from "../journal/holder.ts";
+import { emptyLedger, tally } from "../journal/ledger.ts";
+import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal/record.ts";
+import type { Entry } from "../journal/tree.ts";
+import type { Services } from "../services.ts";
+import { answerOf } from "./approval.ts";
+import { type Attempt, type Ending, giveBack, type ResumeOptions, runAttempt } from "./attempt.ts";
+import { answerKey, cancelKey } from "./inbox.ts";
+
+/**
+ * Records a run's definition. With `start` this worker goes on with it; without, it is left for any worker to resume.
+ */
+async function create(services: Services, id: string, wanted: Definition, start: boolean) {
+  const json = services.secrets.stringify({ type: "created", format: journalFormat, definition: wanted });
+  const record = { key: "", time: Date.now(), body: JSON.parse(json) as BodyOf<"created"> };
+  const { definition } = record.body;
+  const blobs = new Map<string, Uint8Array>();
+  const lease = await services.store.create(
+    { id, name: definition.name, tenant: definition.principal.tenant, createdAt: record.time },
+    newClaim(services.limits.leaseMs),
+    {
+      position: 0,
+      records: [encode(record, json, blobs)],
+      blobs,
+      state: { status: "running", pending: [] },
+      release: !start,
+    },
+  );
+  const history: History = { definition, root: {}, ledger: emptyLedger(), last: { ...record, position: 0 } };
+  tally(history.ledger, history.last);
+  return { lease, history };
+}
+
+export async function startRun(
+  services: Services,
+  id: string,
+  definition: Definition,
+  options: ResumeOptions = {},
+): Promise<Attempt> {
+  const { lease, history } = await create(services, id, definition, true);
+  return runAttempt(services, lease, history, options);
+}
+
+/** Creates a run for another worker to take up with `resumeRun`. */
+export async function submitRun(services: Services, id: string, definition: Definition): Promise<void> {
+  await create(services, id, definition, false);
+}
+
+export async function resumeRun(services: Services, run: StoredRun, options: ResumeOptions = {}): Promise<Attempt> {
+  const { store } = services;
+  if (isOver(run)) return pastAttempt(store, run.id, (await readHistory(store, run.id)).last);
+  const lease = await takeLease(store, run, services.limits.leaseMs);
+  let history: History;
+  try {
+    history = await readHistory(store, run.id);
+  } catch (error) {
+    await giveBack(services, lease);
+    throw error;
+  }
+  const { type } = history.last.body;
+  if (type !== "run.completed" && type !== "run.cancelled") return runAttempt(services, lease, history, options);
+  // Another worker finished it between the look and the lease.
+  await giveBack(services, lease);
+  return pastAttempt(store, run.id, history.last);
+}
+
+function isOver({ state }: StoredRun): boolean {
+  return state.status === "completed" || state.status === "cancelled";
+}
+
+/** A run that is over gives its last event again, and records nothing. */
+async function pastAttempt(store: Store, id: string, last: Entry): Promise<Attempt> {
+  const ending = toEvent(id, await hydrate(store, id, last)) as Ending;
+  async function* events(): AsyncGenerator<Ending> {
+    yield ending;
+  }
+  return { id, events, ending: Promise.resolve(ending), interrupt() {}, nudge() {} };
+}
+
+/** Asks the run's worker to stop, or stands in for it if there is none. `posted` lets a local one hear at once. */
+export async function cancelRun(services: Services, run: StoredRun, by?: string, posted?: () => void): Promise<void> {
+  const { store } = services;
+  if (run.state.status !== "completed") await store.post(run.id, cancelKey, JSON.stringify({ by }));
+  posted?.();
+  for (let now: StoredRun | undefined = run; now && now.state.status !== "cancelled"; now = await store.get(run.id)) {
+    if (now.state.status === "completed") {
+      throw new ReinsError("RUN_FINISHED", `Run ${run.id} has already completed, so there is nothing to cancel.`);
+    }
+    try {
+      if (isHeld(now)) await delay(50);
+      else await (await resumeRun(services, now)).ending;
+    } catch (error) {
+      if (!hasCode(error, "RUN_BUSY", "LEASE_LOST")) throw error;
+    }
+  }
+}
+
+/** A run's pending approvals, split by whether the inbox holds an answer yet. */
+export async function approvalsOf(store: Store, run: StoredRun): Promise<{ open: Approval[]; answered: Approval[] }> {
+  const { pending } = run.state;
+  const inbox = pending.length > 0 ? await store.inbox(run.id) : new Map();
+  const isAnswered = (approval: Approval): boolean => inbox.has(answerKey(approval.id));
+  return { open: pending.filter((approval) => !isAnswered(approval)), answered: pending.filter(isAnswered) };
+}
+
+export function runIdOf(approvalId: string): string {
+  return approvalId.slice(0, Math.max(0, approvalId.lastIndexOf(".")));
+}
+
+export async function answerApproval(
+  { store, secrets }: Services,
+  run: StoredRun | undefined,
+  id: string,
+  answer: Omit<Answer, "respondedAt">,
+): Promise<Approval> {
+  const approval = run?.state.pending.find((pending) => pending.id === id);
+  if (run && approval && (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(answer)))))
+    return approval;
+  const earlier = run && (await store.inbox(run.id)).get(answerKey(id));
+  if (!earlier) {
+    throw new ReinsError("APPROVAL_NOT_FOUND", `No approval ${JSON.stringify(id)} is pending.`, {
+      hint: "`reins approvals` lists those that are.",
+    });
+  }
+  const { approved, by, respondedAt }: Answer = JSON.parse(earlier);
+  const verdict = `${approved ? "approved" : "denied"}${by ? ` by ${by}` : ""}`;
+  throw new ReinsError("APPROVAL_ANSWERED", `${id} was already ${verdict}, at ${respondedAt}. That answer stands.`);
+}
+
+/** Whether resuming would get the run any further, with nothing more from a person. */
+export async function isReady(store: Store, run: StoredRun): Promise<boolean> {
+  const { status, suspension } = run.state;
+  if ((status !== "running" && status !== "suspended") || isHeld(run)) return false;
+  if (status === "running" || suspension?.reason === "interrupted") return true;
+  if (suspension?.reason === "rate-limit" && Date.parse(suspension.until ?? "") <= Date.now()) return true;
+  return (await approvalsOf(store, run)).answered.length > 0;
+}

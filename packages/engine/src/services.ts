@@ -1,0 +1,110 @@
+import type {
+  AgentPrincipal,
+  Budget,
+  CallFacts,
+  ConditionLanguage,
+  ConnectionBinding,
+  Decision,
+  Envelope,
+  ExecRequest,
+  ExecResult,
+  Isolate,
+  Json,
+  Limits,
+  Model,
+  ModelChoice,
+  ModelProfile,
+  Policy,
+  RunEvent,
+  Runtime,
+  RuntimeName,
+  Skill,
+  Store,
+  Tier,
+  Tool,
+  ToolInfo,
+} from "@reins/core";
+import type { Secrets } from "./journal/secrets.ts";
+
+export type EngineLimits = Budget & Required<Omit<Limits, keyof Budget>>;
+
+export const defaultLimits: EngineLimits = {
+  concurrency: 8,
+  maxTurns: 100,
+  maxDepth: 5,
+  maxToolOutputBytes: 30_000,
+  toolTimeoutMs: 600_000,
+  modelRetries: 5,
+  modelIdleMs: 120_000,
+  maxRetryAfterMs: 120_000,
+  outputRepairs: 2,
+  leaseMs: 15_000,
+};
+
+export interface ResolvedModel extends Pick<ModelProfile, "maxOutputTokens" | "price" | "options"> {
+  model: Model;
+  contextWindow: number;
+}
+
+export interface ProposedCall {
+  runId: string;
+  tool: ToolInfo;
+  input: Json;
+  facts: CallFacts;
+  principal: AgentPrincipal;
+  envelopes: Envelope[];
+}
+
+export interface ToolRequest {
+  /** Names and patterns. A plain name that no tool has is an error. */
+  names: string[];
+  /** The bindings of the manifest, then of each manifest above it. All of them narrow. */
+  connections: ConnectionBinding[][];
+  warn(message: string): void;
+}
+
+export type ServerSkill = Exclude<Skill, { type: "interactiveSkill" }>;
+
+/** All that the engine needs from outside. The host supplies it. */
+export interface Services {
+  store: Store;
+  conditions: ConditionLanguage;
+  limits: EngineLimits;
+  policy: Policy;
+  secrets: Secrets;
+  /** Sees every event once it is durable. */
+  observe?(event: RunEvent): void;
+
+  runtime(name: RuntimeName): Promise<Runtime>;
+  /** Says, at the start of a task on a harness, whose account pays. */
+  payer(name: RuntimeName): Promise<string | undefined>;
+  model(choice: ModelChoice | undefined): Promise<ResolvedModel>;
+  /** What a choice means to a harness, which has its own models. */
+  harnessModel(choice: ModelChoice | undefined): { tier: Tier; model?: string };
+  /** The price of a model that a harness reports having used. */
+  price(modelId: string): ModelProfile["price"];
+  /** The host's instructions and then, if `project` is set, the workspace's. */
+  instructions(task: {
+    principal: AgentPrincipal;
+    stepId?: string;
+    expert?: string;
+    project: boolean;
+  }): Promise<string[]>;
+
+  tools(request: ToolRequest): Promise<Tool[]>;
+  /** `launch` is what the operator must approve first. It is absent if the host already has the connection. */
+  skill(name: string, skill: ServerSkill): { launch?: string; open(): Promise<Tool[]> };
+  envelopes(principal: AgentPrincipal): Promise<Envelope[]>;
+  /** False if every call of the tool would be denied. */
+  offers(tool: ToolInfo, envelopes: Envelope[]): boolean;
+  /** Never rejects. */
+  authorize(call: ProposedCall): Promise<Decision>;
+  /** Sees each result before it is recorded. */
+  redactResult?(output: Json, call: ProposedCall): Promise<Json>;
+
+  webhooks: { allows(url: URL): boolean; secret(): string | undefined };
+  /** Runs a `code` step offline. `env` has passed the host's allow-list. */
+  exec(request: Omit<ExecRequest, "confinement">): Promise<ExecResult>;
+  allowsEnvironment(name: string): boolean;
+  isolate(): Promise<Isolate>;
+}

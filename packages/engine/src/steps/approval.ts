@@ -1,0 +1,20 @@
+import { type ApprovalStep, type Json, ReinsError } from "@reins/core";
+import { fill } from "../language/template.ts";
+import type { Variables } from "../language/variables.ts";
+import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
+import type { Frame } from "../run/frame.ts";
+import { Halt } from "../run/halt.ts";
+
+export async function runApproval(frame: Frame, step: ApprovalStep, variables: Variables): Promise<Json> {
+  const reason = fill(step.prompt, variables);
+  if (frame.run.definition.dryRun) {
+    notePlanned(frame, "approvals", { reason });
+    return { approved: true, dryRun: true };
+  }
+  const answer = await awaitAnswer(frame, { kind: "step", reason });
+  const { approved, respondedAt, note, response = note } = answer;
+  if (approved) return { approved, respondedAt, ...(response !== undefined && { response }) };
+  if (step.onDeny === "continue") return { approved, note: note ?? null };
+  const error = new ReinsError("APPROVAL_DENIED", `The step "${step.id}" was denied. ${describeRefusal(answer)}`);
+  throw new Halt({ type: "fatal", error });
+}

@@ -1,0 +1,45 @@
+import { type Json, type JsonObject, ReinsError, type SubRunStep } from "@reins/core";
+import { defaultsOf, describeType, describeValue, fitsType, requiredVariables } from "../language/inputs.ts";
+import { Variables } from "../language/variables.ts";
+import { childFrame, type Frame } from "../run/frame.ts";
+import { runBlock } from "./schedule.ts";
+import { checkSize } from "./step.ts";
+
+/** Runs the frame's manifest, and gives its result. */
+export async function runManifest(frame: Frame, given: JsonObject): Promise<Json> {
+  const { steps } = frame.manifest;
+  const variables = new Variables(defaultsOf(frame.manifest));
+  variables.assign(given);
+  const outcomes = await runBlock(frame, steps, variables);
+  const outputs = (wanted: (index: number) => unknown): Json[] =>
+    outcomes.flatMap(({ output }, index) => (output !== undefined && wanted(index) ? [output] : []));
+  const marked = outputs((index) => steps[index]?.includeInFinalOutput);
+  const result = marked.length > 1 ? marked : ((marked.length === 1 ? marked : outputs(() => true)).at(-1) ?? null);
+  checkSize(frame, result, "The result");
+  return result;
+}
+
+export async function runSubRun(frame: Frame, step: SubRunStep, parent: Variables): Promise<Json> {
+  const { manifest, variableMappings } = step;
+  if (!manifest) throw new ReinsError("INVALID_INPUT", `The manifest of the sub-run "${step.id}" was not loaded.`);
+  const passed = variableMappings
+    ? Object.entries(variableMappings).map(([key, path]) => [key, parent.lookup(path)] as const)
+    : Object.entries(parent.all());
+  const declared = new Map(manifest.variables?.map((variable) => [variable.key.toLowerCase(), variable]));
+  const given: JsonObject = {};
+  for (const [name, value] of passed) {
+    if (value === undefined) continue;
+    const { key = name, type } = declared.get(name.toLowerCase()) ?? {};
+    if (type && value !== null && !fitsType(value, type)) {
+      const needs = `"${key}" to be ${describeType(type)}, but it is ${describeValue(value)}`;
+      throw new ReinsError("INVALID_VARIABLE", `The sub-run "${step.id}" needs ${needs}.`);
+    }
+    given[key] = value;
+  }
+  const missing = requiredVariables(manifest, frame.run.planner).find(({ key }) => !Object.hasOwn(given, key));
+  if (missing) throw new ReinsError("INVALID_VARIABLE", `The sub-run "${step.id}" got no value for "${missing.key}".`);
+
+  const connections = [manifest.connections ?? [], ...frame.connections];
+  const inherited = { ...manifest, model: manifest.model ?? frame.manifest.model };
+  return runManifest({ ...childFrame(frame), manifest: inherited, connections, inLoop: false }, given);
+}

@@ -1,0 +1,68 @@
+import type { Json, JsonObject, Step } from "@reins/core";
+import type { StepNode } from "../language/graph.ts";
+import { Variables } from "../language/variables.ts";
+import type { Frame } from "../run/frame.ts";
+import { allFinished, isSuspension, suspend } from "../run/halt.ts";
+import { runStep } from "./step.ts";
+
+/** What a step gave. A skipped step has no `output`. */
+export interface Outcome {
+  output?: Json;
+  written: JsonObject;
+}
+
+/** Stands for a step that was not started. What stopped it comes earlier in manifest order, so that is reported. */
+export const notStarted = suspend("interrupted", "An earlier step has failed.");
+
+/** Runs a list of steps, and publishes what they wrote to `variables` as if they had run one after another. */
+export async function runBlock(frame: Frame, steps: Step[], variables: Variables): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  for (const segment of frame.run.planner.block(steps).segments) {
+    const [only] = segment;
+    const finished =
+      only && segment.length === 1
+        ? [await runStep(frame, only.step, variables)]
+        : await runSegment(frame, segment, variables);
+    for (const outcome of finished) {
+      variables.assign(outcome.written);
+      outcomes.push(outcome);
+    }
+  }
+  return outcomes;
+}
+
+/** Each step starts the moment the variables that it reads are ready. */
+function runSegment(frame: Frame, segment: StepNode[], base: Variables): Promise<Outcome[]> {
+  const running = new Map<StepNode, Promise<Outcome>>();
+  const resolved = new Map<string, Promise<JsonObject>>();
+  let firstFailure = Infinity;
+
+  /** A variable as it stands after a step: that step's value or, if it wrote none, the nearest earlier one. */
+  function valueAfter(writer: StepNode | undefined, name: string): Promise<JsonObject> {
+    if (!writer) return Promise.resolve({});
+    const key = `${writer.index}/${name}`;
+    const value =
+      resolved.get(key) ??
+      Promise.resolve(running.get(writer)).then((outcome) => {
+        const own = Object.entries(outcome?.written ?? {}).filter(([written]) => written.toLowerCase() === name);
+        return own.length > 0 ? Object.fromEntries(own) : valueAfter(writer.writers.get(name), name);
+      });
+    resolved.set(key, value);
+    return value;
+  }
+
+  async function start(node: StepNode): Promise<Outcome> {
+    const inputs = new Variables({}, base);
+    for (const name of node.reads) inputs.assign(await valueAfter(node.writers.get(name), name));
+    for (const earlier of node.after) await running.get(earlier);
+    try {
+      return await runStep({ ...frame, doomed: () => firstFailure < node.index || frame.doomed() }, node.step, inputs);
+    } catch (error) {
+      if (!isSuspension(error)) firstFailure = Math.min(firstFailure, node.index);
+      throw error;
+    }
+  }
+
+  for (const node of segment) running.set(node, start(node));
+  return allFinished([...running.values()]);
+}

@@ -1,0 +1,77 @@
+import { type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
+import { type BodyOf, nameOf } from "../journal/record.ts";
+import type { Variables } from "../language/variables.ts";
+import { type Frame, within } from "../run/frame.ts";
+import { runApproval } from "./approval.ts";
+import { runCode } from "./code.ts";
+import { runLoop } from "./loop.ts";
+import { runSubRun } from "./manifest.ts";
+import { runPrompt } from "./prompt.ts";
+import { notStarted, type Outcome } from "./schedule.ts";
+import { runScript, runTool } from "./tool.ts";
+import { type Produced, withTries } from "./tries.ts";
+import { runWebhook } from "./webhook.ts";
+
+type StepEnd = BodyOf<"step.completed" | "step.skipped" | "step.failed">;
+
+/** One step, as one effect: once it has ended, it is never entered again. */
+export async function runStep(outer: Frame, step: Step, variables: Variables): Promise<Outcome> {
+  const frame = within(outer, outer.scope.child(nameOf(step.id), { stepId: step.id }));
+  const { run, scope } = frame;
+  const topLevel = outer.scope.key === "";
+  const endedBefore = scope.slot.result !== undefined;
+
+  const live = async (): Promise<StepEnd> => {
+    frame.signal.throwIfAborted();
+    if (frame.doomed()) throw notStarted;
+    if (!run.planner.condition(step.when).test(variables.conditionScope)) return { type: "step.skipped" };
+    if (!scope.slot.intent) scope.begin({ type: "step.started", stepType: step.type }, "retry");
+    return withTries(frame, step, async (attempt) => {
+      const produced = await perform(attempt, step, variables);
+      if (!frame.inLoop) checkSize(frame, produced.output, `The output of "${step.id}"`);
+      return produced;
+    });
+  };
+  // A step that only waits, for a person or for its own steps, must not hold a place that those steps need.
+  const waits = step.type === "loop" || step.type === "sub-run" || step.type === "approval";
+  const end = await scope.effect<StepEnd>(waits ? live : () => run.slots(live));
+  if (topLevel && !endedBefore) scope.note({ type: "checkpoint.saved" });
+
+  if (end.type === "step.skipped") return { written: {} };
+  const output = end.type === "step.failed" ? failureOutput(end.error) : end.output;
+  const written: JsonObject = { ...(end.type === "step.completed" && end.variables) };
+  if (step.outputVariable) written[step.outputVariable] = output;
+  return { output, written };
+}
+
+async function perform(frame: Frame, step: Step, variables: Variables): Promise<Produced> {
+  switch (step.type) {
+    case "loop":
+      return runLoop(frame, step, variables);
+    case "sub-run":
+      return { output: await runSubRun(frame, step, variables) };
+    case "prompt":
+      return { output: await runPrompt(frame, step, variables) };
+    case "approval":
+      return { output: await runApproval(frame, step, variables) };
+    case "webhook":
+      return { output: await runWebhook(frame, step, variables) };
+    case "code":
+      return { output: await runCode(frame, step, variables) };
+    case "tool":
+      return { output: await runTool(frame, step, variables) };
+    case "script":
+      return { output: await runScript(frame, step, variables) };
+  }
+}
+
+export function failureOutput({ code, message }: { code: string; message: string }): Json {
+  return { error: { code, message } };
+}
+
+export function checkSize({ manifest }: Frame, output: Json, what: string): void {
+  const limit = manifest.limits?.maxOutputBytes;
+  const size = limit === undefined ? 0 : Buffer.byteLength(JSON.stringify(output));
+  if (limit === undefined || size <= limit) return;
+  throw new ReinsError("LIMIT_EXCEEDED", `${what} is ${size} bytes, and limits.maxOutputBytes is ${limit}.`);
+}

@@ -1,0 +1,85 @@
+import { type ErrorInfo, type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
+import type { BodyOf } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
+import type { Entry } from "../journal/tree.ts";
+import type { Frame } from "../run/frame.ts";
+import { errorFrom, errorInfo, Halt } from "../run/halt.ts";
+import { backoff, sleep, withDeadline } from "../run/timing.ts";
+
+export interface Produced {
+  output: Json;
+  variables?: JsonObject;
+}
+
+/** Failures that follow from what a task has recorded, so that only a new conversation can end otherwise. */
+const foregone = /^(OUTPUT_|CONTENT_FILTERED|TURN_LIMIT|LIMIT_EXCEEDED|CONTEXT_OVERFLOW)/;
+
+/**
+ * Whether the next try starts from nothing. Otherwise it enters the same keys, keeps all that was finished there, and
+ * so repeats no write.
+ */
+function startsAfresh(step: Step, failed: Scope, error: ErrorInfo): boolean {
+  if (step.type === "tool") return failed.peek("call") !== undefined;
+  if (
+    failed.slot.children &&
+    [...failed.slot.children].some(([name, slot]) => slot.wrote && !name.startsWith("@try"))
+  ) {
+    return false;
+  }
+  return step.type === "script" || (step.type === "prompt" && foregone.test(error.code));
+}
+
+/** Applies a step's `timeoutMs`, `retry` and `onError`. Each failure is recorded, so a resume counts on from it. */
+export async function withTries(
+  frame: Frame,
+  step: Step,
+  work: (frame: Frame) => Promise<Produced>,
+): Promise<BodyOf<"step.completed" | "step.failed">> {
+  const retry = typeof step.retry === "object" ? step.retry : { attempts: step.retry ?? 0, delayMs: undefined };
+  let current = frame;
+  let retried = 0;
+  for (let count = 0; ; count++) {
+    const name = `@failure[${count}]`;
+    if (!frame.scope.peek(name)) {
+      try {
+        return { type: "step.completed", ...(await timed(current, step, work)) };
+      } catch (thrown) {
+        // What aborted the signal belongs to a step above this one, or to the run.
+        if (thrown instanceof Halt || frame.signal.aborted) throw noteFatal(frame, thrown);
+        const error = errorInfo(thrown, "STEP_FAILED");
+        const delayMs = backoff(retry.delayMs ?? 250, retried + 1);
+        const failure = frame.scope.child(name);
+        if (retried < retry.attempts) failure.mark({ type: "step.retrying", attempt: retried + 2, delayMs, error });
+        else if (step.onError === "continue") return { type: "step.failed", error, handled: true };
+        else failure.mark({ type: "step.failed", error });
+      }
+    }
+    const { body, position, time } = frame.scope.peek(name) as Entry<BodyOf<"step.retrying" | "step.failed">>;
+    if (body.type === "step.failed" && position >= frame.failuresBefore) throw errorFrom(body.error);
+    const wait = body.type === "step.retrying" ? Math.min(body.delayMs, time + body.delayMs - Date.now()) : 0;
+    if (wait > 0) await sleep(wait, frame.signal);
+    retried = body.type === "step.retrying" ? retried + 1 : 0;
+    const failed = current.scope;
+    const afresh = await frame.scope.child(`@afresh[${count}]`).value(() => startsAfresh(step, failed, body.error));
+    const scope = afresh ? frame.scope.child(`@try[${count + 1}]`) : failed;
+    current = { ...frame, scope, failuresBefore: Math.max(frame.failuresBefore, position) };
+  }
+}
+
+function noteFatal({ scope }: Frame, thrown: unknown): unknown {
+  if (thrown instanceof Halt && thrown.cause.type === "fatal") {
+    scope.note({ type: "step.failed", error: errorInfo(thrown.cause.error, "STEP_FAILED") });
+  }
+  return thrown;
+}
+
+function timed(frame: Frame, step: Step, work: (frame: Frame) => Promise<Produced>): Promise<Produced> {
+  const ms = step.timeoutMs;
+  // A webhook and a code step apply their own, and an approval has no deadline.
+  if (ms === undefined || ["webhook", "code", "approval"].includes(step.type)) return work(frame);
+  const error = (): ReinsError =>
+    new ReinsError("STEP_TIMEOUT", `The step "${step.id}" took more than ${ms} ms.`, {
+      hint: "Raise its `timeoutMs`.",
+    });
+  return withDeadline(frame.signal, { ms, error }, (signal) => work({ ...frame, signal }));
+}

@@ -1,0 +1,65 @@
+import { type Json, ReinsError, type WebhookStep } from "@reins/core";
+import { parseWebhookUrl } from "../language/check-step.ts";
+import { fill, fillValue } from "../language/template.ts";
+import type { Variables } from "../language/variables.ts";
+import { notePlanned } from "../run/approval.ts";
+import type { Frame } from "../run/frame.ts";
+import { Halt } from "../run/halt.ts";
+import { backoff, sleep } from "../run/timing.ts";
+import { largestBody, send, type WebhookRequest } from "./webhook-request.ts";
+
+/** Headers hold printable ASCII only, and a line break in one would start another. */
+function forHeader(value: string): string {
+  return value.toWellFormed().replace(/[^\x20-\x7e]+/g, encodeURIComponent);
+}
+
+/** A template at the very start is the address itself. Any other is one component of it. */
+function forUrl(value: string, start: number): string {
+  if (value === "." || value === "..")
+    throw new ReinsError("INVALID_URL", `"${value}" cannot be part of a webhook's URL.`);
+  return start === 0 ? value : encodeURIComponent(value.toWellFormed());
+}
+
+function requestOf({ run, scope }: Frame, step: WebhookStep, variables: Variables): WebhookRequest {
+  const headers = Object.entries(step.headers ?? {}).map(([name, value]) => [name, forHeader(fill(value, variables))]);
+  const key = step.idempotencyKey === undefined ? `${run.id}:${scope.path}` : fill(step.idempotencyKey, variables);
+  const body = step.body === undefined ? undefined : JSON.stringify(fillValue(step.body, variables));
+  if (body !== undefined && Buffer.byteLength(body) > largestBody) {
+    throw new ReinsError("LIMIT_EXCEEDED", `The body of the webhook "${step.id}" is larger than 1 MiB.`);
+  }
+  return {
+    ...{ method: step.method ?? "POST", url: parseWebhookUrl(fill(step.url, variables, forUrl)), body },
+    ...{ headers: Object.fromEntries(headers), idempotencyKey: forHeader(key), timeoutMs: step.timeoutMs ?? 30_000 },
+  };
+}
+
+export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables): Promise<Json> {
+  const { run, signal } = frame;
+  const scope = frame.scope.child("@send");
+  return scope.value(async () => {
+    run.budget.check();
+    const request = requestOf(frame, step, variables);
+    const { method, idempotencyKey } = request;
+    // A query often holds a token, so it is kept out of events and errors.
+    const url = `${request.url.origin}${request.url.pathname}`;
+    if (!run.services.webhooks.allows(request.url)) {
+      throw new ReinsError("WEBHOOK_NOT_ALLOWED", `The host does not allow webhooks to ${url}.`, {
+        hint: "Add it to webhooks.allow in the host configuration.",
+      });
+    }
+    if (run.definition.dryRun && method !== "GET") {
+      notePlanned(frame, "changes", { webhook: `${method} ${url}`, body: JSON.parse(request.body ?? "null") });
+      throw new Halt({ type: "dry-run-ended", message: `The webhook "${step.id}" has no dry run.` });
+    }
+    for (let attempt = 1; ; attempt++) {
+      scope.begin({ type: "webhook.started", method, url, idempotencyKey }, "idempotent");
+      await scope.flush();
+      try {
+        return await send(request, run.services.webhooks.secret(), signal);
+      } catch (error) {
+        if (!ReinsError.is(error) || !error.retry || attempt > (step.retries ?? 0)) throw error;
+        await sleep(Math.min(error.retry.afterMs ?? backoff(250, attempt), 30_000), signal);
+      }
+    }
+  });
+}

@@ -1,0 +1,33 @@
+import { type Json, type JsonObject, type PromptStep, ReinsError, type TaskResult } from "@reins/core";
+import { mismatch } from "../language/json-schema.ts";
+
+/** Throws unless the answer is whole, by the step's `completionPolicy`. */
+export function refuseIncomplete({ text, finishReason }: TaskResult, policy: PromptStep["completionPolicy"]): void {
+  if (finishReason === "length" && policy?.onTruncation !== "accept") {
+    throw new ReinsError("OUTPUT_TRUNCATED", "The answer was cut off at the model's token limit.", {
+      hint: "Raise `maxOutputTokens`, or set `completionPolicy.onTruncation: accept`.",
+    });
+  }
+  if (finishReason === "content-filter") throw new ReinsError("CONTENT_FILTERED", "The provider withheld the answer.");
+  if (policy?.requireOutput && text.trim() === "") throw new ReinsError("OUTPUT_EMPTY", "The model gave no answer.");
+}
+
+/** Models often put their JSON in a Markdown fence, with words around it. */
+function parseAnswer(text: string): { value: Json } | undefined {
+  const [opens, closes] = [text.indexOf("```"), text.lastIndexOf("```")];
+  for (const candidate of closes > opens ? [text, text.slice(opens + 3, closes).replace(/^json/i, "")] : [text]) {
+    try {
+      return { value: JSON.parse(candidate) };
+    } catch {
+      // The next candidate may parse.
+    }
+  }
+  return undefined;
+}
+
+export async function readStructured(text: string, schema: JsonObject): Promise<{ value: Json } | { wrong: string }> {
+  const parsed = parseAnswer(text) ?? (schema.type === "string" && text.trim() ? { value: text.trim() } : undefined);
+  if (!parsed) return { wrong: text.trim() === "" ? "It is empty." : "It is not valid JSON." };
+  const wrong = await mismatch(schema, parsed.value);
+  return wrong === undefined ? parsed : { wrong };
+}

@@ -1,0 +1,52 @@
+import { type Expert, ReinsError, type RuntimeName, textMessage } from "@reins/core";
+import { type EngineTool, engineTool } from "../call/toolset.ts";
+import { digestOf } from "../journal/digest.ts";
+import { Variables } from "../language/variables.ts";
+import { childFrame, type Frame } from "../run/frame.ts";
+import { Halt } from "../run/halt.ts";
+import { createLimiter } from "../run/limiter.ts";
+import { expertOf, runtimeOfDelegate } from "./choices.ts";
+import { runTask, type TaskSpec } from "./task.ts";
+
+function toolName(key: string): string {
+  const name = `delegate__${key.replace(/^@/, "").replace(/[^\w-]/g, "_")}`;
+  return name.length <= 64 ? name : `${name.slice(0, 55)}_${digestOf(key).slice(0, 8)}`;
+}
+
+/** One tool for each of an Expert's delegates. `granted` is the parent's own tools, beyond which no child gets. */
+export function delegateTools(
+  { run }: Frame,
+  parent: { expert: Expert; runtime: RuntimeName; model: TaskSpec["model"]; granted: Set<string> },
+): EngineTool[] {
+  const { definition, services } = run;
+  const together = createLimiter(services.limits.concurrency);
+  return parent.expert.delegates.map((reference) => {
+    const expert = expertOf(definition, reference);
+    return engineTool({
+      name: toolName(expert.key),
+      description: expert.description ?? `Hand a task to ${expert.name ?? expert.key}.`,
+      inputSchema: { type: "object", properties: { query: { type: "string" } }, required: ["query"] },
+      async perform(frame, input) {
+        if (frame.depth >= services.limits.maxDepth) {
+          throw new ReinsError(
+            "DEPTH_LIMIT",
+            `Delegation may go only ${services.limits.maxDepth} deep. Do this yourself.`,
+          );
+        }
+        const spec: TaskSpec = {
+          ...{ expert, runtime: runtimeOfDelegate(expert, parent.runtime), ceiling: parent.granted },
+          ...{ model: definition.model ?? expert.model ?? parent.model, system: [], variables: new Variables() },
+          messages: [textMessage("user", (input as { query: string }).query)],
+        };
+        try {
+          return { output: await together(() => runTask(childFrame(frame), spec)) };
+        } catch (error) {
+          // A model that is down is no answer from the delegate: the run fails, and a resume takes it up where it was.
+          if (ReinsError.is(error) && /^(MODEL_|RATE_LIMITED)/.test(error.code))
+            throw new Halt({ type: "fatal", error });
+          throw error;
+        }
+      },
+    });
+  });
+}

@@ -1,0 +1,127 @@
+import { type ErrorInfo, hasCode, type Message, type ModelReply, type ModelRequest, ReinsError } from "@reins/core";
+import type { BodyOf } from "../journal/record.ts";
+import { readArtifact } from "../run/artifacts.ts";
+import { costOf } from "../run/budget.ts";
+import type { Frame } from "../run/frame.ts";
+import { errorFrom, errorInfo } from "../run/halt.ts";
+import { unlessAborted, withDeadline } from "../run/timing.ts";
+import type { ResolvedModel } from "../services.ts";
+import { withModelRetries } from "./retries.ts";
+import { tell } from "./tools.ts";
+
+/** Reserved for an answer whose length nothing bounds. */
+const assumedOutputTokens = 8192;
+const sizes = new WeakMap<Message, number>();
+
+function sizeOf({ instructions, tools, messages }: ModelRequest): number {
+  let bytes = Buffer.byteLength(instructions) + (tools.length > 0 ? Buffer.byteLength(JSON.stringify(tools)) : 0);
+  for (const message of messages) {
+    const size = sizes.get(message) ?? Buffer.byteLength(JSON.stringify(message));
+    sizes.set(message, size);
+    bytes += size;
+  }
+  return bytes;
+}
+
+export function checkRequest({ manifest }: Frame, request: ModelRequest): void {
+  const { maxMessagesPerPrompt = Infinity, maxInputBytes } = manifest.limits ?? {};
+  const count = request.messages.length + (request.instructions ? 1 : 0);
+  if (count > maxMessagesPerPrompt) {
+    throw new ReinsError(
+      "LIMIT_EXCEEDED",
+      `The request has ${count} messages, and limits.maxMessagesPerPrompt is ${maxMessagesPerPrompt}.`,
+    );
+  }
+  if (maxInputBytes !== undefined && sizeOf(request) > maxInputBytes) {
+    throw new ReinsError(
+      "LIMIT_EXCEEDED",
+      `The request is ${sizeOf(request)} bytes, and limits.maxInputBytes is ${maxInputBytes}.`,
+    );
+  }
+}
+
+/** Replaces each reference to an artifact with its content. Messages without one are kept as they are. */
+export async function inlineArtifacts(frame: Frame, messages: Message[]): Promise<Message[]> {
+  const inlined: Message[] = [];
+  for (const message of messages) {
+    let { content } = message;
+    for (const [index, part] of message.content.entries()) {
+      if ((part.type !== "image" && part.type !== "file") || part.artifact === undefined) continue;
+      const { artifact: named, ...rest } = part;
+      const reference = String(typeof named === "string" ? named : (named.id ?? named.name));
+      const artifact = await readArtifact(frame, reference);
+      if (!artifact) throw new ReinsError("ARTIFACT_NOT_FOUND", `This run has no artifact "${reference}".`);
+      const data = Buffer.from(artifact.content).toString("base64");
+      content = content.with(index, { ...rest, data, mediaType: part.mediaType ?? artifact.mediaType });
+    }
+    inlined.push(content === message.content ? message : { ...message, content });
+  }
+  return inlined;
+}
+
+/** One model call, as an effect. Of its failures only an overflow is recorded, since the runtime acts on that. */
+export async function callModel(
+  frame: Frame,
+  resolved: ResolvedModel,
+  asked: ModelRequest,
+  streamed: boolean,
+): Promise<ModelReply> {
+  const { run, scope } = frame;
+  const { model, price } = resolved;
+  const request: ModelRequest = {
+    ...asked,
+    maxOutputTokens:
+      asked.maxOutputTokens && resolved.maxOutputTokens
+        ? Math.min(asked.maxOutputTokens, resolved.maxOutputTokens)
+        : (asked.maxOutputTokens ?? resolved.maxOutputTokens),
+    providerOptions: resolved.options,
+  };
+  const estimate = (): { totalTokens: number; costUsd: number } => {
+    const [inputTokens, outputTokens] = [
+      Math.ceil(sizeOf(request) / 4),
+      request.maxOutputTokens ?? assumedOutputTokens,
+    ];
+    const usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
+    return { totalTokens: usage.totalTokens, costUsd: costOf(usage, price) ?? 0 };
+  };
+  const once = async (): Promise<ModelReply> => {
+    scope.note({ type: "model.started", model: model.id });
+    await scope.flush();
+    const onText = (text: string): void => void (streamed && run.delta(scope, text));
+    const send = (signal: AbortSignal): Promise<ModelReply> => {
+      signal.throwIfAborted();
+      return unlessAborted(signal, model.call(request, { signal, onText, idleMs: run.services.limits.modelIdleMs }));
+    };
+    const ms = frame.manifest.limits?.providerTimeoutMs;
+    const error = (): ReinsError =>
+      new ReinsError("MODEL_TIMEOUT", `${model.id} took more than limits.providerTimeoutMs, ${ms} ms.`);
+    return ms === undefined ? send(frame.signal) : withDeadline(frame.signal, { ms, error }, send);
+  };
+
+  let release = (): void => {};
+  try {
+    const body = await scope.effect<BodyOf<"model.completed" | "value">>(async () => {
+      checkRequest(frame, request);
+      if (!price && run.budget.limit.maxCostUsd)
+        tell(frame, "warning", `${model.id} has no price, so maxCostUsd does not count it.`);
+      release = await run.budget.reserve(estimate, frame.signal);
+      try {
+        const { message, finishReason, usage } = await withModelRetries(frame, model.id, once);
+        return {
+          type: "model.completed",
+          model: model.id,
+          message,
+          finishReason,
+          usage: { ...usage, costUsd: costOf(usage, price) },
+        };
+      } catch (error) {
+        if (!hasCode(error, "CONTEXT_OVERFLOW")) throw error;
+        return { type: "value", value: errorInfo(error, "CONTEXT_OVERFLOW") };
+      }
+    }, [request.messages.length, request.messages.at(-1)]);
+    if (body.type === "value") throw errorFrom(body.value as ErrorInfo);
+    return { message: body.message, finishReason: body.finishReason, usage: body.usage };
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,74 @@
+import { hasCode, type Message, type ReplayContext, type ReplayedRuntime, type ToolDefinition } from "@reins/core";
+import { wasCut } from "../call/excerpt.ts";
+import { createSequencer } from "../call/sequencer.ts";
+import { toolsetOf } from "../call/toolset.ts";
+import { nameOf } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
+import { type Frame, within } from "../run/frame.ts";
+import { allFinished } from "../run/halt.ts";
+import { createBoundary } from "./boundary.ts";
+import { callModel, inlineArtifacts } from "./model-call.ts";
+import { countCalls, type Round, type RoundResult } from "./task.ts";
+import { resultPager } from "./tools.ts";
+
+/** Runs a deterministic runtime from its start. What the journal holds comes back at once; the rest happens now. */
+export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, round: Round): Promise<RoundResult> {
+  const { services } = frame.run;
+  const resolved = await services.model(round.model);
+  const task = { ...round.task, messages: await inlineArtifacts(frame, round.task.messages) };
+  const boundary = createBoundary(frame.signal);
+  const turnsBefore = round.used.turns;
+  const scopeOf = (turn: number): Scope =>
+    frame.scope.child(`turn[${turnsBefore + turn}]`, { turn: turnsBefore + turn });
+  // One result may fill about a quarter of the window, at four bytes a token.
+  const maxOutputBytes = Math.min(services.limits.maxToolOutputBytes, resolved.contextWindow);
+  let { toolset } = round;
+  let pager: ToolDefinition | undefined;
+  let conversation = (): Message[] => task.messages;
+
+  const context: ReplayContext = {
+    signal: boundary.signal,
+    contextWindow: resolved.contextWindow,
+    callModel: (turn, request, label) =>
+      boundary.guard(
+        async () => {
+          const scope = scopeOf(turn).child(label === undefined ? "@model" : nameOf(label));
+          const tools = pager && request.tools.length > 0 ? [...request.tools, pager] : request.tools;
+          const reply = await callModel(within(frame, scope), resolved, { ...request, tools }, label === undefined);
+          round.used.turns = Math.max(round.used.turns, turnsBefore + turn);
+          conversation = () => [...request.messages, reply.message];
+          return reply;
+        },
+        (error) => hasCode(error, "CONTEXT_OVERFLOW"),
+      ),
+    callTools: (turn, calls) =>
+      boundary.guard(async () => {
+        countCalls(frame, round, calls.length);
+        const submit = createSequencer(toolset, maxOutputBytes);
+        const scope = scopeOf(turn);
+        const results = await allFinished(
+          calls.map((call, index) => submit(within(frame, scope.child(`call[${index}]`)), call)),
+        );
+        const read =
+          !pager &&
+          !toolset.visible.some(({ name }) => name === "read") &&
+          results.some(wasCut) &&
+          (await resultPager(frame));
+        if (read) {
+          toolset = toolsetOf(frame, [read, ...toolset.all]);
+          pager = { name: read.name, description: read.description, inputSchema: read.inputSchema };
+        }
+        return results;
+      }),
+    // Not guarded as a whole: `produce` is the runtime's own code, and waits for ever if a call inside it stops.
+    once: (name, produce) => frame.scope.child(`@once[${nameOf(name)}]`).value(produce),
+    compacted: (turn, summary) =>
+      boundary.guard(async () => {
+        scopeOf(turn)
+          .child("@compacted")
+          .mark({ type: "context.compacted", ...summary });
+      }),
+  };
+  const result = await boundary.conclude((async () => runtime.run(task, context))());
+  return { ...result, messages: conversation() };
+}

@@ -1,0 +1,40 @@
+import { ReinsError } from "@reins/core";
+import type { Frame } from "../run/frame.ts";
+import { errorInfo, suspend } from "../run/halt.ts";
+import { backoff, sleep } from "../run/timing.ts";
+
+/** Tries again while a model's failure may pass, waiting as long as it asks. A very long wait suspends the run. */
+export async function withModelRetries<Value>(
+  { run, scope, signal }: Frame,
+  model: string,
+  call: () => Promise<Value>,
+): Promise<Value> {
+  const { modelRetries, maxRetryAfterMs } = run.services.limits;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await call();
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!ReinsError.is(error) || !error.retry) throw error;
+      const { afterMs } = error.retry;
+      if (afterMs !== undefined && afterMs > maxRetryAfterMs) {
+        const until = new Date(Math.min(Date.now() + afterMs, 8.64e15)).toISOString();
+        throw suspend("rate-limit", `${model} takes no more requests until ${until}. Resume after that.`, until);
+      }
+      if (attempt > modelRetries) {
+        const hint = error.hint ?? "Resume the run when the provider is back.";
+        throw new ReinsError(error.code, `${error.message} (${attempt} tries)`, { hint, cause: error });
+      }
+      // Jitter keeps the steps that failed together from returning together.
+      const delayMs = Math.ceil(afterMs ?? backoff(400, attempt) * (0.75 + Math.random() / 2));
+      scope.note({
+        type: "model.retrying",
+        model,
+        attempt: attempt + 1,
+        delayMs,
+        error: errorInfo(error, "MODEL_FAILED"),
+      });
+      await sleep(delayMs, signal);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import {
+  type Expert,
+  type Json,
+  type Message,
+  type ModelChoice,
+  type PromptStep,
+  ReinsError,
+  type RuntimeName,
+  type Task,
+  type TaskResult,
+  textMessage,
+} from "@reins/core";
+import { codeTool } from "../call/program.ts";
+import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
+import { digestOf } from "../journal/digest.ts";
+import type { BodyOf } from "../journal/record.ts";
+import type { Variables } from "../language/variables.ts";
+import { type Frame, within } from "../run/frame.ts";
+import { readStructured, refuseIncomplete } from "./answer.ts";
+import { lowerEffort } from "./choices.ts";
+import { driveContinued } from "./continued.ts";
+import { delegateTools } from "./delegates.ts";
+import { assembleInstructions } from "./instructions.ts";
+import { driveReplayed } from "./replayed.ts";
+import { hostTools, isListed, skillTools, tell } from "./tools.ts";
+
+export interface TaskSpec {
+  runtime: RuntimeName;
+  model: ModelChoice | undefined;
+  expert?: Expert;
+  /** Absent for a delegate. */
+  step?: PromptStep;
+  system: string[];
+  messages: Message[];
+  variables: Variables;
+  /** For a delegate: the ids of the host's tools that its parent has. */
+  ceiling?: Set<string>;
+}
+
+/** One go at a task by a runtime. A repair of its answer is another, which counts on from it. */
+export interface Round {
+  task: Task;
+  toolset: Toolset;
+  model: ModelChoice | undefined;
+  used: { turns: number; calls: number };
+}
+
+/** With the conversation up to and including the answer. */
+export type RoundResult = TaskResult & { messages: Message[] };
+
+async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
+  const { expert, step, ceiling, runtime, model } = spec;
+  const allowed = (tool: AnyTool): boolean => !isListed(expert?.disallowedTools, tool);
+  const asked = (await hostTools(frame, [...(step?.tools ?? []), ...(expert?.tools ?? [])])).filter(allowed);
+  const granted = asked.filter(({ id }) => !ceiling || ceiling.has(id));
+  const withheld = asked.filter((tool) => !granted.includes(tool) && expert?.tools.includes(tool.name));
+  if (withheld.length > 0) {
+    const names = withheld.map(({ name }) => name).join(", ");
+    tell(
+      frame,
+      "warning",
+      `The delegate "${expert?.key}" does not get ${names}: a child has at most its parent's tools.`,
+    );
+  }
+  const parent = { runtime, model, granted: new Set(granted.map(({ id }) => id)) };
+  const own = expert ? [...(await skillTools(frame, expert)), ...delegateTools(frame, { expert, ...parent })] : [];
+  const toolset = toolsetOf(frame, [...granted, ...own.filter(allowed)]);
+  return step?.mode === "code" ? toolsetOf(frame, [await codeTool(frame, toolset, spec.variables.all())]) : toolset;
+}
+
+/** Hands a task to a runtime, and gives its answer once that has been checked. */
+export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
+  const { run, scope } = frame;
+  const { services, definition } = run;
+  const { expert, step } = spec;
+  const outputSchema = step?.outputSchema;
+  const runtime = await services.runtime(spec.runtime);
+  const toolset = await openToolset(frame, spec);
+  const started = await scope.child("@task").effect<BodyOf<"task.started">>(async () => {
+    const tools = toolset.visible.map(({ name }) => name);
+    const about = { principal: definition.principal, stepId: scope.ids.stepId, expert: expert?.key };
+    const outer = await services.instructions({ ...about, project: expert !== undefined || tools.length > 0 });
+    const instructions = assembleInstructions({ outer, expert, step: spec.system, outputSchema });
+    return {
+      ...{ type: "task.started", runtime: spec.runtime, expert: expert?.key, messages: spec.messages },
+      ...{ instructions: instructions || undefined, tools: tools.length > 0 ? tools : undefined },
+    };
+  });
+  const payer = runtime.durability === "continued" && (await services.payer(spec.runtime));
+  if (payer) tell(frame, "info", payer);
+
+  const offered = new Set(started.tools);
+  const task: Task = {
+    ...{ id: `${digestOf([run.id, scope.key])}`, instructions: started.instructions ?? "", messages: started.messages },
+    ...{ outputSchema, maxOutputTokens: step?.maxOutputTokens, ...services.harnessModel(spec.model) },
+    tools: toolset.visible
+      .filter(({ name }) => offered.has(name))
+      .map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+    reasoning: lowerEffort(services.policy.model.reasoning, expert?.reasoning),
+    maxTurns: Math.min(services.limits.maxTurns, expert?.maxTurns ?? Infinity),
+  };
+  const round: Round = { task, toolset, model: spec.model, used: { turns: 0, calls: 0 } };
+  for (let repair = 0; ; repair++) {
+    const at = repair === 0 ? frame : within(frame, scope.child(`@repair[${repair}]`));
+    const result = await (runtime.durability === "replayed"
+      ? driveReplayed(at, runtime, round)
+      : driveContinued(at, runtime, round));
+    refuseIncomplete(result, step?.completionPolicy);
+    if (!outputSchema) return result.text;
+    const answer = await readStructured(result.text, outputSchema);
+    if ("value" in answer) return answer.value;
+    if (repair >= services.limits.outputRepairs) {
+      throw new ReinsError(
+        "OUTPUT_INVALID",
+        `After ${repair + 1} tries, the answer does not fit outputSchema. ${answer.wrong}`,
+      );
+    }
+    const correction = `That answer does not fit the JSON Schema. ${answer.wrong}\nAnswer again, with the corrected JSON alone.`;
+    round.task = { ...task, messages: [...result.messages, textMessage("user", correction)] };
+  }
+}
+
+/** Counts calls against the manifest's limit for one prompt step. */
+export function countCalls({ manifest }: Frame, { used }: Round, more: number): void {
+  const most = manifest.limits?.maxToolCallsPerIteration ?? Infinity;
+  used.calls += more;
+  if (used.calls <= most) return;
+  throw new ReinsError("LIMIT_EXCEEDED", `The model made more than ${most} tool calls in one step.`, {
+    hint: "Raise limits.maxToolCallsPerIteration.",
+  });
+}

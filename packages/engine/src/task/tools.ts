@@ -1,0 +1,87 @@
+import { type Expert, isJsonObject, matchesWildcard, type Skill, type Tool } from "@reins/core";
+import { type AnyTool, type EngineTool, engineTool } from "../call/toolset.ts";
+import { digestOf } from "../journal/digest.ts";
+import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
+import { type Frame, within } from "../run/frame.ts";
+import { Halt } from "../run/halt.ts";
+import { unlessAborted } from "../run/timing.ts";
+import type { ServerSkill } from "../services.ts";
+
+/** Records a message once for the whole run, however many steps have cause for it. */
+export function tell({ run }: Frame, level: "info" | "warning", message: string): void {
+  run.root.child(`@notice[${digestOf(message)}]`).mark({ type: "notice", level, message });
+}
+
+export async function hostTools(frame: Frame, names: string[]): Promise<Tool[]> {
+  if (names.length === 0) return [];
+  const warn = (message: string): void => tell(frame, "warning", message);
+  return unlessAborted(frame.signal, frame.run.services.tools({ names, connections: frame.connections, warn }));
+}
+
+export function isListed(patterns: string[] | undefined, { name, id }: AnyTool): boolean {
+  return (patterns ?? []).some((pattern) => matchesWildcard(pattern, name) || matchesWildcard(pattern, id));
+}
+
+export async function skillTools(frame: Frame, expert: Expert): Promise<AnyTool[]> {
+  const tools: AnyTool[] = [];
+  for (const [name, skill] of Object.entries(expert.skills)) {
+    tools.push(
+      ...(skill.type === "interactiveSkill" ? questionTools(skill) : await serverTools(frame, expert, name, skill)),
+    );
+  }
+  return tools;
+}
+
+/** A skill only asks for a server. Unless the host has it, the operator approves its exact command, once for the run. */
+async function serverTools(frame: Frame, expert: Expert, name: string, skill: ServerSkill): Promise<Tool[]> {
+  const { run } = frame;
+  const { launch, open } = run.services.skill(name, skill);
+  if (launch !== undefined) {
+    const asker = within(frame, run.root.child(`@skill[${digestOf(launch)}]`, frame.scope.ids));
+    const reason = `The Expert "${expert.key}" wants to start the MCP server of its skill "${name}".`;
+    if (run.definition.dryRun) {
+      notePlanned(asker, "approvals", { reason, preview: launch });
+      throw new Halt({ type: "dry-run-ended", message: `The skill "${name}" cannot start without approval.` });
+    }
+    const answer = await run.skillQuestions(() =>
+      awaitAnswer(asker, { kind: "skill", reason, preview: async () => launch }),
+    );
+    if (!answer.approved) {
+      tell(frame, "warning", `"${expert.key}" goes on without its skill "${name}". ${describeRefusal(answer)}`);
+      return [];
+    }
+  }
+  return unlessAborted(frame.signal, open());
+}
+
+function questionTools({ tools }: Extract<Skill, { type: "interactiveSkill" }>): EngineTool[] {
+  return Object.entries(tools).map(([name, { description = "", inputSchema }]) =>
+    engineTool({
+      ...{ name, description, inputSchema },
+      async perform(frame, input) {
+        if (frame.run.definition.dryRun)
+          throw new Halt({ type: "dry-run-ended", message: `${name} needs a person's answer.` });
+        const asked = isJsonObject(input) ? Object.values(input).find((value) => typeof value === "string") : undefined;
+        const answer = await awaitAnswer(frame, { kind: "input", tool: name, input, reason: asked ?? description });
+        if (!answer.approved) return { error: { code: "DENIED", message: describeRefusal(answer) } };
+        return { output: answer.response ?? answer.note ?? "Yes." };
+      },
+    }),
+  );
+}
+
+/** `read`, for cut results alone. A task that was not given `read` gets this once one of its results has been cut. */
+export async function resultPager(frame: Frame): Promise<AnyTool | undefined> {
+  const [read] = await hostTools(frame, ["read"]);
+  if (!read) return undefined;
+  const path = { type: "string", pattern: "^artifact:" };
+  const properties = { ...(isJsonObject(read.inputSchema.properties) && read.inputSchema.properties), path };
+  const description = "Page through a result that was cut, by its artifact: path. It reads no files.";
+  return {
+    ...read,
+    source: "engine",
+    description,
+    inputSchema: { ...read.inputSchema, properties },
+    validate: undefined,
+  };
+}

@@ -1,0 +1,24 @@
+import { type Message, resultsMessage, type ToolCall, textMessage, textOf } from "@reins/core";
+import { toolResult } from "../call/excerpt.ts";
+import type { Body } from "../journal/record.ts";
+
+/** One task's records, in order, as a conversation. A call appears once it has its result, and right beside it. */
+export function transcriptOf(bodies: Iterable<Body>): Message[] {
+  const messages: Message[] = [];
+  const proposed = new Map<string | undefined, ToolCall>();
+  for (const body of bodies) {
+    if (body.type === "model.completed" && textOf(body.message).trim() !== "") {
+      messages.push(textMessage("assistant", textOf(body.message)));
+    } else if (body.type === "tool.proposed" && body.parentCallId === undefined) {
+      proposed.set(body.callId, { id: body.callId ?? "call", name: body.tool, input: body.input });
+    } else if (body.type === "tool.completed") {
+      const call = proposed.get(body.callId);
+      if (!call) continue;
+      const last = messages.at(-1);
+      const said = last?.role === "assistant" && messages.pop() ? last.content : [];
+      messages.push({ role: "assistant", content: [...said, { type: "tool-call", call }] });
+      messages.push(resultsMessage([toolResult(call.id, body)]));
+    }
+  }
+  return messages;
+}

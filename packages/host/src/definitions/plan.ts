@@ -1,0 +1,56 @@
+import { type Manifest, type ManifestInput, refuseErrors, type Step } from "@reins/core";
+import type { Planner, StepNode } from "@reins/engine";
+import type { Host, PlannedStep } from "../api.ts";
+import type { Parts } from "../setup/parts.ts";
+import { examine } from "./examine.ts";
+import { stepsOf } from "./walk.ts";
+
+function planSteps(steps: Step[], planner: Planner, spell: (name: string) => string): PlannedStep[] {
+  let entry: StepNode[] = [];
+  return planner.block(steps).segments.flatMap((segment) => {
+    const waits = new Map(
+      segment.map((node) => [
+        node,
+        [...new Set([...[...node.reads].flatMap((name) => writersOf(node, name)), ...node.after])],
+      ]),
+    );
+    const planned = segment.map((node): PlannedStep => {
+      const { step, reads, writes, barrier } = node;
+      const inner = step.type === "loop" ? step.steps : step.type === "sub-run" ? step.manifest?.steps : undefined;
+      const own = waits.get(node) ?? [];
+      return {
+        ...{ id: step.id, type: step.type, reads: [...reads].map(spell), writes: [...writes].map(spell), barrier },
+        after: (own.length > 0 ? own : entry).map((earlier) => earlier.step.id),
+        ...(inner && { steps: planSteps(inner, planner, spell) }),
+      };
+    });
+    const awaited = new Set([...waits.values()].flat());
+    entry = segment.filter((node) => !awaited.has(node));
+    return planned;
+  });
+}
+
+/** A step that may be skipped leaves the writer before it in play. */
+function writersOf(node: StepNode, name: string): StepNode[] {
+  const writers: StepNode[] = [];
+  for (let writer = node.writers.get(name); writer; writer = writer.step.when ? writer.writers.get(name) : undefined)
+    writers.push(writer);
+  return writers;
+}
+
+/** The derived graph of a manifest that is known to be sound. */
+export function planOf(manifest: Manifest, planner: Planner): PlannedStep[] {
+  const spellings = new Map<string, string>();
+  for (const { step, manifest: holder } of stepsOf(manifest)) {
+    const declared = step === holder.steps[0] ? (holder.variables ?? []).map(({ key }) => key) : [];
+    const own = step.type === "loop" ? [step.loop.itemVariable, step.loop.indexVariable, step.loop.resultVariable] : [];
+    for (const name of [...declared, ...own, step.outputVariable]) if (name) spellings.set(name.toLowerCase(), name);
+  }
+  return planSteps(manifest.steps, planner, (name) => spellings.get(name) ?? name);
+}
+
+export async function plan(parts: Parts, source: ManifestInput | string): ReturnType<Host["plan"]> {
+  const { name, manifest, planner, problems } = await examine(parts, source);
+  refuseErrors(problems);
+  return { name, steps: planOf(manifest as Manifest, planner), warnings: problems };
+}

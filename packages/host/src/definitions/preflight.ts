@@ -1,0 +1,153 @@
+import {
+  didYouMean,
+  type Expert,
+  type ModelChoice,
+  messageOf,
+  type Problem,
+  ReinsError,
+  type RuntimeName,
+} from "@reins/core";
+import { type Definition, runtimeOfDelegate, runtimeOfStep, worksOn } from "@reins/engine";
+import { readVariable } from "../setup/environment.ts";
+import type { Parts } from "../setup/parts.ts";
+import { stepsOf, type Visit } from "./walk.ts";
+
+type Path = Visit["path"];
+
+export function problemOf(error: unknown, severity: Problem["severity"], path?: Path): Problem {
+  if (!ReinsError.is(error)) return { severity, path, message: messageOf(error) };
+  return { severity, path, message: error.message, hint: error.hint };
+}
+
+/**
+ * What this host lacks for a definition, found before a run exists and without starting any server. `lacking` is how
+ * serious a lack is: an error for a run, and a warning for a file that is only being checked.
+ */
+export async function preflight(
+  { settings, services, runtimes, toolbox, connections, sandbox }: Parts,
+  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model">,
+  lacking: Problem["severity"],
+): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  const checked = new Set<string>();
+  const hostConnections = Object.keys(settings.config.connections ?? {});
+
+  /** Each need is checked, and reported, once however many steps have it. */
+  async function need(key: string, path: Path | undefined, check: () => unknown, severity = lacking): Promise<void> {
+    if (checked.has(key) || !checked.add(key)) return;
+    try {
+      await check();
+    } catch (error) {
+      problems.push(problemOf(error, severity, path));
+    }
+  }
+  const adopt = (found: Problem[], path: Path): void => {
+    for (const problem of found)
+      problems.push({ ...problem, path, severity: problem.severity === "error" ? lacking : "warning" });
+  };
+
+  async function checkTools(
+    names: string[],
+    visit: Visit,
+    field: (index: number) => Path | undefined,
+    severity = lacking,
+  ): Promise<void> {
+    for (const [index, name] of names.entries()) {
+      const check = async (): Promise<void> => {
+        const unknown = await toolbox.unknown(name, visit.connections);
+        if (unknown)
+          problems.push({ severity: name.includes("*") ? "warning" : severity, path: field(index), ...unknown });
+      };
+      await need(`tool ${severity} ${visit.manifestPath} ${name}`, field(index), check);
+    }
+  }
+
+  async function checkTask(
+    visit: Visit,
+    runtime: RuntimeName,
+    model: ModelChoice | undefined,
+    expert?: Expert,
+  ): Promise<void> {
+    const key = `task ${JSON.stringify([runtime, model, expert?.key])}`;
+    if (checked.has(key) || !checked.add(key)) return;
+    await need(`runtime ${runtime}`, visit.path, async () =>
+      adopt((await runtimes.status(runtime)).problems, visit.path),
+    );
+    if ((await runtimes.open(runtime).catch(() => undefined))?.durability === "replayed") {
+      await need(`model ${JSON.stringify(model)}`, visit.path, () => services.model(model));
+    }
+    if (!expert) return;
+    await checkTools(expert.tools, visit, () => undefined, "warning");
+    for (const [name, skill] of Object.entries(expert.skills)) {
+      if (skill.type !== "mcpStdioSkill" || services.skill(name, skill).launch === undefined) continue;
+      for (const variable of skill.requiredEnv ?? [])
+        await need(`env ${variable}`, undefined, () => readVariable(variable, `The skill "${name}"`));
+    }
+    for (const delegate of expert.delegates.flatMap((name) => definition.experts[name] ?? [])) {
+      await checkTask(
+        visit,
+        runtimeOfDelegate(delegate, runtime),
+        definition.model ?? delegate.model ?? model,
+        delegate,
+      );
+    }
+  }
+
+  async function checkBindings({ manifest, manifestPath }: Visit): Promise<void> {
+    for (const [index, { ref, required }] of (manifest.connections ?? []).entries()) {
+      const path = [...manifestPath, "connections", index, "ref"];
+      const hint = didYouMean(ref, hostConnections) ?? "Add it under `connections` in the host configuration.";
+      const severity = required === false ? "warning" : lacking;
+      if (hostConnections.includes(ref))
+        await need(`connection ${ref}`, path, () => connections.settingsOf(ref), severity);
+      else problems.push({ severity, path, message: `The host has no connection "${ref}".`, hint });
+    }
+  }
+
+  for (const visit of stepsOf(definition.manifest)) {
+    const { step, path, manifest } = visit;
+    await need(`bindings ${visit.manifestPath}`, undefined, () => checkBindings(visit));
+    if (step.type === "tool") await checkTools([step.tool], visit, () => [...path, "tool"]);
+    if (step.type === "prompt" || step.type === "script")
+      await checkTools(step.tools ?? [], visit, (index) => [...path, "tools", index]);
+    if (step.type === "script" || (step.type === "prompt" && step.mode === "code"))
+      await need("isolate", path, services.isolate);
+    if (step.type === "prompt") {
+      const expert = step.expert === undefined ? undefined : definition.experts[step.expert];
+      const runtime = runtimeOfStep(step, expert, definition.runtime);
+      if (expert && !worksOn(expert, runtime)) {
+        const message = `The Expert "${expert.key}" does not work on ${runtime}. It declares: ${expert.runtime.join(", ")}.`;
+        problems.push({
+          severity: "error",
+          path,
+          message,
+          hint: "Use one of those, or add this one to its `runtime`.",
+        });
+      } else await checkTask(visit, runtime, definition.model ?? step.model ?? expert?.model ?? manifest.model, expert);
+    } else if (step.type === "webhook") {
+      const url = step.url.includes("{{") ? null : URL.parse(step.url);
+      if (url && !services.webhooks.allows(url)) {
+        const hint = `Add "${url.origin}/*" to webhooks.allow in the host configuration.`;
+        problems.push({
+          severity: lacking,
+          path: [...path, "url"],
+          message: "The host does not allow webhooks to this URL.",
+          hint,
+        });
+      }
+      await need("webhook secret", path, services.webhooks.secret);
+    } else if (step.type === "code") {
+      await need("sandbox", path, async () => adopt(await (await sandbox()).check(), path));
+      for (const name of Object.keys(step.environment ?? {}).filter((key) => !services.allowsEnvironment(key))) {
+        const hint = "Add it to `environment` in the host configuration.";
+        problems.push({
+          severity: "warning",
+          path: [...path, "environment", name],
+          message: `The host does not pass on ${name}.`,
+          hint,
+        });
+      }
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,122 @@
+import { randomBytes } from "node:crypto";
+import {
+  budgetSchema,
+  type ExpertInput,
+  executionSchema,
+  expertSchema,
+  jsonObjectSchema,
+  type Manifest,
+  type ManifestInput,
+  type Message,
+  type Problem,
+  principalSchema,
+  refuseErrors,
+  runIdSchema,
+  runtimeNameSchema,
+} from "@reins/core";
+import { checkInputs, type Definition, parseTyped } from "@reins/engine";
+import { parseValue } from "@reins/formats";
+import { z } from "zod";
+import type { RunOptions } from "../api.ts";
+import type { Parts } from "../setup/parts.ts";
+import { type Examined, examine, examineLoaded } from "./examine.ts";
+import { createPinner } from "./experts.ts";
+import { preflight } from "./preflight.ts";
+
+/** All that is needed to create a run, with nothing wrong in it. */
+export interface Prepared {
+  id: string;
+  definition: Definition;
+  warnings: Problem[];
+}
+
+const runOptionsSchema = z.strictObject({
+  variables: jsonObjectSchema.optional(),
+  textVariables: z.record(z.string(), z.string()).optional(),
+  runId: runIdSchema.optional(),
+  principal: principalSchema.optional(),
+  runtime: runtimeNameSchema.optional(),
+  model: z.string().min(1).optional(),
+  execution: executionSchema.optional(),
+  budget: budgetSchema.optional(),
+  dryRun: z.boolean().optional(),
+});
+
+/** Sorts by time, and is short enough to type. */
+function newRunId(): string {
+  return `run_${Date.now().toString(36)}${randomBytes(4).toString("hex")}`;
+}
+
+export function withoutUndefined<Value extends object>(value: Value | undefined): Partial<Value> {
+  return Object.fromEntries(Object.entries(value ?? {}).filter(([, item]) => item !== undefined)) as Partial<Value>;
+}
+
+async function finish(
+  parts: Parts,
+  examined: Examined,
+  { ask: _ask, ...options }: RunOptions,
+  history?: Message[],
+): Promise<Prepared> {
+  const parsed = parseValue(runOptionsSchema, withoutUndefined(options));
+  const { manifest, experts, planner, locate, name, run } = examined;
+  const problems = [...parsed.problems, ...examined.problems];
+  if (!manifest || !parsed.value) refuseErrors(problems);
+  const given = parsed.value ?? {};
+  const types = new Map(manifest?.variables?.map(({ key, type }) => [key, type]));
+  const typed = Object.entries(given.textVariables ?? {}).map(([key, text]) => [key, parseTyped(text, types.get(key))]);
+  const definition: Definition = {
+    ...{
+      name,
+      manifest: manifest as Manifest,
+      experts,
+      history,
+      runtime: given.runtime,
+      model: given.model,
+      dryRun: given.dryRun,
+    },
+    variables: { ...run?.variables, ...given.variables, ...Object.fromEntries(typed) },
+    principal: given.principal ?? { id: "local" },
+    execution: given.execution ?? run?.value.execution,
+    budget: { ...run?.value.budget, ...withoutUndefined(given.budget) },
+  };
+  problems.push(...checkInputs(definition.manifest, planner, definition.variables).map(locate));
+  problems.push(
+    ...(await preflight(parts, definition, "error")).map((problem) => (problem.path ? locate(problem) : problem)),
+  );
+  refuseErrors(problems);
+  await parts.services.envelopes(definition.principal);
+  return { id: given.runId ?? run?.value.runId ?? newRunId(), definition, warnings: problems };
+}
+
+export async function prepareManifest(
+  parts: Parts,
+  source: ManifestInput | string,
+  options: RunOptions,
+): Promise<Prepared> {
+  return finish(parts, await examine(parts, source), options);
+}
+
+/** An Expert and a question are a manifest of one step. The question is a variable, so it is never read as a template. */
+export async function prepareExpert(
+  parts: Parts,
+  source: ExpertInput | string,
+  query: string,
+  options: RunOptions,
+  history?: Message[],
+): Promise<Prepared> {
+  const pinner = createPinner(parts.settings);
+  const parsed = typeof source === "string" ? undefined : parseValue(expertSchema, source);
+  refuseErrors(parsed?.problems ?? []);
+  const outcome = parsed?.value
+    ? { name: await pinner.pinValue(parsed.value) }
+    : await pinner.pin(String(source), parts.settings.cwd);
+  if (!("name" in outcome)) refuseErrors([...pinner.problems, { severity: "error", ...outcome }]);
+  const { name } = outcome as { name: string };
+  const value: Manifest = {
+    ...{ schemaVersion: "1.0", name, variables: [{ key: "query", type: "string" }] },
+    steps: [{ id: name.slice(0, 200), type: "prompt", expert: name, prompt: "{{ query }}" }],
+  };
+  const locate = ({ path: _path, ...problem }: Problem): Problem => problem;
+  const examined = await examineLoaded(parts, { value, problems: [], locate }, pinner);
+  return finish(parts, examined, { ...options, variables: { query } }, history);
+}

@@ -1,0 +1,77 @@
+import { resolve } from "node:path";
+import { type Manifest, type Problem, ReinsError, type Step } from "@reins/core";
+import { checkInputs } from "@reins/engine";
+import { detectKind, loadExperts, loadMcpServers, loadPolicy } from "@reins/formats";
+import type { Validation } from "../api.ts";
+import { assemble, type Parts } from "../setup/parts.ts";
+import { openSettings } from "../setup/settings.ts";
+import { loadActions } from "../setup/toolbox.ts";
+import { examine } from "./examine.ts";
+import { createPinner } from "./experts.ts";
+import { preflight, problemOf } from "./preflight.ts";
+
+async function checkAgent(parts: Parts, file: string): Promise<Problem[]> {
+  const { manifest, experts, planner, problems, locate, run } = await examine(parts, file);
+  if (!manifest) return problems;
+  const inputs = run
+    ? checkInputs(manifest, planner, run.variables).map((problem) => run.locate({ ...problem, path: ["variables"] }))
+    : [];
+  return [...problems, ...inputs, ...(await preflight(parts, { manifest, experts }, "warning")).map(locate)];
+}
+
+async function checkExperts(parts: Parts, file: string): Promise<Problem[]> {
+  const { value = [], problems } = await loadExperts(file);
+  const experts = value.map((expert) => ({ ...expert, file }));
+  const pinner = createPinner(parts.settings);
+  const steps: Step[] = [];
+  for (const expert of experts)
+    steps.push({ id: expert.key, type: "prompt", prompt: "", expert: await pinner.pinValue(expert, experts) });
+  const manifest: Manifest = { schemaVersion: "1.0", steps };
+  const lacking = [...pinner.problems, ...(await preflight(parts, { manifest, experts: pinner.pinned }, "warning"))];
+  return [
+    ...problems,
+    ...lacking.map(({ path: _path, ...problem }): Problem => ({ file, ...problem, severity: "warning" })),
+  ];
+}
+
+async function checkConfig({ settings }: Parts, file: string): Promise<Problem[]> {
+  const parts = await assemble(await openSettings({ config: file, cwd: settings.cwd }));
+  try {
+    await loadActions(parts.settings);
+    const { models = {}, connections = {} } = parts.settings.config;
+    const checks = [
+      ...Object.keys(models).map((name) => [["models", name], () => parts.services.model(name)] as const),
+      ...Object.keys(connections).map(
+        (name) => [["connections", name], () => parts.connections.settingsOf(name)] as const,
+      ),
+    ];
+    const problems = [...parts.warnings];
+    for (const [path, check] of checks)
+      await check().catch((error) => problems.push(parts.settings.locate(problemOf(error, "warning", [...path]))));
+    return problems;
+  } finally {
+    await parts.close();
+  }
+}
+
+const checkers: Record<NonNullable<Validation["kind"]>, (parts: Parts, file: string) => Promise<Problem[]>> = {
+  ...{ manifest: checkAgent, "run-manifest": checkAgent, experts: checkExperts, config: checkConfig },
+  policy: async (_parts, file) => (await loadPolicy(file)).problems,
+  mcp: async (_parts, file) => (await loadMcpServers(file)).problems,
+};
+
+export async function validate(parts: Parts, file: string): Promise<Validation> {
+  const path = resolve(parts.settings.cwd, file);
+  const { kind, problems } = await detectKind(path);
+  if (!kind) return { file, problems };
+  try {
+    return { file, kind, problems: await checkers[kind](parts, path) };
+  } catch (error) {
+    if (!ReinsError.is(error)) throw error;
+    return {
+      file,
+      kind,
+      problems: error.problems.length > 0 ? error.problems : [{ ...problemOf(error, "error"), file: path }],
+    };
+  }
+}

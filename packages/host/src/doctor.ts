@@ -1,0 +1,43 @@
+import { builtInRuntimes, type Problem } from "@reins/core";
+import type { Diagnosis } from "./api.ts";
+import { problemOf } from "./definitions/preflight.ts";
+import type { Parts } from "./setup/parts.ts";
+
+async function diagnose(
+  name: string,
+  check: () => Promise<{ detail: string; problems?: Problem[] }>,
+): Promise<Diagnosis> {
+  const { detail, problems = [] } = await check().catch((error) => ({
+    detail: "",
+    problems: [problemOf(error, "error")],
+  }));
+  if (problems.length === 0) return { name, status: "ok", detail };
+  return {
+    ...{ name, status: problems.some(({ severity }) => severity === "error") ? "missing" : "warning" },
+    detail: problems.map(({ message }) => message).join(" "),
+    fix: problems.flatMap(({ hint }) => hint ?? []).join(" ") || undefined,
+  };
+}
+
+/** What is installed, usable and missing. It starts each connection's server, and calls no model. */
+export function doctor({ settings, services, storage, runtimes, connections, sandbox }: Parts): Promise<Diagnosis[]> {
+  const { config } = settings;
+  const harnesses = new Set([...builtInRuntimes, ...Object.keys(config.runtimes ?? {})]);
+  return Promise.all([
+    diagnose("model", async () => ({ detail: (await services.model(undefined)).model.id })),
+    diagnose("store", () => storage.store.list({ limit: 1 }).then(() => ({ detail: storage.description }))),
+    diagnose("sandbox", async () => ({ detail: (await sandbox()).name, problems: await (await sandbox()).check() })),
+    diagnose("code-mode", () => services.isolate().then(() => ({ detail: "installed" }))),
+    ...[...harnesses].map((name) =>
+      diagnose(`runtime ${name}`, async () => {
+        const { version, payer, problems } = await runtimes.status(name);
+        return { detail: [version ?? "ready", payer && `paid for by a ${payer}`].filter(Boolean).join(", "), problems };
+      }),
+    ),
+    ...Object.keys(config.connections ?? {}).map((name) =>
+      diagnose(`connection ${name}`, async () => ({
+        detail: `${(await connections.tools(name, name, [])).length} tools`,
+      })),
+    ),
+  ]);
+}

@@ -1,0 +1,5 @@
+export { type Action, type AgentPrincipal, type Approval, defineAction, ReinsError, type RunEvent } from "@reins/core";
+export { defineManifest } from "@reins/formats";
+export type * from "./api.ts";
+export { createHost, openHost } from "./host.ts";
+export { defineConfig, type HostOptions } from "./options.ts";

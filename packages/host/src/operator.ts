@@ -1,0 +1,99 @@
+import { mkdir, readFile, realpath, rename, stat, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { type AgentPrincipal, type Json, ReinsError, refuseErrors, runtimeNameSchema, type Tool } from "@reins/core";
+import { capDenial, mismatch } from "@reins/engine";
+import { parseValue } from "@reins/formats";
+import type { Host } from "./api.ts";
+import { problemOf } from "./definitions/preflight.ts";
+import type { Parts } from "./setup/parts.ts";
+
+// What an operator asks of a host without running anything.
+
+function toolsNamed({ toolbox, warnings }: Parts, name: string): Promise<Tool[]> {
+  return toolbox.tools({
+    names: [name],
+    connections: [],
+    warn: (message) => warnings.push({ severity: "warning", message }),
+  });
+}
+
+export async function checkPolicy(
+  parts: Parts,
+  name: string,
+  input: Json,
+  principal: AgentPrincipal,
+): ReturnType<Host["checkPolicy"]> {
+  const { services, toolbox, warnings } = parts;
+  const [tool] = name.includes("*") ? [] : await toolsNamed(parts, name);
+  if (!tool) {
+    const unknown = (await toolbox.unknown(name, [])) ?? {
+      message: warnings.at(-1)?.message ?? `The host has no tool "${name}".`,
+    };
+    throw new ReinsError("INVALID_INPUT", unknown.message, { hint: unknown.hint });
+  }
+  const wrong = await (tool.validate
+    ? (async () => void (await tool.validate?.(input)))().catch((error) => problemOf(error, "error").message)
+    : mismatch(tool.inputSchema, input));
+  if (wrong) throw new ReinsError("INVALID_INPUT", `The arguments for ${name} are invalid. ${wrong}`);
+  const envelopes = await services.envelopes(principal);
+  const decision = await services.authorize({
+    runId: "",
+    tool,
+    input,
+    facts: (await tool.inspect?.(input)) ?? {},
+    principal,
+    envelopes,
+  });
+  const capped =
+    decision.decision !== "deny" &&
+    tool.source === "action" &&
+    capDenial(envelopes, (await tool.blastRadius?.(input)) ?? 0);
+  return { tool: name, ...(capped || decision) };
+}
+
+export async function sdkOf(parts: Parts, principal: AgentPrincipal): Promise<string> {
+  const { services } = parts;
+  const envelopes = await services.envelopes(principal);
+  return (await services.isolate()).declarations(
+    (await toolsNamed(parts, "*")).filter((tool) => services.offers(tool, envelopes)),
+  );
+}
+
+export function runtimeNamed(name: string): string {
+  const { value, problems } = parseValue(runtimeNameSchema, name);
+  refuseErrors(problems);
+  return value ?? name;
+}
+
+export async function compilePolicy(
+  { runtimes, settings }: Parts,
+  target: string,
+  { out, check }: { out: string; check?: boolean },
+): ReturnType<Host["compilePolicy"]> {
+  const runtime = await runtimes.bare(runtimeNamed(target === "claude" ? "claude-code" : target));
+  if (!runtime.compilePolicy)
+    throw new ReinsError("INVALID_INPUT", `The runtime ${target} has no settings of its own to compile to.`);
+  const read = (path: string): Promise<string | undefined> =>
+    readFile(resolve(settings.cwd, out, path)).then(
+      (bytes) =>
+        new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8").decode(bytes),
+      (error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? undefined : Promise.reject(error)),
+    );
+  const compiled = await runtime.compilePolicy(settings.policy, read);
+  const files = [];
+  for (const [path, content] of Object.entries(compiled.files)) {
+    const changed = content !== (await read(path));
+    if (changed && !check) await replaceFile(resolve(settings.cwd, out, path), content);
+    files.push({ path, changed });
+  }
+  return { fields: compiled.fields, files };
+}
+
+/** The user's own settings are in this file too, so it is never left half written, and keeps its mode and any link. */
+async function replaceFile(path: string, content: string): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const draft = `${target}.${process.pid}.tmp`;
+  await mkdir(dirname(target), { recursive: true });
+  await writeFile(draft, content, { mode: (await stat(target).catch(() => undefined))?.mode });
+  await rename(draft, target);
+}

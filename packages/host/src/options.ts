@@ -1,0 +1,59 @@
+import type {
+  Action,
+  AgentPrincipal,
+  ConditionLanguage,
+  Decision,
+  EnvelopeInput,
+  ExpertInput,
+  HostConfigInput,
+  Isolate,
+  Json,
+  ModelProfile,
+  RunEvent,
+  Runtime,
+  RuntimeConfig,
+  Sandbox,
+  Store,
+} from "@reins/core";
+import type { ProposedCall } from "@reins/engine";
+
+type Awaitable<Value> = Value | Promise<Value>;
+
+/** An AI SDK language model, or a `Model` of `@reins/core`. */
+export type ModelObject = { modelId: string } | { id: string; call: unknown };
+
+/** What `authorize` may answer. Nothing, `true` and `allow` leave the host's own decision as it is. */
+export type Verdict = undefined | boolean | Decision["decision"] | (Partial<Decision> & Pick<Decision, "decision">);
+
+type Replaced =
+  "models" | "store" | "sandbox" | "runtimes" | "actions" | "envelope" | "instructions" | "experts" | "codeMode";
+
+/** The host configuration, in which code may also give adapter objects and callbacks. */
+export interface HostOptions extends Omit<HostConfigInput, Replaced> {
+  models?: Record<string, string | ModelProfile | ModelObject | (Omit<ModelProfile, "id"> & { model: ModelObject })>;
+  /** A store given as an object stays open when the host closes. */
+  store?: string | Store;
+  sandbox?: HostConfigInput["sandbox"] | Sandbox;
+  runtimes?: Record<string, RuntimeConfig | Runtime>;
+  actions?: string | Action<never, unknown>[];
+  envelope?: EnvelopeInput | ((principal: AgentPrincipal) => Awaitable<EnvelopeInput>);
+  instructions?:
+    | string
+    | ((task: { principal: AgentPrincipal; stepId?: string; expert?: string }) => Awaitable<string | undefined>);
+  experts?: string | (string | ExpertInput)[];
+  codeMode?: HostConfigInput["codeMode"] | Isolate;
+  conditions?: ConditionLanguage;
+  /** Sees each call that the host does not deny. It can narrow, never widen; a throw, or 10 s of silence, denies. */
+  authorize?(call: ProposedCall & { decision: Decision }): Awaitable<Verdict> | Awaitable<void>;
+  /** Replaces a tool's result before it is recorded or shown. If it throws, the result is withheld. */
+  redactResult?(output: Json, call: ProposedCall): Awaitable<Json>;
+  /** Sees the events of every run in this process. Its failure fails no run. */
+  onEvent?(event: RunEvent): unknown;
+  /** Supplies the token for a connection whose `auth.type` is `oauth`. */
+  credentials?(request: { connection: string; profile: string }): Promise<string>;
+}
+
+/** Gives a `reins.config.ts` its types. */
+export function defineConfig(options: HostOptions): HostOptions {
+  return options;
+}

@@ -1,0 +1,116 @@
+import { createReadStream } from "node:fs";
+import {
+  approvalSchema,
+  messageOf,
+  ReinsError,
+  runIdSchema,
+  type Store,
+  type StoredRun,
+  suspensionSchema,
+} from "@reins/core";
+import { decode, journalFormat, newClaim, readBlob, sha256 } from "@reins/engine";
+import { z } from "zod";
+
+const pageSize = 2000;
+
+const headerSchema = z.object({
+  reins: z.literal("run"),
+  format: z.int(),
+  run: z.object({ id: runIdSchema, name: z.string(), tenant: z.string().optional(), createdAt: z.number() }),
+  state: z.object({
+    status: z.enum(["running", "suspended", "completed", "failed", "cancelled"]),
+    suspension: suspensionSchema.optional(),
+    pending: z.array(approvalSchema),
+  }),
+});
+
+const lineSchema = z.union([
+  z.object({ record: z.looseObject({}) }),
+  z.object({ blob: z.string(), base64: z.string() }),
+  z.object({ inbox: z.string(), message: z.string() }),
+  z.object({ end: z.int() }),
+]);
+
+/** JSON lines: a header, the records, the blobs that they name, the inbox, and a last line that counts the records. */
+export async function* exportRun(
+  store: Store,
+  { id, name, tenant, createdAt, state, length }: StoredRun,
+): AsyncGenerator<string> {
+  const line = (value: unknown): string => `${JSON.stringify(value)}\n`;
+  yield line({ reins: "run", format: journalFormat, run: { id, name, tenant, createdAt }, state });
+  const hashes = new Set<string>();
+  for (let from = 0; from < length; from += pageSize) {
+    for (const text of await store.read(id, from, Math.min(pageSize, length - from))) {
+      for (const hash of blobsOf(id, text)) hashes.add(hash);
+      yield `{"record":${text}}\n`;
+    }
+  }
+  for (const hash of hashes)
+    yield line({ blob: hash, base64: Buffer.from(await readBlob(store, id, hash)).toString("base64") });
+  for (const [key, message] of await store.inbox(id)) yield line({ inbox: key, message });
+  yield line({ end: length });
+}
+
+function blobsOf(runId: string, text: string): string[] {
+  const { blobs = {}, body } = decode(runId, text);
+  return [...Object.values(blobs), ...(body.type === "artifact.created" ? [body.artifact.id] : [])];
+}
+
+/** A shell may have saved the file as UTF-16, or with a BOM or CRLF. */
+async function* linesOf(file: string): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let partial = "";
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    decoder ??= new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[chunk.toString("hex", 0, 2)] ?? "utf-8");
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield partial;
+}
+
+/** Checks the whole file before it changes the store, and gives the run's id. */
+export async function importRun(store: Store, file: string, tenant: string | undefined): Promise<string> {
+  let header: z.infer<typeof headerSchema> | undefined;
+  const [records, blobs, inbox] = [[] as string[], new Map<string, Uint8Array>(), new Map<string, string>()];
+  let [lineNumber, end] = [0, -1];
+  const refuse = (why: string): ReinsError =>
+    new ReinsError("INVALID_INPUT", `${file}${lineNumber ? `:${lineNumber}` : ""}: ${why}`, {
+      hint: "Export the run again with `reins export`.",
+    });
+  try {
+    for await (const text of linesOf(file)) {
+      lineNumber++;
+      if (text.trim() === "") continue;
+      const value: unknown = JSON.parse(text);
+      if (!header) {
+        header = headerSchema.parse(value);
+        if (header.format > journalFormat)
+          throw new ReinsError("STORE_TOO_NEW", `${file} is from a newer Reins.`, { hint: "Upgrade Reins." });
+        continue;
+      }
+      const line = lineSchema.parse(value);
+      if ("record" in line) records.push(JSON.stringify(line.record));
+      else if ("inbox" in line) inbox.set(line.inbox, line.message);
+      else if ("end" in line) end = line.end;
+      else if (sha256(Buffer.from(line.base64, "base64")) === line.blob)
+        blobs.set(line.blob, Buffer.from(line.base64, "base64"));
+      else throw refuse("This blob does not match its hash.");
+    }
+  } catch (error) {
+    if (ReinsError.is(error)) throw error;
+    throw refuse(
+      lineNumber === 0 ? `It cannot be read: ${messageOf(error)}.` : "This is not a line of an exported run.",
+    );
+  }
+  const id = header?.run.id ?? "";
+  const whole =
+    end === records.length && end > 0 && records.every((text) => blobsOf(id, text).every((hash) => blobs.has(hash)));
+  if (!header || !whole) throw refuse("The file is incomplete.");
+  if (tenant !== undefined && header.run.tenant !== tenant)
+    throw new ReinsError("INVALID_INPUT", `${file} is not a run of this tenant.`);
+  await store.create(header.run, newClaim(1000), { position: 0, records, blobs, state: header.state, release: true });
+  for (const [key, message] of inbox) await store.post(id, key, message);
+  return id;
+}

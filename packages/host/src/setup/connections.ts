@@ -1,0 +1,153 @@
+import { resolve } from "node:path";
+import {
+  type Confinement,
+  type ConnectionBinding,
+  type ConnectionConfig,
+  didYouMean,
+  ReinsError,
+  refuseErrors,
+  type Sandbox,
+  type Tool,
+} from "@reins/core";
+import type { Secrets, ServerSkill, Services } from "@reins/engine";
+import { loadMcpServers } from "@reins/formats";
+import type { Connection } from "@reins/mcp";
+import { expand, noteSecrets, readVariable } from "./environment.ts";
+import type { Settings } from "./settings.ts";
+
+/** A server that failed to start is not waited for again by every step that follows at once. */
+const failureMemoryMs = 10_000;
+
+export interface Connections {
+  /** A host connection's tools under a prefix, as far as every binding of it allows. */
+  tools(name: string, prefix: string, bindings: ConnectionBinding[]): Promise<Tool[]>;
+  /** Its settings, with a `.mcp.json` read and the environment filled in. */
+  settingsOf(name: string): Promise<ConnectionConfig>;
+  skill: Services["skill"];
+  close(): Promise<void>;
+}
+
+function launchOf(skill: ServerSkill): ConnectionConfig {
+  if (skill.type === "mcpSseSkill") return { url: skill.endpoint, transport: "sse" };
+  const args = skill.packageName ? [skill.packageName] : (skill.args ?? []);
+  return { command: skill.command, args: skill.command === "npx" && !args.includes("-y") ? ["-y", ...args] : args };
+}
+
+function describeLaunch(skill: ServerSkill): string {
+  const { url, command = "", args = [] } = launchOf(skill);
+  const words = [command, ...args].map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word)));
+  const env = skill.type === "mcpStdioSkill" ? (skill.requiredEnv ?? []) : [];
+  return [
+    url ?? `${words.join(" ")}\nIt runs outside the sandbox.`,
+    env.length > 0 && `It is given ${env.join(", ")}.`,
+    skill.allowedDomains?.length && `Its allowedDomains (${skill.allowedDomains.join(", ")}) are not enforced.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function createConnections(
+  settings: Settings,
+  parts: { secrets: Secrets; sandbox(): Promise<Sandbox>; confinement(): Promise<Confinement> },
+): Connections {
+  const { config, options, baseDir } = settings;
+  const declared = new Map(Object.entries(config.connections ?? {}));
+  const live = new Map<string, Promise<Connection>>();
+
+  async function settingsOf(name: string): Promise<ConnectionConfig> {
+    const { file, server = name, ...own } = declared.get(name) ?? {};
+    if (file === undefined) return expand(own, `The connection "${name}"`);
+    const { value: servers = {}, problems } = await loadMcpServers(resolve(baseDir, file));
+    refuseErrors(problems);
+    const all = Object.values(servers);
+    const found = Object.hasOwn(servers, server)
+      ? servers[server]
+      : all.length === 1 && server === name
+        ? all[0]
+        : undefined;
+    if (!found) {
+      const hint =
+        didYouMean(server, Object.keys(servers)) ?? `Set \`server\` to one of: ${Object.keys(servers).join(", ")}.`;
+      throw new ReinsError("INVALID_INPUT", `${file} has no server "${server}".`, { hint });
+    }
+    noteSecrets(parts.secrets, found);
+    return expand({ ...found, ...own }, `The connection "${name}"`);
+  }
+
+  async function wrap(argv: string[]): Promise<{ argv: string[]; dispose(): Promise<void> }> {
+    const sandbox = await parts.sandbox();
+    if (sandbox.wrap) return sandbox.wrap(argv, await parts.confinement());
+    throw new ReinsError("SANDBOX_UNAVAILABLE", `The sandbox "${sandbox.name}" cannot confine an MCP server.`);
+  }
+
+  function open(key: string, name: string, read: () => Promise<ConnectionConfig>): Promise<Connection> {
+    const start = async (): Promise<Connection> => {
+      const [{ connect }, { commandEnvironment }, own] = await Promise.all([
+        import("@reins/mcp"),
+        import("@reins/tools"),
+        read(),
+      ]);
+      const setup = {
+        cwd: baseDir,
+        env: commandEnvironment([]),
+        credentials: options.credentials,
+        onSecret: parts.secrets.add,
+      };
+      return connect(name, own, own.sandbox ? { ...setup, wrap } : setup);
+    };
+    let connection = live.get(key);
+    if (!connection) {
+      connection = start();
+      live.set(key, connection);
+      connection.catch(() => setTimeout(() => live.delete(key), failureMemoryMs).unref());
+    }
+    return connection;
+  }
+
+  async function named(
+    connection: Promise<Connection>,
+    prefix: string,
+    wanted: (tool: Connection["tools"][number]) => boolean,
+  ): Promise<Tool[]> {
+    const { qualifiedName } = await import("@reins/mcp");
+    return (await connection).tools
+      .filter(wanted)
+      .map((tool) => ({ ...tool, name: qualifiedName(prefix, tool.remoteName) }));
+  }
+
+  const hosted = (name: string): Promise<Connection> => open(`host:${name}`, name, () => settingsOf(name));
+
+  return {
+    settingsOf,
+    tools: (name, prefix, bindings) =>
+      named(hosted(name), prefix, ({ remoteName, kind }) =>
+        bindings.every(
+          ({ tools, mode }) => (!tools || tools.includes(remoteName)) && (mode !== "read" || kind === "read"),
+        ),
+      ),
+    skill(name, skill) {
+      const launch = launchOf(skill);
+      const target = ({ url, command, args = [] }: ConnectionConfig): string => JSON.stringify([url, command, args]);
+      const own = declared.has(name)
+        ? name
+        : [...declared].find(([, connection]) => target(connection) === target(launch))?.[0];
+      const picked = ({ remoteName }: { remoteName: string }): boolean =>
+        (!skill.pick?.length || skill.pick.includes(remoteName)) && !skill.omit?.includes(remoteName);
+      if (own !== undefined) return { open: () => named(hosted(own), "", picked) };
+      const read = async (): Promise<ConnectionConfig> => {
+        if (skill.type !== "mcpStdioSkill") return launch;
+        const env = Object.fromEntries(
+          (skill.requiredEnv ?? []).map((key) => [key, readVariable(key, `The skill "${name}"`)]),
+        );
+        noteSecrets(parts.secrets, env);
+        return { ...launch, env };
+      };
+      const shown = describeLaunch(skill);
+      return { launch: shown, open: () => named(open(`skill:${name}:${shown}`, name, read), "", picked) };
+    },
+    async close() {
+      await Promise.allSettled([...live.values()].map(async (connection) => (await connection).close()));
+      live.clear();
+    },
+  };
+}

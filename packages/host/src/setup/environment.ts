@@ -1,0 +1,51 @@
+import { ReinsError } from "@reins/core";
+import { createSecrets, type Secrets } from "@reins/engine";
+import type { Settings } from "./settings.ts";
+
+export const vendorKeys = {
+  anthropic: "ANTHROPIC_API_KEY",
+  openai: "OPENAI_API_KEY",
+  google: "GOOGLE_GENERATIVE_AI_API_KEY",
+} as const;
+
+const reference = /\$\{(\w+)(?::-([^}]*))?\}/g;
+const secretName = /key|token|secret|passw|credential|auth|cookie/i;
+
+export function readVariable(name: string, usedBy: string): string {
+  const value = process.env[name]?.trim();
+  if (value) return value;
+  throw new ReinsError("INVALID_INPUT", `${usedBy} needs the environment variable ${name}, which is not set.`, {
+    hint: `Set it, as in \`export ${name}=…\`.`,
+  });
+}
+
+/** Fills in `${NAME}` and `${NAME:-default}` in every string of a value. */
+export function expand<Value>(value: Value, usedBy: string): Value {
+  const fill = (_whole: string, name: string, fallback?: string): string =>
+    fallback === undefined ? readVariable(name, usedBy) : process.env[name] || fallback;
+  return JSON.parse(JSON.stringify(value), (_key, item) =>
+    typeof item === "string" ? item.replace(reference, fill) : item,
+  );
+}
+
+/** Notes the credentials in a piece of configuration: whatever a field or a variable with such a name holds. */
+export function noteSecrets(secrets: Secrets, value: unknown, field = ""): void {
+  if (typeof value === "object" && value !== null) {
+    for (const [key, inner] of Object.entries(value)) noteSecrets(secrets, inner, key);
+  } else if (typeof value === "string" && field.endsWith("Env")) secrets.add(process.env[value]?.trim());
+  else if (typeof value === "string") {
+    const references = [...value.matchAll(reference)];
+    for (const [, name = ""] of references)
+      if (secretName.test(`${name} ${field}`)) secrets.add(process.env[name]?.trim());
+    if (references.length === 0 && secretName.test(field)) secrets.add(value.replace(/^(Bearer|Basic) /i, ""));
+    if (value.includes("://")) secrets.add(URL.parse(value)?.password);
+  }
+}
+
+export function secretsOf({ config }: Settings): Secrets {
+  const secrets = createSecrets();
+  for (const name of Object.values(vendorKeys)) secrets.add(process.env[name]?.trim());
+  const { providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts } = config;
+  noteSecrets(secrets, [providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts]);
+  return secrets;
+}

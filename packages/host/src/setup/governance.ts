@@ -1,0 +1,113 @@
+import {
+  type ConditionLanguage,
+  type Confinement,
+  type Decision,
+  decisionSchema,
+  envelopeSchema,
+  matchesWildcard,
+  messageOf,
+  type Problem,
+  refuseErrors,
+} from "@reins/core";
+import type { ProposedCall, Services } from "@reins/engine";
+import { parseValue } from "@reins/formats";
+import type { HostOptions, Verdict } from "../options.ts";
+import { lazy } from "./lazy.ts";
+import type { Settings } from "./settings.ts";
+
+const authorizeTimeoutMs = 10_000;
+
+export function checkRules({ config, locate }: Settings, conditions: ConditionLanguage): Problem[] {
+  return (config.rules ?? []).flatMap(({ when }, index): Problem[] => {
+    const path = ["rules", index, "when"];
+    try {
+      const condition = when === undefined ? undefined : conditions.compile(when);
+      const strangers = (condition?.reads ?? []).flatMap(([name = ""]) =>
+        ["input", "principal", "tool"].includes(name) ? [] : [name],
+      );
+      const hint = "A rule reads `input`, `principal` and `tool`.";
+      return [
+        ...strangers.map((name) => locate({ severity: "error", path, message: `A rule has no "${name}".`, hint })),
+        ...(condition?.warnings ?? []).map((message) => locate({ severity: "warning", path, message })),
+      ];
+    } catch (error) {
+      return [locate({ severity: "error", path, message: messageOf(error) })];
+    }
+  });
+}
+
+async function consult(
+  authorize: NonNullable<HostOptions["authorize"]>,
+  call: ProposedCall,
+  decision: Decision,
+): Promise<Decision> {
+  let timer: NodeJS.Timeout | undefined;
+  const silence = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      () => reject(new Error(`it gave no answer in ${authorizeTimeoutMs / 1000} s`)),
+      authorizeTimeoutMs,
+    );
+  });
+  try {
+    const copy = { ...call, input: structuredClone(call.input), decision: structuredClone(decision) };
+    const verdict = ((await Promise.race([authorize(copy), silence])) ?? true) as NonNullable<Verdict>;
+    const given =
+      typeof verdict === "object"
+        ? verdict
+        : { decision: { true: "allow", false: "deny" }[String(verdict)] ?? verdict };
+    const parsed = decisionSchema.safeParse({ rule: "authorize", reason: "The application decided so.", ...given });
+    if (!parsed.success) throw new Error("its answer is not a decision");
+    return parsed.data;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function createGovernance(
+  { config, options, policy }: Settings,
+  parts: { conditions: ConditionLanguage; confinement(): Promise<Confinement> },
+): Pick<Services, "authorize" | "envelopes" | "offers"> {
+  const authority = lazy(async () => {
+    const { createAuthority, narrow } = await import("@reins/authority");
+    const setup = {
+      policy,
+      rules: config.rules ?? [],
+      conditions: parts.conditions,
+      confinement: await parts.confinement(),
+    };
+    return { decide: createAuthority(setup).decide, narrow };
+  });
+
+  return {
+    async authorize(call) {
+      try {
+        const { decide, narrow } = await authority();
+        const decision = decide(call);
+        if (!options.authorize || decision.decision === "deny") return decision;
+        return narrow(decision, await consult(options.authorize, call, decision));
+      } catch (error) {
+        return { decision: "deny", rule: "authorize", reason: `The authorizer failed: ${messageOf(error)}` };
+      }
+    },
+    async envelopes(principal) {
+      let host = config.envelope;
+      if (typeof options.envelope === "function") {
+        const { value, problems } = parseValue(envelopeSchema, await options.envelope(principal));
+        refuseErrors(problems.map((problem) => ({ ...problem, path: ["envelope", ...(problem.path ?? [])] })));
+        host = value;
+      }
+      const own = principal.envelope;
+      // A principal's envelope only narrows, so where it names no risk the host's stands.
+      return own ? [host ?? {}, { maxRisk: "high", ...own }] : [host ?? {}];
+    },
+    offers({ source, id, name, realm }, envelopes) {
+      if (source === "builtin") return policy.runtime.tools.some((tool) => tool === id);
+      const listed = (patterns: string[] | undefined, ...spellings: string[]): boolean =>
+        patterns?.some((pattern) => spellings.some((text) => matchesWildcard(pattern, text))) ?? true;
+      return (
+        source !== "action" ||
+        envelopes.every(({ actions, realms }) => listed(actions, id, name) && listed(realms, realm))
+      );
+    },
+  };
+}

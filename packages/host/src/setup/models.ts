@@ -1,0 +1,136 @@
+import {
+  didYouMean,
+  type Model,
+  type ModelChoice,
+  type ModelProfile,
+  type ProviderConfig,
+  ReinsError,
+  type RuntimeOptions,
+  type Tier,
+  tierSchema,
+} from "@reins/core";
+import type { ResolvedModel, Services } from "@reins/engine";
+import { expand, readVariable, vendorKeys } from "./environment.ts";
+import { lazyByKey } from "./lazy.ts";
+import { installedHarnesses } from "./runtimes.ts";
+import { hasMethod, isModelObject, type Settings } from "./settings.ts";
+
+type Vendor = keyof typeof vendorKeys;
+
+/** Assumed for a model of which nothing is known. An overflow is still caught, and compacts harder. */
+const usualContextWindow = 128_000;
+
+function isVendor(name: string): name is Vendor {
+  return Object.hasOwn(vendorKeys, name);
+}
+
+function isTier(name: string | undefined): name is Tier {
+  return tierSchema.safeParse(name).success;
+}
+
+function nameOf(choice: ModelChoice | undefined): string | undefined {
+  if (typeof choice !== "object") return choice;
+  return "ref" in choice ? choice.ref : `${choice.provider}/${choice.model}`;
+}
+
+/** A provider with its key read. Throws if there is no such provider, or no key. */
+export function providerOf(
+  { config }: Settings,
+  name: string,
+): ProviderConfig & NonNullable<RuntimeOptions["provider"]> {
+  const own = config.providers && Object.hasOwn(config.providers, name) ? config.providers[name] : undefined;
+  const declared = own ?? (isVendor(name) ? { type: name } : undefined);
+  if (!declared) {
+    const names = [...Object.keys(config.providers ?? {}), ...Object.keys(vendorKeys)];
+    throw new ReinsError("INVALID_INPUT", `The host has no provider "${name}".`, {
+      hint:
+        didYouMean(name, names) ??
+        "Add it under `providers` in the host configuration, or choose a model with --model.",
+    });
+  }
+  const provider = expand<ProviderConfig>(declared, `The provider "${name}"`);
+  const apiKeyEnv = provider.apiKeyEnv ?? (isVendor(provider.type) ? vendorKeys[provider.type] : undefined);
+  if (provider.type === "openai-compatible" && !provider.baseUrl) {
+    throw new ReinsError("INVALID_INPUT", `The provider "${name}" needs a baseUrl.`);
+  }
+  return { ...provider, apiKeyEnv, apiKey: apiKeyEnv && readVariable(apiKeyEnv, `The provider "${name}"`) };
+}
+
+export function createModels(settings: Settings): Pick<Services, "model" | "harnessModel" | "price"> {
+  const { config, options, policy } = settings;
+  const profiles = new Map(
+    Object.entries(config.models ?? {}).map(([name, profile]) => [
+      name,
+      typeof profile === "string" ? { id: profile } : profile,
+    ]),
+  );
+  const cached = lazyByKey<ResolvedModel>();
+
+  /** The profile that stands for a tier: its own, or else `default`. */
+  const standIn = (name: string): string | undefined => [name, "default"].find((candidate) => profiles.has(candidate));
+
+  async function byKeyAlone(tier: Tier): Promise<ModelProfile> {
+    const vendor = (Object.keys(vendorKeys) as Vendor[]).find((name) =>
+      process.env[config.providers?.[name]?.apiKeyEnv ?? vendorKeys[name]]?.trim(),
+    );
+    if (vendor) return { id: `${vendor}/${(await import("@reins/model-ai-sdk")).defaultModels[vendor][tier]}` };
+    const harnesses = installedHarnesses().map((name) => `--runtime ${name}`);
+    const instead = harnesses.length > 0 ? ` Or use a harness that is installed here: ${harnesses.join(", ")}.` : "";
+    throw new ReinsError("INVALID_INPUT", "No model is configured.", {
+      hint: `Set ${Object.values(vendorKeys).join(" or ")}, or name one under models.default in reins.config.yaml.${instead}`,
+    });
+  }
+
+  async function resolveName(wanted: string, seen: string[] = []): Promise<ResolvedModel> {
+    const general = isTier(wanted) || wanted === "default";
+    const name = general ? standIn(wanted) : profiles.has(wanted) ? wanted : undefined;
+    let profile = name === undefined ? undefined : profiles.get(name);
+    profile ??= general ? await byKeyAlone(isTier(wanted) ? wanted : policy.model.class) : undefined;
+    profile ??= [...profiles.values()].find(({ id }) => id === wanted) ?? { id: wanted };
+    const given: unknown = name === undefined ? undefined : options.models?.[name];
+    const object = isModelObject(given) ? given : (given as { model?: unknown } | undefined)?.model;
+    const { id, contextWindow, reasoning, ...rest } = profile;
+    if (!object && id !== name && profiles.has(id) && !seen.includes(id)) {
+      const target = await resolveName(id, [...seen, id]);
+      return { ...target, ...rest, contextWindow: contextWindow ?? target.contextWindow };
+    }
+    const { aiSdkModel, providerModel, knownContextWindow } = await import("@reins/model-ai-sdk");
+    const [provider = "", ...modelId] = id.split("/");
+    if (!object && modelId.join("/") === "") {
+      throw new ReinsError("INVALID_INPUT", `The host has no model "${id}".`, {
+        hint:
+          didYouMean(id, profiles.keys()) ??
+          "Add it under `models` in the host configuration, or write provider/model.",
+      });
+    }
+    let model: Model;
+    if (!object)
+      model = providerModel({ name: provider, ...providerOf(settings, provider) }, modelId.join("/"), { reasoning });
+    else model = hasMethod(object, "call") ? (object as Model) : aiSdkModel(object, { reasoning });
+    const known = knownContextWindow(model.id.slice(model.id.indexOf("/") + 1));
+    return { ...rest, model, contextWindow: contextWindow ?? known ?? usualContextWindow };
+  }
+
+  return {
+    async model(choice) {
+      const name = nameOf(choice) ?? policy.model.class;
+      const resolved = await cached(name, () => resolveName(name));
+      if (typeof choice !== "object" || !choice.options) return resolved;
+      const merged = Object.entries(choice.options).map(([provider, own]) => [
+        provider,
+        { ...resolved.options?.[provider], ...own },
+      ]);
+      return { ...resolved, options: { ...resolved.options, ...Object.fromEntries(merged) } };
+    },
+    harnessModel(choice) {
+      const name = nameOf(choice);
+      if (name === undefined || name === "default" || isTier(name))
+        return { tier: isTier(name) ? name : policy.model.class };
+      return { tier: policy.model.class, model: profiles.get(name)?.id ?? name };
+    },
+    price: (modelId) =>
+      [...profiles.values()].find(
+        ({ id, price }) => price && (id === modelId || id.endsWith(`/${modelId.split("/").at(-1)}`)),
+      )?.price,
+  };
+}

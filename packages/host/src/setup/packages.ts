@@ -1,0 +1,43 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { messageOf, ReinsError } from "@reins/core";
+
+/** Adapters that are installed apart from the host. Each is spelt out, so that a bundler can find it. */
+const firstParty = {
+  "@reins/code-mode": () => import("@reins/code-mode"),
+  "@reins/runtime-claude-code": () => import("@reins/runtime-claude-code"),
+  "@reins/runtime-codex": () => import("@reins/runtime-codex"),
+  "@reins/runtime-cursor": () => import("@reins/runtime-cursor"),
+  "@reins/runtime-gemini": () => import("@reins/runtime-gemini"),
+  "@reins/store-postgres": () => import("@reins/store-postgres"),
+};
+
+type FirstParty = typeof firstParty;
+type ModuleOf<Name> = Name extends keyof FirstParty ? Awaited<ReturnType<FirstParty[Name]>> : Record<string, unknown>;
+
+function isMissing(error: unknown, name: string): boolean {
+  return (
+    /MODULE_NOT_FOUND$/.test(String((error as NodeJS.ErrnoException).code)) && messageOf(error).includes(`'${name}'`)
+  );
+}
+
+/** Imports a package from beside the host or, failing that, from the user's project. */
+export async function importPackage<Name extends string>(name: Name, projectDir: string): Promise<ModuleOf<Name>> {
+  const fromProject = (): Promise<unknown> =>
+    import(pathToFileURL(createRequire(join(projectDir, "package.json")).resolve(name)).href);
+  const beside = Object.hasOwn(firstParty, name) ? [firstParty[name as keyof FirstParty]] : [];
+  for (const load of [...beside, fromProject]) {
+    try {
+      return (await load()) as ModuleOf<Name>;
+    } catch (error) {
+      if (isMissing(error, name)) continue;
+      throw new ReinsError("INVALID_INPUT", `The package ${name} could not be loaded: ${messageOf(error)}`, {
+        cause: error,
+      });
+    }
+  }
+  throw new ReinsError("INVALID_INPUT", `The package ${name} is not installed.`, {
+    hint: `Run \`npm install ${name}\`.`,
+  });
+}

@@ -1,0 +1,112 @@
+import { jexlConditions } from "@reins/condition-jexl";
+import { type Confinement, type Isolate, type Problem, type RunEvent, refuseErrors, type Sandbox } from "@reins/core";
+import { defaultLimits, type Services } from "@reins/engine";
+import { confinementOf, openSandbox, workspaceOf } from "./confinement.ts";
+import { type Connections, createConnections } from "./connections.ts";
+import { readVariable, secretsOf } from "./environment.ts";
+import { checkRules, createGovernance } from "./governance.ts";
+import { createInstructions } from "./instructions.ts";
+import { lazy } from "./lazy.ts";
+import { createModels } from "./models.ts";
+import { importPackage } from "./packages.ts";
+import { createRuntimes, type Runtimes } from "./runtimes.ts";
+import { hasMethod, type Settings } from "./settings.ts";
+import { type OpenedStore, openStore } from "./store.ts";
+import { createToolbox, type Toolbox } from "./toolbox.ts";
+import { isUrlPattern, matchesUrl } from "./webhooks.ts";
+
+/** A configuration turned into adapters. None but the store is loaded until something uses it. */
+export interface Parts {
+  settings: Settings;
+  warnings: Problem[];
+  services: Services;
+  storage: OpenedStore;
+  runtimes: Runtimes;
+  toolbox: Toolbox;
+  connections: Connections;
+  sandbox(): Promise<Sandbox>;
+  close(): Promise<void>;
+}
+
+function checkSettings(settings: Settings): Problem[] {
+  const { config, options, locate } = settings;
+  const hint = "Write it like https://hooks.example.com/*";
+  const patterns = (config.webhooks?.allow ?? []).flatMap((pattern, index): Problem[] =>
+    isUrlPattern(pattern)
+      ? []
+      : [{ severity: "error", path: ["webhooks", "allow", index], message: "This is not a URL pattern.", hint }],
+  );
+  const servers = Object.entries(config.connections ?? {}).flatMap(([name, { command, url, file }]): Problem[] =>
+    [command, url, file].filter(Boolean).length === 1
+      ? []
+      : [{ severity: "error", path: ["connections", name], message: "Give exactly one of command, url and file." }],
+  );
+  return [...checkRules(settings, options.conditions ?? jexlConditions), ...[...patterns, ...servers].map(locate)];
+}
+
+async function openIsolate({ config, options, baseDir }: Settings): Promise<Isolate> {
+  if (hasMethod(options.codeMode, "start")) return options.codeMode as Isolate;
+  const { cpuTime, ...limits } = config.codeMode ?? {};
+  return (await importPackage("@reins/code-mode", baseDir)).quickJsIsolate({
+    ...limits,
+    ...(cpuTime && { cpuTimeMs: cpuTime }),
+  });
+}
+
+export async function assemble(settings: Settings): Promise<Parts> {
+  const { config, options, policy } = settings;
+  const warnings = [...settings.warnings, ...checkSettings(settings)];
+  refuseErrors(warnings);
+  workspaceOf(settings);
+  const secrets = secretsOf(settings);
+  const conditions = options.conditions ?? jexlConditions;
+  const given = Object.entries(config.limits ?? {}).filter(([, value]) => value !== undefined);
+  const limits = { ...defaultLimits, ...Object.fromEntries(given) };
+  const storage = await openStore(settings);
+  const confinement = lazy((): Promise<Confinement> => confinementOf(settings, storage.paths));
+  const sandbox = lazy(() => openSandbox(settings));
+  const isolate = lazy(() => openIsolate(settings));
+  const runtimes = createRuntimes(settings);
+  const connections = createConnections(settings, { secrets, sandbox, confinement });
+  const toolbox = createToolbox(settings, {
+    connections,
+    sandbox,
+    confinement,
+    maxOutputBytes: limits.maxToolOutputBytes,
+  });
+  const { onEvent, redactResult } = options;
+  const { allow = [], secretEnv } = config.webhooks ?? {};
+
+  const services: Services = {
+    ...{ store: storage.store, conditions, limits, policy, secrets, isolate },
+    ...createModels(settings),
+    ...createGovernance(settings, { conditions, confinement }),
+    ...{ runtime: runtimes.open, payer: runtimes.payer, tools: toolbox.tools, skill: connections.skill },
+    instructions: createInstructions(settings, confinement),
+    observe: onEvent && ((event: RunEvent) => void (async () => onEvent(structuredClone(event)))().catch(() => {})),
+    redactResult: redactResult && (async (output, call) => redactResult(output, call)),
+    webhooks: {
+      allows: (url) => allow.some((pattern) => matchesUrl(pattern, url)),
+      secret: () => secretEnv && readVariable(secretEnv, "webhooks.secretEnv"),
+    },
+    allowsEnvironment: (name) => config.environment?.includes(name) ?? false,
+    async exec(request) {
+      const env = { ...(await import("@reins/tools")).commandEnvironment([]), ...request.env };
+      return (await sandbox()).exec({
+        ...request,
+        env,
+        confinement: { ...(await confinement()), network: false, writable: false },
+      });
+    },
+  };
+
+  async function close(): Promise<void> {
+    await Promise.allSettled([
+      connections.close(),
+      (await isolate.loaded())?.close(),
+      (await sandbox.loaded())?.close?.(),
+    ]);
+    await storage.close();
+  }
+  return { settings, warnings, services, storage, runtimes, toolbox, connections, sandbox, close };
+}

@@ -1,0 +1,131 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import {
+  defaultPolicy,
+  type HostConfig,
+  hostConfigSchema,
+  isJsonObject,
+  type Policy,
+  type Problem,
+  ReinsError,
+  refuseErrors,
+} from "@reins/core";
+import { loadConfig, loadPolicy, parseValue } from "@reins/formats";
+import type { OpenOptions } from "../api.ts";
+import type { HostOptions } from "../options.ts";
+
+export const configNames = ["yaml", "yml", "json", "toml", "ts", "mts", "js", "mjs"].map(
+  (type) => `reins.config.${type}`,
+);
+const callbacks = ["authorize", "redactResult", "onEvent", "credentials"];
+
+/** A host's configuration, checked, with its data apart from its objects. */
+export interface Settings {
+  config: HostConfig;
+  /** As given, for the adapter objects and callbacks that `config` leaves out. */
+  options: HostOptions;
+  policy: Policy;
+  /** Where the configuration's relative paths start. */
+  baseDir: string;
+  /** Where the relative paths that a caller passes start. */
+  cwd: string;
+  /** The configuration and the policy. */
+  files: string[];
+  warnings: Problem[];
+  /** Finds a problem's place in the configuration file. */
+  locate(problem: Problem): Problem;
+}
+
+export function hasMethod<Name extends string>(
+  value: unknown,
+  name: Name,
+): value is Record<Name, (...args: never[]) => unknown> {
+  return typeof value === "object" && value !== null && typeof (value as Record<string, unknown>)[name] === "function";
+}
+
+export function isModelObject(value: unknown): boolean {
+  return hasMethod(value, "doStream") || hasMethod(value, "doGenerate") || hasMethod(value, "call");
+}
+
+function mapValues(record: unknown, map: (value: unknown, name: string) => unknown): unknown {
+  return isJsonObject(record)
+    ? Object.fromEntries(Object.entries(record).map(([name, value]) => [name, map(value, name)]))
+    : record;
+}
+
+/** What is left for the schema to check once objects and callbacks are taken out. */
+function dataOf(options: unknown): unknown {
+  if (!isJsonObject(options)) return options;
+  const adapters: Record<string, string> = {
+    store: "append",
+    sandbox: "exec",
+    codeMode: "start",
+    conditions: "compile",
+  };
+  const entries = Object.entries(options as Record<string, unknown>).flatMap(([key, value]): [string, unknown][] => {
+    const isCallback = typeof value === "function" && [...callbacks, "envelope", "instructions"].includes(key);
+    const isAdapter = Object.hasOwn(adapters, key) && hasMethod(value, adapters[key] ?? "");
+    if (value === undefined || isCallback || isAdapter || (key === "actions" && Array.isArray(value))) return [];
+    if (key === "experts" && Array.isArray(value)) return [[key, value.filter((source) => !isJsonObject(source))]];
+    if (key === "runtimes") return [[key, mapValues(value, (runtime) => (hasMethod(runtime, "run") ? {} : runtime))]];
+    if (key !== "models") return [[key, value]];
+    const profileOf = (model: unknown, id: string): unknown => {
+      if (isModelObject(model)) return { id };
+      if (!isJsonObject(model) || !isModelObject(model.model)) return model;
+      const { model: _object, ...profile } = model;
+      return { ...profile, id };
+    };
+    return [[key, mapValues(value, profileOf)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+async function settle(
+  options: unknown,
+  place: Pick<Settings, "baseDir" | "cwd" | "files" | "warnings" | "locate">,
+  policyFlag?: string,
+): Promise<Settings> {
+  const parsed = parseValue(hostConfigSchema, dataOf(options));
+  const problems = [...place.warnings, ...parsed.problems.map(place.locate)];
+  const config = parsed.value ?? {};
+  const named = typeof config.policy === "string" ? resolve(place.baseDir, config.policy) : undefined;
+  const file = policyFlag === undefined ? named : resolve(place.cwd, policyFlag);
+  const loaded = file === undefined ? undefined : await loadPolicy(file);
+  problems.push(...(loaded?.problems ?? []));
+  refuseErrors(problems);
+  const policy = loaded?.value ?? (typeof config.policy === "object" ? config.policy : defaultPolicy);
+  const files = [...place.files, ...[named, file].filter((path) => path !== undefined)];
+  return { ...place, config, options: options as HostOptions, policy, files, warnings: problems };
+}
+
+export function settingsFrom(options: HostOptions): Promise<Settings> {
+  const cwd = process.cwd();
+  return settle(options, { baseDir: cwd, cwd, files: [], warnings: [], locate: (problem) => problem });
+}
+
+function findConfig(cwd: string): string | undefined {
+  const found = configNames.filter((name) => existsSync(join(cwd, name)));
+  if (found.length <= 1) return found[0];
+  throw new ReinsError("INVALID_INPUT", `This folder has both ${found.join(" and ")}.`, {
+    hint: "Remove one, or choose with --config.",
+  });
+}
+
+export async function openSettings(open: OpenOptions): Promise<Settings> {
+  const cwd = resolve(open.cwd ?? ".");
+  const name = open.config ?? findConfig(cwd);
+  const file = name === undefined ? undefined : resolve(cwd, name);
+  const loaded = file === undefined ? undefined : await loadConfig(file);
+  refuseErrors(loaded?.problems ?? []);
+  const place = {
+    ...{ baseDir: file === undefined ? cwd : dirname(file), cwd, files: file === undefined ? [] : [file] },
+    ...{ warnings: loaded?.problems ?? [], locate: loaded?.locate ?? ((problem: Problem) => problem) },
+  };
+  const options = loaded?.value ?? {};
+  if (!isJsonObject(options)) return settle(options, place);
+  const own = options.compute;
+  const sameCompute = open.compute === undefined || open.compute === (isJsonObject(own) ? own.type : own);
+  const experts =
+    open.experts === undefined ? options.experts : [resolve(cwd, open.experts), options.experts ?? []].flat();
+  return settle({ ...options, experts, compute: sameCompute ? own : open.compute }, place, open.policy);
+}

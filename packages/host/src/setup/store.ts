@@ -1,0 +1,48 @@
+import { basename, dirname, resolve } from "node:path";
+import { ReinsError, type Store } from "@reins/core";
+import { expand } from "./environment.ts";
+import { importPackage } from "./packages.ts";
+import type { Settings } from "./settings.ts";
+
+export interface OpenedStore {
+  store: Store;
+  /** For people. It holds no password. */
+  description: string;
+  /** Who else can open it. */
+  reach: "process" | "machine" | "network";
+  /** Its files and folders, which no agent may touch. */
+  paths: string[];
+  close(): Promise<void>;
+}
+
+export async function openStore({ config, options, baseDir }: Settings): Promise<OpenedStore> {
+  if (typeof options.store === "object") {
+    return { store: options.store, description: "given in code", reach: "process", paths: [], close: async () => {} };
+  }
+  const address = expand(config.store ?? "sqlite:.reins/reins.db", "The store");
+  const [, scheme, rest = ""] = /^(\w+):(.*)$/.exec(address) ?? [];
+  const path = resolve(baseDir, rest);
+  const opened = (
+    store: Store,
+    description: string,
+    reach: OpenedStore["reach"],
+    paths: string[] = [],
+  ): OpenedStore => {
+    return { store, description, reach, paths, close: () => store.close() };
+  };
+  if (scheme === "memory") return opened((await import("@reins/store-memory")).memoryStore(), "in memory", "process");
+  if (scheme === "file" && rest)
+    return opened((await import("@reins/store-file")).fileStore(path), path, "machine", [path]);
+  if (scheme === "sqlite" && rest) {
+    const files = ["", "-wal", "-shm", "-journal"].map((suffix) => path + suffix);
+    const paths = basename(dirname(path)) === ".reins" ? [dirname(path)] : files;
+    return opened((await import("@reins/store-sqlite")).sqliteStore(path), path, "machine", paths);
+  }
+  if (scheme === "postgres" || scheme === "postgresql") {
+    const { postgresStore } = await importPackage("@reins/store-postgres", baseDir);
+    return opened(postgresStore(address), `Postgres at ${URL.parse(address)?.host}`, "network");
+  }
+  throw new ReinsError("INVALID_INPUT", `Unknown kind of store "${scheme ?? address}".`, {
+    hint: "Use sqlite:FILE, memory:, file:DIR or postgres://…",
+  });
+}
