@@ -4,7 +4,7 @@ import { count, elapsed, oneLine, spent } from "./text.ts";
 /** The step or delegate in which an event happened: its path, without the turn or call inside it. */
 export function placeOf({ path, stepId }: RunEvent): string {
   const parts = path?.split("/") ?? [];
-  const own = parts.findLastIndex((part) => part === stepId || !/^(turn|call|attempt|try)\[/.test(part));
+  const own = parts.findLastIndex((part) => part === stepId || !/^(turn|call)(\[|$)/.test(part));
   return oneLine(own < 0 ? (stepId ?? "") : parts.slice(0, own + 1).join("/"));
 }
 

@@ -1,0 +1,77 @@
+import { existsSync, readFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ofType } from "../support/cli.ts";
+import { gate, manifest, prompt, setUp } from "./fixtures.ts";
+
+const gated = { "a.yaml": manifest(gate("ship"), prompt("after")) };
+
+test("away from a terminal a run suspends, and the commands that it prints finish it", async () => {
+  const { run, json } = await setUp(gated);
+  const { code, stdout, stderr } = await run("run", "a.yaml", "--run-id", "r1");
+  expect([code, stdout]).toEqual([3, ""]);
+  const [{ id }] = await json("approvals");
+  expect((await run("approvals", "r1")).stdout).toContain("Go on with ship?");
+  expect((await run("show", "r1")).stdout).toContain(`reins approve ${id}`);
+
+  const printed = (name: string) => new RegExp(`^ +reins (${name} .*)$`, "m").exec(stderr)?.[1]?.split(" ") ?? [];
+  expect((await run(...printed("approve"), "--note", "looks right")).code).toBe(0);
+  expect((await run("deny", id)).code).toBe(1);
+  const resumed = await run(...printed("resume"), "--json");
+  expect(resumed.code).toBe(0);
+  expect(ofType(resumed.events, "approval.resolved")).toMatchObject([
+    { approved: true, by: userInfo().username, note: "looks right" },
+  ]);
+  expect(await json("approvals")).toEqual([]);
+});
+
+test("a denial fails the run, and nothing after it happens", async () => {
+  const { run, json, server } = await setUp(gated);
+  await run("run", "a.yaml");
+  const [{ id }] = await json("approvals");
+  expect((await run("deny", id, "--by", "ada", "--resume")).code).toBe(1);
+  expect(server.requests).toEqual([]);
+  expect((await run("approve", "no-such-id")).code).toBe(2);
+});
+
+test("several calls are approved at once, each shown with its diff", async () => {
+  const write = (path: string) => ({
+    id: `write-${path}`,
+    type: "tool",
+    tool: "write",
+    input: { path, content: "hi\n" },
+  });
+  const { run, json, cwd } = await setUp({ "a.yaml": manifest(write("a")), "b.yaml": manifest(write("b")) });
+  expect((await run("run", "a.yaml")).stderr).toContain("│ +hi");
+  await run("run", "b.yaml");
+  expect(existsSync(join(cwd, "a"))).toBe(false);
+  const ids = (await json("approvals")).map(({ id }: { id: string }) => id);
+  expect((await run("approve", ...ids, "--resume")).code).toBe(0);
+  expect(["a", "b"].map((name) => readFileSync(join(cwd, name), "utf8"))).toEqual(["hi\n", "hi\n"]);
+});
+
+test("--response answers an Expert's question", async () => {
+  const tools = { askUser: { inputSchema: { type: "object" } } };
+  const expert = { key: "guide", instruction: "Ask.", skills: { person: { type: "interactiveSkill", tools } } };
+  const { run, json } = await setUp({ "guide.yaml": expert }, ({ tools, results: [answer] }) =>
+    answer ? JSON.stringify(answer.output) : { calls: [{ name: tools[0] ?? "", input: { question: "Where?" } }] },
+  );
+  const asked = await run("run", "guide.yaml", "Plan a trip");
+  expect(asked).toMatchObject({ code: 3, stderr: expect.stringContaining("--response ANSWER") });
+  const [{ id }] = await json("approvals");
+  expect((await run("approve", id, "--response", "Lisbon", "--resume")).stdout).toContain("Lisbon");
+});
+
+test("an exported run is approved and finished in another store", async () => {
+  const [here, there] = [await setUp(gated), await setUp({})];
+  await here.run("run", "a.yaml", "--run-id", "r1");
+  const file = join(there.cwd, "r1.jsonl");
+  expect((await here.run("export", "r1", "--out", file)).code).toBe(0);
+  expect((await here.run("export", "missing", "--out", file)).code).toBe(2);
+  expect((await here.run("export", "r1")).stdout).toBe(readFileSync(file, "utf8"));
+
+  expect(await there.run("import", file)).toMatchObject({ code: 0, stdout: "r1\n" });
+  const [{ id }] = await there.json("approvals");
+  expect(await there.run("approve", id, "--resume")).toMatchObject({ code: 0, stdout: "done\n" });
+});
