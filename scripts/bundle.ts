@@ -34,7 +34,8 @@ await build({
   },
   platform: "node",
   external: (id) => !id.startsWith("@reins/") && peers.some((peer) => id === peer || id.startsWith(`${peer}/`)),
-  resolve: { conditionNames: ["@reins/source", "node", "import", "default"] },
+  // A UMD `main` hides its `require`s from the bundler, so `module` comes first.
+  resolve: { conditionNames: ["@reins/source", "node", "import", "default"], mainFields: ["module", "main"] },
   plugins: [{ name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: (id) => sources.get(id) } }],
   output: { dir: dist, cleanDir: true, comments: { legal: true, annotation: false, jsdoc: false } },
 });
