@@ -23,7 +23,7 @@ import {
   startRun,
   worksOn,
 } from "@reins/engine";
-import { parseValue } from "@reins/formats";
+import { parseValue, resolveOwnPackagesFrom } from "@reins/formats";
 import type { AnswerOptions, Host, OpenOptions, ResumeOptions, Run, RunOptions } from "./api.ts";
 import { expertCatalog } from "./definitions/experts.ts";
 import { plan } from "./definitions/plan.ts";
@@ -44,6 +44,7 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
 
 /** A host from a configuration file, as the `reins` command finds it. */
 export async function openHost(options: OpenOptions = {}): Promise<Host> {
+  resolveOwnPackagesFrom(import.meta.url);
   return hostOver(await assemble(await openSettings(options)), new Map());
 }
 
