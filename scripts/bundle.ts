@@ -27,6 +27,12 @@ const sources = new Map(
   ),
 );
 
+/** The packages say `sideEffects: false`, which lets `reins --help` use core's error type and build no schema. */
+function resolveToSource(specifier: string): { id: string; moduleSideEffects: false } | undefined {
+  const id = sources.get(specifier);
+  return id === undefined ? undefined : { id, moduleSideEffects: false };
+}
+
 await build({
   input: {
     reins: "@reins/cli/main",
@@ -36,7 +42,7 @@ await build({
   external: (id) => !id.startsWith("@reins/") && peers.some((peer) => id === peer || id.startsWith(`${peer}/`)),
   // A UMD `main` hides its `require`s from the bundler, so `module` comes first.
   resolve: { conditionNames: ["@reins/source", "node", "import", "default"], mainFields: ["module", "main"] },
-  plugins: [{ name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: (id) => sources.get(id) } }],
+  plugins: [{ name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: resolveToSource } }],
   output: { dir: dist, cleanDir: true, comments: { legal: true, annotation: false, jsdoc: false } },
 });
 

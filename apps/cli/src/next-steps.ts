@@ -12,10 +12,10 @@ export function commandLine(flags: Flags, ...words: string[]): string {
 }
 
 /** What is being asked, in full: nobody should approve what they have not seen. */
-export function describeApproval({ id, runId, stepId, tool, input, reason, preview }: Approval): string {
-  const subject = [`run ${runId}`, stepId && `step ${stepId}`, tool && `tool ${tool}`].filter(Boolean).join(", ");
+export function describeApproval({ id, stepId, tool, input, reason, preview }: Approval): string {
+  const subject = [stepId && `step ${stepId}`, tool && `tool ${tool}`].filter(Boolean).join(", ");
   const shown = preview ?? (input === undefined ? undefined : asText(input));
-  const lines = [`${id}  (${subject})`, indent(reason)];
+  const lines = [subject ? `${id}  (${subject})` : id, indent(reason)];
   return (shown ? [...lines, indent(shown.trimEnd(), "  │ ")] : lines).join("\n");
 }
 

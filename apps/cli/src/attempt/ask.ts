@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Approval } from "@reins/core";
 import type { AttemptOptions } from "@reins/host";
 import { describeApproval } from "../next-steps.ts";
@@ -51,7 +52,8 @@ export function askInPlace(view: View, by: string | undefined): Ask {
   }
 
   return (approval, signal) => {
-    const answer = turn.then(() => view.hold(() => converse(approval, signal)));
+    // The wait lets the events that led here be shown above the question.
+    const answer = turn.then(() => nextTurn()).then(() => view.hold(() => converse(approval, signal)));
     turn = answer.catch(() => {});
     return answer;
   };
