@@ -245,6 +245,31 @@ importers:
         specifier: workspace:^
         version: link:../../packages/host
 
+  apps/inspector:
+    dependencies:
+      '@reins/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@reins/host':
+        specifier: workspace:^
+        version: link:../../packages/host
+    devDependencies:
+      '@reins/server':
+        specifier: workspace:^
+        version: link:../../packages/server
+      '@reins/testkit':
+        specifier: workspace:^
+        version: link:../../packages/testkit
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
+      playwright-core:
+        specifier: ^1
+        version: 1.66.1
+      preact:
+        specifier: ^10
+        version: 10.29.8
+
   examples:
     dependencies:
       '@reins/formats':
@@ -521,6 +546,22 @@ importers:
       '@reins/core':
         specifier: workspace:^
         version: link:../../core
+
+  packages/server:
+    dependencies:
+      '@reins/core':
+        specifier: workspace:^
+        version: link:../core
+      '@reins/host':
+        specifier: workspace:^
+        version: link:../host
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@reins/testkit':
+        specifier: workspace:^
+        version: link:../testkit
 
   packages/stores/file:
     dependencies:
@@ -2214,6 +2255,11 @@ packages:
   pkg-types@1.3.1:
     resolution: {integrity: sha512-/Jm5M4RvtBFVkKWRu2BLUTNP8/M2a+UwuAX+ae4770q1qVGtfjG+WTCupoZixokjmHiry8uI+dlY8KXYV5HVVQ==}
 
+  playwright-core@1.66.1:
+    resolution: {integrity: sha512-lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==}
+    engines: {node: '>=20'}
+    hasBin: true
+
   postcss-load-config@6.0.1:
     resolution: {integrity: sha512-oPtTM4oerL+UXmx+93ytZVN82RrlY/wPUV8IeDxFrzIjXOLF1pN+EmKPLbubvKHT2HC20xXsCAH2Z+CKV6Oz/g==}
     engines: {node: '>= 18'}
@@ -2251,6 +2297,14 @@ packages:
   postgres-interval@1.2.0:
     resolution: {integrity: sha512-9ZhXKM/rw350N1ovuWHbGxnGh/SNJ4cnxHiM0rxE4VN41wsg8P8zWn9hv/buK00RP4WvlOyr/RBDiptyxVbkZQ==}
     engines: {node: '>=0.10.0'}
+
+  preact@10.29.8:
+    resolution: {integrity: sha512-ej2aVZ+vZ8WO7tvlQWRM9N63A0KzF9q4mWJfDUHgYaIofWY9hu74QdnQrjoPMmZi2/nZ5gN0bJCQF49xQqx09Q==}
+    peerDependencies:
+      preact-render-to-string: '>=5'
+    peerDependenciesMeta:
+      preact-render-to-string:
+        optional: true
 
   process-nextick-args@2.0.1:
     resolution: {integrity: sha512-3ouUOpQhtgrbOa17J7+uxOTpITYWaGP7/AhoR3+A+/1e9skrzelGi/dXzEYyvbxubEF6Wn2ypscTKiKJFFn1ag==}
@@ -3925,6 +3979,8 @@ snapshots:
       mlly: 1.8.2
       pathe: 2.0.3
 
+  playwright-core@1.66.1: {}
+
   postcss-load-config@6.0.1(postcss@8.5.35)(yaml@2.9.1):
     dependencies:
       lilconfig: 3.1.5
@@ -3947,6 +4003,8 @@ snapshots:
   postgres-interval@1.2.0:
     dependencies:
       xtend: 4.0.2
+
+  preact@10.29.8: {}
 
   process-nextick-args@2.0.1: {}
 

@@ -1,0 +1,1 @@
+export type { Listener } from "./guard.ts";
