@@ -26,7 +26,7 @@ export function stdioTransport({ config, setup }: Server, command: string): Tran
     if (!existsSync(cwd)) throw new Error(`its folder ${cwd} does not exist`);
     const argv = [command, ...(config.args ?? [])];
     const wrapped = config.sandbox ? await setup.wrap?.(argv) : undefined;
-    dispose = wrapped && (() => wrapped.dispose());
+    dispose = wrapped && (async () => wrapped.dispose());
     group = await startGroup(wrapped?.argv ?? argv, cwd, { ...setup.env, ...config.env }).catch((error) => {
       throw error.code === "ENOENT" ? new Error(`the program ${error.path} was not found`) : error;
     });
