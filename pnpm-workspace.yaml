@@ -8,6 +8,10 @@ packages:
 allowBuilds:
   esbuild: true
   node: true
+  # These work without their install scripts.
+  "@swc/core": false
+  cbor-extract: false
+  protobufjs: false
 permissions:
   ai:
     skills: false

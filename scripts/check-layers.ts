@@ -10,9 +10,9 @@ const layers: [layer: string, folders: RegExp][] = [
   ["composition", /^packages\/host$/],
   [
     "adapters",
-    /^packages\/((runtimes|stores|sandboxes|compute)\/.+|model-ai-sdk|tools|mcp|code-mode|condition-jexl|artifacts|otel|formats|testkit)$/,
+    /^packages\/((runtimes|stores|sandboxes|compute)\/.+|model-ai-sdk|tools|mcp|code-mode|condition-jexl|artifacts|otel|otlp|formats|testkit)$/,
   ],
-  ["support", /^packages\/(harness-kit|sandbox-kit)$/],
+  ["support", /^packages\/(harness-kit|sandbox-kit|modal-kit)$/],
   ["kernel", /^packages\/engine$/],
   ["authority", /^packages\/authority$/],
   ["base", /^packages\/core$/],

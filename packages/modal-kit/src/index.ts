@@ -1,0 +1,2 @@
+export type * from "./client.ts";
+export { modalClient } from "./sdk.ts";
