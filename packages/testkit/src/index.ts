@@ -1,3 +1,4 @@
+export { crashSweep, type EffectLog, type SweepReport, type SweepSubject } from "./crash-sweep.ts";
 export { type ModelServer, startModelServer } from "./model-server.ts";
 export { runtimeSuite } from "./runtime-suite.ts";
 export type { RuntimeSubject } from "./runtime-suite-stage.ts";

@@ -57,7 +57,7 @@ export interface ContinueContext extends BaseContext {
   /** One governed call. Calls may overlap; the engine keeps writes in their order of arrival. */
   callTool(call: ToolCall): Promise<ToolResult>;
   text(delta: string): void;
-  /** Records one reply of the harness's model, and checks the budget and the turn limit. */
+  /** Records one reply of the harness's model, and counts it against the budget and the turn limit. */
   replied(reply: { model: string; text: string; usage: Usage }): Promise<void>;
   notice(level: "info" | "warning", message: string): void;
 }

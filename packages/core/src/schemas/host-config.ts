@@ -80,7 +80,7 @@ export const runtimeConfigSchema = z.strictObject({
 export type RuntimeConfig = z.infer<typeof runtimeConfigSchema>;
 
 export const limitsSchema = budgetSchema.extend({
-  concurrency: count.describe("Steps, or delegates of one parent, at once. 8 by default."),
+  concurrency: count.describe("Steps, model calls, or delegates of one parent, at once. 8 by default."),
   maxTurns: count.describe("Model calls in one task. 100 by default."),
   maxDepth: count.describe("Delegates and sub-runs within each other. 5 by default."),
   maxToolOutputBytes: count.describe("Of one result shown to a model; the rest is paged. 30,000 by default."),

@@ -11,7 +11,7 @@ export class Variables {
 
   constructor(values: JsonObject = {}, parent?: Variables, pass?: JsonObject) {
     this.#parent = parent;
-    this.#pass = pass ?? (parent && parent.#pass);
+    this.#pass = pass ?? (parent ? parent.#pass : undefined);
     this.assign(values);
   }
 

@@ -8,7 +8,7 @@ import { createPlanner } from "../language/graph.ts";
 import type { Services } from "../services.ts";
 import { runManifest } from "../steps/manifest.ts";
 import { createBudgetGuard } from "./budget.ts";
-import { createFeed } from "./feed.ts";
+import { createFeed, type Feed } from "./feed.ts";
 import type { AttemptOptions, Frame, RunContext } from "./frame.ts";
 import { errorInfo, Halt, isSuspension, suspend } from "./halt.ts";
 import { createInbox } from "./inbox.ts";
@@ -26,6 +26,8 @@ export interface Attempt {
   interrupt(): void;
   /** Looks at the inbox now, rather than at the next poll. */
   nudge(): void;
+  /** Present while the work is done in this process. */
+  tap?: Feed["tap"];
 }
 
 export interface ResumeOptions extends AttemptOptions {
@@ -95,6 +97,7 @@ export function runAttempt(
       envelopes: await services.envelopes(definition.principal),
       planner: createPlanner(services.conditions, definition.experts, execution?.mode === "sequential"),
       slots: createLimiter(Math.min(width, limits.concurrency)),
+      modelCalls: createLimiter(limits.concurrency),
       asking: createLimiter(1),
       skillQuestions: createLimiter(1),
       delta({ key, ids }, text) {
@@ -168,7 +171,7 @@ export function runAttempt(
   // Nobody has to wait for a run. One that could not record its end is abandoned, and `recover` finds it.
   ending.catch(() => {});
   const interrupt = (): void => stop.abort(suspend("interrupted", "The run was interrupted."));
-  return { id, events: feed.read, ending, interrupt, nudge };
+  return { id, events: feed.read, tap: feed.tap, ending, interrupt, nudge };
 }
 
 const finalStatus = { "run.completed": "completed", "run.failed": "failed", "run.cancelled": "cancelled" } as const;

@@ -29,6 +29,8 @@ export interface RunContext {
   planner: Planner;
   /** Bounds the steps that work at once. */
   slots: Limiter;
+  /** Bounds the model calls in flight, however widely delegates fan out. */
+  modelCalls: Limiter;
   /** A person is asked one thing at a time. */
   asking: Limiter;
   /** Tasks that want the same skill share one question. */

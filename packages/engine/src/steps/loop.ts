@@ -97,6 +97,8 @@ function runPass(outer: Frame, step: LoopStep, index: number, view: Variables): 
   const { condition, resultVariable } = step.loop;
   return frame.scope.effect<Pass>(async () => {
     const type = "iteration.completed";
+    // Passes that call nothing never wait, and would otherwise keep the heartbeat and a cancel from being heard.
+    if (index % 256 === 255) await frame.scope.flush();
     frame.signal.throwIfAborted();
     if (!frame.run.planner.condition(condition).test(view.conditionScope)) return { type, index, skipped: true };
     const variables = new Variables({}, view);

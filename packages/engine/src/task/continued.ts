@@ -110,13 +110,16 @@ async function start(
     text: (text) => run.delta(scope.with({ turn: round.used.turns + 1 }), text),
     notice: (level, message) => tell(frame, level, message),
     callTool: (call) =>
-      boundary.guard(() => {
+      boundary.guard(async () => {
         const at = scope.child(`call[${round.used.calls}]`, { turn: Math.max(1, round.used.turns) });
         countCalls(frame, round, 1);
         const repeats = lastWrite === digestOf([call.name, call.input]);
         if (repeats) at.child("@repeats").mark({ type: "value", value: true });
         else if (round.toolset.find(call.name)?.kind === "write") lastWrite = undefined;
-        return submit(within(frame, at), call, { doubt: repeats ? repeatedWrite : undefined });
+        const result = await submit(within(frame, at), call, { doubt: repeats ? repeatedWrite : undefined });
+        // The harness calls its model as soon as it has this.
+        run.budget.check();
+        return result;
       }),
     async replied({ model, text, usage }) {
       // Tokens that were spent are recorded even if the task is already stopping.

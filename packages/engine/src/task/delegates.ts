@@ -8,6 +8,8 @@ import { createLimiter } from "../run/limiter.ts";
 import { expertOf, runtimeOfDelegate } from "./choices.ts";
 import { runTask, type TaskSpec } from "./task.ts";
 
+const outages = ["MODEL_UNAVAILABLE", "MODEL_STALLED", "MODEL_AUTH", "MODEL_CREDIT", "RATE_LIMITED"];
+
 function toolName(key: string): string {
   const name = `delegate__${key.replace(/^@/, "").replace(/[^\w-]/g, "_")}`;
   return name.length <= 64 ? name : `${name.slice(0, 55)}_${digestOf(key).slice(0, 8)}`;
@@ -42,8 +44,7 @@ export function delegateTools(
           return { output: await together(() => runTask(childFrame(frame), spec)) };
         } catch (error) {
           // A model that is down is no answer from the delegate: the run fails, and a resume takes it up where it was.
-          if (ReinsError.is(error) && /^(MODEL_|RATE_LIMITED)/.test(error.code))
-            throw new Halt({ type: "fatal", error });
+          if (ReinsError.is(error) && outages.includes(error.code)) throw new Halt({ type: "fatal", error });
           throw error;
         }
       },

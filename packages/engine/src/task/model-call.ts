@@ -85,6 +85,7 @@ export async function callModel(
     return { totalTokens: usage.totalTokens, costUsd: costOf(usage, price) ?? 0 };
   };
   const once = async (): Promise<ModelReply> => {
+    frame.signal.throwIfAborted();
     scope.note({ type: "model.started", model: model.id });
     await scope.flush();
     const onText = (text: string): void => void (streamed && run.delta(scope, text));
@@ -106,7 +107,7 @@ export async function callModel(
         tell(frame, "warning", `${model.id} has no price, so maxCostUsd does not count it.`);
       release = await run.budget.reserve(estimate, frame.signal);
       try {
-        const { message, finishReason, usage } = await withModelRetries(frame, model.id, once);
+        const { message, finishReason, usage } = await withModelRetries(frame, model.id, () => run.modelCalls(once));
         return {
           type: "model.completed",
           model: model.id,
