@@ -4,7 +4,7 @@ import { asText, indent, shellWord } from "./text.ts";
 
 /** A command to copy, with the flags of this one that it must not lose: a run's policy is not pinned. */
 export function commandLine(flags: Flags, ...words: string[]): string {
-  const goesOn = words[0] === "resume" || words.includes("--resume");
+  const goesOn = words[0] === "resume" || words[0] === "mcp" || words.includes("--resume");
   const kept = (goesOn ? (["config", "policy", "compute"] as const) : (["config"] as const)).flatMap((name) =>
     flags[name] === undefined ? [] : [`--${name}`, flags[name]],
   );
@@ -32,6 +32,8 @@ export function nextSteps(flags: Flags, runId: string, { reason, until }: Suspen
   if (reason === "in-doubt") {
     lines.push("Find out whether it took effect, then choose one:");
     lines.push(...["retry", "skip", "fail"].map((choice) => resume("--in-doubt", choice)));
+  } else if (reason === "client") {
+    lines.push("Serve it again with:", command("mcp", "--run-id", runId));
   } else if (reason === "budget") {
     lines.push("Go on with a higher --max-total-tokens, --max-cost-usd or --max-duration, or higher host limits:");
     lines.push(resume());

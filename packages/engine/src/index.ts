@@ -12,6 +12,7 @@ export { checkInputs, parseTyped } from "./language/inputs.ts";
 export { mismatch } from "./language/json-schema.ts";
 export { findArtifact } from "./run/artifacts.ts";
 export type { Attempt, Ending, ResumeOptions } from "./run/attempt.ts";
+export { type Desk, openDesk } from "./run/desk.ts";
 export { storedEvents } from "./run/feed.ts";
 export {
   answerApproval,

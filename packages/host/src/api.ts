@@ -17,6 +17,8 @@ import type {
   Suspension,
   Usage,
 } from "@reins/core";
+import type { OpenRun, OpenRunOptions } from "./runs/open-api.ts";
+import type { ToolTrace } from "./runs/trace.ts";
 
 export type RunResult = { runId: string; usage: Usage } & (
   | { status: "completed"; output: Json }
@@ -141,6 +143,8 @@ export interface Host {
   run(manifest: ManifestInput | string, options?: RunOptions): Promise<Run>;
   /** Starts one Expert, given as a value, a key or a file. */
   runExpert(expert: ExpertInput | string, query: string, options?: ExpertRunOptions): Promise<Run>;
+  /** Opens a run in which the caller makes the governed calls. `reins mcp` serves one. */
+  openRun(options?: OpenRunOptions): Promise<OpenRun>;
   /** Goes on with a suspended, abandoned or failed run. A completed one gives its result again, with no new event. */
   resume(runId: string, options?: ResumeOptions): Promise<Run>;
   /** Resumes every run that was abandoned or interrupted, has its answers, or has waited out a rate limit. */
@@ -153,6 +157,8 @@ export interface Host {
   runs(filter?: { status?: RunStatus[]; limit?: number }): Promise<RunSummary[]>;
   /** Recorded events after `seq` `after`. With `follow`, goes on until the run is no longer running. */
   events(runId: string, options?: { after?: number; follow?: boolean; signal?: AbortSignal }): AsyncIterable<RunEvent>;
+  /** Every call with its arguments, decisions, approvals and result. */
+  trace(runId: string): Promise<ToolTrace>;
   artifacts(runId: string): Promise<Artifact[]>;
   /** An artifact's content, by name or id, checked against its hash. Rejects with `ARTIFACT_NOT_FOUND`. */
   artifact(runId: string, reference: string): Promise<Uint8Array>;

@@ -32,6 +32,8 @@ import { validate } from "./definitions/validate.ts";
 import { doctor } from "./doctor.ts";
 import { checkPolicy, compilePolicy, runtimeNamed, sdkOf } from "./operator.ts";
 import type { HostOptions } from "./options.ts";
+import { openRun } from "./runs/open.ts";
+import { traceOf } from "./runs/trace.ts";
 import { exportRun, importRun } from "./runs/transfer.ts";
 import { artifactOf, conversationOf, detailOf, followEvents, resultOf, summaryOf } from "./runs/views.ts";
 import { assemble, type Parts } from "./setup/parts.ts";
@@ -130,6 +132,8 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
         options,
       );
     },
+    openRun: async (options = {}) =>
+      openRun(parts, { lookUp, handleOf }, { ...options, principal: principalOf(options.principal) }),
     resume: async (runId, options = {}) => resume(await find(runId), options),
     async recover(options = {}) {
       const runs: Run[] = [];
@@ -150,6 +154,7 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     async *events(runId, options = {}) {
       yield* followEvents(store, (await find(runId)).id, options);
     },
+    trace: (runId) => traceOf(runId, host.events(runId)),
     artifacts: async (runId) => (await readHistory(store, (await find(runId)).id)).ledger.artifacts,
     artifact: async (runId, reference) => artifactOf(store, (await find(runId)).id, reference),
 

@@ -47,7 +47,7 @@ export const artifactSchema = z.object({
 export type Artifact = z.infer<typeof artifactSchema>;
 
 export const suspensionSchema = z.object({
-  reason: z.enum(["approval", "input", "in-doubt", "budget", "rate-limit", "interrupted"]),
+  reason: z.enum(["approval", "input", "in-doubt", "budget", "rate-limit", "interrupted", "client"]),
   message: z.string(),
   until: z.string().optional().describe("When a rate limit ends."),
 });

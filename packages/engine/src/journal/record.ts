@@ -29,6 +29,8 @@ export interface Definition {
   execution?: Execution;
   budget?: Budget;
   dryRun?: boolean;
+  /** It has no steps: a client makes its calls. */
+  open?: boolean;
   /** An earlier conversation, which the first step goes on from. */
   history?: Message[];
 }

@@ -8,6 +8,7 @@ import { createPlanner } from "../language/graph.ts";
 import type { Services } from "../services.ts";
 import { runManifest } from "../steps/manifest.ts";
 import { createBudgetGuard } from "./budget.ts";
+import { awaitClient } from "./desk.ts";
 import { createFeed, type Feed } from "./feed.ts";
 import type { AttemptOptions, Frame, RunContext } from "./frame.ts";
 import { errorInfo, Halt, isSuspension, suspend } from "./halt.ts";
@@ -110,6 +111,7 @@ export function runAttempt(
       ...{ run, scope, manifest, signal: stop.signal, connections: [manifest.connections ?? []] },
       ...{ depth: 0, failuresBefore: ledger.lastFailure, doomed: () => false },
     };
+    if (definition.open && !options.work) throw awaitClient();
     for (let length = -1; ; ) {
       try {
         return await (options.work?.(frame) ?? runManifest(frame, definition.variables));

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Answer, type Approval, hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
 import { encode, hydrate } from "../journal/codec.ts";
-import { type History, readHistory } from "../journal/history.ts";
+import { type History, readDefinition, readHistory } from "../journal/history.ts";
 import { isHeld, newClaim, takeLease } from "../journal/holder.ts";
 import { emptyLedger, tally } from "../journal/ledger.ts";
 import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal/record.ts";
@@ -133,6 +133,12 @@ export async function answerApproval(
 
 /** Whether resuming would get the run any further, with nothing more from a person. */
 export async function isReady(store: Store, run: StoredRun): Promise<boolean> {
+  if (!(await hasWhatItWaitsFor(store, run))) return false;
+  // A journal that cannot be read is for the resume to report.
+  return !(await readDefinition(store, run.id).catch(() => undefined))?.open;
+}
+
+async function hasWhatItWaitsFor(store: Store, run: StoredRun): Promise<boolean> {
   const { status, suspension } = run.state;
   if ((status !== "running" && status !== "suspended") || isHeld(run)) return false;
   if (status === "running" || suspension?.reason === "interrupted") return true;

@@ -43,7 +43,7 @@ const runOptionsSchema = z.strictObject({
 });
 
 /** Sorts by time, and is short enough to type. */
-function newRunId(): string {
+export function newRunId(): string {
   return `run_${Date.now().toString(36)}${randomBytes(4).toString("hex")}`;
 }
 

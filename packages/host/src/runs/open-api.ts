@@ -1,0 +1,31 @@
+import type { Approval, ErrorInfo, Json, MediaPart, PrincipalInput, ToolInfo } from "@reins/core";
+import type { ResumeOptions, Run, RunResult } from "../api.ts";
+
+export interface OpenRunOptions extends Pick<ResumeOptions, "inDoubt"> {
+  /** Creates this run, or goes on with it. A run with a chosen id outlives `close`, with its caps and approvals. */
+  runId?: string;
+  /** As `runs` lists it. */
+  name?: string;
+  principal?: PrincipalInput;
+}
+
+/** Has an `output` or an `error`. */
+export interface CallReply {
+  output?: Json;
+  error?: ErrorInfo;
+  /** With the error `APPROVAL_REQUIRED`: what must be answered before the call is repeated. */
+  approvals?: Approval[];
+  media?: MediaPart[];
+  /** What a program wrote to its console. */
+  logs?: string[];
+}
+
+/** A run with no steps of its own. Its governed calls come from the application, or from an MCP client. */
+export interface OpenRun extends Run {
+  /** Every tool that the principal may see, and `run_code`. */
+  tools: Pick<ToolInfo, "name" | "description" | "inputSchema" | "kind" | "irreversible">[];
+  /** Never waits for a person. Repeating a call that had to stop goes on with it. Rejects with `RUN_CLOSED`. */
+  call(tool: string, input?: Json): Promise<CallReply>;
+  /** Completes the run, or suspends it if its id was chosen or a call is waiting or in doubt. */
+  close(): Promise<RunResult>;
+}

@@ -1,0 +1,108 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  type AgentPrincipal,
+  type Json,
+  messageOf,
+  ReinsError,
+  refuseErrors,
+  runIdSchema,
+  type StoredRun,
+} from "@reins/core";
+import {
+  type Attempt,
+  type Definition,
+  type Desk,
+  openDesk,
+  type ResumeOptions,
+  readDefinition,
+  resumeRun,
+  startRun,
+} from "@reins/engine";
+import { parseValue } from "@reins/formats";
+import { z } from "zod";
+import type { Run } from "../api.ts";
+import { newRunId, withoutUndefined } from "../definitions/prepare.ts";
+import type { Parts } from "../setup/parts.ts";
+import type { OpenRun, OpenRunOptions } from "./open-api.ts";
+
+const optionsSchema = z.strictObject({
+  runId: runIdSchema.optional(),
+  name: z.string().min(1).max(200).optional(),
+  inDoubt: z.enum(["retry", "skip", "fail"]).optional(),
+});
+
+interface View {
+  lookUp(runId: string): Promise<StoredRun | undefined>;
+  handleOf(attempt: Attempt): Run;
+}
+
+/** Starts a run whose calls come from outside, or takes one up again. */
+export async function openRun(
+  { services }: Parts,
+  { lookUp, handleOf }: View,
+  { principal, ...given }: OpenRunOptions & { principal: AgentPrincipal },
+): Promise<OpenRun> {
+  const { value, problems } = parseValue(optionsSchema, withoutUndefined(given));
+  refuseErrors(problems);
+  const { runId, name = "open", inDoubt } = value ?? {};
+  // What is wrong with these is bad input, which must leave no run behind.
+  await Promise.all([services.envelopes(principal), services.isolate()]);
+  await services.tools({ names: ["*"], connections: [], warn() {} });
+
+  const opened = Promise.withResolvers<Desk>();
+  let opening: Promise<Desk> | undefined;
+  const options: ResumeOptions = {
+    inDoubt,
+    async work(frame) {
+      const desk = await (opening ??= openDesk(frame, runId !== undefined));
+      opened.resolve(desk);
+      return desk.served;
+    },
+  };
+  const earlier = runId === undefined ? undefined : await lookUp(runId);
+  if (earlier) checkEarlier(earlier.id, await readDefinition(services.store, earlier.id), principal);
+  const definition: Definition = {
+    ...{ name, principal, open: true, experts: {}, variables: {} },
+    manifest: { schemaVersion: "1.0", name, steps: [] },
+  };
+  const run = handleOf(
+    await (earlier
+      ? resumeRun(services, earlier, options)
+      : startRun(services, runId ?? newRunId(), definition, options)),
+  );
+  const desk = await Promise.race([opened.promise, run.result()]);
+  if ("status" in desk) {
+    if (desk.status === "failed") throw new ReinsError(desk.error.code, desk.error.message, { hint: desk.error.hint });
+    throw new ReinsError("RUN_FINISHED", `Run ${run.id} is ${desk.status}, so it takes no calls.`, {
+      hint: "Use another run id.",
+    });
+  }
+  return {
+    ...run,
+    tools: desk.tools.map(({ name, description, inputSchema, kind, irreversible }) => ({
+      ...{ name, description, kind, irreversible },
+      inputSchema: structuredClone(inputSchema),
+    })),
+    call: async (tool, input = {}) => desk.call(String(tool), asJson(input)),
+    close() {
+      desk.close();
+      return run.result();
+    },
+  };
+}
+
+function checkEarlier(id: string, earlier: Definition, principal: AgentPrincipal): void {
+  const hint = "Use another run id.";
+  if (!earlier.open) throw new ReinsError("RUN_EXISTS", `Run ${id} runs a manifest, so it takes no calls.`, { hint });
+  if (isDeepStrictEqual(earlier.principal, asJson(principal))) return;
+  throw new ReinsError("RUN_EXISTS", `Run ${id} was opened for another principal, or with another envelope.`, { hint });
+}
+
+/** A copy, so that what is judged is what is recorded and run. */
+function asJson(value: unknown): Json {
+  try {
+    return JSON.parse(JSON.stringify(value));
+  } catch (error) {
+    throw new ReinsError("INVALID_INPUT", `The arguments are not JSON: ${messageOf(error).split("\n")[0]}`);
+  }
+}
