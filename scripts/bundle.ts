@@ -27,12 +27,6 @@ const sources = new Map(
   ),
 );
 
-/** The packages say `sideEffects: false`, which lets `reins --help` use core's error type and build no schema. */
-function resolveToSource(specifier: string): { id: string; moduleSideEffects: false } | undefined {
-  const id = sources.get(specifier);
-  return id === undefined ? undefined : { id, moduleSideEffects: false };
-}
-
 await build({
   input: {
     reins: "@reins/cli/main",
@@ -42,8 +36,14 @@ await build({
   external: (id) => !id.startsWith("@reins/") && peers.some((peer) => id === peer || id.startsWith(`${peer}/`)),
   // A UMD `main` hides its `require`s from the bundler, so `module` comes first.
   resolve: { conditionNames: ["@reins/source", "node", "import", "default"], mainFields: ["module", "main"] },
-  plugins: [{ name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: resolveToSource } }],
-  output: { dir: dist, cleanDir: true, comments: { legal: true, annotation: false, jsdoc: false } },
+  plugins: [{ name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: (id) => sources.get(id) } }],
+  output: {
+    dir: dist,
+    cleanDir: true,
+    // Apart from the rest of core, so that help and usage errors build no schema.
+    codeSplitting: { groups: [{ name: "error", test: /core.src.error\.ts$/ }] },
+    comments: { legal: true, annotation: false, jsdoc: false },
+  },
 });
 
 for (const name of importable) {
