@@ -147,6 +147,11 @@ export interface Host {
   openRun(options?: OpenRunOptions): Promise<OpenRun>;
   /** Goes on with a suspended, abandoned or failed run. A completed one gives its result again, with no new event. */
   resume(runId: string, options?: ResumeOptions): Promise<Run>;
+  /**
+   * Sees that a run's answers are taken up: by its live worker or, if it has none or that one suspends first, by a new
+   * attempt, which is then the result.
+   */
+  proceed(runId: string, options?: { signal?: AbortSignal }): Promise<Run | undefined>;
   /** Resumes every run that was abandoned or interrupted, has its answers, or has waited out a rate limit. */
   recover(options?: ResumeOptions): Promise<Run[]>;
   /** Stops a run for good, from any process. Resolves once it has stopped. */
@@ -155,8 +160,16 @@ export interface Host {
   get(runId: string): Promise<RunDetail>;
   /** Newest first. */
   runs(filter?: { status?: RunStatus[]; limit?: number }): Promise<RunSummary[]>;
-  /** Recorded events after `seq` `after`. With `follow`, goes on until the run is no longer running. */
-  events(runId: string, options?: { after?: number; follow?: boolean; signal?: AbortSignal }): AsyncIterable<RunEvent>;
+  /**
+   * Recorded events after `seq` `after`. With `follow`, goes on until the run is no longer running, and with `deltas`
+   * too, adds the live `text.delta`s of an attempt in this process.
+   */
+  events(
+    runId: string,
+    options?: { after?: number; follow?: boolean; deltas?: boolean; signal?: AbortSignal },
+  ): AsyncIterable<RunEvent>;
+  /** The derived graph of the manifest that the run pinned. */
+  graph(runId: string): Promise<{ name: string; steps: PlannedStep[] }>;
   /** Every call with its arguments, decisions, approvals and result. */
   trace(runId: string): Promise<ToolTrace>;
   artifacts(runId: string): Promise<Artifact[]>;

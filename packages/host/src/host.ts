@@ -26,13 +26,14 @@ import {
 import { parseValue, resolveOwnPackagesFrom } from "@reins/formats";
 import type { AnswerOptions, Host, OpenOptions, ResumeOptions, Run, RunOptions } from "./api.ts";
 import { expertCatalog } from "./definitions/experts.ts";
-import { plan } from "./definitions/plan.ts";
+import { graphOf, plan } from "./definitions/plan.ts";
 import { type Prepared, prepareExpert, prepareManifest, withoutUndefined } from "./definitions/prepare.ts";
 import { validate } from "./definitions/validate.ts";
 import { doctor } from "./doctor.ts";
 import { checkPolicy, compilePolicy, runtimeNamed, sdkOf } from "./operator.ts";
 import type { HostOptions } from "./options.ts";
 import { openRun } from "./runs/open.ts";
+import { proceed } from "./runs/proceed.ts";
 import { traceOf } from "./runs/trace.ts";
 import { exportRun, importRun } from "./runs/transfer.ts";
 import { artifactOf, conversationOf, detailOf, followEvents, resultOf, summaryOf } from "./runs/views.ts";
@@ -135,6 +136,7 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     openRun: async (options = {}) =>
       openRun(parts, { lookUp, handleOf }, { ...options, principal: principalOf(options.principal) }),
     resume: async (runId, options = {}) => resume(await find(runId), options),
+    proceed: async (runId, { signal } = {}) => proceed(store, (await find(runId)).id, (run) => resume(run, {}), signal),
     async recover(options = {}) {
       const runs: Run[] = [];
       for (const run of (await unfinished()).reverse()) {
@@ -152,8 +154,11 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     get: async (runId) => detailOf(store, await find(runId)),
     runs: async (filter) => (await store.list({ status: filter?.status, limit: filter?.limit, tenant })).map(summaryOf),
     async *events(runId, options = {}) {
-      yield* followEvents(store, (await find(runId)).id, options);
+      const { id } = await find(runId);
+      const liveAttempt = (): Attempt | undefined => [...live.keys()].findLast((attempt) => attempt.id === id);
+      yield* followEvents(store, id, options, options.deltas ? liveAttempt : undefined);
     },
+    graph: async (runId) => graphOf(parts, (await find(runId)).id),
     trace: (runId) => traceOf(runId, host.events(runId)),
     artifacts: async (runId) => (await readHistory(store, (await find(runId)).id)).ledger.artifacts,
     artifact: async (runId, reference) => artifactOf(store, (await find(runId)).id, reference),

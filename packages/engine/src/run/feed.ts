@@ -10,6 +10,8 @@ export interface Feed {
   reached(position: number): void;
   end(): void;
   read(): AsyncIterable<RunEvent>;
+  /** Calls back with each event from now on, and the journal's length before it. Returns how to stop. */
+  tap(listener: (event: RunEvent, position: number) => void): () => void;
 }
 
 interface Reader {
@@ -19,6 +21,7 @@ interface Reader {
 
 export function createFeed(store: Store, runId: string, from: number): Feed {
   const readers = new Set<Reader>();
+  const taps = new Set<Parameters<Feed["tap"]>[0]>();
   let published = from;
   let ended = false;
 
@@ -36,9 +39,14 @@ export function createFeed(store: Store, runId: string, from: number): Feed {
 
   return {
     get hasReaders() {
-      return readers.size > 0;
+      return readers.size > 0 || taps.size > 0;
+    },
+    tap(listener) {
+      taps.add(listener);
+      return () => taps.delete(listener);
     },
     publish(event) {
+      for (const listener of taps) listener(event, published);
       for (const reader of readers) {
         // A reader may change what it is given, and the run still uses these values.
         reader.queue.push(event.type === "text.delta" ? event : structuredClone(event));

@@ -1,5 +1,5 @@
 import { type Manifest, type ManifestInput, refuseErrors, type Step } from "@reins/core";
-import type { Planner, StepNode } from "@reins/engine";
+import { createPlanner, type Planner, readDefinition, type StepNode } from "@reins/engine";
 import type { Host, PlannedStep } from "../api.ts";
 import type { Parts } from "../setup/parts.ts";
 import { examine } from "./examine.ts";
@@ -53,4 +53,12 @@ export async function plan(parts: Parts, source: ManifestInput | string): Return
   const { name, manifest, planner, problems } = await examine(parts, source);
   refuseErrors(problems);
   return { name, steps: planOf(manifest as Manifest, planner), warnings: problems };
+}
+
+export async function graphOf({ services }: Parts, runId: string): ReturnType<Host["graph"]> {
+  const { name, manifest, experts, execution } = await readDefinition(services.store, runId);
+  return {
+    name,
+    steps: planOf(manifest, createPlanner(services.conditions, experts, execution?.mode === "sequential")),
+  };
 }

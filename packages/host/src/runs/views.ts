@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Message, ReinsError, type RunEvent, type Store, type StoredRun } from "@reins/core";
 import {
+  type Attempt,
   approvalsOf,
   type Ending,
   findArtifact,
@@ -14,6 +15,7 @@ import {
   transcriptOf,
 } from "@reins/engine";
 import type { RunDetail, RunResult, RunSummary } from "../api.ts";
+import { collectDeltas } from "./deltas.ts";
 
 const followPollMs = 100;
 const watchedPollMs = 2000;
@@ -64,22 +66,32 @@ export async function* followEvents(
   store: Store,
   runId: string,
   { after = 0, follow, signal }: { after?: number; follow?: boolean; signal?: AbortSignal },
+  liveAttempt?: () => Attempt | undefined,
 ): AsyncGenerator<RunEvent> {
   // An event's position is never below its `seq`, so nothing before that position need be read.
   const cursor = { position: after, after };
   let changed = new AbortController();
   const unwatch = follow ? store.watch?.(runId, () => changed.abort()) : undefined;
+  const deltas = liveAttempt && collectDeltas(() => changed.abort());
   try {
     while (!signal?.aborted) {
       changed = new AbortController();
-      const goesOn = follow && (await store.get(runId))?.state.status === "running";
-      yield* storedEvents(store, runId, cursor);
+      deltas?.attach(liveAttempt?.());
+      const run = follow ? await store.get(runId) : undefined;
+      // An attempt holds the run a moment before it records that it is running.
+      const goesOn = run && (run.state.status === "running" || isHeld(run));
+      for await (const event of storedEvents(store, runId, cursor)) {
+        if (deltas) yield* deltas.before(cursor.position - 1);
+        yield event;
+      }
+      if (deltas) yield* deltas.before(cursor.position);
       if (!goesOn) return;
       const woken = signal ? AbortSignal.any([signal, changed.signal]) : changed.signal;
       await delay(unwatch ? watchedPollMs : followPollMs, undefined, { signal: woken }).catch(() => {});
     }
   } finally {
     unwatch?.();
+    deltas?.attach(undefined);
   }
 }
 
