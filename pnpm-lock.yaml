@@ -244,16 +244,18 @@ importers:
       '@reins/host':
         specifier: workspace:^
         version: link:../../packages/host
+      '@reins/server':
+        specifier: workspace:^
+        version: link:../../packages/server
 
   apps/inspector:
-    dependencies:
+    devDependencies:
       '@reins/core':
         specifier: workspace:^
         version: link:../../packages/core
       '@reins/host':
         specifier: workspace:^
         version: link:../../packages/host
-    devDependencies:
       '@reins/server':
         specifier: workspace:^
         version: link:../../packages/server
@@ -284,6 +286,9 @@ importers:
       '@reins/testkit':
         specifier: workspace:^
         version: link:../packages/testkit
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/authority:
     dependencies:
@@ -637,9 +642,15 @@ importers:
 
   packages/server:
     dependencies:
+      '@modelcontextprotocol/server':
+        specifier: ^2.6.0
+        version: 2.6.0
       '@reins/core':
         specifier: workspace:^
         version: link:../core
+      '@reins/formats':
+        specifier: workspace:^
+        version: link:../formats
       '@reins/host':
         specifier: workspace:^
         version: link:../host
@@ -730,6 +741,12 @@ importers:
 
   tests:
     devDependencies:
+      '@modelcontextprotocol/client':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@reins/code-mode':
+        specifier: workspace:^
+        version: link:../packages/code-mode
       '@reins/core':
         specifier: workspace:^
         version: link:../packages/core
@@ -748,6 +765,9 @@ importers:
       '@reins/runtime-gemini':
         specifier: workspace:^
         version: link:../packages/runtimes/gemini
+      '@reins/server':
+        specifier: workspace:^
+        version: link:../packages/server
       '@reins/store-memory':
         specifier: workspace:^
         version: link:../packages/stores/memory

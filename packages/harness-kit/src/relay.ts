@@ -1,5 +1,13 @@
 import { randomUUID } from "node:crypto";
-import type { ContinueContext, Json, Task, TaskResult, ToolResult, Usage } from "@reins/core";
+import {
+  type ContinueContext,
+  type Json,
+  ReinsError,
+  type Task,
+  type TaskResult,
+  type ToolResult,
+  type Usage,
+} from "@reins/core";
 
 const longestHoldMs = 10_000;
 
@@ -38,7 +46,7 @@ export async function withRelay(
   };
 
   let streamed = "";
-  let lastText = "";
+  let lastText: string | undefined;
   let recorded: Promise<void> = Promise.resolve();
   let open: PromiseWithResolvers<void> | undefined;
 
@@ -76,6 +84,11 @@ export async function withRelay(
     },
     async answer(finishReason = "stop") {
       await recorded;
+      if (lastText === undefined) {
+        throw new ReinsError("HARNESS_FAILED", "The harness reported success, but no reply or usage.", {
+          hint: "Install the tested version, which `reins doctor` names.",
+        });
+      }
       return { text: lastText, finishReason };
     },
   };

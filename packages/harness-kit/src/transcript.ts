@@ -26,8 +26,9 @@ const goOn = "Go on with the task from where the conversation stops. The calls a
 export function transcriptOf(task: Task): Transcript {
   const instructions = [task.instructions];
   const history: Turn[] = [];
+  const distinct = distinctIds();
   for (const { role, content } of task.messages) {
-    const entries = content.flatMap(entriesOf);
+    const entries = content.flatMap(entriesOf).map(distinct);
     const side = role === "assistant" ? role : "user";
     const last = history.at(-1);
     if (role === "system") instructions.push(textIn(entries));
@@ -77,6 +78,17 @@ export function resultContent({ output, error, media = [] }: ToolResult): { cont
 
 export function textIn(entries: Entry[]): string {
   return entries.flatMap((entry) => (entry.type === "text" ? [entry.text] : [])).join("\n\n");
+}
+
+/** A model may reuse a call's id after a fresh start, and providers refuse a history in which one repeats. */
+function distinctIds(): (entry: Entry) => Entry {
+  const uses = new Map<string, number>();
+  return (entry) => {
+    if (isContent(entry)) return entry;
+    const count = (uses.get(entry.id) ?? 0) + (entry.type === "call" ? 1 : 0);
+    uses.set(entry.id, count);
+    return count > 1 ? { ...entry, id: `${entry.id}-${count}` } : entry;
+  };
 }
 
 function isContent(entry: Entry): entry is Content {

@@ -215,6 +215,23 @@ test("in a history given as text, a tool's result cannot pass for the user", () 
   expect(JSON.parse(text.split("\n").at(-2))).toMatchObject({ tool_result: "read", data: output });
 });
 
+test("a call id that a model used twice is made distinct, with its result", () => {
+  const exchange = [
+    { role: "assistant", content: [{ type: "tool-call", call: { id: "c", name: "read", input: {} } }] },
+    resultsMessage([{ callId: "c", name: "read", output: "text" }]),
+  ];
+
+  const { history } = transcriptOf({ ...task, messages: [...exchange, ...exchange] });
+
+  expect(history.map(({ entries }) => entries[0].id)).toEqual(["c", "c", "c-2", "c-2"]);
+});
+
+test("a harness that reports success without a reply has failed", async () => {
+  const run = toy("", (session) => session.answer()).run(task, context());
+
+  await expect(run).rejects.toMatchObject({ code: "HARNESS_FAILED" });
+});
+
 test("an attachment that a harness cannot take is refused, not dropped", () => {
   const content = [{ type: "file", mediaType: "application/pdf", data: "AAAA" }];
 

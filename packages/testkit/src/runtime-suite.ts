@@ -108,8 +108,8 @@ const cases: Record<string, (subject: RuntimeSubject) => Promise<void>> = {
         step: { expert: "lead" },
         alsoOffered: ["delegate__poet"],
         files: {
-          "reins.toml": `[experts.lead]\ninstruction = "Lead."\ndelegates = ["poet"]\nruntime = "${subject.runtime}"
-[experts.poet]\ninstruction = "Write verse."\nruntime = "${subject.runtime}"\n`,
+          "reins.toml": `[experts.lead]\ninstruction = "Lead."\ntools = []\ndelegates = ["poet"]\nruntime = "${subject.runtime}"
+[experts.poet]\ninstruction = "Write verse."\ntools = []\nruntime = "${subject.runtime}"\n`,
         },
         script(request) {
           if (saw(request, "a-fine-couplet")) return "Delivered.";

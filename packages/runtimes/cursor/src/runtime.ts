@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { InteractionUpdate, SDKCustomTool } from "@cursor/sdk";
+import type { InteractionUpdate, SDKCustomTool, TokenUsage } from "@cursor/sdk";
 import { type ContinuedRuntime, messageOf, ReinsError, type RuntimeOptions, type TaskResult } from "@reins/core";
 import {
   historyAsText,
@@ -84,13 +84,14 @@ async function drive(relay: Relay, { sdk, options, apiKey, folder }: Setup): Pro
   whenOver(() => agent.close());
 
   let replies = 0;
+  function replied(usage: Partial<TokenUsage> = {}, text?: string): void {
+    const { inputTokens = 0, outputTokens = 0, cacheReadTokens: cachedInputTokens, reasoningTokens } = usage;
+    relay.replied(model.id, { inputTokens, outputTokens, cachedInputTokens, reasoningTokens }, text);
+    replies++;
+  }
   function follow({ update }: { update: InteractionUpdate }): void {
     if (update.type === "text-delta") relay.text(update.text);
-    // The turn's total stands in only if no call reported its own usage.
-    if (update.type !== "model-call-completed" && !(update.type === "turn-ended" && replies === 0)) return;
-    const { inputTokens = 0, outputTokens = 0, cacheReadTokens, reasoningTokens } = update.usage ?? {};
-    relay.replied(model.id, { inputTokens, outputTokens, cachedInputTokens: cacheReadTokens, reasoningTokens });
-    replies++;
+    if (update.type === "model-call-completed") replied(update.usage);
   }
   // The instructions go in the message, since `systemPrompt` fails unless it is enabled for the account.
   const parts = [
@@ -102,10 +103,11 @@ async function drive(relay: Relay, { sdk, options, apiKey, folder }: Setup): Pro
   const run = await agent.send({ text: parts.filter(Boolean).join("\n\n"), images }, { onDelta: follow });
   whenOver(() => run.status === "running" && run.cancel());
 
-  const { status, result, error } = await run.wait();
+  const { status, result, error, usage } = await run.wait();
   if (status !== "finished") throw modelError("Cursor", { message: error?.message ?? `The run was ${status}.` });
-  const answer = await relay.answer();
-  return { ...answer, text: answer.text || (result ?? "") };
+  // The run's total stands in only if no model call reported its own usage.
+  if (replies === 0) replied(usage, result);
+  return relay.answer();
 }
 
 function customTools({ task, call }: Relay): Record<string, SDKCustomTool> {

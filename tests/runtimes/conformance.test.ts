@@ -1,0 +1,24 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { runtimeSuite } from "@reins/testkit";
+import { describe, test } from "vitest";
+import { command, repository } from "../support/cli.ts";
+import { harnesses, harnessNames, hasHarnesses } from "./support.ts";
+
+describe("native", () => {
+  for (const { name, run } of runtimeSuite({ command, runtime: "native" })) test(name, run);
+});
+
+describe.runIf(hasHarnesses).each(harnessNames)("%s", (runtime) => {
+  const config = { command: harnesses[runtime].command };
+  for (const { name, run } of runtimeSuite({ command, runtime, config })) test(name, run);
+});
+
+describe("the guide's third-party package", () => {
+  function prepare(folder: string) {
+    mkdirSync(join(folder, "node_modules/@acme"), { recursive: true });
+    symlinkSync(join(repository, "examples/add-a-runtime"), join(folder, "node_modules/@acme/reins-runtime-robot"));
+  }
+  const config = { package: "@acme/reins-runtime-robot" };
+  for (const { name, run } of runtimeSuite({ command, runtime: "acme/robot", config, prepare })) test(name, run);
+});
