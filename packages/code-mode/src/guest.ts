@@ -68,7 +68,9 @@ export function installGuest(host: Send, setup: string): Guest {
   }
 
   function missing(path: string[]): Callable {
-    return () => {
+    return (input = {}) => {
+      const index = entries.findIndex(({ paths }) => paths.some((known) => stringify(known) === stringify(path)));
+      if (index >= 0) return ask("call", index, input);
       const error = assign(new Error(parse(String(send("missing", stringify(path))))), { code: "UNKNOWN_TOOL" });
       origins.set(error, -1);
       throw error;
@@ -89,7 +91,9 @@ export function installGuest(host: Send, setup: string): Guest {
 
   function buildSdk(): object {
     const root = {};
-    const placed = entries.flatMap(({ paths }, index) => paths.map((path) => ({ path, index })));
+    const placed = entries.flatMap(({ paths, unlisted }, index) =>
+      unlisted ? [] : paths.map((path) => ({ path, index })),
+    );
     // Short paths go first, so that a function is there before the members that make it a namespace too.
     for (const { path, index } of placed.sort((a, b) => a.path.length - b.path.length)) {
       let parent: object = root;

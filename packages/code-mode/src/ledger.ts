@@ -91,7 +91,12 @@ export function openLedger({ code, sdk, limits }: Boot): Ledger {
         return issue("The reason for a request", json, (id) => ({ id, type: "request", call: subject, reason }));
       }
       case "missing":
-        return JSON.stringify(describeMissing(JSON.parse(json), sdk));
+        return JSON.stringify(
+          describeMissing(
+            JSON.parse(json),
+            sdk.filter(({ unlisted }) => !unlisted),
+          ),
+        );
       case "log":
         return log(String(JSON.parse(json)));
       case "return": {

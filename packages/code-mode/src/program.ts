@@ -8,7 +8,9 @@ import type { Thread } from "./thread.ts";
 /** The host's side of one program. `onEnd` is called once it holds nothing. */
 export function openProgram(source: ProgramSource, limits: Limits, pool: Pool, onEnd: () => void): Program {
   const { code, seed, now, signal } = source;
-  const boot: Boot = { code, seed, now, limits, vars: JSON.stringify(source.vars), sdk: sdkEntries(source.tools) };
+  const unlisted = new Set(source.unlisted);
+  const sdk = sdkEntries(source.tools).map((entry) => ({ ...entry, unlisted: unlisted.has(entry.tool) }));
+  const boot: Boot = { code, seed, now, limits, vars: JSON.stringify(source.vars), sdk };
   /** All that another thread needs to bring the program to where it is. */
   let history: PackedDelivery[] = [];
   let thread: Thread | undefined;

@@ -11,6 +11,8 @@ export interface SdkEntry {
   tool: string;
   /** Where it is found under `sdk`. The first is the one that the declarations show. */
   paths: [string[], ...string[][]];
+  /** It answers to its name, but is no member of `sdk`. */
+  unlisted?: boolean;
 }
 
 /** Every tool is reachable by its unique `name`, so one that loses a nicer path to another is not lost. */

@@ -7,6 +7,8 @@ export interface ProgramSource {
   code: string;
   vars: JsonObject;
   tools: ToolInfo[];
+  /** The names of those tools that a program may call, and so be told why not, but cannot discover. */
+  unlisted?: string[];
   /** Seeds `Math.random`. */
   seed: number;
   /** What the clock reads until the first delivery. */

@@ -1,9 +1,9 @@
 import { randomInt } from "node:crypto";
 import type { Delivery, JsonObject, ProgramRequest, ToolCall } from "@reins/core";
 import type { BodyOf } from "../journal/record.ts";
-import type { Scope } from "../journal/scope.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { allFinished, isSuspension, prevailing } from "../run/halt.ts";
+import { Arrivals } from "./arrivals.ts";
 import { governedCall } from "./governed.ts";
 import { type CallOutcome, type EngineTool, engineTool, type Toolset } from "./toolset.ts";
 
@@ -24,9 +24,11 @@ export async function codeTool({ run }: Frame, inner: Toolset, vars: JsonObject)
   });
 }
 
-interface Outstanding {
+interface Arrival {
   id: number;
-  scope: Scope;
+  /** Of its result in the journal. */
+  position: number;
+  time: number;
   result: Promise<BodyOf<"tool.completed">>;
 }
 
@@ -36,10 +38,12 @@ interface Outstanding {
  */
 async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: JsonObject): Promise<CallOutcome> {
   const { run, signal } = frame;
-  // The SDK is recorded too: a tool that the host has since withdrawn must be denied, not missing.
+  const listed = new Set(toolset.visible);
+  // The SDK is recorded too, so that the program replays alike after the host has withdrawn a tool.
   const start = await frame.scope.child("@program").value(() => ({
     ...{ seed: randomInt(2 ** 31), now: Date.now() },
     tools: toolset.all.map(({ id, name, source }) => ({ id, name, source })),
+    unlisted: toolset.all.filter((tool) => !listed.has(tool)).map(({ name }) => name),
   }));
   const tools = start.tools.map(
     (named) => toolset.find(named.name) ?? { ...engineTool({ ...withdrawn, ...named }), ...named },
@@ -48,20 +52,21 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
     code,
     vars,
     tools,
+    unlisted: start.unlisted,
     seed: start.seed,
     now: start.now,
     signal,
   });
   const parentCallId = frame.scope.ids.callId;
   const calls = new Map<number, ToolCall>();
-  const waiting = new Set<Outstanding>();
-  const stops: unknown[] = [];
-  /** Those with a result, latest first. */
-  let ready: Outstanding[] = [];
+  const results: Promise<unknown>[] = [];
+  const arrivals = new Arrivals<Arrival>();
+  const suspensions: unknown[] = [];
+  const failures: unknown[] = [];
+  let inFlight = 0;
   let wake = (): void => {};
-  const positionOf = ({ scope }: Outstanding): number => scope.slot.result?.position ?? -1;
 
-  function issue(request: ProgramRequest): Outstanding {
+  function issue(request: ProgramRequest): void {
     const id = `${parentCallId}.${request.id}`;
     const call: ToolCall =
       request.type === "call"
@@ -71,50 +76,54 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
     const scope = frame.scope.child(`call[${request.id}]`);
     const options = request.type === "call" ? { requestable: true } : { reason: request.reason || undefined };
     const result = governedCall(within(frame, scope), toolset, call, { parentCallId, ...options });
-    const outstanding = { id: request.id, scope, result };
-    result.catch((error) => waiting.delete(outstanding) && stops.push(error)).finally(() => wake());
-    return outstanding;
+    results.push(result);
+    const arrive = (): void => {
+      const { position = 0, time = start.now } = scope.slot.result ?? {};
+      arrivals.add({ id: request.id, position, time, result });
+    };
+    // What an earlier attempt recorded takes its place at once, however long it takes to read back.
+    const isRecorded = scope.slot.result !== undefined;
+    if (isRecorded) arrive();
+    inFlight++;
+    result
+      .then(isRecorded ? undefined : arrive, (error) => (isSuspension(error) ? suspensions : failures).push(error))
+      .finally(() => {
+        inFlight--;
+        wake();
+      });
   }
 
-  async function nextDelivery(issued: Outstanding[]): Promise<Delivery> {
-    for (const outstanding of issued) waiting.add(outstanding);
-    // What was recorded by an earlier attempt may come before what is ready. What is recorded from now on cannot.
-    for (let candidates: Iterable<Outstanding> = ready.length > 0 ? issued : waiting; ; candidates = waiting) {
-      const arrived = [...candidates].filter(
-        (outstanding) => positionOf(outstanding) >= 0 && waiting.delete(outstanding),
-      );
-      if (arrived.length > 0) ready = [...ready, ...arrived].sort((a, b) => positionOf(b) - positionOf(a));
-      if (stops.some((error) => !isSuspension(error))) throw prevailing(stops);
-      const next = ready.pop();
+  async function nextDelivery(): Promise<Delivery> {
+    for (;;) {
+      if (failures.length > 0) throw prevailing(failures);
+      const next = arrivals.take();
       if (next) {
         const { output, error } = await next.result;
-        return { id: next.id, output, error, now: next.scope.slot.result?.time ?? start.now };
+        return { id: next.id, output, error, now: next.time };
       }
-      if (waiting.size === 0) throw prevailing(stops);
+      if (inFlight === 0) throw prevailing(suspensions);
       await new Promise<void>((resolve) => (wake = resolve));
     }
   }
 
-  const all: Outstanding[] = [];
   try {
     for (let delivery: Delivery | undefined; ; ) {
       const { requests, outcome } = await program.advance(delivery);
-      const issued = requests.map(issue);
-      for (const outstanding of issued) all.push(outstanding);
+      for (const request of requests) issue(request);
       if (outcome) {
         // A call that the program did not wait for is still part of this one.
-        await allFinished(all.map(({ result }) => result));
+        await allFinished(results);
         return {
           output: outcome.output,
           error: outcome.error,
           logs: outcome.logs.length > 0 ? outcome.logs : undefined,
         };
       }
-      delivery = await nextDelivery(issued);
+      delivery = await nextDelivery();
     }
   } finally {
     program.dispose();
-    await Promise.allSettled(all.map(({ result }) => result));
+    await Promise.allSettled(results);
   }
 }
 

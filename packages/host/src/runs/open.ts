@@ -54,7 +54,8 @@ export async function openRun(
   const options: ResumeOptions = {
     inDoubt,
     async work(frame) {
-      const desk = await (opening ??= openDesk(frame, runId !== undefined));
+      opening ??= openDesk(frame, runId !== undefined);
+      const desk = await opening;
       opened.resolve(desk);
       return desk.served;
     },

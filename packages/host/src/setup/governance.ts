@@ -106,7 +106,7 @@ export function createGovernance(
         patterns?.some((pattern) => spellings.some((text) => matchesWildcard(pattern, text))) ?? true;
       return (
         source !== "action" ||
-        envelopes.every(({ actions, realms }) => listed(actions, id, name) && listed(realms, realm))
+        envelopes.every(({ actions, realms }) => listed(actions, id, name) && (realms?.includes(realm) ?? true))
       );
     },
   };
