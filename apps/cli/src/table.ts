@@ -16,7 +16,7 @@ export const flags = {
 
   var: { value: "KEY=VALUE", multiple: true, help: "Set a variable, parsed by its type; repeatable" },
   vars: { value: "FILE", help: "Read variables from a YAML, JSON or TOML file" },
-  "run-id": { value: "ID", help: "Name the run; an id in use is refused" },
+  "run-id": { value: "ID", help: "Name the run. An id in use is refused, except that mcp goes on with its own" },
   runtime: { value: "NAME", help: "native, claude-code, codex, gemini, cursor, or scope/name" },
   model: { value: "MODEL", help: "provider/model or a profile's name, for every task" },
   policy: { value: "FILE", help: "Use this policy in place of the host's" },
@@ -44,6 +44,8 @@ export const flags = {
   target: { value: "RUNTIME", help: "The harness to write settings for" },
   out: { value: "PATH", short: "o", help: "Where to write" },
   check: { help: "Write nothing, and exit 1 if a file would change" },
+  port: { value: "N", help: "The port on 127.0.0.1; 0 takes any that is free" },
+  http: { help: "Serve over HTTP on 127.0.0.1, with a token" },
 } as const satisfies Record<string, Flag>;
 
 export type FlagName = keyof typeof flags;
@@ -125,6 +127,11 @@ export const commands: Record<string, Command> = {
     flags: ["after", "follow"],
     load: () => import("./commands/events.ts"),
   },
+  trace: {
+    args: "<run>",
+    help: "Show every call with its decision, approval and result",
+    load: () => import("./commands/trace.ts"),
+  },
   artifacts: {
     args: "<run> [name]",
     help: "List a run's files, print one, or save them in a folder",
@@ -163,6 +170,11 @@ export const commands: Record<string, Command> = {
     load: () => import("./commands/policy-compile.ts"),
   },
   sdk: { help: "Print the types of the code-mode SDK", flags: ["policy"], load: () => import("./commands/sdk.ts") },
+  mcp: {
+    help: "Serve the governed tools over MCP, as one run",
+    flags: ["http", "port", "run-id", "in-doubt", "policy"],
+    load: () => import("./commands/mcp.ts"),
+  },
   doctor: {
     help: "Show what is installed, usable and missing",
     flags: ["policy"],

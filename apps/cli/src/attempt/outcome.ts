@@ -4,6 +4,7 @@ import { nextSteps } from "../next-steps.ts";
 import { print, tell } from "../output.ts";
 import type { Flags } from "../table.ts";
 import { asText, elapsed, indent, spent } from "../text.ts";
+import { describeDryRun } from "./dry-run.ts";
 
 /** Tells how an attempt ended and what can be done next, and gives the exit code. */
 export async function reportOutcome(flags: Flags, { result, ms }: { result: RunResult; ms: number }): Promise<number> {
@@ -12,6 +13,7 @@ export async function reportOutcome(flags: Flags, { result, ms }: { result: RunR
     case "completed":
       if (flags.json) return exitCodes.done;
       tell(heading, "green");
+      if (flags["dry-run"]) tell(describeDryRun(result.output));
       await print(asText(result.output));
       return exitCodes.done;
     case "failed":
