@@ -129,7 +129,11 @@ describe("a run's lease", () => {
 
   test("once lost, lets its worker record nothing and begin no write", async () => {
     const [store, pay, asked, answer] = [memoryStore(), vi.fn(), Promise.withResolvers(), Promise.withResolvers()];
-    const { host } = await testHost(() => (asked.resolve(), answer.promise), paying(pay, { store }));
+    const script = () => {
+      asked.resolve();
+      return answer.promise;
+    };
+    const { host } = await testHost(script, paying(pay, { store }));
     const run = await host.run(manifest([prompt("a", "x"), payStep]));
     await asked.promise;
     const { length } = await store.get(run.id);
@@ -189,10 +193,12 @@ describe("stopping a run", () => {
   });
 
   test("by interrupt lets a write in flight finish, and leaves it resumable", async () => {
-    let run;
-    const pay = vi.fn(() => new Promise((resolve) => (run.interrupt(), setTimeout(resolve, 30, "paid"))));
+    const pay = vi.fn(() => {
+      run.interrupt();
+      return new Promise((resolve) => setTimeout(resolve, 30, "paid"));
+    });
     const { host, resume } = await testHost(echo, paying(pay));
-    run = await host.run(manifest([{ ...payStep, outputVariable: "got" }, prompt("say", "{{ got }}")]));
+    const run = await host.run(manifest([{ ...payStep, outputVariable: "got" }, prompt("say", "{{ got }}")]));
     expect((await run.result()).reason).toBe("interrupted");
     expect((await resume(run.id)).output).toBe("<paid>");
     expect(pay).toHaveBeenCalledOnce();

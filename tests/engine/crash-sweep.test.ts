@@ -13,11 +13,17 @@ function script({ prompt, tools, turn, results }) {
 }
 
 async function subjectOf(agent, extra = {}) {
-  let log;
-  const receiver = await startReceiver(({ key, body }) => (log(key, body), { body }));
+  let log = () => {};
+  const receiver = await startReceiver(({ key, body }) => {
+    log(key, body);
+    return { body };
+  });
   const write = (name, rest) => ({
     ...{ name, kind: "write", ...rest },
-    run: (input, { idempotencyKey }) => (log(idempotencyKey, input, { once: !rest.recovery }), name),
+    run: (input, { idempotencyKey }) => {
+      log(idempotencyKey, input, { once: !rest.recovery });
+      return name;
+    },
   });
   const actions = [
     write("pay", { irreversible: true }),

@@ -21,6 +21,8 @@ const failureMemoryMs = 10_000;
 export interface Connections {
   /** A host connection's tools under a prefix, as far as every binding of it allows. */
   tools(name: string, prefix: string, bindings: ConnectionBinding[]): Promise<Tool[]>;
+  /** Where its settings name a tool that the server does not have. */
+  warnings(name: string): Promise<string[]>;
   /** Its settings, with a `.mcp.json` read and the environment filled in. */
   settingsOf(name: string): Promise<ConnectionConfig>;
   skill: Services["skill"];
@@ -119,6 +121,7 @@ export function createConnections(
 
   return {
     settingsOf,
+    warnings: async (name) => (await hosted(name)).warnings,
     tools: (name, prefix, bindings) =>
       named(hosted(name), prefix, ({ remoteName, kind }) =>
         bindings.every(

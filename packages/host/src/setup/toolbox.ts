@@ -107,6 +107,7 @@ export function createToolbox(
     let tools: Tool[];
     try {
       tools = await parts.connections.tools(name, prefix, bindings);
+      for (const warning of await parts.connections.warnings(name)) warn(warning);
     } catch (error) {
       if (declared.get(name)?.required || bindings.some(({ required }) => required)) throw error;
       warn(`Going on without the connection "${name}": ${messageOf(error)}`);
