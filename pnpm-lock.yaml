@@ -290,6 +290,25 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/artifacts:
+    dependencies:
+      '@reins/core':
+        specifier: workspace:^
+        version: link:../core
+      aws4fetch:
+        specifier: ^1.0.20
+        version: 1.0.20
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@reins/store-memory':
+        specifier: workspace:^
+        version: link:../stores/memory
+      '@reins/testkit':
+        specifier: workspace:^
+        version: link:../testkit
+
   packages/authority:
     dependencies:
       '@reins/core':
@@ -627,6 +646,22 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/sandboxes/docker:
+    dependencies:
+      '@reins/core':
+        specifier: workspace:^
+        version: link:../../core
+      '@reins/sandbox-kit':
+        specifier: workspace:^
+        version: link:../../sandbox-kit
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@reins/testkit':
+        specifier: workspace:^
+        version: link:../../testkit
+
   packages/sandboxes/local:
     dependencies:
       '@reins/core':
@@ -639,6 +674,21 @@ importers:
       '@reins/testkit':
         specifier: workspace:^
         version: link:../../testkit
+
+  packages/sandboxes/modal:
+    dependencies:
+      '@reins/core':
+        specifier: workspace:^
+        version: link:../../core
+      '@reins/modal-kit':
+        specifier: workspace:^
+        version: link:../../modal-kit
+      '@reins/sandbox-kit':
+        specifier: workspace:^
+        version: link:../../sandbox-kit
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/server:
     dependencies:
@@ -2258,6 +2308,9 @@ packages:
   async-generator-function@1.0.0:
     resolution: {integrity: sha512-+NAXNqgCrB95ya4Sr66i1CL2hqLVckAk7xwRYWdcm39/ELQ6YNn1aw5r0bdQtqNZgQpEWzc5yc/igXc7aL5SLA==}
     engines: {node: '>= 0.4'}
+
+  aws4fetch@1.0.20:
+    resolution: {integrity: sha512-/djoAN709iY65ETD6LKCtyyEI04XIBP5xVvfmNxsEP0uJB5tyaGBztSryRr4HqMStr9R06PisQE7m9zDTXKu6g==}
 
   balanced-match@4.0.4:
     resolution: {integrity: sha512-BLrgEcRTwX2o6gGxGOCNyMvGSp35YofuYzw9h1IMTRmKqttAZZVU67bdb9Pr2vUHA8+j3i2tJfjO6C6+4myGTA==}
@@ -4879,6 +4932,8 @@ snapshots:
   async-function@1.0.0: {}
 
   async-generator-function@1.0.0: {}
+
+  aws4fetch@1.0.20: {}
 
   balanced-match@4.0.4: {}
 

@@ -61,9 +61,12 @@ function compile(
   // A closing `**` stands for at least one name.
   if (last === "**") steps.push(() => true);
   const parent = (last === "*" || last === "**") && !foldersOnly ? steps.slice(0, -1) : undefined;
+  const final = steps.at(-1);
+  // Most paths fail on their last name, which is the cheapest to test.
+  const endsRight = (names: string[]): boolean => typeof final !== "function" || final(names.at(-1) ?? "");
   return {
     root,
-    matches: (names, isFolder) => (isFolder || !foldersOnly) && fits(steps, names),
+    matches: (names, isFolder) => (isFolder || !foldersOnly) && endsRight(names) && fits(steps, names),
     coversContents: (names) => parent !== undefined && fits(parent, names),
     reachesInto(names) {
       for (const [at, step] of steps.entries()) {

@@ -27,8 +27,8 @@ export interface PathRules {
   readOnlyBy(absolutePath: string): string | undefined;
   /** Where a search for the patterns' matches starts. */
   searchRoots: string[];
-  /** Whether such a search has to enter this folder. */
-  mayHoldProtected(folder: string): boolean;
+  /** For such a search, a quick test of an open folder's entries. Nothing if no match can lie under the folder. */
+  searchIn(folder: string): ((name: string, isFolder: boolean) => boolean) | undefined;
 }
 
 export function pathRules(confinement: Confinement): PathRules {
@@ -63,9 +63,15 @@ export function pathRules(confinement: Confinement): PathRules {
       return hostFileBy(names) ?? matchedBy(settings, names, false) ?? (names.at(-1) === ".git" ? ".git" : undefined);
     },
     searchRoots: [...new Set(closing.map((pattern) => pattern.root))],
-    mayHoldProtected(folder) {
-      const names = split(folder);
-      return closing.some((pattern) => pattern.reachesInto(names));
+    searchIn(folder) {
+      const parents = split(folder);
+      const relevant = patterns.filter((pattern) => pattern.reachesInto(parents));
+      if (relevant.every((pattern) => pattern.negated)) return undefined;
+      return (name, isFolder) => {
+        const names = [...parents, fold(name)];
+        const match = relevant.findLast((pattern) => pattern.matches(names, isFolder));
+        return match?.negated === false || (isFolder && coveredBy(relevant, names) !== undefined);
+      };
     },
   };
 }

@@ -1,0 +1,98 @@
+import { existsSync, lstatSync } from "node:fs";
+import { extname, join, relative } from "node:path";
+import { alwaysReadOnly } from "@reins/authority";
+import { type Confinement, ReinsError } from "@reins/core";
+import { type Placeholder, placeholderMark } from "./hold.ts";
+import { ancestors, contains, resolveLinks } from "./paths.ts";
+import type { ProtectedMatch } from "./protected.ts";
+
+/** Each mount makes the next one slower, and about three times as many fail. */
+const mostMounts = 1000;
+
+/** The mounts that make a confinement hold. Make them from the shortest path to the longest. */
+export interface Layout {
+  writable: boolean;
+  /** To cover with something empty and read-only. */
+  masked: ProtectedMatch[];
+  /** To bind read-only onto themselves. */
+  locked: string[];
+  /** Their ancestors in the workspace, to bind onto themselves. Renaming one would carry a file out of its pattern. */
+  pinned: string[];
+  /** To `hold` while the mounts exist. */
+  placeholders: Placeholder[];
+}
+
+export function planLayout(confinement: Confinement, matches: ProtectedMatch[]): Layout {
+  const { workspace, hiddenPaths, readOnlyPaths } = confinement;
+  const writable = confinement.writable && !readOnlyPaths.some((path) => contains(path, workspace));
+  const masked = new Map(matches.map((match) => [match.path, match]));
+  const locked = new Set<string>();
+  const placeholders = new Map<string, Placeholder>();
+  const closing = matches.find(({ path }) => contains(path, workspace));
+  if (closing) {
+    throw new ReinsError(
+      "SANDBOX_UNAVAILABLE",
+      `${closing.path} is closed to agents, and with it the whole workspace.`,
+      {
+        hint: "Narrow safety.protected_paths, give the store a folder of its own, and keep file names readable UTF-8.",
+      },
+    );
+  }
+
+  /** Notes the placeholders that a path needs, and gives the path to mount over if that is in the workspace. */
+  function reserve(named: string, content?: string): string | undefined {
+    const path = resolveLinks(named);
+    if (!contains(workspace, path)) return undefined;
+    for (const step of [...ancestors(path, workspace), path]) {
+      const stats = lstatSync(step, { throwIfNoEntry: false });
+      if (!stats || stats.mode & placeholderMark) {
+        if (!placeholders.has(step))
+          placeholders.set(step, { path: step, content: step === path ? content : undefined });
+      }
+      if (stats && !stats.isDirectory()) return step;
+    }
+    return path;
+  }
+
+  if (writable) {
+    const git = join(workspace, ".git");
+    const isRepository = existsSync(join(git, "HEAD"));
+    const settings = [...readOnlyPaths, ...alwaysReadOnly.map((path) => join(workspace, path))];
+    const reserved = isRepository
+      ? [
+          reserve(join(git, "config"), ""),
+          reserve(join(git, "config.worktree"), ""),
+          reserve(join(git, "commondir"), ".\n"),
+          ...settings.map((path) => reserve(path)),
+        ]
+      : [git, ...settings.filter((path) => !contains(git, path))].map((path) => reserve(path));
+    for (const path of reserved) if (path) locked.add(path);
+    for (const hidden of hiddenPaths) {
+      // SQLite takes an empty file beside its database for no file, but fails on a folder.
+      const isFolder = extname(hidden) === "" && !hiddenPaths.some((other) => hidden.startsWith(`${other}-`));
+      const path = reserve(hidden, isFolder ? undefined : "");
+      if (path && !masked.has(path)) masked.set(path, { path, isFolder });
+    }
+  }
+
+  const under = (path: string, folders: { has(path: string): boolean }): boolean =>
+    ancestors(path, "/").some((folder) => folders.has(folder));
+  const closed = new Set([...masked.keys(), ...locked]);
+  const masks = [...masked.values()].filter(({ path }) => !under(path, masked));
+  const locks = [...locked].filter((path) => !masked.has(path) && !under(path, closed));
+  const outermost = writable ? [...closed].filter((path) => contains(workspace, path) && !under(path, closed)) : [];
+  const pinned = [...new Set(outermost.flatMap((path) => ancestors(path, workspace)))];
+  if (masks.length + locks.length + pinned.length > mostMounts) {
+    const example = relative(workspace, masks.at(-1)?.path ?? workspace);
+    throw new ReinsError(
+      "SANDBOX_UNAVAILABLE",
+      `${masks.length} protected paths, such as ${example}, need more than the ${mostMounts} mounts that a sandbox may have.`,
+      {
+        hint: "In safety.protected_paths, name whole folders, or leave some out with a pattern like !node_modules/**.",
+      },
+    );
+  }
+  const mounted = [...masks.map(({ path }) => path), ...locks];
+  const needed = [...placeholders.values()].filter(({ path }) => mounted.some((mount) => contains(path, mount)));
+  return { writable, masked: masks, locked: locks, pinned, placeholders: needed };
+}

@@ -1,0 +1,100 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { constants } from "node:os";
+import type { Duplex, Writable } from "node:stream";
+import { type ExecRequest, type ExecResult, messageOf, ReinsError } from "@reins/core";
+import { watchMemory } from "./memory.ts";
+import { outputBuffer } from "./output.ts";
+
+/** How long the tether has to end everything, before the process group is killed and the pipes are abandoned. */
+const graceMs = 1000;
+const longestTimer = 2 ** 31 - 1;
+const killed = 128 + constants.signals.SIGKILL;
+
+export interface ProcessRequest
+  extends Pick<ExecRequest, "argv" | "env" | "timeoutMs" | "maxOutputBytes" | "memoryBytes" | "signal"> {
+  cwd: string;
+  /** Readable on descriptor 4, for what should not appear in the list of processes. */
+  privateInput?: string;
+}
+
+export interface ProcessResult {
+  result: ExecResult;
+  /** Whether it got as far as its tether. If not, the output is that of whatever was to start it. */
+  started: boolean;
+}
+
+/** Runs a command line that holds a `tether`, with closed input, bounded output, and limits on time and memory. */
+export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
+  const { signal, memoryBytes } = request;
+  if (signal.aborted)
+    return { started: false, result: { exitCode: killed, stdout: "", stderr: "", stopped: "aborted" } };
+  const child = await start(request);
+  const lifeline = child.stdio[3] as Duplex;
+  const stdout = outputBuffer(request.maxOutputBytes);
+  const stderr = outputBuffer(request.maxOutputBytes);
+  let started = false;
+  child.stdout?.on("data", stdout.add);
+  child.stderr?.on("data", stderr.add);
+  lifeline.on("data", () => {
+    started = true;
+  });
+  // A program that ends without reading its end of a pipe resets it.
+  for (const stream of child.stdio) stream?.on("error", () => {});
+  (child.stdio[4] as Writable | undefined)?.end(request.privateInput);
+
+  const ending = new AbortController();
+  let stopped: ExecResult["stopped"];
+  let grace: NodeJS.Timeout | undefined;
+  const end = (cause?: ExecResult["stopped"]): void => {
+    if (ending.signal.aborted) return;
+    ending.abort();
+    stopped = cause;
+    lifeline.end();
+    grace = setTimeout(() => abandon(child), graceMs);
+  };
+  const timer = setTimeout(end, Math.min(request.timeoutMs, longestTimer), "timeout");
+  signal.addEventListener("abort", () => end("aborted"), { signal: ending.signal });
+  if (signal.aborted) end("aborted");
+  child.once("exit", () => end());
+  if (memoryBytes !== undefined && child.pid !== undefined) {
+    // A limit that can no longer be watched ends the command too.
+    watchMemory(child.pid, memoryBytes, ending.signal, () => end("memory")).catch(() => end("memory"));
+  }
+
+  await new Promise((closed) => child.once("close", closed));
+  clearTimeout(timer);
+  clearTimeout(grace);
+  const [out, err] = [stdout.read(), stderr.read()];
+  const exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? killed);
+  const result: ExecResult = { exitCode, stdout: out.text, stderr: err.text };
+  if (stopped) result.stopped = stopped;
+  if (out.truncated || err.truncated) result.truncated = true;
+  return { started, result };
+}
+
+async function start({ argv: [program = "", ...args], cwd, env, privateInput }: ProcessRequest): Promise<ChildProcess> {
+  try {
+    const pipes = Array<"pipe">(privateInput === undefined ? 3 : 4).fill("pipe");
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", ...pipes] });
+    if (child.pid === undefined) await new Promise((_, failed) => child.once("error", failed));
+    return child;
+  } catch (cause) {
+    // Node's message for a NUL character quotes the value, which may be a secret.
+    const reason = cause instanceof TypeError ? "an argument or variable holds a NUL character" : messageOf(cause);
+    throw new ReinsError("SANDBOX_UNAVAILABLE", `The command could not be started in ${cwd}: ${reason}.`, {
+      hint: "Check that the folder exists, and that no argument is longer than 128 KiB.",
+    });
+  }
+}
+
+function abandon(child: ChildProcess): void {
+  try {
+    if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
+  } catch {
+    // The group has ended already.
+  }
+  // Output that arrived while the host was busy is read first.
+  setImmediate(() => {
+    for (const stream of child.stdio) stream?.destroy();
+  });
+}

@@ -1,0 +1,89 @@
+import { constants } from "node:fs";
+import { lstat, mkdir, open, opendir, realpath, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { type ExecRequest, type ExecResult, messageOf, ReinsError, type SandboxFile } from "@reins/core";
+import { keeper } from "./hold.ts";
+import { contains } from "./paths.ts";
+
+type Scratch = NonNullable<ExecRequest["scratch"]>;
+
+/** Folders and links are not collected, but walking them takes time too. */
+const mostOtherEntries = 10_000;
+const remover = { before: ":", after: 'rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }' };
+
+/**
+ * Calls `run` with a fresh folder that holds the files and an empty `output/`, and an empty one for temporary files.
+ * Adds the output to the result unless the command was stopped. Both folders are removed, even if the host dies.
+ */
+export async function withScratch(
+  scratch: Scratch,
+  run: (folder: string, temporary: string) => Promise<ExecResult>,
+): Promise<ExecResult> {
+  const root = join(await realpath(tmpdir()), `reins-scratch-${crypto.randomUUID()}`);
+  const [folder, temporary] = [join(root, "work"), join(root, "tmp")];
+  const held = await keeper(remover, [root]);
+  try {
+    await mkdir(root, { mode: 0o700 });
+    await mkdir(temporary);
+    await mkdir(join(folder, "output"), { recursive: true });
+    for (const { name, content } of scratch.files) {
+      const path = resolve(folder, name);
+      if (path === folder || !contains(folder, path)) {
+        throw new ReinsError("INVALID_INPUT", `The file name ${JSON.stringify(name)} leads out of the step's folder.`, {
+          hint: "Use a relative name without `..`.",
+        });
+      }
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, content);
+    }
+    const result = await run(folder, temporary);
+    return { ...result, files: result.stopped ? [] : await collectOutput(join(folder, "output"), scratch) };
+  } finally {
+    await held.release();
+  }
+}
+
+/** The regular files under a folder, sorted by name. Follows no link. Throws `OUTPUT_LIMIT` rather than drop a file. */
+export async function collectOutput(folder: string, limits: Omit<Scratch, "files">): Promise<SandboxFile[]> {
+  const files: SandboxFile[] = [];
+  let bytes = 0;
+  let others = 0;
+  const refuse = (what: string): never => {
+    throw new ReinsError("OUTPUT_LIMIT", `The output folder holds more than ${what}.`, {
+      hint: "Write fewer or smaller files there, or raise the host's limit.",
+    });
+  };
+
+  async function walk(prefix: string): Promise<void> {
+    for await (const entry of await opendir(join(folder, prefix))) {
+      const name = prefix + entry.name;
+      if (entry.isFile()) await take(name);
+      else if (++others > mostOtherEntries) refuse(`${mostOtherEntries} folders and links`);
+      else if (entry.isDirectory()) await walk(`${name}/`);
+    }
+  }
+
+  async function take(name: string): Promise<void> {
+    if (files.length >= limits.maxFiles) refuse(`${limits.maxFiles} files`);
+    const file = await open(join(folder, name), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    try {
+      bytes += (await file.stat()).size;
+      if (bytes > limits.maxBytes) refuse(`${limits.maxBytes} bytes`);
+      files.push({ name, content: new Uint8Array(await file.readFile()) });
+    } finally {
+      await file.close();
+    }
+  }
+
+  try {
+    if ((await lstat(folder).catch(() => undefined))?.isDirectory()) await walk("");
+  } catch (cause) {
+    if (ReinsError.is(cause)) throw cause;
+    throw new ReinsError("OUTPUT_UNREADABLE", `The output folder could not be read: ${messageOf(cause)}.`, {
+      hint: "Leave its files readable, and give them UTF-8 names.",
+      cause,
+    });
+  }
+  return files.sort((a, b) => (a.name < b.name ? -1 : 1));
+}

@@ -1,0 +1,105 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { promisify } from "node:util";
+import { type Confinement, messageOf, ReinsError } from "@reins/core";
+import {
+  contains,
+  type Hold,
+  hold,
+  type Layout,
+  planLayout,
+  protectedFinder,
+  runProcess,
+  tether,
+} from "@reins/sandbox-kit";
+import { type Confiner, launch, type Place } from "./launch.ts";
+import { mountOptions } from "./mounts.ts";
+
+const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
+/** When process 1 ends, the kernel ends everything else in the sandbox. It waits for the command and no longer. */
+const firstProcess = ["--as-pid-1", "--", "/bin/sh", "-c", '"$@"; exit', "sh"];
+const lastResort = "or set `sandbox: docker`, or `sandbox: none` to run commands unconfined.";
+
+export function bubblewrap(): Confiner {
+  const findProtected = protectedFinder();
+
+  async function prepare(confinement: Confinement, place: Place): Promise<{ options: string[]; held: Hold }> {
+    const { workspace } = confinement;
+    const layout: Layout = place.temporary
+      ? planLayout({ ...confinement, writable: false }, await findProtected(confinement, [workspace]))
+      : planLayout(confinement, await findProtected(confinement));
+    const network = confinement.network && !place.temporary ? ["--share-net"] : [];
+    const options = [...isolation, ...network, ...mountOptions(confinement, layout, place)];
+    return { options, held: await hold(workspace, layout.placeholders) };
+  }
+
+  return {
+    async probe() {
+      const options = [...isolation, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", ...firstProcess, ":"];
+      await promisify(execFile)(locate(), options, { env: {} }).catch((error: { stderr?: string }) => {
+        throw failedToStart(error.stderr || messageOf(error));
+      });
+    },
+
+    exec: (request) =>
+      launch(request, async (ready, place) => {
+        const program = locate(ready.confinement.workspace);
+        // bwrap runs outside the sandbox, so it gets no variables: neither keys to show in /proc nor an LD_PRELOAD.
+        const variables = Object.entries({ ...ready.env, TMPDIR: "/tmp" }).flatMap((pair) => ["--setenv", ...pair]);
+        if (variables.some((text) => text.includes("\0"))) {
+          throw new ReinsError("INVALID_INPUT", "An environment variable holds a NUL character.", {
+            hint: "Remove it.",
+          });
+        }
+        const { options, held } = await prepare(ready.confinement, place);
+        try {
+          const { started, result } = await runProcess({
+            ...ready,
+            argv: [program, "--args", "4", ...firstProcess, ...tether(ready.argv, "kill -KILL $$")],
+            privateInput: `${[...options, ...variables].join("\0")}\0`,
+            env: {},
+            cwd: "/",
+          });
+          if (!started && !result.stopped) throw failedToStart(result.stderr);
+          return result;
+        } finally {
+          await held.release();
+        }
+      }),
+
+    async wrap(argv, confinement) {
+      const program = locate(confinement.workspace);
+      const { options, held } = await prepare(confinement, { cwd: confinement.workspace });
+      return { argv: [program, ...options, "--setenv", "TMPDIR", "/tmp", "--", ...argv], dispose: held.release };
+    },
+  };
+}
+
+/** Skips the folders on PATH in which an agent could have left a program of that name. */
+function locate(workspace?: string): string {
+  const program = (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && !folder.includes("/node_modules/"))
+    .filter((folder) => workspace === undefined || !contains(workspace, folder))
+    .map((folder) => join(folder, "bwrap"))
+    .find((path) => existsSync(path));
+  if (program) return program;
+  throw new ReinsError(
+    "SANDBOX_UNAVAILABLE",
+    "The local sandbox needs bwrap, which is not on PATH outside the workspace.",
+    {
+      hint: `Install the bubblewrap package, ${lastResort}`,
+    },
+  );
+}
+
+function failedToStart(complaint: string): ReinsError {
+  return new ReinsError(
+    "SANDBOX_UNAVAILABLE",
+    `bubblewrap could not start: ${complaint.trim() || "it gave no reason"}`,
+    {
+      hint: `Allow it to create user namespaces (containers and Ubuntu's AppArmor often do not), ${lastResort}`,
+    },
+  );
+}

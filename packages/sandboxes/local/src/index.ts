@@ -1,0 +1,2 @@
+export { localSandbox } from "./local.ts";
+export { unconfined } from "./unconfined.ts";

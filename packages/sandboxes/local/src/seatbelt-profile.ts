@@ -1,0 +1,57 @@
+import type { Confinement } from "@reins/core";
+import type { Layout } from "@reins/sandbox-kit";
+
+/** What ordinary programs need. No other service can be reached, since some start programs outside the sandbox. */
+const basics = [
+  "(version 1)",
+  "(deny default)",
+  "(allow process-exec process-fork)",
+  "(allow signal process-info* (target same-sandbox))",
+  "(allow sysctl-read ipc-posix-sem ipc-posix-shm user-preference-read)",
+  '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+  '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo" "com.apple.system.logger"))',
+  "(allow file-read*)",
+  '(allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))',
+];
+
+const online = [
+  '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
+  '(allow network-bind network-inbound (local ip "*:*"))',
+  "(allow system-socket)",
+  '(allow mach-lookup (global-name "com.apple.SystemConfiguration.configd" "com.apple.SystemConfiguration.DNSConfiguration" "com.apple.trustd.agent" "com.apple.networkd"))',
+];
+
+export interface Folders {
+  /** The command's own: its temporary files, and its scratch folder if it has one. */
+  own: string[];
+  /** Where other programs keep their temporary files. */
+  shared: string[];
+  scratch: boolean;
+}
+
+/** A profile for sandbox-exec. Of two rules that match, the later one holds. */
+export function seatbeltProfile({ workspace, network }: Confinement, layout: Layout, folders: Folders): string {
+  const { own, shared, scratch } = folders;
+  return [
+    ...basics,
+    ...(network && !scratch ? online : []),
+    ...rule("deny file-read-data", "subpath", shared),
+    ...rule(scratch ? "deny file-read-data" : "allow file-read-data", "subpath", [workspace]),
+    ...rule("allow file-read-data", "literal", [process.execPath]),
+    ...rule("allow file-read-data file-write*", "subpath", [
+      ...own,
+      ...(layout.writable && !scratch ? [workspace] : []),
+    ]),
+    ...rule("deny file-write-unlink", "literal", [workspace, ...layout.pinned]),
+    ...rule("deny file-write* file-link", "subpath", layout.locked),
+    ...rule(
+      "deny file-read-data file-write* file-link",
+      "subpath",
+      layout.masked.map(({ path }) => path),
+    ),
+  ].join("\n");
+}
+
+function rule(action: string, filter: "subpath" | "literal", paths: string[]): string[] {
+  return paths.map((path) => `(${action} (${filter} "${path.replace(/["\\]/g, "\\$&")}"))`);
+}

@@ -1,0 +1,13 @@
+import type { Sandbox } from "@reins/core";
+import { runProcess, tether } from "@reins/sandbox-kit";
+import { launch } from "./launch.ts";
+
+/** For `sandbox: none`. Limits time, output and memory and ends the process tree, but confines nothing. */
+export function unconfined(): Sandbox {
+  return {
+    name: "none",
+    check: async () => [],
+    exec: (request) =>
+      launch(request, async (ready, { cwd }) => (await runProcess({ ...ready, argv: tether(ready.argv), cwd })).result),
+  };
+}
