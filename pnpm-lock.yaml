@@ -445,6 +445,9 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@reins/artifacts':
+        specifier: workspace:^
+        version: link:../artifacts
       '@reins/code-mode':
         specifier: workspace:^
         version: link:../code-mode
@@ -460,6 +463,12 @@ importers:
       '@reins/runtime-gemini':
         specifier: workspace:^
         version: link:../runtimes/gemini
+      '@reins/sandbox-docker':
+        specifier: workspace:^
+        version: link:../sandboxes/docker
+      '@reins/sandbox-modal':
+        specifier: workspace:^
+        version: link:../sandboxes/modal
       '@reins/store-postgres':
         specifier: workspace:^
         version: link:../stores/postgres
