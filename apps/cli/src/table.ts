@@ -28,6 +28,8 @@ export const flags = {
   "max-cost-usd": { value: "DOLLARS", help: "Suspend the run at this cost" },
   "max-duration": { value: "DURATION", help: "Suspend the run after this much working time, such as 10m" },
   "in-doubt": { value: "retry|skip|fail", help: "The answer for calls that a crash left in doubt" },
+  manifest: { value: "FILE", help: "Use this manifest in place of the one that the run pinned" },
+  from: { value: "STEP", help: "The first top-level step to run again" },
   all: { help: "Take up every run that was abandoned or has its answers" },
 
   note: { value: "TEXT", help: "Recorded with the answer" },
@@ -145,6 +147,18 @@ export const commands: Record<string, Command> = {
     load: () => import("./commands/export.ts"),
   },
   import: { args: "<file>", help: "Add an exported run to this store", load: () => import("./commands/import.ts") },
+  replay: {
+    args: "<run|file>",
+    help: "Run again from the record, with no live call, and show the first difference",
+    flags: ["manifest", "policy", "experts"],
+    load: () => import("./commands/replay.ts"),
+  },
+  fork: {
+    args: "<run>",
+    help: "Start a new run that keeps the results before a step",
+    flags: ["from", "manifest", "var", "vars", "run-id", "runtime", "model", "experts", ...attemptFlags],
+    load: () => import("./commands/fork.ts"),
+  },
   validate: {
     args: "<file>...",
     help: "Check manifests, Experts, policies and configurations",

@@ -33,6 +33,7 @@ export const defaultLimits: EngineLimits = {
   maxTurns: 100,
   maxDepth: 5,
   maxToolOutputBytes: 30_000,
+  codeMemoryBytes: 1024 ** 3,
   toolTimeoutMs: 600_000,
   modelRetries: 5,
   modelIdleMs: 120_000,
@@ -40,6 +41,14 @@ export const defaultLimits: EngineLimits = {
   outputRepairs: 2,
   leaseMs: 15_000,
 };
+
+/** Bounds on the files that `code` steps leave: those of one step, and those of a whole run. */
+export interface ArtifactLimits {
+  maxFiles: number;
+  maxBytes: number;
+  maxRunFiles: number;
+  maxRunBytes: number;
+}
 
 export interface ResolvedModel extends Pick<ModelProfile, "maxOutputTokens" | "price" | "options"> {
   model: Model;
@@ -72,6 +81,8 @@ export interface Services {
   limits: EngineLimits;
   policy: Policy;
   secrets: Secrets;
+  /** The folders against which paths are judged. */
+  place?: { workspace: string; home: string };
   /** Sees every event once it is durable. */
   observe?(event: RunEvent): void;
 
@@ -106,5 +117,6 @@ export interface Services {
   /** Runs a `code` step offline. `env` has passed the host's allow-list. */
   exec(request: Omit<ExecRequest, "confinement">): Promise<ExecResult>;
   allowsEnvironment(name: string): boolean;
+  artifactLimits: ArtifactLimits;
   isolate(): Promise<Isolate>;
 }

@@ -18,6 +18,7 @@ import type {
   Usage,
 } from "@reins/core";
 import type { OpenRun, OpenRunOptions } from "./runs/open-api.ts";
+import type { ForkOptions, ReplayOptions, ReplayReport } from "./runs/replay-api.ts";
 import type { ToolTrace } from "./runs/trace.ts";
 
 export type RunResult = { runId: string; usage: Usage } & (
@@ -156,6 +157,11 @@ export interface Host {
   recover(options?: ResumeOptions): Promise<Run[]>;
   /** Stops a run for good, from any process. Resolves once it has stopped. */
   cancel(runId: string, options?: { by?: string }): Promise<void>;
+
+  /** Runs a stored run or an exported file again with no live call, and reports where it first differs. */
+  replay(runOrFile: string, options?: ReplayOptions): Promise<ReplayReport>;
+  /** Starts a new run that keeps the results of the top-level steps before `from`. */
+  fork(runId: string, options: ForkOptions): Promise<Run>;
 
   get(runId: string): Promise<RunDetail>;
   /** Newest first. */

@@ -151,6 +151,15 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     },
     cancel: async (runId, options) => cancelRun(services, await find(runId), options?.by, () => nudge(runId)),
 
+    async replay(source, options = {}) {
+      return (await import("./runs/replay.ts")).replay(parts, { tenant, find }, source, options);
+    },
+    async fork(runId, options) {
+      const principal = options.principal && principalOf(options.principal);
+      const { prepareFork } = await import("./runs/fork.ts");
+      return start(await prepareFork(parts, (await find(runId)).id, { ...options, principal }), options);
+    },
+
     get: async (runId) => detailOf(store, await find(runId)),
     runs: async (filter) => (await store.list({ status: filter?.status, limit: filter?.limit, tenant })).map(summaryOf),
     async *events(runId, options = {}) {

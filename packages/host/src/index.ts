@@ -4,4 +4,5 @@ export type * from "./api.ts";
 export { createHost, openHost } from "./host.ts";
 export { defineConfig, type HostOptions } from "./options.ts";
 export type { CallReply, OpenRun, OpenRunOptions } from "./runs/open-api.ts";
+export type * from "./runs/replay-api.ts";
 export type { ToolTrace, TracedApproval, TracedCall } from "./runs/trace.ts";

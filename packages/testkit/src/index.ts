@@ -1,3 +1,4 @@
+export { assertReplays } from "./assert-replays.ts";
 export { crashSweep, type EffectLog, type SweepReport, type SweepSubject } from "./crash-sweep.ts";
 export { type ModelServer, startModelServer } from "./model-server.ts";
 export { runtimeSuite } from "./runtime-suite.ts";

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { type Json, refuseErrors } from "@reins/core";
+import type { RunOptions } from "@reins/host";
 import { attend } from "../attempt/attend.ts";
 import { badInput, reportProblems } from "../errors.ts";
-import type { Invocation } from "../table.ts";
+import type { Flags, Invocation } from "../table.ts";
 
 export default async function run(invocation: Invocation): Promise<number> {
   const { args, flags } = invocation;
@@ -21,11 +22,13 @@ export default async function run(invocation: Invocation): Promise<number> {
   const askExpert = `To run an Expert, add a question: reins run ${target} "question".`;
   if (flags.continue) throw badInput("--continue is for an Expert's conversation.", askExpert);
   if (!target.includes(".") && !existsSync(target)) throw badInput(`There is no file "${target}".`, askExpert);
+  const variables = await variablesOf(flags);
+  return attend(invocation, async (host, options) => [await host.run(target, { ...options, ...chosen, ...variables })]);
+}
+
+export async function variablesOf(flags: Flags): Promise<Pick<RunOptions, "variables" | "textVariables">> {
   const textVariables = Object.fromEntries((flags.var ?? []).map(splitAssignment));
-  const variables = flags.vars === undefined ? undefined : await readVariables(flags.vars);
-  return attend(invocation, async (host, options) => [
-    await host.run(target, { ...options, ...chosen, variables, textVariables }),
-  ]);
+  return { textVariables, variables: flags.vars === undefined ? undefined : await readVariables(flags.vars) };
 }
 
 const quoteAdvice = 'For a manifest, give each variable its own --var, and quote spaces: --var topic="ocean tides".';

@@ -75,18 +75,28 @@ function buildEventSchema() {
   const usage = usageSchema;
   const tool = z.string();
   const written = jsonObjectSchema.optional().describe("Variables written, other than the step's own output.");
+  const kept = z.boolean().optional().describe("The result was taken over from the run that this one was forked from.");
+  const touched = z.object({ path: z.string(), real: z.string(), access: z.enum(["read", "write"]) });
+  const facts = z
+    .object({ paths: z.array(touched).optional(), command: z.string().optional(), network: z.string().optional() })
+    .optional()
+    .describe("What the call would touch, as it was judged.");
   return z.discriminatedUnion("type", [
-    event("run.started", { attempt: z.int(), name: z.string() }),
+    event("run.started", {
+      attempt: z.int(),
+      name: z.string(),
+      forkedFrom: z.object({ runId: z.string(), stepId: z.string() }).optional(),
+    }),
     event("run.resumed", { attempt: z.int() }),
     event("run.completed", { output, usage }),
     event("run.failed", { error, usage }),
     event("run.suspended", { ...suspensionSchema.shape, usage }),
     event("run.cancelled", { by: z.string().optional(), usage }),
     event("step.started", { stepType: z.string() }),
-    event("step.completed", { output, variables: written }),
-    event("step.skipped", {}),
+    event("step.completed", { output, variables: written, kept }),
+    event("step.skipped", { kept }),
     event("step.retrying", { attempt: z.int(), delayMs: z.number(), error }),
-    event("step.failed", { error, handled: z.boolean().optional().describe("The run goes on, by `onError`.") }),
+    event("step.failed", { error, kept, handled: z.boolean().optional().describe("The run goes on, by `onError`.") }),
     event("iteration.completed", {
       index: z.int(),
       output: output.optional(),
@@ -107,7 +117,7 @@ function buildEventSchema() {
     event("text.delta", { text: z.string() }),
     event("context.compacted", { messages: z.int(), tokensBefore: z.number(), tokensAfter: z.number() }),
     event("tool.proposed", { tool, input: jsonSchema, parentCallId: z.string().optional() }),
-    event("authority.decided", { tool, ...decisionSchema.shape }),
+    event("authority.decided", { tool, ...decisionSchema.shape, facts }),
     event("tool.started", { tool, blastRadius: z.number().optional().describe("Present for an Action.") }),
     event("tool.completed", {
       tool,

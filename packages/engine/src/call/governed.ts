@@ -132,7 +132,9 @@ async function proceed(
     if (decision.decision !== "deny" && judged.blastRadius !== undefined && !used.keys.has(scope.key)) {
       decision = capDenial(run.envelopes, judged.blastRadius, used) ?? decision;
     }
-    scope.child(`@decision[${digestOf(decision)}]`).mark({ type: "authority.decided", tool: name, ...decision });
+    scope
+      .child(`@decision[${digestOf(decision)}]`)
+      .mark({ type: "authority.decided", tool: name, ...decision, ...(Object.keys(facts).length > 0 && { facts }) });
 
     if (decision.decision === "deny")
       return { error: { code: "DENIED", message: `Denied by ${decision.rule}: ${decision.reason}` } };

@@ -96,7 +96,8 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
   async function nextDelivery(): Promise<Delivery> {
     for (;;) {
       if (failures.length > 0) throw prevailing(failures);
-      const next = arrivals.take();
+      // In a replay, results do not arrive in their recorded order, so all must be in before one is chosen.
+      const next = run.oracle && inFlight > 0 ? undefined : arrivals.take();
       if (next) {
         const { output, error } = await next.result;
         return { id: next.id, output, error, now: next.time };

@@ -11,6 +11,7 @@ import type {
   RunEvent,
   RuntimeName,
 } from "@reins/core";
+import type { Fork } from "../replay/fork.ts";
 
 /** Raised only with a migration for the runs already stored. */
 export const journalFormat = 1;
@@ -33,6 +34,7 @@ export interface Definition {
   open?: boolean;
   /** An earlier conversation, which the first step goes on from. */
   history?: Message[];
+  fork?: Fork;
 }
 
 type WithoutEnvelope<Event> = Event extends unknown ? Omit<Event, "runId" | "seq" | "time" | "path"> : never;

@@ -1,4 +1,5 @@
 import { type Json, type Recovery, ReinsError } from "@reins/core";
+import type { Oracle } from "../replay/oracle.ts";
 import { Halt } from "../run/halt.ts";
 import { digestOf } from "./digest.ts";
 import type { Journal } from "./journal.ts";
@@ -7,6 +8,7 @@ import { childOf, type Entry, place, type Slot } from "./tree.ts";
 
 interface Source {
   journal: Journal;
+  oracle?: Oracle;
   hydrate<Content extends Body>(entry: Entry<Content>): Promise<Entry<Content>>;
 }
 
@@ -45,9 +47,20 @@ export class Scope {
 
   /**
    * The one primitive. If the journal holds a result for this key, that is the result; otherwise `run` runs, and
-   * what it returns is appended. What it throws is not recorded.
+   * what it returns is appended. What it throws is not recorded. A replay never runs it, and recalls its result.
    */
-  async effect<Content extends Body>(run: () => Content | Promise<Content>, input?: unknown): Promise<Content> {
+  effect<Content extends Body>(run: () => Content | Promise<Content>, input?: unknown): Promise<Content> {
+    const { oracle } = this.#source;
+    return this.#once(oracle ? () => oracle.recall(this, run) as Promise<Content> : run, input);
+  }
+
+  /** An effect that reaches outside only through further effects, so that a replay can run it again and compare. */
+  derive<Content extends Body>(run: () => Content | Promise<Content>): Promise<Content> {
+    const { oracle } = this.#source;
+    return this.#once(oracle ? () => oracle.derive(this, run) as Promise<Content> : run);
+  }
+
+  async #once<Content extends Body>(run: () => Content | Promise<Content>, input?: unknown): Promise<Content> {
     const recorded = this.slot.result as Entry<Content> | undefined;
     if (recorded) return (recorded.blobs ? await this.#source.hydrate(recorded) : recorded).body;
     const digest = input === undefined ? undefined : digestOf(input);
@@ -63,12 +76,14 @@ export class Scope {
   /** An effect with nothing to run, recorded at once, so that a check and its record cannot be separated. */
   mark(body: Body, digest?: string): void {
     const recorded = this.slot.result;
+    if (!recorded) this.#source.oracle?.check(this, "result", body);
     if (!recorded) this.#record("result", body, { digest });
     else if (digest !== undefined && recorded.digest !== digest) throw diverged(this.path);
   }
 
   /** Records that this key's effect is about to start. Await `flush` before touching the world. */
   begin<Content extends Body>(body: Content, recovery: Recovery): Content {
+    this.#source.oracle?.check(this, "intent", body);
     return this.#record("intent", body, { recovery });
   }
 
@@ -90,6 +105,7 @@ export class Scope {
     const content = isEvent(body) ? { ...body, ...this.ids } : body;
     const entry = this.#source.journal.append({ key: this.key, role, ...head }, content);
     place(this.slot, entry);
+    if (role === "result") this.#source.oracle?.reached(this);
     return entry.body;
   }
 }

@@ -1,10 +1,12 @@
 import { type Budget, type EventOf, hasCode, type Json, type Lease, type RunEvent } from "@reins/core";
 import { hydrate } from "../journal/codec.ts";
+import { digestOf } from "../journal/digest.ts";
 import type { History } from "../journal/history.ts";
 import { Journal } from "../journal/journal.ts";
 import { type BodyOf, toEvent } from "../journal/record.ts";
 import { Scope } from "../journal/scope.ts";
 import { createPlanner } from "../language/graph.ts";
+import type { Oracle } from "../replay/oracle.ts";
 import type { Services } from "../services.ts";
 import { runManifest } from "../steps/manifest.ts";
 import { createBudgetGuard } from "./budget.ts";
@@ -33,6 +35,8 @@ export interface Attempt {
 
 export interface ResumeOptions extends AttemptOptions {
   budget?: Budget;
+  /** Makes the attempt a replay. */
+  oracle?: Oracle;
   /** Does the run's work in place of its manifest's steps. */
   work?(frame: Frame): Promise<Json>;
 }
@@ -67,7 +71,8 @@ export function runAttempt(
     },
     broke,
   });
-  const scope = new Scope({ journal, hydrate: (entry) => hydrate(store, id, entry) }, root);
+  const { oracle } = options;
+  const scope = new Scope({ journal, oracle, hydrate: (entry) => hydrate(store, id, entry) }, root);
 
   inbox.onChange(() => {
     const cancellation = inbox.cancellation();
@@ -83,9 +88,12 @@ export function runAttempt(
     await inbox.refresh();
     stop.signal.throwIfAborted();
     const attempt = ledger.attempts + 1;
-    scope.note(
-      attempt === 1 ? { type: "run.started", attempt, name: definition.name } : { type: "run.resumed", attempt },
-    );
+    const { name, fork } = definition;
+    const forkedFrom = fork && { runId: fork.runId, stepId: fork.stepId };
+    scope.note(attempt === 1 ? { type: "run.started", attempt, name, forkedFrom } : { type: "run.resumed", attempt });
+    // A replay has to meet the same limits, and judge paths against the same folders.
+    const settings = { limits, place: services.place ?? null };
+    scope.child(`@settings[${digestOf(settings)}]`).mark({ type: "value", value: settings });
     const budget = attempt === 1 ? { ...definition.budget, ...options.budget } : options.budget;
     if (budget && Object.keys(budget).length > 0) scope.note({ type: "budget", budget });
     if (attempt > 1) journal.setState({ status: "running" });
@@ -93,7 +101,7 @@ export function runAttempt(
     const { manifest, execution } = definition;
     const width = execution?.mode === "parallel" ? (execution.maxConcurrency ?? 4) : Infinity;
     const run: RunContext = {
-      ...{ id, definition, services, options, journal, inherited, inbox, root: scope },
+      ...{ id, definition, services, options, oracle, journal, inherited, inbox, root: scope },
       budget: createBudgetGuard(ledger, limits),
       envelopes: await services.envelopes(definition.principal),
       planner: createPlanner(services.conditions, definition.experts, execution?.mode === "sequential"),

@@ -3,6 +3,7 @@ import type { Journal } from "../journal/journal.ts";
 import type { Definition } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Planner } from "../language/graph.ts";
+import type { Oracle } from "../replay/oracle.ts";
 import type { Services } from "../services.ts";
 import type { BudgetGuard } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
@@ -19,6 +20,8 @@ export interface RunContext {
   definition: Definition;
   services: Services;
   options: AttemptOptions;
+  /** Present in a replay. */
+  oracle?: Oracle;
   journal: Journal;
   root: Scope;
   /** The journal's length when this attempt began. */

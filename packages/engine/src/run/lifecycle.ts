@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Answer, type Approval, hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
-import { encode, hydrate } from "../journal/codec.ts";
+import { encode, hydrate, readBlob } from "../journal/codec.ts";
 import { type History, readDefinition, readHistory } from "../journal/history.ts";
 import { isHeld, newClaim, takeLease } from "../journal/holder.ts";
 import { emptyLedger, tally } from "../journal/ledger.ts";
@@ -19,6 +19,10 @@ async function create(services: Services, id: string, wanted: Definition, start:
   const record = { key: "", time: Date.now(), body: JSON.parse(json) as BodyOf<"created"> };
   const { definition } = record.body;
   const blobs = new Map<string, Uint8Array>();
+  const { fork } = definition;
+  for (const { id: hash } of Object.values(fork?.kept ?? {}).flatMap(({ artifacts }) => artifacts)) {
+    if (fork) blobs.set(hash, await readBlob(services.store, fork.runId, hash));
+  }
   const lease = await services.store.create(
     { id, name: definition.name, tenant: definition.principal.tenant, createdAt: record.time },
     newClaim(services.limits.leaseMs),

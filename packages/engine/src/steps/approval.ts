@@ -7,6 +7,7 @@ import { Halt } from "../run/halt.ts";
 
 export async function runApproval(frame: Frame, step: ApprovalStep, variables: Variables): Promise<Json> {
   const reason = fill(step.prompt, variables);
+  frame.run.oracle?.input(frame.scope.child("@question"), { prompt: reason });
   if (frame.run.definition.dryRun) {
     notePlanned(frame, "approvals", { reason });
     return { approved: true, dryRun: true };

@@ -1,78 +1,86 @@
-import { extname } from "node:path";
-import { type CodeStep, type ExecResult, type Json, ReinsError } from "@reins/core";
+import { type CodeStep, type ExecRequest, type ExecResult, type Json, ReinsError } from "@reins/core";
 import type { Variables } from "../language/variables.ts";
-import { readArtifact, saveArtifact } from "../run/artifacts.ts";
 import type { Frame } from "../run/frame.ts";
+import { inputFiles, saveFiles } from "./code-files.ts";
 
-const node = { file: "main.js", program: "node" };
-const bash = { file: "main.sh", program: "bash" };
-export const codeLanguages: Record<string, { file: string; program: string }> = {
-  ...{ python: { file: "main.py", program: "python3" }, node, javascript: node, bash, sh: bash },
-};
+interface Interpreter {
+  language: ExecRequest["language"];
+  file: string;
+  program: string;
+}
+
+const python: Interpreter = { language: "python", file: "main.py", program: "python3" };
+const node: Interpreter = { language: "node", file: "main.js", program: "node" };
+const bash: Interpreter = { language: "bash", file: "main.sh", program: "bash" };
+export const codeLanguages: Record<string, Interpreter> = { python, node, javascript: node, bash, sh: bash };
 
 const mebibyte = 1024 * 1024;
-const limits = { maxFiles: 100, maxBytes: 64 * mebibyte, maxOutputBytes: mebibyte, memoryBytes: 1024 * mebibyte };
-
-const mediaTypes: Record<string, string> = {
-  ...{ ".csv": "text/csv", ".txt": "text/plain", ".md": "text/markdown", ".html": "text/html" },
-  ...{ ".json": "application/json", ".pdf": "application/pdf", ".svg": "image/svg+xml", ".png": "image/png" },
-  ...{ ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp" },
-};
+const maxOutputBytes = mebibyte;
+const defaultTimeoutMs = 60_000;
+/** Only the sandbox knows where the step's folder is. */
+const launcher = `mkdir -p input
+export AGENT_VARIABLES_FILE="$PWD/variables.json" AGENT_INPUT_DIRECTORY="$PWD/input" AGENT_OUTPUT_DIRECTORY="$PWD/output"
+exec "$@"`;
+const networkFailure =
+  /Network is unreachable|Connection refused|name resolution|not resolve|ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND/i;
 
 /** The code can reach only its own folder, so after a crash it is simply run again. */
 export function runCode(frame: Frame, step: CodeStep, variables: Variables): Promise<Json> {
   const { run, scope, signal } = frame;
+  const { services } = run;
+  const { code, environment } = step;
+  run.oracle?.input(scope.child("@exec"), { language: step.language, code, environment, variables: variables.all() });
   return scope.child("@exec").value(async () => {
     run.budget.check();
-    const { file, program } = codeLanguages[step.language] ?? bash;
+    const { language, file, program } = codeLanguages[step.language] ?? bash;
     const files = [
-      { name: file, content: Buffer.from(step.code) as Uint8Array },
+      { name: file, content: Buffer.from(step.code) },
       { name: "variables.json", content: Buffer.from(JSON.stringify(variables.all())) },
+      // Otherwise each pass of a loop would fetch the files of all before it.
+      ...(step.code.includes("AGENT_INPUT_DIRECTORY") ? await inputFiles(frame) : []),
     ];
-    // Tool results that were too long to show are artifacts too, but they are no step's input.
-    const names = run.journal.ledger.artifacts.map(({ name }) => name).filter((name) => !name.startsWith("@"));
-    for (const name of new Set(names)) {
-      const artifact = await readArtifact(frame, name);
-      if (artifact) files.push({ name: `input/${name}`, content: artifact.content });
-    }
-    const folders =
-      'AGENT_VARIABLES_FILE="$PWD/variables.json" AGENT_OUTPUT_DIRECTORY="$PWD/output" AGENT_INPUT_DIRECTORY="$PWD/input"';
-    const timeoutMs = step.timeoutMs ?? 60_000;
+    const { maxFiles, maxBytes } = services.artifactLimits;
     await scope.flush();
-    const result = await run.services.exec({
-      argv: ["sh", "-c", `export ${folders}; exec "$@"`, "sh", program, file],
+    const result = await services.exec({
+      argv: ["sh", "-c", launcher, "sh", program, file],
       env: Object.fromEntries(
-        Object.entries(step.environment ?? {}).filter(([name]) => run.services.allowsEnvironment(name)),
+        Object.entries(step.environment ?? {}).filter(([name]) => services.allowsEnvironment(name)),
       ),
-      scratch: { files, maxFiles: limits.maxFiles, maxBytes: limits.maxBytes },
-      ...{ timeoutMs, signal, maxOutputBytes: limits.maxOutputBytes, memoryBytes: limits.memoryBytes },
+      scratch: { files, maxFiles, maxBytes },
+      timeoutMs: step.timeoutMs ?? defaultTimeoutMs,
+      ...{ language, signal, maxOutputBytes, memoryBytes: services.limits.codeMemoryBytes },
     });
     signal.throwIfAborted();
-    refuseFailure(step, result, timeoutMs);
-    for (const { name, content } of result.files ?? []) {
-      saveArtifact(frame, name, mediaTypes[extname(name).toLowerCase()] ?? "application/octet-stream", content);
-    }
+    refuseFailure(frame, step, result);
+    saveFiles(frame, step, result.files ?? []);
     return result.stdout;
   });
 }
 
-function refuseFailure(
-  { id }: CodeStep,
-  { stopped, exitCode, stdout, stderr, truncated }: ExecResult,
-  timeoutMs: number,
-): void {
-  const said = stderr.trim() ? `\n${stderr.trim().slice(-2000)}` : "";
+function refuseFailure({ run }: Frame, step: CodeStep, result: ExecResult): void {
+  const { stopped, exitCode, stdout, stderr, truncated } = result;
+  const { secrets, limits } = run.services;
+  const fail = (code: string, what: string, hint?: string): never => {
+    // Redacted before it is cut, since half a secret would not be recognised.
+    const said = secrets.redact(stderr).trim().slice(-2000).toWellFormed();
+    throw new ReinsError(code, `The code of "${step.id}" ${what}.${said && `\n${said}`}`, { hint });
+  };
   if (stopped === "timeout") {
-    throw new ReinsError("STEP_TIMEOUT", `The code of "${id}" was still running after ${timeoutMs} ms.${said}`, {
-      hint: "Raise its `timeoutMs`.",
-    });
+    fail("STEP_TIMEOUT", `was still running after ${step.timeoutMs ?? defaultTimeoutMs} ms`, "Raise its `timeoutMs`.");
   }
-  if (stopped === "memory")
-    throw new ReinsError("CODE_FAILED", `The code of "${id}" ran out of its 1 GiB of memory.${said}`);
-  if (exitCode !== 0) throw new ReinsError("CODE_FAILED", `The code of "${id}" exited with ${exitCode}.${said}`);
-  if (truncated && Buffer.byteLength(stdout) > limits.maxOutputBytes * 0.99) {
-    throw new ReinsError("LIMIT_EXCEEDED", `The code of "${id}" printed more than 1 MiB.`, {
-      hint: "Write large results to $AGENT_OUTPUT_DIRECTORY.",
-    });
+  if (stopped === "memory") {
+    const limit = `${Math.round(limits.codeMemoryBytes / mebibyte)} MiB`;
+    fail("CODE_FAILED", "ran out of memory", `Use less, or raise the host's \`limits.codeMemoryBytes\`, now ${limit}.`);
   }
+  if (exitCode !== 0) fail("CODE_FAILED", `exited with ${exitCode}`, hintFor(result));
+  if (truncated && Buffer.byteLength(stdout) > maxOutputBytes) {
+    fail("LIMIT_EXCEEDED", "printed more than 1 MiB", "Write large results to $AGENT_OUTPUT_DIRECTORY.");
+  }
+}
+
+function hintFor({ exitCode, stderr }: ExecResult): string | undefined {
+  if (exitCode === 127) return "Install the program that is missing, on this machine or in the sandbox's image.";
+  if (networkFailure.test(stderr))
+    return "Code steps have no network. Fetch in an earlier step, and pass on a variable.";
+  return undefined;
 }

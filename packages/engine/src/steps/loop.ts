@@ -95,7 +95,7 @@ export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): P
 function runPass(outer: Frame, step: LoopStep, index: number, view: Variables): Promise<Pass> {
   const frame = { ...outer, scope: outer.scope.child(`[${index}]`), inLoop: true };
   const { condition, resultVariable } = step.loop;
-  return frame.scope.effect<Pass>(async () => {
+  return frame.scope.derive<Pass>(async () => {
     const type = "iteration.completed";
     // Passes that call nothing never wait, and would otherwise keep the heartbeat and a cancel from being heard.
     if (index % 256 === 255) await frame.scope.flush();

@@ -1,6 +1,7 @@
 import { type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
 import { type BodyOf, nameOf } from "../journal/record.ts";
 import type { Variables } from "../language/variables.ts";
+import { keptAt, runKept } from "../replay/fork.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { runApproval } from "./approval.ts";
 import { runCode } from "./code.ts";
@@ -20,10 +21,16 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
   const { run, scope } = frame;
   const topLevel = outer.scope.key === "";
   const endedBefore = scope.slot.result !== undefined;
+  const kept = keptAt(frame);
 
   const live = async (): Promise<StepEnd> => {
     frame.signal.throwIfAborted();
     if (frame.doomed()) throw notStarted;
+    if (kept) {
+      if (kept.end.type !== "step.skipped" && !scope.slot.intent)
+        scope.begin({ type: "step.started", stepType: step.type }, "retry");
+      return runKept(frame, step, kept, variables);
+    }
     if (!run.planner.condition(step.when).test(variables.conditionScope)) return { type: "step.skipped" };
     if (!scope.slot.intent) scope.begin({ type: "step.started", stepType: step.type }, "retry");
     return withTries(frame, step, async (attempt) => {
@@ -34,7 +41,7 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
   };
   // A step that only waits, for a person or for its own steps, must not hold a place that those steps need.
   const waits = step.type === "loop" || step.type === "sub-run" || step.type === "approval";
-  const end = await scope.effect<StepEnd>(waits ? live : () => run.slots(live));
+  const end = await scope.derive<StepEnd>(waits ? live : () => run.slots(live));
   if (topLevel && !endedBefore) scope.note({ type: "checkpoint.saved" });
 
   if (end.type === "step.skipped") return { written: {} };

@@ -36,13 +36,15 @@ export async function withTries(
   work: (frame: Frame) => Promise<Produced>,
 ): Promise<BodyOf<"step.completed" | "step.failed">> {
   const retry = typeof step.retry === "object" ? step.retry : { attempts: step.retry ?? 0, delayMs: undefined };
+  const { oracle } = frame.run;
   let current = frame;
   let retried = 0;
   for (let count = 0; ; count++) {
     const name = `@failure[${count}]`;
     if (!frame.scope.peek(name)) {
       try {
-        return { type: "step.completed", ...(await timed(current, step, work)) };
+        const tried = oracle ? oracle.tried(frame.scope, count, () => work(current)) : timed(current, step, work);
+        return { type: "step.completed", ...(await tried) };
       } catch (thrown) {
         // What aborted the signal belongs to a step above this one, or to the run.
         if (thrown instanceof Halt || frame.signal.aborted) throw noteFatal(frame, thrown);
@@ -55,9 +57,10 @@ export async function withTries(
       }
     }
     const { body, position, time } = frame.scope.peek(name) as Entry<BodyOf<"step.retrying" | "step.failed">>;
-    if (body.type === "step.failed" && position >= frame.failuresBefore) throw errorFrom(body.error);
+    if (body.type === "step.failed" && position >= frame.failuresBefore && !oracle?.wentOn(frame.scope, count))
+      throw errorFrom(body.error);
     const wait = body.type === "step.retrying" ? Math.min(body.delayMs, time + body.delayMs - Date.now()) : 0;
-    if (wait > 0) await sleep(wait, frame.signal);
+    if (wait > 0 && !oracle) await sleep(wait, frame.signal);
     retried = body.type === "step.retrying" ? retried + 1 : 0;
     const failed = current.scope;
     const afresh = await frame.scope.child(`@afresh[${count}]`).value(() => startsAfresh(step, failed, body.error));

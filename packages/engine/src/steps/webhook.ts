@@ -1,4 +1,5 @@
 import { type Json, ReinsError, type WebhookStep } from "@reins/core";
+import { digestOf } from "../journal/digest.ts";
 import { parseWebhookUrl } from "../language/check-step.ts";
 import { fill, fillValue } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
@@ -33,9 +34,19 @@ function requestOf({ run, scope }: Frame, step: WebhookStep, variables: Variable
   };
 }
 
+/** A replay shows what differs, and a query or a header often holds a token. */
+function comparable({ method, url, headers, body, idempotencyKey }: WebhookRequest): object {
+  const hidden = Object.entries(headers).map(([name, value]) => [name, `digest ${digestOf(value)}`]);
+  return {
+    ...{ method, url: `${url.origin}${url.pathname}`, query: `digest ${digestOf(url.search)}` },
+    ...{ headers: Object.fromEntries(hidden), body: JSON.parse(body ?? "null"), idempotencyKey },
+  };
+}
+
 export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables): Promise<Json> {
   const { run, signal } = frame;
   const scope = frame.scope.child("@send");
+  run.oracle?.input(scope, comparable(requestOf(frame, step, variables)));
   return scope.value(async () => {
     run.budget.check();
     const request = requestOf(frame, step, variables);

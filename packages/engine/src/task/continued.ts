@@ -154,6 +154,7 @@ export async function driveContinued(frame: Frame, runtime: ContinuedRuntime, ro
     const { text, finishReason } = await withModelRetries(frame, model, () => start(frame, runtime, round, before));
     return { text, finishReason };
   });
+  frame.run.oracle?.proposeAgain(frame.scope);
   const past = await settle(frame, round);
   Object.assign(round.used, { turns: before.turns + past.turns, calls: before.calls + past.calls });
   const last = past.messages.at(-1);

@@ -99,6 +99,7 @@ export async function callModel(
     return ms === undefined ? send(frame.signal) : withDeadline(frame.signal, { ms, error }, send);
   };
 
+  if (run.oracle) checkRequest(frame, request);
   let release = (): void => {};
   try {
     const body = await scope.effect<BodyOf<"model.completed" | "value">>(async () => {

@@ -2,8 +2,10 @@ import { hasCode, type Message, type ReplayContext, type ReplayedRuntime, type T
 import { wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
 import { toolsetOf } from "../call/toolset.ts";
+import { digestOf } from "../journal/digest.ts";
 import { nameOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
+import { supplied } from "../replay/supplied.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { allFinished } from "../run/halt.ts";
 import { createBoundary } from "./boundary.ts";
@@ -14,7 +16,8 @@ import { resultPager } from "./tools.ts";
 /** Runs a deterministic runtime from its start. What the journal holds comes back at once; the rest happens now. */
 export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, round: Round): Promise<RoundResult> {
   const { services } = frame.run;
-  const resolved = await services.model(round.model);
+  const found = await services.model(round.model);
+  const resolved = { ...found, contextWindow: supplied(frame, `window:${digestOf(round.model)}`, found.contextWindow) };
   const task = { ...round.task, messages: await inlineArtifacts(frame, round.task.messages) };
   const boundary = createBoundary(frame.signal);
   const turnsBefore = round.used.turns;

@@ -15,6 +15,7 @@ import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Variables } from "../language/variables.ts";
+import { supplied } from "../replay/supplied.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { readStructured, refuseIncomplete } from "./answer.ts";
 import { lowerEffort } from "./choices.ts";
@@ -76,10 +77,11 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   const outputSchema = step?.outputSchema;
   const runtime = await services.runtime(spec.runtime);
   const toolset = await openToolset(frame, spec);
-  const started = await scope.child("@task").effect<BodyOf<"task.started">>(async () => {
+  const started = await scope.child("@task").derive<BodyOf<"task.started">>(async () => {
     const tools = toolset.visible.map(({ name }) => name);
     const about = { principal: definition.principal, stepId: scope.ids.stepId, expert: expert?.key };
-    const outer = await services.instructions({ ...about, project: expert !== undefined || tools.length > 0 });
+    const project = expert !== undefined || tools.length > 0;
+    const outer = supplied(frame, `instructions:${project}`, await services.instructions({ ...about, project }));
     const instructions = assembleInstructions({ outer, expert, step: spec.system, outputSchema });
     return {
       ...{ type: "task.started", runtime: spec.runtime, expert: expert?.key, messages: spec.messages },
@@ -99,6 +101,10 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     reasoning: lowerEffort(services.policy.model.reasoning, expert?.reasoning),
     maxTurns: Math.min(services.limits.maxTurns, expert?.maxTurns ?? Infinity),
   };
+  run.oracle?.input(scope.child("@task"), {
+    ...{ model: spec.model, reasoning: expert?.reasoning, maxOutputTokens: task.maxOutputTokens },
+    tools: Object.fromEntries(task.tools.map(({ name, ...definition }) => [name, definition])),
+  });
   const round: Round = { task, toolset, model: spec.model, used: { turns: 0, calls: 0 } };
   for (let repair = 0; ; repair++) {
     const at = repair === 0 ? frame : within(frame, scope.child(`@repair[${repair}]`));

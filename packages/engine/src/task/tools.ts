@@ -1,6 +1,7 @@
 import { type Expert, isJsonObject, matchesWildcard, type Skill, type Tool } from "@reins/core";
 import { type AnyTool, type EngineTool, engineTool } from "../call/toolset.ts";
 import { digestOf } from "../journal/digest.ts";
+import { suppliedTools } from "../replay/supplied.ts";
 import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { Halt } from "../run/halt.ts";
@@ -15,7 +16,12 @@ export function tell({ run }: Frame, level: "info" | "warning", message: string)
 export async function hostTools(frame: Frame, names: string[]): Promise<Tool[]> {
   if (names.length === 0) return [];
   const warn = (message: string): void => tell(frame, "warning", message);
-  return unlessAborted(frame.signal, frame.run.services.tools({ names, connections: frame.connections, warn }));
+  const request = { names, connections: frame.connections };
+  return suppliedTools(
+    frame,
+    request,
+    await unlessAborted(frame.signal, frame.run.services.tools({ ...request, warn })),
+  );
 }
 
 export function isListed(patterns: string[] | undefined, { name, id }: AnyTool): boolean {
@@ -51,7 +57,7 @@ async function serverTools(frame: Frame, expert: Expert, name: string, skill: Se
       return [];
     }
   }
-  return unlessAborted(frame.signal, open());
+  return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open()));
 }
 
 function questionTools({ tools }: Extract<Skill, { type: "interactiveSkill" }>): EngineTool[] {

@@ -7,7 +7,7 @@ import {
   ReinsError,
   type RuntimeName,
 } from "@reins/core";
-import { type Definition, runtimeOfDelegate, runtimeOfStep, worksOn } from "@reins/engine";
+import { type Definition, nameOf, runtimeOfDelegate, runtimeOfStep, worksOn } from "@reins/engine";
 import { readVariable } from "../setup/environment.ts";
 import type { Parts } from "../setup/parts.ts";
 import { stepsOf, type Visit } from "./walk.ts";
@@ -24,8 +24,8 @@ export function problemOf(error: unknown, severity: Problem["severity"], path?: 
  * serious a lack is: an error for a run, and a warning for a file that is only being checked.
  */
 export async function preflight(
-  { settings, services, runtimes, toolbox, connections, sandbox }: Parts,
-  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model">,
+  { settings, services, runtimes, toolbox, connections, sandbox, storage }: Parts,
+  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "fork">,
   lacking: Problem["severity"],
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
@@ -106,6 +106,9 @@ export async function preflight(
 
   for (const visit of stepsOf(definition.manifest)) {
     const { step, path, manifest } = visit;
+    // A step that a fork keeps does not run, and so needs nothing.
+    const topLevel = definition.manifest.steps[Number(path[1])];
+    if (definition.fork && Object.hasOwn(definition.fork.kept, nameOf(topLevel?.id ?? ""))) continue;
     await need(`bindings ${visit.manifestPath}`, undefined, () => checkBindings(visit));
     if (step.type === "tool") await checkTools([step.tool], visit, () => [...path, "tool"]);
     if (step.type === "prompt" || step.type === "script")
@@ -138,6 +141,7 @@ export async function preflight(
       await need("webhook secret", path, services.webhooks.secret);
     } else if (step.type === "code") {
       await need("sandbox", path, async () => adopt(await (await sandbox()).check(), path));
+      await need("artifacts", path, () => storage.checkBlobs?.());
       for (const name of Object.keys(step.environment ?? {}).filter((key) => !services.allowsEnvironment(key))) {
         const hint = "Add it to `environment` in the host configuration.";
         problems.push({

@@ -51,11 +51,11 @@ export function withoutUndefined<Value extends object>(value: Value | undefined)
   return Object.fromEntries(Object.entries(value ?? {}).filter(([, item]) => item !== undefined)) as Partial<Value>;
 }
 
-async function finish(
+export async function prepareExamined(
   parts: Parts,
   examined: Examined,
   { ask: _ask, ...options }: RunOptions,
-  history?: Message[],
+  { history, fork }: Pick<Definition, "history" | "fork"> = {},
 ): Promise<Prepared> {
   const parsed = parseValue(runOptionsSchema, withoutUndefined(options));
   const { manifest, experts, planner, locate, name, run } = examined;
@@ -70,6 +70,7 @@ async function finish(
       manifest: manifest as Manifest,
       experts,
       history,
+      fork,
       runtime: given.runtime,
       model: given.model,
       dryRun: given.dryRun,
@@ -93,7 +94,7 @@ export async function prepareManifest(
   source: ManifestInput | string,
   options: RunOptions,
 ): Promise<Prepared> {
-  return finish(parts, await examine(parts, source), options);
+  return prepareExamined(parts, await examine(parts, source), options);
 }
 
 /** An Expert and a question are a manifest of one step. The question is a variable, so it is never read as a template. */
@@ -118,5 +119,5 @@ export async function prepareExpert(
   };
   const locate = ({ path: _path, ...problem }: Problem): Problem => problem;
   const examined = await examineLoaded(parts, { value, problems: [], locate }, pinner);
-  return finish(parts, examined, { ...options, variables: { query } }, history);
+  return prepareExamined(parts, examined, { ...options, variables: { query } }, { history });
 }

@@ -45,16 +45,20 @@ function hostFiles({ config, baseDir, cwd, files }: Settings): string[] {
   return [...files, ...configs, ...servers, ...(config.actions ? [resolve(baseDir, config.actions)] : [])];
 }
 
+export function placeOf(settings: Settings): Pick<Confinement, "workspace" | "home"> {
+  return { workspace: workspaceOf(settings), home: realPath(homedir()) };
+}
+
 export async function confinementOf(settings: Settings, storePaths: string[]): Promise<Confinement> {
   const { alwaysReadOnly } = await import("@reins/authority");
   const { runtime, safety } = settings.policy;
-  const workspace = workspaceOf(settings);
+  const { workspace, home } = placeOf(settings);
   // A link's own place counts as well as its target, or replacing the link would replace the file.
   const both = (paths: string[]): string[] => [
     ...new Set(paths.flatMap((path) => [join(realPath(dirname(path)), basename(path)), realPath(path)])),
   ];
   return {
-    ...{ workspace, home: realPath(homedir()), protectedPaths: safety.protected_paths },
+    ...{ workspace, home, protectedPaths: safety.protected_paths },
     ...{ writable: runtime.filesystem === "workspace-write", network: runtime.network_access },
     readOnlyPaths: both([...hostFiles(settings), ...alwaysReadOnly.map((path) => join(workspace, path))]),
     hiddenPaths: both(storePaths),

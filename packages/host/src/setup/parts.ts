@@ -1,7 +1,8 @@
 import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, type RunEvent, refuseErrors, type Sandbox } from "@reins/core";
 import { defaultLimits, type Services } from "@reins/engine";
-import { confinementOf, openSandbox, workspaceOf } from "./confinement.ts";
+import { openArtifacts } from "./artifacts.ts";
+import { confinementOf, openSandbox, placeOf } from "./confinement.ts";
 import { type Connections, createConnections } from "./connections.ts";
 import { readVariable, secretsOf } from "./environment.ts";
 import { checkRules, createGovernance } from "./governance.ts";
@@ -57,12 +58,13 @@ export async function assemble(settings: Settings): Promise<Parts> {
   const { config, options, policy } = settings;
   const warnings = [...settings.warnings, ...checkSettings(settings)];
   refuseErrors(warnings);
-  workspaceOf(settings);
+  const place = placeOf(settings);
   const secrets = secretsOf(settings);
   const conditions = options.conditions ?? jexlConditions;
   const given = Object.entries(config.limits ?? {}).filter(([, value]) => value !== undefined);
   const limits = { ...defaultLimits, ...Object.fromEntries(given) };
-  const storage = await openStore(settings);
+  const artifacts = await openArtifacts(settings);
+  const storage = artifacts.keepIn(await openStore(settings));
   const confinement = lazy((): Promise<Confinement> => confinementOf(settings, storage.paths));
   const sandbox = lazy(() => openSandbox(settings));
   const isolate = lazy(() => openIsolate(settings));
@@ -78,7 +80,7 @@ export async function assemble(settings: Settings): Promise<Parts> {
   const { allow = [], secretEnv } = config.webhooks ?? {};
 
   const services: Services = {
-    ...{ store: storage.store, conditions, limits, policy, secrets, isolate },
+    ...{ store: storage.store, conditions, limits, policy, secrets, place, isolate },
     ...createModels(settings),
     ...createGovernance(settings, { conditions, confinement }),
     ...{ runtime: runtimes.open, payer: runtimes.payer, tools: toolbox.tools, skill: connections.skill },
@@ -89,6 +91,7 @@ export async function assemble(settings: Settings): Promise<Parts> {
       allows: (url) => allow.some((pattern) => matchesUrl(pattern, url)),
       secret: () => secretEnv && readVariable(secretEnv, "webhooks.secretEnv"),
     },
+    artifactLimits: artifacts.limits,
     allowsEnvironment: (name) => config.environment?.includes(name) ?? false,
     async exec(request) {
       const env = { ...(await import("@reins/tools")).commandEnvironment([]), ...request.env };

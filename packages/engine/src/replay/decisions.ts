@@ -1,0 +1,38 @@
+import { type CallFacts, type Decision, isJsonObject, type Json, type ToolInfo } from "@reins/core";
+import { engineTool } from "../call/toolset.ts";
+import { pathOf } from "../journal/record.ts";
+import type { Services } from "../services.ts";
+import { childrenOf, parentKey, type Recording, recordedValue } from "./recording.ts";
+import { refuseLive } from "./supplied.ts";
+
+/** A call as it was last judged, with all that is needed to judge it again. */
+export interface PastCall {
+  path: string;
+  stepId?: string;
+  tool: ToolInfo;
+  input: Json;
+  facts: CallFacts;
+  decision: Decision;
+}
+
+export function pastCalls({ entries, tools, at }: Recording): PastCall[] {
+  const byId = new Map([...tools.values()].map((tool) => [tool.id, tool]));
+  const calls = new Map<string, PastCall>();
+  for (const { key, body } of entries) {
+    const call = parentKey(key);
+    const proposed = at(`${call}/@proposed`)?.result?.body;
+    if (body.type !== "authority.decided" || proposed?.type !== "tool.proposed") continue;
+    const { tool: name, stepId, facts = {}, decision, rule, reason, constraints } = body;
+    const tool =
+      tools.get(name) ?? byId.get(name) ?? engineTool({ name, description: "", inputSchema: {}, perform: refuseLive });
+    const judged = { decision, rule, reason, ...(constraints && { constraints }) };
+    calls.set(call, { path: pathOf(call), stepId, tool, input: proposed.input, facts, decision: judged });
+  }
+  return [...calls.values()];
+}
+
+/** The folders that the paths in those calls' facts were judged against. */
+export function pastPlace({ at }: Recording): Services["place"] {
+  const settings = recordedValue(childrenOf(at(""), "@settings[").at(-1));
+  return isJsonObject(settings) ? (settings.place as Services["place"]) : undefined;
+}

@@ -1,0 +1,196 @@
+import { type ErrorInfo, isJsonObject, type Json, type JsonObject, ReinsError } from "@reins/core";
+import type { Body } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
+import { errorFrom, errorInfo, Halt, suspend } from "../run/halt.ts";
+import { comparedIn, firstLeftover, plain, succeeded } from "./compared.ts";
+import { type Difference, differenceAt, firstChange } from "./difference.ts";
+import { childrenOf, lastName, type Recorded, type Recording, recordedValue } from "./recording.ts";
+
+/** What a replay of the pinned definition found out, for one of an edited definition to be held to. */
+export interface Baseline {
+  /** What was sent outside, where the journal keeps only the answer. */
+  inputs: Map<string, JsonObject>;
+  /** The keys at which the record runs out. */
+  ends: Set<string>;
+}
+
+/** Stands in for the world during a replay: it answers effects from a record, and holds all else to that record. */
+export class Oracle {
+  readonly differences: Difference[] = [];
+  readonly learned: Baseline = { inputs: new Map(), ends: new Set() };
+  readonly #recording: Recording;
+  readonly #baseline: Baseline | undefined;
+  /** After a difference, gives its top-level step the recorded result and goes on. */
+  readonly #everyStep: boolean;
+  readonly #reached = new Set<string>();
+  readonly #causes = new Map<unknown, Difference>();
+  #firstGap: Difference | undefined;
+
+  constructor(recording: Recording, options: { baseline?: Baseline; everyStep?: boolean }) {
+    this.#recording = recording;
+    this.#baseline = options.baseline;
+    this.#everyStep = options.everyStep ?? false;
+  }
+
+  /** An effect that reached outside. A delegate's or a program's call did so only through further effects. */
+  async recall(scope: Scope, run: () => Body | Promise<Body>): Promise<Body> {
+    const node = this.#recording.at(scope.key);
+    if (node?.children.has("@task") || node?.children.has("@program")) return this.derive(scope, run);
+    const recorded = node?.result?.body;
+    const name = lastName(scope.key);
+    if (!node || !recorded) throw this.#gap(scope, name === "@model" ? "model call" : "outside call");
+    if (name === "@program") {
+      const [then, now] = [recorded, await run()].map((body) => (body.type === "value" ? sdkOf(body.value) : {}));
+      this.#compare(scope, then, now);
+    }
+    this.#copy(scope, childrenOf(node, "@artifact["));
+    return recorded;
+  }
+
+  /** The engine's own work, which is done again. */
+  async derive(scope: Scope, run: () => Body | Promise<Body>): Promise<Body> {
+    const node = this.#recording.at(scope.key);
+    const recorded = node?.result?.body;
+    try {
+      const body = await run();
+      this.check(scope, "result", body);
+      if (node && succeeded(body)) this.#refuseLeftover(node, scope.ids.stepId);
+      return body;
+    } catch (error) {
+      const cause = this.#causes.get(error);
+      if (!recorded || !cause) throw error;
+      // The record stops short inside a pass or a call that failed, and goes on with that failure.
+      if (!isDifference(error) && !succeeded(recorded)) return recorded;
+      const halt = isDifference(error) ? error : this.#differ(cause);
+      if (this.#everyStep && !scope.key.includes("/")) return recorded;
+      throw halt;
+    }
+  }
+
+  /** Throws unless the record holds the same at this key. */
+  check(scope: Scope, role: "intent" | "result", body: Body): void {
+    const compared = comparedIn(body);
+    const node = this.#recording.at(scope.key);
+    const recorded = (node?.[role] ?? (role === "intent" ? node?.result : undefined))?.body;
+    if (!compared || body === recorded || (role === "intent" && body.type !== "step.started")) return;
+    if (recorded) this.#compare(scope, comparedIn(recorded)?.fields, compared.fields);
+    else if (body.type === "step.skipped" && node?.intent) this.#compare(scope, { status: "started" }, compared.fields);
+    else if (body.type !== "step.skipped") throw this.#gap(scope, compared.noun, compared.fields);
+  }
+
+  /** Notes a result. A program sees a call's result at its recorded place and time. */
+  reached(scope: Scope): void {
+    this.#reached.add(scope.key);
+    const recorded = this.#recording.at(scope.key)?.result;
+    if (recorded?.body.type === "tool.completed") scope.slot.result = recorded;
+  }
+
+  /** What an effect would send, or a task be set up with, beyond what the journal keeps. */
+  input(scope: Scope, fields: object): void {
+    const before = this.#baseline?.inputs.get(scope.key);
+    if (before) this.#compare(scope, before, fields);
+    else if (!this.#baseline) this.learned.inputs.set(scope.key, plain(fields));
+  }
+
+  supplied(key: string, name: string): Json | undefined {
+    return recordedValue(this.#recording.at(`${key}/${name}`) ?? this.#recording.at(name));
+  }
+
+  /** One try at a step. What an outside call threw is not at its own key, so it is taken from the step's failure. */
+  async tried<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value> {
+    const node = this.#recording.at(scope.key);
+    const ended = (node?.children.get(`@failure[${count}]`) ?? node)?.result?.body;
+    const failure: ErrorInfo | undefined = ended && "error" in ended ? ended.error : undefined;
+    // The next try entered the same keys, so all that this one did is compared there.
+    if (failure && recordedValue(node?.children.get(`@afresh[${count}]`)) === false) throw errorFrom(failure);
+    let value: Value;
+    try {
+      value = await work();
+    } catch (error) {
+      if (failure && this.#causes.has(error) && !isDifference(error)) throw errorFrom(failure);
+      if (!(error instanceof Halt) && ended?.type === "step.completed") {
+        const { code, message } = errorInfo(error, "STEP_FAILED");
+        this.#compare(scope, { status: "completed" }, { status: `failed with ${code}: ${message}` });
+      }
+      throw error;
+    }
+    if (failure?.code === "STEP_TIMEOUT") throw errorFrom(failure);
+    if (failure) this.#compare(scope, { status: `failed with ${failure.code}` }, { status: "completed" });
+    return value;
+  }
+
+  /** Proposes a harness's calls again. The engine then settles them, which takes the replay through their delegates. */
+  proposeAgain(task: Scope): void {
+    const calls = childrenOf(this.#recording.at(task.key), "@start[").flatMap((start) => childrenOf(start, "call["));
+    const proposals = calls.flatMap((call) => call.children.get("@proposed") ?? []);
+    this.#copy(task, proposals);
+  }
+
+  /** Whether a step was taken up again after this failure, by a resume or by a retry around it. */
+  wentOn(scope: Scope, count: number): boolean {
+    return this.#recording.at(`${scope.key}/@afresh[${count}]`) !== undefined;
+  }
+
+  /** Holds the replay's ending to the record's. A record that was cut short has only to hold as far as it goes. */
+  conclude(ending: Body, steps: Set<string>): void {
+    const recorded = this.#recording.entries.at(-1)?.body;
+    const root = this.#recording.at("") as Recorded;
+    const isWhole = recorded?.type === "run.completed";
+    const [before, after] = [comparedIn(recorded), comparedIn(ending)];
+    const change = before?.noun === "ending" && after && firstChange(plain(before.fields), plain(after.fields));
+    if (isWhole && !after && this.#firstGap) this.differences.push(this.#firstGap);
+    const leftover = firstLeftover(root, (key) => steps.has(key));
+    if (leftover) this.differences.push(leftoverOf(leftover, undefined));
+    if (change) this.differences.push(differenceAt("changed", "", undefined, change));
+  }
+
+  #compare({ key, ids }: Scope, recorded: object = {}, replayed: object = {}): void {
+    const change = firstChange(plain(recorded), plain(replayed));
+    if (change) throw this.#differ(differenceAt("changed", key, ids.stepId, change));
+  }
+
+  #refuseLeftover(node: Recorded, stepId: string | undefined): void {
+    const leftover = firstLeftover(node, (key) => this.#reached.has(key));
+    if (leftover) throw this.#differ(leftoverOf(leftover, stepId));
+  }
+
+  #differ(difference: Difference): Halt {
+    this.differences.push(difference);
+    const halt = new Halt({ type: "fatal", error: new ReinsError("DIVERGED", difference.message) });
+    this.#causes.set(halt, difference);
+    return halt;
+  }
+
+  /** The record has nothing here. That is a difference only if what encloses it is recorded as having succeeded. */
+  #gap({ key, ids }: Scope, field: string, fields?: object): Halt {
+    const difference = differenceAt("missing", key, ids.stepId, { field, replayed: fields && plain(fields) });
+    if (this.#baseline && !this.#baseline.ends.has(key)) return this.#differ(difference);
+    this.learned.ends.add(key);
+    this.#firstGap ??= difference;
+    // Waiting for a person is the one halt that lets all other work go on.
+    const halt = suspend("approval", "The record ends here.");
+    this.#causes.set(halt, difference);
+    return halt;
+  }
+
+  #copy(scope: Scope, nodes: Recorded[]): void {
+    for (const { key, result } of nodes) {
+      const names = key.slice(scope.key.length + 1).split("/");
+      if (result) names.reduce((above, name) => above.child(name), scope).mark(result.body, result.digest);
+    }
+  }
+}
+
+function isDifference(halt: unknown): boolean {
+  return halt instanceof Halt && halt.cause.type === "fatal";
+}
+
+function sdkOf(start: Json): object {
+  return isJsonObject(start) && Array.isArray(start.tools) ? { tools: start.tools } : {};
+}
+
+function leftoverOf({ key, result }: Recorded, enclosing: string | undefined): Difference {
+  const { noun = "effect", fields = {} } = comparedIn(result?.body) ?? {};
+  const stepId = result && "stepId" in result.body ? result.body.stepId : enclosing;
+  return differenceAt("leftover", key, stepId, { field: noun === "failure" ? "step" : noun, recorded: plain(fields) });
+}

@@ -1,0 +1,46 @@
+import { type Json, ReinsError, type Tool, type ToolInfo } from "@reins/core";
+import { digestOf } from "../journal/digest.ts";
+import type { Frame } from "../run/frame.ts";
+import type { ListedTool } from "./recording.ts";
+
+/**
+ * Something that the host supplies afresh to each attempt, and that a replay needs in its place. It is recorded once for
+ * the run, and again only where it was different. In a replay, this gives what was recorded.
+ */
+export function supplied<Value>({ run, scope }: Frame, name: string, value: Value, identity: unknown = value): Value {
+  const key = `@host[${name}]`;
+  if (run.oracle) return (run.oracle.supplied(scope.key, key) as Value | undefined) ?? value;
+  const digest = digestOf(identity);
+  const first = run.root.peek(key);
+  const place = first ? scope : run.root;
+  if (first?.digest !== digest && !place.peek(key))
+    place.child(key).mark({ type: "value", value: value as Json }, digest);
+  return value;
+}
+
+const digests = new WeakMap<Tool, string>();
+
+function infoOf(tool: Tool): ToolInfo {
+  const { id, name, description, inputSchema, outputSchema, source, realm, kind, risk, irreversible, recovery } = tool;
+  return { id, name, description, inputSchema, outputSchema, source, realm, kind, risk, irreversible, recovery };
+}
+
+/** The tools that the host gave for a request. */
+export function suppliedTools(frame: Frame, request: unknown, tools: Tool[]): Tool[] {
+  const { services, envelopes, oracle } = frame.run;
+  const listed = tools.map((tool): ListedTool => ({ ...infoOf(tool), offered: services.offers(tool, envelopes) }));
+  const identity = tools.map((tool, index) => {
+    if (!digests.has(tool)) digests.set(tool, digestOf(listed[index]));
+    return `${digests.get(tool)}${listed[index]?.offered}`;
+  });
+  const recorded = supplied(frame, `tools:${digestOf(request)}`, listed, identity);
+  return oracle ? recorded.map(standIn) : tools;
+}
+
+export function standIn(tool: ListedTool): Tool {
+  return { ...tool, run: refuseLive };
+}
+
+export function refuseLive(): Promise<never> {
+  return Promise.reject(new ReinsError("DIVERGED", "A replay makes no live call."));
+}

@@ -1,0 +1,86 @@
+import { didYouMean, type Manifest, messageOf, type Problem, ReinsError, refuseErrors, type Step } from "@reins/core";
+import { createPlanner, type Definition, keepSteps, nameOf, type Recording } from "@reins/engine";
+import { type Examined, examine } from "../definitions/examine.ts";
+import { type Prepared, prepareExamined, withoutUndefined } from "../definitions/prepare.ts";
+import type { Parts } from "../setup/parts.ts";
+import { declaredIn, differencesFrom, recordingOf } from "./replay.ts";
+import type { ForkOptions } from "./replay-api.ts";
+
+export async function prepareFork(parts: Parts, runId: string, asked: ForkOptions): Promise<Prepared> {
+  const { from, manifest: source, ...options } = asked;
+  const recording = await recordingOf(parts.services.store, runId, "forked");
+  const earlier = recording.definition;
+  const examined = source === undefined ? pinned(parts, earlier) : await examine(parts, source);
+  refuseErrors(examined.problems);
+  const manifest = examined.manifest as Manifest;
+  const before = stepsBefore(manifest, from);
+  const kept = keepSteps(recording, before);
+  const warnings: Problem[] = [];
+  const { principal, runtime, model, execution, history } = earlier;
+  const prepared = await prepareExamined(
+    parts,
+    examined,
+    {
+      ...{ principal, runtime, model, execution: examined.run?.value.execution ?? execution },
+      ...withoutUndefined(options),
+      variables: {
+        ...declaredIn(manifest, earlier.variables, warnings),
+        ...examined.run?.variables,
+        ...options.variables,
+      },
+      budget: { ...earlier.budget, ...examined.run?.value.budget, ...withoutUndefined(options.budget) },
+    },
+    { history, fork: { runId, stepId: from, kept } },
+  );
+  const isKept = (id: string): boolean => Object.hasOwn(kept, nameOf(id));
+  for (const { id, type } of before.filter((step) => !isKept(step.id))) {
+    const message =
+      type === "approval"
+        ? `The approval "${id}" does not carry over, and is asked again.`
+        : `The step "${id}" has no result in run ${runId}, so it runs too.`;
+    warnings.push({ severity: "warning", message });
+  }
+  warnings.push(...(await staleSteps(parts, recording, prepared.definition, before, isKept)));
+  return { ...prepared, warnings: [...prepared.warnings, ...warnings] };
+}
+
+function pinned({ services }: Parts, { name, manifest, experts }: Definition): Examined {
+  const planner = createPlanner(services.conditions, experts);
+  return { name, manifest, experts, planner, problems: [], locate: (problem) => problem };
+}
+
+function stepsBefore({ steps }: Manifest, from: string): Step[] {
+  const ids = steps.map(({ id }) => id);
+  if (ids.includes(from)) return steps.slice(0, ids.indexOf(from));
+  throw new ReinsError("INVALID_INPUT", `The manifest has no top-level step ${JSON.stringify(from)} to fork from.`, {
+    hint: didYouMean(String(from), ids) ?? `Its steps are: ${ids.slice(0, 40).join(", ")}.`,
+  });
+}
+
+/** Replays the kept steps under the new definition. Another runtime or model is meant for the later steps alone. */
+async function staleSteps(
+  parts: Parts,
+  recording: Recording,
+  { manifest, experts, variables }: Definition,
+  before: Step[],
+  isKept: (id: string) => boolean,
+): Promise<Problem[]> {
+  const earlier = recording.definition;
+  const inputsOf = (definition: Pick<Definition, "manifest" | "experts" | "variables">): string =>
+    JSON.stringify([definition.manifest, definition.experts, definition.variables]);
+  // A step with no result would stop the replay short of the kept steps after it.
+  const steps = before.filter(({ id }) => recording.at(nameOf(id))?.result);
+  if (steps.length === 0 || inputsOf(earlier) === inputsOf({ manifest, experts, variables })) return [];
+  try {
+    const edited = { ...earlier, manifest: { ...manifest, steps }, experts, variables };
+    const differences = await differencesFrom(parts, recording, edited, true);
+    const first = Map.groupBy(differences, ({ path }) => decodeURIComponent(path.split(/[/[]/, 1)[0] ?? ""));
+    return [...first].flatMap(([id, [difference]]): Problem[] => {
+      if (!difference || !isKept(id)) return [];
+      const message = `The step "${id}" is kept, but would not run as it did. ${difference.message}\n${difference.diff}\n`;
+      return [{ severity: "warning", message: `${message}To run it again, fork from "${id}".` }];
+    });
+  } catch (error) {
+    return [{ severity: "warning", message: `The kept steps could not be checked for changes: ${messageOf(error)}` }];
+  }
+}
