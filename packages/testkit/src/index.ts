@@ -3,6 +3,8 @@ export { crashSweep, type EffectLog, type SweepReport, type SweepSubject } from 
 export { type ModelServer, startModelServer } from "./model-server.ts";
 export { runtimeSuite } from "./runtime-suite.ts";
 export type { RuntimeSubject } from "./runtime-suite-stage.ts";
+export { sandboxSuite } from "./sandbox-suite.ts";
+export type { SandboxSubject } from "./sandbox-suite-stage.ts";
 export type { Script, ScriptedReply, ScriptedRequest } from "./script.ts";
 export { type ScriptedModel, scriptedModel } from "./scripted-model.ts";
 export { type StoreSubject, storeSuite } from "./store-suite.ts";
