@@ -1,1 +1,1 @@
-export type { Listener } from "./guard.ts";
+export { type Page, type ServeOptions, type Server, serve } from "./serve.ts";
