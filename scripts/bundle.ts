@@ -5,19 +5,22 @@
  * Left out, and found at run time: peer dependencies, which users install, and what code reaches by `require`. The
  * root's `dependencies` hold the latter, and a zod for users' own files.
  */
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { build } from "rolldown";
 import { repository, workspacePackages } from "./workspace.ts";
 
 /** What a user's configuration, Actions or manifest may import without installing it. */
 const importable = ["@reins/core", "@reins/formats", "@reins/host", "@reins/testkit"];
 /** Started by path, as a thread or a process, from beside the code that starts them. */
-const programs = ["@reins/code-mode/worker"];
+const programs = ["@reins/code-mode/worker", "@reins/compute-temporal/workflow"];
 
 const dist = join(repository, "dist");
 const packages = workspacePackages();
-const peers = packages.flatMap(({ peerDependencies = {} }) => Object.keys(peerDependencies));
+const brought = packages.find(({ name }) => name === "@reins/cli")?.dependencies ?? {};
+const peers = packages
+  .flatMap(({ peerDependencies = {} }) => Object.keys(peerDependencies))
+  .filter((name) => !(name in brought));
 const sources = new Map(
   packages.flatMap(({ name, folder, exports = {} }) =>
     Object.entries(exports).flatMap(([subpath, { "@reins/source": source }]) => {
@@ -51,4 +54,14 @@ for (const name of importable) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), JSON.stringify({ name, type: "module", exports: "./index.js" }));
   writeFileSync(join(folder, "index.js"), `export * from "../../../${basename(name)}.js";\n`);
+}
+
+// In a checkout, the SDKs that the workspace has installed work from any folder. npm packs no link.
+for (const { folder, peerDependencies = {} } of packages) {
+  for (const name of Object.keys(peerDependencies).filter((peer) => /^(@temporalio\/|modal$)/.test(peer))) {
+    const [installed, link] = [join(repository, folder, "node_modules", name), join(dist, "node_modules", name)];
+    if (!existsSync(installed) || existsSync(link)) continue;
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(realpathSync(installed), link, "junction");
+  }
 }

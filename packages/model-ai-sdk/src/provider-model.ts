@@ -1,4 +1,4 @@
-import { type Model, type ProviderConfig, ReinsError } from "@reins/core";
+import { type Model, messageOf, type ProviderConfig, ReinsError } from "@reins/core";
 import { modelFor } from "./model.ts";
 import type { SdkModel } from "./target.ts";
 
@@ -22,7 +22,16 @@ export function providerModel(provider: Provider, modelId: string, options: { re
       ...apiKey.split(/\s+/).filter((word) => word.length >= 4),
       ...headerWords.filter((word) => word.length >= 8),
     ],
-    load: () => load(provider, modelId),
+    load: () => load(provider, modelId).catch((error) => Promise.reject(explainMissing(provider, error))),
+  });
+}
+
+/** The providers' packages are optional, so that an application installs only the one that it uses. */
+function explainMissing({ name, type }: Provider, error: unknown): unknown {
+  const needed = `@ai-sdk/${type}`;
+  if (!messageOf(error).startsWith(`Cannot find package '${needed}'`)) return error;
+  return new ReinsError("INVALID_INPUT", `The provider ${name} needs the package ${needed}, which is not installed.`, {
+    hint: `Run \`npm install ${needed}\`.`,
   });
 }
 

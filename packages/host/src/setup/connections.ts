@@ -13,6 +13,7 @@ import type { Secrets, ServerSkill, Services } from "@reins/engine";
 import { loadMcpServers } from "@reins/formats";
 import type { Connection } from "@reins/mcp";
 import { expand, noteSecrets, readVariable } from "./environment.ts";
+import { importPackage } from "./packages.ts";
 import type { Settings } from "./settings.ts";
 
 /** A server that failed to start is not waited for again by every step that follows at once. */
@@ -85,7 +86,7 @@ export function createConnections(
   function open(key: string, name: string, read: () => Promise<ConnectionConfig>): Promise<Connection> {
     const start = async (): Promise<Connection> => {
       const [{ connect }, { commandEnvironment }, own] = await Promise.all([
-        import("@reins/mcp"),
+        importPackage("@reins/mcp", baseDir),
         import("@reins/tools"),
         read(),
       ]);
@@ -111,7 +112,7 @@ export function createConnections(
     prefix: string,
     wanted: (tool: Connection["tools"][number]) => boolean,
   ): Promise<Tool[]> {
-    const { qualifiedName } = await import("@reins/mcp");
+    const { qualifiedName } = await importPackage("@reins/mcp", baseDir);
     return (await connection).tools
       .filter(wanted)
       .map((tool) => ({ ...tool, name: qualifiedName(prefix, tool.remoteName) }));

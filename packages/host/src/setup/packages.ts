@@ -5,11 +5,18 @@ import { messageOf, ReinsError } from "@reins/core";
 
 /** Adapters that are installed apart from the host. Each is spelt out, so that a bundler can find it. */
 const firstParty = {
+  "@reins/artifacts": () => import("@reins/artifacts"),
   "@reins/code-mode": () => import("@reins/code-mode"),
+  "@reins/mcp": () => import("@reins/mcp"),
+  "@reins/compute-modal": () => import("@reins/compute-modal"),
+  "@reins/compute-process": () => import("@reins/compute-process"),
+  "@reins/compute-temporal": () => import("@reins/compute-temporal"),
   "@reins/runtime-claude-code": () => import("@reins/runtime-claude-code"),
   "@reins/runtime-codex": () => import("@reins/runtime-codex"),
   "@reins/runtime-cursor": () => import("@reins/runtime-cursor"),
   "@reins/runtime-gemini": () => import("@reins/runtime-gemini"),
+  "@reins/sandbox-docker": () => import("@reins/sandbox-docker"),
+  "@reins/sandbox-modal": () => import("@reins/sandbox-modal"),
   "@reins/store-postgres": () => import("@reins/store-postgres"),
 };
 
