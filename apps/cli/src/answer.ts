@@ -15,7 +15,7 @@ export async function answer(invocation: Invocation, verdict: "approve" | "deny"
   const given = { by: person(flags), note: flags.note, response };
   const answered: Approval[] = [];
   for (const id of new Set(args)) {
-    answered.push(await host[verdict](id, given));
+    answered.push(await host[verdict](id, { ...given, wake: !flags.resume }));
     tell(`${verdict === "approve" ? "Approved" : "Denied"} ${id}.`);
   }
 

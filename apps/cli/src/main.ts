@@ -19,8 +19,11 @@ async function main(): Promise<number | undefined> {
   async function open(): Promise<Host> {
     const { openHost } = await import("@reins/host");
     const { config, policy, experts, compute } = flags;
-    const host = await openHost({ config, policy, experts, compute });
-    reportProblems(host.warnings);
+    const conditions = process.execArgv.filter((flag) => flag.startsWith("--conditions="));
+    const workerCommand = [process.execPath, ...conditions, ...process.argv.slice(1, 2), "worker", "--stdio"];
+    const host = await openHost({ config, policy, experts, compute, workerCommand });
+    // A child's standard error is its client's, which has shown these.
+    if (!flags.stdio) reportProblems(host.warnings);
     return host;
   }
   const { default: handle } = await command.load();

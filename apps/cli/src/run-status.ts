@@ -1,6 +1,6 @@
 import type { RunSummary } from "@reins/host";
 
-export function statusOf({ status, abandoned, suspension }: RunSummary): string {
-  const cause = abandoned ? "abandoned" : suspension?.reason;
+export function statusOf({ status, abandoned, queued, suspension }: RunSummary): string {
+  const cause = abandoned ? "abandoned" : queued ? "queued" : suspension?.reason;
   return cause ? `${status} (${cause})` : status;
 }

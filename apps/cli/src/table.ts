@@ -24,6 +24,9 @@ export const flags = {
   experts: { value: "FILE", help: "Look for Experts in this file" },
   continue: { value: "RUN", help: "Go on from that run's conversation" },
   "dry-run": { help: "Let reads run, and report each write without making it" },
+  detach: { help: "Print the run's id and return, while the run goes on" },
+  concurrency: { value: "N", help: "Runs at once" },
+  stdio: { help: "Do one run for the client on standard input and output" },
   "max-total-tokens": { value: "N", help: "Suspend the run at this many tokens" },
   "max-cost-usd": { value: "DOLLARS", help: "Suspend the run at this cost" },
   "max-duration": { value: "DURATION", help: "Suspend the run after this much working time, such as 10m" },
@@ -84,7 +87,7 @@ export const commands: Record<string, Command> = {
   run: {
     args: "<manifest|expert> [question]",
     help: "Run a manifest, or ask an Expert a question",
-    flags: ["var", "vars", "run-id", "runtime", "model", "experts", "continue", "dry-run", ...attemptFlags],
+    flags: ["var", "vars", "run-id", "runtime", "model", "experts", "continue", "dry-run", "detach", ...attemptFlags],
     load: () => import("./commands/run.ts"),
   },
   resume: {
@@ -188,6 +191,11 @@ export const commands: Record<string, Command> = {
     help: "Serve the governed tools over MCP, as one run",
     flags: ["http", "port", "run-id", "in-doubt", "policy"],
     load: () => import("./commands/mcp.ts"),
+  },
+  worker: {
+    help: "Take runs from Temporal until stopped",
+    flags: ["concurrency", "stdio", "policy", "experts", "compute"],
+    load: () => import("./commands/worker.ts"),
   },
   doctor: {
     help: "Show what is installed, usable and missing",

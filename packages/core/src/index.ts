@@ -1,3 +1,5 @@
+export { parseOptions } from "./adapter-options.ts";
+export type * from "./contracts/compute.ts";
 export type * from "./contracts/conditions.ts";
 export type * from "./contracts/isolate.ts";
 export type * from "./contracts/model.ts";

@@ -3,7 +3,7 @@ export { capDenial } from "./call/caps.ts";
 export { decode, hydrate, readBlob, readPages } from "./journal/codec.ts";
 export { sha256 } from "./journal/digest.ts";
 export { type History, readDefinition, readHistory } from "./journal/history.ts";
-export { isHeld, newClaim } from "./journal/holder.ts";
+export { isHeld, newClaim, runBusy } from "./journal/holder.ts";
 export { type Definition, type JournalRecord, journalFormat, nameOf } from "./journal/record.ts";
 export { createSecrets, type Secrets } from "./journal/secrets.ts";
 export { checkManifest } from "./language/check.ts";
@@ -19,6 +19,8 @@ export { findArtifact } from "./run/artifacts.ts";
 export type { Attempt, Ending, ResumeOptions } from "./run/attempt.ts";
 export { type Desk, openDesk } from "./run/desk.ts";
 export { storedEvents } from "./run/feed.ts";
+export { followJob } from "./run/follower.ts";
+export { isQueued, latestJob, type Order, performJob, postJob } from "./run/job.ts";
 export {
   answerApproval,
   approvalsOf,

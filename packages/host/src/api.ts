@@ -8,6 +8,7 @@ import type {
   Execution,
   Expert,
   ExpertInput,
+  Job,
   Json,
   ManifestInput,
   PrincipalInput,
@@ -16,6 +17,7 @@ import type {
   RunStatus,
   Suspension,
   Usage,
+  WorkerOptions,
 } from "@reins/core";
 import type { OpenRun, OpenRunOptions } from "./runs/open-api.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./runs/replay-api.ts";
@@ -48,6 +50,8 @@ export interface AnswerOptions {
   note?: string;
   /** The answer to a question, or the `response` of an approval step. */
   response?: Json;
+  /** On a compute with a queue, an answer wakes its run unless this is false. */
+  wake?: boolean;
 }
 
 export interface AttemptOptions {
@@ -71,6 +75,8 @@ export interface RunOptions extends AttemptOptions {
   execution?: Execution;
   /** Reads run, and each write yields its dry run. */
   dryRun?: boolean;
+  /** The run outlives this host and this process. An inline host gives it to a child process. Nothing is asked in place. */
+  detach?: boolean;
 }
 
 export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVariables"> {
@@ -83,6 +89,12 @@ export interface ResumeOptions extends AttemptOptions {
   inDoubt?: "retry" | "skip" | "fail";
 }
 
+export interface WorkOptions extends Pick<AttemptOptions, "ask"> {
+  /** Hands the run back, for another worker to go on with. */
+  signal?: AbortSignal;
+  onStart?(run: Run): void;
+}
+
 export interface RunSummary {
   id: string;
   name: string;
@@ -90,6 +102,8 @@ export interface RunSummary {
   status: RunStatus;
   /** Its status is `running`, but no live worker holds it. */
   abandoned: boolean;
+  /** Its status is `running`, and it is waiting for its first worker. */
+  queued?: boolean;
   suspension?: Suspension;
   createdAt: string;
   updatedAt: string;
@@ -162,6 +176,10 @@ export interface Host {
   replay(runOrFile: string, options?: ReplayOptions): Promise<ReplayReport>;
   /** Starts a new run that keeps the results of the top-level steps before `from`. */
   fork(runId: string, options: ForkOptions): Promise<Run>;
+  /** Does a compute's job in this process, after any worker that still holds its run. False if it was handed back. */
+  work(job: Job, options?: WorkOptions): Promise<boolean>;
+  /** Takes jobs from the compute's queue until `signal` aborts, and then drains. */
+  worker(options: WorkerOptions): Promise<void>;
 
   get(runId: string): Promise<RunDetail>;
   /** Newest first. */
@@ -222,4 +240,6 @@ export interface OpenOptions {
   policy?: string;
   experts?: string;
   compute?: string;
+  /** Serves the worker protocol, given `--config`, `--policy` and `--experts`. By default, `@reins/worker` does. */
+  workerCommand?: string[];
 }

@@ -32,11 +32,14 @@ import { validate } from "./definitions/validate.ts";
 import { doctor } from "./doctor.ts";
 import { checkPolicy, compilePolicy, runtimeNamed, sdkOf } from "./operator.ts";
 import type { HostOptions } from "./options.ts";
+import { isSpokenFor, resumeElsewhere, startDetached, startElsewhere, wake } from "./runs/jobs.ts";
 import { openRun } from "./runs/open.ts";
 import { proceed } from "./runs/proceed.ts";
 import { traceOf } from "./runs/trace.ts";
 import { exportRun, importRun } from "./runs/transfer.ts";
 import { artifactOf, conversationOf, detailOf, followEvents, resultOf, summaryOf } from "./runs/views.ts";
+import { serveQueue, work } from "./runs/work.ts";
+import { isInline } from "./setup/compute.ts";
 import { assemble, type Parts } from "./setup/parts.ts";
 import { openSettings, settingsFrom } from "./setup/settings.ts";
 
@@ -89,9 +92,10 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     for (const attempt of live.keys()) if (attempt.id === runId) attempt.nudge();
   };
 
-  async function start({ id, definition, warnings }: Prepared, { ask }: RunOptions): Promise<Run> {
-    const { compute = "inline" } = settings.config;
-    if (compute !== "inline") throw new ReinsError("INVALID_INPUT", "Only `compute: inline` is available.");
+  async function start(prepared: Prepared, { ask, detach }: RunOptions): Promise<Run> {
+    const { id, definition, warnings } = prepared;
+    if (detach) return { ...(await startDetached(parts, prepared)), cancel: () => host.cancel(id) };
+    if (!isInline(settings)) return handleOf(await startElsewhere(parts, prepared, { ask }), warnings);
     return handleOf(await startRun(services, id, definition, { ask }), warnings);
   }
   async function resume(run: StoredRun, { budget, inDoubt, ask }: ResumeOptions): Promise<Run> {
@@ -100,15 +104,19 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     if (inDoubt !== undefined && !["retry", "skip", "fail"].includes(inDoubt)) {
       throw new ReinsError("INVALID_INPUT", "inDoubt must be retry, skip or fail.");
     }
-    return handleOf(await resumeRun(services, run, { budget: raised.value, inDoubt, ask }));
+    const options = { budget: raised.value, inDoubt, ask };
+    return handleOf(
+      await (isInline(settings) ? resumeRun(services, run, options) : resumeElsewhere(parts, run, options)),
+    );
   }
   async function answer(
     id: string,
     approved: boolean,
-    { by, note, response }: AnswerOptions = {},
+    { by, note, response, wake: wakes = true }: AnswerOptions = {},
   ): ReturnType<Host["approve"]> {
     const approval = await answerApproval(services, await lookUp(runIdOf(id)), id, { approved, by, note, response });
     nudge(approval.runId);
+    if (wakes) await wake(parts, approval.runId);
     return approval;
   }
   const unfinished = (): Promise<StoredRun[]> => store.list({ status: ["running", "suspended"], tenant });
@@ -140,6 +148,7 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     async recover(options = {}) {
       const runs: Run[] = [];
       for (const run of (await unfinished()).reverse()) {
+        if (await isSpokenFor(parts, run)) continue;
         const reason = run.state.suspension?.reason;
         const answered =
           (reason === "in-doubt" && options.inDoubt) ||
@@ -158,6 +167,15 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
       const principal = options.principal && principalOf(options.principal);
       const { prepareFork } = await import("./runs/fork.ts");
       return start(await prepareFork(parts, (await find(runId)).id, { ...options, principal }), options);
+    },
+    async work(job, options = {}) {
+      if (tenant !== undefined) await find(job.runId);
+      return work(parts, job, options, handleOf);
+    },
+    async worker(options) {
+      if (tenant !== undefined)
+        throw new ReinsError("INVALID_INPUT", "A worker serves every tenant, so start it on the host itself.");
+      await serveQueue(parts, host, options);
     },
 
     get: async (runId) => detailOf(store, await find(runId)),
@@ -222,6 +240,7 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     async close() {
       // A tenant's view shares the host, which only its owner closes.
       if (tenant !== undefined) return;
+      parts.beginClosing();
       for (const attempt of live.keys()) attempt.interrupt();
       await Promise.all(live.values());
       await parts.close();

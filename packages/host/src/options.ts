@@ -1,6 +1,7 @@
 import type {
   Action,
   AgentPrincipal,
+  Compute,
   ConditionLanguage,
   Decision,
   EnvelopeInput,
@@ -26,7 +27,16 @@ export type ModelObject = { modelId: string } | { id: string; call: unknown };
 export type Verdict = undefined | boolean | Decision["decision"] | (Partial<Decision> & Pick<Decision, "decision">);
 
 type Replaced =
-  "models" | "store" | "sandbox" | "runtimes" | "actions" | "envelope" | "instructions" | "experts" | "codeMode";
+  | "models"
+  | "store"
+  | "compute"
+  | "sandbox"
+  | "runtimes"
+  | "actions"
+  | "envelope"
+  | "instructions"
+  | "experts"
+  | "codeMode";
 
 /** The host configuration, in which code may also give adapter objects and callbacks. */
 export interface HostOptions extends Omit<HostConfigInput, Replaced> {
@@ -34,6 +44,8 @@ export interface HostOptions extends Omit<HostConfigInput, Replaced> {
   /** A store given as an object stays open when the host closes. */
   store?: string | Store;
   sandbox?: HostConfigInput["sandbox"] | Sandbox;
+  /** A compute given as an object stays open when the host closes. */
+  compute?: HostConfigInput["compute"] | Compute;
   runtimes?: Record<string, RuntimeConfig | Runtime>;
   actions?: string | Action<never, unknown>[];
   envelope?: EnvelopeInput | ((principal: AgentPrincipal) => Awaitable<EnvelopeInput>);

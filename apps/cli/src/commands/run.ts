@@ -2,19 +2,21 @@ import { existsSync } from "node:fs";
 import { type Json, refuseErrors } from "@reins/core";
 import type { RunOptions } from "@reins/host";
 import { attend } from "../attempt/attend.ts";
+import { detach } from "../attempt/detach.ts";
 import { badInput, reportProblems } from "../errors.ts";
 import type { Flags, Invocation } from "../table.ts";
 
 export default async function run(invocation: Invocation): Promise<number> {
   const { args, flags } = invocation;
   const [target = "", question] = args;
+  const start = flags.detach ? detach : attend;
   const chosen = { runId: flags["run-id"], runtime: flags.runtime, model: flags.model, dryRun: flags["dry-run"] };
 
   if (question !== undefined) {
     if (flags.var || flags.vars) {
       throw badInput(`An Expert takes no variables, and "${question}" was read as its question.`, quoteAdvice);
     }
-    return attend(invocation, async (host, options) => [
+    return start(invocation, async (host, options) => [
       await host.runExpert(target, question, { ...options, ...chosen, continue: flags.continue }),
     ]);
   }
@@ -23,7 +25,7 @@ export default async function run(invocation: Invocation): Promise<number> {
   if (flags.continue) throw badInput("--continue is for an Expert's conversation.", askExpert);
   if (!target.includes(".") && !existsSync(target)) throw badInput(`There is no file "${target}".`, askExpert);
   const variables = await variablesOf(flags);
-  return attend(invocation, async (host, options) => [await host.run(target, { ...options, ...chosen, ...variables })]);
+  return start(invocation, async (host, options) => [await host.run(target, { ...options, ...chosen, ...variables })]);
 }
 
 export async function variablesOf(flags: Flags): Promise<Pick<RunOptions, "variables" | "textVariables">> {

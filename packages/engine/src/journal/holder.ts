@@ -58,8 +58,12 @@ export async function takeLease(store: Store, run: StoredRun, ttlMs: number): Pr
     return await store.acquire(run.id, newClaim(ttlMs), dead);
   } catch (error) {
     if (!hasCode(error, "RUN_BUSY")) throw error;
-    throw new ReinsError("RUN_BUSY", `Run ${run.id} is already running in another worker.`, {
-      hint: `Follow it with \`reins events ${run.id} --follow\`, or stop it with \`reins cancel ${run.id}\`.`,
-    });
+    throw runBusy(run.id);
   }
+}
+
+export function runBusy(runId: string): ReinsError {
+  return new ReinsError("RUN_BUSY", `Run ${runId} is already running in another worker.`, {
+    hint: `Follow it with \`reins events ${runId} --follow\`, or stop it with \`reins cancel ${runId}\`.`,
+  });
 }

@@ -35,6 +35,8 @@ export interface Attempt {
 
 export interface ResumeOptions extends AttemptOptions {
   budget?: Budget;
+  /** A message under this key in the inbox interrupts the attempt. */
+  interruptKey?: string;
   /** Makes the attempt a replay. */
   oracle?: Oracle;
   /** Does the run's work in place of its manifest's steps. */
@@ -77,6 +79,7 @@ export function runAttempt(
   inbox.onChange(() => {
     const cancellation = inbox.cancellation();
     if (cancellation) stop.abort(new Halt({ type: "cancelled", ...cancellation }));
+    else if (options.interruptKey && inbox.has(options.interruptKey)) interrupt();
   });
   // A store that is briefly away is tried again at the next beat; only a failed append ends the attempt.
   const nudge = (): void => void inbox.refresh().catch(() => {});

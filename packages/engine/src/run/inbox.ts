@@ -10,6 +10,7 @@ export function answerKey(approvalId: string): string {
 export interface Inbox {
   refresh(): Promise<void>;
   answer(approvalId: string): Answer | undefined;
+  has(key: string): boolean;
   cancellation(): { by?: string } | undefined;
   /** Calls back after each refresh that found something new. Returns how to stop. */
   onChange(listener: () => void): () => void;
@@ -27,6 +28,7 @@ export function createInbox(store: Store, runId: string): Inbox {
       for (const listener of listeners) listener();
     },
     answer: (approvalId) => answerSchema.optional().parse(read(answerKey(approvalId))),
+    has: (key) => messages.has(key),
     cancellation: () => read(cancelKey) as { by?: string } | undefined,
     onChange(listener) {
       listeners.add(listener);

@@ -19,9 +19,9 @@ import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { RunOptions } from "../api.ts";
 import type { Parts } from "../setup/parts.ts";
+import { preflightWhereItRuns } from "./elsewhere.ts";
 import { type Examined, examine, examineLoaded } from "./examine.ts";
 import { createPinner } from "./experts.ts";
-import { preflight } from "./preflight.ts";
 
 /** All that is needed to create a run, with nothing wrong in it. */
 export interface Prepared {
@@ -40,6 +40,7 @@ const runOptionsSchema = z.strictObject({
   execution: executionSchema.optional(),
   budget: budgetSchema.optional(),
   dryRun: z.boolean().optional(),
+  detach: z.boolean().optional(),
 });
 
 /** Sorts by time, and is short enough to type. */
@@ -82,7 +83,7 @@ export async function prepareExamined(
   };
   problems.push(...checkInputs(definition.manifest, planner, definition.variables).map(locate));
   problems.push(
-    ...(await preflight(parts, definition, "error")).map((problem) => (problem.path ? locate(problem) : problem)),
+    ...(await preflightWhereItRuns(parts, definition)).map((problem) => (problem.path ? locate(problem) : problem)),
   );
   refuseErrors(problems);
   await parts.services.envelopes(definition.principal);

@@ -8,6 +8,7 @@ import {
   type History,
   hydrate,
   isHeld,
+  isQueued,
   nameOf,
   readBlob,
   readHistory,
@@ -24,7 +25,8 @@ export function summaryOf(run: StoredRun): RunSummary {
   const { id, name, tenant, state, createdAt, updatedAt } = run;
   return {
     ...{ id, name, ...(tenant !== undefined && { tenant }), status: state.status },
-    abandoned: state.status === "running" && !isHeld(run),
+    abandoned: state.status === "running" && !isHeld(run) && !isQueued(run),
+    ...(isQueued(run) && { queued: true }),
     ...(state.suspension && { suspension: state.suspension }),
     ...{ createdAt: new Date(createdAt).toISOString(), updatedAt: new Date(updatedAt).toISOString() },
   };

@@ -2,6 +2,7 @@ import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, type RunEvent, refuseErrors, type Sandbox } from "@reins/core";
 import { defaultLimits, type Services } from "@reins/engine";
 import { openArtifacts } from "./artifacts.ts";
+import { type OpenedCompute, openCompute } from "./compute.ts";
 import { confinementOf, openSandbox, placeOf } from "./confinement.ts";
 import { type Connections, createConnections } from "./connections.ts";
 import { readVariable, secretsOf } from "./environment.ts";
@@ -26,6 +27,10 @@ export interface Parts {
   toolbox: Toolbox;
   connections: Connections;
   sandbox(): Promise<Sandbox>;
+  compute(): Promise<OpenedCompute>;
+  /** Aborts when the host begins to close. */
+  closing: AbortSignal;
+  beginClosing(): void;
   close(): Promise<void>;
 }
 
@@ -67,6 +72,8 @@ export async function assemble(settings: Settings): Promise<Parts> {
   const storage = artifacts.keepIn(await openStore(settings));
   const confinement = lazy((): Promise<Confinement> => confinementOf(settings, storage.paths));
   const sandbox = lazy(() => openSandbox(settings));
+  const compute = lazy(() => openCompute(settings, storage));
+  const closing = new AbortController();
   const isolate = lazy(() => openIsolate(settings));
   const runtimes = createRuntimes(settings);
   const connections = createConnections(settings, { secrets, sandbox, confinement });
@@ -106,10 +113,24 @@ export async function assemble(settings: Settings): Promise<Parts> {
   async function close(): Promise<void> {
     await Promise.allSettled([
       connections.close(),
+      hasMethod(options.compute, "dispatch") || (await compute.loaded())?.compute.close(),
       (await isolate.loaded())?.close(),
       (await sandbox.loaded())?.close?.(),
     ]);
     await storage.close();
   }
-  return { settings, warnings, services, storage, runtimes, toolbox, connections, sandbox, close };
+  const lifetime = { closing: closing.signal, beginClosing: () => closing.abort() };
+  return {
+    ...lifetime,
+    compute,
+    settings,
+    warnings,
+    services,
+    storage,
+    runtimes,
+    toolbox,
+    connections,
+    sandbox,
+    close,
+  };
 }

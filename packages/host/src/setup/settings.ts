@@ -32,6 +32,8 @@ export interface Settings {
   /** The configuration and the policy. */
   files: string[];
   warnings: Problem[];
+  /** How it was opened, so that a worker can open it too. Absent if it was given in code. */
+  opened?: OpenOptions;
   /** Finds a problem's place in the configuration file. */
   locate(problem: Problem): Problem;
 }
@@ -59,6 +61,7 @@ function dataOf(options: unknown): unknown {
   const adapters: Record<string, string> = {
     store: "append",
     sandbox: "exec",
+    compute: "dispatch",
     codeMode: "start",
     conditions: "compile",
   };
@@ -82,7 +85,7 @@ function dataOf(options: unknown): unknown {
 
 async function settle(
   options: unknown,
-  place: Pick<Settings, "baseDir" | "cwd" | "files" | "warnings" | "locate">,
+  place: Pick<Settings, "baseDir" | "cwd" | "files" | "warnings" | "locate" | "opened">,
   policyFlag?: string,
 ): Promise<Settings> {
   const parsed = parseValue(hostConfigSchema, dataOf(options));
@@ -119,6 +122,7 @@ export async function openSettings(open: OpenOptions): Promise<Settings> {
   refuseErrors(loaded?.problems ?? []);
   const place = {
     ...{ baseDir: file === undefined ? cwd : dirname(file), cwd, files: file === undefined ? [] : [file] },
+    opened: { ...open, config: file },
     ...{ warnings: loaded?.problems ?? [], locate: loaded?.locate ?? ((problem: Problem) => problem) },
   };
   const options = loaded?.value ?? {};

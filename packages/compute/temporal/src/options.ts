@@ -1,0 +1,44 @@
+import { durationSchema, ReinsError } from "@reins/core";
+import { z } from "zod";
+
+const name = z.string().min(1);
+
+export const optionsSchema = z.strictObject({
+  address: name.default("127.0.0.1:7233"),
+  namespace: name.default("default"),
+  taskQueue: name.default("reins"),
+  tls: z.boolean().optional(),
+  apiKeyEnv: name.optional(),
+  sharedWorkspace: z.boolean().optional(),
+  concurrency: z.int().positive().default(32),
+  heartbeatTimeout: durationSchema.default(15_000),
+  drain: durationSchema.default(20_000),
+  sweepEvery: durationSchema.default(15_000),
+  startTimeout: durationSchema.default(60_000),
+});
+export type Settings = z.output<typeof optionsSchema> & { projectDir: string };
+
+/** The client and the worker each have their own kind of connection, made from the same options. */
+export async function connect<Connection>(
+  { address, tls, apiKeyEnv }: Settings,
+  kind: { connect(options: { address: string; tls?: boolean; apiKey?: string }): Promise<Connection> },
+): Promise<Connection> {
+  const apiKey = apiKeyEnv && process.env[apiKeyEnv]?.trim();
+  if (apiKeyEnv && !apiKey) {
+    throw new ReinsError(
+      "INVALID_INPUT",
+      `compute.apiKeyEnv needs the environment variable ${apiKeyEnv}, which is not set.`,
+    );
+  }
+  return kind.connect({ address, tls: tls ?? apiKey !== undefined, apiKey }).catch((cause) => {
+    throw unavailable(address, cause);
+  });
+}
+
+export function unavailable(address: string, cause: unknown): ReinsError {
+  const reason = cause instanceof Error ? (cause.cause instanceof Error ? cause.cause : cause).message : String(cause);
+  return new ReinsError("COMPUTE_UNAVAILABLE", `Temporal at ${address} cannot be used: ${reason.split("\n")[0]}`, {
+    hint: "Check compute.address and compute.namespace. `temporal server start-dev` starts a server to try it with.",
+    cause,
+  });
+}

@@ -1,0 +1,121 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { type Job, messageOf, ReinsError, type Workload } from "@reins/core";
+import type { Worker } from "@temporalio/worker";
+import { connect, type Settings, unavailable } from "./options.ts";
+import { load, locate } from "./sdk.ts";
+
+type Log = (line: string) => void;
+const lastingFailures = ["RUN_NOT_FOUND", "STORE_DAMAGED"];
+
+/** Temporal's runtime is one for the process, and would otherwise act on signals itself and log at length. */
+function installRuntime({ projectDir }: Settings, log: Log): void {
+  const { Runtime, DefaultLogger, IllegalStateError, makeTelemetryFilterString } = load(
+    "@temporalio/worker",
+    projectDir,
+  );
+  try {
+    Runtime.install({
+      shutdownSignals: [],
+      logger: new DefaultLogger("ERROR", ({ message }) => log(`Temporal: ${message}`)),
+      telemetryOptions: {
+        logging: { filter: makeTelemetryFilterString({ core: "ERROR", other: "ERROR" }), forward: {} },
+      },
+    });
+  } catch (error) {
+    // The application has installed its own.
+    if (!(error instanceof IllegalStateError)) throw error;
+  }
+}
+
+async function attempt(settings: Settings, workload: Workload, job: Job, log: Log): Promise<void> {
+  const { ApplicationFailure, Context } = load("@temporalio/activity", settings.projectDir);
+  const context = Context.current();
+  const beat = setInterval(
+    () => context.heartbeat(),
+    (context.info.heartbeatTimeoutMs ?? settings.heartbeatTimeout) / 4,
+  );
+  try {
+    if (await workload.perform(job, context.cancellationSignal)) return;
+  } catch (error) {
+    log(`Run ${job.runId}: ${messageOf(error)}`);
+    // A message could quote the run or the configuration, so only the code goes into Temporal's history.
+    const type = ReinsError.is(error) ? error.code : "WORKER_FAILED";
+    throw ApplicationFailure.create({
+      type,
+      message: `A worker reported ${type}.`,
+      nonRetryable: lastingFailures.includes(type),
+    });
+  } finally {
+    clearInterval(beat);
+  }
+  log(`Run ${job.runId}: handed back.`);
+  throw ApplicationFailure.create({
+    type: "HANDED_BACK",
+    message: "The worker handed the run back.",
+    nextRetryDelay: 100,
+  });
+}
+
+async function sweep(
+  workload: Workload,
+  everyMs: number,
+  dispatch: (job: Job) => Promise<void>,
+  signal: AbortSignal,
+  log: Log,
+): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      for (const job of await workload.due()) if (!signal.aborted) await dispatch(job);
+    } catch (error) {
+      log(`The sweep failed, and will be tried again: ${messageOf(error)}`);
+    }
+    await delay(everyMs * (0.75 + Math.random() / 2), undefined, { signal }).catch(() => {});
+  }
+}
+
+export async function serve(
+  settings: Settings,
+  workload: Workload,
+  dispatch: (job: Job) => Promise<void>,
+): Promise<void> {
+  const { address, namespace, taskQueue, projectDir } = settings;
+  const { signal, concurrency = settings.concurrency, log = () => {} } = workload;
+  const { NativeConnection, Worker } = load("@temporalio/worker", projectDir);
+  const library = locate("@temporalio/workflow", projectDir);
+  installRuntime(settings, log);
+  const connection = await connect(settings, NativeConnection);
+  const stopped = new AbortController();
+  let sweeping: Promise<void> | undefined;
+  try {
+    const worker: Worker = await Worker.create({
+      ...{ connection, namespace, taskQueue, shutdownGraceTime: settings.drain },
+      maxConcurrentActivityTaskExecutions: concurrency,
+      // A workflow has two short tasks. Uncached, it waits for no dead worker's private queue.
+      maxCachedWorkflows: 0,
+      workflowsPath: fileURLToPath(
+        new URL(import.meta.url.endsWith(".ts") ? "workflow.ts" : "workflow.js", import.meta.url),
+      ),
+      bundlerOptions: {
+        webpackConfigHook: (config) => ({
+          ...config,
+          resolve: { ...config.resolve, alias: { ...config.resolve?.alias, "@temporalio/workflow$": library } },
+        }),
+      },
+      activities: { reinsAttempt: (job: Job) => attempt(settings, workload, job, log) },
+    }).catch((cause) => Promise.reject(unavailable(address, cause)));
+    if (signal.aborted) return await worker.runUntil(Promise.resolve());
+    log(`Serving "${taskQueue}" at ${address}, ${concurrency} runs at once.`);
+    sweeping = sweep(workload, settings.sweepEvery, dispatch, AbortSignal.any([signal, stopped.signal]), log);
+    const drain = (): void => {
+      log(`Draining: runs in hand have ${settings.drain / 1000} s to finish.`);
+      worker.shutdown();
+    };
+    signal.addEventListener("abort", drain, { signal: stopped.signal });
+    await worker.run().catch((cause) => Promise.reject(unavailable(address, cause)));
+  } finally {
+    stopped.abort();
+    await sweeping;
+    await connection.close();
+  }
+}

@@ -1,0 +1,38 @@
+import { type Compute, matchesWildcard, type Problem } from "@reins/core";
+import type { Definition } from "@reins/engine";
+import { isInline } from "../setup/compute.ts";
+import type { Parts } from "../setup/parts.ts";
+import { preflight } from "./preflight.ts";
+import { stepsOf } from "./walk.ts";
+
+const fileWriters = ["write", "edit", "shell"];
+
+/** A run may go on on another machine after any call, and only its journal and artifacts go with it. */
+export function filesLeftBehind(
+  { name, reach, sharedWorkspace }: Compute,
+  { manifest, experts }: Definition,
+): Problem[] {
+  if (reach !== "network" || sharedWorkspace) return [];
+  const users: { who: string; tools: string[]; path?: Problem["path"] }[] = [
+    ...[...stepsOf(manifest)].map(({ step, path }) => {
+      const listed = step.type === "prompt" || step.type === "script" ? (step.tools ?? []) : [];
+      return { who: `The step "${step.id}"`, path, tools: step.type === "tool" ? [step.tool] : listed };
+    }),
+    ...Object.values(experts).map(({ key, tools }) => ({ who: `The Expert "${key}"`, tools })),
+  ];
+  return users.flatMap(({ who, tools, path }): Problem[] => {
+    const writers = fileWriters.filter((writer) => tools.some((pattern) => matchesWildcard(pattern, writer)));
+    if (writers.length === 0) return [];
+    const message = `${who} can change files with ${writers.join(", ")}, and on ${name} they would be lost when the run moves to another machine.`;
+    const hint = "Make files in a `code` step, or mount one workspace on every worker and set compute.sharedWorkspace.";
+    return [{ severity: "error", path, message, hint }];
+  });
+}
+
+/** What would stop a run where it is to execute. Workers with settings of their own check those themselves. */
+export async function preflightWhereItRuns(parts: Parts, definition: Definition): Promise<Problem[]> {
+  const opened = isInline(parts.settings) ? undefined : await parts.compute();
+  if (!opened || opened.sharesSettings) return preflight(parts, definition, "error");
+  const always = (await preflight(parts, definition, "warning")).filter(({ severity }) => severity === "error");
+  return [...always, ...filesLeftBehind(opened.compute, definition)];
+}

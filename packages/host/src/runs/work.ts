@@ -1,0 +1,58 @@
+import { type Job, ReinsError, refuseErrors, type WorkerOptions } from "@reins/core";
+import { type Attempt, type Definition, performJob } from "@reins/engine";
+import type { Host, Run, WorkOptions } from "../api.ts";
+import { preflight } from "../definitions/preflight.ts";
+import { isInline } from "../setup/compute.ts";
+import type { Parts } from "../setup/parts.ts";
+import { dueJob } from "./jobs.ts";
+
+export function work(
+  parts: Parts,
+  job: Job,
+  { signal, ask, onStart }: WorkOptions,
+  handleOf: (attempt: Attempt) => Run,
+): Promise<boolean> {
+  return performJob(parts.services, job, {
+    ask,
+    signal: AbortSignal.any([parts.closing, ...(signal ? [signal] : [])]),
+    check: async (definition: Definition) => refuseErrors(await preflight(parts, definition, "error")),
+    started(attempt) {
+      const run = handleOf(attempt);
+      onStart?.(run);
+    },
+  });
+}
+
+export async function serveQueue(parts: Parts, host: Host, options: WorkerOptions): Promise<void> {
+  const { compute } = isInline(parts.settings) ? { compute: undefined } : await parts.compute();
+  if (!compute?.serve) {
+    throw new ReinsError(
+      "INVALID_INPUT",
+      `The compute ${compute?.name ?? "inline"} has no queue for a worker to serve.`,
+      {
+        hint: "Set `compute: temporal` in the host configuration.",
+      },
+    );
+  }
+  const { log } = options;
+  function onStart(run: Run): void {
+    log?.(`Run ${run.id}: taken.`);
+    run.result().then(
+      ({ status }) => log?.(`Run ${run.id}: ${status}.`),
+      () => {},
+    );
+  }
+  await compute.serve({
+    ...options,
+    signal: AbortSignal.any([options.signal, parts.closing]),
+    perform: (job, signal) => host.work(job, { signal, onStart }),
+    async due() {
+      const jobs: Job[] = [];
+      for (const run of (await parts.services.store.list({ status: ["running", "suspended"] })).reverse()) {
+        const job = await dueJob(parts, run);
+        if (job) jobs.push(job);
+      }
+      return jobs;
+    },
+  });
+}
