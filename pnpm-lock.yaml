@@ -262,6 +262,9 @@ importers:
       '@reins/host':
         specifier: workspace:^
         version: link:../../packages/host
+      '@reins/inspector':
+        specifier: workspace:^
+        version: link:../inspector
       '@reins/mcp':
         specifier: workspace:^
         version: link:../../packages/mcp

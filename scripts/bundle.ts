@@ -7,6 +7,7 @@
  */
 import { existsSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { build } from "rolldown";
 import { repository, workspacePackages } from "./workspace.ts";
 
@@ -30,6 +31,12 @@ const sources = new Map(
   ),
 );
 
+/** The inspector's module builds its page. The bundle gets the page, and so needs no bundler when it runs. */
+async function builtPage(file: string): Promise<string> {
+  const { page } = await import(pathToFileURL(file).href);
+  return `export const page = ${JSON.stringify(page)};`;
+}
+
 await build({
   input: {
     reins: "@reins/cli/main",
@@ -39,7 +46,10 @@ await build({
   external: (id) => !id.startsWith("@reins/") && peers.some((peer) => id === peer || id.startsWith(`${peer}/`)),
   // A UMD `main` hides its `require`s from the bundler, so `module` comes first.
   resolve: { conditionNames: ["@reins/source", "node", "import", "default"], mainFields: ["module", "main"] },
-  plugins: [{ name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: (id) => sources.get(id) } }],
+  plugins: [
+    { name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: (id) => sources.get(id) } },
+    { name: "page", load: { filter: { id: /apps.inspector.src.index\.ts$/ }, handler: builtPage } },
+  ],
   output: {
     dir: dist,
     cleanDir: true,

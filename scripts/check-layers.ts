@@ -5,7 +5,8 @@ import { repository, type WorkspacePackage, workspacePackages } from "./workspac
 
 /** From the top. A package may use only those in later rows, so no adapter uses another. */
 const layers: [layer: string, folders: RegExp][] = [
-  ["apps", /^apps\//],
+  ["apps", /^apps\/(?!inspector$)/],
+  ["page", /^apps\/inspector$/],
   ["services", /^packages\/(server|worker)$/],
   ["composition", /^packages\/host$/],
   [

@@ -187,6 +187,11 @@ export const commands: Record<string, Command> = {
     load: () => import("./commands/policy-compile.ts"),
   },
   sdk: { help: "Print the types of the code-mode SDK", flags: ["policy"], load: () => import("./commands/sdk.ts") },
+  serve: {
+    help: "Serve the inspector and the HTTP API",
+    flags: ["port", "by", "policy", "experts", "compute"],
+    load: () => import("./commands/serve.ts"),
+  },
   mcp: {
     help: "Serve the governed tools over MCP, as one run",
     flags: ["http", "port", "run-id", "in-doubt", "policy"],

@@ -1,0 +1,64 @@
+import type { ErrorInfo, RunEvent } from "@reins/core";
+
+/** Characters of one value that are fetched unasked. */
+export const clip = 8000;
+
+export type Clipped<Value> = Value & { clipped?: true };
+
+export class ApiError extends Error {
+  readonly code: string;
+  constructor({ code, message, hint }: ErrorInfo) {
+    super(hint ? `${message} ${hint}` : message);
+    this.code = code;
+  }
+}
+
+export function setToken(token: string): void {
+  sessionStorage.setItem("token", token);
+}
+
+/** The token comes in the fragment, which is sent to no server, and is then taken out of the address bar. */
+export function adoptToken(): void {
+  const token = /^#token=(.+)/.exec(location.hash)?.[1];
+  if (token === undefined) return;
+  setToken(token);
+  history.replaceState(null, "", "/");
+}
+
+export function runPath(id: string, ...rest: (string | number)[]): string {
+  return ["runs", id, ...rest].map(encodeURIComponent).join("/");
+}
+
+export async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const token = (sessionStorage.getItem("token") ?? "").replace(/[^!-~]/g, "");
+  const response = await fetch(`/api/${path}`, {
+    ...init,
+    headers: { Authorization: `Bearer ${token}`, ...init.headers },
+  });
+  if (response.ok) return response;
+  throw new ApiError((await response.json()).error);
+}
+
+export async function get<Value>(path: string, signal?: AbortSignal): Promise<Value> {
+  return (await request(path, { signal })).json();
+}
+
+export async function post(path: string, body: object = {}): Promise<void> {
+  await request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+}
+
+/** A run's events in batches, until it stops. `EventSource` is of no use here, since it cannot send the token. */
+export async function* eventBatches(id: string, after: number, signal: AbortSignal): AsyncGenerator<RunEvent[]> {
+  const headers = { "Last-Event-ID": String(after) };
+  const response = await request(`${runPath(id, "events")}?clip=${clip}`, { headers, signal });
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+    const messages = (unfinished + chunk.value).split("\n\n");
+    unfinished = messages.pop() ?? "";
+    const dataOf = (message: string): string => message.slice(message.indexOf("data: ") + "data: ".length);
+    yield messages.filter((message) => /^(id|data): /.test(message)).map((message) => JSON.parse(dataOf(message)));
+    const failure = messages.find((message) => message.startsWith("event: failure"));
+    if (failure) throw new ApiError(JSON.parse(dataOf(failure)));
+  }
+}

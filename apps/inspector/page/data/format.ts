@@ -1,0 +1,64 @@
+import type { Json } from "@reins/core";
+
+const numbers = new Intl.NumberFormat("en");
+
+export function count(value: number): string {
+  return numbers.format(value);
+}
+
+export function plural(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 60) return `${minutes} min ${Math.floor(ms / 1000) % 60} s`;
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function ago(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 1440 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} d ago`;
+}
+
+export function dollars(amount: number | undefined): string {
+  if (amount === undefined) return "–";
+  return amount > 0 && amount < 0.0001 ? "< $0.0001" : `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
+}
+
+export function bytes(size: number): string {
+  if (size < 1000) return `${size} B`;
+  return size < 1e6 ? `${(size / 1000).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;
+}
+
+export function asText(value: Json | undefined): string {
+  return typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2);
+}
+
+export function fieldOf(value: Json | undefined, key: string): string | undefined {
+  const field = typeof value === "object" && value !== null && !Array.isArray(value) ? value[key] : undefined;
+  return typeof field === "string" ? field : undefined;
+}
+
+/** The argument that says most about a call, on one line. */
+export function gist(input: Json | undefined): string {
+  const telling = ["command", "pattern", "path", "url", "query", "code"].map((key) => fieldOf(input, key));
+  const text = telling.find(Boolean) ?? JSON.stringify(input ?? {});
+  return text === "{}" ? "" : revealed(text.slice(0, 160).replace(/\s+/g, " "));
+}
+
+/** Spells out characters that could hide or reorder text, so that what is read is what would run. */
+export function revealed(text: string): string {
+  return text.replace(
+    /(?![\t\n\u200d]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (hidden) => `‹U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`,
+  );
+}
+
+export function isScripted(model: string): boolean {
+  return model.startsWith("scripted/");
+}

@@ -1,0 +1,49 @@
+import type { Decision } from "@reins/core";
+import type { RunSummary } from "@reins/host";
+import type { ComponentChildren, JSX } from "preact";
+import type { Status } from "../data/tree.ts";
+import { Icon, type IconName } from "./icon.tsx";
+
+export function Empty(props: { icon: IconName; title: string; children?: ComponentChildren }): JSX.Element {
+  return (
+    <div class="empty">
+      <Icon name={props.icon} />
+      <h2>{props.title}</h2>
+      {props.children && <p>{props.children}</p>}
+    </div>
+  );
+}
+
+export function Failure({ message }: { message: string | undefined }): JSX.Element | null {
+  return message === undefined ? null : (
+    <p class="callout is-failed" role="alert">
+      {message}
+    </p>
+  );
+}
+
+const verdicts: Record<Decision["decision"], Status> = { allow: "completed", ask: "waiting", deny: "failed" };
+
+export function Verdict({ decision }: { decision: Decision["decision"] }): JSX.Element {
+  return <span class={`pill is-${verdicts[decision]}`}>{decision}</span>;
+}
+
+export function Scripted(): JSX.Element {
+  return (
+    <span class="pill is-scripted" title="Its replies are fixed, and no model is called.">
+      scripted model
+    </span>
+  );
+}
+
+const looks: Record<RunSummary["status"], Status> = {
+  running: "running",
+  suspended: "waiting",
+  completed: "completed",
+  failed: "failed",
+  cancelled: "stopped",
+};
+
+export function standingOf(run: Pick<RunSummary, "status" | "abandoned">): { status: Status; label: string } {
+  return run.abandoned ? { status: "stopped", label: "abandoned" } : { status: looks[run.status], label: run.status };
+}

@@ -1,0 +1,30 @@
+import type { RunEvent } from "@reins/core";
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { type Clipped, get, runPath } from "../data/api.ts";
+import { useAction } from "../data/hooks.ts";
+import { Failure } from "./small.tsx";
+
+interface Props<Event> {
+  event: Clipped<Event>;
+  children(event: Event): ComponentChildren;
+}
+
+/** Shows an event as it came, and offers the whole of one whose large values were cut. */
+export function Whole<Event extends RunEvent>({ event, children }: Props<Event>): JSX.Element {
+  const [fetched, setFetched] = useState<Event>();
+  const { busy, error, run } = useAction();
+  const whole = fetched?.seq === event.seq ? fetched : undefined;
+  const load = async (): Promise<void> => setFetched(await get<Event>(runPath(event.runId, "events", event.seq ?? 0)));
+  return (
+    <>
+      {children(whole ?? event)}
+      {event.clipped && !whole && (
+        <button type="button" class="link" disabled={busy} onClick={() => run(load)}>
+          This was cut short. Load all of it
+        </button>
+      )}
+      <Failure message={error} />
+    </>
+  );
+}
