@@ -31,7 +31,11 @@ export function aboveMaxRisk(call: Call): Decision | undefined {
 /** No envelope at all is the empty one, so that a principal's own can never raise the default `maxRisk`. */
 function envelopesOf({ tool, envelopes, principal }: Call): Envelope[] {
   if (tool.source !== "action") return [];
-  return [...(envelopes.length > 0 ? envelopes : [{}]), ...(principal.envelope ? [principal.envelope] : [])];
+  // It only narrows, so where it names no risk the host's stands.
+  const own: Envelope[] = principal.envelope
+    ? [{ ...principal.envelope, maxRisk: principal.envelope.maxRisk ?? "high" }]
+    : [];
+  return [...(envelopes.length > 0 ? envelopes : [{}]), ...own];
 }
 
 function list(names: string[]): string {

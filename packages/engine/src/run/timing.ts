@@ -1,12 +1,30 @@
 import { setMaxListeners } from "node:events";
 
+const reactions = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Returns how to stop. Node walks a signal's listeners to add one, so thousands of calls in flight share a single one. */
+function onAbort(signal: AbortSignal, react: () => void): () => void {
+  const all = reactions.get(signal) ?? new Set();
+  if (!reactions.has(signal)) {
+    reactions.set(signal, all);
+    signal.addEventListener(
+      "abort",
+      () => {
+        for (const each of all) each();
+      },
+      { once: true },
+    );
+  }
+  all.add(react);
+  return () => all.delete(react);
+}
+
 /** Rejects with the signal's reason as soon as it aborts, even if `work` ignores it. */
 export function unlessAborted<Value>(signal: AbortSignal, work: Promise<Value>): Promise<Value> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason);
     if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    work.then(resolve, reject).finally(onAbort(signal, abort));
   });
 }
 
@@ -47,11 +65,11 @@ export async function withDeadline<Value>(
     if (grace > 0) timers.push(setTimeout(() => inner.abort(outer.reason), grace));
     else inner.abort(outer.reason);
   };
-  outer.addEventListener("abort", follow, { once: true });
+  const unfollow = onAbort(outer, follow);
   try {
     return await work(inner.signal);
   } finally {
-    outer.removeEventListener("abort", follow);
+    unfollow();
     for (const timer of timers) clearTimeout(timer);
   }
 }
