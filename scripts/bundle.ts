@@ -59,6 +59,9 @@ await build({
   },
 });
 
+const { writeJsonSchemas } = await import(pathToFileURL(join(dist, "formats.js")).href);
+await writeJsonSchemas(join(dist, "schemas"));
+
 for (const name of importable) {
   const folder = join(dist, "node_modules", name);
   mkdirSync(folder, { recursive: true });

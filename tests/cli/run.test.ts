@@ -40,8 +40,7 @@ test("the example runs with no key, says that its model is scripted, and leaves 
   const example = join(repository, "examples/research-brief");
   const before = readdirSync(example);
   const cwd = project();
-  const { scripts } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
-  const args = scripts.demo.split("bin/reins.js ")[1].split(" ");
+  const args = /bin\/reins.js (.*)/.exec(readFileSync(join(example, "README.md"), "utf8"))[1].split(" ");
   const inRepository = args.map((arg: string) => (arg.startsWith("examples/") ? join(repository, arg) : arg));
   const { code, stdout, stderr } = await reins(inRepository, { cwd });
 
@@ -165,5 +164,5 @@ test("init overwrites nothing, and adds no second configuration", async () => {
   const cwd = project(files);
   expect((await reins(["init"], { cwd })).code).toBe(0);
   for (const [name, content] of Object.entries(files)) expect(readFileSync(join(cwd, name), "utf8")).toBe(content);
-  expect(readdirSync(cwd).sort()).toEqual([...Object.keys(files), "policy.yaml"].sort());
+  expect(readdirSync(cwd).sort()).toEqual([...Object.keys(files), ".reins", "policy.yaml"].sort());
 });

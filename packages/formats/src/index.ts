@@ -1,6 +1,7 @@
 export { loadConfig, loadPolicy, loadVariables } from "./data-files.ts";
 export { findExperts } from "./experts/find.ts";
 export { loadExperts } from "./experts/load.ts";
+export { writeJsonSchemas } from "./json-schemas.ts";
 export { detectKind } from "./kind.ts";
 export { defineManifest, type LoadedManifest, loadManifest, parseManifest } from "./manifest.ts";
 export { loadMcpServers } from "./mcp-servers.ts";

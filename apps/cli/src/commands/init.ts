@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { provideSchemas, schemaComment } from "../editor-schemas.ts";
 import { commandLine } from "../next-steps.ts";
 import { printResult, tell } from "../output.ts";
 import { starterAgent, starterConfig, starterPolicy } from "../starter.ts";
@@ -19,10 +20,13 @@ export default async function init({ args: [given], flags }: Invocation): Promis
   const configs = ["reins.config.yaml", "reins.config.ts"].map((name) => join(folder, name));
   // A second configuration beside the user's own would compete with it.
   const config = flags.config ?? configs.find((path) => existsSync(path)) ?? join(folder, "reins.config.yaml");
+  const schemas = await provideSchemas(folder);
+  const start = (path: string, schema: string, content: string): Promise<Outcome> =>
+    create(path, schemaComment(path, join(schemas, schema)) + content);
   const files = [
-    await create(agent, starterAgent),
-    await create(join(dirname(config), "policy.yaml"), starterPolicy),
-    await create(config, starterConfig),
+    await start(agent, "manifest.json", starterAgent),
+    await start(join(dirname(config), "policy.yaml"), "policy.json", starterPolicy),
+    await start(config, "config.json", starterConfig),
     await ignoreStore(join(folder, ".gitignore")),
   ];
   await printResult(flags, files, () => columns(files.map(({ status, path }) => [status, path])));

@@ -7,10 +7,13 @@ export type Risk = z.infer<typeof riskSchema>;
 
 export const envelopeSchema = z.strictObject({
   actions: z.array(z.string()).optional().describe("Action names; `*` matches any text."),
-  realms: z.array(z.string()).optional(),
+  realms: z.array(z.string()).optional().describe("The realms that an Action may be in."),
   maxRisk: riskSchema.optional().describe("An Action above it asks. `medium` by default."),
   rate: z
-    .strictObject({ calls: z.int().min(0), per: durationSchema })
+    .strictObject({
+      calls: z.int().min(0).describe("How many."),
+      per: durationSchema.describe("The period, such as `1m`."),
+    })
     .optional()
     .describe("Action calls in any one period, over a run and its children."),
   blastRadius: z.int().min(0).optional().describe("Records that a run and its children may touch in all."),
@@ -29,9 +32,15 @@ export type AgentPrincipal = z.infer<typeof principalSchema>;
 export type PrincipalInput = z.input<typeof principalSchema>;
 
 export const constraintsSchema = z.strictObject({
-  timeoutMs: timeoutSchema.optional(),
-  maxOutputBytes: z.int().positive().optional(),
-  sandbox: z.strictObject({ readOnly: z.literal(true).optional(), network: z.literal(false).optional() }).optional(),
+  timeoutMs: timeoutSchema.optional().describe("For the call."),
+  maxOutputBytes: z.int().positive().optional().describe("Of the call's result."),
+  sandbox: z
+    .strictObject({
+      readOnly: z.literal(true).optional().describe("The command may not write to the workspace."),
+      network: z.literal(false).optional().describe("The command has no network."),
+    })
+    .optional()
+    .describe("Narrows a command's confinement."),
 });
 export type Constraints = z.infer<typeof constraintsSchema>;
 
@@ -48,8 +57,8 @@ export type Decision = z.infer<typeof decisionSchema>;
 export const ruleSchema = z.strictObject({
   tool: z.string().min(1).describe("A tool's name; `*` matches any text."),
   when: z.string().optional().describe("A condition over `input`, `principal` and `tool`."),
-  decision: verdictSchema,
-  reason: z.string().optional(),
-  constraints: constraintsSchema.optional(),
+  decision: verdictSchema.describe("`allow` lifts no denial, and nothing on the `ask` list."),
+  reason: z.string().optional().describe("Shown with the decision."),
+  constraints: constraintsSchema.optional().describe("Narrower limits for the calls that match."),
 });
 export type Rule = z.infer<typeof ruleSchema>;

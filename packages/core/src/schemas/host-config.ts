@@ -9,14 +9,14 @@ import { policySchema } from "./policy.ts";
 const name = z.string().min(1);
 const names = z.array(name);
 const count = z.int().positive().optional();
-const expanded = `\${NAME} and \${NAME:-default} read the environment.`;
-const strings = z.record(z.string(), z.string()).describe(expanded);
+const secret = `Write it as \`\${NAME}\`, to read it from the environment.`;
+const strings = z.record(z.string(), z.string());
 
 export const providerSchema = z.strictObject({
-  type: z.enum(["anthropic", "openai", "google", "openai-compatible"]),
-  baseUrl: name.optional(),
+  type: z.enum(["anthropic", "openai", "google", "openai-compatible"]).describe("The protocol that it speaks."),
+  baseUrl: name.optional().describe("The vendor's own by default. `openai-compatible` needs one."),
   apiKeyEnv: name.optional().describe("The environment variable that holds the key."),
-  headers: strings.optional(),
+  headers: strings.optional().describe("Sent with each request."),
   includeUsage: z.boolean().optional().describe("openai-compatible: ask for token counts. True by default."),
   supportsStructuredOutputs: z.boolean().optional().describe("openai-compatible: the server takes a JSON Schema."),
 });
@@ -24,10 +24,14 @@ export type ProviderConfig = z.infer<typeof providerSchema>;
 
 export const modelProfileSchema = z.strictObject({
   id: name.describe("`provider/model`."),
-  contextWindow: count,
-  maxOutputTokens: count,
+  contextWindow: count.describe("In tokens. By default what is known of the model, or else 128,000."),
+  maxOutputTokens: count.describe("The longest reply."),
   price: z
-    .strictObject({ input: z.number().min(0), output: z.number().min(0), cachedInput: z.number().min(0).optional() })
+    .strictObject({
+      input: z.number().min(0).describe("For tokens sent."),
+      output: z.number().min(0).describe("For tokens of the reply."),
+      cachedInput: z.number().min(0).optional().describe("For tokens read from the provider's cache."),
+    })
     .optional()
     .describe("US dollars for a million tokens."),
   reasoning: z.boolean().optional().describe("Whether to send it the policy's reasoning effort."),
@@ -36,45 +40,49 @@ export const modelProfileSchema = z.strictObject({
 export type ModelProfile = z.infer<typeof modelProfileSchema>;
 
 export const connectionSchema = z.strictObject({
-  command: name.optional(),
-  args: z.array(z.string()).optional(),
-  env: strings.optional(),
-  cwd: name.optional(),
+  command: name.optional().describe("Starts a server on stdio. Give one of `command`, `url` and `file`."),
+  args: z.array(z.string()).optional().describe("The command's arguments."),
+  env: strings.optional().describe("Added to the few variables that the command inherits."),
+  cwd: name.optional().describe("Where the command starts. The configuration's folder by default."),
   sandbox: z.boolean().optional().describe("Confine the server as the policy confines a command."),
-  url: name.optional(),
-  transport: z.enum(["streamable-http", "sse"]).optional(),
-  headers: strings.optional(),
+  url: name.optional().describe("A remote server."),
+  transport: z.enum(["streamable-http", "sse"]).optional().describe("`streamable-http` by default."),
+  headers: strings.optional().describe("Sent with each request to `url`."),
   auth: z
     .discriminatedUnion("type", [
-      z.strictObject({ type: z.literal("none") }),
-      z.strictObject({ type: z.literal("bearer"), token: name.describe(expanded) }),
-      z.strictObject({ type: z.literal("oauth"), profile: name.describe("Passed to the host's `credentials`.") }),
+      z.strictObject({ type: z.literal("none").describe("Send no token.") }),
+      z.strictObject({ type: z.literal("bearer").describe("Send `token`."), token: name.describe(secret) }),
       z.strictObject({
-        type: z.literal("client_credentials"),
-        clientId: name,
-        clientSecret: name.describe(expanded),
+        type: z.literal("oauth").describe("Ask the application for a token."),
+        profile: name.describe("Passed to the host's `credentials`."),
+      }),
+      z.strictObject({
+        type: z.literal("client_credentials").describe("Get a token from an OAuth server."),
+        clientId: name.describe("The OAuth client's id."),
+        clientSecret: name.describe(secret),
         issuer: name.optional().describe("The only authorization server that may be sent the secret."),
-        scopes: names.optional(),
+        scopes: names.optional().describe("The scopes to ask for."),
       }),
     ])
-    .optional(),
+    .optional()
+    .describe("How to authenticate to `url`."),
   file: name.optional().describe("A `.mcp.json` file that defines the server."),
   server: name.optional().describe("Its name in that file, if that is not the connection's."),
   mode: z.enum(["read", "read_write"]).optional().describe("`read` offers only `readTools`. `read_write` by default."),
   tools: names.optional().describe("The tools to offer. All by default."),
   readTools: names.optional().describe("The tools that change nothing. A server's own hints never count."),
   required: z.boolean().optional().describe("Fail the run if the server cannot be reached."),
-  connectTimeoutMs: timeoutSchema.optional(),
-  toolTimeoutMs: timeoutSchema.optional(),
+  connectTimeoutMs: timeoutSchema.optional().describe("To start and list its tools. 30 s by default."),
+  toolTimeoutMs: timeoutSchema.optional().describe("For one call. `limits.toolTimeoutMs` by default."),
 });
 export type ConnectionConfig = z.infer<typeof connectionSchema>;
 
 export const runtimeConfigSchema = z.strictObject({
   package: name.optional().describe("A third party's adapter."),
-  command: name.optional(),
+  command: name.optional().describe("The harness's program. Found on `PATH` by default."),
   model: name.optional().describe("The harness's own name for a model."),
   provider: name.optional().describe("Use this provider's base URL and key instead of the harness's login."),
-  env: strings.optional(),
+  env: strings.optional().describe("Added to the few variables that the harness inherits."),
   options: jsonObjectSchema.optional().describe("Passed to the adapter."),
 });
 export type RuntimeConfig = z.infer<typeof runtimeConfigSchema>;
@@ -84,8 +92,9 @@ export const limitsSchema = budgetSchema.extend({
   maxTurns: count.describe("Model calls in one task. 100 by default."),
   maxDepth: count.describe("Delegates and sub-runs within each other. 5 by default."),
   maxToolOutputBytes: count.describe("Of one result shown to a model; the rest is paged. 30,000 by default."),
+  codeMemoryBytes: count.describe("For the processes of one `code` step. 1 GiB by default."),
   toolTimeoutMs: timeoutSchema.optional().describe("For a tool with no limit of its own. 10 minutes by default."),
-  modelRetries: z.int().min(0).optional().describe("5 by default."),
+  modelRetries: z.int().min(0).optional().describe("Further tries of a model call that failed. 5 by default."),
   modelIdleMs: timeoutSchema.optional().describe("Silence after which a stream has stalled. 2 minutes by default."),
   maxRetryAfterMs: timeoutSchema.optional().describe("A longer Retry-After suspends the run. 2 minutes by default."),
   outputRepairs: z.int().min(0).optional().describe("Tries at mending an answer that fails its schema. 2 by default."),
@@ -95,44 +104,85 @@ export type Limits = z.infer<typeof limitsSchema>;
 
 /** A name, or a name with the adapter's own options, which the adapter checks. */
 function adapterChoice<const Names extends readonly [string, ...string[]]>(choices: Names) {
-  return z.union([z.enum(choices), z.object({ type: z.enum(choices) }).catchall(z.json())]);
+  return z.union([
+    z.enum(choices),
+    z.object({ type: z.enum(choices).describe("The same name, beside the adapter's own options.") }).catchall(z.json()),
+  ]);
 }
 
 export const hostConfigSchema = z.strictObject({
-  providers: z.record(name, providerSchema).optional(),
-  models: z.record(name, z.union([name, modelProfileSchema])).optional(),
-  policy: z.union([name, policySchema]).optional(),
-  rules: z.array(ruleSchema).optional(),
+  providers: z
+    .record(name, providerSchema)
+    .optional()
+    .describe("Model services. `anthropic`, `openai` and `google` need no entry."),
+  models: z
+    .record(name, z.union([name, modelProfileSchema]))
+    .optional()
+    .describe("`provider/model` or a profile, for `default`, a tier (`fast`, `balanced`, `powerful`) or any name."),
+  policy: z
+    .union([name, policySchema])
+    .optional()
+    .describe("A file, or the policy itself. By default: all tools, workspace-write, manual approval, no network."),
+  rules: z.array(ruleSchema).optional().describe("Judged before the policy's approval mode. The strictest match wins."),
   instructions: z.string().optional().describe("Put before every task's own instructions."),
-  store: name.optional().describe("sqlite:FILE, memory:, file:DIR or postgres://…"),
-  workspace: name.optional(),
-  sandbox: adapterChoice(["local", "docker", "modal", "none"]).optional(),
-  compute: adapterChoice(["inline", "process", "temporal", "modal"]).optional(),
-  artifacts: adapterChoice(["store", "s3"]).optional(),
-  connections: z.record(name, connectionSchema).optional(),
+  store: name
+    .optional()
+    .describe("`sqlite:FILE`, `memory:`, `file:DIR` or `postgres://…`. `sqlite:.reins/reins.db` by default."),
+  workspace: name.optional().describe("The folder that tools work in."),
+  sandbox: adapterChoice(["local", "docker", "modal", "none"])
+    .optional()
+    .describe("What confines commands and code. `local` by default."),
+  compute: adapterChoice(["inline", "process", "temporal", "modal"])
+    .optional()
+    .describe("Where runs execute. `inline`, in this process, by default."),
+  artifacts: adapterChoice(["store", "s3"])
+    .optional()
+    .describe("Where a run's files are kept. In the `store` by default."),
+  connections: z
+    .record(name, connectionSchema)
+    .optional()
+    .describe("MCP servers. Their tools are named `<connection>__<tool>`."),
   webhooks: z
     .strictObject({
       allow: names.optional().describe("URL patterns. Nothing is allowed by default."),
       secretEnv: name.optional().describe("The environment variable with the secret that signs each request."),
     })
-    .optional(),
+    .optional()
+    .describe("What `webhook` steps may call."),
   web: z
     .strictObject({
       allowPrivate: names.optional().describe("Private hosts that `web_fetch` may reach, as `host` or `host:port`."),
       search: z
-        .strictObject({ provider: z.enum(["searxng", "brave"]), url: name.optional(), apiKeyEnv: name.optional() })
-        .optional(),
+        .strictObject({
+          provider: z.enum(["searxng", "brave"]).describe("The search service."),
+          url: name.optional().describe("Its address. `searxng` needs one."),
+          apiKeyEnv: name.optional().describe("The environment variable that holds its key."),
+        })
+        .optional()
+        .describe("What `web_search` asks."),
     })
-    .optional(),
+    .optional()
+    .describe("Settings of `web_fetch` and `web_search`."),
   environment: names.optional().describe("Further variables that commands inherit and that code steps may set."),
-  runtimes: z.record(name, runtimeConfigSchema).optional(),
+  runtimes: z
+    .record(name, runtimeConfigSchema)
+    .optional()
+    .describe("Harnesses, by runtime name. One without an entry is found on `PATH` and uses its own login."),
   experts: z.union([name, names]).optional().describe("Further files or folders of Experts."),
   actions: name.optional().describe("A module whose default export is an array of Actions."),
-  envelope: envelopeSchema.optional(),
+  envelope: envelopeSchema
+    .optional()
+    .describe("The most that an agent may do through Actions. Only `maxRisk` restricts when left out."),
   codeMode: z
-    .strictObject({ cpuTime: durationSchema.optional(), memoryBytes: count, maxCalls: count, maxResultBytes: count })
-    .optional(),
-  limits: limitsSchema.optional(),
+    .strictObject({
+      cpuTime: durationSchema.optional().describe("Processor time, such as `5s`, the default. Waiting costs none."),
+      memoryBytes: count.describe("From 16 MiB to 2 GiB. 64 MiB by default."),
+      maxCalls: count.describe("Calls to the SDK. 10,000 by default."),
+      maxResultBytes: count.describe("Of what it returns, as JSON. 1 MiB by default."),
+    })
+    .optional()
+    .describe("Limits of one code-mode program or `script` step."),
+  limits: limitsSchema.optional().describe("Limits of every run."),
 });
 export type HostConfig = z.infer<typeof hostConfigSchema>;
 export type HostConfigInput = z.input<typeof hostConfigSchema>;

@@ -81,8 +81,12 @@ export const stepSchema: z.ZodType<Step, StepInput> = z.discriminatedUnion("type
 export const manifestSchema: z.ZodType<Manifest, ManifestInput> = manifestFieldsSchema.extend({ steps: stepsSchema });
 
 export const budgetSchema = z.strictObject({
-  maxTotalTokens: count,
-  maxCostUsd: z.number().positive().optional(),
+  maxTotalTokens: count.describe("Tokens for a run and its children. Past a budget, the run suspends."),
+  maxCostUsd: z
+    .number()
+    .positive()
+    .optional()
+    .describe("US dollars for a run and its children, by each model's `price`."),
   maxDurationMs: count.describe("Working time, summed over attempts."),
 });
 export type Budget = z.infer<typeof budgetSchema>;

@@ -12,14 +12,20 @@ const patterns = z.array(z.string().min(1));
 
 export const policySchema = z.strictObject({
   version: z.literal(1),
-  model: z.strictObject({ class: tierSchema, reasoning: reasoningSchema }),
+  model: z.strictObject({
+    class: tierSchema.describe("The tier of a task that names no model."),
+    reasoning: reasoningSchema.describe("The effort to ask of a model."),
+  }),
   runtime: z.strictObject({
-    filesystem: z.enum(["read-only", "workspace-write"]),
-    approval: z.enum(["manual", "guarded-auto", "full-auto"]),
-    network_access: z.boolean(),
+    filesystem: z.enum(["read-only", "workspace-write"]).describe("Whether the workspace may be written."),
+    approval: z
+      .enum(["manual", "guarded-auto", "full-auto"])
+      .describe("Ask before every write; before what is listed or unclear; or only before what is listed."),
+    network_access: z.boolean().describe("If false, commands have no network and the web tools ask."),
     tools: z
       .array(z.enum(builtInTools))
-      .refine((tools) => new Set(tools).size === tools.length, "List each tool once."),
+      .refine((tools) => new Set(tools).size === tools.length, "List each tool once.")
+      .describe("The built-in tools that an agent may be given."),
   }),
   safety: z.strictObject({
     protected_paths: patterns.describe("Neither read nor written. Patterns as in .gitignore."),
