@@ -21,7 +21,10 @@ import type {
 } from "@reins/core";
 import type { OpenRun, OpenRunOptions } from "./runs/open-api.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./runs/replay-api.ts";
+import type { PlannedStep, RunSummary } from "./runs/summary-api.ts";
 import type { ToolTrace } from "./runs/trace.ts";
+
+export type { PlannedStep, RunSummary };
 
 export type RunResult = { runId: string; usage: Usage } & (
   | { status: "completed"; output: Json }
@@ -95,20 +98,6 @@ export interface WorkOptions extends Pick<AttemptOptions, "ask"> {
   onStart?(run: Run): void;
 }
 
-export interface RunSummary {
-  id: string;
-  name: string;
-  tenant?: string;
-  status: RunStatus;
-  /** Its status is `running`, but no live worker holds it. */
-  abandoned: boolean;
-  /** Its status is `running`, and it is waiting for its first worker. */
-  queued?: boolean;
-  suspension?: Suspension;
-  createdAt: string;
-  updatedAt: string;
-}
-
 export interface RunDetail extends RunSummary {
   attempts: number;
   usage: Usage;
@@ -117,18 +106,6 @@ export interface RunDetail extends RunSummary {
   approvals: Approval[];
   /** The top-level steps, in manifest order. */
   steps: { id: string; type: string; status: "pending" | "started" | "completed" | "skipped" | "failed" }[];
-}
-
-export interface PlannedStep {
-  id: string;
-  type: string;
-  reads: string[];
-  writes: string[];
-  /** The siblings that it waits for. */
-  after: string[];
-  barrier: boolean;
-  /** A loop's or a sub-run's own steps. */
-  steps?: PlannedStep[];
 }
 
 export interface Validation {

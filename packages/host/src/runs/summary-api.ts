@@ -1,0 +1,28 @@
+// The inspector is type-checked against this file in a browser's globals, so it imports from core alone.
+import type { RunStatus, Suspension } from "@reins/core";
+
+export interface RunSummary {
+  id: string;
+  name: string;
+  tenant?: string;
+  status: RunStatus;
+  /** Its status is `running`, but no live worker holds it. */
+  abandoned: boolean;
+  /** Its status is `running`, and it is waiting for its first worker. */
+  queued?: boolean;
+  suspension?: Suspension;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export interface PlannedStep {
+  id: string;
+  type: string;
+  reads: string[];
+  writes: string[];
+  /** The siblings that it waits for. */
+  after: string[];
+  barrier: boolean;
+  /** A loop's or a sub-run's own steps. */
+  steps?: PlannedStep[];
+}
