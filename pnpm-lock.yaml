@@ -794,6 +794,9 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@reins/store-memory':
+        specifier: workspace:^
+        version: link:../stores/memory
       '@reins/testkit':
         specifier: workspace:^
         version: link:../testkit

@@ -119,7 +119,7 @@ export function ofType<Type extends RunEvent["type"]>(events: RunEvent[], type: 
 }
 
 function environment(extra: Options["env"]): NodeJS.ProcessEnv {
-  const withheld = /^(ANTHROPIC|OPENAI|GOOGLE|GEMINI|CURSOR|CODEX|CLAUDE)_|_API_KEY$|^FORCE_COLOR$/;
+  const withheld = /^(ANTHROPIC|OPENAI|GOOGLE|GEMINI|CURSOR|CODEX|CLAUDE|OTEL)_|_API_KEY$|^FORCE_COLOR$/;
   return { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !withheld.test(name))), ...extra };
 }
 

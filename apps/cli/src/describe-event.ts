@@ -12,7 +12,7 @@ export function placeOf({ path, stepId }: RunEvent): string {
 export function describeEvent(event: RunEvent): string {
   switch (event.type) {
     case "run.started":
-      return oneLine(event.name);
+      return oneLine(event.name) + (event.forkedFrom ? `, forked from ${event.forkedFrom.runId}` : "");
     case "run.resumed":
       return `attempt ${event.attempt}`;
     case "run.completed":

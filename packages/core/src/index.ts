@@ -6,6 +6,7 @@ export type * from "./contracts/model.ts";
 export type * from "./contracts/runtime.ts";
 export type * from "./contracts/sandbox.ts";
 export type * from "./contracts/store.ts";
+export type * from "./contracts/telemetry.ts";
 export type * from "./contracts/tool.ts";
 export * from "./error.ts";
 export * from "./names.ts";

@@ -42,6 +42,7 @@ import { serveQueue, work } from "./runs/work.ts";
 import { isInline } from "./setup/compute.ts";
 import { assemble, type Parts } from "./setup/parts.ts";
 import { openSettings, settingsFrom } from "./setup/settings.ts";
+import { withOtlp } from "./setup/telemetry.ts";
 
 /** A host from a configuration given in code. Relative paths start at the working folder. */
 export async function createHost(options: HostOptions = {}): Promise<Host> {
@@ -51,7 +52,7 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
 /** A host from a configuration file, as the `reins` command finds it. */
 export async function openHost(options: OpenOptions = {}): Promise<Host> {
   resolveOwnPackagesFrom(import.meta.url);
-  return hostOver(await assemble(await openSettings(options)), new Map());
+  return hostOver(await assemble(await withOtlp(await openSettings(options))), new Map());
 }
 
 /** `live` holds this process's attempts, and is shared with every tenant's view of the host. */

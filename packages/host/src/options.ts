@@ -15,6 +15,7 @@ import type {
   RuntimeConfig,
   Sandbox,
   Store,
+  Telemetry,
 } from "@reins/core";
 import type { ProposedCall } from "@reins/engine";
 
@@ -47,7 +48,7 @@ export interface HostOptions extends Omit<HostConfigInput, Replaced> {
   /** A compute given as an object stays open when the host closes. */
   compute?: HostConfigInput["compute"] | Compute;
   runtimes?: Record<string, RuntimeConfig | Runtime>;
-  actions?: string | Action<never, unknown>[];
+  actions?: string | Action<Record<string, unknown>>[];
   envelope?: EnvelopeInput | ((principal: AgentPrincipal) => Awaitable<EnvelopeInput>);
   instructions?:
     | string
@@ -61,6 +62,8 @@ export interface HostOptions extends Omit<HostConfigInput, Replaced> {
   redactResult?(output: Json, call: ProposedCall): Awaitable<Json>;
   /** Sees the events of every run in this process. Its failure fails no run. */
   onEvent?(event: RunEvent): unknown;
+  /** Such as `openTelemetry()` of `@reins/otel`. It takes the place of export by the OTEL_* variables. */
+  telemetry?: Telemetry;
   /** Supplies the token for a connection whose `auth.type` is `oauth`. */
   credentials?(request: { connection: string; profile: string }): Promise<string>;
 }

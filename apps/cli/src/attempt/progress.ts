@@ -76,7 +76,7 @@ function lineOf(event: RunEvent, place: string, took: string): Line | undefined 
     case "step.started":
       return { text: `▸ ${place}` };
     case "step.completed":
-      return { text: `✓ ${place}${took}`, style: "green" };
+      return { text: `✓ ${place}${event.kept ? " (kept)" : took}`, style: "green" };
     case "step.skipped":
       return { text: `- ${place} skipped`, style: "dim" };
     case "step.failed":

@@ -1,5 +1,5 @@
 import { jexlConditions } from "@reins/condition-jexl";
-import { type Confinement, type Isolate, type Problem, type RunEvent, refuseErrors, type Sandbox } from "@reins/core";
+import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbox } from "@reins/core";
 import { defaultLimits, type Services } from "@reins/engine";
 import { openArtifacts } from "./artifacts.ts";
 import { type OpenedCompute, openCompute } from "./compute.ts";
@@ -14,6 +14,7 @@ import { importPackage } from "./packages.ts";
 import { createRuntimes, type Runtimes } from "./runtimes.ts";
 import { hasMethod, type Settings } from "./settings.ts";
 import { type OpenedStore, openStore } from "./store.ts";
+import { createListeners } from "./telemetry.ts";
 import { createToolbox, type Toolbox } from "./toolbox.ts";
 import { isUrlPattern, matchesUrl } from "./webhooks.ts";
 
@@ -47,7 +48,14 @@ function checkSettings(settings: Settings): Problem[] {
       ? []
       : [{ severity: "error", path: ["connections", name], message: "Give exactly one of command, url and file." }],
   );
-  return [...checkRules(settings, options.conditions ?? jexlConditions), ...[...patterns, ...servers].map(locate)];
+  const { type, ...own } = typeof config.compute === "object" ? config.compute : { type: undefined };
+  const message = 'The compute "inline" takes no options.';
+  const idle: Problem[] =
+    type === "inline" && Object.keys(own).length > 0 ? [{ severity: "error", path: ["compute"], message }] : [];
+  return [
+    ...checkRules(settings, options.conditions ?? jexlConditions),
+    ...[...patterns, ...servers, ...idle].map(locate),
+  ];
 }
 
 async function openIsolate({ config, options, baseDir }: Settings): Promise<Isolate> {
@@ -83,7 +91,8 @@ export async function assemble(settings: Settings): Promise<Parts> {
     confinement,
     maxOutputBytes: limits.maxToolOutputBytes,
   });
-  const { onEvent, redactResult } = options;
+  const { redactResult } = options;
+  const listeners = createListeners(settings, storage.store);
   const { allow = [], secretEnv } = config.webhooks ?? {};
 
   const services: Services = {
@@ -92,7 +101,7 @@ export async function assemble(settings: Settings): Promise<Parts> {
     ...createGovernance(settings, { conditions, confinement }),
     ...{ runtime: runtimes.open, payer: runtimes.payer, tools: toolbox.tools, skill: connections.skill },
     instructions: createInstructions(settings, confinement),
-    observe: onEvent && ((event: RunEvent) => void (async () => onEvent(structuredClone(event)))().catch(() => {})),
+    observe: listeners.observe,
     redactResult: redactResult && (async (output, call) => redactResult(output, call)),
     webhooks: {
       allows: (url) => allow.some((pattern) => matchesUrl(pattern, url)),
@@ -112,6 +121,7 @@ export async function assemble(settings: Settings): Promise<Parts> {
 
   async function close(): Promise<void> {
     await Promise.allSettled([
+      listeners.close(),
       connections.close(),
       hasMethod(options.compute, "dispatch") || (await compute.loaded())?.compute.close(),
       (await isolate.loaded())?.close(),

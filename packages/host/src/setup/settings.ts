@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import {
   defaultPolicy,
@@ -14,9 +14,9 @@ import { loadConfig, loadPolicy, parseValue } from "@reins/formats";
 import type { OpenOptions } from "../api.ts";
 import type { HostOptions } from "../options.ts";
 
-export const configNames = ["yaml", "yml", "json", "toml", "ts", "mts", "js", "mjs"].map(
-  (type) => `reins.config.${type}`,
-);
+export const configNames = ["yaml", "yml", "ts", "mjs"].map((type) => `reins.config.${type}`);
+/** Read only when named, since each name that is looked for needs a placeholder in every sandbox. */
+const otherConfigNames = ["json", "toml", "mts", "js"].map((type) => `reins.config.${type}`);
 const callbacks = ["authorize", "redactResult", "onEvent", "credentials"];
 
 /** A host's configuration, checked, with its data apart from its objects. */
@@ -64,6 +64,7 @@ function dataOf(options: unknown): unknown {
     compute: "dispatch",
     codeMode: "start",
     conditions: "compile",
+    telemetry: "observe",
   };
   const entries = Object.entries(options as Record<string, unknown>).flatMap(([key, value]): [string, unknown][] => {
     const isCallback = typeof value === "function" && [...callbacks, "envelope", "instructions"].includes(key);
@@ -107,7 +108,15 @@ export function settingsFrom(options: HostOptions): Promise<Settings> {
 }
 
 function findConfig(cwd: string): string | undefined {
-  const found = configNames.filter((name) => existsSync(join(cwd, name)));
+  // While a command runs, the sandbox keeps an empty folder under each name that is free.
+  const isFile = (name: string): boolean => statSync(join(cwd, name), { throwIfNoEntry: false })?.isFile() === true;
+  const found = configNames.filter(isFile);
+  const other = found.length === 0 && otherConfigNames.find(isFile);
+  if (other) {
+    throw new ReinsError("INVALID_INPUT", `${other} is read only when it is named.`, {
+      hint: `Pass --config ${other}, or use one of ${configNames.join(", ")}.`,
+    });
+  }
   if (found.length <= 1) return found[0];
   throw new ReinsError("INVALID_INPUT", `This folder has both ${found.join(" and ")}.`, {
     hint: "Remove one, or choose with --config.",

@@ -1,0 +1,54 @@
+import { messageOf, type Problem, type RunEvent, type Store, type Telemetry } from "@reins/core";
+import { storedEvents } from "@reins/engine";
+import { problemOf } from "../definitions/preflight.ts";
+import { importPackage } from "./packages.ts";
+import type { Settings } from "./settings.ts";
+
+const flushWithinMs = 3000;
+const switchesOn = /^OTEL_(EXPORTER_OTLP_(TRACES_|METRICS_)?ENDPOINT|(TRACES|METRICS)_EXPORTER)$/;
+
+/** Adds export by OTLP if the environment asks for it and the configuration has no telemetry of its own. */
+export async function withOtlp(settings: Settings): Promise<Settings> {
+  const { options, baseDir } = settings;
+  const isAsked = Object.entries(process.env).some(
+    ([name, value = ""]) => switchesOn.test(name) && !["", "none"].includes(value.trim()),
+  );
+  if (!isAsked || options.telemetry || process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() === "true") return settings;
+  try {
+    const { openTelemetry, runIds } = await importPackage("@reins/otel", baseDir);
+    const { otlpFromEnvironment } = await importPackage("@reins/otlp", baseDir);
+    const ids = runIds();
+    const onFailure = (error: NodeJS.ErrnoException): void =>
+      console.warn(`warning: Telemetry could not be exported: ${messageOf(error) || error.code}`);
+    const { warnings, shutdown, ...providers } = await otlpFromEnvironment({ idGenerator: ids, onFailure });
+    const { observe, close } = openTelemetry({ ...providers, ids });
+    const telemetry: Telemetry = { observe, close: () => close().then(shutdown) };
+    return { ...settings, options: { ...options, telemetry }, warnings: [...settings.warnings, ...warnings] };
+  } catch (error) {
+    const problem = problemOf(error, "warning");
+    const warning: Problem = { ...problem, message: `No telemetry is exported. ${problem.message}` };
+    return { ...settings, warnings: [...settings.warnings, warning] };
+  }
+}
+
+/** The host's `telemetry` and `onEvent`, behind a wall that nothing they do gets through. */
+export function createListeners(
+  { options: { telemetry, onEvent } }: Settings,
+  store: Store,
+): { observe: ((event: RunEvent) => void) | undefined; close(): Promise<void> } {
+  const quietly = (work: () => unknown): Promise<unknown> => (async () => work())().catch(() => {});
+  function observe(event: RunEvent): void {
+    if (telemetry) quietly(() => telemetry.observe(event, () => storedEvents(store, event.runId, { position: 0 })));
+    if (onEvent) quietly(() => onEvent(structuredClone(event)));
+  }
+  return {
+    observe: telemetry || onEvent ? observe : undefined,
+    async close() {
+      if (!telemetry) return;
+      const late = Promise.withResolvers<void>();
+      const timer = setTimeout(late.resolve, flushWithinMs);
+      await Promise.race([quietly(() => telemetry.close()), late.promise]);
+      clearTimeout(timer);
+    },
+  };
+}

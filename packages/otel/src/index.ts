@@ -1,0 +1,2 @@
+export { type RunIds, runIds } from "./ids.ts";
+export { type OpenTelemetryOptions, openTelemetry } from "./telemetry.ts";
