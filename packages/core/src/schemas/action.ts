@@ -39,19 +39,20 @@ export interface ActionContext {
   runId: string;
 }
 
-/** The part of a Standard Schema that carries its type. */
-interface Typed<Value> {
-  readonly "~standard": { readonly types?: { readonly output: Value } | undefined };
+/** The part of a Standard Schema that carries its types. */
+interface Typed<Given, Parsed> {
+  readonly "~standard": { readonly types?: { readonly input: Given; readonly output: Parsed } | undefined };
 }
 
 type ActionFields = Omit<z.input<typeof actionSchema>, "input" | "output" | "blastRadius" | "dryRun" | "run">;
 
 export interface Action<Input = JsonObject, Output = unknown> extends ActionFields {
-  input?: Typed<Input> | JsonObject;
-  output?: Typed<Output> | JsonObject;
-  blastRadius?(input: Input): number;
-  dryRun?(input: Input, context: ActionContext): unknown;
-  run(input: Input, context: ActionContext): Output | Promise<Output>;
+  input?: Typed<unknown, Input> | JsonObject;
+  output?: Typed<Output, unknown> | JsonObject;
+  // Only the schemas decide the types: a function that disagrees with them is an error, not a wider type.
+  blastRadius?(input: NoInfer<Input>): number | Promise<number>;
+  dryRun?(input: NoInfer<Input>, context: ActionContext): unknown;
+  run(input: NoInfer<Input>, context: ActionContext): NoInfer<Output> | Promise<NoInfer<Output>>;
 }
 
 /** Infers the types of `run`, `dryRun` and `blastRadius` from the Action's schemas. */
