@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { chmod, link, mkdir, rm, writeFile } from "node:fs/promises";
+import type { Writable } from "node:stream";
 import { messageOf, ReinsError } from "@reins/core";
 import { systemPath } from "./tether.ts";
 
@@ -9,10 +10,24 @@ export interface Placeholder {
   path: string;
   /** Absent for a folder, which git does not see while it is empty. */
   content?: string;
+  /** The path is a link with this target. Nothing can be mounted over a link, so it is put back if it changes. */
+  link?: string;
 }
 
 export interface Hold {
   release(): Promise<void>;
+  /** The pipe whose closing tells its keeper that the host has died. */
+  lifeline?: Writable;
+}
+
+interface Duties {
+  before: string;
+  after: string;
+  env?: Record<string, string>;
+  /** Holds that must last until `after` has run, if the host dies. */
+  within?: Hold[];
+  /** The error to throw if `before` fails, given its standard error. */
+  refusal?(complaint: string): ReinsError;
 }
 
 /** The sticky bit marks a placeholder, whichever process made it. */
@@ -29,8 +44,33 @@ const placeholderKeeper = {
     \\( \\( -empty -o -type f -name commondir \\) -delete -o -exec chmod -t {} + \\)`,
 };
 
+/** What took a link's place is set aside and not removed, since a person may have put it there. */
+const linkKeeper = {
+  before: ":",
+  after: `while [ $# -gt 0 ]; do
+    [ "$(readlink "$1")" = "$2" ] || { mv -T "$1" "$1.rejected-$$"; ln -sT -- "$2" "$1"; }
+    shift 2
+  done`,
+};
+
 /** Makes placeholders, parents first, and keeps them until every command that needs them has ended. */
 export async function hold(workspace: string, placeholders: Placeholder[]): Promise<Hold> {
+  const links = placeholders.flatMap(({ path, link }) => (link === undefined ? [] : [path, link]));
+  const made = await holdMade(
+    workspace,
+    placeholders.filter(({ link }) => link === undefined),
+  );
+  if (links.length === 0) return made;
+  try {
+    const kept = await keeper(linkKeeper, links);
+    return { release: () => kept.release().then(made.release) };
+  } catch (error) {
+    await made.release();
+    throw error;
+  }
+}
+
+async function holdMade(workspace: string, placeholders: Placeholder[]): Promise<Hold> {
   if (placeholders.length === 0) return { release: async () => {} };
   const held = await keeper(placeholderKeeper, [workspace, ...placeholders.map(({ path }) => path).reverse()]);
   try {
@@ -63,13 +103,15 @@ async function make({ path, content }: Placeholder): Promise<void> {
 }
 
 /** A process that runs `after` on release or when the host dies, in which case it lets the sandbox end first. */
-export async function keeper({ before, after }: { before: string; after: string }, args: string[]): Promise<Hold> {
+export async function keeper(duties: Duties, args: string[]): Promise<Hold> {
+  const { before, after, env = { PATH: systemPath }, within = [], refusal } = duties;
   const script = `trap '' PIPE; ${before}; echo; read -r _ || sleep 0.2; ${after}`;
   const child = spawn("/bin/sh", ["-c", script, "sh", ...args], {
     cwd: "/",
-    env: { PATH: systemPath },
+    env,
     detached: true,
-  });
+    stdio: ["pipe", "pipe", "pipe", ...within.flatMap(({ lifeline }) => lifeline ?? [])],
+  }) as ChildProcessWithoutNullStreams;
   let complaint = "";
   child.stderr.on("data", (chunk) => {
     complaint += chunk;
@@ -78,11 +120,13 @@ export async function keeper({ before, after }: { before: string; after: string 
   const ended = new Promise<void>((done) => child.once("close", () => done()).once("error", () => done()));
   const ready = new Promise<boolean>((done) => child.stdout.once("data", () => done(true)));
   if (!(await Promise.race([ready, ended]))) {
+    if (refusal) throw refusal(complaint.trim());
     throw new ReinsError("SANDBOX_UNAVAILABLE", `The sandbox could not be prepared: ${complaint.trim()}`, {
       hint: "Check that the workspace exists, and that flock (from util-linux) and find are installed.",
     });
   }
   return {
+    lifeline: child.stdin,
     release() {
       child.stdin.end("\n");
       return ended;

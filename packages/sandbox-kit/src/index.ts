@@ -1,5 +1,7 @@
-export { type Hold, hold, type Placeholder } from "./hold.ts";
-export { type Layout, planLayout } from "./layout.ts";
+export { closingDescriptors } from "./descriptors.ts";
+export { type Hold, hold, keeper, type Placeholder } from "./hold.ts";
+export { imageEnvironment } from "./image.ts";
+export { clearPlaceholders, type Layout, planLayout } from "./layout.ts";
 export { type OutputBuffer, outputBuffer } from "./output.ts";
 export { contains } from "./paths.ts";
 export { type ProcessRequest, type ProcessResult, runProcess } from "./process.ts";

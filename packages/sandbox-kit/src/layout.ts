@@ -2,8 +2,9 @@ import { existsSync, lstatSync } from "node:fs";
 import { extname, join, relative } from "node:path";
 import { alwaysReadOnly } from "@reins/authority";
 import { type Confinement, ReinsError } from "@reins/core";
-import { type Placeholder, placeholderMark } from "./hold.ts";
-import { ancestors, contains, resolveLinks } from "./paths.ts";
+import { excluding } from "./git-exclude.ts";
+import { hold, type Placeholder, placeholderMark } from "./hold.ts";
+import { ancestors, contains, linksOnTheWay, resolveLinks } from "./paths.ts";
 import type { ProtectedMatch } from "./protected.ts";
 
 /** Each mount makes the next one slower, and about three times as many fail. */
@@ -20,6 +21,15 @@ export interface Layout {
   pinned: string[];
   /** To `hold` while the mounts exist. */
   placeholders: Placeholder[];
+  /** What to show in place of one of the locked files, so that git passes over the mounts. */
+  gitExclude?: { path: string; content: string };
+}
+
+/** Removes the placeholders that a power cut left behind, unless a command is using them. */
+export async function clearPlaceholders(confinement: Confinement): Promise<void> {
+  const { placeholders } = planLayout({ ...confinement, writable: true }, []);
+  const left = placeholders.filter(({ path, link }) => link === undefined && existsSync(path));
+  await (await hold(confinement.workspace, left)).release();
 }
 
 export function planLayout(confinement: Confinement, matches: ProtectedMatch[]): Layout {
@@ -28,6 +38,8 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
   const masked = new Map(matches.map((match) => [match.path, match]));
   const locked = new Set<string>();
   const placeholders = new Map<string, Placeholder>();
+  const followed = new Map<string, string>();
+  const exclude = join(workspace, ".git/info/exclude");
   const closing = matches.find(({ path }) => contains(path, workspace));
   if (closing) {
     throw new ReinsError(
@@ -42,6 +54,7 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
   /** Notes the placeholders that a path needs, and gives the path to mount over if that is in the workspace. */
   function reserve(named: string, content?: string): string | undefined {
     const path = resolveLinks(named);
+    if (path !== named) linksOnTheWay(named, followed);
     if (!contains(workspace, path)) return undefined;
     for (const step of [...ancestors(path, workspace), path]) {
       const stats = lstatSync(step, { throwIfNoEntry: false });
@@ -63,6 +76,7 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
           reserve(join(git, "config"), ""),
           reserve(join(git, "config.worktree"), ""),
           reserve(join(git, "commondir"), ".\n"),
+          resolveLinks(exclude) === exclude ? reserve(exclude, "") : undefined,
           ...settings.map((path) => reserve(path)),
         ]
       : [git, ...settings.filter((path) => !contains(git, path))].map((path) => reserve(path));
@@ -81,7 +95,12 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
   const masks = [...masked.values()].filter(({ path }) => !under(path, masked));
   const locks = [...locked].filter((path) => !masked.has(path) && !under(path, closed));
   const outermost = writable ? [...closed].filter((path) => contains(workspace, path) && !under(path, closed)) : [];
-  const pinned = [...new Set(outermost.flatMap((path) => ancestors(path, workspace)))];
+  const links = [...followed]
+    .filter(([path]) => contains(workspace, path) && !under(path, closed))
+    .map(([path, link]) => ({ path, link }));
+  const pinned = [
+    ...new Set([...outermost, ...links.map(({ path }) => path)].flatMap((path) => ancestors(path, workspace))),
+  ];
   if (masks.length + locks.length + pinned.length > mostMounts) {
     const example = relative(workspace, masks.at(-1)?.path ?? workspace);
     throw new ReinsError(
@@ -94,5 +113,11 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
   }
   const mounted = [...masks.map(({ path }) => path), ...locks];
   const needed = [...placeholders.values()].filter(({ path }) => mounted.some((mount) => contains(path, mount)));
-  return { writable, masked: masks, locked: locks, pinned, placeholders: needed };
+  const unseen = [...masks.map(({ path }) => path), ...locks.filter((path) => placeholders.has(path))].filter((path) =>
+    contains(workspace, path),
+  );
+  const gitExclude = locks.includes(exclude)
+    ? { path: exclude, content: excluding(exclude, workspace, unseen) }
+    : undefined;
+  return { writable, masked: masks, locked: locks, pinned, placeholders: [...needed, ...links], gitExclude };
 }

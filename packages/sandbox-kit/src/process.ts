@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
 import type { Duplex, Writable } from "node:stream";
 import { type ExecRequest, type ExecResult, messageOf, ReinsError } from "@reins/core";
+import { closingDescriptors } from "./descriptors.ts";
 import { watchMemory } from "./memory.ts";
 import { outputBuffer } from "./output.ts";
 
@@ -13,8 +14,8 @@ const killed = 128 + constants.signals.SIGKILL;
 export interface ProcessRequest
   extends Pick<ExecRequest, "argv" | "env" | "timeoutMs" | "maxOutputBytes" | "memoryBytes" | "signal"> {
   cwd: string;
-  /** Readable on descriptor 4, for what should not appear in the list of processes. */
-  privateInput?: string;
+  /** Readable on descriptors 4 and up, for what should not appear in the list of processes. */
+  privateInputs?: string[];
 }
 
 export interface ProcessResult {
@@ -40,7 +41,7 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   });
   // A program that ends without reading its end of a pipe resets it.
   for (const stream of child.stdio) stream?.on("error", () => {});
-  (child.stdio[4] as Writable | undefined)?.end(request.privateInput);
+  for (const [at, text] of request.privateInputs?.entries() ?? []) (child.stdio[4 + at] as Writable).end(text);
 
   const ending = new AbortController();
   let stopped: ExecResult["stopped"];
@@ -72,9 +73,10 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   return { started, result };
 }
 
-async function start({ argv: [program = "", ...args], cwd, env, privateInput }: ProcessRequest): Promise<ChildProcess> {
+async function start({ argv, cwd, env, privateInputs = [] }: ProcessRequest): Promise<ChildProcess> {
   try {
-    const pipes = Array<"pipe">(privateInput === undefined ? 3 : 4).fill("pipe");
+    const pipes = Array<"pipe">(3 + privateInputs.length).fill("pipe");
+    const [program = "", ...args] = closingDescriptors(argv, pipes.length);
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", ...pipes] });
     if (child.pid === undefined) await new Promise((_, failed) => child.once("error", failed));
     return child;

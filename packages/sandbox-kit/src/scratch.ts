@@ -1,24 +1,32 @@
+import { execFile } from "node:child_process";
 import { constants } from "node:fs";
 import { lstat, mkdir, open, opendir, realpath, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type ExecRequest, type ExecResult, messageOf, ReinsError, type SandboxFile } from "@reins/core";
-import { keeper } from "./hold.ts";
+import { type Hold, keeper } from "./hold.ts";
 import { contains } from "./paths.ts";
+import { systemPath } from "./tether.ts";
 
 type Scratch = NonNullable<ExecRequest["scratch"]>;
 
 /** Folders and links are not collected, but walking them takes time too. */
 const mostOtherEntries = 10_000;
+/** Disk space for work in progress, beyond the input files and the most that the output may hold. */
+const workingBytes = 1024 ** 3;
+const pollMs = 250;
 const remover = { before: ":", after: 'rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }' };
 
 /**
  * Calls `run` with a fresh folder that holds the files and an empty `output/`, and an empty one for temporary files.
  * Adds the output to the result unless the command was stopped. Both folders are removed, even if the host dies.
+ * `overfull` aborts if they outgrow their room. `run` should then stop, and the call rejects with `OUTPUT_LIMIT`.
  */
 export async function withScratch(
   scratch: Scratch,
-  run: (folder: string, temporary: string) => Promise<ExecResult>,
+  run: (folder: string, temporary: string, held: Hold, overfull: AbortSignal) => Promise<ExecResult>,
+  room: number = workingBytes,
 ): Promise<ExecResult> {
   const root = join(await realpath(tmpdir()), `reins-scratch-${crypto.randomUUID()}`);
   const [folder, temporary] = [join(root, "work"), join(root, "tmp")];
@@ -37,10 +45,28 @@ export async function withScratch(
       await mkdir(dirname(path), { recursive: true });
       await writeFile(path, content);
     }
-    const result = await run(folder, temporary);
+    const limit = scratch.files.reduce((sum, { content }) => sum + content.length, room + scratch.maxBytes);
+    const [overfull, done] = [new AbortController(), new AbortController()];
+    void watchSize(root, limit, done.signal, () => overfull.abort());
+    const result = await run(folder, temporary, held, overfull.signal).finally(() => done.abort());
+    if (overfull.signal.aborted) {
+      throw new ReinsError("OUTPUT_LIMIT", `The step's files came to take more than ${limit} bytes of disk.`, {
+        hint: "Remove temporary files as the step goes, or raise `artifacts.maxBytes` for the host.",
+      });
+    }
     return { ...result, files: result.stopped ? [] : await collectOutput(join(folder, "output"), scratch) };
   } finally {
     await held.release();
+  }
+}
+
+async function watchSize(folder: string, limit: number, done: AbortSignal, onExceeded: () => void): Promise<void> {
+  while (await sleep(pollMs, true, { signal: done }).catch(() => false)) {
+    // A file that vanishes meanwhile makes du fail, but it still prints the total.
+    const total = await new Promise<string>((measured) =>
+      execFile("du", ["-sk", folder], { env: { PATH: systemPath }, signal: done }, (_, stdout) => measured(stdout)),
+    );
+    if (Number.parseInt(total, 10) * 1024 > limit && !done.aborted) return onExceeded();
   }
 }
 
@@ -51,7 +77,7 @@ export async function collectOutput(folder: string, limits: Omit<Scratch, "files
   let others = 0;
   const refuse = (what: string): never => {
     throw new ReinsError("OUTPUT_LIMIT", `The output folder holds more than ${what}.`, {
-      hint: "Write fewer or smaller files there, or raise the host's limit.",
+      hint: "Write fewer or smaller files there, or raise `artifacts.maxFiles` or `artifacts.maxBytes` for the host.",
     });
   };
 

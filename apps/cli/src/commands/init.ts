@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { ReinsError } from "@reins/core";
 import { provideSchemas, schemaComment } from "../editor-schemas.ts";
 import { commandLine } from "../next-steps.ts";
 import { printResult, tell } from "../output.ts";
@@ -17,9 +18,14 @@ export default async function init({ args: [given], flags }: Invocation): Promis
   const folder = given ?? dirname(flags.config ?? ".");
   await mkdir(folder, { recursive: true });
   const agent = join(folder, "agent.yaml");
-  const configs = ["reins.config.yaml", "reins.config.ts"].map((name) => join(folder, name));
+  const configs = ["yaml", "yml", "ts", "mjs"].map((type) => join(folder, `reins.config.${type}`));
   // A second configuration beside the user's own would compete with it.
-  const config = flags.config ?? configs.find((path) => existsSync(path)) ?? join(folder, "reins.config.yaml");
+  const config = flags.config ?? configs.find((path) => look(path)?.isFile()) ?? join(folder, "reins.config.yaml");
+  if (look(config)?.isDirectory()) {
+    throw new ReinsError("INVALID_INPUT", `${config} is a folder, as it is while an agent's command runs here.`, {
+      hint: "Wait for that command to end. If none is running, remove the folder.",
+    });
+  }
   const schemas = await provideSchemas(folder);
   const start = (path: string, schema: string, content: string): Promise<Outcome> =>
     create(path, schemaComment(path, join(schemas, schema)) + content);
@@ -33,6 +39,10 @@ export default async function init({ args: [given], flags }: Invocation): Promis
   const located = folder === "." ? flags : { config };
   tell("\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or GOOGLE_GENERATIVE_AI_API_KEY, then:");
   tell(`  ${commandLine(located, "run", agent, "--var", "topic=tides")}`);
+}
+
+function look(path: string): Stats | undefined {
+  return statSync(path, { throwIfNoEntry: false });
 }
 
 async function create(path: string, content: string): Promise<Outcome> {

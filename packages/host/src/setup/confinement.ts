@@ -55,14 +55,24 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
   const { workspace, home } = placeOf(settings);
   // A link's own place counts as well as its target, or replacing the link would replace the file.
   const both = (paths: string[]): string[] => [
-    ...new Set(paths.flatMap((path) => [join(realPath(dirname(path)), basename(path)), realPath(path)])),
+    ...new Set(paths.flatMap((path) => [path, join(realPath(dirname(path)), basename(path)), realPath(path)])),
   ];
-  return {
+  const confinement = {
     ...{ workspace, home, protectedPaths: safety.protected_paths },
     ...{ writable: runtime.filesystem === "workspace-write", network: runtime.network_access },
     readOnlyPaths: both([...hostFiles(settings), ...alwaysReadOnly.map((path) => join(workspace, path))]),
     hiddenPaths: both(storePaths),
   };
+  if (confinement.readOnlyPaths.some(isPlaceholder)) {
+    // Only tidying: a sandbox that cannot work says so when it is needed.
+    await (await import("@reins/sandbox-local")).clearPlaceholders(confinement).catch(() => {});
+  }
+  return confinement;
+}
+
+/** The sandbox marks with the sticky bit what it puts in the place of a missing host file. */
+function isPlaceholder(path: string): boolean {
+  return kindOf(path) === "folder" && ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o1000) !== 0;
 }
 
 export async function openSandbox({ config, options, baseDir }: Settings): Promise<Sandbox> {

@@ -4,6 +4,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
 import { type Confinement, messageOf, ReinsError } from "@reins/core";
 import {
+  closingDescriptors,
   contains,
   type Hold,
   hold,
@@ -24,14 +25,17 @@ const lastResort = "or set `sandbox: docker`, or `sandbox: none` to run commands
 export function bubblewrap(): Confiner {
   const findProtected = protectedFinder();
 
-  async function prepare(confinement: Confinement, place: Place): Promise<{ options: string[]; held: Hold }> {
+  async function prepare(
+    confinement: Confinement,
+    place: Place,
+  ): Promise<{ options: string[]; held: Hold } & Pick<Layout, "gitExclude">> {
     const { workspace } = confinement;
     const layout: Layout = place.temporary
       ? planLayout({ ...confinement, writable: false }, await findProtected(confinement, [workspace]))
       : planLayout(confinement, await findProtected(confinement));
     const network = confinement.network && !place.temporary ? ["--share-net"] : [];
     const options = [...isolation, ...network, ...mountOptions(confinement, layout, place)];
-    return { options, held: await hold(workspace, layout.placeholders) };
+    return { options, gitExclude: layout.gitExclude, held: await hold(workspace, layout.placeholders) };
   }
 
   return {
@@ -52,12 +56,13 @@ export function bubblewrap(): Confiner {
             hint: "Remove it.",
           });
         }
-        const { options, held } = await prepare(ready.confinement, place);
+        const { options, gitExclude, held } = await prepare(ready.confinement, place);
+        options.push("--chdir", place.cwd, ...(gitExclude ? ["--ro-bind-data", "5", gitExclude.path] : []));
         try {
           const { started, result } = await runProcess({
             ...ready,
             argv: [program, "--args", "4", ...firstProcess, ...tether(ready.argv, "kill -KILL $$")],
-            privateInput: `${[...options, ...variables].join("\0")}\0`,
+            privateInputs: [`${[...options, ...variables].join("\0")}\0`, ...(gitExclude ? [gitExclude.content] : [])],
             env: {},
             cwd: "/",
           });
@@ -71,7 +76,9 @@ export function bubblewrap(): Confiner {
     async wrap(argv, confinement) {
       const program = locate(confinement.workspace);
       const { options, held } = await prepare(confinement, { cwd: confinement.workspace });
-      return { argv: [program, ...options, "--setenv", "TMPDIR", "/tmp", "--", ...argv], dispose: held.release };
+      // With no --chdir, the program stays in the folder that its caller starts it in.
+      const confined = [program, ...options, "--setenv", "TMPDIR", "/tmp", "--", ...argv];
+      return { argv: closingDescriptors(confined, 2), dispose: held.release };
     },
   };
 }

@@ -1,2 +1,3 @@
+export { clearPlaceholders } from "@reins/sandbox-kit";
 export { localSandbox } from "./local.ts";
 export { unconfined } from "./unconfined.ts";

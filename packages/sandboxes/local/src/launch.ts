@@ -26,14 +26,19 @@ export async function launch(
   run: (request: ExecRequest, place: Place) => Promise<ExecResult>,
 ): Promise<ExecResult> {
   const { scratch, confinement, memoryBytes } = request;
-  const runIn = async (place: Place): Promise<ExecResult> => {
-    const result = await run({ ...request, argv: withMemoryLimit(request), env: environment(request, place) }, place);
+  const runIn = async (place: Place, signal: AbortSignal): Promise<ExecResult> => {
+    const result = await run(
+      { ...request, signal, argv: withMemoryLimit(request), env: environment(request, place) },
+      place,
+    );
     const failed = memoryBytes !== undefined && result.exitCode !== 0 && !result.stopped;
     return failed && allocationFailure.test(result.stderr) ? { ...result, stopped: "memory" } : result;
   };
   return scratch
-    ? withScratch(scratch, (cwd, temporary) => runIn({ cwd, temporary }))
-    : runIn({ cwd: confinement.workspace });
+    ? withScratch(scratch, (cwd, temporary, _held, overfull) =>
+        runIn({ cwd, temporary }, AbortSignal.any([request.signal, overfull])),
+      )
+    : runIn({ cwd: confinement.workspace }, request.signal);
 }
 
 function environment({ env, confinement }: ExecRequest, { cwd, temporary }: Place): Record<string, string> {

@@ -48,7 +48,6 @@ export function mountOptions(confinement: Confinement, layout: Layout, { cwd, te
   return [
     ...mounts.sort((a, b) => depth(a) - depth(b)).flat(),
     ...sealed.flatMap((folder) => ["--remount-ro", folder]),
-    ...["--chdir", cwd],
   ];
 }
 

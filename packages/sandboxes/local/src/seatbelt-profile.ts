@@ -32,6 +32,7 @@ export interface Folders {
 /** A profile for sandbox-exec. Of two rules that match, the later one holds. */
 export function seatbeltProfile({ workspace, network }: Confinement, layout: Layout, folders: Folders): string {
   const { own, shared, scratch } = folders;
+  const links = layout.placeholders.filter(({ link }) => link !== undefined).map(({ path }) => path);
   return [
     ...basics,
     ...(network && !scratch ? online : []),
@@ -42,7 +43,7 @@ export function seatbeltProfile({ workspace, network }: Confinement, layout: Lay
       ...own,
       ...(layout.writable && !scratch ? [workspace] : []),
     ]),
-    ...rule("deny file-write-unlink", "literal", [workspace, ...layout.pinned]),
+    ...rule("deny file-write-unlink", "literal", [workspace, ...layout.pinned, ...links]),
     ...rule("deny file-write* file-link", "subpath", layout.locked),
     ...rule(
       "deny file-read-data file-write* file-link",

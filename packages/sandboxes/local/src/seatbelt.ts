@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type Confinement, messageOf, ReinsError } from "@reins/core";
-import { planLayout, protectedFinder, runProcess, tether } from "@reins/sandbox-kit";
+import { closingDescriptors, planLayout, protectedFinder, runProcess, tether } from "@reins/sandbox-kit";
 import { type Confiner, launch, type Place } from "./launch.ts";
 import { seatbeltProfile } from "./seatbelt-profile.ts";
 
@@ -71,7 +71,7 @@ export function seatbelt(): Confiner {
     async wrap(argv, confinement) {
       await probe();
       const prepared = await prepare(confinement, { cwd: confinement.workspace });
-      return { argv: [...prepared.argv, ...argv], dispose: prepared.dispose };
+      return { argv: closingDescriptors([...prepared.argv, ...argv], 2), dispose: prepared.dispose };
     },
   };
 }
