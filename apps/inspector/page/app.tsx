@@ -56,8 +56,11 @@ export function App(): JSX.Element {
 
   return (
     <div class="app">
+      <button type="button" class="button skip" onClick={() => document.querySelector("main")?.focus()}>
+        Skip the list of runs
+      </button>
       <Sidebar {...{ runs, filter, id, tab, inInbox }} onFilter={setFilter} waiting={approvals.length} />
-      <main>
+      <main tabIndex={-1}>
         <Failure message={listed.error?.message} />
         {inInbox && <Inbox approvals={approvals} runs={runs} />}
         {id && (

@@ -31,7 +31,9 @@ export function ApprovalCard(props: { approval: Clipped<Approval>; runName?: str
   const { id, runId, kind, input, preview } = approval;
   const isQuestion = kind === "input";
 
-  async function answer(verdict: "approve" | "deny"): Promise<void> {
+  async function answer(verdict: "approve" | "deny", click: MouseEvent): Promise<void> {
+    // The second half of a double click could land on the next card.
+    if (click.detail > 1) return;
     const body = { ...(note && { note }), ...(isQuestion && verdict === "approve" && { response }) };
     setAnswered(await run(() => post(`approvals/${encodeURIComponent(id)}/${verdict}`, body)));
   }
@@ -80,14 +82,14 @@ export function ApprovalCard(props: { approval: Clipped<Approval>; runName?: str
           value={note}
           onInput={(event) => setNote(event.currentTarget.value)}
         />
-        <button type="button" class="button" disabled={busy || answered} onClick={() => answer("deny")}>
+        <button type="button" class="button" disabled={busy || answered} onClick={(click) => answer("deny", click)}>
           {isQuestion ? "Decline" : "Deny"}
         </button>
         <button
           type="button"
           class="button primary"
           disabled={busy || answered || approval.clipped || (isQuestion && response.trim() === "")}
-          onClick={() => answer("approve")}
+          onClick={(click) => answer("approve", click)}
         >
           {isQuestion ? "Answer" : "Approve"}
         </button>

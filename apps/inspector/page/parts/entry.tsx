@@ -1,10 +1,10 @@
 import type { EventOf, Json, Message, Part, RunEvent } from "@reins/core";
 import type { JSX } from "preact";
-import { asText, count, dollars, duration, fieldOf, gist, isScripted, plural, revealed } from "../data/format.ts";
+import { asText, count, dollars, duration, fieldOf, gist, plural, revealed } from "../data/format.ts";
 import { durationOf, type Item } from "../data/tree.ts";
 import { Preview } from "./approval.tsx";
 import { Icon, iconOf, StatusIcon } from "./icon.tsx";
-import { Scripted, Verdict } from "./small.tsx";
+import { Verdict } from "./small.tsx";
 import { Fold, Text, Value } from "./text.tsx";
 import { Whole } from "./whole.tsx";
 
@@ -155,6 +155,7 @@ function subtitleOf({ kind, type, task, proposal, reply }: Item): string {
 /** One item of a run, without its children. `open` unfolds its arguments and its result. */
 export function Entry({ item, now, open }: { item: Item; now: number; open: boolean }): JSX.Element {
   const { kind, task, proposal, decision, reply, draft, outcome } = item;
+  const repeatsReply = task !== undefined && item.status === "completed";
   const figures = [
     item.tokens > 0 && plural(item.tokens, "token"),
     item.costUsd > 0 && dollars(item.costUsd),
@@ -167,7 +168,6 @@ export function Entry({ item, now, open }: { item: Item; now: number; open: bool
           <Icon name={iconOf(item)} />
         </span>
         <h3>{revealed(item.label)}</h3>
-        {kind === "turn" && isScripted(item.label) && <Scripted />}
         <span class="subtitle">{subtitleOf(item)}</span>
         <span class="figures">{figures.filter(Boolean).join(" · ")}</span>
         <StatusIcon status={item.status} />
@@ -190,7 +190,7 @@ export function Entry({ item, now, open }: { item: Item; now: number; open: bool
           </div>
         )}
         <Notes item={item} />
-        {outcome && <Whole event={outcome}>{(whole) => <Outcome event={whole} open={open && !task} />}</Whole>}
+        {outcome && !repeatsReply && <Whole event={outcome}>{(whole) => <Outcome event={whole} open={open} />}</Whole>}
       </div>
     </article>
   );

@@ -43,10 +43,14 @@ function coloured(text: string, look: Look): ComponentChildren {
 /** Text from a model, a tool or a file. It only ever becomes text nodes, and a long one is shown a part at a time. */
 export function Text({ text, look }: { text: string; look: Look }): JSX.Element {
   const [scale, setScale] = useState(1);
-  const head = text
-    .slice(0, firstCharacters * scale)
-    .split("\n", firstLines * scale)
-    .join("\n");
+  // The end of a command is never out of sight of someone who approves it.
+  const head =
+    look === "command"
+      ? text
+      : text
+          .slice(0, firstCharacters * scale)
+          .split("\n", firstLines * scale)
+          .join("\n");
   const rest = text.trimEnd().length - head.length;
   return (
     <div class={`text ${look}`}>

@@ -15,6 +15,7 @@ import { Calls } from "./calls.tsx";
 import { Graph } from "./graph.tsx";
 import { Standing } from "./standing.tsx";
 import { Timeline } from "./timeline.tsx";
+import { Trail } from "./trail.tsx";
 import { Transcript } from "./transcript.tsx";
 import { Usage } from "./usage.tsx";
 import type { ViewProps } from "./view.ts";
@@ -131,14 +132,7 @@ export function RunPage({ id, tab, summary, approvals }: Props): JSX.Element {
           </div>
           {shown && (
             <>
-              <header class="crumb">
-                <code>{shown.path}</code>
-                {selected && (
-                  <button type="button" class="plain" aria-label="Close" onClick={() => onSelect(undefined)}>
-                    <Icon name="close" />
-                  </button>
-                )}
-              </header>
+              <Trail item={shown} onSelect={onSelect} closable={selected !== undefined} />
               <Transcript key={shown.id} item={shown} now={now} live={live && shown.status === "running"} />
             </>
           )}

@@ -43,7 +43,9 @@ export function Usage({ record, onSelect }: ViewProps): JSX.Element {
         <thead>
           <tr>
             {["Step", "Share", "Tokens", "Cost"].map((title) => (
-              <th key={title}>{title}</th>
+              <th key={title} class={title.toLowerCase()}>
+                {title}
+              </th>
             ))}
           </tr>
         </thead>

@@ -1,0 +1,202 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { createHost } from "@reins/host";
+import { serve } from "@reins/server";
+import { scriptedModel } from "@reins/testkit";
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { project, reins, start } from "../../../tests/support/cli.ts";
+import { needs } from "../../../tests/support/services.ts";
+import { page as inspector } from "../src/index.ts";
+import { files, hostile, release, releaseHost } from "./scene.ts";
+
+const executablePath = (process.env.PATH ?? "")
+  .split(delimiter)
+  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+  .find((file) => existsSync(file));
+
+const manifestOf = (name, ...steps) => ({ schemaVersion: "1.0", name, steps });
+const ask = { id: "ask", type: "prompt", prompt: "Hello" };
+const scripted = (script) => ({ store: "memory:", models: { default: scriptedModel(script) } });
+
+describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector in Chromium", () => {
+  let browser = null;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath });
+  });
+  afterAll(() => browser?.close());
+
+  /** Any script error, breach of the content policy or request to another origin fails the test. */
+  async function visit(address) {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (line) => /Content.Security|Trusted/i.test(line.text()) && faults.push(line.text()));
+    page.on("request", (sent) => new URL(sent.url()).origin !== new URL(address).origin && faults.push(sent.url()));
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(address);
+    const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" });
+    const reaches = (status) => page.getByLabel("Status", { exact: true }).getByText(status).waitFor();
+    return { page, button, reaches, details: page.getByRole("complementary") };
+  }
+
+  async function served(options) {
+    const host = await createHost(options);
+    const server = await serve(host, { page: inspector, by: "ada" });
+    onTestFinished(async () => {
+      await server.close();
+      await host.close();
+    });
+    return { host, server, open: () => visit(`${server.url}/#token=${server.token}`) };
+  }
+
+  test("an operator watches a live run, approves its edit, and sees it finish with the model's markup as text", async () => {
+    const folder = project(files);
+    const gate = Promise.withResolvers();
+    const { host, open } = await served(releaseHost(folder, { gate: gate.promise, announcement: hostile }));
+    const { page, button, reaches, details } = await open();
+    await page.getByText("No runs yet").waitFor();
+
+    await host.run(release);
+    await button(/^highlights.*running/).waitFor();
+    await button(/^announce.*pending/).waitFor();
+    gate.resolve();
+    await details.locator(".added", { hasText: "+## 2.4.0" }).waitFor();
+    expect(readFileSync(join(folder, "CHANGELOG.md"), "utf8")).not.toContain("2.4.0");
+    await page.getByLabel("Note").fill("Looks right.");
+    await button("Approve").click();
+    await reaches("completed");
+
+    expect(readFileSync(join(folder, "CHANGELOG.md"), "utf8")).toContain("2.4.0");
+    await details.getByText(hostile).waitFor();
+    await page.locator(".top").getByText("scripted model").waitFor();
+    await page.getByRole("link", { name: "timeline" }).click();
+    await page.getByText("attempt 2").waitFor();
+    await page.getByRole("option", { name: /^run_code/ }).click();
+    await details.getByText("sdk.issues.get").waitFor();
+    expect(await details.getByRole("heading", { name: "issues__get" }).count()).toBe(3);
+    await page.getByRole("link", { name: "calls" }).click();
+    await page.getByRole("option", { name: /read \.env deny safety\.protected_paths/ }).click();
+    await button("delegate__reader").click();
+    await details.getByText("It is 2.3.1.").waitFor();
+    await page.getByRole("option", { name: /^edit/ }).click();
+    await details.getByText(/Approved by ada.*Looks right/).waitFor();
+    await page.getByRole("link", { name: "transcript" }).click();
+    await page.getByRole("region", { name: "Transcript" }).getByText(hostile).waitFor();
+    expect(
+      await page.evaluate(() => [window.hacked, document.querySelectorAll("main :is(script, img)").length]),
+    ).toEqual([undefined, 0]);
+    expect(page.url()).not.toContain("token");
+  });
+
+  test("text shows while the model is still writing it, and the run can be cancelled", async () => {
+    const reply = Promise.withResolvers();
+    const { host, open } = await served(scripted(() => reply.promise));
+    await host.run(manifestOf("slow", ask));
+    const { page, button, reaches, details } = await open();
+    await details.locator(".streaming").waitFor();
+
+    reply.resolve({ text: "The first half. The second half", stall: true });
+
+    await details.locator(".streaming", { hasText: "The first half." }).waitFor();
+    page.on("dialog", (dialog) => dialog.accept());
+    await button("Cancel run").click();
+    await reaches("cancelled");
+  });
+
+  test("a question is answered and a command denied from the inbox, by keyboard", async () => {
+    const tools = { askUser: { inputSchema: { type: "object" } } };
+    const expert = { key: "planner", instruction: "Plan.", skills: { user: { type: "interactiveSkill", tools } } };
+    const { host, open } = await served({
+      ...scripted(({ results: [result] }) =>
+        result ? `So, ${result.output}.` : { calls: [{ name: "askUser", input: { question: "Which port?" } }] },
+      ),
+      ...{ workspace: project(), sandbox: "none" },
+    });
+    const asking = await host.runExpert(expert, "Plan a trip.");
+    await asking.result();
+    const step = { id: "ship", type: "tool", tool: "shell", input: { command: "echo safe \u202e" } };
+    const shipping = await host.run(manifestOf("ship", step));
+    await shipping.result();
+    const { page, reaches } = await open();
+    await reaches("suspended");
+
+    await page.keyboard.press("i");
+    await page.getByLabel("Your answer").pressSequentially("Lisbon in 1 day");
+    for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    await page.getByText("Which port?").waitFor({ state: "detached" });
+    await page.getByText("echo safe ‹U+202E›").waitFor();
+    await page.getByLabel("Note").pressSequentially("Not now.");
+    for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+    await page.getByText("Nothing is waiting for you").waitFor();
+
+    await page.keyboard.press("]");
+    await page.getByText("ada refused it: Not now.").waitFor();
+    await page.keyboard.press("]");
+    await page.getByText("So, Lisbon in 1 day.").waitFor();
+    await page.getByLabel("Filter by status").selectOption("failed");
+    await page.getByRole("link", { name: /planner/ }).waitFor({ state: "detached" });
+    await page.getByRole("link", { name: /ship/ }).waitFor();
+  });
+
+  test("a long run and a huge value put little in the document, and all of it can be reached", async () => {
+    const huge = `${"word ".repeat(200_000)}THE END`;
+    const { host, open } = await served(scripted(({ prompt }) => (prompt === "Last" ? huge : "Fine.")));
+    const steps = Array.from({ length: 1500 }, (_, at) => ({ ...ask, id: `step-${at}` }));
+    await (await host.run(manifestOf("long", ...steps, { ...ask, id: "last", prompt: "Last" }))).result();
+    const { page, button, reaches, details } = await open();
+    await details.getByText("Output").waitFor();
+    await reaches("completed");
+
+    for (const [key, content] of [
+      ["1", ".box"],
+      ["3", ".entry"],
+      ["2", "[role=option]"],
+    ]) {
+      await page.keyboard.press(key);
+      await page.locator(content).first().waitFor();
+      expect(await page.locator("body *").count()).toBeLessThan(2500);
+      expect((await page.textContent("body")).length).toBeLessThan(20_000);
+    }
+    await page.getByRole("listbox").press("End");
+    await page.getByRole("option", { name: /^last/ }).waitFor();
+    await button(/Load all of it/).click();
+    await button(/Show more \(99\d,\d+ characters/).waitFor();
+  });
+
+  test("an artifact that holds a script is shown as text, and can be saved", async () => {
+    const { host, open } = await served({ store: "memory:", workspace: project(), sandbox: "none" });
+    const code = `echo '${hostile}' > "$AGENT_OUTPUT_DIRECTORY/page.html"`;
+    await (await host.run(manifestOf("make", { id: "make", type: "code", language: "bash", code }))).result();
+    const { page, button } = await open();
+
+    await page.getByRole("link", { name: "artifacts" }).click();
+    await page.getByLabel("Preview").getByText(hostile).waitFor();
+    const [download] = await Promise.all([page.waitForEvent("download"), button("Download").click()]);
+
+    expect(readFileSync(await download.path(), "utf8")).toBe(`${hostile}\n`);
+    expect(await page.evaluate(() => window.hacked)).toBeUndefined();
+  });
+
+  test("reins serve asks for its token, takes up a run that another process left, and stops on Ctrl-C", async () => {
+    const cwd = project({ "agent.yaml": manifestOf("gated", { id: "gate", type: "approval", prompt: "Go on?" }) });
+    expect((await reins(["run", "agent.yaml"], { cwd })).code).toBe(3);
+    const serving = start(["serve", "--json"], { cwd });
+    const printed = Promise.withResolvers();
+    await serving.waitFor(({ stdout }) => stdout.endsWith("\n") && !printed.resolve(JSON.parse(stdout)));
+    const { url, token } = await printed.promise;
+    const { page, button, reaches } = await visit(url);
+
+    await page.getByLabel("Token").fill(token);
+    await button("Open").click();
+    await button("Approve").click();
+    await reaches("completed");
+    serving.child.kill("SIGINT");
+
+    expect((await serving.result).code).toBe(0);
+    await page.getByText("The server does not answer.").waitFor();
+  });
+});
