@@ -157,7 +157,7 @@ describe("over stdio", () => {
 describe("over HTTP", () => {
   async function serve(cwd, ...args) {
     const server = start(["mcp", "--http", "--json", ...args], { cwd });
-    let address;
+    let address = { url: "", token: "", runId: "" };
     await server.waitFor(({ stdout }) => (address = stdout.includes("\n") && JSON.parse(stdout)));
     const headers = { authorization: `Bearer ${address.token}` };
     const client = (options) =>

@@ -86,6 +86,28 @@ const cases: Record<string, (subject: RuntimeSubject) => Promise<void>> = {
       },
     ),
 
+  "in code-mode a program waits for its request, and goes on in another process without repeating a call": (subject) =>
+    perform(
+      subject,
+      {
+        step: { mode: "code", tools: ["ledger.add"] },
+        alsoOffered: ["run_code"],
+        config: { rules: [{ tool: "ledger.add", when: "input.line == 'rent'", decision: "ask" }] },
+        script(request) {
+          const code = `await sdk.ledger.add({ line: "tea" });
+return sdk.ledger.add({ line: "rent" }).catch((error) => error.request("It is due."));`;
+          return saw(request, "receipt-for-rent") ? "Paid." : call(request, "run_code", { code });
+        },
+      },
+      async ({ run, reins, read }) => {
+        const first = await run();
+        assert.deepEqual([first.code, await read("ledger.txt")], [3, "tea\n"], first.printed);
+        const id = eventsOf(first, "approval.requested")[0]?.approval.id ?? "";
+        assertCompleted(await reins("approve", id, "--resume"), "Paid.");
+        assert.equal(await read("ledger.txt"), "tea\nrent\n");
+      },
+    ),
+
   "a tool of the host's MCP connection is callable": (subject) =>
     perform(
       subject,
