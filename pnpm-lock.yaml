@@ -938,6 +938,9 @@ importers:
       '@reins/modal-kit':
         specifier: workspace:^
         version: link:../packages/modal-kit
+      '@reins/model-ai-sdk':
+        specifier: workspace:^
+        version: link:../packages/model-ai-sdk
       '@reins/otel':
         specifier: workspace:^
         version: link:../packages/otel
@@ -953,12 +956,21 @@ importers:
       '@reins/runtime-gemini':
         specifier: workspace:^
         version: link:../packages/runtimes/gemini
+      '@reins/sandbox-local':
+        specifier: workspace:^
+        version: link:../packages/sandboxes/local
       '@reins/server':
         specifier: workspace:^
         version: link:../packages/server
+      '@reins/store-file':
+        specifier: workspace:^
+        version: link:../packages/stores/file
       '@reins/store-memory':
         specifier: workspace:^
         version: link:../packages/stores/memory
+      '@reins/store-postgres':
+        specifier: workspace:^
+        version: link:../packages/stores/postgres
       '@reins/store-sqlite':
         specifier: workspace:^
         version: link:../packages/stores/sqlite

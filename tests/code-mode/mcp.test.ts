@@ -58,7 +58,7 @@ describe("over stdio", () => {
       { id, input: { id: 1 }, preview: expect.stringContaining("wouldRefund") },
     ]);
 
-    await run("approve", id, "--by", "ada");
+    expect((await run("approve", id, "--by", "ada")).stderr).toContain("when its client repeats the call");
     expect([await refund(2), ran("refund")]).toMatchObject([waiting, []]);
     const [through, again] = await Promise.all([refund(1), refund(1)]);
     expect([through, again, ran("refund")]).toMatchObject([{ refunded: 1 }, waiting, [1]]);

@@ -21,8 +21,9 @@ export async function answer(invocation: Invocation, verdict: "approve" | "deny"
 
   const waiting: string[] = [];
   for (const runId of new Set(answered.map((approval) => approval.runId))) {
-    const { status, abandoned } = await host.get(runId);
-    if (status === "running" && !abandoned) tell(`Run ${runId} is live, and takes up the answer by itself.`);
+    const { status, abandoned, open } = await host.get(runId);
+    if (open) tell(`Run ${runId} takes up the answer when its client repeats the call.`);
+    else if (status === "running" && !abandoned) tell(`Run ${runId} is live, and takes up the answer by itself.`);
     else waiting.push(runId);
   }
   if (flags.resume) {

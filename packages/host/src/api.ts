@@ -99,6 +99,8 @@ export interface WorkOptions extends Pick<AttemptOptions, "ask"> {
 }
 
 export interface RunDetail extends RunSummary {
+  /** It came from `openRun`, so only its client can move it on. */
+  open?: boolean;
   attempts: number;
   usage: Usage;
   output?: Json;

@@ -86,7 +86,8 @@ function lineOf(event: RunEvent, place: string, took: string): Line | undefined 
     case "authority.decided":
       return event.decision === "allow" ? undefined : aside("yellow");
     case "tool.completed":
-      return event.error && aside("yellow");
+      // A program's ask has just been shown as its decision.
+      return event.error && event.error.code !== "DENY_REQUESTABLE" ? aside("yellow") : undefined;
     case "notice":
       return aside(event.level === "warning" ? "yellow" : undefined, event.message);
     case "step.retrying":

@@ -22,10 +22,11 @@ function describe(run: RunDetail, flags: Flags): string {
       ["Attempts", String(run.attempts)],
       ["Usage", spent(run.usage)],
     ]),
-    `Steps\n${indent(columns(run.steps.map((step) => [step.id, step.type, step.status])))}`,
+    !run.open && `Steps\n${indent(columns(run.steps.map((step) => [step.id, step.type, step.status])))}`,
     error && `Error ${error.code}\n${indent([error.message, error.hint].filter(Boolean).join("\n"))}`,
     suspension && `${suspension.message}\n${nextSteps(flags, id, suspension, run.approvals)}`,
-    run.abandoned && `Its process is gone. Go on with:\n${indent(commandLine(flags, "resume", id))}`,
+    run.abandoned &&
+      `Its process is gone. Go on with:\n${indent(commandLine(flags, ...(run.open ? ["mcp", "--run-id"] : ["resume"]), id))}`,
     output !== undefined && `Output\n${asText(output)}`,
   ];
   return sections.filter(Boolean).join("\n\n");

@@ -140,7 +140,8 @@ async function proceed(
       return { error: { code: "DENIED", message: `Denied by ${decision.rule}: ${decision.reason}` } };
     if (decision.decision === "ask" && approvedFor !== digestOf(facts)) {
       if (options.requestable) {
-        return { error: { code: "DENY_REQUESTABLE", message: `${tool.id} needs approval: ${decision.reason}` } };
+        const hint = "Catch this error and `await error.request(reason)` to ask for approval.";
+        return { error: { code: "DENY_REQUESTABLE", message: `${tool.id} has not run. ${decision.reason}`, hint } };
       }
       const reason = options.reason ?? decision.reason;
       if (run.definition.dryRun) {

@@ -58,6 +58,7 @@ export async function detailOf(store: Store, run: StoredRun): Promise<RunDetail>
   return {
     ...summaryOf(run),
     ...{ attempts: ledger.attempts, usage: ledger.usage, approvals: (await approvalsOf(store, run)).open },
+    ...(definition.open && { open: true }),
     ...(body.type === "run.completed" && { output: body.output }),
     ...(body.type === "run.failed" && { error: body.error }),
     steps: definition.manifest.steps.map(({ id, type }) => ({ id, type, status: stepStatus(history, id) })),
