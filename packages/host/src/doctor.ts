@@ -25,7 +25,10 @@ export function doctor({ settings, services, storage, runtimes, connections, san
   const harnesses = new Set([...builtInRuntimes, ...Object.keys(config.runtimes ?? {})]);
   return Promise.all([
     diagnose("model", async () => ({ detail: (await services.model(undefined)).model.id })),
-    diagnose("store", () => storage.store.list({ limit: 1 }).then(() => ({ detail: storage.description }))),
+    diagnose("store", async () => {
+      await Promise.all([storage.store.list({ limit: 1 }), storage.checkBlobs?.()]);
+      return { detail: storage.description };
+    }),
     diagnose("sandbox", async () => ({ detail: (await sandbox()).name, problems: await (await sandbox()).check() })),
     diagnose("code-mode", () => services.isolate().then(() => ({ detail: "installed" }))),
     ...[...harnesses].map((name) =>

@@ -31,6 +31,8 @@ export interface ExecRequest {
    * and an empty `output/`, whose regular files come back in the result.
    */
   scratch?: { files: SandboxFile[]; maxFiles: number; maxBytes: number };
+  /** That of a `code` step, for a sandbox that has an image for each. */
+  language?: "python" | "node" | "bash";
   timeoutMs: number;
   /** For each of the two streams. */
   maxOutputBytes: number;

@@ -15,6 +15,8 @@ export interface Ledger {
   /** By the key of the step or call that asked. */
   pending: Map<string, Approval>;
   artifacts: Artifact[];
+  /** The key at which each of them was recorded. */
+  artifactKeys: string[];
   /** The Action calls that have begun, by key, and when each began. */
   actions: { keys: Set<string>; times: number[]; blastRadius: number };
   planned: { changes: JsonObject[]; approvals: JsonObject[] };
@@ -34,6 +36,7 @@ export function emptyLedger(): Ledger {
     budget: {},
     pending: new Map(),
     artifacts: [],
+    artifactKeys: [],
     actions: { keys: new Set(), times: [], blastRadius: 0 },
     planned: { changes: [], approvals: [] },
     lastFailure: 0,
@@ -68,6 +71,7 @@ export function tally(ledger: Ledger, { key, role, seq, time, body, position }: 
       break;
     case "artifact.created":
       ledger.artifacts.push(body.artifact);
+      ledger.artifactKeys.push(key);
       break;
     case "tool.started":
       if (body.blastRadius === undefined || ledger.actions.keys.has(key)) break;

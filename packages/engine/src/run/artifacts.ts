@@ -14,11 +14,26 @@ export function findArtifact(artifacts: Artifact[], reference: string): Artifact
   return artifacts.findLast(({ id, name }) => id === reference || name === reference);
 }
 
+/**
+ * The run's artifacts, ending with those recorded nearest to this frame. Of two with one name, a loop's pass thus gets
+ * its own, whatever the passes beside it have written since. Where nothing overlaps, the nearest is the latest.
+ */
+export function artifactsSeenFrom({ run, scope }: Frame): Artifact[] {
+  const { artifacts, artifactKeys } = run.journal.ledger;
+  const own = scope.key.split("/");
+  const shared = (key = ""): number => key.split("/").findIndex((part, depth) => part !== own[depth]);
+  return artifacts
+    .map((artifact, index) => ({ artifact, nearness: shared(artifactKeys[index]) }))
+    .sort((a, b) => a.nearness - b.nearness)
+    .map(({ artifact }) => artifact);
+}
+
 export async function readArtifact(
-  { run, scope }: Frame,
+  frame: Frame,
   reference: string,
 ): Promise<(Artifact & { content: Uint8Array }) | undefined> {
-  const artifact = findArtifact(run.journal.ledger.artifacts, reference);
+  const { run, scope } = frame;
+  const artifact = findArtifact(artifactsSeenFrom(frame), reference);
   if (!artifact) return undefined;
   await scope.flush();
   return { ...artifact, content: await readBlob(run.services.store, run.id, artifact.id) };

@@ -30,6 +30,7 @@ export function runCode(frame: Frame, step: CodeStep, variables: Variables): Pro
   const { services } = run;
   const { code, environment } = step;
   run.oracle?.input(scope.child("@exec"), { language: step.language, code, environment, variables: variables.all() });
+  run.oracle?.restoreArtifacts(scope);
   return scope.child("@exec").value(async () => {
     run.budget.check();
     const { language, file, program } = codeLanguages[step.language] ?? bash;

@@ -45,6 +45,8 @@ export function noteSecrets(secrets: Secrets, value: unknown, field = ""): void 
 export function secretsOf({ config }: Settings): Secrets {
   const secrets = createSecrets();
   for (const name of Object.values(vendorKeys)) secrets.add(process.env[name]?.trim());
+  for (const name of ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "MODAL_TOKEN_SECRET"])
+    secrets.add(process.env[name]?.trim());
   const { providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts } = config;
   noteSecrets(secrets, [providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts]);
   return secrets;

@@ -12,6 +12,8 @@ export interface OpenedStore {
   reach: "process" | "machine" | "network";
   /** Its files and folders, which no agent may touch. */
   paths: string[];
+  /** Present if its blobs are kept elsewhere. Rejects if they cannot be reached. */
+  checkBlobs?(): Promise<void>;
   close(): Promise<void>;
 }
 

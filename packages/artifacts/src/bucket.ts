@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, type ReinsError, storeErrors } from "@reins/core";
+import { AwsV4Signer } from "aws4fetch";
+import { bucketUrl, credentialsOf, type S3Settings } from "./options.ts";
+
+const firstDelayMs = 200;
+const longestDelayMs = 5000;
+
+/** Keys are relative to the prefix. Every failure is `STORE_UNAVAILABLE`. */
+export interface Bucket {
+  name: string;
+  put(key: string, content: Uint8Array): Promise<void>;
+  get(key: string): Promise<Uint8Array | undefined>;
+  delete(key: string): Promise<void>;
+  /** The names in a folder, a page at a time. */
+  list(folder: string): AsyncGenerator<string[]>;
+}
+
+interface Reply {
+  /** 0 if there was no answer. */
+  status: number;
+  body: Buffer;
+  /** S3's name for the error, or why there was no answer. */
+  code?: string;
+}
+
+export function sha256(content: Uint8Array | string): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+function elements(xml: Buffer, name: string): string[] {
+  return [...xml.toString().matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g"))].map(([, text = ""]) => text);
+}
+
+function isPassing({ status, code }: Reply): boolean {
+  return [0, 408, 429, 500, 502, 503, 504].includes(status) || code === "RequestTimeout";
+}
+
+export function openBucket(settings: S3Settings): Bucket {
+  const { prefix, region, retries, timeoutMs } = settings;
+  const base = bucketUrl(settings);
+  const name = `s3://${settings.bucket}/${prefix}`;
+  const urlOf = (key: string): string => base + (prefix + key).split("/").map(encodeURIComponent).join("/");
+
+  async function ask(method: string, url: string, content?: Uint8Array): Promise<Reply> {
+    // With the body's hash signed, the server refuses an upload that changed on the way.
+    const hash = { "x-amz-content-sha256": sha256(content ?? "") };
+    const signer = new AwsV4Signer({ ...credentialsOf(settings), method, url, region, service: "s3", headers: hash });
+    const { headers } = await signer.sign();
+    try {
+      const signal = AbortSignal.timeout(timeoutMs);
+      const sent = content as Uint8Array<ArrayBuffer> | undefined;
+      const response = await fetch(url, { method, headers, body: sent, signal, redirect: "manual" });
+      const body = Buffer.from(await response.arrayBuffer());
+      // The rest of an error's body may quote the request, and with it the session token.
+      const code = response.ok ? undefined : elements(body, "Code").find((text) => /^\w{1,60}$/.test(text));
+      return { status: response.status, body, code };
+    } catch (error) {
+      const { name: kind, cause = error } = error as Error;
+      const code = kind === "TimeoutError" ? `no answer in ${timeoutMs} ms` : messageOf(cause) || "no connection";
+      return { status: 0, body: Buffer.alloc(0), code };
+    }
+  }
+
+  function failure(method: string, reply: Reply): ReinsError {
+    const { status, code } = reply;
+    const reason = status === 0 ? `failed (${code})` : `was answered with ${[status, code].filter(Boolean).join(" ")}`;
+    const keys = `${settings.accessKeyIdEnv} and ${settings.secretAccessKeyEnv}`;
+    const hint = isPassing(reply)
+      ? "Check `artifacts.endpoint` and that the server is up, then try again."
+      : code === "NoSuchBucket"
+        ? "Create the bucket, or correct `artifacts.bucket`."
+        : `Check \`artifacts.region\`, ${keys}, and that the key may put, get, list and delete under the prefix.`;
+    return storeErrors.unavailable(name, `a ${method} to ${base.host} ${reason}`, hint);
+  }
+
+  /** Gives nothing for an object that is not there. Keys follow from content, so any request can be repeated. */
+  async function send(method: string, url: string, content?: Uint8Array): Promise<Buffer | undefined> {
+    for (let tries = 0; ; tries++) {
+      const reply = await ask(method, url, content);
+      if (reply.status >= 200 && reply.status < 300) return reply.body;
+      if (reply.code === "NoSuchKey" && method !== "PUT") return undefined;
+      if (!isPassing(reply) || tries >= retries) throw failure(method, reply);
+      await sleep(Math.min(firstDelayMs * 2 ** tries, longestDelayMs) * (0.5 + Math.random() / 2));
+    }
+  }
+
+  return {
+    name,
+    put: async (key, content) => void (await send("PUT", urlOf(key), content)),
+    get: (key) => send("GET", urlOf(key)),
+    delete: async (key) => void (await send("DELETE", urlOf(key))),
+    async *list(folder) {
+      const query = new URLSearchParams({ "list-type": "2", prefix: `${prefix}${folder}/`, delimiter: "/" });
+      for (;;) {
+        const page = (await send("GET", `${base}?${query}`)) ?? Buffer.alloc(0);
+        yield elements(page, "Key").map((key) => key.slice(key.lastIndexOf("/") + 1));
+        const [next] = elements(page, "NextContinuationToken");
+        if (!next || next === query.get("continuation-token")) return;
+        query.set("continuation-token", next);
+      }
+    },
+  };
+}

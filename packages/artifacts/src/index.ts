@@ -1,0 +1,2 @@
+export type { S3Options } from "./options.ts";
+export { withS3Blobs } from "./store.ts";

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { type Commit, parseOptions, ReinsError, runIdSchema, type Store } from "@reins/core";
+import { openBucket, sha256 } from "./bucket.ts";
+import { credentialsOf, optionsSchema, type S3Options } from "./options.ts";
+
+const requestsAtOnce = 8;
+const removalLeaseMs = 60_000;
+
+/** The small blob that the store keeps in place of an object. An upload whose commit failed has none, and is never seen. */
+function receiptFor(hash: string): [hash: string, content: Uint8Array] {
+  const content = Buffer.from(`s3:${hash}`);
+  return [sha256(content), content];
+}
+
+function folderOf(runId: string): string {
+  return runIdSchema.safeParse(runId).success ? runId : `_${sha256(runId)}`;
+}
+
+async function forAll<Item>(items: Iterable<Item>, act: (item: Item) => Promise<void>): Promise<void> {
+  const pending = [...items];
+  const errors: unknown[] = [];
+  const work = async (): Promise<void> => {
+    while (pending.length > 0 && errors.length === 0)
+      await act(pending.pop() as Item).catch((error) => errors.push(error));
+  };
+  await Promise.all(Array.from({ length: requestsAtOnce }, work));
+  if (errors.length > 0) throw errors[0];
+}
+
+/** The same store, with its blobs in S3-compatible storage. Those that the store already holds stay readable. */
+export function withS3Blobs(store: Store, options: S3Options): Store & { location: string; check(): Promise<void> } {
+  const settings = parseOptions("artifacts", optionsSchema, options);
+  const bucket = openBucket(settings);
+
+  async function uploaded<Given extends Commit>(runId: string, commit: Given): Promise<Given> {
+    if (!commit.blobs?.size) return commit;
+    await forAll(commit.blobs, ([hash, content]) => bucket.put(`${folderOf(runId)}/${hash}`, content));
+    return { ...commit, blobs: new Map([...commit.blobs.keys()].map(receiptFor)) };
+  }
+
+  return {
+    location: bucket.name,
+    check: async () => void (await bucket.list(folderOf("")).next()),
+
+    // Missing credentials stop an attempt before it starts, and not at its first blob.
+    async create(run, claim, first) {
+      credentialsOf(settings);
+      return store.create(run, claim, await uploaded(run.id, first));
+    },
+    async acquire(runId, claim, replacing) {
+      credentialsOf(settings);
+      return store.acquire(runId, claim, replacing);
+    },
+    append: async (lease, commit) => store.append(lease, await uploaded(lease.runId, commit)),
+
+    async blob(runId, hash) {
+      if (!(await store.blob(runId, receiptFor(hash)[0]))) return store.blob(runId, hash);
+      const key = `${folderOf(runId)}/${hash}`;
+      const content = await bucket.get(key);
+      if (content && sha256(content) === hash) return new Uint8Array(content);
+      const fault = content ? "no longer matches its hash" : "is missing";
+      throw new ReinsError("STORE_DAMAGED", `The object ${bucket.name}${key} ${fault}.`, {
+        hint: "Check `artifacts.bucket` and `artifacts.prefix`, or restore the object from a backup.",
+      });
+    },
+
+    // The objects go first, so that a failure leaves a run to remove again. The lease keeps workers out meanwhile.
+    async remove(runId) {
+      const lease = await store.acquire(runId, { holder: `removal-${randomUUID()}`, ttlMs: removalLeaseMs });
+      const folder = folderOf(runId);
+      try {
+        for await (const names of bucket.list(folder)) {
+          await store.renew(lease);
+          const hashes = names.filter((name) => /^[0-9a-f]{64}$/.test(name));
+          await forAll(hashes, (hash) => bucket.delete(`${folder}/${hash}`));
+        }
+      } finally {
+        await store.append(lease, { position: (await store.get(runId))?.length ?? 0, records: [], release: true });
+      }
+      await store.remove(runId);
+    },
+
+    // Spelt out, since the store may be an instance of a class.
+    renew: (lease) => store.renew(lease),
+    read: (runId, from, limit) => store.read(runId, from, limit),
+    get: (runId) => store.get(runId),
+    list: (filter) => store.list(filter),
+    post: (runId, key, message) => store.post(runId, key, message),
+    inbox: (runId) => store.inbox(runId),
+    watch: store.watch?.bind(store),
+    close: () => store.close(),
+  };
+}

@@ -1,0 +1,72 @@
+import { isUtf8 } from "node:buffer";
+import { extname } from "node:path";
+import { type Artifact, type CodeStep, ReinsError, type SandboxFile } from "@reins/core";
+import { readBlob } from "../journal/codec.ts";
+import { artifactsSeenFrom, saveArtifact } from "../run/artifacts.ts";
+import type { Frame } from "../run/frame.ts";
+
+const mediaTypes: Record<string, string> = {
+  ...{ ".csv": "text/csv", ".txt": "text/plain", ".md": "text/markdown", ".html": "text/html" },
+  ...{ ".json": "application/json", ".pdf": "application/pdf", ".svg": "image/svg+xml", ".png": "image/png" },
+  ...{ ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp" },
+};
+
+/** Tool results that were too long to show are artifacts too, but they are no step's files. */
+const toolResults = "@results/";
+
+function isFile({ name }: Pick<Artifact, "name">): boolean {
+  return !name.startsWith(toolResults);
+}
+
+/** The artifacts of earlier steps, under `input/`. Of two that cannot both be there, as `a` and `a/b`, the later is. */
+export async function inputFiles(frame: Frame): Promise<SandboxFile[]> {
+  const { run } = frame;
+  const artifacts = artifactsSeenFrom(frame).filter(isFile).reverse();
+  await frame.scope.flush();
+  const files = new Map<string, SandboxFile>();
+  const folders = new Set<string>();
+  for (const { id, name } of artifacts) {
+    const above = [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
+    if (files.has(name) || folders.has(name) || above.some((folder) => files.has(folder))) continue;
+    for (const folder of above) folders.add(folder);
+    files.set(name, { name: `input/${name}`, content: await readBlob(run.services.store, run.id, id) });
+  }
+  return [...files.values()];
+}
+
+/** Keeps all of a step's files as artifacts, or none. */
+export function saveFiles(frame: Frame, step: CodeStep, left: SandboxFile[]): void {
+  if (left.length === 0) return;
+  const { journal, services } = frame.run;
+  const { maxRunFiles, maxRunBytes } = services.artifactLimits;
+  const files = left.map((file) => fitToKeep(frame, step, file));
+  const sizes = [
+    ...journal.ledger.artifacts.filter(isFile).map(({ size }) => size),
+    ...files.map(({ content }) => content.length),
+  ];
+  const refuse = (bound: string, option: string): never => {
+    throw new ReinsError("OUTPUT_LIMIT", `With those of "${step.id}", the run's artifacts would pass ${bound}.`, {
+      hint: `Write less, or raise \`artifacts.${option}\` in the host configuration.`,
+    });
+  };
+  if (sizes.length > maxRunFiles) refuse(`${maxRunFiles} files`, "maxRunFiles");
+  if (sizes.reduce((sum, size) => sum + size) > maxRunBytes) refuse(`${maxRunBytes} bytes`, "maxRunBytes");
+  for (const { name, content } of files) {
+    saveArtifact(frame, name, mediaTypes[extname(name).toLowerCase()] ?? "application/octet-stream", content);
+  }
+}
+
+/** Takes the host's secrets out of a name and of text. In any other file that would do damage, so it is refused. */
+function fitToKeep({ run }: Frame, { id }: CodeStep, file: SandboxFile): SandboxFile {
+  const { redact } = run.services.secrets;
+  const name = redact(file.name);
+  const refuse = (why: string, hint: string): never => {
+    throw new ReinsError("CODE_FAILED", `The code of "${id}" left ${JSON.stringify(name)}, ${why}.`, { hint });
+  };
+  if (!isFile(file)) refuse(`but ${toolResults} is kept for tool results`, "Use another folder.");
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(file.content);
+  const redacted = redact(text);
+  if (redacted === text) return { name, content: file.content };
+  if (!isUtf8(file.content)) refuse("which holds one of the host's secrets", "Keep credentials out of output files.");
+  return { name, content: Buffer.from(redacted) };
+}

@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import type { ExecRequest } from "@reins/core";
+import { contains, imageEnvironment, type Layout } from "@reins/sandbox-kit";
+import type { DockerSettings } from "./options.ts";
+
+const mebibyte = 1024 * 1024;
+/** Docker fills these in from its own configuration unless they are given, and a proxy's URL may hold a password. */
+const proxyVariables = ["HTTP", "HTTPS", "FTP", "ALL", "NO"].flatMap((kind) => [
+  `${kind}_PROXY`,
+  `${kind.toLowerCase()}_proxy`,
+]);
+
+export interface Mount {
+  source: string;
+  target: string;
+  writable: boolean;
+}
+
+/** The rest of the machine is not in the container at all. `blanks` holds an empty `file` and an empty `folder`. */
+export function workspaceMounts(workspace: string, layout: Layout, blanks: string): Mount[] {
+  const bind = (path: string, writable: boolean): Mount => ({ source: path, target: path, writable });
+  // Not a tmpfs, into which Podman would copy what it covers.
+  const masks = layout.masked
+    .filter(({ path }) => contains(workspace, path))
+    .map(({ path, isFolder }) => ({
+      source: join(blanks, isFolder ? "folder" : "file"),
+      target: path,
+      writable: false,
+    }));
+  return [
+    bind(workspace, layout.writable),
+    ...layout.pinned.map((path) => bind(path, true)),
+    ...layout.locked.map((path) => bind(path, false)),
+    ...masks,
+  ].sort((a, b) => a.target.length - b.target.length);
+}
+
+/** The option is read as a line of CSV, so a comma in a file's name would otherwise begin another field. */
+function mountOption({ source, target, writable }: Mount): string {
+  const fields = ["type=bind", `source=${source}`, `target=${target}`, ...(writable ? [] : ["readonly"])];
+  return `--mount=${fields.map((field) => `"${field.replaceAll('"', '""')}"`).join(",")}`;
+}
+
+/** What follows `docker create`. */
+export function createArguments(
+  settings: DockerSettings,
+  { argv, confinement, scratch, memoryBytes = Infinity, language }: ExecRequest,
+  { mounts, cwd, rootless }: { mounts: Mount[]; cwd: string; rootless: boolean },
+): string[] {
+  const memory = Math.min(memoryBytes, settings.memoryMiB * mebibyte);
+  const network = confinement.network && !scratch ? settings.network : "none";
+  return [
+    ...["--label=reins.sandbox", "--pull=never", "--interactive", "--log-driver=none", "--no-healthcheck"],
+    ...["--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--stop-signal=KILL"],
+    `--user=${rootless ? "0:0" : `${process.getuid?.()}:${process.getgid?.()}`}`,
+    ...(network === undefined ? [] : [`--network=${network}`]),
+    ...[`--memory=${memory}`, `--memory-swap=${memory}`, `--cpus=${settings.cpus}`],
+    ...[`--pids-limit=${settings.processes}`, "--ulimit=core=0:0"],
+    ...proxyVariables.map((name) => `--env=${name}=`),
+    ...(cwd === "/tmp" ? [] : ["--tmpfs=/tmp:rw,exec,nosuid,nodev,mode=1777"]),
+    ...mounts.map(mountOption),
+    ...[`--workdir=${cwd}`, "--entrypoint=/bin/sh", (language && settings.images[language]) ?? settings.image],
+    ...["-s", "--", ...argv],
+  ];
+}
+
+/**
+ * The container's first process reads this from standard input, which keeps variables out of the list of processes.
+ * It prints one byte to show that it started. When it ends, the kernel ends everything else in the container.
+ */
+export function firstProcessScript({ env }: ExecRequest): string {
+  const variables = Object.entries({ HOME: "/tmp", TMPDIR: "/tmp", ...imageEnvironment(env) });
+  const exports = variables.map(([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'`);
+  return `{ unset ${proxyVariables.join(" ")}; export ${exports.join(" ")}; printf .; (exec "$@") </dev/null; exit; }\n`;
+}

@@ -1,0 +1,2 @@
+export type { DockerOptions } from "./options.ts";
+export { dockerSandbox as default } from "./sandbox.ts";

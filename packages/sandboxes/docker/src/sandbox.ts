@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type ExecRequest, type ExecResult, type Problem, parseOptions, ReinsError, type Sandbox } from "@reins/core";
+import { type Hold, hold, planLayout, protectedFinder, withScratch } from "@reins/sandbox-kit";
+import { createArguments, type Mount, workspaceMounts } from "./arguments.ts";
+import { runContainer } from "./container.ts";
+import { type Abilities, abilitiesOf, type Engine, findEngine } from "./engine.ts";
+import { type DockerOptions, optionsSchema } from "./options.ts";
+
+const stepFolder = "/step";
+
+/** Runs each command in a container of its own, on an image that the options name. */
+export function dockerSandbox(options: DockerOptions = {}): Sandbox {
+  const settings = parseOptions("sandbox", optionsSchema, options);
+  const findProtected = protectedFinder();
+  let known: Abilities | undefined;
+  const abilities = async (engine: Engine): Promise<Abilities> => (known ??= await abilitiesOf(engine));
+
+  async function exec(request: ExecRequest): Promise<ExecResult> {
+    const { confinement, scratch } = request;
+    const engine = findEngine(settings.command, confinement.workspace);
+    const { rootless } = await abilities(engine);
+    const name = `reins-${randomUUID()}`;
+    const blanks = join(tmpdir(), name);
+    const run = (mounts: Mount[], cwd: string, within: Hold): Promise<ExecResult> => {
+      const args = createArguments(settings, request, { mounts, cwd, rootless });
+      return runContainer(engine, { name, blanks, within, createArguments: args }, request);
+    };
+    if (scratch) {
+      return withScratch(scratch, (source, _, held) =>
+        run([{ source, target: stepFolder, writable: true }], stepFolder, held),
+      );
+    }
+    const layout = planLayout(confinement, await findProtected(confinement));
+    const held = await hold(confinement.workspace, layout.placeholders);
+    try {
+      return await run(workspaceMounts(confinement.workspace, layout, blanks), confinement.workspace, held);
+    } finally {
+      await held.release();
+    }
+  }
+
+  async function diagnose(): Promise<Problem[]> {
+    const engine = findEngine(settings.command);
+    const problems = (await abilities(engine)).unenforced.map(
+      (limit): Problem => ({
+        severity: "warning",
+        message: `This container engine cannot limit ${limit}.`,
+        hint: "Give it the cgroup controllers for memory, cpu and pids.",
+      }),
+    );
+    for (const image of new Set([settings.image, ...Object.values(settings.images)])) {
+      await engine.ask("image", "inspect", "--format", "{{.Id}}", image).catch(() => {
+        const hint = `Run \`${settings.command} pull ${image}\`, or name another in \`sandbox.image\`.`;
+        problems.push({ severity: "error", message: `The image ${image} is not on this machine.`, hint });
+      });
+    }
+    return problems;
+  }
+
+  return {
+    name: "docker",
+    exec,
+    check: () =>
+      diagnose().catch((error) => {
+        if (!ReinsError.is(error)) throw error;
+        return [{ severity: "error", message: error.message, hint: error.hint }];
+      }),
+  };
+}

@@ -1,0 +1,1 @@
+export { type ModalOptions, modalSandbox as default } from "./sandbox.ts";

@@ -1,0 +1,120 @@
+import { posix } from "node:path";
+import { type ExecRequest, type ExecResult, parseOptions, ReinsError, type Sandbox } from "@reins/core";
+import { type ModalClient, type ModalSandbox, modalClient } from "@reins/modal-kit";
+import { imageEnvironment, outputBuffer } from "@reins/sandbox-kit";
+import { z } from "zod";
+import { drain, fetchOutput, stepFolder } from "./files.ts";
+
+const mebibyte = 1024 * 1024;
+const killed = 137;
+/** For moving files in and out. Modal ends a Sandbox by itself once this and the command's time have passed. */
+const transferMs = 600_000;
+const idleTimeoutMs = 60_000;
+const longestLifeMs = 86_400_000;
+
+const name = z.string().min(1);
+const optionsSchema = z.strictObject({
+  app: name.default("reins"),
+  image: name.default("node:24-bookworm"),
+  images: z.strictObject({ python: name.optional(), node: name.optional(), bash: name.optional() }).default({}),
+  cpus: z.number().min(0.125).default(1),
+  memoryMiB: z.int().min(128).default(2048),
+});
+export type ModalOptions = z.input<typeof optionsSchema>;
+
+/** Runs each `code` step in a Modal Sandbox of its own. The workspace stays here, so `shell` is refused. */
+export function modalSandbox(options: ModalOptions = {}, client: ModalClient = modalClient()): Sandbox {
+  const { app, image, images, cpus, memoryMiB } = parseOptions("sandbox", optionsSchema, options);
+
+  async function exec(request: ExecRequest): Promise<ExecResult> {
+    const { scratch, language, memoryBytes = Infinity, signal } = request;
+    if (!scratch) {
+      throw new ReinsError(
+        "SANDBOX_UNAVAILABLE",
+        "The Modal sandbox runs only code steps: the workspace is not there.",
+        {
+          hint: "For `shell`, set `sandbox` to local or docker, or move the whole run with `compute: modal`.",
+        },
+      );
+    }
+    const env = imageEnvironment(request.env);
+    const files = scratch.files.map(({ name, content }) => ({ path: pathInFolder(name), content }));
+    if (signal.aborted) return { exitCode: killed, stdout: "", stderr: "", stopped: "aborted", files: [] };
+    const timeoutMs = Math.min(request.timeoutMs, longestLifeMs - transferMs);
+    const sandbox = await client.create({
+      ...{ app, image: (language && images[language]) ?? image, blockNetwork: true },
+      ...{ cpu: cpus, memoryMiB: Math.min(memoryMiB, Math.ceil(memoryBytes / mebibyte)) },
+      ...{ timeoutMs: timeoutMs + transferMs, idleTimeoutMs },
+    });
+    try {
+      return await runIn(sandbox, { ...request, env, timeoutMs }, files);
+    } finally {
+      // If this fails, the idle timeout ends it, and the step's own outcome matters more.
+      await sandbox.terminate().catch(() => sandbox.detach());
+    }
+  }
+
+  return {
+    name: "modal",
+    exec,
+    close: () => client.close(),
+    async check() {
+      try {
+        // The cheapest request that needs the SDK and a token. A Sandbox would be billed.
+        await client.find("sb-0000000000000000000000");
+        return [];
+      } catch (error) {
+        if (!ReinsError.is(error)) throw error;
+        // Whatever else Modal says of an id that it never gave out, it has taken the token.
+        if (error.code !== "INVALID_INPUT" && !/token|unauthenticated/i.test(error.message)) return [];
+        return [{ severity: "error", message: error.message, hint: error.hint }];
+      }
+    },
+  };
+}
+
+function pathInFolder(name: string): string {
+  const path = posix.resolve(stepFolder, name);
+  if (path.startsWith(`${stepFolder}/`)) return path;
+  throw new ReinsError("INVALID_INPUT", `The file name ${JSON.stringify(name)} leads out of the step's folder.`, {
+    hint: "Use a relative name without `..`.",
+  });
+}
+
+async function runIn(
+  sandbox: ModalSandbox,
+  { argv, env, scratch, timeoutMs, maxOutputBytes, signal }: ExecRequest,
+  inputs: { path: string; content: Uint8Array }[],
+): Promise<ExecResult> {
+  const [stdout, stderr] = [outputBuffer(maxOutputBytes), outputBuffer(maxOutputBytes)];
+  const { promise: stopped, resolve } = Promise.withResolvers<Partial<ExecResult>>();
+  const abort = (): void => resolve({ stopped: "aborted" });
+  let timer: NodeJS.Timeout | undefined;
+
+  async function work(): Promise<Partial<ExecResult>> {
+    await sandbox.makeDirectory(`${stepFolder}/output`);
+    for (const { path, content } of inputs) await sandbox.writeFile(path, content);
+    signal.throwIfAborted();
+    // Modal's own limit is for a host that dies. It comes later, so that it is not mistaken for lack of memory.
+    const command = await sandbox.exec(argv, { workdir: stepFolder, env, timeoutMs: timeoutMs + 5000 });
+    signal.throwIfAborted();
+    timer = setTimeout(resolve, timeoutMs, { stopped: "timeout" });
+    const exitCode = await drain(command, stdout.add, stderr.add);
+    clearTimeout(timer);
+    // Modal does not say why it killed a command, and memory is the only other limit.
+    if (exitCode === killed) return { stopped: "memory" };
+    return { exitCode, files: scratch && (await fetchOutput(sandbox, scratch)) };
+  }
+
+  signal.addEventListener("abort", abort);
+  if (signal.aborted) abort();
+  try {
+    const outcome = await Promise.race([stopped, work()]);
+    const [out, err] = [stdout.read(), stderr.read()];
+    const truncated = (out.truncated || err.truncated) && { truncated: true };
+    return { exitCode: killed, stdout: out.text, stderr: err.text, files: [], ...truncated, ...outcome };
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", abort);
+  }
+}
