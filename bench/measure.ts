@@ -1,0 +1,55 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Entrant, Workload } from "./workloads.ts";
+
+export type Metric = "ms" | "written" | "stored" | "peak" | "packages" | "installed";
+
+/** Sizes are in bytes. A run that was `capped` has only `ms`, and took longer than that. */
+export type Figures = Partial<Record<Metric, number>> & { capped?: boolean };
+
+/** Beside the checkout, since the system's temporary folder may be in memory, where a sync costs nothing. */
+const scratch = join(import.meta.dirname, ".reins");
+
+function bytesIn(folder: string): number {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .reduce((sum, entry) => sum + statSync(join(entry.parentPath, entry.name)).size, 0);
+}
+
+/** One run in a fresh process, on a fresh store. Throws unless its output is right. */
+export function measure(workload: Workload, entrant: Entrant, capMs?: number): Figures {
+  mkdirSync(scratch, { recursive: true });
+  const folder = mkdtempSync(join(scratch, "run-"));
+  const start = (task: string): ReturnType<typeof spawnSync> =>
+    spawnSync(process.execPath, ["child.js", entrant.module, task, String(workload.size), join(folder, "store.db")], {
+      ...{ cwd: import.meta.dirname, timeout: capMs, killSignal: "SIGKILL" },
+      // No keys, tracing or compile cache from the shell.
+      env: { PATH: process.env.PATH, MASTRA_TELEMETRY_DISABLED: "1" },
+    });
+  try {
+    if (entrant.after && start(entrant.after).signal !== "SIGKILL") throw new Error("It was not killed on the way.");
+    const started = performance.now();
+    const { status, stdout, stderr, error } = start(entrant.task);
+    const elapsed = performance.now() - started;
+    if (error && "code" in error && error.code === "ETIMEDOUT") return { ms: capMs, capped: true };
+    if (status !== 0) throw new Error(`It failed: ${error?.message ?? String(stderr).slice(-1000)}`);
+    const { output, ...figures } = JSON.parse(String(stdout).trim().split("\n").at(-1) ?? "");
+    if (output !== workload.expected) throw new Error(`Its output is wrong: ${String(output).slice(0, 300)}`);
+    return { ...figures, ...(workload.wholeProcess && { ms: elapsed }), stored: bytesIn(folder) };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function median(values: number[]): number | undefined {
+  const sorted = values.toSorted((a, b) => a - b);
+  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  return low === undefined || high === undefined ? undefined : (low + high) / 2;
+}
+
+export function medians(runs: Figures[]): Figures {
+  const of = (metric: Metric): number | undefined => median(runs.flatMap((run) => run[metric] ?? []));
+  const capped = runs.some((run) => run.capped);
+  return { ms: of("ms"), written: of("written"), stored: of("stored"), peak: of("peak"), capped };
+}

@@ -1,0 +1,74 @@
+// Its nodes call the model's own `doGenerate`, so it pays for no model library.
+import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { Annotation, END, MessagesDeltaValue, START, StateGraph, StateSchema } from "@langchain/langgraph";
+import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
+import { branches, firstPrompt, loopPrompt, readPage, slowPrompt } from "../../work.js";
+
+function invoke(builder, input, { size, file }) {
+  const config = { configurable: { thread_id: "run" }, durability: "sync", recursionLimit: 2 * size + 10 };
+  return builder.compile({ checkpointer: SqliteSaver.fromConnString(file) }).invoke(input, config);
+}
+
+async function ask(model, text) {
+  return (await model.doGenerate({ prompt: [{ role: "user", content: [{ type: "text", text }] }] })).content[0].text;
+}
+
+/** One node that loops is twice as fast as a node for each step. */
+export async function chain(job) {
+  const outputs = Annotation({ reducer: (all, added) => ({ ...all, ...added }), default: () => ({}) });
+  const builder = new StateGraph(Annotation.Root({ at: Annotation(), outputs }))
+    .addNode("step", async ({ at, outputs }) => ({
+      at: at + 1,
+      outputs: { [`s${at}`]: await ask(job.model, outputs[`s${at - 1}`] ?? firstPrompt) },
+    }))
+    .addEdge(START, "step")
+    .addConditionalEdges("step", ({ at }) => (at < job.size ? "step" : END));
+  return (await invoke(builder, { at: 0 }, job)).outputs[`s${job.size - 1}`];
+}
+
+function toPrompt({ type, content, tool_call_id: toolCallId, tool_calls: calls }) {
+  if (type === "human") return { role: "user", content: [{ type: "text", text: content }] };
+  if (type === "tool") {
+    return { role: "tool", content: [{ type: "tool-result", toolCallId, output: { type: "text", value: content } }] };
+  }
+  return {
+    role: "assistant",
+    content: calls.map(({ id, args }) => ({ type: "tool-call", toolCallId: id, input: args })),
+  };
+}
+
+/** `MessagesDeltaValue` stores only what each step adds. */
+export async function toolLoop(job) {
+  const builder = new StateGraph(new StateSchema({ messages: MessagesDeltaValue }))
+    .addNode("model", async ({ messages }) => {
+      const [part] = (await job.model.doGenerate({ prompt: messages.map(toPrompt), tools: ["page"] })).content;
+      const calls = part.input ? [{ id: part.toolCallId, name: part.toolName, args: JSON.parse(part.input) }] : [];
+      return { messages: [new AIMessage({ content: part.text ?? "", tool_calls: calls })] };
+    })
+    .addNode("tool", ({ messages }) => {
+      const [{ id, args }] = messages.at(-1).tool_calls;
+      return { messages: [new ToolMessage({ tool_call_id: id, content: readPage(args) })] };
+    })
+    .addEdge(START, "model")
+    .addConditionalEdges("model", ({ messages }) => (messages.at(-1).tool_calls.length > 0 ? "tool" : END))
+    .addEdge("tool", "model");
+  return (await invoke(builder, { messages: [new HumanMessage(loopPrompt)] }, job)).messages.at(-1).content;
+}
+
+/** A subgraph for each branch, or the branches would advance in lockstep. */
+export async function graph(job) {
+  const builder = new StateGraph(Annotation.Root({ b0: Annotation(), b1: Annotation(), joined: Annotation() }));
+  for (const [branch, latencies] of branches.entries()) {
+    const key = `b${branch}`;
+    const nodes = latencies.map((ms, at) => [
+      `s${at}`,
+      async (state) => ({ [key]: await ask(job.model, slowPrompt(ms, state[key] ?? firstPrompt)) }),
+    ]);
+    const inner = new StateGraph(Annotation.Root({ [key]: Annotation() })).addSequence(nodes).addEdge(START, "s0");
+    builder.addNode(`branch${branch}`, inner.compile()).addEdge(START, `branch${branch}`);
+  }
+  builder
+    .addNode("join", async ({ b0, b1 }) => ({ joined: await ask(job.model, slowPrompt(50, b0, b1)) }))
+    .addEdge(["branch0", "branch1"], "join");
+  return (await invoke(builder, { joined: "" }, job)).joined;
+}

@@ -1,0 +1,60 @@
+// The built packages, as an application embeds them. SQLite is always in WAL mode with `synchronous=FULL`.
+import { createHost } from "../../packages/host/dist/index.js";
+import { manifestSteps, pageSchema, readPage } from "../work.js";
+
+const runId = "run";
+
+async function withHost({ size, file, model }, start, run = readPage) {
+  const host = await createHost({
+    store: `sqlite:${file}`,
+    // A window that holds the whole conversation, as the peers send all of it.
+    models: { default: { model, contextWindow: 10_000_000 } },
+    actions: [{ name: "page", description: "Reads a page.", realm: "book", kind: "read", input: pageSchema, run }],
+    limits: { maxTurns: size + 1 },
+  });
+  const result = await (await start(host)).result();
+  await host.close();
+  if (result.status !== "completed") throw new Error(JSON.stringify(result));
+  return result.output;
+}
+
+function starting(steps, variables = {}) {
+  const declared = Object.keys(variables).map((key) => ({ key, type: "array" }));
+  return (host) => host.run({ schemaVersion: "1.0", variables: declared, steps }, { runId, variables });
+}
+
+export const chain = (job) => withHost(job, starting(manifestSteps.chain(job.size)));
+export const toolLoop = (job) => withHost(job, starting(manifestSteps.toolLoop()));
+export const graph = (job) => withHost(job, starting(manifestSteps.graph()));
+
+export async function itemLoop(job) {
+  const items = Array.from({ length: job.size }, (_, at) => `item ${at}`);
+  const steps = [{ id: "ask", type: "prompt", prompt: "{{ item }}" }];
+  const outputs = await withHost(
+    job,
+    starting([{ id: "each", type: "loop", loop: { source: "items" }, steps }], { items }),
+  );
+  return `${outputs.length} ${outputs.at(-1)}`;
+}
+
+/** A chain whose process is killed in its last model call. */
+export function crash(job) {
+  let calls = 0;
+  const doStream = (options) =>
+    ++calls < job.size ? job.model.doStream(options) : process.kill(process.pid, "SIGKILL");
+  return chain({ ...job, model: { ...job.model, doStream } });
+}
+
+export const resume = (job) => withHost(job, (host) => host.resume(runId));
+
+/** One program's reads, one after another. Timed from the first to the last, which leaves out the isolate's start. */
+export async function reads(job) {
+  const code = `let last; for (let page = 0; page <= ${job.size}; page++) last = await sdk.page({ page }); return last;`;
+  const times = [];
+  const timed = (input) => {
+    times.push(performance.now());
+    return readPage(input);
+  };
+  const output = await withHost(job, starting([{ id: "program", type: "script", tools: ["page"], code }]), timed);
+  return { output, ms: times.at(-1) - times[0] };
+}

@@ -1,0 +1,97 @@
+import type { Figures, Metric } from "./measure.ts";
+import { durablePeers, libraries } from "./workloads.ts";
+
+/** Medians, by workload and then by entrant. */
+export type Results = Record<string, Record<string, Figures>>;
+
+const megabyte = 1e6;
+const units: Record<Metric, [label: string, size: number]> = {
+  ms: ["ms", 1],
+  written: ["MB written", megabyte],
+  stored: ["MB stored", megabyte],
+  peak: ["peak MB", megabyte],
+  packages: ["packages", 1],
+  installed: ["MB", megabyte],
+};
+const shownFor: Record<string, Metric[]> = {
+  "chain-1000": ["ms", "written", "stored", "peak"],
+  "chain-10000": ["ms", "peak"],
+  "items-10000": ["ms", "peak"],
+  install: ["packages", "installed"],
+};
+
+function table(rows: string[][]): string {
+  const [head = [], ...body] = rows;
+  const widths = head.map((_, column) => Math.max(3, ...rows.map((row) => row[column]?.length ?? 0)));
+  const line = (row: string[]): string => `| ${row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join(" | ")} |`;
+  return [head, widths.map((width) => "-".repeat(width)), ...body].map(line).join("\n");
+}
+
+function rounded(value: number, digits = value < 10 ? 1 : 0): string {
+  return value.toLocaleString("en", { maximumFractionDigits: digits });
+}
+
+function cell(figures: Figures | undefined, metric: Metric): string {
+  const value = figures?.[metric];
+  if (value === undefined) return "";
+  return figures?.capped && metric === "ms" ? `over ${rounded(value / 1000)} s` : rounded(value / units[metric][1]);
+}
+
+export function figuresTable(results: Results): string {
+  const present = new Set(Object.values(results).flatMap(Object.keys));
+  const columns = [...new Set(["reins", ...libraries, ...present])].filter((name) => present.has(name));
+  const rows = Object.entries(results).flatMap(([workload, entrants]) =>
+    (shownFor[workload] ?? ["ms"]).map((metric) => [
+      `${workload}, ${units[metric][0]}`,
+      ...columns.map((name) => cell(entrants[name], metric)),
+    ]),
+  );
+  return table([["", ...columns], ...rows]);
+}
+
+export function targetsTable(results: Results): string {
+  const of = (workload: string, metric: Metric = "ms", name = "reins"): number =>
+    results[workload]?.[name]?.[metric] ?? Number.NaN;
+  const rows = [["Target", "Wanted", "Measured", "Holds"]];
+
+  /** A target that lacks one of its figures is left out. */
+  function add(name: string, value: number, sign: "≤" | "≥", bound: number, unit = "×", note = ""): void {
+    if (Number.isNaN(value)) return;
+    const holds = sign === "≤" ? value <= bound : value >= bound;
+    rows.push([
+      name,
+      `${sign} ${bound}${unit}`,
+      `${rounded(value, value < 10 ? 2 : 0)}${unit}${note}`,
+      holds ? "yes" : "NO",
+    ]);
+  }
+
+  function beat(workload: string, metric: Metric, comparison: string, factor: number): void {
+    const measured = durablePeers.filter((peer) => !Number.isNaN(of(workload, metric, peer)));
+    const [best] = measured.sort((a, b) => of(workload, metric, a) - of(workload, metric, b));
+    if (!best) return;
+    const missing =
+      measured.length < durablePeers.length ? `; ${measured.length} of ${durablePeers.length} measured` : "";
+    const note = `${results[workload]?.[best]?.capped ? " or more" : ""} (${best}${missing})`;
+    const ratio = of(workload, metric, best) / of(workload, metric);
+    add(`${workload}: ${comparison} than the best peer`, ratio, "≥", factor, "×", note);
+  }
+
+  beat("chain-100", "ms", "faster", 2);
+  beat("chain-1000", "ms", "faster", 10);
+  add("chain-1000: time against bare ai", of("chain-1000") / of("chain-1000", "ms", "ai"), "≤", 3);
+  beat("chain-1000", "written", "less written", 40);
+  add("chain-1000: store against outputs", of("chain-1000", "stored") / (1000 * 1024), "≤", 4);
+  beat("chain-1000", "peak", "less memory", 2);
+  beat("tool-loop-500", "ms", "faster", 2);
+  add("graph: time against bare ai", of("graph") / of("graph", "ms", "ai"), "≤", 1.03);
+  beat("cold-start", "ms", "faster", 2);
+  add("install: packages", of("install", "packages"), "≤", 30, "");
+  add("install: size", of("install", "installed") / megabyte, "≤", 30, " MB");
+  add("time per step, 10,000 against 1,000", of("chain-10000") / 10 / of("chain-1000"), "≤", 1.2);
+  add("time per item, 10,000 against 1,000", of("items-10000") / 10 / of("items-1000"), "≤", 1.2);
+  add("resuming 10,000 steps against running them", of("resume-10000") / of("chain-10000"), "≤", 0.2);
+  add("a code-mode read against a bare commit", of("code-reads-2000") / of("code-reads-2000", "ms", "sqlite"), "≤", 5);
+  add("Claude Code under Reins against alone", of("harness") / of("harness", "ms", "claude-code"), "≤", 1.2);
+  return table(rows);
+}

@@ -1,0 +1,70 @@
+import { branches, firstPrompt, kilobyte, readPage, slowPrompt } from "./work.js";
+
+/** One way to do a workload: a task that a module exports, and the folder under `peers/` that it needs. */
+export interface Entrant {
+  name: string;
+  module: string;
+  task: string;
+  needs?: string;
+  /** A task that is killed first, and leaves its store behind. */
+  after?: string;
+}
+
+export interface Workload {
+  name: string;
+  size: number;
+  entrants: Entrant[];
+  expected: string;
+  /** Whether the time is the whole process's, imports and all. */
+  wholeProcess?: boolean;
+}
+
+export const durablePeers = ["langgraph", "clearideas", "mastra"];
+export const libraries = ["ai", ...durablePeers];
+
+function reins(task: string): Entrant {
+  return { name: "reins", module: "./reins/subject.js", task };
+}
+
+function everyone(task: string): Entrant[] {
+  return [reins(task), ...libraries.map((name) => ({ name, module: `./peers/${name}/subject.js`, task, needs: name }))];
+}
+
+function chain(size: number, entrants: Entrant[], name = `chain-${size}`): Workload {
+  let expected = firstPrompt;
+  for (let step = 0; step < size; step++) expected = kilobyte(expected);
+  return { name, size, entrants, expected };
+}
+
+function itemLoop(size: number): Workload {
+  const expected = `${size} ${kilobyte(`item ${size - 1}`)}`;
+  return { name: `items-${size}`, size, entrants: [reins("itemLoop")], expected };
+}
+
+const branchOutputs = branches.map((latencies) =>
+  latencies.reduce((text: string, ms: number) => kilobyte(slowPrompt(ms, text)), firstPrompt),
+);
+const harness = { module: "./harness.js", needs: "claude-code" };
+
+export const workloads: Workload[] = [
+  chain(100, everyone("chain")),
+  chain(1000, everyone("chain")),
+  { name: "tool-loop-500", size: 500, entrants: everyone("toolLoop"), expected: "500 pages" },
+  { name: "graph", size: 1, entrants: everyone("graph"), expected: kilobyte(slowPrompt(50, ...branchOutputs)) },
+  { ...chain(1, everyone("chain"), "cold-start"), wholeProcess: true },
+  chain(10_000, [reins("chain")]),
+  chain(10_000, [{ ...reins("resume"), after: "crash" }], "resume-10000"),
+  itemLoop(1000),
+  itemLoop(10_000),
+  {
+    ...{ name: "code-reads-2000", size: 2000, expected: readPage({ page: 2000 }) },
+    entrants: [reins("reads"), { name: "sqlite", module: "./sqlite.js", task: "reads" }],
+  },
+  {
+    ...{ name: "harness", size: 10, expected: "10 pages" },
+    entrants: [
+      { ...harness, name: "reins", task: "governed" },
+      { ...harness, name: "claude-code", task: "alone" },
+    ],
+  },
+];
