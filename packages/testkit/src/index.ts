@@ -1,6 +1,9 @@
 export { assertReplays } from "./assert-replays.ts";
+export { computeSuite } from "./compute-suite.ts";
+export type { ComputeSubject } from "./compute-suite-stage.ts";
 export { crashSweep, type EffectLog, type SweepReport, type SweepSubject } from "./crash-sweep.ts";
 export { type ModelServer, startModelServer } from "./model-server.ts";
+export { type ModelSubject, modelSuite } from "./model-suite.ts";
 export { runtimeSuite } from "./runtime-suite.ts";
 export type { RuntimeSubject } from "./runtime-suite-stage.ts";
 export { sandboxSuite } from "./sandbox-suite.ts";
