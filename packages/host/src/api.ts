@@ -99,6 +99,7 @@ export interface WorkOptions extends Pick<AttemptOptions, "ask"> {
 }
 
 export interface RunDetail extends RunSummary {
+  forkedFrom?: { runId: string; stepId: string };
   /** It came from `openRun`, so only its client can move it on. */
   open?: boolean;
   attempts: number;

@@ -1,14 +1,20 @@
 import type { ReplayReport } from "@reins/host";
-import { exitCodes, reportProblems } from "../errors.ts";
+import { badInput, exitCodes, reportProblems } from "../errors.ts";
 import { printResult } from "../output.ts";
 import type { Flags, Invocation } from "../table.ts";
 import { indent } from "../text.ts";
 
 export default async function replay({ args: [source = ""], flags, host }: Invocation): Promise<number> {
+  refuseIdleExperts(flags);
   const report = await (await host()).replay(source, { manifest: flags.manifest, policy: flags.policy });
   reportProblems(report.warnings);
   await printResult(flags, report, () => describe(report, flags));
   return report.matches ? exitCodes.done : exitCodes.failed;
+}
+
+export function refuseIdleExperts({ experts, manifest }: Flags): void {
+  if (experts === undefined || manifest !== undefined) return;
+  throw badInput("--experts needs --manifest.", "Without it, the run's own pinned Experts are used.");
 }
 
 function describe({ runId, status, difference, decisions }: ReplayReport, { policy }: Flags): string {

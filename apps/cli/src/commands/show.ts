@@ -16,6 +16,7 @@ function describe(run: RunDetail, flags: Flags): string {
     columns([
       ["Run", id],
       ["Name", run.name],
+      ...(run.forkedFrom ? [["Forked from", `${run.forkedFrom.runId}, at ${run.forkedFrom.stepId}`]] : []),
       ["Status", statusOf(run)],
       ["Started", run.createdAt],
       ["Updated", run.updatedAt],

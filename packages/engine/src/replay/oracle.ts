@@ -43,7 +43,7 @@ export class Oracle {
       const [then, now] = [recorded, await run()].map((body) => (body.type === "value" ? sdkOf(body.value) : {}));
       this.#compare(scope, then, now);
     }
-    this.#copy(scope, childrenOf(node, "@artifact["));
+    this.restoreArtifacts(scope);
     return recorded;
   }
 
@@ -117,6 +117,11 @@ export class Oracle {
     if (failure?.code === "STEP_TIMEOUT") throw errorFrom(failure);
     if (failure) this.#compare(scope, { status: `failed with ${failure.code}` }, { status: "completed" });
     return value;
+  }
+
+  /** Later steps may read the files that a call or some code left under this key. */
+  restoreArtifacts(scope: Scope): void {
+    this.#copy(scope, childrenOf(this.#recording.at(scope.key), "@artifact["));
   }
 
   /** Proposes a harness's calls again. The engine then settles them, which takes the replay through their delegates. */

@@ -1,6 +1,7 @@
 import { didYouMean, type Manifest, messageOf, type Problem, ReinsError, refuseErrors, type Step } from "@reins/core";
 import { createPlanner, type Definition, keepSteps, nameOf, type Recording } from "@reins/engine";
-import { type Examined, examine } from "../definitions/examine.ts";
+import { examineEdit } from "../definitions/edit.ts";
+import type { Examined } from "../definitions/examine.ts";
 import { type Prepared, prepareExamined, withoutUndefined } from "../definitions/prepare.ts";
 import type { Parts } from "../setup/parts.ts";
 import { declaredIn, differencesFrom, recordingOf } from "./replay.ts";
@@ -10,7 +11,7 @@ export async function prepareFork(parts: Parts, runId: string, asked: ForkOption
   const { from, manifest: source, ...options } = asked;
   const recording = await recordingOf(parts.services.store, runId, "forked");
   const earlier = recording.definition;
-  const examined = source === undefined ? pinned(parts, earlier) : await examine(parts, source);
+  const examined = source === undefined ? pinned(parts, earlier) : await examineEdit(parts, earlier, source);
   refuseErrors(examined.problems);
   const manifest = examined.manifest as Manifest;
   const before = stepsBefore(manifest, from);

@@ -5,7 +5,7 @@ import type { RunOptions } from "../api.ts";
 export type { Difference };
 
 export interface ReplayOptions {
-  /** Replays this definition, with the recorded variables, in place of the one that the run pinned. */
+  /** Replays this, with the recorded variables, in place of what the run pinned. For a run of one Expert: its key or file. */
   manifest?: ManifestInput | string;
   /** Judges the run's calls again under this policy, given as a value or a file. */
   policy?: Policy | string;

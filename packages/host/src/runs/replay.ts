@@ -24,7 +24,7 @@ import {
 } from "@reins/engine";
 import { loadPolicy, parseValue } from "@reins/formats";
 import { memoryStore } from "@reins/store-memory";
-import { examine } from "../definitions/examine.ts";
+import { examineEdit } from "../definitions/edit.ts";
 import { confinementOf } from "../setup/confinement.ts";
 import { createGovernance } from "../setup/governance.ts";
 import type { Parts } from "../setup/parts.ts";
@@ -43,7 +43,14 @@ export async function replay(parts: Parts, runs: Runs, source: string, options: 
   const warnings: Problem[] = [];
   let edited: Definition | undefined;
   if (options.manifest !== undefined) {
-    const { manifest, experts, planner, locate, problems, run: runManifest } = await examine(parts, options.manifest);
+    const {
+      manifest,
+      experts,
+      planner,
+      locate,
+      problems,
+      run: runManifest,
+    } = await examineEdit(parts, recording.definition, options.manifest);
     refuseErrors(problems);
     const declared = declaredIn(manifest as Manifest, recording.definition.variables, warnings);
     const variables = { ...declared, ...runManifest?.variables };

@@ -59,6 +59,7 @@ export async function detailOf(store: Store, run: StoredRun): Promise<RunDetail>
     ...summaryOf(run),
     ...{ attempts: ledger.attempts, usage: ledger.usage, approvals: (await approvalsOf(store, run)).open },
     ...(definition.open && { open: true }),
+    ...(definition.fork && { forkedFrom: { runId: definition.fork.runId, stepId: definition.fork.stepId } }),
     ...(body.type === "run.completed" && { output: body.output }),
     ...(body.type === "run.failed" && { error: body.error }),
     steps: definition.manifest.steps.map(({ id, type }) => ({ id, type, status: stepStatus(history, id) })),

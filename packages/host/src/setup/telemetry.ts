@@ -7,6 +7,10 @@ import type { Settings } from "./settings.ts";
 const flushWithinMs = 3000;
 const switchesOn = /^OTEL_(EXPORTER_OTLP_(TRACES_|METRICS_)?ENDPOINT|(TRACES|METRICS)_EXPORTER)$/;
 
+function warnUnexported(why: string | undefined): void {
+  console.warn(`warning: Telemetry could not be exported: ${why}.`);
+}
+
 /** Adds export by OTLP if the environment asks for it and the configuration has no telemetry of its own. */
 export async function withOtlp(settings: Settings): Promise<Settings> {
   const { options, baseDir } = settings;
@@ -18,8 +22,7 @@ export async function withOtlp(settings: Settings): Promise<Settings> {
     const { openTelemetry, runIds } = await importPackage("@reins/otel", baseDir);
     const { otlpFromEnvironment } = await importPackage("@reins/otlp", baseDir);
     const ids = runIds();
-    const onFailure = (error: NodeJS.ErrnoException): void =>
-      console.warn(`warning: Telemetry could not be exported: ${messageOf(error) || error.code}`);
+    const onFailure = (error: NodeJS.ErrnoException): void => warnUnexported(messageOf(error) || error.code);
     const { warnings, shutdown, ...providers } = await otlpFromEnvironment({ idGenerator: ids, onFailure });
     const { observe, close } = openTelemetry({ ...providers, ids });
     const telemetry: Telemetry = { observe, close: () => close().then(shutdown) };
@@ -46,7 +49,10 @@ export function createListeners(
     async close() {
       if (!telemetry) return;
       const late = Promise.withResolvers<void>();
-      const timer = setTimeout(late.resolve, flushWithinMs);
+      const timer = setTimeout(() => {
+        warnUnexported(`it was not taken within ${flushWithinMs / 1000} s`);
+        late.resolve();
+      }, flushWithinMs);
       await Promise.race([quietly(() => telemetry.close()), late.promise]);
       clearTimeout(timer);
     },
