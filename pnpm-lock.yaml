@@ -779,6 +779,10 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+    devDependencies:
+      '@reins/testkit':
+        specifier: workspace:^
+        version: link:../../testkit
 
   packages/server:
     dependencies:

@@ -83,7 +83,8 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
     const shell = command === undefined ? undefined : analyse(command);
     if (shell?.tooLarge) return deny("limits.command", `${shell.tooLarge} Split it up, or put it in a file.`);
 
-    const listed = shell && onAskList(shell.commands, safety.dangerous_shell_commands.ask);
+    const listed =
+      shell && onAskList(shell.commands, safety.dangerous_shell_commands.ask, runtime.approval !== "full-auto");
     const matched = matchingRules(call);
     const verdicts = [...(listed ? [listed] : []), ...matched];
     if (verdicts.length === 0) return byApprovalMode(call, shell?.unclear);

@@ -1,4 +1,5 @@
 export { type Authority, type AuthoritySetup, createAuthority } from "./authority.ts";
 export type { Call } from "./call.ts";
+export { compileGlob, matchesGlob, mayMatchWithin } from "./glob.ts";
 export { narrow } from "./narrow.ts";
 export { alwaysReadOnly, type PathRules, pathRules } from "./path-rules.ts";

@@ -1,6 +1,6 @@
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import { quote } from "../verdicts.ts";
-import { display, textOf, textOfParts, unknown } from "./words.ts";
+import { display, isComputed, textOf, textOfParts, unknown } from "./words.ts";
 import { unwrap } from "./wrappers.ts";
 
 const longestCommand = 100_000;
@@ -46,7 +46,7 @@ export function analyse(source: string): Analysis {
     const [program] = words;
     if (program === undefined || analysis.tooLarge) return;
     analysis.commands.push(words);
-    if (unknown.test(program)) analysis.unclear ??= `the program in ${quote(display(words))} is computed as it runs`;
+    if (isComputed(program)) analysis.unclear ??= `the program in ${quote(display(words))} is computed as it runs`;
 
     const { commands = [], scripts = [], readsInput, unclear } = unwrap(words);
     if (readsInput) analysis.unclear ??= `${quote(program)} runs code from its input`;

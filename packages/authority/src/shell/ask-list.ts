@@ -4,9 +4,9 @@ import { baseName, display, spread, unknown } from "./words.ts";
 
 const gitOptionsWithValue = new Set(["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"]);
 
-/** The first pattern that some command matches, or else could match once its arguments are known. */
-export function onAskList(commands: string[][], patterns: string[]): Decision | undefined {
-  for (const compare of [matches, couldMatch]) {
+/** The first pattern that some command matches, or else, if `wary`, could match once its arguments are known. */
+export function onAskList(commands: string[][], patterns: string[], wary: boolean): Decision | undefined {
+  for (const compare of wary ? [matches, couldMatch] : [matches]) {
     for (const source of patterns) {
       const pattern = source.trim().replace(/\s+/g, " ");
       const command = commands.find((words) => someForm(words, pattern, compare));

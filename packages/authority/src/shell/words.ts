@@ -5,6 +5,7 @@ export const hole = "\uE000";
 /** The same, but it may turn into any number of words: `$x`, `*.txt`. */
 export const spread = "\uE001";
 export const unknown = /[\uE000\uE001]/;
+const longestName = 1024;
 
 /** A word with its quoting removed, and a mark in place of each expansion. */
 export function textOf(word: Word): string {
@@ -40,6 +41,11 @@ function textOfPart(part: WordPart, quoted: boolean): string {
 export function baseName(program: string): string {
   const name = program.slice(program.lastIndexOf("/") + 1);
   return process.platform === "darwin" ? name.toLowerCase() : name;
+}
+
+/** Whether the name of the file is known only when the command runs. A quoted folder before it does not hide it. */
+export function isComputed(path: string): boolean {
+  return path.includes(spread) || /[\uE000*?]|\[.*\]/.test(baseName(path).slice(0, longestName));
 }
 
 export function display(words: string[]): string {

@@ -1,5 +1,5 @@
 import { type OptionSyntax, readOptions } from "./options.ts";
-import { baseName, hole, spread, unknown } from "./words.ts";
+import { baseName, hole, isComputed, spread, unknown } from "./words.ts";
 
 /** What a command runs in its turn. */
 export interface Wrapped {
@@ -144,7 +144,7 @@ function shell(args: string[]): Wrapped {
 
 /** A script on disk is a program like any other. One that is made on the spot is not. */
 function scriptFile(path = ""): Wrapped {
-  return /(^|\/)(dev|proc)\/(.*\/)?(stdin|\d+)$/.test(path) ? { readsInput: true } : { unclear: unknown.test(path) };
+  return /(^|\/)(dev|proc)\/(.*\/)?(stdin|\d+)$/.test(path) ? { readsInput: true } : { unclear: isComputed(path) };
 }
 
 function commandOption(args: string[]): Wrapped {

@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync } from "node:fs";
-import { compilePattern, matchesSequence } from "./pattern.ts";
+import { compileGlob, matchesGlob } from "@reins/authority";
 
 export interface IgnoreRule {
   /** `parts` is the entry's path, from where the walk's rules begin. */
@@ -38,9 +38,9 @@ function parseRule(line: string, depth: number): IgnoreRule {
   const negated = line.startsWith("!");
   const foldersOnly = line.endsWith("/");
   const text = line.slice(negated ? 1 : 0, foldersOnly ? -1 : undefined);
-  const pattern = compilePattern(text);
+  const pattern = compileGlob(text);
   if (text.includes("/")) {
-    return { negated, foldersOnly, matches: (parts) => matchesSequence(pattern, depth ? parts.slice(depth) : parts) };
+    return { negated, foldersOnly, matches: (parts) => matchesGlob(pattern, depth ? parts.slice(depth) : parts) };
   }
   const test = pattern.at(-1);
   return { negated, foldersOnly, matches: (_parts, name) => typeof test === "function" && test(name) };

@@ -1,8 +1,9 @@
+import { compileGlob, matchesGlob, mayMatchWithin } from "@reins/authority";
 import type { Tool, ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
 import { authorizedLocation, pathFacts } from "../files/paths.ts";
-import { compilePattern, expandBraces, matchesSequence, mayMatchWithin } from "./pattern.ts";
+import { expandBraces } from "./braces.ts";
 import { walk } from "./walk.ts";
 
 const mostPaths = 10_000;
@@ -20,9 +21,9 @@ export function globTool({ confinement }: ToolsetSetup): Tool {
     async run({ pattern }, context): Promise<ToolOutput> {
       const { folder, rest } = split(pattern);
       const root = await authorizedLocation(confinement, folder, "read", context);
-      const patterns = expandBraces(rest).map(compilePattern);
+      const patterns = expandBraces(rest).map(compileGlob);
       const wanted = (parts: string[], isFolder: boolean): boolean =>
-        patterns.some((one) => (isFolder ? mayMatchWithin(one, parts) : matchesSequence(one, parts)));
+        patterns.some((one) => (isFolder ? mayMatchWithin(one, parts) : matchesGlob(one, parts)));
       const paths: string[] = [];
       for await (const { shown } of walk(confinement, root, context.signal, wanted)) {
         if (paths.length === mostPaths) {

@@ -1,15 +1,12 @@
-import { ReinsError } from "@reins/core";
-
 type NameTest = (name: string) => boolean;
 
 /** One entry for each part of a path. `**` stands for any number of parts. */
-export type PathPattern = (NameTest | "**")[];
+export type Glob = (NameTest | "**")[];
 
-const mostAlternatives = 256;
-const token = /\\.|\[[!^]?.[^\]]*\]|./gsu;
+const token = /\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|./gsu;
 
 /** Compiles `*`, `?`, `[a-z]` and `**`. No regular expression is built, so no pattern can take exponential time. */
-export function compilePattern(pattern: string): PathPattern {
+export function compileGlob(pattern: string): Glob {
   const parts = pattern.split("/").filter((part) => part !== "" && part !== ".");
   // A final `**` means what is inside a folder, not the folder itself.
   if (parts.at(-1) === "**") parts.push("*");
@@ -17,37 +14,13 @@ export function compilePattern(pattern: string): PathPattern {
 }
 
 /** Whether anything inside this folder could match. */
-export function mayMatchWithin(pattern: PathPattern, folder: string[]): boolean {
+export function mayMatchWithin(pattern: Glob, folder: string[]): boolean {
   for (const [at, name] of folder.entries()) {
     const test = pattern[at];
     if (test === "**") return true;
     if (!test?.(name)) return false;
   }
   return pattern.length > folder.length;
-}
-
-/** `*.{ts,js}` gives `*.ts` and `*.js`. */
-export function expandBraces(pattern: string): string[] {
-  const finished = new Set<string>();
-  const pending = [pattern];
-  for (let made = 0, next = pending.pop(); next !== undefined; next = pending.pop()) {
-    const text = next;
-    const group = /(?<!\\)\{([^{},]*,[^{}]*)\}/.exec(text);
-    if (!group) {
-      finished.add(text);
-      continue;
-    }
-    const choices = (group[1] ?? "").split(",");
-    made += choices.length - 1;
-    if (made >= mostAlternatives) {
-      throw new ReinsError("INVALID_ARGUMENTS", `The pattern has more than ${mostAlternatives} alternatives.`, {
-        hint: "Use fewer braces.",
-      });
-    }
-    const [head, tail] = [text.slice(0, group.index), text.slice(group.index + group[0].length)];
-    pending.push(...choices.map((choice) => head + choice + tail));
-  }
-  return [...finished];
 }
 
 function compileName(pattern: string): NameTest {
@@ -58,7 +31,7 @@ function compileName(pattern: string): NameTest {
   }
   const start = /^[^*?[\\]*/.exec(pattern)?.[0] ?? "";
   const tests = (pattern.match(token) ?? []).map(compileCharacter);
-  return (name) => name.startsWith(start) && matchesSequence(tests, [...name]);
+  return (name) => name.startsWith(start) && matchesGlob(tests, [...name]);
 }
 
 function compileCharacter(text: string): NameTest | "**" {
@@ -68,14 +41,32 @@ function compileCharacter(text: string): NameTest | "**" {
     const literal = text.replace(/^\\(?=.)/s, "");
     return (character) => character === literal;
   }
-  const negated = /^\[[!^]../s.test(text);
-  const members = text.slice(negated ? 2 : 1, -1).matchAll(/\\?(.)(?:-\\?(.))?/gsu);
-  const ranges = [...members].map(([, low = "", high = low]) => ({ low, high }));
-  return (character) => ranges.some(({ low, high }) => low <= character && character <= high) !== negated;
+  return classMatcher(text.slice(1, -1));
+}
+
+const namedClasses: Record<string, RegExp> = {
+  "[:alnum:]": /[a-z\d]/i,
+  "[:alpha:]": /[a-z]/i,
+  "[:blank:]": /[ \t]/,
+  "[:digit:]": /\d/,
+  "[:lower:]": /[a-z]/,
+  "[:punct:]": /[!-/:-@[-`{-~]/,
+  "[:space:]": /\s/,
+  "[:upper:]": /[A-Z]/,
+  "[:xdigit:]": /[a-f\d]/i,
+};
+
+function classMatcher(body: string): (character: string) => boolean {
+  const inverted = /^[!^]/.test(body);
+  const members = [...body.slice(inverted ? 1 : 0).matchAll(/(\[:\w+:\])|\\?(.)(?:-\\?(.))?/gsu)];
+  return (character) =>
+    members.some(([, named, low = "", high = low]) =>
+      named ? (namedClasses[named]?.test(character) ?? true) : low <= character && character <= high,
+    ) !== inverted;
 }
 
 /** Matches the parts of a path, or the characters of a name. Takes at most `tests × items` steps. */
-export function matchesSequence(tests: PathPattern, items: string[]): boolean {
+export function matchesGlob(tests: Glob, items: string[]): boolean {
   let at = 0;
   let wildcard = -1;
   let swallowedTo = 0;
