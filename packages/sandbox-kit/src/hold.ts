@@ -16,8 +16,8 @@ export interface Placeholder {
 
 export interface Hold {
   release(): Promise<void>;
-  /** The pipe whose closing tells its keeper that the host has died. */
-  lifeline?: Writable;
+  /** The pipes whose closing tells its keepers that the host has died. */
+  lifelines: Writable[];
 }
 
 interface Duties {
@@ -63,7 +63,7 @@ export async function hold(workspace: string, placeholders: Placeholder[]): Prom
   if (links.length === 0) return made;
   try {
     const kept = await keeper(linkKeeper, links);
-    return { release: () => kept.release().then(made.release) };
+    return { lifelines: [...kept.lifelines, ...made.lifelines], release: () => kept.release().then(made.release) };
   } catch (error) {
     await made.release();
     throw error;
@@ -71,7 +71,7 @@ export async function hold(workspace: string, placeholders: Placeholder[]): Prom
 }
 
 async function holdMade(workspace: string, placeholders: Placeholder[]): Promise<Hold> {
-  if (placeholders.length === 0) return { release: async () => {} };
+  if (placeholders.length === 0) return { lifelines: [], release: async () => {} };
   const held = await keeper(placeholderKeeper, [workspace, ...placeholders.map(({ path }) => path).reverse()]);
   try {
     for (const placeholder of placeholders) await make(placeholder);
@@ -110,7 +110,7 @@ export async function keeper(duties: Duties, args: string[]): Promise<Hold> {
     cwd: "/",
     env,
     detached: true,
-    stdio: ["pipe", "pipe", "pipe", ...within.flatMap(({ lifeline }) => lifeline ?? [])],
+    stdio: ["pipe", "pipe", "pipe", ...within.flatMap(({ lifelines }) => lifelines)],
   }) as ChildProcessWithoutNullStreams;
   let complaint = "";
   child.stderr.on("data", (chunk) => {
@@ -126,7 +126,7 @@ export async function keeper(duties: Duties, args: string[]): Promise<Hold> {
     });
   }
   return {
-    lifeline: child.stdin,
+    lifelines: [child.stdin],
     release() {
       child.stdin.end("\n");
       return ended;

@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { extname, join, relative } from "node:path";
 import { alwaysReadOnly } from "@reins/authority";
 import { type Confinement, ReinsError } from "@reins/core";
-import { excluding } from "./git-exclude.ts";
+import { excluding, tracked } from "./git.ts";
 import { hold, type Placeholder, placeholderMark } from "./hold.ts";
 import { ancestors, contains, linksOnTheWay, resolveLinks } from "./paths.ts";
 import type { ProtectedMatch } from "./protected.ts";
@@ -21,6 +21,8 @@ export interface Layout {
   pinned: string[];
   /** To `hold` while the mounts exist. */
   placeholders: Placeholder[];
+  /** Masked folders to make unsearchable too. If they looked empty, git would take their files for deleted. */
+  tracked?: string[];
   /** What to show in place of one of the locked files, so that git passes over the mounts. */
   gitExclude?: { path: string; content: string };
 }
@@ -119,5 +121,19 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
   const gitExclude = locks.includes(exclude)
     ? { path: exclude, content: excluding(exclude, workspace, unseen) }
     : undefined;
-  return { writable, masked: masks, locked: locks, pinned, placeholders: [...needed, ...links], gitExclude };
+  const folders = masks.filter(
+    ({ path, isFolder }) => isFolder && contains(workspace, path) && !hiddenPaths.includes(path),
+  );
+  return {
+    tracked: tracked(
+      workspace,
+      folders.map(({ path }) => path),
+    ),
+    writable,
+    masked: masks,
+    locked: locks,
+    pinned,
+    placeholders: [...needed, ...links],
+    gitExclude,
+  };
 }

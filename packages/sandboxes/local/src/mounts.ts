@@ -31,7 +31,10 @@ export function mountOptions(confinement: Confinement, layout: Layout, { cwd, te
     ...shared.map(
       (folder): Mount => (temporary && folder === "/tmp" ? ["--bind", temporary, folder] : ["--tmpfs", folder]),
     ),
-    ...sealed.map((folder): Mount => ["--tmpfs", folder]),
+    ...sealed.map(
+      (folder): Mount =>
+        layout.tracked?.includes(folder) ? ["--perms", "0000", "--tmpfs", folder] : ["--tmpfs", folder],
+    ),
     ...needed.map((path) => bind("--ro-bind", path)),
     bind("--ro-bind-try", "/run/current-system"),
     ...masked.filter(({ isFolder }) => !isFolder).map(({ path }): Mount => ["--ro-bind", "/dev/null", path]),

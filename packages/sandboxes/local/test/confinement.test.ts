@@ -108,6 +108,19 @@ describe.skipIf(unavailable || process.platform !== "linux")("bubblewrap", () =>
     expect(outside("git status --short")).toBe("A  new\n");
   });
 
+  test("the tracked files of a protected folder are not staged as deleted", async () => {
+    const { sh, outside } = repository({ "keys/a": "secret" });
+    outside(`git add -A && ${commit}`);
+    const { exitCode } = await sh("touch new; git add -A", { env, confinement: { protectedPaths: ["keys/"] } });
+    expect([exitCode, outside("git status --short")]).toEqual([0, "A  new\n"]);
+  });
+
+  test("git init fails at the root of the workspace, and works in a folder of it", async () => {
+    const { sh } = stage();
+    expect((await sh("git init -q", { env })).exitCode).not.toBe(0);
+    expect((await sh("git init -q app", { env })).exitCode).toBe(0);
+  });
+
   test("a link on the way to a host file is put back, and its target is never written", async () => {
     const { sh, at } = stage({ "shared/config.ts": "kept", "shared/policy.yaml": "kept" });
     symlinkSync("shared/config.ts", at("reins.config.ts"));
