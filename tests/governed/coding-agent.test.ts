@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { manifest, policy, prompt, setUp } from "../cli/fixtures.ts";
+import { gate, manifest, policy, prompt, setUp } from "../cli/fixtures.ts";
 import { ofType, project, reins, repository } from "../support/cli.ts";
 import { needs } from "../support/services.ts";
 
@@ -120,4 +120,18 @@ test("every command of a line is judged", async () => {
   const decide = async (command) => (await json("policy", "check", "shell", JSON.stringify({ command }))).decision;
   const commands = ["ls && rm x", "echo $(rm x)", "sh -c 'rm x'", "echo rm x"];
   expect(await Promise.all(commands.map(decide))).toEqual(["ask", "ask", "ask", "allow"]);
+});
+
+test("a run started under --policy is resumed under that file as it is today, never under the host's own", async () => {
+  const steps = [gate("gate"), { id: "save", type: "tool", tool: "write", input: { path: "a.txt", content: "x" } }];
+  const files = { "agent.yaml": manifest(...steps), "strict.yaml": policy({ filesystem: "read-only" }) };
+  const { cwd, run, json } = await agent([], files);
+  await run("run", "agent.yaml", "--run-id", "r", "--policy", "strict.yaml");
+  await run("approve", (await json("approvals"))[0].id);
+  rmSync(join(cwd, "strict.yaml"));
+  expect((await run("resume", "--all")).stderr).toMatch(/strict\.yaml.*--policy/s);
+  writeFileSync(join(cwd, "strict.yaml"), JSON.stringify(files["strict.yaml"]));
+  expect(await run("resume", "r")).toMatchObject({ code: 1, stderr: expect.stringContaining("runtime.filesystem") });
+  writeFileSync(join(cwd, "strict.yaml"), JSON.stringify(policy({ approval: "full-auto" })));
+  expect((await run("resume", "r")).code).toBe(0);
 });

@@ -1,3 +1,4 @@
+import { join, sep } from "node:path";
 import { formatProblem, messageOf, type Problem, ReinsError } from "@reins/core";
 import { printJson, tell } from "./output.ts";
 import { indent } from "./text.ts";
@@ -9,8 +10,13 @@ export function badInput(message: string, hint: string): ReinsError {
 }
 
 export function reportProblems(problems: Problem[]): void {
+  const here = join(process.cwd(), sep);
   for (const problem of problems) {
-    tell(`${problem.severity}: ${formatProblem(problem)}`, problem.severity === "error" ? "red" : "yellow");
+    const file = problem.file?.startsWith(here) ? problem.file.slice(here.length) : problem.file;
+    tell(
+      `${problem.severity}: ${formatProblem({ ...problem, file })}`,
+      problem.severity === "error" ? "red" : "yellow",
+    );
   }
 }
 

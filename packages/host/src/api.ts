@@ -87,6 +87,11 @@ export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVa
   continue?: string;
 }
 
+export interface RecoverOptions extends ResumeOptions {
+  /** Told why a run that is ready cannot be taken up by this host. The others still are. */
+  onSkipped?(problem: Problem): void;
+}
+
 export interface ResumeOptions extends AttemptOptions {
   /** The answer for every call that a crash left in doubt. */
   inDoubt?: "retry" | "skip" | "fail";
@@ -148,7 +153,7 @@ export interface Host {
    */
   proceed(runId: string, options?: { signal?: AbortSignal }): Promise<Run | undefined>;
   /** Resumes every run that was abandoned or interrupted, has its answers, or has waited out a rate limit. */
-  recover(options?: ResumeOptions): Promise<Run[]>;
+  recover(options?: RecoverOptions): Promise<Run[]>;
   /** Stops a run for good, from any process. Resolves once it has stopped. */
   cancel(runId: string, options?: { by?: string }): Promise<void>;
 

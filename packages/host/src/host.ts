@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import {
   type AgentPrincipal,
-  budgetSchema,
   hasCode,
   type PrincipalInput,
   type Problem,
@@ -18,7 +17,6 @@ import {
   cancelRun,
   isReady,
   readHistory,
-  resumeRun,
   runIdOf,
   startRun,
   worksOn,
@@ -27,14 +25,16 @@ import { parseValue, resolveOwnPackagesFrom } from "@reins/formats";
 import type { AnswerOptions, Host, OpenOptions, ResumeOptions, Run, RunOptions } from "./api.ts";
 import { expertCatalog } from "./definitions/experts.ts";
 import { graphOf, plan } from "./definitions/plan.ts";
-import { type Prepared, prepareExpert, prepareManifest, withoutUndefined } from "./definitions/prepare.ts";
+import { problemOf } from "./definitions/preflight.ts";
+import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
 import { validate } from "./definitions/validate.ts";
 import { doctor } from "./doctor.ts";
 import { checkPolicy, compilePolicy, runtimeNamed, sdkOf } from "./operator.ts";
 import type { HostOptions } from "./options.ts";
-import { isSpokenFor, resumeElsewhere, startDetached, startElsewhere, wake } from "./runs/jobs.ts";
+import { isSpokenFor, startDetached, startElsewhere, wake } from "./runs/jobs.ts";
 import { openRun } from "./runs/open.ts";
 import { proceed } from "./runs/proceed.ts";
+import { resumeAttempt } from "./runs/resume.ts";
 import { traceOf } from "./runs/trace.ts";
 import { exportRun, importRun } from "./runs/transfer.ts";
 import { artifactOf, conversationOf, detailOf, followEvents, resultOf, summaryOf } from "./runs/views.ts";
@@ -99,17 +99,8 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     if (!isInline(settings)) return handleOf(await startElsewhere(parts, prepared, { ask }), warnings);
     return handleOf(await startRun(services, id, definition, { ask }), warnings);
   }
-  async function resume(run: StoredRun, { budget, inDoubt, ask }: ResumeOptions): Promise<Run> {
-    const raised = parseValue(budgetSchema, withoutUndefined(budget));
-    refuseErrors(raised.problems);
-    if (inDoubt !== undefined && !["retry", "skip", "fail"].includes(inDoubt)) {
-      throw new ReinsError("INVALID_INPUT", "inDoubt must be retry, skip or fail.");
-    }
-    const options = { budget: raised.value, inDoubt, ask };
-    return handleOf(
-      await (isInline(settings) ? resumeRun(services, run, options) : resumeElsewhere(parts, run, options)),
-    );
-  }
+  const resume = async (run: StoredRun, options: ResumeOptions): Promise<Run> =>
+    handleOf(await resumeAttempt(parts, run, options));
   async function answer(
     id: string,
     approved: boolean,
@@ -154,8 +145,14 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
         const answered =
           (reason === "in-doubt" && options.inDoubt) ||
           (reason === "budget" && Object.values(options.budget ?? {}).some(Boolean));
-        if (answered || (await isReady(store, run)))
-          runs.push(...[await resume(run, options).catch(unlessTaken)].flat());
+        if (!answered && !(await isReady(store, run))) continue;
+        try {
+          runs.push(await resume(run, options));
+        } catch (error) {
+          // One run that cannot be taken up must not keep the others waiting.
+          if (hasCode(error, "INVALID_INPUT")) options.onSkipped?.(problemOf(error, "warning"));
+          else unlessTaken(error);
+        }
       }
       return runs;
     },

@@ -1,5 +1,5 @@
 import { attend } from "../attempt/attend.ts";
-import { badInput } from "../errors.ts";
+import { badInput, reportProblems } from "../errors.ts";
 import { oneOf } from "../flag-values.ts";
 import { tell } from "../output.ts";
 import type { Invocation } from "../table.ts";
@@ -14,7 +14,7 @@ export default function resume(invocation: Invocation): Promise<number> {
   const inDoubt = choice === undefined ? undefined : oneOf("in-doubt", choice, ["retry", "skip", "fail"]);
   return attend(invocation, async (host, options) => {
     if (runId !== undefined) return [await host.resume(runId, { ...options, inDoubt })];
-    const runs = await host.recover({ ...options, inDoubt });
+    const runs = await host.recover({ ...options, inDoubt, onSkipped: (problem) => reportProblems([problem]) });
     if (runs.length === 0) tell("No run is ready to go on.");
     return runs;
   });

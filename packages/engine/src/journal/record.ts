@@ -30,6 +30,8 @@ export interface Definition {
   execution?: Execution;
   budget?: Budget;
   dryRun?: boolean;
+  /** The file that `--policy` named. Its content is not pinned: each attempt reads it again. */
+  policyFile?: string;
   /** It has no steps: a client makes its calls. */
   open?: boolean;
   /** An earlier conversation, which the first step goes on from. */

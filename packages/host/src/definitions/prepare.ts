@@ -19,6 +19,7 @@ import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { RunOptions } from "../api.ts";
 import type { Parts } from "../setup/parts.ts";
+import { chosenPolicy } from "../setup/settings.ts";
 import { preflightWhereItRuns } from "./elsewhere.ts";
 import { type Examined, examine, examineLoaded } from "./examine.ts";
 import { createPinner } from "./experts.ts";
@@ -78,6 +79,7 @@ export async function prepareExamined(
     },
     variables: { ...run?.variables, ...given.variables, ...Object.fromEntries(typed) },
     principal: given.principal ?? { id: "local" },
+    policyFile: chosenPolicy(parts.settings),
     execution: given.execution ?? run?.value.execution,
     budget: { ...run?.value.budget, ...withoutUndefined(given.budget) },
   };

@@ -12,7 +12,7 @@ import { lazy } from "./lazy.ts";
 import { createModels } from "./models.ts";
 import { importPackage } from "./packages.ts";
 import { createRuntimes, type Runtimes } from "./runtimes.ts";
-import { hasMethod, type Settings } from "./settings.ts";
+import { hasMethod, type Settings, withPolicy } from "./settings.ts";
 import { type OpenedStore, openStore } from "./store.ts";
 import { createListeners } from "./telemetry.ts";
 import { createToolbox, type Toolbox } from "./toolbox.ts";
@@ -32,6 +32,8 @@ export interface Parts {
   /** Aborts when the host begins to close. */
   closing: AbortSignal;
   beginClosing(): void;
+  /** The same host and store under another policy, read now. It closes with this one. */
+  under(policyFile: string): Promise<Parts>;
   close(): Promise<void>;
 }
 
@@ -67,7 +69,7 @@ async function openIsolate({ config, options, baseDir }: Settings): Promise<Isol
   });
 }
 
-export async function assemble(settings: Settings): Promise<Parts> {
+export async function assemble(settings: Settings, owner?: Pick<Parts, "storage" | "closing">): Promise<Parts> {
   const { config, options, policy } = settings;
   const warnings = [...settings.warnings, ...checkSettings(settings)];
   refuseErrors(warnings);
@@ -77,7 +79,7 @@ export async function assemble(settings: Settings): Promise<Parts> {
   const given = Object.entries(config.limits ?? {}).filter(([, value]) => value !== undefined);
   const limits = { ...defaultLimits, ...Object.fromEntries(given) };
   const artifacts = await openArtifacts(settings);
-  const storage = artifacts.keepIn(await openStore(settings));
+  const storage = owner?.storage ?? artifacts.keepIn(await openStore(settings));
   const confinement = lazy((): Promise<Confinement> => confinementOf(settings, storage.paths));
   const sandbox = lazy(() => openSandbox(settings));
   const compute = lazy(() => openCompute(settings, storage));
@@ -119,17 +121,27 @@ export async function assemble(settings: Settings): Promise<Parts> {
     },
   };
 
+  const variants = new Map<string, Parts>();
+  async function under(policyFile: string): Promise<Parts> {
+    const changed = await withPolicy(settings, policyFile);
+    const key = JSON.stringify([policyFile, changed.policy]);
+    const variant = variants.get(key) ?? (await assemble(changed, { storage, closing: closing.signal }));
+    variants.set(key, variant);
+    return variant;
+  }
+
   async function close(): Promise<void> {
     await Promise.allSettled([
+      ...[...variants.values()].map((variant) => variant.close()),
       listeners.close(),
       connections.close(),
       hasMethod(options.compute, "dispatch") || (await compute.loaded())?.compute.close(),
       (await isolate.loaded())?.close(),
       (await sandbox.loaded())?.close?.(),
     ]);
-    await storage.close();
+    if (!owner) await storage.close();
   }
-  const lifetime = { closing: closing.signal, beginClosing: () => closing.abort() };
+  const lifetime = { closing: owner?.closing ?? closing.signal, under, beginClosing: () => closing.abort() };
   return {
     ...lifetime,
     compute,

@@ -142,3 +142,14 @@ export async function openSettings(open: OpenOptions): Promise<Settings> {
     open.experts === undefined ? options.experts : [resolve(cwd, open.experts), options.experts ?? []].flat();
   return settle({ ...options, experts, compute: sameCompute ? own : open.compute }, place, open.policy);
 }
+
+/** The policy file that was chosen over the configuration's own, if one was. */
+export function chosenPolicy({ opened, cwd }: Settings): string | undefined {
+  return opened?.policy === undefined ? undefined : resolve(cwd, opened.policy);
+}
+
+/** The same settings, as if `--policy` had named this file. */
+export function withPolicy(settings: Settings, file: string): Promise<Settings> {
+  const opened = settings.opened && { ...settings.opened, policy: file };
+  return settle(settings.options, { ...settings, opened, warnings: [] }, file);
+}

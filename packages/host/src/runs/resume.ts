@@ -1,0 +1,35 @@
+import { budgetSchema, messageOf, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
+import { type Attempt, readDefinition, resumeRun } from "@reins/engine";
+import { parseValue } from "@reins/formats";
+import type { ResumeOptions } from "../api.ts";
+import { withoutUndefined } from "../definitions/prepare.ts";
+import { isInline } from "../setup/compute.ts";
+import type { Parts } from "../setup/parts.ts";
+import { chosenPolicy } from "../setup/settings.ts";
+import { resumeElsewhere } from "./jobs.ts";
+
+/** A run that was started under `--policy` must not fall back to the host's own, which may allow more. */
+export async function partsFor(parts: Parts, { id, state }: StoredRun): Promise<Parts> {
+  if (chosenPolicy(parts.settings) || state.status === "completed" || state.status === "cancelled") return parts;
+  const { policyFile } = await readDefinition(parts.services.store, id);
+  if (policyFile === undefined) return parts;
+  return parts.under(policyFile).catch((error) => {
+    const message = `Run ${id} was started under a policy that cannot be used now. ${messageOf(error)}`;
+    throw new ReinsError("INVALID_INPUT", message, { hint: "Mend that file, or name another with --policy." });
+  });
+}
+
+export async function resumeAttempt(
+  host: Parts,
+  run: StoredRun,
+  { budget, inDoubt, ask }: ResumeOptions,
+): Promise<Attempt> {
+  const raised = parseValue(budgetSchema, withoutUndefined(budget));
+  refuseErrors(raised.problems);
+  if (inDoubt !== undefined && !["retry", "skip", "fail"].includes(inDoubt)) {
+    throw new ReinsError("INVALID_INPUT", "inDoubt must be retry, skip or fail.");
+  }
+  const parts = await partsFor(host, run);
+  const options = { budget: raised.value, inDoubt, ask };
+  return isInline(parts.settings) ? resumeRun(parts.services, run, options) : resumeElsewhere(parts, run, options);
+}
