@@ -1,0 +1,57 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { policy, setUp } from "./cli/fixtures.ts";
+import { repository } from "./support/cli.ts";
+import { codeBlocks, projectFrom } from "./support/docs.ts";
+
+const blocks = (page, language) => codeBlocks(page).flatMap((block) => (block.language === language ? block.code : []));
+const echo = ({ prompt }) => `<${prompt}>`;
+
+test("the README's agent drafts, waits, and saves", async () => {
+  const config = { policy: policy({ approval: "guarded-auto", tools: ["read", "grep", "write"] }) };
+  const { cwd, run, json } = await setUp({ "agent.yaml": blocks("README.md", "yaml")[0] }, ["Faster."], config);
+  expect((await run("run", "agent.yaml")).code).toBe(3);
+  await run("approve", (await json("approvals"))[0].id, "--resume");
+  expect(readFileSync(join(cwd, "NOTES.md"), "utf8")).toBe("Faster.");
+});
+
+test("the manifests in the manual run", async () => {
+  const [agent, loop, runManifest] = blocks("docs/manifests.md", "yaml");
+  const { run } = await setUp({ "agent.yaml": agent, "loop.yaml": loop, "run.yaml": runManifest }, echo);
+  expect((await run("run", "run.yaml")).stdout).toBe(
+    "<Brief engineers on: <List facts about volcanoes.> <List myths about volcanoes.>>\n",
+  );
+  expect(JSON.parse((await run("run", "loop.yaml")).stdout)).toEqual([
+    "<Summarise the north region.>",
+    "<Summarise the south region.>",
+  ]);
+});
+
+test("the Experts in the manual load and run", async () => {
+  const { run, server } = await setUp({ "reins.toml": blocks("docs/experts.md", "toml")[0] }, echo);
+  expect((await run("run", "reviewer", "Is the cache safe?")).stdout).toBe("<Is the cache safe?>\n");
+  expect(server.requests[0].tools).toEqual(["read", "grep", "delegate__checker"]);
+});
+
+test("the crash sweep in the manual runs", () => {
+  const cwd = projectFrom("docs/durability.md");
+  writeFileSync(join(cwd, "sweep.ts"), blocks("docs/durability.md", "ts")[0]);
+  const printed = execFileSync(process.execPath, ["--conditions=@reins/source", "sweep.ts"], { cwd, encoding: "utf8" });
+  expect(printed).toMatch(/^\d+ crashes, of which [1-9]/);
+});
+
+test("every link in the manual leads to a file, and every file that the architecture names exists", () => {
+  const pages = [
+    "README.md",
+    ...readdirSync(join(repository, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+  ];
+  const read = (page) => readFileSync(join(repository, page), "utf8");
+  const linked = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, path]) => join(dirname(page), path)),
+  );
+  const jobs = /## Where each job is done(.*?)\n## /s.exec(read("docs/architecture.md"))[1];
+  const named = [...jobs.matchAll(/`([^`]+\/src[^`]*)`/g)].map(([, path]) => join("packages", path));
+  expect([...linked, ...named].filter((path) => !existsSync(join(repository, path)))).toEqual([]);
+});
