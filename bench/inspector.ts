@@ -25,13 +25,24 @@ const server = await serve(host, { page: files });
 const browser = await chromium.launch({ executablePath: process.argv[2] ?? "/usr/bin/chromium" });
 const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
 
+// The page's own processor time, which other work on the machine changes far less than it does the clock's.
+const devtools = await page.context().newCDPSession(page);
+await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+async function pageCpuMs(): Promise<number> {
+  const { metrics } = await devtools.send("Performance.getMetrics");
+  return Math.round(1000 * metrics.find(({ name }: { name: string }) => name === "TaskDuration").value);
+}
+
+const serverCpu = process.cpuUsage();
 const opened = performance.now();
 await page.goto(`${server.url}/#token=${server.token}`);
 await page.locator(".box").first().waitFor();
 const drawn = performance.now();
 await page.locator(".standing h2").waitFor();
 const loaded = performance.now();
+const { user, system } = process.cpuUsage(serverCpu);
 console.log({
+  ...{ pageCpuMs: await pageCpuMs(), serverCpuMs: Math.round((user + system) / 1000) },
   ...{ status, events: (await Array.fromAsync(host.events(run.id))).length, load: loadavg()[0] },
   ...{ graphDrawnMs: Math.round(drawn - opened), allLoadedMs: Math.round(loaded - opened) },
 });
@@ -62,7 +73,9 @@ for (const view of [
   ["transcript", ".transcript"],
   ["graph", ".graph"],
 ]) {
-  results.push(await page.evaluate(measure, view));
+  const before = await pageCpuMs();
+  const measured = await page.evaluate(measure, view);
+  results.push({ ...measured, cpuMsPerFrame: Math.round(((await pageCpuMs()) - before) / 61) });
 }
 console.table(results);
 await browser.close();

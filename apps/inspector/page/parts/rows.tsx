@@ -18,6 +18,8 @@ interface Props<Row> {
 export function Rows<Row>({ label, rows, selected, onSelect, onFold, children }: Props<Row>): JSX.Element {
   const { ref, top, height } = useViewport();
   const inView = Math.ceil(height / rowHeight);
+  // Keys repeat with this period, so a row that scrolls out lends its elements to the one that scrolls in.
+  const drawn = inView + 2 * spareRows;
   const first = Math.max(0, Math.min(Math.floor(top / rowHeight), rows.length - inView) - spareRows);
   const current = selected === undefined ? -1 : rows.indexOf(selected);
 
@@ -49,10 +51,10 @@ export function Rows<Row>({ label, rows, selected, onSelect, onFold, children }:
       onKeyDown={pressed}
     >
       <div style={{ height: `${rows.length * rowHeight}px`, paddingTop: `${first * rowHeight}px` }}>
-        {rows.slice(first, first + inView + 2 * spareRows).map((row, offset) => (
+        {rows.slice(first, first + drawn).map((row, offset) => (
           // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the list holds the focus and takes the keys
           <div
-            key={first + offset}
+            key={(first + offset) % drawn}
             id={`row-${first + offset}`}
             class="row"
             role="option"

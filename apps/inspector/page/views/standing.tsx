@@ -71,7 +71,7 @@ export function Standing({
         )}
         {reason === "in-doubt"
           ? Object.entries(doubts).map(([inDoubt, label]) => resume(label, { inDoubt }))
-          : (abandoned || reason || ending?.type === "run.failed") && resume("Resume", raised)}
+          : (abandoned || (reason && reason !== "client") || ending?.type === "run.failed") && resume("Resume", raised)}
       </div>
       <Failure message={error} />
       <Notes item={record.root} />

@@ -44,6 +44,7 @@ export const routes: Routes = {
   "GET /api/runs/:id/artifacts/:reference": artifact,
   async "POST /api/runs/:id/resume"(exchange, id) {
     const run = await exchange.host.resume(id, await bodyOf(exchange, resumeBody));
+    exchange.onward.resumed(run);
     exchange.response.statusCode = 202;
     return { id: run.id };
   },
