@@ -87,7 +87,8 @@ export function followJob(
   }
   async function interrupt(): Promise<void> {
     await store.post(id, interruptKey(job), "{}");
-    while (!over.signal.aborted && !(await standIn(undefined))) await delay(pollMs);
+    // In turn, so that the caller does not get the result while this still holds the lease.
+    while ((await inTurn(() => standIn(undefined))) === false) await delay(pollMs);
     look();
   }
   async function ended(error: unknown): Promise<void> {

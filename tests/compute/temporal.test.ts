@@ -1,0 +1,156 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createHost } from "@reins/host";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { command, reins } from "../support/cli.ts";
+import { freePort, hasPostgres, needs, startPostgres } from "../support/services.ts";
+import { hasTemporal, startTemporal, startWorker } from "../support/temporal.ts";
+import { configured, conform, gate, manifestOf } from "./support.ts";
+
+const soon = { timeout: 45_000, interval: 100 };
+
+describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTemporal))("on Temporal", () => {
+  let postgres;
+  let temporal;
+  beforeAll(async () => {
+    [postgres, temporal] = await Promise.all([startPostgres(), startTemporal()]);
+  });
+  afterAll(() => Promise.all([postgres.stop(), temporal.stop()]));
+
+  const on = (taskQueue, options = {}) => ({
+    store: postgres.url,
+    compute: { type: "temporal", address: temporal.address, taskQueue, heartbeatTimeout: "3s", ...options },
+  });
+  async function client(config) {
+    const host = await createHost(config);
+    onTestFinished(() => host.close());
+    return host;
+  }
+
+  describe("the contract", () => {
+    let worker;
+    let over = false;
+    function keepWorking(folder) {
+      worker = startWorker(command, folder);
+      worker.ready
+        .then(() => worker.exited)
+        .then(
+          () => over || keepWorking(folder),
+          () => {},
+        );
+    }
+    afterAll(() => {
+      over = true;
+      return worker.kill();
+    });
+    conform({
+      ...{ streams: false, isolated: true },
+      async open(config) {
+        keepWorking(configured({ ...config, ...on("suite") }));
+        await worker.ready;
+        return createHost(on("suite"));
+      },
+    });
+  });
+
+  describe("with a worker", () => {
+    const secret = "a-key-that-only-workers-have";
+    const echo = { id: "echo", type: "tool", tool: "test.echo", input: { text: "private words" } };
+    let folder;
+    let worker;
+    const status = (host, id) => async () => (await host.get(id)).status;
+    beforeAll(async () => {
+      folder = configured({ ...on("own", { sweepEvery: "300ms", drain: "1s" }), actions: "actions.mjs" });
+      writeFileSync(
+        join(folder, "actions.mjs"),
+        `import { existsSync, writeFileSync } from "node:fs";
+        import { setTimeout as sleep } from "node:timers/promises";
+        export default [{ name: "test.echo", description: "Echoes.", realm: "test", kind: "read", input: { type: "object" },
+          async run({ text, until }, { signal }) {
+            if (until) writeFileSync(until + ".waiting", "");
+            while (until && !existsSync(until)) await sleep(20, undefined, { signal });
+            return text + process.env.WORKER_KEY;
+          } }];`,
+      );
+      worker = startWorker(command, folder, { WORKER_KEY: secret });
+      await worker.ready;
+    });
+    afterAll(() => worker.kill());
+
+    test("a suspended run has no open workflow, an approval wakes it, and Temporal sees only ids", async () => {
+      const host = await client(on("own"));
+      const { approvals } = await (await host.run(manifestOf(gate, echo), { runId: "woken" })).result();
+      const workflows = async () =>
+        (await temporal.ask("workflow", "list")).filter(({ execution }) => execution.workflowId.includes("/woken/"));
+      await expect.poll(workflows, soon).toMatchObject([{ status: "WORKFLOW_EXECUTION_STATUS_COMPLETED" }]);
+      await host.approve(approvals[0].id, { note: "private note" });
+      await expect.poll(status(host, "woken"), soon).toBe("completed");
+      expect(await host.get("woken")).toMatchObject({ attempts: 2, output: `private words${secret}` });
+
+      await expect
+        .poll(async () => (await workflows()).filter(({ closeTime }) => closeTime).length, soon)
+        .toBeGreaterThan(1);
+      for (const { execution } of await workflows()) {
+        const history = JSON.stringify(
+          await temporal.ask("workflow", "show", "--workflow-id", execution.workflowId, "--no-json-shorthand-payloads"),
+        );
+        const payloads = [...history.matchAll(/"data":"([^"]*)"/g)].map(([, data]) => atob(data));
+        const job = JSON.stringify({ runId: "woken", id: execution.workflowId.split("/").at(-1) });
+        expect(new Set(payloads)).toEqual(new Set([job, "3000"]));
+        expect(history).not.toMatch(/private|only-workers|postgres:/);
+      }
+    });
+
+    test("the sweep takes up an answer that woke nothing, and leaves other computes' runs alone", async () => {
+      const [host, inline] = [await client(on("own")), await client({ store: postgres.url })];
+      const [own, other] = [
+        await (await host.run(manifestOf(gate))).result(),
+        await (await inline.run(manifestOf(gate))).result(),
+      ];
+      await inline.approve(other.approvals[0].id);
+      await inline.approve(own.approvals[0].id);
+      await expect.poll(status(host, own.runId), soon).toBe("completed");
+      expect(await host.get(other.runId)).toMatchObject({ status: "suspended", attempts: 1 });
+    });
+
+    test("on SIGTERM it hands back what does not finish, and the client sees one run through", async () => {
+      const host = await client(on("own"));
+      const run = await host.run(manifestOf({ ...echo, input: { text: "moved", until: "go" } }));
+      await expect.poll(() => existsSync(join(folder, "go.waiting")), soon).toBe(true);
+      worker.child.kill("SIGTERM");
+      expect(await worker.exited, worker.log()).toBe(0);
+      expect((await host.get(run.id)).suspension.reason).toBe("interrupted");
+
+      writeFileSync(join(folder, "go"), "");
+      worker = startWorker(command, folder, { WORKER_KEY: " on" });
+      expect(await run.result()).toMatchObject({ status: "completed", output: "moved on" });
+    });
+  });
+
+  test("a client is told when no worker serves its queue, and the run waits until it is cancelled", async () => {
+    const host = await client(on("unserved", { startTimeout: "200ms" }));
+    const run = await host.run(manifestOf(gate));
+    await expect(run.result()).rejects.toMatchObject({ code: "NO_WORKER" });
+    expect(await host.get(run.id)).toMatchObject({ status: "running", queued: true, abandoned: false });
+    await run.cancel();
+    expect((await host.get(run.id)).status).toBe("cancelled");
+  });
+
+  test("a server that is not there leaves no run", async () => {
+    const host = await client(on("none", { address: `127.0.0.1:${await freePort()}` }));
+    await expect(host.run(manifestOf(gate), { runId: "none" })).rejects.toMatchObject({ code: "COMPUTE_UNAVAILABLE" });
+    await expect(host.get("none")).rejects.toMatchObject({ code: "RUN_NOT_FOUND" });
+  });
+
+  test("a store on one machine, and a policy that would not reach the workers, are refused", async () => {
+    const { compute } = on("none");
+    const local = await reins(["worker"], { cwd: configured({ compute }) });
+    expect([local.code, local.stderr]).toEqual([2, expect.stringContaining("postgres://")]);
+
+    const cwd = configured(on("none"));
+    writeFileSync(join(cwd, "agent.json"), JSON.stringify(manifestOf(gate)));
+    await reins(["init", "starter"], { cwd });
+    const flagged = await reins(["run", "agent.json", "--policy", "starter/policy.yaml"], { cwd });
+    expect([flagged.code, flagged.stderr]).toEqual([2, expect.stringContaining("--policy cannot reach")]);
+  });
+});
