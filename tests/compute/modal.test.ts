@@ -3,11 +3,11 @@ import { createHost } from "@reins/host";
 import { fakeModal } from "@reins/modal-kit/testing";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { command } from "../support/cli.ts";
-import { hasPostgres, needs, startPostgres } from "../support/services.ts";
+import { hasPostgres, needs, type Postgres, startPostgres } from "../support/services.ts";
 import { configured, conform, gate, manifestOf } from "./support.ts";
 
 describe.skipIf(!needs("Postgres", hasPostgres))("on the Modal fake", () => {
-  let postgres;
+  let postgres: Postgres;
   const fakes = [];
   beforeAll(async () => {
     postgres = await startPostgres();

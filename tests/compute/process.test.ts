@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { processCompute } from "@reins/compute-process";
 import { createHost, openHost } from "@reins/host";
@@ -129,6 +129,22 @@ describe("the command", () => {
     });
     expect((await reins(["run", "agent.json", "--compute", "process", "--policy", "auto.json"], { cwd })).code).toBe(0);
     expect(existsSync(join(cwd, "out.txt"))).toBe(true);
+  });
+
+  test("a program that opens a configuration file needs only @reins/worker", async () => {
+    const cwd = project({
+      "reins.config.yaml": { compute: "process" },
+      "app.mjs": `import { openHost } from "@reins/host";
+        const host = await openHost();
+        console.log((await (await host.run(${JSON.stringify(manifestOf(gate))})).result()).reason);
+        await host.close();`,
+    });
+    symlinkSync(join(repository, "tests/node_modules"), join(cwd, "node_modules"));
+    const { stdout, stderr } = await reins([], {
+      cwd,
+      command: [process.execPath, "--conditions=@reins/source", "app.mjs"],
+    });
+    expect(stdout, stderr).toBe("approval\n");
   });
 
   test("worker says what it needs when there is no queue", async () => {

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { createHost } from "@reins/host";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { command, reins } from "../support/cli.ts";
-import { freePort, hasPostgres, needs, startPostgres } from "../support/services.ts";
-import { hasTemporal, startTemporal, startWorker } from "../support/temporal.ts";
+import { freePort, hasPostgres, needs, type Postgres, startPostgres } from "../support/services.ts";
+import { hasTemporal, type QueueWorker, startTemporal, startWorker, type Temporal } from "../support/temporal.ts";
 import { configured, conform, gate, manifestOf } from "./support.ts";
 
 const soon = { timeout: 45_000, interval: 100 };
 
 describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTemporal))("on Temporal", () => {
-  let postgres;
-  let temporal;
+  let postgres: Postgres;
+  let temporal: Temporal;
   beforeAll(async () => {
     [postgres, temporal] = await Promise.all([startPostgres(), startTemporal()]);
   });
@@ -28,7 +28,7 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
   }
 
   describe("the contract", () => {
-    let worker;
+    let worker: QueueWorker;
     let over = false;
     function keepWorking(folder) {
       worker = startWorker(command, folder);
@@ -56,8 +56,8 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
   describe("with a worker", () => {
     const secret = "a-key-that-only-workers-have";
     const echo = { id: "echo", type: "tool", tool: "test.echo", input: { text: "private words" } };
-    let folder;
-    let worker;
+    let folder: string;
+    let worker: QueueWorker;
     const status = (host, id) => async () => (await host.get(id)).status;
     beforeAll(async () => {
       folder = configured({ ...on("own", { sweepEvery: "300ms", drain: "1s" }), actions: "actions.mjs" });

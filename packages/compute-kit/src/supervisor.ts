@@ -56,13 +56,18 @@ async function converse(
     const timer = setTimeout(resolve, withinMs, "silent");
     return Promise.race([messages.next().then(({ value }) => value), promise]).finally(() => clearTimeout(timer));
   }
-  async function relay(): Promise<Setback | "done" | "died"> {
+  async function relay(): Promise<Setback | "done" | "died" | "left"> {
+    let unheardSince: number | undefined;
     for (;;) {
+      // A client that has stopped listening, as when it lost the store, must not be held by a worker that goes on.
+      if (listener?.signal.aborted) unheardSince ??= performance.now();
+      if (performance.now() - (unheardSince ?? Infinity) > exitWithinMs) return "left";
       const message = await hear(limits.silence);
       if (message === undefined) return "died";
       if (message === "silent") return { message: `said nothing for ${limits.silence / 1000} s`, retry: started };
       if (message.type === "started") started = true;
-      if (message.type === "done" || (started && !listener)) return "done";
+      if (message.type === "done") return "done";
+      if (started && !listener) return "left";
       if (message.type === "recorded") listener?.recorded(message.seq);
       if (message.type === "delta") listener?.delta(message.event);
       if (message.type === "ask") void ask(message.approvalId);
@@ -75,7 +80,7 @@ async function converse(
   send({ type: "job", protocol: protocolVersion, token, job, asks: listener?.ask !== undefined });
   const outcome = await relay().catch((error): Setback => ({ message: `failed: ${messageOf(error)}`, retry: false }));
   for (const question of questions.values()) question.abort();
-  if (outcome === "done" && !listener) return void (await worker.release());
+  if (outcome === "left") return void (await worker.release());
   // It has connections of its own to close.
   if (outcome === "done") await hear(exitWithinMs).catch(() => {});
   const how = await worker.kill();

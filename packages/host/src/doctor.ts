@@ -1,6 +1,7 @@
 import { builtInRuntimes, type Problem } from "@reins/core";
 import type { Diagnosis } from "./api.ts";
 import { problemOf } from "./definitions/preflight.ts";
+import { isInline } from "./setup/compute.ts";
 import type { Parts } from "./setup/parts.ts";
 
 async function diagnose(
@@ -20,7 +21,8 @@ async function diagnose(
 }
 
 /** What is installed, usable and missing. It starts each connection's server, and calls no model. */
-export function doctor({ settings, services, storage, runtimes, connections, sandbox }: Parts): Promise<Diagnosis[]> {
+export function doctor(parts: Parts): Promise<Diagnosis[]> {
+  const { settings, services, storage, runtimes, connections, sandbox } = parts;
   const { config } = settings;
   const harnesses = new Set([...builtInRuntimes, ...Object.keys(config.runtimes ?? {})]);
   return Promise.all([
@@ -30,6 +32,9 @@ export function doctor({ settings, services, storage, runtimes, connections, san
       return { detail: storage.description };
     }),
     diagnose("sandbox", async () => ({ detail: (await sandbox()).name, problems: await (await sandbox()).check() })),
+    ...(isInline(settings)
+      ? []
+      : [diagnose("compute", async () => ({ detail: `${(await parts.compute()).compute.name}, not contacted` }))]),
     diagnose("code-mode", () => services.isolate().then(() => ({ detail: "installed" }))),
     ...[...harnesses].map((name) =>
       diagnose(`runtime ${name}`, async () => {

@@ -168,12 +168,12 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     },
     async work(job, options = {}) {
       if (tenant !== undefined) await find(job.runId);
-      return work(parts, job, options, handleOf);
+      return parts.beforeClosing(work(parts, job, options, handleOf));
     },
     async worker(options) {
       if (tenant !== undefined)
         throw new ReinsError("INVALID_INPUT", "A worker serves every tenant, so start it on the host itself.");
-      await serveQueue(parts, host, options);
+      await parts.beforeClosing(serveQueue(parts, host, options));
     },
 
     get: async (runId) => detailOf(store, await find(runId)),

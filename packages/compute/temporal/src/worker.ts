@@ -91,6 +91,8 @@ export async function serve(
     const worker: Worker = await Worker.create({
       ...{ connection, namespace, taskQueue, shutdownGraceTime: settings.drain },
       maxConcurrentActivityTaskExecutions: concurrency,
+      // The default sends a heartbeat only when four fifths of the timeout have passed, which a busy worker misses.
+      maxHeartbeatThrottleInterval: Math.ceil(settings.heartbeatTimeout / 4),
       // A workflow has two short tasks. Uncached, it waits for no dead worker's private queue.
       maxCachedWorkflows: 0,
       workflowsPath: fileURLToPath(

@@ -14,8 +14,8 @@ export interface Order {
   position: number;
   budget?: Budget;
   inDoubt?: ResumeOptions["inDoubt"];
-  /** An answer or a sweep asked for it, so no client is waiting. */
-  woken?: boolean;
+  /** Present if no client asked for it: the answers, or the end of a rate limit, that did. */
+  woken?: string;
   /** The client could not tell whether a worker has what the run needs. */
   unchecked?: boolean;
 }

@@ -1,6 +1,7 @@
 import { hasCode, type Job, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
 import {
   type Attempt,
+  approvalsOf,
   followJob,
   isHeld,
   isQueued,
@@ -145,7 +146,10 @@ export async function dueJob(parts: Parts, run: StoredRun): Promise<Job | undefi
   const { job, order } = (await latestJob(store, run.id)) ?? {};
   if (order?.compute !== compute.name) return undefined;
   if (order.position === run.length) return job;
-  return postJob(store, run.id, { compute: compute.name, position: run.length, woken: true }).catch((error) => {
+  // An attempt may suspend for something else before it reaches an answer. Waking it again would get no further.
+  const woken = JSON.stringify([suspension?.until, (await approvalsOf(store, run)).answered.map(({ id }) => id)]);
+  if (order.woken === woken) return undefined;
+  return postJob(store, run.id, { compute: compute.name, position: run.length, woken }).catch((error) => {
     if (!hasCode(error, "RUN_NOT_FOUND")) throw error;
     return undefined;
   });

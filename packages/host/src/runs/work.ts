@@ -5,13 +5,16 @@ import { preflight } from "../definitions/preflight.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { dueJob } from "./jobs.ts";
+import { partsFor } from "./resume.ts";
 
-export function work(
-  parts: Parts,
+export async function work(
+  host: Parts,
   job: Job,
   { signal, ask, onStart }: WorkOptions,
   handleOf: (attempt: Attempt) => Run,
 ): Promise<boolean> {
+  const stored = await host.services.store.get(job.runId);
+  const parts = stored ? await partsFor(host, stored) : host;
   return performJob(parts.services, job, {
     ask,
     signal: AbortSignal.any([parts.closing, ...(signal ? [signal] : [])]),

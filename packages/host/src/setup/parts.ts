@@ -32,6 +32,8 @@ export interface Parts {
   /** Aborts when the host begins to close. */
   closing: AbortSignal;
   beginClosing(): void;
+  /** Keeps the store open for work that `closing` stops. */
+  beforeClosing<Value>(work: Promise<Value>): Promise<Value>;
   /** The same host and store under another policy, read now. It closes with this one. */
   under(policyFile: string): Promise<Parts>;
   close(): Promise<void>;
@@ -130,7 +132,14 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     return variant;
   }
 
+  const unfinished = new Set<Promise<unknown>>();
+  function beforeClosing<Value>(work: Promise<Value>): Promise<Value> {
+    unfinished.add(work);
+    return work.finally(() => unfinished.delete(work));
+  }
+
   async function close(): Promise<void> {
+    await Promise.allSettled(unfinished);
     await Promise.allSettled([
       ...[...variants.values()].map((variant) => variant.close()),
       listeners.close(),
@@ -144,6 +153,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const lifetime = { closing: owner?.closing ?? closing.signal, under, beginClosing: () => closing.abort() };
   return {
     ...lifetime,
+    beforeClosing,
     compute,
     settings,
     warnings,
