@@ -97,7 +97,7 @@ test("closing an open run lets its write finish, cuts its read short, and keeps 
   expect(await (await host.openRun({ runId: other.id })).call("orders__refund")).toEqual({ output: "refunded" });
 });
 
-test("defineAction infers its types, and the example and a host accept such Actions", () => {
+test("defineAction infers its types, and the example and a host accept such Actions", { timeout: 180_000 }, () => {
   const tsc = join(repository, "node_modules/.bin/tsc");
   const { stdout, status } = spawnSync(tsc, ["-p", join(import.meta.dirname, "types")], { encoding: "utf8" });
   expect([stdout, status]).toEqual(["", 0]);

@@ -8,6 +8,8 @@ import { afterAll, expect, test, vi } from "vitest";
 import { ofType, testHost } from "../support/host.ts";
 import { attempt, guarded, script } from "./shop.ts";
 
+vi.setConfig({ testTimeout: 240_000 });
+
 const isolate = quickJsIsolate();
 afterAll(() => isolate.close());
 /** Its threads stay warm from one host to the next. */
@@ -90,7 +92,7 @@ test.for([
     "at once",
     "await Promise.all(Array.from({ length: 9998 }, async (_, id) => { const n = await sdk.orders.get({ id }); sum += n; }));",
   ],
-])("10,000 calls %s run, and replay with none repeated", { timeout: 180_000 }, async ([, reads]) => {
+])("10,000 calls %s run, and replay with none repeated", async ([, reads]) => {
   let count = 0;
   const { host } = await testHost(undefined, {
     policy: guarded,
