@@ -32,6 +32,9 @@ test("forking ten steps from the ninth makes two model calls, replay makes none,
   expect(fork.stderr).toMatch(/forked from first[\s\S]*s8 \(kept\)/);
   expect(await run("replay", "second")).toMatchObject({ code: 0, stdout: "Run second replays as recorded.\n" });
 
+  const stale = await run("fork", "first", "--from", "s10", "--manifest", "edited.yaml");
+  expect(stale.stderr).toMatch(/warning: The step "s4" is kept.*\n- 4 reply 3\n\+ four reply 3\n/);
+
   await run("export", "first", "--out", "first.jsonl");
   const elsewhere = project({ ...files, "first.jsonl": readFileSync(join(cwd, "first.jsonl")) });
   const replay = (...args) => reins(["replay", "first.jsonl", ...args], { cwd: elsewhere });
@@ -39,7 +42,7 @@ test("forking ten steps from the ninth makes two model calls, replay makes none,
   const { code, stdout } = await replay("--manifest", "edited.yaml");
   expect(code).toBe(1);
   expect(stdout).toContain('Step "s4": prompt is not as recorded.\n  - 4 reply 3\n  + four reply 3');
-  expect([calls, existsSync(join(elsewhere, ".reins"))]).toEqual([12, false]);
+  expect([calls, existsSync(join(elsewhere, ".reins"))]).toEqual([13, false]);
 }, 120_000);
 
 test("the commands list changed decisions, and refuse bad input", async () => {
@@ -139,6 +142,28 @@ test.each([
   expect(prompts()).toHaveLength(paid);
   expect((await host.replay(fork.runId)).matches).toBe(true);
   expect((await forked(host, fork.runId, { from: "refund" })).status).toBe("suspended");
+});
+
+test("a kept step cannot pass on an approval that is now denied", async () => {
+  const { host, run } = await testHost();
+  const soft = { ...gate, onDeny: "continue", outputVariable: "answer" };
+  const steps = [soft, prompt("relay", "{{ answer.approved }}", { outputVariable: "go" }), prompt("act", "{{ go }}")];
+  const { runId } = await run(manifest(steps), { ask: async () => ({ approved: true }) });
+  const answering = (approved) => forked(host, runId, { from: "act", ask: async () => ({ approved }) });
+  expect(await answering(true)).toMatchObject({ status: "completed" });
+  expect(await answering(false)).toMatchObject({ status: "failed", error: { code: "APPROVAL_DENIED" } });
+});
+
+test("a fork that is exported before it reaches a kept step brings that step's files", async () => {
+  const { host, run } = await testHost(echo, { sandbox: "none" });
+  const make = { id: "make", type: "code", language: "bash", code: 'printf made > "$AGENT_OUTPUT_DIRECTORY/a.txt"' };
+  const last = { id: "last", type: "approval", prompt: "Done?" };
+  const ask = async () => ({ approved: true });
+  const fork = await forked(host, (await run(manifest([gate, make, last]), { ask })).runId, { from: "last" });
+  const { bare, file } = await exported(host, fork.runId);
+  await bare.import(file);
+  await (await bare.resume(fork.runId, { ask })).result();
+  expect(Buffer.from(await bare.artifact(fork.runId, "a.txt")).toString()).toBe("made");
 });
 
 test("an earlier step that never finished runs too", async () => {

@@ -145,6 +145,25 @@ describe("delegates", () => {
   });
 });
 
+test("a harness's task that was started twice, around an approval, replays", async () => {
+  const robot = {
+    durability: "continued",
+    async run(_task, { resumed, callTool }) {
+      await callTool({ id: `c${resumed}`, name: resumed ? "orders__get" : "orders__refund", input: {} });
+      return { text: "Done.", finishReason: "stop" };
+    },
+  };
+  const actions = [action("orders.get", () => 1), action("orders.refund", () => 2, { kind: "write" })];
+  const { host, run, resume } = await testHost(echo, { actions, runtimes: { "acme/robot": robot } });
+  const original = manifest([prompt("work", "Work", { runtime: "acme/robot", tools: ["orders.*"] })]);
+  const { runId, approvals } = await run(original);
+  await host.approve(approvals[0].id);
+  await resume(runId);
+  const { replay } = await exported(host, runId);
+  expect(await replay({ manifest: original })).toMatchObject({ ...same, status: "completed" });
+  expect((await replay({ policy: fullAuto })).decisions).toMatchObject([{ tool: "orders.refund" }]);
+});
+
 test("a program gets its recorded seed, clock and order of results", async () => {
   const actions = [action("wait.for", ({ ms }) => delay(ms, ms))];
   const { host, run } = await testHost(echo, { actions });

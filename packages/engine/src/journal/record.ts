@@ -46,7 +46,8 @@ export type EventBody = WithoutEnvelope<RunEvent>;
 /** What a record says. All but the last four are events. */
 export type Body =
   | EventBody
-  | { type: "created"; format: number; definition: Definition }
+  /** `artifacts` are the hashes of those that a fork brings with it. */
+  | { type: "created"; format: number; definition: Definition; artifacts?: string[] }
   | { type: "budget"; budget: Budget }
   | { type: "planned"; list: "changes" | "approvals"; item: JsonObject }
   | { type: "value"; value: Json };

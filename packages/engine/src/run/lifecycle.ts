@@ -1,11 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Answer, type Approval, hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
-import { encode, hydrate, readBlob } from "../journal/codec.ts";
+import { encode, hydrate } from "../journal/codec.ts";
 import { type History, readDefinition, readHistory } from "../journal/history.ts";
 import { isHeld, newClaim, takeLease } from "../journal/holder.ts";
 import { emptyLedger, tally } from "../journal/ledger.ts";
 import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
+import { keptFiles } from "../replay/fork.ts";
 import type { Services } from "../services.ts";
 import { answerOf } from "./approval.ts";
 import { type Attempt, type Ending, giveBack, type ResumeOptions, runAttempt } from "./attempt.ts";
@@ -15,14 +16,12 @@ import { answerKey, cancelKey } from "./inbox.ts";
  * Records a run's definition. With `start` this worker goes on with it; without, it is left for any worker to resume.
  */
 async function create(services: Services, id: string, wanted: Definition, start: boolean) {
-  const json = services.secrets.stringify({ type: "created", format: journalFormat, definition: wanted });
+  const { fork } = wanted;
+  const blobs = fork ? await keptFiles(services.store, fork) : new Map<string, Uint8Array>();
+  const artifacts = fork && [...blobs.keys()];
+  const json = services.secrets.stringify({ type: "created", format: journalFormat, definition: wanted, artifacts });
   const record = { key: "", time: Date.now(), body: JSON.parse(json) as BodyOf<"created"> };
   const { definition } = record.body;
-  const blobs = new Map<string, Uint8Array>();
-  const { fork } = definition;
-  for (const { id: hash } of Object.values(fork?.kept ?? {}).flatMap(({ artifacts }) => artifacts)) {
-    if (fork) blobs.set(hash, await readBlob(services.store, fork.runId, hash));
-  }
   const lease = await services.store.create(
     { id, name: definition.name, tenant: definition.principal.tenant, createdAt: record.time },
     newClaim(services.limits.leaseMs),

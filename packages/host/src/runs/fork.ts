@@ -15,7 +15,7 @@ export async function prepareFork(parts: Parts, runId: string, asked: ForkOption
   refuseErrors(examined.problems);
   const manifest = examined.manifest as Manifest;
   const before = stepsBefore(manifest, from);
-  const kept = keepSteps(recording, before);
+  const kept = keepSteps(recording, before, examined.planner);
   const warnings: Problem[] = [];
   const { principal, runtime, model, execution, history } = earlier;
   const prepared = await prepareExamined(

@@ -53,7 +53,8 @@ export async function* exportRun(
 
 function blobsOf(runId: string, text: string): string[] {
   const { blobs = {}, body } = decode(runId, text);
-  return [...Object.values(blobs), ...(body.type === "artifact.created" ? [body.artifact.id] : [])];
+  const brought = body.type === "created" ? (body.artifacts ?? []) : [];
+  return [...Object.values(blobs), ...brought, ...(body.type === "artifact.created" ? [body.artifact.id] : [])];
 }
 
 /** A shell may have saved the file as UTF-16, or with a BOM or CRLF. */
