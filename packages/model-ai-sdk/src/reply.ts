@@ -144,11 +144,18 @@ function reasonOf(finish: Finish | undefined): FinishReason {
   return reason;
 }
 
+function hasCall(history: Message[], id: string): boolean {
+  for (const { role, content } of history) {
+    if (role !== "assistant") continue;
+    for (const part of content) if (part.type === "tool-call" && part.call.id === id) return true;
+  }
+  return false;
+}
+
 function makeIdsUnique(calls: ToolCall[], history: Message[]): void {
   const taken = new Set<string>();
   for (const call of calls) {
-    const isSame = (part: Part): boolean => part.type === "tool-call" && part.call.id === call.id;
-    if (!call.id || taken.has(call.id) || history.some(({ content }) => content.some(isSame))) {
+    if (!call.id || taken.has(call.id) || hasCall(history, call.id)) {
       call.id = `call_${crypto.randomUUID().replaceAll("-", "").slice(0, 24)}`;
     }
     taken.add(call.id);

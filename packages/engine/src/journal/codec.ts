@@ -20,7 +20,8 @@ const detachable = [
 
 /** The record as one line. Its large fields are added to `blobs`. */
 export function encode(record: JournalRecord, bodyJson: string, blobs: Map<string, Uint8Array>): string {
-  const { body, ...head } = record;
+  const { key, role, digest, recovery, seq, time, body } = record;
+  const head = { key, role, digest, recovery, seq, time };
   if (bodyJson.length <= largestInline) return `${JSON.stringify(head).slice(0, -1)},"body":${bodyJson}}`;
   const kept: Record<string, unknown> = { ...body };
   const hashes: Record<string, string> = {};

@@ -35,14 +35,23 @@ export class Journal {
   }
 
   /** Gives back the record as a later attempt would read it, so that both attempts go on from the same value. */
-  append<Content extends Body>(head: Head, content: Content): Entry<Content> {
+  append<Content extends Body>({ key, role, digest, recovery }: Head, content: Content): Entry<Content> {
     const json = this.#secrets.stringify(content);
     const seq = isEvent(content) ? this.ledger.seq + 1 : undefined;
-    const record: JournalRecord<Content> = { ...head, seq, time: Date.now(), body: JSON.parse(json) };
+    const position = this.ledger.length;
+    const entry: Entry<Content> = {
+      key,
+      role,
+      digest,
+      recovery,
+      seq,
+      time: Date.now(),
+      body: JSON.parse(json),
+      position,
+    };
     // Work that outlives its attempt, such as a tool that ignores its signal, is not part of the run.
-    if (this.#closed) return Object.assign(record, { position: this.ledger.length });
-    this.#next.records.push(encode(record, json, this.#next.blobs));
-    const entry = Object.assign(record, { position: this.ledger.length });
+    if (this.#closed) return entry;
+    this.#next.records.push(encode(entry, json, this.#next.blobs));
     this.#entries.push(entry);
     if (tally(this.ledger, entry)) this.setState({ status: "running" });
     this.#schedule();

@@ -102,8 +102,11 @@ export class Scope {
   }
 
   #record<Content extends Body>(role: Entry["role"], body: Content, head: Pick<Entry, "digest" | "recovery">): Content {
-    const content = isEvent(body) ? { ...body, ...this.ids } : body;
-    const entry = this.#source.journal.append({ key: this.key, role, ...head }, content);
+    const content = isEvent(body) ? Object.assign({}, body, this.ids) : body;
+    const entry = this.#source.journal.append(
+      { key: this.key, role, digest: head.digest, recovery: head.recovery },
+      content,
+    );
     place(this.slot, entry);
     if (role === "result") this.#source.oracle?.reached(this);
     return entry.body;

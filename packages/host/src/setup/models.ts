@@ -25,7 +25,7 @@ function isVendor(name: string): name is Vendor {
 }
 
 function isTier(name: string | undefined): name is Tier {
-  return tierSchema.safeParse(name).success;
+  return tierSchema.options.some((tier) => tier === name);
 }
 
 function nameOf(choice: ModelChoice | undefined): string | undefined {

@@ -4,14 +4,26 @@ import { storeErrors } from "@reins/core";
 const checksumBytes = 4;
 /** Small enough to come from Node's buffer pool. */
 const chunkSize = 4000;
+/** Less than this has little to save, and starting a compressor is a fifth of a commit's work. */
+const leastCompressed = 2048;
 
 /** A step's output recurs within its commit, so the fastest level saves most of it. */
 export function packRecords(records: string[]): Uint8Array {
   if (records.some((record) => record.includes("\n"))) throw storeErrors.notOneLine();
-  const deflated = deflateRawSync(records.join("\n"), { level: 1, chunkSize });
+  const text = Buffer.from(records.join("\n"));
+  const deflated = text.length < leastCompressed ? storedBlock(text) : deflateRawSync(text, { level: 1, chunkSize });
   const packed = Buffer.allocUnsafe(checksumBytes + deflated.length);
   deflated.copy(packed, packed.writeUInt32LE(crc32(deflated)));
   return packed;
+}
+
+/** DEFLATE's form for bytes left as they are (RFC 1951, 3.2.4): "last block", the length, and its complement. */
+function storedBlock(text: Buffer): Buffer {
+  const header = Buffer.allocUnsafe(5);
+  header.writeUInt8(1, 0);
+  header.writeUInt16LE(text.length, 1);
+  header.writeUInt16LE(text.length ^ 0xffff, 3);
+  return Buffer.concat([header, text]);
 }
 
 /** The checksum covers the compressed bytes, so a whole journal can be checked without inflating it. */
