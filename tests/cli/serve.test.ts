@@ -7,7 +7,10 @@ test("serve takes a run through an approval in worker processes, with the token 
   const token = "a-token-of-the-test";
   const serving = start(["serve", "--compute", "process"], { cwd, env: { REINS_TOKEN: token } });
   let address = "";
-  await serving.waitFor(({ stdout }) => (address = stdout).endsWith("\n"));
+  await serving.waitFor(({ stdout }) => {
+    address = stdout;
+    return address.endsWith("\n");
+  });
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
   const api = async (path, body) =>
     (

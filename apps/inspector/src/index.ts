@@ -12,7 +12,7 @@ async function bundled(entry: string): Promise<string> {
     minify: true,
     write: false,
     format: "esm",
-    target: ["chrome123", "firefox120", "safari17.5"],
+    target: ["chrome123", "firefox124", "safari17.5"],
   });
   return outputFiles.map(({ text }) => text).join("");
 }

@@ -167,17 +167,19 @@ export function useShortcuts(shortcuts: Record<string, () => void>): void {
 export interface Viewport {
   ref: RefObject<HTMLDivElement>;
   top: number;
+  width: number;
   height: number;
 }
 
 /** The part of a scrolling element that is in view. */
 export function useViewport(): Viewport {
   const ref = useRef<HTMLDivElement>(null);
-  const [view, setView] = useState({ top: 0, height: innerHeight });
+  const [view, setView] = useState({ top: 0, width: innerWidth / 2, height: innerHeight });
   useLayoutEffect(() => {
     const element = ref.current;
     if (!element) return;
-    const measure = (): void => setView({ top: element.scrollTop, height: element.clientHeight });
+    const measure = (): void =>
+      setView({ top: element.scrollTop, width: element.offsetWidth, height: element.clientHeight });
     const observer = new ResizeObserver(measure);
     observer.observe(element);
     element.addEventListener("scroll", measure, { passive: true });

@@ -1,5 +1,5 @@
 import type { Artifact, EventOf, RunEvent } from "@reins/core";
-import { type Item, newItem, type Status } from "./tree.ts";
+import { type Item, newItem, placeOf, type Status } from "./tree.ts";
 
 export interface Spend {
   calls: number;
@@ -19,7 +19,7 @@ export class RunRecord {
   readonly calls: Item[] = [];
   readonly artifacts: (Artifact & { path?: string })[] = [];
   readonly models = new Map<string, Spend>();
-  /** Steps by their path without loop indexes, which is their place in the graph. */
+  /** By their place in the graph. */
   readonly steps = new Map<string, Item[]>();
   /** `start` is in working time, which leaves out the `pause` before each attempt. */
   readonly attempts: { start: number; pause: number }[] = [];
@@ -113,7 +113,7 @@ export class RunRecord {
     const step = this.#wake(this.#create("step", path, event.stepId ?? path));
     if (event.type === "step.started") step.type = event.stepType;
     if (event.type === "step.skipped") this.#close(step, "skipped");
-    const place = path.replace(/\[\d+\]/g, "");
+    const place = placeOf(path);
     if (!this.steps.get(place)?.push(step)) this.steps.set(place, [step]);
     this.stepCount++;
     return step;

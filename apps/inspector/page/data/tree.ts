@@ -63,3 +63,8 @@ export function durationOf({ spans }: Item, now: number): number {
 export function pathName(stepId: string): string {
   return stepId.replace(/[%/@[\]]/g, encodeURIComponent);
 }
+
+/** A step's place in the graph, which all passes of a loop share. */
+export function placeOf(path: string): string {
+  return path.replace(/\[\d+\]/g, "");
+}

@@ -60,7 +60,8 @@ export function iconOfStep(type = ""): IconName {
   return byStepType[type] ?? "tool";
 }
 
-export function iconOf({ kind, type, label }: Item): IconName {
+export function iconOf({ kind, type, label, status }: Item): IconName {
+  if (status === "skipped") return "skipped";
   if (kind === "call") return label === "run_code" ? "code" : label.startsWith("delegate__") ? "child" : "tool";
   return kind === "turn" ? "model" : kind === "pass" ? "loop" : iconOfStep(type);
 }

@@ -4,8 +4,8 @@ import { useMemo } from "preact/hooks";
 import { runPath } from "../data/api.ts";
 import { count, duration } from "../data/format.ts";
 import { usePolled, useViewport } from "../data/hooks.ts";
-import { type Box, boxHeight, curveOf, layOut } from "../data/layout.ts";
-import { durationOf, type Item, type Status } from "../data/tree.ts";
+import { type Box, boxHeight, columnsIn, curveOf, layOut } from "../data/layout.ts";
+import { durationOf, type Item, placeOf, type Status } from "../data/tree.ts";
 import { Icon, iconOfStep, StatusIcon } from "../parts/icon.tsx";
 import { Failure } from "../parts/small.tsx";
 import type { ViewProps } from "./view.ts";
@@ -62,10 +62,13 @@ function Step({ box, record, now, selected, onSelect }: { box: Box } & ViewProps
 /** Only what is near the viewport is drawn. */
 export function Graph(props: ViewProps): JSX.Element {
   const { value, error } = usePolled<{ steps: PlannedStep[] }>(runPath(props.id, "graph"), true);
-  const layout = useMemo(() => layOut(value?.steps ?? []), [value]);
   const viewport = useViewport();
+  const columns = columnsIn(viewport.width);
+  const layout = useMemo(() => layOut(value?.steps ?? [], columns), [value, columns]);
   const [top, bottom] = [Math.max(0, viewport.top - margin), viewport.top + viewport.height + margin];
   const isNear = ({ y, height }: Box): boolean => y + height >= top && y <= bottom;
+  const isSelected = ({ place }: Box): boolean =>
+    props.selected?.kind === "step" && place === placeOf(props.selected.path);
   const edges = layout.edges.filter(({ from, to }) => from.y <= bottom && to.y >= top);
   const drawn = edges.length > mostEdges ? edges.filter(({ from, to }) => isNear(from) && isNear(to)) : edges;
   return (
@@ -76,7 +79,7 @@ export function Graph(props: ViewProps): JSX.Element {
           {drawn.slice(0, mostEdges).map((edge) => (
             <path
               key={`${edge.from.place} ${edge.to.place}`}
-              class={props.record.steps.has(edge.to.place) ? "taken" : ""}
+              class={`${props.record.steps.has(edge.to.place) ? "taken" : ""} ${isSelected(edge.from) || isSelected(edge.to) ? "lit" : ""}`}
               d={curveOf(edge, top)}
             />
           ))}
