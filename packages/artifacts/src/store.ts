@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { type Commit, parseOptions, ReinsError, runIdSchema, type Store } from "@reins/core";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Commit, hasCode, parseOptions, ReinsError, runIdSchema, type Store } from "@reins/core";
 import { openBucket, sha256 } from "./bucket.ts";
 import { credentialsOf, optionsSchema, type S3Options } from "./options.ts";
 
 const requestsAtOnce = 8;
+const remover = "removal-";
 const removalLeaseMs = 60_000;
 
 /** The small blob that the store keeps in place of an object. An upload whose commit failed has none, and is never seen. */
@@ -38,6 +40,22 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
     return { ...commit, blobs: new Map([...commit.blobs.keys()].map(receiptFor)) };
   }
 
+  /** The objects go first, so that a failure leaves a run to remove again. The lease keeps workers out meanwhile. */
+  async function removeWithObjects(runId: string): Promise<void> {
+    const lease = await store.acquire(runId, { holder: remover + randomUUID(), ttlMs: removalLeaseMs });
+    const folder = folderOf(runId);
+    try {
+      for await (const names of bucket.list(folder)) {
+        await store.renew(lease);
+        const hashes = names.filter((name) => /^[0-9a-f]{64}$/.test(name));
+        await forAll(hashes, (hash) => bucket.delete(`${folder}/${hash}`));
+      }
+    } finally {
+      await store.append(lease, { position: (await store.get(runId))?.length ?? 0, records: [], release: true });
+    }
+    await store.remove(runId);
+  }
+
   return {
     location: bucket.name,
     check: async () => void (await bucket.list(folderOf("")).next()),
@@ -64,20 +82,17 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
       });
     },
 
-    // The objects go first, so that a failure leaves a run to remove again. The lease keeps workers out meanwhile.
     async remove(runId) {
-      const lease = await store.acquire(runId, { holder: `removal-${randomUUID()}`, ttlMs: removalLeaseMs });
-      const folder = folderOf(runId);
-      try {
-        for await (const names of bucket.list(folder)) {
-          await store.renew(lease);
-          const hashes = names.filter((name) => /^[0-9a-f]{64}$/.test(name));
-          await forAll(hashes, (hash) => bucket.delete(`${folder}/${hash}`));
+      for (;;) {
+        try {
+          return await removeWithObjects(runId);
+        } catch (error) {
+          if (!hasCode(error, "RUN_BUSY")) throw error;
+          // Another removal is waited for, since it may yet fail.
+          if ((await store.get(runId))?.lease?.holder.startsWith(remover) === false) throw error;
+          await sleep(100);
         }
-      } finally {
-        await store.append(lease, { position: (await store.get(runId))?.length ?? 0, records: [], release: true });
       }
-      await store.remove(runId);
     },
 
     // Spelt out, since the store may be an instance of a class.

@@ -71,7 +71,11 @@ function refuseFailure({ run }: Frame, step: CodeStep, result: ExecResult): void
   }
   if (stopped === "memory") {
     const limit = `${Math.round(limits.codeMemoryBytes / mebibyte)} MiB`;
-    fail("CODE_FAILED", "ran out of memory", `Use less, or raise the host's \`limits.codeMemoryBytes\`, now ${limit}.`);
+    fail(
+      "CODE_FAILED",
+      "ran out of memory",
+      `Use less, or raise the host's \`limits.codeMemoryBytes\` (${limit}) and any \`sandbox.memoryMiB\`.`,
+    );
   }
   if (exitCode !== 0) fail("CODE_FAILED", `exited with ${exitCode}`, hintFor(result));
   if (truncated && Buffer.byteLength(stdout) > maxOutputBytes) {

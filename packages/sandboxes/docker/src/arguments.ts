@@ -10,28 +10,35 @@ const proxyVariables = ["HTTP", "HTTPS", "FTP", "ALL", "NO"].flatMap((kind) => [
   `${kind.toLowerCase()}_proxy`,
 ]);
 
+/** Ends standard error if the kernel killed something for its memory, which not every engine reports. */
+export const outOfMemoryMark = "[out of memory]";
+
 export interface Mount {
   source: string;
   target: string;
   writable: boolean;
 }
 
-/** The rest of the machine is not in the container at all. `blanks` holds an empty `file` and an empty `folder`. */
-export function workspaceMounts(workspace: string, layout: Layout, blanks: string): Mount[] {
+/** A scratch folder with what is mounted over other things. Its empty `output/` covers folders. */
+export function standInsFor({ gitExclude }: Layout): NonNullable<ExecRequest["scratch"]> {
+  const files = [
+    { name: "empty", content: new Uint8Array() },
+    { name: "exclude", content: Buffer.from(gitExclude?.content ?? "") },
+  ];
+  return { files, maxFiles: 0, maxBytes: 0 };
+}
+
+/** The rest of the machine is not in the container at all. */
+export function workspaceMounts(workspace: string, layout: Layout, standIns: string): Mount[] {
   const bind = (path: string, writable: boolean): Mount => ({ source: path, target: path, writable });
-  // Not a tmpfs, into which Podman would copy what it covers.
-  const masks = layout.masked
-    .filter(({ path }) => contains(workspace, path))
-    .map(({ path, isFolder }) => ({
-      source: join(blanks, isFolder ? "folder" : "file"),
-      target: path,
-      writable: false,
-    }));
+  const cover = (target: string, name: string): Mount => ({ source: join(standIns, name), target, writable: false });
+  const masked = layout.masked.filter(({ path }) => contains(workspace, path));
   return [
     bind(workspace, layout.writable),
     ...layout.pinned.map((path) => bind(path, true)),
-    ...layout.locked.map((path) => bind(path, false)),
-    ...masks,
+    ...layout.locked.map((path) => (path === layout.gitExclude?.path ? cover(path, "exclude") : bind(path, false))),
+    // Not a tmpfs, into which Podman would copy what it covers.
+    ...masked.map(({ path, isFolder }) => cover(path, isFolder ? "output" : "empty")),
   ].sort((a, b) => a.target.length - b.target.length);
 }
 
@@ -55,7 +62,7 @@ export function createArguments(
     `--user=${rootless ? "0:0" : `${process.getuid?.()}:${process.getgid?.()}`}`,
     ...(network === undefined ? [] : [`--network=${network}`]),
     ...[`--memory=${memory}`, `--memory-swap=${memory}`, `--cpus=${settings.cpus}`],
-    ...[`--pids-limit=${settings.processes}`, "--ulimit=core=0:0"],
+    ...[`--pids-limit=${settings.processes}`],
     ...proxyVariables.map((name) => `--env=${name}=`),
     ...(cwd === "/tmp" ? [] : ["--tmpfs=/tmp:rw,exec,nosuid,nodev,mode=1777"]),
     ...mounts.map(mountOption),
@@ -71,5 +78,13 @@ export function createArguments(
 export function firstProcessScript({ env }: ExecRequest): string {
   const variables = Object.entries({ HOME: "/tmp", TMPDIR: "/tmp", ...imageEnvironment(env) });
   const exports = variables.map(([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'`);
-  return `{ unset ${proxyVariables.join(" ")}; export ${exports.join(" ")}; printf .; (exec "$@") </dev/null; exit; }\n`;
+  return `{
+    ulimit -c 0; unset ${proxyVariables.join(" ")}; export ${exports.join(" ")}
+    printf .
+    (exec "$@") </dev/null && exit
+    code=$?
+    grep -qs '^oom_kill [1-9]' /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control &&
+      printf '${outOfMemoryMark}' >&2
+    exit $code
+  }\n`;
 }

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ExecRequest, type ExecResult, messageOf, ReinsError } from "@reins/core";
 import { type Hold, keeper, outputBuffer } from "@reins/sandbox-kit";
-import { firstProcessScript } from "./arguments.ts";
+import { firstProcessScript, outOfMemoryMark } from "./arguments.ts";
 import { type Engine, engineTimeoutMs } from "./engine.ts";
 
 const killed = 137;
@@ -13,21 +13,16 @@ const longestTimer = 2 ** 31 - 1;
  * at which the host's death would leave one behind.
  */
 const containerKeeper = {
-  before: `engine=$1 name=$2 blanks=$3; shift 3
-    mkdir -m 700 "$blanks" || exit
-    mkdir "$blanks/folder" && : >"$blanks/file" && "$engine" create --name="$name" "$@" >/dev/null </dev/null ||
-      { rm -rf "$blanks"; exit 1; }`,
-  after: `exec >/dev/null 2>&1
-    for try in 1 2 3; do "$engine" rm --force --volumes "$name" && break; sleep 1; done; rm -rf "$blanks"`,
+  before: 'engine=$1 name=$2; shift 2; "$engine" create --name="$name" "$@" >/dev/null </dev/null || exit',
+  after: 'for try in 1 2 3; do "$engine" rm --force --volumes "$name" >/dev/null 2>&1 && break; sleep 1; done',
 };
 
 export interface Container {
-  name: string;
-  /** A private folder, made and removed with the container. */
-  blanks: string;
   createArguments: string[];
-  /** What it has mounted, and must be gone before. */
-  within: Hold;
+  /** What it has mounted, which must stay until it is gone. */
+  within: Hold[];
+  /** A private folder for the client to run in. Podman leaves a file there if memory runs out. */
+  clientFolder: string;
 }
 
 function failedToStart({ program }: Engine, complaint: string): ReinsError {
@@ -48,12 +43,12 @@ async function inTime<Value>(work: Promise<Value>, what: string): Promise<Value>
 
 /** Creates a container, runs it to its end or its limit, and removes it. */
 export async function runContainer(engine: Engine, container: Container, request: ExecRequest): Promise<ExecResult> {
-  const { name, blanks, createArguments, within } = container;
+  const { createArguments, within, clientFolder } = container;
+  const name = `reins-${crypto.randomUUID()}`;
   const script = firstProcessScript(request);
   const refusal = (complaint: string): ReinsError => failedToStart(engine, complaint);
-  const creating = keeper({ ...containerKeeper, env: engine.env, within: [within], refusal }, [
-    ...[engine.program, name, blanks, ...createArguments],
-  ]);
+  const duties = { ...containerKeeper, env: engine.env, within, refusal };
+  const creating = keeper(duties, [engine.program, name, ...createArguments]);
   const held = await inTime(creating, "create a container").catch((error) => {
     creating.then((late) => late.release()).catch(() => {});
     throw ReinsError.is(error)
@@ -64,8 +59,12 @@ export async function runContainer(engine: Engine, container: Container, request
   const remove = (): Promise<void> => (removal ??= inTime(held.release(), `remove the container ${name}`));
   try {
     if (request.signal.aborted) return { exitCode: killed, stdout: "", stderr: "", stopped: "aborted" };
-    const result = await attach(engine, name, { ...request, script }, remove);
-    return !result.stopped && result.exitCode !== 0 && (await ranOutOfMemory(engine, name))
+    const result = await attach(engine, name, { ...request, script, clientFolder }, remove);
+    if (result.stopped || result.exitCode === 0) return result;
+    if (result.stderr.endsWith(outOfMemoryMark)) {
+      return { ...result, stderr: result.stderr.slice(0, -outOfMemoryMark.length), stopped: "memory" };
+    }
+    return result.exitCode === killed && (await ranOutOfMemory(engine, name))
       ? { ...result, stopped: "memory" }
       : result;
   } finally {
@@ -73,6 +72,7 @@ export async function runContainer(engine: Engine, container: Container, request
   }
 }
 
+/** For when the first process was itself the one to be killed. */
 async function ranOutOfMemory(engine: Engine, name: string): Promise<boolean> {
   const answer = await engine.ask("container", "inspect", "--format", "{{.State.OOMKilled}}", name).catch(() => "");
   return answer.trim() === "true";
@@ -82,10 +82,10 @@ async function ranOutOfMemory(engine: Engine, name: string): Promise<boolean> {
 async function attach(
   engine: Engine,
   name: string,
-  { script, timeoutMs, maxOutputBytes, signal }: ExecRequest & { script: string },
+  { script, clientFolder, timeoutMs, maxOutputBytes, signal }: ExecRequest & { script: string; clientFolder: string },
   remove: () => Promise<void>,
 ): Promise<ExecResult> {
-  const options = { cwd: "/", env: engine.env, detached: true };
+  const options = { cwd: clientFolder, env: engine.env, detached: true };
   const client = spawn(engine.program, ["start", "--attach", "--interactive", name], options);
   const [stdout, stderr] = [outputBuffer(maxOutputBytes), outputBuffer(maxOutputBytes)];
   let started = false;

@@ -25,17 +25,24 @@ export interface Abilities {
   unenforced: string[];
 }
 
-/** Skips the folders on PATH in which an agent could have left a program of that name. */
-export function findEngine(command: string, workspace?: string): Engine {
+/** Skips the places where an agent could have left a program. A check is not told the workspace, and takes the usual one. */
+export function findEngine(command: string, workspace: string = process.cwd()): Engine {
+  const isOutside = (path: string): boolean => workspace === "/" || !contains(workspace, path);
   const folders = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !folder.includes("/node_modules/"))
-    .filter((folder) => workspace === undefined || !contains(workspace, folder));
-  const program = (isAbsolute(command) ? [command] : folders.map((folder) => join(folder, command))).find(existsSync);
+    .filter(isOutside);
+  const program = (
+    isAbsolute(command) ? [command].filter(isOutside) : folders.map((folder) => join(folder, command))
+  ).find(existsSync);
   if (!program) {
-    throw new ReinsError("SANDBOX_UNAVAILABLE", `The Docker sandbox needs ${command}, which was not found.`, {
-      hint: "Install it outside the workspace, or name another in `sandbox.command`, such as podman.",
-    });
+    throw new ReinsError(
+      "SANDBOX_UNAVAILABLE",
+      `The Docker sandbox needs ${command}, which was not found outside the workspace.`,
+      {
+        hint: "Install it, or name another in `sandbox.command`, such as podman.",
+      },
+    );
   }
   const inherited = Object.entries(process.env).filter(([name]) => engineVariables.test(name));
   const env = { ...Object.fromEntries(inherited), PATH: [...folders, systemPath].join(delimiter) };

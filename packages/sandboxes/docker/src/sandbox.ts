@@ -1,9 +1,6 @@
-import { randomUUID } from "node:crypto";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { type ExecRequest, type ExecResult, type Problem, parseOptions, ReinsError, type Sandbox } from "@reins/core";
 import { type Hold, hold, planLayout, protectedFinder, withScratch } from "@reins/sandbox-kit";
-import { createArguments, type Mount, workspaceMounts } from "./arguments.ts";
+import { createArguments, type Mount, standInsFor, workspaceMounts } from "./arguments.ts";
 import { runContainer } from "./container.ts";
 import { type Abilities, abilitiesOf, type Engine, findEngine } from "./engine.ts";
 import { type DockerOptions, optionsSchema } from "./options.ts";
@@ -21,21 +18,23 @@ export function dockerSandbox(options: DockerOptions = {}): Sandbox {
     const { confinement, scratch } = request;
     const engine = findEngine(settings.command, confinement.workspace);
     const { rootless } = await abilities(engine);
-    const name = `reins-${randomUUID()}`;
-    const blanks = join(tmpdir(), name);
-    const run = (mounts: Mount[], cwd: string, within: Hold): Promise<ExecResult> => {
+    const run = (mounts: Mount[], cwd: string, clientFolder: string, ...within: Hold[]): Promise<ExecResult> => {
       const args = createArguments(settings, request, { mounts, cwd, rootless });
-      return runContainer(engine, { name, blanks, within, createArguments: args }, request);
+      return runContainer(engine, { createArguments: args, within, clientFolder }, request);
     };
     if (scratch) {
-      return withScratch(scratch, (source, _, held) =>
-        run([{ source, target: stepFolder, writable: true }], stepFolder, held),
+      return withScratch(scratch, (source, temporary, held) =>
+        run([{ source, target: stepFolder, writable: true }], stepFolder, temporary, held),
       );
     }
+    const { workspace } = confinement;
     const layout = planLayout(confinement, await findProtected(confinement));
-    const held = await hold(confinement.workspace, layout.placeholders);
+    const held = await hold(workspace, layout.placeholders);
     try {
-      return await run(workspaceMounts(confinement.workspace, layout, blanks), confinement.workspace, held);
+      const { files: _, ...result } = await withScratch(standInsFor(layout), (standIns, temporary, kept) =>
+        run(workspaceMounts(workspace, layout, standIns), workspace, temporary, held, kept),
+      );
+      return result;
     } finally {
       await held.release();
     }

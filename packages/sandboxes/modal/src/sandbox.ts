@@ -12,6 +12,9 @@ const transferMs = 600_000;
 const idleTimeoutMs = 60_000;
 const longestLifeMs = 86_400_000;
 
+/** So that a missing program is an exit code, and not a failure of Modal. */
+const launcher = ["sh", "-c", 'exec "$@"', "sh"];
+
 const name = z.string().min(1);
 const optionsSchema = z.strictObject({
   app: name.default("reins"),
@@ -96,7 +99,11 @@ async function runIn(
     for (const { path, content } of inputs) await sandbox.writeFile(path, content);
     signal.throwIfAborted();
     // Modal's own limit is for a host that dies. It comes later, so that it is not mistaken for lack of memory.
-    const command = await sandbox.exec(argv, { workdir: stepFolder, env, timeoutMs: timeoutMs + 5000 });
+    const command = await sandbox.exec([...launcher, ...argv], {
+      workdir: stepFolder,
+      env,
+      timeoutMs: timeoutMs + 5000,
+    });
     signal.throwIfAborted();
     timer = setTimeout(resolve, timeoutMs, { stopped: "timeout" });
     const exitCode = await drain(command, stdout.add, stderr.add);

@@ -1,4 +1,5 @@
 import { fakeModal } from "@reins/modal-kit/testing";
+import { sandboxSuite } from "@reins/testkit";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import modalSandbox from "../src/index.ts";
 
@@ -23,6 +24,8 @@ describe("on the fake", () => {
     onTestFinished(() => expect(fake.running()).toEqual([]));
     return { fake, ...modalSandbox(options, fake) };
   }
+
+  for (const { name, run } of sandboxSuite({ open: () => modalSandbox({}, fakeModal()) })) test.concurrent(name, run);
 
   test("files go in and come back", async () => {
     expect(await setUp().exec(copies)).toEqual(copied);
