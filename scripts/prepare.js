@@ -2,5 +2,8 @@
 import { execSync } from "node:child_process";
 
 if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
-  execSync(`npx -y ${process.argv[2]} run bundle`, { stdio: "inherit" });
+  const pnpm = (args) => execSync(`npx -y ${process.argv[2]} ${args}`, { stdio: "inherit" });
+  // The bundle leaves out Temporal's and Modal's SDKs, so they need not be downloaded to make it.
+  pnpm('install --filter "!@reins/compute-temporal" --filter "!@reins/modal-kit"');
+  pnpm("--config.verify-deps-before-run=false run bundle");
 }
