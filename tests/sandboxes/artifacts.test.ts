@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { project } from "../support/cli.ts";
 import { startReceiver } from "../support/host.ts";
-import { hasS3, s3Keys, startS3 } from "../support/s3.ts";
+import { hasS3, type S3Server, s3Keys, startS3 } from "../support/s3.ts";
 import { needs } from "../support/services.ts";
 import { bash, canRunCode, stage } from "./support.ts";
 
@@ -87,7 +87,7 @@ test.each([
 });
 
 describe.runIf(canRunCode && needs("rclone", hasS3))("artifacts in S3", () => {
-  let s3;
+  let s3: S3Server;
   beforeAll(async () => {
     s3 = await startS3();
     return s3.stop;

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { policy } from "../cli/fixtures.ts";
 import { ofType } from "../support/cli.ts";
-import { hasPodman, importImage, processesWith } from "../support/containers.ts";
+import { hasPodman, importImage, processesWith, type TestImage } from "../support/containers.ts";
 import { needs } from "../support/services.ts";
 import { bash, patiently, stage } from "./support.ts";
 
 describe.runIf(needs("Podman and a static busybox", hasPodman))("sandbox: docker", () => {
-  let image;
+  let image: TestImage;
   beforeAll(() => {
     image = importImage();
     return image.remove;

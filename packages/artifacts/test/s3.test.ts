@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { memoryStore } from "@reins/store-memory";
 import { storeSuite } from "@reins/testkit";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { hasS3, s3Keys, startS3 } from "../../../tests/support/s3.ts";
+import { hasS3, type S3Server, s3Keys, startS3 } from "../../../tests/support/s3.ts";
 import { freePort, needs } from "../../../tests/support/services.ts";
 import { withS3Blobs } from "../src/index.ts";
 import { bucketUrl, optionsSchema } from "../src/options.ts";
@@ -24,7 +24,7 @@ beforeEach(() => {
 });
 
 describe.runIf(needs("rclone", hasS3))("on a real S3 server", () => {
-  let s3;
+  let s3: S3Server;
   beforeAll(async () => {
     s3 = await startS3();
     return s3.stop;

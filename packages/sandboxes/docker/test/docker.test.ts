@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sandboxSuite } from "@reins/testkit";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { project } from "../../../../tests/support/cli.ts";
-import { hasPodman, importImage } from "../../../../tests/support/containers.ts";
+import { hasPodman, importImage, type TestImage } from "../../../../tests/support/containers.ts";
 import { needs } from "../../../../tests/support/services.ts";
 import { createArguments } from "../src/arguments.ts";
 import dockerSandbox from "../src/index.ts";
@@ -20,8 +20,8 @@ const request = (script, { confinement, ...more } = {}) => ({
 });
 
 describe.runIf(needs("Podman and a static busybox", hasPodman))("on Podman", () => {
-  let image;
-  let sandbox;
+  let image: TestImage;
+  let sandbox: ReturnType<typeof dockerSandbox>;
   beforeAll(() => {
     image = importImage();
     for (const [name, value] of Object.entries(image.env)) vi.stubEnv(name, value);
