@@ -201,6 +201,9 @@ importers:
       node:
         specifier: 24.21.0
         version: 24.21.0
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
       zod:
         specifier: ^4.6.7
         version: 4.6.7

@@ -1,4 +1,5 @@
-import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { createRequire } from "node:module";
+import type { Command, Redirection, SyntaxNode } from "unbash";
 import { quote } from "../verdicts.ts";
 import { display, isComputed, textOf, textOfParts, unknown } from "./words.ts";
 import { unwrap } from "./wrappers.ts";
@@ -6,6 +7,9 @@ import { unwrap } from "./wrappers.ts";
 const longestCommand = 100_000;
 const deepestSyntax = 200;
 const deepestWrapping = 20;
+
+/** Loaded at the first command, since it takes longer to load than all the rest of a run's tools. */
+let parser: typeof import("unbash") | undefined;
 
 export interface Analysis {
   /** The words of every simple command, wrappers and what they wrap alike. */
@@ -17,6 +21,8 @@ export interface Analysis {
 }
 
 export function analyse(source: string): Analysis {
+  parser ??= createRequire(import.meta.url)("unbash") as typeof import("unbash");
+  const { parse, forEachChild } = parser;
   const analysis: Analysis = { commands: [] };
   const tooDeep = "The command is nested too deeply to be judged.";
   if (source.length > longestCommand) {
