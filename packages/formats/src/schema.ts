@@ -41,7 +41,8 @@ const typeNames: Record<string, string> = {
 
 /** Runs a schema over a value that has been measured, and puts its issues into plain words. */
 export function check<T>(schema: ZodType<T>, input: unknown): Checked<T> {
-  const result = schema.safeParse(input, { error: listKnownKeys });
+  // Most schemas are run once in a process, and below about 1,000 steps compiling one costs more than it saves.
+  const result = schema.safeParse(input, { error: listKnownKeys, jitless: true });
   return result.success ? { value: result.data, problems: [] } : { problems: explain(result.error.issues, [], input) };
 }
 

@@ -7,14 +7,20 @@ const chunkSize = 4000;
 /** Less than this has little to save, and starting a compressor is a fifth of a commit's work. */
 const leastCompressed = 2048;
 
-/** A step's output recurs within its commit, so the fastest level saves most of it. */
 export function packRecords(records: string[]): Uint8Array {
   if (records.some((record) => record.includes("\n"))) throw storeErrors.notOneLine();
   const text = Buffer.from(records.join("\n"));
-  const deflated = text.length < leastCompressed ? storedBlock(text) : deflateRawSync(text, { level: 1, chunkSize });
+  const deflated = text.length < leastCompressed ? storedBlock(text) : compressed(text);
   const packed = Buffer.allocUnsafe(checksumBytes + deflated.length);
   deflated.copy(packed, packed.writeUInt32LE(crc32(deflated)));
   return packed;
+}
+
+/** A step's output recurs within its commit, so the fastest level saves most of it. */
+function compressed(text: Buffer): Buffer {
+  // The window is cleared for each commit, so it is no larger than the text needs.
+  const windowBits = Math.min(Math.ceil(Math.log2(text.length)), 15);
+  return deflateRawSync(text, { level: 1, chunkSize, windowBits });
 }
 
 /** DEFLATE's form for bytes left as they are (RFC 1951, 3.2.4): "last block", the length, and its complement. */
