@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { project, repository } from "../support/cli.ts";
@@ -102,4 +102,29 @@ test("a skill's server starts only once its exact command is approved, or the ho
 
   const hosting = await testHost(echo, { ...options, connections: { helper: node(awkwardServer) } });
   expect((await hosting.run(twice)).status).toBe("completed");
+});
+
+test("an alias does not borrow the rules of the connection whose name it takes", async () => {
+  const connections = { docs: node(awkwardServer), payments: node(awkwardServer) };
+  const { run } = await testHost(echo, { policy, connections, rules: [{ tool: "docs__*", decision: "allow" }] });
+  const calling = (ref) => run(manifest([step("docs__pid", {})], { connections: [{ ref, alias: "docs" }] }));
+  expect((await calling("docs")).status).toBe("completed");
+  expect((await calling("payments")).status).toBe("suspended");
+});
+
+test("a skill gets no more of a connection than the manifest leaves of it", async () => {
+  const connections = { srv: { ...node(awkwardServer), readTools: ["pid"] } };
+  const experts = [{ key: "e", instruction: "x", skills: { srv: { type: "mcpStdioSkill", ...node(awkwardServer) } } }];
+  const { run, model } = await testHost(echo, { connections, experts });
+  await run(manifest([prompt("a", "x", { expert: "e" })], { connections: [{ ref: "srv", mode: "read" }] }));
+  expect(model.requests[0].tools).toEqual(["pid"]);
+});
+
+test("the script of a server that .mcp.json names is a host file", async () => {
+  const workspace = project({ "server.mjs": "" });
+  const file = join(workspace, "servers.json");
+  writeFileSync(file, JSON.stringify({ mcpServers: { own: node(join(workspace, "server.mjs")) } }));
+  const { run } = await testHost(echo, { policy, workspace, connections: { own: { file } } });
+  const { error } = await run(manifest([step("write", { path: "server.mjs", content: "x" })]));
+  expect(error?.message).toContain('host_files["server.mjs"]');
 });

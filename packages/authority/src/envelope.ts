@@ -9,7 +9,7 @@ const riskOrder = { low: 0, medium: 1, high: 2 };
 export function outsideEnvelope(call: Call): Decision | undefined {
   const { tool } = call;
   for (const { actions, realms } of envelopesOf(call)) {
-    if (actions && !actions.some((pattern) => namesTool(pattern, tool))) {
+    if (actions && !actions.some((pattern) => namesTool(pattern, tool.id))) {
       return deny("envelope.actions", `${tool.id} is not among the Actions granted to this agent (${list(actions)}).`);
     }
     if (realms && !realms.includes(tool.realm)) {

@@ -10,7 +10,6 @@ import {
   type Problem,
   type Rule,
   refuseErrors,
-  type ToolInfo,
 } from "@reins/core";
 import type { Call } from "./call.ts";
 import { deny } from "./verdicts.ts";
@@ -19,9 +18,9 @@ const variables = ["input", "principal", "tool"];
 const verbs = { allow: "allows", ask: "asks before", deny: "forbids" };
 
 /** `orders.refund` and `orders__refund` are one name. */
-export function namesTool(pattern: string, tool: ToolInfo): boolean {
-  const spell = (name: string): string => name.replaceAll(".", "__");
-  return [tool.id, tool.name].some((name) => matchesWildcard(spell(pattern), spell(name)));
+export function namesTool(pattern: string, name: string): boolean {
+  const spell = (text: string): string => text.replaceAll(".", "__");
+  return matchesWildcard(spell(pattern), spell(name));
 }
 
 /** Gives the verdict of each rule that matches a call. Throws `INVALID_INPUT` for a condition that cannot work. */
@@ -37,7 +36,9 @@ export function compileRules(rules: Rule[], language: ConditionLanguage): (call:
 
   return (call) =>
     rules.flatMap(({ tool, when, decision, reason, constraints }, index): Decision[] => {
-      if (!namesTool(tool, call.tool)) return [];
+      // A definition chooses the name that a model is shown, by an alias or a skill, so that name earns no `allow`.
+      const names = decision === "allow" ? [call.tool.id] : [call.tool.id, call.tool.name];
+      if (!names.some((name) => namesTool(tool, name))) return [];
       const rule = `rules[${index}]`;
       try {
         if (conditions[index] && !conditions[index].test(scopeOf(call))) return [];

@@ -57,7 +57,7 @@ async function serverTools(frame: Frame, expert: Expert, name: string, skill: Se
       return [];
     }
   }
-  return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open()));
+  return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open(frame.connections.flat())));
 }
 
 function questionTools({ tools }: Extract<Skill, { type: "interactiveSkill" }>): EngineTool[] {

@@ -1,7 +1,9 @@
 import { realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Confinement, ReinsError, type Sandbox } from "@reins/core";
+import { type Confinement, type ConnectionConfig, ReinsError, type Sandbox } from "@reins/core";
+import { writtenSettings } from "./connections.ts";
+import { expand } from "./environment.ts";
 import { importPackage } from "./packages.ts";
 import { configNames, hasMethod, type Settings } from "./settings.ts";
 
@@ -30,17 +32,31 @@ export function workspaceOf({ config, baseDir }: Settings): string {
   });
 }
 
+/** A connection that cannot be read or filled in starts no server, and says why when it is used. */
+async function serverFiles(settings: Settings, name: string): Promise<string[]> {
+  const written = await writtenSettings(settings, name).catch((): ConnectionConfig => ({}));
+  const filled = (text: string): string => {
+    try {
+      return expand(text, name);
+    } catch {
+      return text;
+    }
+  };
+  const { command = "", args = [], cwd = "." } = written;
+  return [command, ...args]
+    .map(filled)
+    .filter((word, index) => /\.([cm]?[jt]s|py|sh|rb)$/.test(word) || (index === 0 && word.includes("/")))
+    .map((word) => resolve(settings.baseDir, filled(cwd), word))
+    .filter((path) => kindOf(path) === "file");
+}
+
 /** Whatever the host reads as its own instructions, or runs as its own program. */
-function hostFiles({ config, baseDir, cwd, files }: Settings): string[] {
-  const servers = Object.values(config.connections ?? {}).flatMap(({ command, args = [], cwd: from = ".", file }) => {
-    const programs = [command ?? "", ...args].filter(
-      (word, index) => /\.([cm]?[jt]s|py|sh|rb)$/.test(word) || (index === 0 && word.includes("/")),
-    );
-    return [
-      ...(file ? [resolve(baseDir, file)] : []),
-      ...programs.map((word) => resolve(baseDir, from, word)).filter((path) => kindOf(path) === "file"),
-    ];
-  });
+async function hostFiles(settings: Settings): Promise<string[]> {
+  const { config, baseDir, cwd, files } = settings;
+  const servers: string[] = [];
+  for (const [name, { file }] of Object.entries(config.connections ?? {})) {
+    servers.push(...(file ? [resolve(baseDir, file)] : []), ...(await serverFiles(settings, name)));
+  }
   const configs = [baseDir, cwd].flatMap((folder) => configNames.map((name) => join(folder, name)));
   return [...files, ...configs, ...servers, ...(config.actions ? [resolve(baseDir, config.actions)] : [])];
 }
@@ -60,7 +76,7 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
   const confinement = {
     ...{ workspace, home, protectedPaths: safety.protected_paths },
     ...{ writable: runtime.filesystem === "workspace-write", network: runtime.network_access },
-    readOnlyPaths: both([...hostFiles(settings), ...alwaysReadOnly.map((path) => join(workspace, path))]),
+    readOnlyPaths: both([...(await hostFiles(settings)), ...alwaysReadOnly.map((path) => join(workspace, path))]),
     hiddenPaths: both(storePaths),
   };
   if (confinement.readOnlyPaths.some(isPlaceholder)) {

@@ -19,6 +19,8 @@ import type { Settings } from "./settings.ts";
 /** A server that failed to start is not waited for again by every step that follows at once. */
 const failureMemoryMs = 10_000;
 
+type ServerTool = Connection["tools"][number];
+
 export interface Connections {
   /** A host connection's tools under a prefix, as far as every binding of it allows. */
   tools(name: string, prefix: string, bindings: ConnectionBinding[]): Promise<Tool[]>;
@@ -49,6 +51,28 @@ function describeLaunch(skill: ServerSkill): string {
     .join("\n");
 }
 
+/** A connection's settings with its `.mcp.json` read, before the environment is filled in. */
+export async function writtenSettings({ config, baseDir }: Settings, name: string): Promise<ConnectionConfig> {
+  const { file, server = name, ...own } = config.connections?.[name] ?? {};
+  if (file === undefined) return own;
+  const { value: servers = {}, problems } = await loadMcpServers(resolve(baseDir, file));
+  refuseErrors(problems);
+  const all = Object.values(servers);
+  const only = all.length === 1 && server === name ? all[0] : undefined;
+  const found = Object.hasOwn(servers, server) ? servers[server] : only;
+  if (found) return { ...found, ...own };
+  const hint =
+    didYouMean(server, Object.keys(servers)) ?? `Set \`server\` to one of: ${Object.keys(servers).join(", ")}.`;
+  throw new ReinsError("INVALID_INPUT", `${file} has no server "${server}".`, { hint });
+}
+
+function isLeftBy(bindings: ConnectionBinding[], name: string, { remoteName, kind }: ServerTool): boolean {
+  return bindings.every(
+    ({ ref, tools, mode }) =>
+      ref !== name || ((!tools || tools.includes(remoteName)) && (mode !== "read" || kind === "read")),
+  );
+}
+
 export function createConnections(
   settings: Settings,
   parts: { secrets: Secrets; sandbox(): Promise<Sandbox>; confinement(): Promise<Confinement> },
@@ -58,23 +82,9 @@ export function createConnections(
   const live = new Map<string, Promise<Connection>>();
 
   async function settingsOf(name: string): Promise<ConnectionConfig> {
-    const { file, server = name, ...own } = declared.get(name) ?? {};
-    if (file === undefined) return expand(own, `The connection "${name}"`);
-    const { value: servers = {}, problems } = await loadMcpServers(resolve(baseDir, file));
-    refuseErrors(problems);
-    const all = Object.values(servers);
-    const found = Object.hasOwn(servers, server)
-      ? servers[server]
-      : all.length === 1 && server === name
-        ? all[0]
-        : undefined;
-    if (!found) {
-      const hint =
-        didYouMean(server, Object.keys(servers)) ?? `Set \`server\` to one of: ${Object.keys(servers).join(", ")}.`;
-      throw new ReinsError("INVALID_INPUT", `${file} has no server "${server}".`, { hint });
-    }
-    noteSecrets(parts.secrets, found);
-    return expand({ ...found, ...own }, `The connection "${name}"`);
+    const written = await writtenSettings(settings, name);
+    noteSecrets(parts.secrets, written);
+    return expand(written, `The connection "${name}"`);
   }
 
   async function wrap(argv: string[]): Promise<{ argv: string[]; dispose(): Promise<void> }> {
@@ -110,7 +120,7 @@ export function createConnections(
   async function named(
     connection: Promise<Connection>,
     prefix: string,
-    wanted: (tool: Connection["tools"][number]) => boolean,
+    wanted: (tool: ServerTool) => boolean,
   ): Promise<Tool[]> {
     const { qualifiedName } = await importPackage("@reins/mcp", baseDir);
     return (await connection).tools
@@ -123,12 +133,7 @@ export function createConnections(
   return {
     settingsOf,
     warnings: async (name) => (await hosted(name)).warnings,
-    tools: (name, prefix, bindings) =>
-      named(hosted(name), prefix, ({ remoteName, kind }) =>
-        bindings.every(
-          ({ tools, mode }) => (!tools || tools.includes(remoteName)) && (mode !== "read" || kind === "read"),
-        ),
-      ),
+    tools: (name, prefix, bindings) => named(hosted(name), prefix, (tool) => isLeftBy(bindings, name, tool)),
     skill(name, skill) {
       const launch = launchOf(skill);
       const target = ({ url, command, args = [] }: ConnectionConfig): string => JSON.stringify([url, command, args]);
@@ -137,7 +142,9 @@ export function createConnections(
         : [...declared].find(([, connection]) => target(connection) === target(launch))?.[0];
       const picked = ({ remoteName }: { remoteName: string }): boolean =>
         (!skill.pick?.length || skill.pick.includes(remoteName)) && !skill.omit?.includes(remoteName);
-      if (own !== undefined) return { open: () => named(hosted(own), "", picked) };
+      if (own !== undefined) {
+        return { open: (bindings) => named(hosted(own), "", (tool) => picked(tool) && isLeftBy(bindings, own, tool)) };
+      }
       const read = async (): Promise<ConnectionConfig> => {
         if (skill.type !== "mcpStdioSkill") return launch;
         const env = Object.fromEntries(
