@@ -157,6 +157,50 @@ describe("a step", () => {
     expect(pay).toHaveBeenCalledOnce();
   });
 
+  test.each([
+    ["ran out of the tool's time", () => new Promise(() => {}), {}],
+    ["succeeded with too large an output", () => "x".repeat(999), { maxOutputBytes: 500 }],
+    ["gave a result that is not JSON", () => 1n, {}],
+  ])("whose write %s is repeated by neither `retry` nor a resume, until a person says so", async (_, first, limits) => {
+    const pay = vi.fn(() => "paid").mockImplementationOnce(first);
+    const { run, resume } = await testHost(echo, {
+      ...{ policy: fullAuto, limits: { toolTimeoutMs: 50 } },
+      actions: [{ name: "pay", kind: "write", run: pay }],
+    });
+    const { runId, reason } = await run(manifest([{ id: "a", type: "tool", tool: "pay", retry }], { limits }));
+    expect([reason, (await resume(runId)).reason]).toEqual(["in-doubt", "in-doubt"]);
+    expect(pay).toHaveBeenCalledOnce();
+    expect((await resume(runId, { inDoubt: "retry" })).output).toBe("paid");
+  });
+
+  test("whose doubtful write needs another approval is not put in doubt again by the wait", async () => {
+    const pay = vi.fn(() => "paid").mockImplementationOnce(() => 1n);
+    const { run, resume, host } = await testHost(echo, { actions: [{ name: "pay", kind: "write", run: pay }] });
+    const ask = async () => ({ approved: true });
+    const { runId } = await run(manifest([{ id: "a", type: "tool", tool: "pay" }]), { ask });
+    expect((await resume(runId)).reason).toBe("in-doubt");
+    await host.approve((await resume(runId, { inDoubt: "retry" })).approvals[0].id);
+    expect((await resume(runId)).output).toBe("paid");
+  });
+
+  test("whose write reported its own failure is tried again", async () => {
+    const pay = vi.fn(() => "paid").mockRejectedValueOnce(new Error("declined"));
+    const { run } = await testHost(echo, { policy: fullAuto, actions: [{ name: "pay", kind: "write", run: pay }] });
+    expect((await run(manifest([{ id: "a", type: "tool", tool: "pay", retry }]))).output).toBe("paid");
+  });
+
+  test("is not timed while a person is asked in place, and is again afterwards", async () => {
+    const { run } = await testHost(() => ({ stall: true }));
+    const gate = { id: "gate", type: "approval", prompt: "Go?" };
+    const within = (id, steps) => ({ id, type: "loop", loop: {}, timeoutMs: 1000, steps });
+    const ask = () => new Promise((resolve) => setTimeout(resolve, 1500, { approved: true }));
+    const { events, error } = await run(manifest([within("outer", [within("inner", [gate, prompt("a", "x")])])]), {
+      ask,
+    });
+    expect(ofType(events, "approval.resolved")).toHaveLength(1);
+    expect(error.code).toBe("STEP_TIMEOUT");
+  });
+
   test("fails the run with the earliest failure in manifest order", async () => {
     const { run } = await testHost(({ prompt }) => (prompt === "a" ? { status: 401, delayMs: 30 } : { status: 400 }));
     expect((await run(manifest([prompt("a", "a"), prompt("b", "b")]))).error.code).toBe("MODEL_AUTH");

@@ -9,6 +9,7 @@ import {
 } from "@reins/core";
 import { digestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
+import type { Entry } from "../journal/tree.ts";
 import { mismatch } from "../language/json-schema.ts";
 import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
 import { type Frame, within } from "../run/frame.ts";
@@ -26,6 +27,8 @@ export interface CallOptions {
   reason?: string;
   /** Asks even if the policy would not. */
   doubt?: Decision;
+  /** The intent of this same call in an earlier try of its step, if that may have taken effect. */
+  repeats?: Entry;
   /** What stopped an earlier call of the same turn. This one may ask for its approval, but must not run yet. */
   held?: Halt;
   /** Shapes the outcome before it is recorded. */
@@ -52,7 +55,9 @@ export async function governedCall(
     let outcome: CallOutcome;
     try {
       frame.signal.throwIfAborted();
-      outcome = settleDoubt(frame, call) ?? (await proceed(frame, await validated(toolset, tool, call), call, options));
+      outcome =
+        settleDoubt(frame, call, options) ??
+        (await proceed(frame, await validated(toolset, tool, call), call, options));
     } catch (error) {
       if (error instanceof Halt) throw error;
       frame.signal.throwIfAborted();
@@ -63,19 +68,26 @@ export async function governedCall(
 }
 
 /** An intent with no result: the call began, and nobody knows how it ended. */
-function settleDoubt({ run, scope }: Frame, { name, input }: ToolCall): CallOutcome | undefined {
-  const { intent } = scope.slot;
+function settleDoubt(
+  { run, scope }: Frame,
+  { name, input }: ToolCall,
+  { repeats }: CallOptions,
+): CallOutcome | undefined {
+  // A repeat that has been judged is past its doubt, and may only have been waiting for an approval.
+  const isJudged = (): boolean => [...(scope.slot.children?.keys() ?? [])].some((key) => key.startsWith("@decision"));
+  const intent = scope.slot.intent ?? (repeats && !isJudged() ? repeats : undefined);
   if (intent?.recovery !== "ask") return undefined;
   // The operator's answer is for what earlier attempts left, not for a call that this one has cut short.
   const answer = intent.position < run.inherited ? run.options.inDoubt : undefined;
-  const what = `The call ${name} ${JSON.stringify(input).slice(0, 300)} at ${scope.path} began, and no result was recorded.`;
+  const how = intent === repeats ? "its step failed without a usable result" : "no result was recorded";
+  const what = `The call ${name} ${JSON.stringify(input).slice(0, 300)} at ${scope.path} began, and ${how}.`;
   if (answer === undefined) {
     const caution = "It may have taken effect, and a worker that lost the run may still be finishing it.";
     throw suspend("in-doubt", `${what} ${caution} Check, then resume with --in-doubt retry, skip or fail.`);
   }
   scope.note({ type: "notice", level: "warning", message: `${what} The operator chose to ${answer}.` });
   if (answer === "fail") throw new Halt({ type: "fatal", error: new ReinsError("IN_DOUBT", what) });
-  const reason = "A crash interrupted this call. It may have taken effect, and the operator chose not to repeat it.";
+  const reason = "This call was cut short. It may have taken effect, and the operator chose not to repeat it.";
   return answer === "skip" ? { output: { skipped: true, reason } } : undefined;
 }
 
@@ -114,6 +126,12 @@ async function judge(frame: Frame, tool: AnyTool, input: Json): Promise<Authoriz
   return { call, decision, blastRadius };
 }
 
+/** A person's refusal of this call stands, even if today's policy would not have asked. */
+function wasRefused({ run, scope }: Frame): boolean {
+  const asked = run.journal.ledger.pending.get(scope.key);
+  return asked !== undefined && run.inbox.answer(asked.id)?.approved === false;
+}
+
 async function proceed(
   frame: Frame,
   tool: AnyTool,
@@ -138,7 +156,7 @@ async function proceed(
 
     if (decision.decision === "deny")
       return { error: { code: "DENIED", message: `Denied by ${decision.rule}: ${decision.reason}` } };
-    if (decision.decision === "ask" && approvedFor !== digestOf(facts)) {
+    if ((decision.decision === "ask" || wasRefused(frame)) && approvedFor !== digestOf(facts)) {
       if (options.requestable) {
         const hint = "Catch this error and `await error.request(reason)` to ask for approval.";
         return { error: { code: "DENY_REQUESTABLE", message: `${tool.id} has not run. ${decision.reason}`, hint } };

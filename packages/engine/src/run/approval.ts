@@ -26,7 +26,9 @@ export async function awaitAnswer(frame: Frame, question: Question): Promise<Ans
       approval = scope.begin({ type: "approval.requested", approval: request }, "retry").approval;
       await scope.flush();
     }
-    const answer = run.inbox.answer(id) ?? (await askInPlace(frame, approval));
+    const pending = approval;
+    const ask = (): Promise<Answer | undefined> => askInPlace(frame, pending);
+    const answer = run.inbox.answer(id) ?? (await (frame.offTheClock?.(ask) ?? ask()));
     if (!answer) throw suspend(kind === "input" ? "input" : "approval", `Waiting for an answer to ${id}: ${reason}`);
     return { type: "approval.resolved", approval, ...answer };
   });

@@ -8,6 +8,7 @@ import type { Services } from "../services.ts";
 import type { BudgetGuard } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Limiter } from "./limiter.ts";
+import type { Pause } from "./timing.ts";
 
 export interface AttemptOptions {
   inDoubt?: "retry" | "skip" | "fail";
@@ -54,6 +55,8 @@ export interface Frame {
   inLoop?: boolean;
   /** A step failure recorded before this position has been dealt with, so that step is tried again. */
   failuresBefore: number;
+  /** Keeps a wait for a person from counting against the `timeoutMs` of the steps around it. */
+  offTheClock?: Pause;
   /** Whether something earlier in manifest order has failed, so that no new step should start here. */
   doomed(): boolean;
 }

@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 const reactions = new WeakMap<AbortSignal, Set<() => void>>();
 
 /** Returns how to stop. Node walks a signal's listeners to add one, so thousands of calls in flight share a single one. */
-function onAbort(signal: AbortSignal, react: () => void): () => void {
+export function onAbort(signal: AbortSignal, react: () => void): () => void {
   const all = reactions.get(signal) ?? new Set();
   if (!reactions.has(signal)) {
     reactions.set(signal, all);
@@ -51,15 +51,32 @@ interface Deadline {
   grace?(reason: unknown): number;
 }
 
+/** Stops a deadline's clock for as long as a wait lasts. */
+export type Pause = <Value>(wait: () => Promise<Value>) => Promise<Value>;
+
 /** Runs `work` under a signal that also aborts at a deadline. */
 export async function withDeadline<Value>(
   outer: AbortSignal,
   deadline: Deadline,
-  work: (signal: AbortSignal) => Promise<Value>,
+  work: (signal: AbortSignal, pause: Pause) => Promise<Value>,
 ): Promise<Value> {
   outer.throwIfAborted();
   const inner = sharedController();
-  const timers = [setTimeout(() => inner.abort(deadline.error()), deadline.ms)];
+  const expire = (): void => inner.abort(deadline.error());
+  const timers = [setTimeout(expire, deadline.ms)];
+  let [leftMs, since, pauses, over] = [deadline.ms, performance.now(), 0, false];
+  const pause: Pause = async (wait) => {
+    if (pauses++ === 0) {
+      clearTimeout(timers[0]);
+      leftMs -= performance.now() - since;
+    }
+    try {
+      return await wait();
+    } finally {
+      since = performance.now();
+      if (--pauses === 0 && !over) timers[0] = setTimeout(expire, Math.max(0, leftMs));
+    }
+  };
   const follow = (): void => {
     const grace = deadline.grace?.(outer.reason) ?? 0;
     if (grace > 0) timers.push(setTimeout(() => inner.abort(outer.reason), grace));
@@ -67,8 +84,9 @@ export async function withDeadline<Value>(
   };
   const unfollow = onAbort(outer, follow);
   try {
-    return await work(inner.signal);
+    return await work(inner.signal, pause);
   } finally {
+    over = true;
     unfollow();
     for (const timer of timers) clearTimeout(timer);
   }

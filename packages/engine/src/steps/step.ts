@@ -1,5 +1,6 @@
 import { type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
 import { type BodyOf, nameOf } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
 import type { Variables } from "../language/variables.ts";
 import { keptAt, runKept } from "../replay/fork.ts";
 import { type Frame, within } from "../run/frame.ts";
@@ -33,8 +34,8 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
     }
     if (!run.planner.condition(step.when).test(variables.conditionScope)) return { type: "step.skipped" };
     if (!scope.slot.intent) scope.begin({ type: "step.started", stepType: step.type }, "retry");
-    return withTries(frame, step, async (attempt) => {
-      const produced = await perform(attempt, step, variables);
+    return withTries(frame, step, async (attempt, abandoned) => {
+      const produced = await perform(attempt, step, variables, abandoned);
       if (!frame.inLoop) checkSize(frame, produced.output, `The output of "${step.id}"`);
       return produced;
     });
@@ -51,7 +52,7 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
   return { output, written };
 }
 
-async function perform(frame: Frame, step: Step, variables: Variables): Promise<Produced> {
+async function perform(frame: Frame, step: Step, variables: Variables, abandoned?: Scope): Promise<Produced> {
   switch (step.type) {
     case "loop":
       return runLoop(frame, step, variables);
@@ -66,7 +67,7 @@ async function perform(frame: Frame, step: Step, variables: Variables): Promise<
     case "code":
       return { output: await runCode(frame, step, variables) };
     case "tool":
-      return { output: await runTool(frame, step, variables) };
+      return { output: await runTool(frame, step, variables, abandoned) };
     case "script":
       return { output: await runScript(frame, step, variables) };
   }

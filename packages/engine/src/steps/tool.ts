@@ -2,6 +2,8 @@ import { isJsonObject, type Json, type ScriptStep, type ToolStep } from "@reins/
 import { governedCall } from "../call/governed.ts";
 import { codeTool } from "../call/program.ts";
 import { type Toolset, toolsetOf } from "../call/toolset.ts";
+import type { Scope } from "../journal/scope.ts";
+import type { Entry } from "../journal/tree.ts";
 import { fillCommand } from "../language/shell-template.ts";
 import { fillValue, isWholePlaceholder } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
@@ -9,7 +11,17 @@ import { type Frame, within } from "../run/frame.ts";
 import { errorFrom } from "../run/halt.ts";
 import { hostTools } from "../task/tools.ts";
 
-export async function runTool(frame: Frame, step: ToolStep, variables: Variables): Promise<Json> {
+/** Errors that are not the tool's own word that it failed. */
+const inconclusive = new Set(["TOOL_TIMEOUT", "CONNECTION_FAILED", "INVALID_OUTPUT"]);
+
+/** The intent of a failed try's call, if the call succeeded or may have. */
+function unsettledIn(failed: Scope | undefined): Entry | undefined {
+  const { intent, result } = failed?.slot.children?.get("call") ?? {};
+  const error = result?.body.type === "tool.completed" ? result.body.error : undefined;
+  return !error || inconclusive.has(error.code) ? intent : undefined;
+}
+
+export async function runTool(frame: Frame, step: ToolStep, variables: Variables, failed?: Scope): Promise<Json> {
   const input = fillValue(step.input ?? {}, variables);
   const command = step.tool === "shell" && isJsonObject(step.input) ? step.input.command : undefined;
   if (typeof command === "string" && !isWholePlaceholder(command) && isJsonObject(input)) {
@@ -17,7 +29,7 @@ export async function runTool(frame: Frame, step: ToolStep, variables: Variables
   }
   // A call that has its result needs no tool, so a server that has since gone away does not matter.
   const tools = frame.scope.peek("call") ? [] : await hostTools(frame, [step.tool]);
-  return callOnce(frame, toolsetOf(frame, tools), step.tool, input);
+  return callOnce(frame, toolsetOf(frame, tools), step.tool, input, unsettledIn(failed));
 }
 
 export async function runScript(frame: Frame, step: ScriptStep, variables: Variables): Promise<Json> {
@@ -26,9 +38,10 @@ export async function runScript(frame: Frame, step: ScriptStep, variables: Varia
   return callOnce(frame, toolsetOf(frame, [tool]), tool.name, { code: step.code });
 }
 
-async function callOnce(frame: Frame, toolset: Toolset, name: string, input: Json): Promise<Json> {
+async function callOnce(frame: Frame, toolset: Toolset, name: string, input: Json, repeats?: Entry): Promise<Json> {
   const scope = frame.scope.child("call");
-  const { output = null, error } = await governedCall(within(frame, scope), toolset, { id: scope.path, name, input });
+  const call = { id: scope.path, name, input };
+  const { output = null, error } = await governedCall(within(frame, scope), toolset, call, { repeats });
   if (error) throw errorFrom(error);
   return output;
 }

@@ -33,12 +33,15 @@ function startsAfresh(step: Step, failed: Scope, error: ErrorInfo): boolean {
 export async function withTries(
   frame: Frame,
   step: Step,
-  work: (frame: Frame) => Promise<Produced>,
+  perform: (frame: Frame, abandoned: Scope | undefined) => Promise<Produced>,
 ): Promise<BodyOf<"step.completed" | "step.failed">> {
   const retry = typeof step.retry === "object" ? step.retry : { attempts: step.retry ?? 0, delayMs: undefined };
   const { oracle } = frame.run;
   let current = frame;
   let retried = 0;
+  /** Where the latest try ran that is not entered again. */
+  let abandoned: Scope | undefined;
+  const work = (attempt: Frame): Promise<Produced> => perform(attempt, abandoned);
   for (let count = 0; ; count++) {
     const name = `@failure[${count}]`;
     if (!frame.scope.peek(name)) {
@@ -64,6 +67,7 @@ export async function withTries(
     retried = body.type === "step.retrying" ? retried + 1 : 0;
     const failed = current.scope;
     const afresh = await frame.scope.child(`@afresh[${count}]`).value(() => startsAfresh(step, failed, body.error));
+    if (afresh) abandoned = failed;
     const scope = afresh ? frame.scope.child(`@try[${count + 1}]`) : failed;
     current = { ...frame, scope, failuresBefore: Math.max(frame.failuresBefore, position) };
   }
@@ -84,5 +88,8 @@ function timed(frame: Frame, step: Step, work: (frame: Frame) => Promise<Produce
     new ReinsError("STEP_TIMEOUT", `The step "${step.id}" took more than ${ms} ms.`, {
       hint: "Raise its `timeoutMs`.",
     });
-  return withDeadline(frame.signal, { ms, error }, (signal) => work({ ...frame, signal }));
+  return withDeadline(frame.signal, { ms, error }, (signal, pause) => {
+    const offTheClock: Frame["offTheClock"] = (wait) => pause(() => frame.offTheClock?.(wait) ?? wait());
+    return work({ ...frame, signal, offTheClock });
+  });
 }
