@@ -6,5 +6,5 @@ runtime:
   network_access: false
   tools: [shell, read, edit, write, glob, grep]
 safety:
-  protected_paths: [".env", ".env.*", "~/.ssh/**"]
+  protected_paths: [".env", ".env.*", "!.env.example", "~/.ssh/**"]
   dangerous_shell_commands: { ask: ["rm *", "git push*"] }

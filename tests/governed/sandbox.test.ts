@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
@@ -40,4 +41,16 @@ onLinux("placeholders that a power cut left mislead neither init nor the host, w
 test("a configuration under a name that is not looked for is not passed over in silence", async () => {
   const { code, stderr } = await reins(["runs"], { cwd: project({ "reins.config.json": {} }) });
   expect([code, stderr]).toEqual([2, expect.stringContaining("--config reins.config.json")]);
+});
+
+onLinux("under the starter policy git stages a tracked .env.example, and a closed file is explained", async () => {
+  const staging = manifest({ id: "add", type: "tool", tool: "shell", input: { command: "git add -A" } });
+  const cwd = project({ ".env.example": "KEY=", "add.yaml": staging });
+  const outside = (script) => execFileSync("sh", ["-c", script], { cwd });
+  const add = async () => JSON.parse((await reins(["run", "add.yaml"], { cwd })).stdout);
+  outside("git init -q && git add -A");
+  await reins(["init"], { cwd });
+  expect(await add()).toEqual({ exitCode: 0, stdout: "", stderr: "" });
+  outside("echo KEY=1 >.env.test && git add .env.test");
+  expect(await add()).toMatchObject({ exitCode: 128, note: expect.stringContaining("protected file") });
 });

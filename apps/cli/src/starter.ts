@@ -25,7 +25,8 @@ runtime:
   network_access: false
   tools: [shell, read, edit, write, glob, grep, web_fetch, web_search]
 safety:
-  protected_paths: [".env", ".env.*", "~/.ssh/**", "~/.aws/**"]
+  # "!" opens a path again. Git cannot diff or stage a tracked file that is closed.
+  protected_paths: [".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template", "~/.ssh/**", "~/.aws/**"]
   dangerous_shell_commands:
     ask: ["rm *", "git push*", "git reset --hard*", "git clean*"]
 targets: {}

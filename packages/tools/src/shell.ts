@@ -26,7 +26,8 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
     name: "shell",
     description:
       "Run a Bash command in the workspace. Each call starts a fresh shell with no standard input, and everything " +
-      "that it starts ends with it. Prefer read, edit, glob and grep for files.",
+      "that it starts ends with it. A sandbox lets it write only the workspace and a /tmp that lasts for the one call. " +
+      "Prefer read, edit, glob and grep for files.",
     realm: "shell",
     kind: "write",
     input: z.strictObject({
@@ -66,9 +67,8 @@ function report(result: ExecResult, timeoutMs: number, maxOutputBytes: number): 
     aborted: "The command was ended because the call was cancelled or ran out of time.",
     memory: "The command was ended for using too much memory.",
   };
-  const note = [stopped && causes[stopped], truncated && `Each stream was cut to ${maxOutputBytes} bytes.`]
-    .filter(Boolean)
-    .join(" ");
+  const cut = truncated && `Each stream was cut to ${maxOutputBytes} bytes.`;
+  const note = [stopped && causes[stopped], cut, gitAdvice(stderr)].filter(Boolean).join(" ");
   // The cause comes before the streams, so that it is within any excerpt of a long result.
   return {
     exitCode,
@@ -78,4 +78,13 @@ function report(result: ExecResult, timeoutMs: number, maxOutputBytes: number): 
     stdout,
     stderr,
   };
+}
+
+/** Git's words for a tracked file that the sandbox has masked suggest damage, which a model would try to repair. */
+function gitAdvice(stderr: string): string | undefined {
+  if (!/^error: .*: (unsupported file type|can only add regular files)/m.test(stderr.slice(-2000))) return undefined;
+  return (
+    "Git cannot read a protected file, and shows it as modified though it is not. Leave it as it is, and name the " +
+    "files that you mean, as in `git diff -- FILE` and `git add FILE`."
+  );
 }
