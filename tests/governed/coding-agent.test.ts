@@ -68,6 +68,19 @@ describe.runIf(sandboxed)("a coding agent", () => {
     );
   });
 
+  test("gets nothing of the file that a protected link leads to, under its own name either", async () => {
+    const calls = [
+      ["read", { path: "dev [1].conf" }],
+      ["grep", { pattern: "TOKEN" }],
+      ["shell", { command: "cat *.conf" }],
+    ];
+    const { cwd, run, server } = await agent(inTurns(calls), { "dev [1].conf": "TOKEN=swordfish", "a.conf": "tides" });
+    symlinkSync("dev [1].conf", join(cwd, ".env"));
+    await run("run", "agent.yaml");
+    const seen = JSON.stringify(server.requests.at(-1).body);
+    expect([seen.includes("tides"), seen.includes("swordfish")]).toEqual([true, false]);
+  });
+
   test("can change neither the host's files nor anything outside, and cannot read the store", async () => {
     const outside = project();
     const calls = [

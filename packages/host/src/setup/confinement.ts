@@ -1,6 +1,7 @@
-import { realpathSync, statSync } from "node:fs";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import type { PathRules } from "@reins/authority";
 import { type Confinement, type ConnectionConfig, ReinsError, type Sandbox } from "@reins/core";
 import { writtenSettings } from "./connections.ts";
 import { expand } from "./environment.ts";
@@ -66,7 +67,7 @@ export function placeOf(settings: Settings): Pick<Confinement, "workspace" | "ho
 }
 
 export async function confinementOf(settings: Settings, storePaths: string[]): Promise<Confinement> {
-  const { alwaysReadOnly } = await import("@reins/authority");
+  const { alwaysReadOnly, pathRules } = await import("@reins/authority");
   const { runtime, safety } = settings.policy;
   const { workspace, home } = placeOf(settings);
   // A link's own place counts as well as its target, or replacing the link would replace the file.
@@ -79,11 +80,23 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
     readOnlyPaths: both([...(await hostFiles(settings)), ...alwaysReadOnly.map((path) => join(workspace, path))]),
     hiddenPaths: both(storePaths),
   };
+  confinement.protectedPaths = [...safety.protected_paths, ...linkTargets(workspace, pathRules(confinement))];
   if (confinement.readOnlyPaths.some(isPlaceholder)) {
     // Only tidying: a sandbox that cannot work says so when it is needed.
     await (await import("@reins/sandbox-local")).clearPlaceholders(confinement).catch(() => {});
   }
   return confinement;
+}
+
+/** Patterns for what the protected links at the top of the workspace lead to, as when `.env` selects `config/dev.env`. */
+function linkTargets(workspace: string, { protectedBy }: PathRules): string[] {
+  return readdirSync(workspace, { withFileTypes: true }).flatMap((entry) => {
+    const link = join(workspace, entry.name);
+    if (!entry.isSymbolicLink() || protectedBy(link, kindOf(link) === "folder") === undefined) return [];
+    const target = realPath(link);
+    if (!target.startsWith(workspace + sep) || protectedBy(target) !== undefined) return [];
+    return [`./${relative(workspace, target).replace(/[\\*?[ ]/g, "\\$&")}`];
+  });
 }
 
 /** The sandbox marks with the sticky bit what it puts in the place of a missing host file. */
