@@ -96,3 +96,10 @@ test("a preview is a diff that git applies, and changes nothing itself", async (
     expect(await call("read", { path })).toBe(content);
   }
 });
+
+test("an edit that waits on an earlier call still shows what it would replace", async () => {
+  const { preview } = workspaceWith({ file: "a\n" });
+  for (const path of ["file", "unwritten"]) {
+    expect(await preview("edit", { path, old: "b", new: "c" })).toMatch(/(not found|not exist).*\n-b\n\+c\n$/s);
+  }
+});

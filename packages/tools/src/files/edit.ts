@@ -1,4 +1,4 @@
-import { ReinsError, type Tool } from "@reins/core";
+import { messageOf, ReinsError, type Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { unifiedDiff } from "./diff.ts";
@@ -26,8 +26,15 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
     async preview(edit, context) {
       const { real } = await authorizedLocation(confinement, edit.path, "write", context);
-      const before = await load(real, edit.path);
-      return unifiedDiff(shownPath(confinement, real), before.toString(), apply(before, edit).content.toString());
+      const shown = shownPath(confinement, real);
+      try {
+        const before = await load(real, edit.path);
+        return await unifiedDiff(shown, before.toString(), apply(before, edit).content.toString());
+      } catch (error) {
+        // An earlier call of the same turn, still waiting for its own approval, may be what makes this one apply.
+        const change = await unifiedDiff(shown, `${edit.old}\n`, `${edit.new}\n`);
+        return `${messageOf(error)} If an earlier call changes that, this is the replacement:\n${change}`;
+      }
     },
     async run(edit, context) {
       let replacements = 0;
