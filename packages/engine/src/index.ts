@@ -1,6 +1,6 @@
 // The host's view of the engine. Applications use @reins/host, whose names are the stable ones.
 export { capDenial } from "./call/caps.ts";
-export { decode, hydrate, readBlob, readPages } from "./journal/codec.ts";
+export { decode, hydrate, readBlob } from "./journal/codec.ts";
 export { sha256 } from "./journal/digest.ts";
 export { type History, readDefinition, readHistory } from "./journal/history.ts";
 export { isHeld, newClaim, runBusy } from "./journal/holder.ts";

@@ -3,10 +3,10 @@ import { type AgentPrincipal, riskSchema } from "./authority.ts";
 import { timeoutSchema } from "./duration.ts";
 import { isJsonObject, type JsonObject } from "./json.ts";
 
-export const toolKindSchema = z.enum(["read", "compute", "prepare", "write"]);
+const toolKindSchema = z.enum(["read", "compute", "prepare", "write"]);
 export type ToolKind = z.infer<typeof toolKindSchema>;
 
-export const recoverySchema = z.enum(["retry", "idempotent", "ask"]);
+const recoverySchema = z.enum(["retry", "idempotent", "ask"]);
 export type Recovery = z.infer<typeof recoverySchema>;
 
 const callback = z.custom<(...args: never[]) => unknown>((value) => typeof value === "function", "Must be a function.");

@@ -31,7 +31,7 @@ export const principalSchema = z.strictObject({
 export type AgentPrincipal = z.infer<typeof principalSchema>;
 export type PrincipalInput = z.input<typeof principalSchema>;
 
-export const constraintsSchema = z.strictObject({
+const constraintsSchema = z.strictObject({
   timeoutMs: timeoutSchema.optional().describe("For the call."),
   maxOutputBytes: z.int().positive().optional().describe("Of the call's result."),
   sandbox: z

@@ -38,7 +38,7 @@ export const answerSchema = z.object({
 });
 export type Answer = z.infer<typeof answerSchema>;
 
-export const artifactSchema = z.object({
+const artifactSchema = z.object({
   id: z.string().describe("The SHA-256 of its content."),
   name: z.string(),
   mediaType: z.string(),

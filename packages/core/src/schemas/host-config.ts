@@ -22,7 +22,7 @@ export const providerSchema = z.strictObject({
 });
 export type ProviderConfig = z.infer<typeof providerSchema>;
 
-export const modelProfileSchema = z.strictObject({
+const modelProfileSchema = z.strictObject({
   id: name.describe("`provider/model`."),
   contextWindow: count.describe("In tokens. By default what is known of the model, or else 128,000."),
   maxOutputTokens: count.describe("The longest reply."),
@@ -77,7 +77,7 @@ export const connectionSchema = z.strictObject({
 });
 export type ConnectionConfig = z.infer<typeof connectionSchema>;
 
-export const runtimeConfigSchema = z.strictObject({
+const runtimeConfigSchema = z.strictObject({
   package: name.optional().describe("A third party's adapter."),
   command: name.optional().describe("The harness's program. Found on `PATH` by default."),
   model: name.optional().describe("The harness's own name for a model."),

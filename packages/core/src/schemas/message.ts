@@ -34,7 +34,7 @@ export type MediaPart = z.infer<typeof mediaPartSchema>;
 export const errorInfoSchema = z.object({ code: z.string(), message: z.string(), hint: z.string().optional() });
 export type ErrorInfo = z.infer<typeof errorInfoSchema>;
 
-export const toolCallSchema = z.strictObject({
+const toolCallSchema = z.strictObject({
   id: z.string().min(1),
   name: z.string(),
   input: jsonSchema,
@@ -42,7 +42,7 @@ export const toolCallSchema = z.strictObject({
 });
 export type ToolCall = z.infer<typeof toolCallSchema>;
 
-export const toolResultSchema = z.strictObject({
+const toolResultSchema = z.strictObject({
   callId: z.string().min(1),
   name: z.string(),
   output: jsonSchema.optional(),
@@ -51,7 +51,7 @@ export const toolResultSchema = z.strictObject({
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
-export const partSchema = z.discriminatedUnion("type", [
+const partSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("text"), text: z.string(), ...annotations }),
   z.strictObject({ type: z.literal("json"), value: jsonSchema, ...annotations }),
   z.strictObject({
