@@ -8,6 +8,9 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { reins, repository, start } from "../support/cli.ts";
 import { needs } from "../support/services.ts";
 
+// pnpm's launchers set this, and through it an installed Reins would find the whole workspace.
+delete process.env.NODE_PATH;
+
 export const run = promisify(execFile);
 export const installMs = 300_000;
 
@@ -87,6 +90,11 @@ export function commandWorks(cwd, packageName) {
     expect(second.code, second.stderr).toBe(0);
     expect(JSON.parse(second.stdout)).toEqual({ published: "Echo: <DRAFT TIDES.>" });
     expect(model.requests).toHaveLength(1);
+  });
+
+  test("a shell command is parsed and judged", async () => {
+    const { stdout } = await reins(["policy", "check", "shell", '{"command":"ls && git push"}', "--json"], installed);
+    expect(JSON.parse(stdout)).toMatchObject({ decision: "ask", rule: expect.stringContaining("git push") });
   });
 
   test("serve gives the inspector and the API", async () => {
