@@ -100,6 +100,12 @@ describe("an answer", () => {
     expect(prompts()).toHaveLength(3);
   });
 
+  test("that nests too deeply to record does not fit", async () => {
+    const { run } = await testHost(() => `${"[".repeat(3000)}${"]".repeat(3000)}`);
+    const { error } = await run(manifest([prompt("a", "x", { outputSchema: { type: "array" } })]));
+    expect(error).toMatchObject({ code: "OUTPUT_INVALID", message: expect.stringContaining("100 levels") });
+  });
+
   test("cut off at the token limit is a failure, unless the step accepts it", async () => {
     const { run } = await testHost(() => ({ text: "half", finishReason: "length" }));
     expect((await run(one)).error.code).toBe("OUTPUT_TRUNCATED");

@@ -1,7 +1,8 @@
-import type { Commit, RunState } from "@reins/core";
+import { type Commit, ReinsError, type RunState } from "@reins/core";
 import { encode } from "./codec.ts";
 import { sha256 } from "./digest.ts";
 import { type Ledger, tally } from "./ledger.ts";
+import { deepestRecord, nestsDeeperThan } from "./nesting.ts";
 import { type Body, isEvent, type JournalRecord } from "./record.ts";
 import type { Secrets } from "./secrets.ts";
 import type { Entry } from "./tree.ts";
@@ -16,6 +17,11 @@ export interface JournalPorts {
 
 type Head = Pick<JournalRecord, "key" | "role" | "digest" | "recovery">;
 
+/** A run's state lists all its pending approvals. Up to this many, it is rewritten whenever they change. */
+const mostListedAtOnce = 100;
+/** Past that, the time between rewrites grows with their number, so that the bytes written in a second do not. */
+const listingMsEach = 5;
+
 /** The writing end of a run's journal. Records that are ready in the same turn of the event loop share a commit. */
 export class Journal {
   readonly ledger: Ledger;
@@ -26,6 +32,7 @@ export class Journal {
   #scheduled: Promise<void> | undefined;
   #latest: Promise<void> = Promise.resolve();
   #closed = false;
+  #listing: NodeJS.Timeout | undefined;
 
   constructor(ledger: Ledger, secrets: Secrets, ports: JournalPorts) {
     this.ledger = ledger;
@@ -36,6 +43,11 @@ export class Journal {
 
   /** Gives back the record as a later attempt would read it, so that both attempts go on from the same value. */
   append<Content extends Body>({ key, role, digest, recovery }: Head, content: Content): Entry<Content> {
+    if (nestsDeeperThan(deepestRecord, content)) {
+      throw new ReinsError("LIMIT_EXCEEDED", `A result nests more than ${deepestRecord} levels deep.`, {
+        hint: "Have its source give a flatter value, or text.",
+      });
+    }
     const json = this.#secrets.stringify(content);
     const seq = isEvent(content) ? this.ledger.seq + 1 : undefined;
     const position = this.ledger.length;
@@ -53,7 +65,7 @@ export class Journal {
     if (this.#closed) return entry;
     this.#next.records.push(encode(entry, json, this.#next.blobs));
     this.#entries.push(entry);
-    if (tally(this.ledger, entry)) this.setState({ status: "running" });
+    if (tally(this.ledger, entry)) this.#listPending();
     this.#schedule();
     return entry;
   }
@@ -66,6 +78,8 @@ export class Journal {
   }
 
   setState(state: Omit<RunState, "pending">): void {
+    clearTimeout(this.#listing);
+    this.#listing = undefined;
     this.#next.state = { ...state, pending: [] };
   }
 
@@ -80,6 +94,18 @@ export class Journal {
     this.#schedule();
     this.#closed = true;
     return this.#latest;
+  }
+
+  #listPending(): void {
+    const { size } = this.ledger.pending;
+    if (size <= mostListedAtOnce) this.setState({ status: "running" });
+    else {
+      this.#listing ??= setTimeout(() => {
+        if (this.#closed) return;
+        this.setState({ status: "running" });
+        this.#schedule();
+      }, size * listingMsEach).unref();
+    }
   }
 
   #schedule(): void {

@@ -14,6 +14,8 @@ export interface Ledger {
   budget: Budget;
   /** By the key of the step or call that asked. */
   pending: Map<string, Approval>;
+  /** The keys of `pending` at or under each key, so that a step's end need not look through them all. */
+  pendingUnder: Map<string, Set<string>>;
   artifacts: Artifact[];
   /** The key at which each of them was recorded. */
   artifactKeys: string[];
@@ -35,6 +37,7 @@ export function emptyLedger(): Ledger {
     lastTime: 0,
     budget: {},
     pending: new Map(),
+    pendingUnder: new Map(),
     artifacts: [],
     artifactKeys: [],
     actions: { keys: new Set(), times: [], blastRadius: 0 },
@@ -80,10 +83,10 @@ export function tally(ledger: Ledger, { key, role, seq, time, body, position }: 
       ledger.actions.blastRadius += body.blastRadius;
       break;
     case "approval.requested":
-      ledger.pending.set(ownerOf(key), body.approval);
+      addPending(ledger, ownerOf(key), body.approval);
       return true;
     case "approval.resolved":
-      return ledger.pending.delete(ownerOf(key));
+      return removePending(ledger, ownerOf(key));
     case "tool.completed":
     case "step.completed":
     case "step.failed":
@@ -98,12 +101,25 @@ function ownerOf(key: string): string {
   return key.slice(0, Math.max(0, key.lastIndexOf("/")));
 }
 
+function addPending({ pending, pendingUnder }: Ledger, owner: string, approval: Approval): void {
+  pending.set(owner, approval);
+  for (let key = owner; key !== ""; key = ownerOf(key))
+    pendingUnder.set(key, (pendingUnder.get(key) ?? new Set<string>()).add(owner));
+}
+
+function removePending({ pending, pendingUnder }: Ledger, owner: string): boolean {
+  for (let key = owner; key !== ""; key = ownerOf(key)) {
+    const owners = pendingUnder.get(key);
+    if (owners?.delete(owner) && owners.size === 0) pendingUnder.delete(key);
+  }
+  return pending.delete(owner);
+}
+
 /** Nothing waits any longer for the approvals under a key that has ended. */
-function withdraw({ pending }: Ledger, key: string): boolean {
-  const before = pending.size;
-  if (before === 0) return false;
-  for (const owner of pending.keys()) if (owner === key || owner.startsWith(`${key}/`)) pending.delete(owner);
-  return pending.size !== before;
+function withdraw(ledger: Ledger, key: string): boolean {
+  const owners = ledger.pendingUnder.get(key);
+  for (const owner of owners ?? []) removePending(ledger, owner);
+  return owners !== undefined;
 }
 
 function addUsage({ usage: total, largestCall }: Ledger, usage: Usage): void {

@@ -1,5 +1,8 @@
 import { type Json, type JsonObject, type PromptStep, ReinsError, type TaskResult } from "@reins/core";
+import { nestsDeeperThan } from "../journal/nesting.ts";
 import { mismatch } from "../language/json-schema.ts";
+
+const deepestAnswer = 100;
 
 /** Throws unless the answer is whole, by the step's `completionPolicy`. */
 export function refuseIncomplete({ text, finishReason }: TaskResult, policy: PromptStep["completionPolicy"]): void {
@@ -28,6 +31,8 @@ function parseAnswer(text: string): { value: Json } | undefined {
 export async function readStructured(text: string, schema: JsonObject): Promise<{ value: Json } | { wrong: string }> {
   const parsed = parseAnswer(text) ?? (schema.type === "string" && text.trim() ? { value: text.trim() } : undefined);
   if (!parsed) return { wrong: text.trim() === "" ? "It is empty." : "It is not valid JSON." };
+  if (nestsDeeperThan(deepestAnswer, parsed.value))
+    return { wrong: `It nests more than ${deepestAnswer} levels deep.` };
   const wrong = await mismatch(schema, parsed.value);
   return wrong === undefined ? parsed : { wrong };
 }
