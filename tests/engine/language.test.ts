@@ -64,6 +64,11 @@ describe("a loop", () => {
     expect(await outputOf(steps, { draft: "d" })).toBe("<<<d+>+0> true 2>");
   });
 
+  test("that looks back at a pass's variables sees those of the steps before it", async () => {
+    const each = loop({ maxIterations: 2, outputMode: "final" }, [prompt("b", "{{ loop.previous.variables.a }}")]);
+    expect(await outputOf([prompt("a", "A", { outputVariable: "a" }), each])).toBe("<<A>>");
+  });
+
   test("gives the outer item and position back after an inner loop", async () => {
     const inner = { ...loop({ source: "item" }, [prompt("x", "{{ item }}")]), id: "inner", outputVariable: "got" };
     const steps = [loop({ source: "rows" }, [inner, prompt("sum", "{{ loop.iteration }} {{ item }} {{ got }}")])];
@@ -220,6 +225,19 @@ describe("before a run exists", () => {
     const steps = [loop({}, [prompt("a", "x", { includeInFinalOutput: true, extensions: { x: 1 } })])];
     const { warnings } = await (await testHost()).run(manifest(steps));
     expect(warnings.map(({ path }) => path.at(-1)).sort()).toEqual(["extensions", "includeInFinalOutput"]);
+  });
+
+  test("a retry or an idempotency key that would not do what it says is reported", async () => {
+    const hook = {
+      id: "a",
+      type: "webhook",
+      url: "{{ item }}",
+      idempotencyKey: "k",
+      headers: { "Idempotency-Key": "k" },
+    };
+    const child = { id: "child", type: "sub-run", manifest: manifest([hook]) };
+    const { warnings } = await (await testHost()).run(manifest([loop({}, [child], { retry: 1, onError: "continue" })]));
+    expect(warnings.map(({ path }) => path.at(-1)).sort()).toEqual(["Idempotency-Key", "idempotencyKey", "retry"]);
   });
 });
 

@@ -25,6 +25,21 @@ test("values stay text in a URL and a header, and keep their type in a body", as
   expect(requests[0].headers["x-note"]).toBe("a/b?c=d&%C3%A9%0D%0AX-Evil: 1");
 });
 
+test("a value of dots can stand in a query, but cannot climb the path", async () => {
+  const variables = { dots: ".." };
+  expect((await send({ url: "/in?q={{ dots }}" }, undefined, { variables })).requests[0].url).toBe("/in?q=..");
+  expect((await send({ url: "/in/{{ dots }}?q" }, undefined, { variables })).error.code).toBe("INVALID_URL");
+});
+
+test.each([3000, 100_000])("a reply nested %i deep fails its step, and the run can record that", async (depth) => {
+  const body = `${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`;
+  const { output } = await send({ onError: "continue" }, () => ({
+    body,
+    headers: { "content-type": "application/json" },
+  }));
+  expect(output.error.code).toBe("LIMIT_EXCEEDED");
+});
+
 test("a passing failure is retried under the same key", async () => {
   const reply = (_request, count) =>
     [{ status: 503, headers: { "retry-after": "0" } }, new Promise(() => {}), { body: "done" }][count - 1];

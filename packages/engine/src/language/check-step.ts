@@ -30,10 +30,23 @@ export function checkFields(step: Step, inLoop: boolean, report: Reporter): void
       if (placeholdersIn(step.url).length === 0) attempt(["url"], () => parseWebhookUrl(step.url), report);
       for (const name of Object.keys(step.headers ?? {})) {
         if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) report.error(["headers", name], "This is not a valid header name.");
+        if (name.toLowerCase() === "idempotency-key") {
+          report.warn(
+            ["headers", name],
+            "This has no effect: the step's own key replaces it.",
+            "Use `idempotencyKey`.",
+          );
+        }
       }
       if (inLoop && step.idempotencyKey && placeholdersIn(step.idempotencyKey).length === 0) {
         const hint = "Leave it out for a key of each pass's own, or put a template in it.";
         report.warn(["idempotencyKey"], "Every pass of the loop sends this same key.", hint);
+      }
+      break;
+    case "loop":
+      if (step.retry && step.onError === "continue") {
+        const hint = "Put `retry` on the steps inside the loop.";
+        report.warn(["retry"], "With `onError: continue`, this tries no failed pass again.", hint);
       }
       break;
     case "code":

@@ -14,6 +14,8 @@ const mostSuggestions = 50;
 /** All that is wrong with a manifest that its schema cannot see, with the path of each. */
 export function checkManifest(root: Manifest, planner: Planner, maxDepth: number): Problem[] {
   const problems: Problem[] = [];
+  /** Around the step being checked, those of the manifests above it included. */
+  let loops = 0;
   const suggest = (name: string, names: Iterable<string>): string | undefined =>
     problems.length < mostSuggestions ? didYouMean(name, names) : undefined;
   const reporterAt = (base: FieldPath): Reporter => ({
@@ -52,7 +54,9 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
     const scoped = [...boundNames(step), loopVariable].map((name) => [name, known.get(name.toLowerCase())] as const);
     for (const [name] of scoped) known.set(name.toLowerCase(), name);
     checkCondition(loop.condition, ["loop", "condition"], known, report);
+    loops++;
     checkSteps(step.steps, [...path, "steps"], known, depth, "loop");
+    loops--;
     checkCondition(loop.goal, ["loop", "goal"], known, report);
     for (const [name, outer] of scoped) outer ? known.set(name.toLowerCase(), outer) : known.delete(name.toLowerCase());
     if (loop.goal) known.set(loopVariable, loopVariable);
@@ -109,7 +113,7 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
       if (parent === "loop" && step.includeInFinalOutput) {
         report.warn(["includeInFinalOutput"], "This has no effect inside a loop.", "Put it on the loop.");
       }
-      checkFields(step, parent === "loop", report);
+      checkFields(step, loops > 0, report);
       checkCondition(step.when, ["when"], known, report);
       checkReferences(ownReferences(step), known, report);
       if (step.type === "loop") checkLoop(step, path, known, depth);

@@ -39,6 +39,9 @@ export interface Planner {
   condition(expression: string | undefined): Condition;
 }
 
+/** Among `passReads`: what `loop.previous` and `loop.current` hold of the variables, which is all of them. */
+export const everyVariable = "previous.variables";
+
 const always: Condition = { reads: [], warnings: [], test: () => true };
 
 function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
@@ -63,9 +66,11 @@ function addReferences(
   except?: Set<string>,
 ): void {
   for (const { parts } of references) {
-    const [name = "", member = "*"] = parts.map((part) => part.toLowerCase());
+    const [name = "", member = "*", inner = "variables"] = parts.map((part) => part.toLowerCase());
     const ofLoop = name === loopVariable;
     if (ofLoop && !member.startsWith("goalmet")) target.passReads.add(member);
+    if (ofLoop && ["previous", "current", "*"].includes(member) && inner === "variables")
+      target.passReads.add(everyVariable);
     if ((!ofLoop || member === "*" || member.startsWith("goalmet")) && !except?.has(name)) target.reads.add(name);
   }
 }
@@ -104,7 +109,7 @@ export function createPlanner(
   });
 
   function hasEffects(step: Step): boolean {
-    if (step.type === "loop") return block(step.steps).barrier;
+    if (step.type === "loop") return block(step.steps).barrier || pass(step).passReads.has(everyVariable);
     if (step.type === "sub-run") return step.manifest !== undefined && block(step.manifest.steps).barrier;
     if (step.type !== "prompt") return true;
     const expert = step.expert !== undefined && Object.hasOwn(experts, step.expert) ? experts[step.expert] : undefined;

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, type LoopStep } from "@reins/core";
 import type { BodyOf } from "../journal/record.ts";
-import { boundNames } from "../language/graph.ts";
+import { boundNames, everyVariable } from "../language/graph.ts";
 import { asText } from "../language/template.ts";
 import { loopVariable, Variables } from "../language/variables.ts";
 import type { Frame } from "../run/frame.ts";
@@ -66,8 +66,7 @@ export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): P
       runPass({ ...frame, doomed }, step, index, viewOf(index, { previous: null }));
     for (const pass of await overlap(frame, items.count, loop.concurrency ?? 1, start)) publish(pass);
   } else {
-    const { passReads } = planner.pass(step);
-    const looksBack = ["previous", "current", "*"].some((name) => passReads.has(name));
+    const looksBack = planner.pass(step).passReads.has(everyVariable);
     let previous: Json = null;
     let metAt: number | null = null;
     for (let index = 0; index < items.count && metAt === null; index++) {

@@ -15,9 +15,9 @@ function forHeader(value: string): string {
 }
 
 /** A template at the very start is the address itself. Any other is one component of it. */
-function forUrl(value: string, start: number): string {
-  if (value === "." || value === "..")
-    throw new ReinsError("INVALID_URL", `"${value}" cannot be part of a webhook's URL.`);
+function forUrl(template: string, value: string, start: number): string {
+  if ((value === "." || value === "..") && !template.slice(0, start).includes("?"))
+    throw new ReinsError("INVALID_URL", `"${value}" cannot be part of a webhook's path.`);
   return start === 0 ? value : encodeURIComponent(value.toWellFormed());
 }
 
@@ -28,8 +28,9 @@ function requestOf({ run, scope }: Frame, step: WebhookStep, variables: Variable
   if (body !== undefined && Buffer.byteLength(body) > largestBody) {
     throw new ReinsError("LIMIT_EXCEEDED", `The body of the webhook "${step.id}" is larger than 1 MiB.`);
   }
+  const url = parseWebhookUrl(fill(step.url, variables, (value, start) => forUrl(step.url, value, start)));
   return {
-    ...{ method: step.method ?? "POST", url: parseWebhookUrl(fill(step.url, variables, forUrl)), body },
+    ...{ method: step.method ?? "POST", url, body },
     ...{ headers: Object.fromEntries(headers), idempotencyKey: forHeader(key), timeoutMs: step.timeoutMs ?? 30_000 },
   };
 }
