@@ -71,6 +71,7 @@ test("a live run cannot be resumed, but can be followed and cancelled", async ()
   await follower.waitForEvent("step.started");
 
   expect((await run("resume", "r1")).code).toBe(1);
+  expect((await run("export", "r1")).stderr).toContain("still going");
   expect(await run("cancel", "r1", "--by", "ada")).toMatchObject({ code: 0, stdout: "Run r1 cancelled.\n" });
   expect((await live.result).code).toBe(130);
   expect((await follower.result).events.at(-1)).toMatchObject({ type: "run.cancelled", by: "ada" });

@@ -66,6 +66,22 @@ describe("an approval step", () => {
     expect(prompts()).toEqual(["2"]);
   });
 
+  test("in each of a thousand passes is listed, without the list being rewritten for each", async () => {
+    const store = memoryStore();
+    const append = vi.spyOn(store, "append");
+    const { run, host } = await testHost(echo, { store });
+    await run(manifest([{ id: "each", type: "loop", loop: { maxIterations: 1000, concurrency: 2 }, steps: [gate()] }]));
+    expect(await host.approvals()).toHaveLength(1000);
+    expect(append.mock.calls.filter(([, { state }]) => state?.pending.length > 100).length).toBeLessThan(50);
+  });
+
+  test("among very many is listed while its run is still at work", async () => {
+    const { host } = await testHost(() => ({ stall: true }));
+    const steps = [gate({ when: "item < 150" }), prompt("a", "x")];
+    await host.run(manifest([{ id: "each", type: "loop", loop: { maxIterations: 151, concurrency: 2 }, steps }]));
+    await expect.poll(() => host.approvals(), { timeout: 20_000 }).toHaveLength(150);
+  });
+
   test("inside a sub-run goes on there, with its variables, in another host", async () => {
     const pay = vi.fn(() => "line");
     const options = paying(pay, { store: memoryStore() });
@@ -95,6 +111,8 @@ describe("an approval step", () => {
 
     const second = await testHost();
     await expect(second.host.import(cut)).rejects.toThrow(/incomplete/);
+    writeFileSync(cut, text.replace('"body":{"type":"run.started"', '"bdoy":{"type":"run.started"'));
+    await expect(second.host.import(cut)).rejects.toMatchObject({ code: "INVALID_INPUT" });
     expect(await second.host.import(whole)).toMatchObject({ id: runId, status: "suspended" });
     await expect(second.host.import(whole)).rejects.toMatchObject({ code: "RUN_EXISTS" });
     expect((await second.resume(runId)).output).toHaveLength(40_000);

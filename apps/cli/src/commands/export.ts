@@ -3,6 +3,13 @@ import { saveFile } from "../save-file.ts";
 import type { Invocation } from "../table.ts";
 
 export default async function exportRun({ args: [runId = ""], flags, host }: Invocation): Promise<void> {
+  const { status, abandoned } = await (await host()).get(runId);
+  if (status === "running" && !abandoned) {
+    tell(
+      `warning: Run ${runId} is still going. Resuming this copy would repeat whatever it does from now on.`,
+      "yellow",
+    );
+  }
   const lines = (await host()).export(runId);
   if (flags.out === undefined) {
     for await (const line of lines) {

@@ -25,7 +25,7 @@ const headerSchema = z.object({
 });
 
 const lineSchema = z.union([
-  z.object({ record: z.looseObject({}) }),
+  z.object({ record: z.looseObject({ key: z.string(), time: z.number(), body: z.looseObject({ type: z.string() }) }) }),
   z.object({ blob: z.string(), base64: z.string() }),
   z.object({ inbox: z.string(), message: z.string() }),
   z.object({ end: z.int() }),
@@ -92,7 +92,8 @@ export async function importRun(store: Store, file: string, tenant: string | und
         continue;
       }
       const line = lineSchema.parse(value);
-      if ("record" in line) records.push(JSON.stringify(line.record));
+      // Not zod's copy, which has its keys in another order.
+      if ("record" in line) records.push(JSON.stringify((value as typeof line).record));
       else if ("inbox" in line) inbox.set(line.inbox, line.message);
       else if ("end" in line) end = line.end;
       else if (sha256(Buffer.from(line.base64, "base64")) === line.blob)
