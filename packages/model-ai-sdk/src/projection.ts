@@ -20,29 +20,37 @@ export type Projection = (messages: Message[]) => LanguageModelV4Message[];
 type AssistantPart = Extract<LanguageModelV4Message, { role: "assistant" }>["content"][number];
 type ResultPart = Extract<Part, { type: "tool-result" }>;
 
+/** An assistant message and what follows it, up to the next. */
+interface Exchange {
+  /** The index after its last message. */
+  end: number;
+  projected: LanguageModelV4Message[];
+}
+
 /**
  * Turns internal messages into provider messages. Each call is followed by exactly one result: a missing one is made
- * up as an error, and one with no call is left out. An exchange (an assistant message and what follows it, up to the
- * next) is converted once, and known by its messages' identity after that.
+ * up as an error, and one with no call is left out. A conversation is known by its first message, and only the
+ * exchanges that differ from its last request are converted.
  */
 export function projection(dialect: Dialect): Projection {
-  const known = new WeakMap<Message, { exchange: Message[]; projected: LanguageModelV4Message[] }>();
+  const conversations = new WeakMap<Message, { sent: Message[]; exchanges: Exchange[] }>();
   return (messages) => {
-    const prompt: LanguageModelV4Message[] = [];
-    for (let start = 0, end = 1; start < messages.length; start = end++) {
-      while (end < messages.length && messages[end]?.role !== "assistant") end++;
-      const first = messages[start] as Message;
-      let entry = known.get(first);
-      if (
-        entry?.exchange.length !== end - start ||
-        entry.exchange.some((message, at) => message !== messages[start + at])
-      ) {
-        const exchange = messages.slice(start, end);
-        entry = { exchange, projected: exchange.flatMap((message) => project(message, exchange, dialect)) };
-        known.set(first, entry);
-      }
-      for (const message of entry.projected) prompt.push(message);
+    const [first] = messages;
+    if (!first) return [];
+    const { sent = [], exchanges = [] } = conversations.get(first) ?? {};
+    const goesOn = (at: number): boolean => at < messages.length && messages[at]?.role !== "assistant";
+    let same = 0;
+    while (same < sent.length && sent[same] === messages[same]) same++;
+    exchanges.length = exchanges.findLastIndex(({ end }) => end <= same && !goesOn(end)) + 1;
+
+    for (let start = exchanges.at(-1)?.end ?? 0, end = start + 1; start < messages.length; start = end++) {
+      while (goesOn(end)) end++;
+      const exchange = messages.slice(start, end);
+      exchanges.push({ end, projected: exchange.flatMap((message) => project(message, exchange, dialect)) });
     }
+    conversations.set(first, { sent: messages.slice(), exchanges });
+    const prompt: LanguageModelV4Message[] = [];
+    for (const { projected } of exchanges) prompt.push(...projected);
     return prompt;
   };
 }

@@ -1,5 +1,5 @@
 import { prevailing } from "../run/halt.ts";
-import { sharedController, unlessAborted } from "../run/timing.ts";
+import { onAbort, sharedController, unlessAborted } from "../run/timing.ts";
 
 /** Stands between the engine and a runtime, which must never see the run stop as if it were an error. */
 export interface Boundary {
@@ -21,7 +21,7 @@ export function createBoundary(outer: AbortSignal): Boundary {
   };
   const follow = (): void => halt(outer.reason);
   if (outer.aborted) follow();
-  outer.addEventListener("abort", follow, { once: true });
+  const unfollow = onAbort(outer, follow);
 
   return {
     signal: stop.signal,
@@ -38,7 +38,7 @@ export function createBoundary(outer: AbortSignal): Boundary {
       // Whatever the runtime left running is ended too, and can begin nothing more.
       if (settled.status === "rejected" || inFlight.size > 0) stop.abort();
       await Promise.all(inFlight);
-      outer.removeEventListener("abort", follow);
+      unfollow();
       if (stops.length > 0) throw prevailing(stops);
       if (settled.status === "rejected") throw settled.reason;
       return settled.value;
