@@ -73,6 +73,18 @@ test("an approval is used once, and is checked against the policy of the day", a
   expect(done).toHaveBeenCalledOnce();
 });
 
+test("a refusal stands, even if the policy of the day would no longer ask", async () => {
+  const [store, done] = [memoryStore(), vi.fn()];
+  const script = [{ calls: [call("deploy", { to: "x" })] }, "done"];
+  const before = await testHost(script, { store, actions: [deploy(done)] });
+  const { runId, approvals } = await before.run(using("deploy"));
+  await before.host.deny(approvals[0].id, { note: "not this one" });
+  const after = await testHost(script, { store, actions: [deploy(done)], policy: fullAuto });
+  expect(await after.resume(runId)).toMatchObject({ status: "completed" });
+  expect(done).not.toHaveBeenCalled();
+  expect(JSON.stringify(lastResults(after.model))).toContain("not this one");
+});
+
 test("reads of one turn run together, and writes keep their place", async () => {
   const log = [];
   const timed = (name, kind) => ({
@@ -131,6 +143,15 @@ describe("an embedder", () => {
     });
     expect(JSON.stringify(await run(using("deploy")))).not.toContain("card 4111");
     expect(lastResults(model)[0].output).toMatch(/^card \*{4} x+\n\[… \d+ bytes cut …\]\nx+$/);
+  });
+
+  test("can redact what a failing tool says", async () => {
+    const { run, model } = await testHost(script, {
+      ...{ policy: fullAuto, actions: [deploy(() => Promise.reject(new Error("card 4111 was declined")))] },
+      redactResult: (output) => output.replace("4111", "****"),
+    });
+    expect(JSON.stringify(await run(using("deploy")))).not.toContain("card 4111");
+    expect(lastResults(model)[0].error).toEqual({ code: "TOOL_FAILED", message: "card **** was declined" });
   });
 
   test("has its instructions come first, then the project's, the Expert's and the step's", async () => {

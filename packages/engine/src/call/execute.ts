@@ -12,7 +12,7 @@ import { mismatch } from "../language/json-schema.ts";
 import { notePlanned } from "../run/approval.ts";
 import { readArtifact } from "../run/artifacts.ts";
 import type { Frame } from "../run/frame.ts";
-import { Halt, isSuspension } from "../run/halt.ts";
+import { errorFrom, errorInfo, Halt, isSuspension } from "../run/halt.ts";
 import { unlessAborted, withDeadline } from "../run/timing.ts";
 import type { ProposedCall } from "../services.ts";
 import { clip } from "./excerpt.ts";
@@ -86,7 +86,9 @@ export async function execute(frame: Frame, tool: Tool, name: string, authorized
   await scope.flush();
   const result = await invoke<ToolOutput>(frame, tool, authorized, (input, context) =>
     pretend && tool.dryRun ? tool.dryRun(input, context) : tool.run(input, context),
-  );
+  ).catch(async (error) => {
+    throw await redacted(frame, call, error);
+  });
   let output = asJson(name, result.output);
   const wrong =
     !pretend && tool.source === "action" && tool.outputSchema && (await mismatch(tool.outputSchema, output));
@@ -99,6 +101,14 @@ export async function execute(frame: Frame, tool: Tool, name: string, authorized
   }
   if (pretend) notePlanned(frame, "changes", { tool: name, input: call.input, result: output });
   return { output, media: result.media, ...(pretend && { dryRun: true }) };
+}
+
+/** What a failing tool says is its result too, and may hold the same things. */
+async function redacted({ run, signal }: Frame, call: ProposedCall, error: unknown): Promise<unknown> {
+  if (!run.services.redactResult || error instanceof Halt || signal.aborted) return error;
+  const info = errorInfo(error, "TOOL_FAILED");
+  const shown = asJson(call.tool.name, await run.services.redactResult(info.message, call));
+  return errorFrom({ ...info, message: typeof shown === "string" ? shown : JSON.stringify(shown) });
 }
 
 function asJson(name: string, value: unknown): Json {
