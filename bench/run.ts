@@ -48,7 +48,7 @@ if (flags.help) {
 const chosen = choose(flags.workloads, workloadNames);
 const peers = new Set(choose(flags.peers, peerNames));
 const [runs, capMs] = [positive(flags.runs ?? "5"), positive(flags.cap ?? "120") * 1000];
-const selected = workloads.filter(({ name }) => chosen.includes(name));
+const selected = chosen.flatMap((wanted) => workloads.filter(({ name }) => name === wanted));
 const leftOut: string[] = [];
 
 function orLeaveOut<Value>(what: string, work: () => Value): Value | undefined {
@@ -79,12 +79,17 @@ for (const workload of selected) {
       const figures = orLeaveOut(what, () => measure(workload, entrant, isCapped ? capMs : undefined));
       if (figures) earlier.push(figures);
       else measured.delete(entrant);
+      if (figures?.ms) console.error(`  ${figures.capped ? "over " : ""}${Math.round(figures.ms)} ms`);
     }
   }
   results[workload.name] = Object.fromEntries([...measured].map(([{ name }, all]) => [name, medians(all)]));
 }
 if (chosen.includes("install")) {
-  results.install = await installSizes(installed.filter((peer) => libraries.includes(peer)));
+  console.error("installing the packed host");
+  results.install = await installSizes(installed.filter((peer) => libraries.includes(peer))).catch((error) => {
+    leftOut.push(`Left out: install. ${error.message}`);
+    return {};
+  });
 }
 
 const load = `load ${loadBefore?.toFixed(1)} before and ${loadavg()[0]?.toFixed(1)} after`;
