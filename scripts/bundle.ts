@@ -44,8 +44,9 @@ await build({
   },
   platform: "node",
   external: (id) => !id.startsWith("@reins/") && peers.some((peer) => id === peer || id.startsWith(`${peer}/`)),
+  // The bundler adds `import` or `require` as each use calls for. Naming `import` would give `pg` the wrong `pg-pool`.
   // A UMD `main` hides its `require`s from the bundler, so `module` comes first.
-  resolve: { conditionNames: ["@reins/source", "node", "import", "default"], mainFields: ["module", "main"] },
+  resolve: { conditionNames: ["@reins/source", "node", "default"], mainFields: ["module", "main"] },
   plugins: [
     { name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: (id) => sources.get(id) } },
     { name: "page", load: { filter: { id: /apps.inspector.src.index\.ts$/ }, handler: builtPage } },
