@@ -23,6 +23,8 @@ const { values } = parseArgs({
     calm: { type: "boolean" },
   },
 });
+// By exiting, so that the servers and workers are stopped too.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
 const runCount = Number(values.runs);
 const modelMs = 500;
 const receiverMs = 200;
@@ -63,6 +65,7 @@ const shared: HostConfigInput = {
   compute: { type: "temporal", address: temporal.address, heartbeatTimeout: "5s" },
 };
 const folder = mkdtempSync(join(tmpdir(), "reins-chaos-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
 const workerConfig: HostConfigInput = {
   ...shared,
   providers: { scripted: { type: "openai-compatible", baseUrl: model.url } },
@@ -79,15 +82,17 @@ let finished = 0;
 let kills = 0;
 let restarts = 0;
 
-/** Takes the workers in turn. One that is still starting is waited for, since killing it would disturb nothing. */
+/** Kills the worker that has finished the most runs. One that has finished none may still be starting, and is spared. */
 async function killWorkers(): Promise<void> {
   for (;;) {
-    const at = kills % workers.length;
-    await Promise.all([sleep(Number(values["kill-every"])), workers[at]?.ready]);
+    await sleep(Number(values["kill-every"]));
     if (finished === runCount) return;
+    const done = workers.map(({ log }) => log().split(": completed.").length - 1);
+    const at = done.indexOf(Math.max(...done));
+    if (done[at] === 0) continue;
     await workers[at]?.kill();
     workers[at] = startWorker(command, folder);
-    kills++;
+    console.error(`Killed worker ${++kills}, with ${finished} runs finished.`);
   }
 }
 
@@ -136,5 +141,4 @@ for (const fault of faults) console.error(fault);
 
 await Promise.all([host.close(), ...workers.map(({ kill }) => kill())]);
 await Promise.all([temporal.stop(), postgres.stop(), model.close()]);
-rmSync(folder, { recursive: true });
 process.exit(faults.length > 0 ? 1 : 0);

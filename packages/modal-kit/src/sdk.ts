@@ -62,6 +62,8 @@ async function create(client: Sdk.ModalClient, spec: SandboxSpec): Promise<Sdk.S
     Promise.all(mounts.map(async ([path, name]) => [path, await client.volumes.fromName(name)] as const)),
   ]);
   return client.sandboxes.create(app, image, {
+    // Said outright, so that the image's own CMD is never what runs.
+    command: ["sleep", String(Math.ceil(spec.timeoutMs / 1000))],
     ...{ secrets, volumes: Object.fromEntries(volumes), blockNetwork },
     ...{ cpu, cpuLimit: cpu, memoryMiB, memoryLimitMiB: memoryMiB },
     ...{ timeoutMs: wholeSeconds(spec.timeoutMs), idleTimeoutMs: wholeSeconds(spec.idleTimeoutMs) },
