@@ -7,7 +7,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { installPacked } from "./local-registry.ts";
 import { pack } from "./pack.ts";
-import { withDependencies } from "./workspace.ts";
 
 export interface InstallSize {
   packages: number;
@@ -34,8 +33,7 @@ export function sizeOf(project: string): InstallSize {
 export async function installSize(names = ["@reins/host"]): Promise<InstallSize> {
   const project = mkdtempSync(join(tmpdir(), "reins-size-"));
   try {
-    const needed = withDependencies(names);
-    await installPacked(await pack(join(project, "tarballs"), ({ name }) => needed.has(name)), project, names);
+    await installPacked(await pack(join(project, "tarballs"), names), project, names);
     return sizeOf(project);
   } finally {
     rmSync(project, { recursive: true, force: true });

@@ -1,5 +1,5 @@
 /**
- * Packs every public package, once built, as it is published. Usage: pack.ts [folder]
+ * Packs the built packages into `tarballs/`, as they are published. Usage: pack.ts [package...], by default all.
  *
  * A workspace's package.json and README serve the checkout, so the packed ones are derived from them. In GitHub
  * Actions they also name the repository, which provenance requires.
@@ -7,9 +7,9 @@
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, posix, resolve } from "node:path";
+import { join, posix } from "node:path";
 import { promisify } from "node:util";
-import { repository, type WorkspacePackage, workspacePackages } from "./workspace.ts";
+import { repository, type WorkspacePackage, withDependencies, workspacePackages } from "./workspace.ts";
 
 export interface Tarball {
   file: string;
@@ -60,9 +60,13 @@ function stage(own: WorkspacePackage, manifest: Tarball["manifest"], target: str
   writeFileSync(join(target, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
-/** Packs those that are `wanted`, which is all by default. */
-export async function pack(destination: string, wanted = (_own: WorkspacePackage) => true): Promise<Tarball[]> {
+/** Packs these packages with those that they bring, or else all. */
+export async function pack(destination: string, names: string[] = []): Promise<Tarball[]> {
   const all = workspacePackages().filter((own) => !own.private);
+  const unknown = names.find((name) => !all.some((own) => own.name === name));
+  if (unknown) throw new Error(`The workspace has no public package ${unknown}.`);
+  const needed = withDependencies(names);
+  const wanted = ({ name }: WorkspacePackage): boolean => names.length === 0 || needed.has(name);
   const staging = mkdtempSync(join(tmpdir(), "reins-pack-"));
   mkdirSync(destination, { recursive: true });
   try {
@@ -89,6 +93,7 @@ export async function pack(destination: string, wanted = (_own: WorkspacePackage
 }
 
 if (import.meta.main) {
-  const destination = resolve(process.argv[2] ?? join(repository, "tarballs"));
-  console.log(`Packed ${(await pack(destination)).length} packages into ${destination}`);
+  const destination = join(repository, "tarballs");
+  rmSync(destination, { recursive: true, force: true });
+  console.log(`Packed ${(await pack(destination, process.argv.slice(2))).length} packages into ${destination}`);
 }
