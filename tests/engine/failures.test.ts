@@ -161,6 +161,8 @@ describe("a step", () => {
     const step = { id: "a", type: "tool", tool: "pay", timeoutMs: 1000, retry };
     expect((await run(manifest([step]))).reason).toBe("in-doubt");
     expect(pay).toHaveBeenCalledOnce();
+    const { output } = await run(manifest([{ ...step, retry: 0, onError: "continue" }]));
+    expect(output.error.message).toContain("may have taken effect");
   });
 
   test.each([

@@ -84,8 +84,9 @@ function timed(frame: Frame, step: Step, work: (frame: Frame) => Promise<Produce
   const ms = step.timeoutMs;
   // A webhook and a code step apply their own, and an approval has no deadline.
   if (ms === undefined || ["webhook", "code", "approval"].includes(step.type)) return work(frame);
+  const caution = (): string => (frame.scope.slot.wrote ? " A write that it began may have taken effect." : "");
   const error = (): ReinsError =>
-    new ReinsError("STEP_TIMEOUT", `The step "${step.id}" took more than ${ms} ms.`, {
+    new ReinsError("STEP_TIMEOUT", `The step "${step.id}" took more than ${ms} ms.${caution()}`, {
       hint: "Raise its `timeoutMs`.",
     });
   return withDeadline(frame.signal, { ms, error }, (signal, pause) => {
