@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { policy, setUp } from "../cli/fixtures.ts";
@@ -63,6 +63,33 @@ test("the commands list changed decisions, and refuse bad input", async () => {
   expect(judged.stdout).toContain('read {"path":"a.txt"}: allow (runtime.approval) would be deny (runtime.tools).');
   expect(refused.map(({ code }) => code)).toEqual([2, 2, 2]);
   expect(refused[2]?.stderr).toContain('Did you mean "look"?');
+}, 120_000);
+
+test("a fork keeps the policy that its run was started with, across its own resumes, unless it is given another", async () => {
+  const gate = { id: "gate", type: "approval", prompt: "Go on?" };
+  const save = { id: "save", type: "tool", tool: "write", input: { path: "out.txt", content: "x" } };
+  const { run, json, cwd } = await setUp(
+    {
+      ...{ "agent.yaml": manifest([save]), "gated.yaml": manifest([gate, save]) },
+      ...{ "loose.yaml": policy({ approval: "full-auto" }), "strict.yaml": policy({ filesystem: "read-only" }) },
+    },
+    ["unused"],
+    { policy: "loose.yaml" },
+  );
+  const fork = (...flags) => run("fork", "first", "--from", "save", ...flags);
+  const denied = { code: 1, stderr: expect.stringContaining("runtime.filesystem") };
+  expect(await run("run", "agent.yaml", "--run-id", "first", "--policy", "strict.yaml")).toMatchObject(denied);
+
+  expect(await fork()).toMatchObject(denied);
+  expect(await fork("--compute", "process")).toMatchObject(denied);
+  expect((await fork("--manifest", "gated.yaml")).code).toBe(3);
+  expect(await run("approve", (await json("approvals"))[0].id, "--resume")).toMatchObject(denied);
+  rmSync(join(cwd, "strict.yaml"));
+  expect(await fork()).toMatchObject({ code: 2, stderr: expect.stringContaining("strict.yaml") });
+  expect(existsSync(join(cwd, "out.txt"))).toBe(false);
+
+  expect((await fork("--policy", "loose.yaml")).code).toBe(0);
+  expect(existsSync(join(cwd, "out.txt"))).toBe(true);
 }, 120_000);
 
 test("a fork is a whole run of its own, which says where it came from and pays only for what it ran", async () => {

@@ -34,7 +34,7 @@ import type { HostOptions } from "./options.ts";
 import { isSpokenFor, startDetached, startElsewhere, wake } from "./runs/jobs.ts";
 import { openRun } from "./runs/open.ts";
 import { proceed } from "./runs/proceed.ts";
-import { resumeAttempt } from "./runs/resume.ts";
+import { resumeAttempt, underPolicyOf } from "./runs/resume.ts";
 import { traceOf } from "./runs/trace.ts";
 import { exportRun, importRun } from "./runs/transfer.ts";
 import { artifactOf, conversationOf, detailOf, followEvents, resultOf, summaryOf } from "./runs/views.ts";
@@ -93,11 +93,11 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     for (const attempt of live.keys()) if (attempt.id === runId) attempt.nudge();
   };
 
-  async function start(prepared: Prepared, { ask, detach }: RunOptions): Promise<Run> {
+  async function start(prepared: Prepared, { ask, detach }: RunOptions, own = parts): Promise<Run> {
     const { id, definition, warnings } = prepared;
-    if (detach) return { ...(await startDetached(parts, prepared)), cancel: () => host.cancel(id) };
-    if (!isInline(settings)) return handleOf(await startElsewhere(parts, prepared, { ask }), warnings);
-    return handleOf(await startRun(services, id, definition, { ask }), warnings);
+    if (detach) return { ...(await startDetached(own, prepared)), cancel: () => host.cancel(id) };
+    if (!isInline(settings)) return handleOf(await startElsewhere(own, prepared, { ask }), warnings);
+    return handleOf(await startRun(own.services, id, definition, { ask }), warnings);
   }
   const resume = async (run: StoredRun, options: ResumeOptions): Promise<Run> =>
     handleOf(await resumeAttempt(parts, run, options));
@@ -164,7 +164,9 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     async fork(runId, options) {
       const principal = options.principal && principalOf(options.principal);
       const { prepareFork } = await import("./runs/fork.ts");
-      return start(await prepareFork(parts, (await find(runId)).id, { ...options, principal }), options);
+      const { id } = await find(runId);
+      const own = await underPolicyOf(parts, id);
+      return start(await prepareFork(own, id, { ...options, principal }), options, own);
     },
     async work(job, options = {}) {
       if (tenant !== undefined) await find(job.runId);

@@ -42,7 +42,9 @@ export async function prepareFork(parts: Parts, runId: string, asked: ForkOption
     warnings.push({ severity: "warning", message });
   }
   warnings.push(...(await staleSteps(parts, recording, prepared.definition, before, isKept)));
-  return { ...prepared, warnings: [...prepared.warnings, ...warnings] };
+  // A host made in code has no `--policy` of its own to record.
+  const definition = { ...prepared.definition, policyFile: prepared.definition.policyFile ?? earlier.policyFile };
+  return { ...prepared, definition, warnings: [...prepared.warnings, ...warnings] };
 }
 
 function pinned({ services }: Parts, { name, manifest, experts }: Definition): Examined {

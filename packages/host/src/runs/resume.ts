@@ -9,14 +9,19 @@ import { chosenPolicy } from "../setup/settings.ts";
 import { resumeElsewhere } from "./jobs.ts";
 
 /** A run that was started under `--policy` must not fall back to the host's own, which may allow more. */
-export async function partsFor(parts: Parts, { id, state }: StoredRun): Promise<Parts> {
-  if (chosenPolicy(parts.settings) || state.status === "completed" || state.status === "cancelled") return parts;
+export async function underPolicyOf(parts: Parts, id: string): Promise<Parts> {
+  if (chosenPolicy(parts.settings)) return parts;
   const { policyFile } = await readDefinition(parts.services.store, id);
   if (policyFile === undefined) return parts;
   return parts.under(policyFile).catch((error) => {
     const message = `Run ${id} was started under a policy that cannot be used now. ${messageOf(error)}`;
     throw new ReinsError("INVALID_INPUT", message, { hint: "Mend that file, or name another with --policy." });
   });
+}
+
+/** A run that has ended for good makes no more calls, so its policy need not be there still. */
+export async function partsFor(parts: Parts, { id, state }: StoredRun): Promise<Parts> {
+  return state.status === "completed" || state.status === "cancelled" ? parts : underPolicyOf(parts, id);
 }
 
 export async function resumeAttempt(

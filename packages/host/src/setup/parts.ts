@@ -142,7 +142,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     await Promise.allSettled(unfinished);
     await Promise.allSettled([
       ...[...variants.values()].map((variant) => variant.close()),
-      listeners.close(),
+      owner ? undefined : listeners.close(),
       connections.close(),
       hasMethod(options.compute, "dispatch") || (await compute.loaded())?.compute.close(),
       (await isolate.loaded())?.close(),
