@@ -16,21 +16,26 @@ export interface Environment {
 export function readEnvironment(): Environment {
   const warnings: Problem[] = [];
   const text = (name: string): string | undefined => process.env[name]?.trim().toLowerCase() || undefined;
-  function refuse(name: string, effect: string, hint: string): undefined {
-    const message = `${name} cannot be "${text(name)}", so ${effect}.`;
+  function warn(message: string, hint: string): undefined {
     if (!warnings.some((warning) => warning.message === message)) warnings.push({ severity: "warning", message, hint });
   }
+  const refuse = (name: string, effect: string, hint: string): undefined =>
+    warn(`${name} cannot be "${text(name)}", so ${effect}.`, hint);
 
   return {
     warnings,
     protocol(signal) {
       const exporter = `OTEL_${signal}_EXPORTER`;
-      const hasEndpoint = text("OTEL_EXPORTER_OTLP_ENDPOINT") ?? text(`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`);
-      const chosen = (text(exporter) ?? (hasEndpoint ? "otlp" : "none")).split(/\s*,\s*/);
+      const endpoint = [`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`, "OTEL_EXPORTER_OTLP_ENDPOINT"].find(text);
+      const chosen = (text(exporter) ?? (endpoint ? "otlp" : "none")).split(/\s*,\s*/);
       if (chosen.some((name) => name !== "otlp" && name !== "none")) {
         refuse(exporter, "only OTLP is used, if it is listed", "Use otlp or none.");
       }
       if (!chosen.includes("otlp")) return undefined;
+      // The exporters would send to their default address instead, without a word. The value may hold a password.
+      if (endpoint && !/^https?:$/.test(URL.parse(text(endpoint) ?? "")?.protocol ?? "")) {
+        return warn(`${endpoint} is not an HTTP address, so nothing is sent there.`, "Write it like http://host:4318");
+      }
       const own = `OTEL_EXPORTER_OTLP_${signal}_PROTOCOL`;
       const name = text(own) ? own : "OTEL_EXPORTER_OTLP_PROTOCOL";
       const protocol = text(name) ?? "http/protobuf";
