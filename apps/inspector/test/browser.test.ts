@@ -181,6 +181,61 @@ describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector i
     expect(await page.evaluate(() => window.hacked)).toBeUndefined();
   });
 
+  test("an image and a log are previewed, and a file that is neither says so", async () => {
+    const { host, open } = await served({ store: "memory:", workspace: project(), sandbox: "none" });
+    const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+    const code = `cd "$AGENT_OUTPUT_DIRECTORY"; echo ${pixel} | base64 -d | tee dot.png > data.bin
+      echo torn > torn.png; echo "All is well." > build.log`;
+    await (await host.run(manifestOf("make", { id: "make", type: "code", language: "bash", code }))).result();
+    const { page } = await open();
+    const preview = page.getByLabel("Preview");
+    const choose = (name) => page.getByRole("option", { name }).click();
+    await page.getByRole("link", { name: "artifacts" }).click();
+
+    await choose("dot.png");
+    expect(await preview.getByRole("img").evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(1);
+    await choose("torn.png");
+    await preview.getByText("neither text nor an image").waitFor();
+    await choose("build.log");
+    await preview.getByText("All is well.").waitFor();
+    await choose("data.bin");
+    await preview.getByText("neither text nor an image").waitFor();
+  });
+
+  test("each budget that runs out is raised in its own unit, and the host's limit is not offered", async () => {
+    const model = scriptedModel([{ text: "Fine.", usage: { inputTokens: 1000, outputTokens: 0 } }]);
+    const models = { default: { model, price: { input: 1000, output: 0 } } };
+    const { host, open } = await served({ store: "memory:", models, limits: { maxCostUsd: 2.5 } });
+    const steps = ["a", "b", "c", "d"].map((id) => ({ ...ask, id }));
+    const options = { budget: { maxCostUsd: 0.5, maxTotalTokens: 1500 }, execution: { mode: "sequential" } };
+    await (await host.run(manifestOf("dear", ...steps), options)).result();
+    const { page, button, details } = await open();
+
+    await page.getByLabel("New total in dollars").fill("50");
+    await button("Resume").click();
+    const tokens = page.getByLabel("New total in tokens");
+    expect(await tokens.inputValue()).toBe("");
+    await tokens.fill("9000");
+    await button("Resume").click();
+
+    await details.getByText("limits.maxCostUsd").waitFor();
+    expect([model.requests.length, await page.getByLabel("New total").count()]).toEqual([3, 0]);
+  });
+
+  test("a fork marks the steps that it kept, and leads to the run that has their prompts", async () => {
+    const { host, open } = await served(scripted(["Fine."]));
+    await (await host.run(manifestOf("two", ask, { ...ask, id: "again" }), { runId: "origin" })).result();
+    const fork = await host.fork("origin", { from: "again" });
+    await fork.result();
+    const { page, button } = await open();
+    await page.getByRole("link", { name: fork.id }).click();
+
+    await button(/^ask.*kept/).waitFor();
+    await button(/^again.*\d m?s/).waitFor();
+    await page.getByText("forked from origin at again").getByRole("link").click();
+    await button(/^ask.*\d m?s/).waitFor();
+  });
+
   test("reins serve asks for its token, takes up a run that another process left, and stops on Ctrl-C", async () => {
     const cwd = project({ "agent.yaml": manifestOf("gated", { id: "gate", type: "approval", prompt: "Go on?" }) });
     expect((await reins(["run", "agent.yaml"], { cwd })).code).toBe(3);

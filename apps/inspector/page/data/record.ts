@@ -26,6 +26,7 @@ export class RunRecord {
   stepCount = 0;
   seq = 0;
   name?: string;
+  forkedFrom?: EventOf<"run.started">["forkedFrom"];
   startedAt?: string;
   ending?: Ending;
   /** The working time of the latest event. */
@@ -44,7 +45,7 @@ export class RunRecord {
   add(event: RunEvent): void {
     this.seq = event.seq ?? this.seq;
     const time = Date.parse(event.time);
-    if (event.type === "run.started") this.name = event.name;
+    if (event.type === "run.started") [this.name, this.forkedFrom] = [event.name, event.forkedFrom];
     if (event.type === "run.started" || event.type === "run.resumed") this.#beginAttempt(event.time);
     else if (this.attempts.length > 0) this.clock = Math.max(this.clock, time - this.#origin);
     const path = event.path ?? "";

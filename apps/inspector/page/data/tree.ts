@@ -1,4 +1,5 @@
 import type { EventOf, RunEvent } from "@reins/core";
+import { duration } from "./format.ts";
 
 export type Status = "pending" | "running" | "waiting" | "completed" | "failed" | "denied" | "skipped" | "stopped";
 
@@ -55,8 +56,13 @@ export function descendants(item: Item, folded?: ReadonlySet<Item>, found: Item[
   return found;
 }
 
-export function durationOf({ spans }: Item, now: number): number {
+function durationOf({ spans }: Item, now: number): number {
   return spans.reduce((sum, { start, end = now }) => sum + end - start, 0);
+}
+
+/** How long it took, or that a fork took its result over and did not run it. */
+export function timeTaken(item: Item, now: number): string {
+  return item.outcome && "kept" in item.outcome ? "kept" : duration(durationOf(item, now));
 }
 
 /** A step's id as it is written in a path. */

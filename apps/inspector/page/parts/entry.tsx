@@ -1,7 +1,7 @@
 import type { EventOf, Json, Message, Part, RunEvent } from "@reins/core";
 import type { JSX } from "preact";
 import { asText, count, dollars, duration, fieldOf, gist, plural, revealed } from "../data/format.ts";
-import { durationOf, type Item } from "../data/tree.ts";
+import { type Item, timeTaken } from "../data/tree.ts";
 import { Preview } from "./approval.tsx";
 import { Icon, iconOf, StatusIcon } from "./icon.tsx";
 import { Verdict } from "./small.tsx";
@@ -159,7 +159,7 @@ export function Entry({ item, now, open }: { item: Item; now: number; open: bool
   const figures = [
     item.tokens > 0 && plural(item.tokens, "token"),
     item.costUsd > 0 && dollars(item.costUsd),
-    duration(durationOf(item, now)),
+    timeTaken(item, now),
   ];
   return (
     <article class={`entry kind-${kind}`}>

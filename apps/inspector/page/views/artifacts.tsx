@@ -14,21 +14,25 @@ const largestPreview = 5_000_000;
 /** Not SVG, which can hold a script: it is shown as text. */
 const pictures = /^image\/(png|jpeg|gif|webp)$/;
 const texts = /^text\/|json|xml|yaml|javascript/;
+/** Logs and source files have no type of their own, so their content decides. */
+const untyped = "application/octet-stream";
 
 function Opened({ runId, artifact }: { runId: string; artifact: Artifact }): JSX.Element {
   const { id, name, mediaType, size } = artifact;
-  const [preview, setPreview] = useState<{ text?: string; picture?: string }>({});
+  const [preview, setPreview] = useState<{ text?: string; picture?: string }>();
   const { error, run } = useAction();
   const content = async (): Promise<Blob> => (await request(runPath(runId, "artifacts", id))).blob();
   const isPicture = pictures.test(mediaType);
-  const canPreview = size <= largestPreview && (isPicture || texts.test(mediaType));
+  const canPreview = size <= largestPreview && (isPicture || texts.test(mediaType) || mediaType === untyped);
 
   useEffect(() => {
     let picture: string | undefined;
     async function load(): Promise<void> {
       const blob = await content();
       if (isPicture) picture = URL.createObjectURL(new Blob([blob], { type: mediaType }));
-      setPreview(picture ? { picture } : { text: await blob.text() });
+      const text = picture ? undefined : await blob.text();
+      const isBinary = mediaType === untyped && (text?.includes("\0") || text?.includes("\uFFFD"));
+      setPreview(isBinary ? {} : { picture, text });
     }
     if (canPreview) void run(load);
     return () => picture && URL.revokeObjectURL(picture);
@@ -49,9 +53,12 @@ function Opened({ runId, artifact }: { runId: string; artifact: Artifact }): JSX
         </button>
       </header>
       <Failure message={error} />
-      {preview.picture && <img src={preview.picture} alt={name} />}
-      {preview.text !== undefined && <Text text={preview.text} look="plain" />}
+      {preview?.picture && <img src={preview.picture} alt={name} onError={() => setPreview({})} />}
+      {preview?.text !== undefined && <Text text={preview.text} look="plain" />}
       {!canPreview && <p class="quiet">There is no preview for a file of this type or size.</p>}
+      {preview && !preview.picture && preview.text === undefined && (
+        <p class="quiet">This is neither text nor an image that can be shown.</p>
+      )}
     </section>
   );
 }

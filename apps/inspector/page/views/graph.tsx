@@ -2,10 +2,10 @@ import type { PlannedStep } from "@reins/host";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { runPath } from "../data/api.ts";
-import { count, duration } from "../data/format.ts";
+import { count } from "../data/format.ts";
 import { usePolled, useViewport } from "../data/hooks.ts";
 import { type Box, boxHeight, columnsIn, curveOf, layOut } from "../data/layout.ts";
-import { durationOf, type Item, placeOf, type Status } from "../data/tree.ts";
+import { type Item, placeOf, type Status, timeTaken } from "../data/tree.ts";
 import { Icon, iconOfStep, StatusIcon } from "../parts/icon.tsx";
 import { Failure } from "../parts/small.tsx";
 import type { ViewProps } from "./view.ts";
@@ -29,7 +29,7 @@ function Step({ box, record, now, selected, onSelect }: { box: Box } & ViewProps
   const item = foremost(items);
   const status = item?.status ?? "pending";
   const ended = items.filter((each) => each.status === "completed" || each.status === "skipped").length;
-  const state = item && (status === "running" || status === "completed") ? duration(durationOf(item, now)) : status;
+  const state = item && (status === "running" || status === "completed") ? timeTaken(item, now) : status;
   const uses = [`Reads ${step.reads.join(", ") || "nothing"}`, `Writes ${step.writes.join(", ") || "nothing"}`];
   return (
     <div

@@ -98,6 +98,12 @@ export function RunPage({ id, tab, summary, approvals }: Props): JSX.Element {
           <p class="quiet">
             <code>{id}</code>
             {record.startedAt && <time>{new Date(record.startedAt).toLocaleString()}</time>}
+            {record.forkedFrom && (
+              <span>
+                forked from <a href={runLink(record.forkedFrom.runId, tab)}>{record.forkedFrom.runId}</a> at{" "}
+                {record.forkedFrom.stepId}
+              </span>
+            )}
           </p>
         </div>
         <Figures record={record} now={now} />
@@ -128,7 +134,7 @@ export function RunPage({ id, tab, summary, approvals }: Props): JSX.Element {
             {approvals.length > mostApprovals && (
               <p class="quiet">{plural(approvals.length - mostApprovals, "more approval")} to follow.</p>
             )}
-            {!shown && approvals.length === 0 && <Standing {...{ id, record, abandoned }} />}
+            {!shown && approvals.length === 0 && <Standing key={record.ending?.seq} {...{ id, record, abandoned }} />}
           </div>
           {shown && (
             <>

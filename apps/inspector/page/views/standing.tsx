@@ -11,6 +11,11 @@ import { Whole } from "../parts/whole.tsx";
 const doubts = { retry: "Run it again", skip: "Skip it", fail: "Fail the run" };
 const budgets = { maxTotalTokens: "tokens", maxCostUsd: "dollars", maxDurationMs: "milliseconds" };
 
+/** The budget that a suspension names, unless it is the host's limit, which no resume can raise. */
+function exhausted(message: string): [key: string, unit: string] | undefined {
+  return Object.entries(budgets).find(([key]) => message.includes(key) && !message.includes(`limits.${key}`));
+}
+
 /** How the run stands, and the ways to go on from there. */
 export function Standing({
   id,
@@ -23,14 +28,15 @@ export function Standing({
 }): JSX.Element {
   const { ending } = record;
   const { busy, error, run } = useAction();
-  const [budget, setBudget] = useState({ key: "maxTotalTokens", amount: "" });
-  const reason = ending?.type === "run.suspended" ? ending.reason : undefined;
+  const [amount, setAmount] = useState("");
+  const { reason, message = "" } = ending?.type === "run.suspended" ? ending : {};
+  const [key, unit] = (reason === "budget" && exhausted(message)) || [];
   const resume = (label: string, body: object = {}): JSX.Element => (
     <button type="button" class="button" disabled={busy} onClick={() => run(() => post(runPath(id, "resume"), body))}>
       {label}
     </button>
   );
-  const raised = budget.amount ? { budget: { [budget.key]: Number(budget.amount) } } : {};
+  const raised = key && amount ? { budget: { [key]: Number(amount) } } : {};
 
   return (
     <section class="standing" aria-label="Result">
@@ -51,23 +57,11 @@ export function Standing({
       {ending?.type === "run.suspended" && <p class="callout is-waiting">{ending.message}</p>}
       {abandoned && <p class="callout is-waiting">No worker holds this run. Its finished work is kept.</p>}
       <div class="actions">
-        {reason === "budget" && (
-          <>
-            <input
-              type="number"
-              step="any"
-              aria-label="New budget"
-              placeholder="New budget"
-              onInput={(event) => setBudget({ ...budget, amount: event.currentTarget.value })}
-            />
-            <select aria-label="Unit" onChange={(event) => setBudget({ ...budget, key: event.currentTarget.value })}>
-              {Object.entries(budgets).map(([key, unit]) => (
-                <option key={key} value={key}>
-                  {unit}
-                </option>
-              ))}
-            </select>
-          </>
+        {key && (
+          <label class="amount">
+            New total in {unit}
+            <input type="number" step="any" value={amount} onInput={(event) => setAmount(event.currentTarget.value)} />
+          </label>
         )}
         {reason === "in-doubt"
           ? Object.entries(doubts).map(([inDoubt, label]) => resume(label, { inDoubt }))

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { duration, gist, revealed } from "../data/format.ts";
-import { descendants, durationOf, type Item } from "../data/tree.ts";
+import { descendants, type Item, timeTaken } from "../data/tree.ts";
 import { Icon, iconOf, StatusIcon } from "../parts/icon.tsx";
 import { Rows } from "../parts/rows.tsx";
 import type { ViewProps } from "./view.ts";
@@ -51,7 +51,7 @@ export function Timeline({ record, now, selected, onSelect }: ViewProps): JSX.El
           />
         ))}
       </span>
-      <span class="figure">{duration(durationOf(item, now))}</span>
+      <span class="figure">{timeTaken(item, now)}</span>
       <StatusIcon status={item.status} />
     </>
   );
