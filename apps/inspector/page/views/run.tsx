@@ -100,8 +100,11 @@ export function RunPage({ id, tab, summary, approvals }: Props): JSX.Element {
             {record.startedAt && <time>{new Date(record.startedAt).toLocaleString()}</time>}
             {record.forkedFrom && (
               <span>
-                forked from <a href={runLink(record.forkedFrom.runId, tab)}>{record.forkedFrom.runId}</a> at{" "}
-                {record.forkedFrom.stepId}
+                forked from{" "}
+                <a class="link" href={runLink(record.forkedFrom.runId, tab)}>
+                  {record.forkedFrom.runId}
+                </a>{" "}
+                at {record.forkedFrom.stepId}
               </span>
             )}
           </p>
