@@ -257,3 +257,18 @@ test.each([
   const { error } = await run(manifest([prompt("a", "question", { systemPrompt: "s" })], { limits }));
   expect(error.message).toContain(named);
 });
+
+test("a condition that cannot be evaluated fails its step, under that step's `onError`", async () => {
+  const test = () => {
+    throw new Error("too costly");
+  };
+  const { run } = await testHost(undefined, { conditions: { compile: () => ({ reads: [], warnings: [], test }) } });
+  const { output } = await run(manifest([prompt("a", "x", { when: "costly", onError: "continue" })]));
+  expect(output).toEqual({ error: { code: "STEP_FAILED", message: "too costly" } });
+});
+
+test("a loop that asks for more concurrency than the host gives is told so", async () => {
+  const { run } = await testHost(undefined, { limits: { concurrency: 2 } });
+  const { warnings } = await run(manifest([loop({ maxIterations: 3, concurrency: 3 }, [prompt("a", "x")])]));
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("only 2") }]);
+});

@@ -8,3 +8,4 @@ export { loadMcpServers } from "./mcp-servers.ts";
 export { loadModule, resolveOwnPackagesFrom } from "./module.ts";
 export { loadRunManifest } from "./run-manifest.ts";
 export { type Loaded, parseValue } from "./source.ts";
+export { encodingOf } from "./text.ts";

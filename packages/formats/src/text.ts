@@ -56,7 +56,7 @@ function decode(bytes: Buffer): string {
 }
 
 /** Every format here starts with ASCII, so UTF-16 without a mark shows as a zero in the first two bytes. */
-function encodingOf([first, second]: Buffer): string {
+export function encodingOf([first, second]: Buffer): string {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
   return "utf-8";

@@ -150,7 +150,8 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
           runs.push(await resume(run, options));
         } catch (error) {
           // One run that cannot be taken up must not keep the others waiting.
-          if (hasCode(error, "INVALID_INPUT")) options.onSkipped?.(problemOf(error, "warning"));
+          if (hasCode(error, "INVALID_INPUT", "STORE_DAMAGED", "STORE_TOO_NEW"))
+            options.onSkipped?.(problemOf(error, "warning"));
           else unlessTaken(error);
         }
       }

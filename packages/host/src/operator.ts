@@ -2,7 +2,7 @@ import { mkdir, readFile, realpath, rename, stat, writeFile } from "node:fs/prom
 import { dirname, resolve } from "node:path";
 import { type AgentPrincipal, type Json, ReinsError, refuseErrors, runtimeNameSchema, type Tool } from "@reins/core";
 import { capDenial, mismatch } from "@reins/engine";
-import { parseValue } from "@reins/formats";
+import { encodingOf, parseValue } from "@reins/formats";
 import type { Host } from "./api.ts";
 import { problemOf } from "./definitions/preflight.ts";
 import type { Parts } from "./setup/parts.ts";
@@ -75,8 +75,7 @@ export async function compilePolicy(
     throw new ReinsError("INVALID_INPUT", `The runtime ${target} has no settings of its own to compile to.`);
   const read = (path: string): Promise<string | undefined> =>
     readFile(resolve(settings.cwd, out, path)).then(
-      (bytes) =>
-        new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8").decode(bytes),
+      (bytes) => new TextDecoder(encodingOf(bytes)).decode(bytes),
       (error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? undefined : Promise.reject(error)),
     );
   const compiled = await runtime.compilePolicy(settings.policy, read);

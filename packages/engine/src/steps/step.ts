@@ -32,9 +32,11 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
         scope.begin({ type: "step.started", stepType: step.type }, "retry");
       return runKept(frame, step, kept, variables);
     }
-    if (!run.planner.condition(step.when).test(variables.conditionScope)) return { type: "step.skipped" };
+    const wanted = isWanted(frame, step, variables);
+    if (wanted === false) return { type: "step.skipped" };
     if (!scope.slot.intent) scope.begin({ type: "step.started", stepType: step.type }, "retry");
     return withTries(frame, step, async (attempt, abandoned) => {
+      if (wanted !== true) throw wanted.error;
       const produced = await perform(attempt, step, variables, abandoned);
       if (!frame.inLoop) checkSize(frame, produced.output, `The output of "${step.id}"`);
       return produced;
@@ -50,6 +52,15 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
   const written: JsonObject = { ...(end.type === "step.completed" && end.variables) };
   if (step.outputVariable) written[step.outputVariable] = output;
   return { output, written };
+}
+
+/** A condition that cannot be evaluated is the step's own failure, so `onError` applies to it. */
+function isWanted({ run }: Frame, step: Step, variables: Variables): boolean | { error: unknown } {
+  try {
+    return run.planner.condition(step.when).test(variables.conditionScope);
+  } catch (error) {
+    return { error };
+  }
 }
 
 async function perform(frame: Frame, step: Step, variables: Variables, abandoned?: Scope): Promise<Produced> {

@@ -127,6 +127,10 @@ export async function preflight(
           hint: "Use one of those, or add this one to its `runtime`.",
         });
       } else await checkTask(visit, runtime, definition.model ?? step.model ?? expert?.model ?? manifest.model, expert);
+    } else if (step.type === "loop" && (step.loop.concurrency ?? 1) > services.limits.concurrency) {
+      const message = `The host lets only ${services.limits.concurrency} steps work at once.`;
+      const hint = "Raise limits.concurrency in the host configuration.";
+      problems.push({ severity: "warning", path: [...path, "loop", "concurrency"], message, hint });
     } else if (step.type === "webhook") {
       const url = step.url.includes("{{") ? null : URL.parse(step.url);
       if (url && !services.webhooks.allows(url)) {

@@ -9,6 +9,7 @@ import {
   suspensionSchema,
 } from "@reins/core";
 import { decode, journalFormat, newClaim, readBlob, sha256 } from "@reins/engine";
+import { encodingOf } from "@reins/formats";
 import { z } from "zod";
 
 const pageSize = 2000;
@@ -62,7 +63,7 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let partial = "";
   for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
-    decoder ??= new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[chunk.toString("hex", 0, 2)] ?? "utf-8");
+    decoder ??= new TextDecoder(encodingOf(chunk));
     const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? "";

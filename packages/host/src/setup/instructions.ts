@@ -2,6 +2,7 @@ import { open, realpath, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import type { Confinement } from "@reins/core";
 import type { Services } from "@reins/engine";
+import { encodingOf } from "@reins/formats";
 import type { Settings } from "./settings.ts";
 
 const longestProjectFile = 64 * 1024;
@@ -17,7 +18,7 @@ async function projectInstructions(confinement: Confinement): Promise<string | u
     if (!(await stat(real)).isFile()) continue;
     const file = await open(real);
     const { buffer, bytesRead } = await file.read(Buffer.alloc(longestProjectFile + 1)).finally(() => file.close());
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[buffer.toString("hex", 0, 2)] ?? "utf-8";
+    const encoding = encodingOf(buffer.subarray(0, bytesRead));
     const text = new TextDecoder(encoding).decode(buffer.subarray(0, Math.min(bytesRead, longestProjectFile)));
     const cut = bytesRead > longestProjectFile ? `\n[The rest of ${name} is left out.]` : "";
     return `The project's instructions, from ${name}:\n\n${text.replaceAll("\r\n", "\n").trim()}${cut}`;
