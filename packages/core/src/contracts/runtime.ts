@@ -95,6 +95,8 @@ export interface ReplayedRuntime extends BaseRuntime {
  */
 export interface ContinuedRuntime extends BaseRuntime {
   durability: "continued";
+  /** The model that it will ask for, by its own name. Events carry this until a reply says which model answered. */
+  modelOf?(task: Task): string;
   run(task: Task, context: ContinueContext): Promise<TaskResult>;
 }
 

@@ -5,13 +5,15 @@ import {
   type Decision,
   type Message,
   ReinsError,
+  type Task,
   type TaskResult,
+  type ToolResult,
   textMessage,
   textOf,
 } from "@reins/core";
 import { createSequencer } from "../call/sequencer.ts";
 import { digestOf } from "../journal/digest.ts";
-import type { Body, BodyOf } from "../journal/record.ts";
+import type { Body, BodyOf, Ids } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import { costOf } from "../run/budget.ts";
 import { type Frame, within } from "../run/frame.ts";
@@ -19,6 +21,7 @@ import { allFinished } from "../run/halt.ts";
 import { createBoundary } from "./boundary.ts";
 import { checkRequest, inlineArtifacts } from "./model-call.ts";
 import { withModelRetries } from "./retries.ts";
+import { createSeat } from "./seat.ts";
 import { countCalls, type Round, type RoundResult } from "./task.ts";
 import { tell } from "./tools.ts";
 import { transcriptOf } from "./transcript.ts";
@@ -45,11 +48,19 @@ function recorded<Content extends Body>(scope: Scope): Promise<Content> {
   );
 }
 
+/** The digests of the writes in the last reply that made a new one, and of those that have repeated them since. */
+function lastWrites(calls: Scope[]): Set<string | undefined> {
+  const writes = calls.filter((call) => call.slot.wrote);
+  const turnOf = (call: Scope | undefined): number => (call?.peek("@proposed")?.body as Ids | undefined)?.turn ?? 0;
+  const since = turnOf(writes.findLast((call) => !call.peek("@repeats")));
+  return new Set(writes.filter((call) => turnOf(call) >= since).map((call) => call.peek("@proposed")?.digest));
+}
+
 /** Gives a result to every call that an earlier start of the harness left without one, and reads back all it did. */
 async function settle(
   frame: Frame,
   round: Round,
-): Promise<{ messages: Message[]; calls: number; turns: number; lastWrite?: string }> {
+): Promise<{ messages: Message[]; calls: number; turns: number; written: Set<string | undefined> }> {
   const starts = under(frame.scope, "@start[");
   const calls = starts.flatMap((start) => under(start, "call[")).filter((call) => call.peek("@proposed"));
   const replies = starts.flatMap((start) => under(start, "turn[")).filter((turn) => turn.slot.result);
@@ -71,9 +82,12 @@ async function settle(
   const ordered = [...replies, ...calls, ...calls.map((call) => call.child("@proposed"))].sort(
     (a, b) => positionOf(a) - positionOf(b),
   );
-  const wrote = ordered.findLast((scope) => scope.slot.wrote);
   const messages = transcriptOf(await Promise.all(ordered.map((scope) => recorded(scope))));
-  return { messages, calls: calls.length, turns: replies.length, lastWrite: wrote?.peek("@proposed")?.digest };
+  return { messages, calls: calls.length, turns: replies.length, written: lastWrites(calls) };
+}
+
+function modelOf(runtime: ContinuedRuntime, task: Task): string {
+  return runtime.modelOf?.(task) ?? task.model ?? task.tier;
 }
 
 /** Starts the harness once, from the transcript so far. Its calls are keyed by this start and their arrival. */
@@ -95,14 +109,14 @@ async function start(
   };
   checkTurns();
   checkRequest(frame, task);
-  run.budget.check();
+  if (frame.manifest.limits?.providerTimeoutMs !== undefined)
+    tell(frame, "warning", "A harness makes its own requests, so limits.providerTimeoutMs is not applied to it.");
 
-  const scope = frame.scope.child(`@start[${under(frame.scope, "@start[").length}]`);
-  scope.with({ turn: round.used.turns + 1 }).begin({ type: "model.started", model: task.model ?? task.tier }, "retry");
-  await scope.flush();
+  // A start that never got its seat recorded nothing, and its key is free.
+  const scope = frame.scope.child(`@start[${under(frame.scope, "@start[").filter(({ slot }) => slot.intent).length}]`);
   const boundary = createBoundary(frame.signal);
+  const seat = createSeat(run.modelCalls, boundary.signal);
   const submit = createSequencer(round.toolset, run.services.limits.maxToolOutputBytes);
-  let { lastWrite } = past;
 
   const context: ContinueContext = {
     signal: boundary.signal,
@@ -113,10 +127,14 @@ async function start(
       boundary.guard(async () => {
         const at = scope.child(`call[${round.used.calls}]`, { turn: Math.max(1, round.used.turns) });
         countCalls(frame, round, 1);
-        const repeats = lastWrite === digestOf([call.name, call.input]);
+        const tool = round.toolset.find(call.name);
+        const repeats = past.written.has(digestOf([call.name, call.input]));
         if (repeats) at.child("@repeats").mark({ type: "value", value: true });
-        else if (round.toolset.find(call.name)?.kind === "write") lastWrite = undefined;
-        const result = await submit(within(frame, at), call, { doubt: repeats ? repeatedWrite : undefined });
+        else if (tool?.kind === "write") past.written.clear();
+        const work = (): Promise<ToolResult> =>
+          submit(within(frame, at), call, { doubt: repeats ? repeatedWrite : undefined });
+        // A delegate, or a program that calls one, needs a seat of its own.
+        const result = await (tool && "perform" in tool ? seat.away(work) : work());
         // The harness calls its model as soon as it has this.
         run.budget.check();
         return result;
@@ -138,11 +156,20 @@ async function start(
       await boundary.guard(async () => checkTurns());
     },
   };
-  const running = (async () => runtime.run(task, context))();
+  const running = (async () => {
+    await seat.take();
+    boundary.signal.throwIfAborted();
+    run.budget.check();
+    scope.with({ turn: round.used.turns + 1 }).begin({ type: "model.started", model: modelOf(runtime, task) }, "retry");
+    await scope.flush();
+    boundary.signal.throwIfAborted();
+    return runtime.run(task, context);
+  })();
   try {
     return await boundary.conclude(running);
   } finally {
     await Promise.race([running.catch(() => {}), delay(shutdownMs, undefined, { ref: false })]);
+    seat.close();
   }
 }
 
@@ -150,8 +177,12 @@ async function start(
 export async function driveContinued(frame: Frame, runtime: ContinuedRuntime, round: Round): Promise<RoundResult> {
   const before = { ...round.used };
   const result = await frame.scope.child("@answer").value(async () => {
-    const model = round.task.model ?? "The harness";
-    const { text, finishReason } = await withModelRetries(frame, model, () => start(frame, runtime, round, before));
+    const { text, finishReason } = await withModelRetries(
+      frame,
+      modelOf(runtime, round.task),
+      () => start(frame, runtime, round, before),
+      () => round.used.turns,
+    );
     return { text, finishReason };
   });
   frame.run.oracle?.proposeAgain(frame.scope);

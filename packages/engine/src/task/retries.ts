@@ -3,19 +3,25 @@ import type { Frame } from "../run/frame.ts";
 import { errorInfo, suspend } from "../run/halt.ts";
 import { backoff, sleep } from "../run/timing.ts";
 
-/** Tries again while a model's failure may pass, waiting as long as it asks. A very long wait suspends the run. */
+/**
+ * Tries again while a model's failure may pass, waiting as long as it asks. A very long wait suspends the run. Only
+ * failures in a row count, so a `call` that spans many replies gives their number as its `progress`.
+ */
 export async function withModelRetries<Value>(
   { run, scope, signal }: Frame,
   model: string,
   call: () => Promise<Value>,
+  progress = (): number => 0,
 ): Promise<Value> {
   const { modelRetries, maxRetryAfterMs } = run.services.limits;
   for (let attempt = 1; ; attempt++) {
+    const reached = progress();
     try {
       return await call();
     } catch (error) {
       signal.throwIfAborted();
       if (!ReinsError.is(error) || !error.retry) throw error;
+      if (progress() > reached) attempt = 1;
       const { afterMs } = error.retry;
       if (afterMs !== undefined && afterMs > maxRetryAfterMs) {
         const until = new Date(Math.min(Date.now() + afterMs, 8.64e15)).toISOString();
