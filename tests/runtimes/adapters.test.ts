@@ -57,6 +57,26 @@ describe.runIf(hasHarnesses).each(harnessNames)("%s", (name) => {
     expect(outside).toEqual([]);
   });
 
+  test("a provider's own model gets the reasoning, and no tool but the governed ones", async () => {
+    const { runtime, requests } = await scripted(name, ["Done."]);
+    const asked = task({ model: "local/qwen" });
+
+    await runtime.run(asked, engine().context);
+
+    expect([runtime.modelOf(asked), requests[0].model]).toEqual(["qwen", "qwen"]);
+    expect(requests[0].body).toMatchObject(expected[name].reasoning);
+    expect(requests[0].tools).toEqual([expect.stringMatching(/^(mcp_reins_)?lookup$/)]);
+  });
+
+  test("a provider that does not serve the harness's API gets a hint that names it", async () => {
+    const { runtime } = await scripted(name, [{ status: 404, text: "404 page not found" }]);
+
+    await expect(runtime.run(task(), engine().context)).rejects.toMatchObject({
+      code: "MODEL_NOT_FOUND",
+      hint: expect.stringMatching(/speaks only .* API/),
+    });
+  });
+
   test("every built-in tool's name, and the longest name, reach the host as they are", async () => {
     const names = [...builtInTools, "run_code", `tracker__${"x".repeat(55)}`];
     const inputSchema = { type: "object", properties: { n: { anyOf: [{ type: "integer" }, { type: "null" }] } } };

@@ -21,11 +21,16 @@ function projectWith(baseUrl: string, steps: object[], config = {}, files = {}) 
 describe.runIf(hasHarnesses)("harnesses under the host", () => {
   test("one manifest drafts on Claude Code, reviews on Codex and summarises natively, in one journal", async () => {
     const server = await modelServer(({ model, prompt }) => `${model.split("-")[0]}(${prompt})`);
-    const cwd = projectWith(server.url, [
-      { id: "draft", type: "prompt", runtime: "claude-code", prompt: "Draft", outputVariable: "draft" },
-      { id: "review", type: "prompt", runtime: "codex", prompt: "Review {{ draft }}", outputVariable: "review" },
-      { id: "summary", type: "prompt", prompt: "Summarise {{ review }}", outputVariable: "summary" },
-    ]);
+    const provider = { type: "openai-compatible", baseUrl: server.url };
+    const cwd = projectWith(
+      server.url,
+      [
+        { id: "draft", type: "prompt", runtime: "claude-code", prompt: "Draft", outputVariable: "draft" },
+        { id: "review", type: "prompt", runtime: "codex", prompt: "Review {{ draft }}", outputVariable: "review" },
+        { id: "summary", type: "prompt", prompt: "Summarise {{ review }}", outputVariable: "summary" },
+      ],
+      { models: { default: "apart/model" }, providers: { scripted: provider, apart: provider } },
+    );
 
     const result = await reins(["run", "agent.yaml", "--run-id", "mixed"], { cwd });
 
@@ -33,6 +38,26 @@ describe.runIf(hasHarnesses)("harnesses under the host", () => {
     const { events } = await reins(["events", "mixed", "--json"], { cwd });
     expect(ofType(events, "task.started").map(({ runtime }) => runtime)).toEqual(["claude-code", "codex", "native"]);
     expect(ofType(events, "model.completed").map(({ stepId }) => stepId)).toEqual(["draft", "review", "summary"]);
+    expect(ofType(events, "model.started").map(({ model }) => model)).toEqual(["sonnet", "gpt-6.2-sol", "apart/model"]);
+    expect(await reins(["replay", "mixed"], { cwd })).toMatchObject({ code: 0 });
+  });
+
+  test("a harness that is pointed at a provider asks it for the host's model of the tier", async () => {
+    const server = await modelServer(["Done."]);
+    const steps = [undefined, "powerful", "fast"].map((model, index) => ({
+      id: `s${index}`,
+      type: "prompt",
+      runtime: "codex",
+      prompt: `${index}`,
+      model,
+    }));
+    const models = { default: "scripted/qwen", powerful: "large", large: "scripted/big", fast: "google/flash" };
+
+    const { code } = await reins(["run", "agent.yaml"], { cwd: projectWith(server.url, steps, { models }) });
+
+    expect(code).toBe(0);
+    const asked = server.requests.map(({ prompt, model }) => `${prompt} ${model}`);
+    expect(asked.sort()).toEqual(["0 qwen", "1 big", "2 gpt-6-luna"]);
   });
 
   test("approvals in a delegate on another harness are answered apart, and it goes on from them", async () => {
@@ -63,6 +88,7 @@ describe.runIf(hasHarnesses)("harnesses under the host", () => {
     expect(ofType(result.events, "run.completed")).toMatchObject([{ output: "2 results." }]);
     expect(asked.sort()).toEqual(["no.md", "yes.md"]);
     expect(readdirSync(cwd).filter((file) => file.endsWith(".md"))).toEqual(["yes.md"]);
+    expect(await reins(["replay", "nested"], { cwd })).toMatchObject({ code: 0 });
   });
 
   test("a harness whose request fails is continued after a wait, with what it had done", async () => {

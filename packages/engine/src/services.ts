@@ -90,8 +90,8 @@ export interface Services {
   /** Says, at the start of a task on a harness, whose account pays. */
   payer(name: RuntimeName): Promise<string | undefined>;
   model(choice: ModelChoice | undefined): Promise<ResolvedModel>;
-  /** What a choice means to a harness, which has its own models. */
-  harnessModel(choice: ModelChoice | undefined): { tier: Tier; model?: string };
+  /** What a choice means to a harness, which has its own models unless it is pointed at one of the host's providers. */
+  harnessModel(choice: ModelChoice | undefined, runtime: RuntimeName): { tier: Tier; model?: string };
   /** The price of a model that a harness reports having used. */
   price(modelId: string): ModelProfile["price"];
   /** The host's instructions and then, if `project` is set, the workspace's. */

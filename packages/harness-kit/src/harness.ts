@@ -37,6 +37,8 @@ export interface Harness extends ModelNames {
   /** The npm package that installs the program. */
   package: string;
   testedVersion: string;
+  /** What a provider must serve for it, in words that fit "It speaks only …". */
+  api?: string;
   /** Variables that the adapter sets to isolate the harness, which `env` may not replace. */
   reserved?: string[];
   /** Variables that hold an API key. The first is the one that the harness reads. */

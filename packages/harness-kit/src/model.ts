@@ -25,7 +25,9 @@ export function chooseModel(
   const slash = task.model.indexOf("/");
   const name = task.model.slice(slash + 1);
   const owner = slash < 0 ? Object.keys(families).find((key) => families[key]?.test(name)) : task.model.slice(0, slash);
-  if (options.provider || vendor === undefined || owner === undefined || owner === vendor) return name;
+  if (vendor === undefined || owner === undefined || owner === vendor) return name;
+  // A provider with a base URL may serve any vendor's models. One without may go by any name.
+  if (options.provider && (options.provider.baseUrl || !Object.hasOwn(families, owner))) return name;
   notice("warning", `${title} cannot run ${task.model}, so it uses ${fallback}.`);
   return fallback;
 }

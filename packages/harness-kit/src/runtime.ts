@@ -27,6 +27,7 @@ export function harnessRuntime(harness: Harness, options: RuntimeOptions): Conti
       return { version, payer: account?.payer, problems };
     },
     compilePolicy: harness.compilePolicy,
+    modelOf: (task) => chooseModel(harness, task, options, () => {}),
     run: (task, context) => run(harness, options, task, context),
   };
 }
@@ -91,11 +92,18 @@ async function run(
     const configured = Object.entries(options.env ?? {}).filter(([name]) => /KEY|TOKEN|SECRET|PASS|PROXY/i.test(name));
     const secrets = [account.env, options.provider?.headers, Object.fromEntries(configured)];
     throw sanitize(
-      error,
+      withProviderHint(harness, options, error),
       secrets.flatMap((values) => Object.values(values ?? {})),
     );
   } finally {
     await Promise.all(children.map((child) => child.stop()));
     await scratch.close();
   }
+}
+
+/** A server that speaks only chat completions answers a harness with the same 404 as for a model that it lacks. */
+function withProviderHint({ name, title, api }: Harness, { provider }: RuntimeOptions, error: ReinsError): ReinsError {
+  if (error.code !== "MODEL_NOT_FOUND" || !api || !provider?.baseUrl) return error;
+  const hint = `${title} speaks only ${api}. If the provider does not serve that, use \`--runtime native\`. If it does, name one of its models in runtimes.${name}.model.`;
+  return new ReinsError(error.code, error.message, { hint });
 }

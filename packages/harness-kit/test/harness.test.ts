@@ -198,6 +198,8 @@ test.each([
   ["anthropic/claude-9", { model: "mine" }, "mine", 1],
   ["sonnet", {}, "small", 1],
   ["local/org/qwen", { provider: { type: "openai-compatible" } }, "org/qwen", 0],
+  ["anthropic/claude-9", { provider: { type: "openai", baseUrl: "http://127.0.0.1/v1" } }, "claude-9", 0],
+  ["anthropic/claude-9", { provider: { type: "openai" } }, "small", 1],
 ])("the model %s with %j is %s", (model, options, chosen, notices) => {
   const notice = vi.fn();
 

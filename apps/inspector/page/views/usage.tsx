@@ -6,9 +6,10 @@ import type { ViewProps } from "./view.ts";
 const mostSteps = 25;
 
 export function Usage({ record, onSelect }: ViewProps): JSX.Element {
-  if (record.models.size === 0) return <Empty icon="model" title="No model has been called" />;
+  // A harness starts under an alias, and answers under the model's full name.
+  const models = [...record.models].filter(([, { calls }]) => calls > 0);
+  if (models.length === 0) return <Empty icon="model" title="No model has been called" />;
   const steps = record.root.children.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
-  const models = [...record.models];
   return (
     <div class="usage">
       <h2>By model</h2>

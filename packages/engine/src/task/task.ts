@@ -94,7 +94,7 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   const offered = new Set(started.tools);
   const task: Task = {
     ...{ id: `${digestOf([run.id, scope.key])}`, instructions: started.instructions ?? "", messages: started.messages },
-    ...{ outputSchema, maxOutputTokens: step?.maxOutputTokens, ...services.harnessModel(spec.model) },
+    ...{ outputSchema, maxOutputTokens: step?.maxOutputTokens, ...services.harnessModel(spec.model, spec.runtime) },
     tools: toolset.visible
       .filter(({ name }) => offered.has(name))
       .map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),

@@ -69,6 +69,12 @@ export function createModels(settings: Settings): Pick<Services, "model" | "harn
   /** The profile that stands for a tier: its own, or else `default`. */
   const standIn = (name: string): string | undefined => [name, "default"].find((candidate) => profiles.has(candidate));
 
+  /** Follows profiles that name other profiles. */
+  function idOf(name: string, seen: string[] = []): string {
+    const id = profiles.get(name)?.id;
+    return id === undefined || seen.includes(name) ? name : idOf(id, [...seen, name]);
+  }
+
   async function byKeyAlone(tier: Tier): Promise<ModelProfile> {
     const vendor = (Object.keys(vendorKeys) as Vendor[]).find((name) =>
       process.env[config.providers?.[name]?.apiKeyEnv ?? vendorKeys[name]]?.trim(),
@@ -122,11 +128,13 @@ export function createModels(settings: Settings): Pick<Services, "model" | "harn
       ]);
       return { ...resolved, options: { ...resolved.options, ...Object.fromEntries(merged) } };
     },
-    harnessModel(choice) {
-      const name = nameOf(choice);
-      if (name === undefined || name === "default" || isTier(name))
-        return { tier: isTier(name) ? name : policy.model.class };
-      return { tier: policy.model.class, model: profiles.get(name)?.id ?? name };
+    harnessModel(choice, runtime) {
+      const name = nameOf(choice) ?? policy.model.class;
+      const tier = isTier(name) ? name : policy.model.class;
+      if (!isTier(name) && name !== "default") return { tier, model: idOf(name) };
+      const { provider, model: own } = config.runtimes?.[runtime] ?? {};
+      const id = idOf(standIn(name) ?? name);
+      return provider && !own && id.startsWith(`${provider}/`) ? { tier, model: id } : { tier };
     },
     price: (modelId) =>
       [...profiles.values()].find(

@@ -15,6 +15,7 @@ export const claudeCode: Harness = {
   package: "@anthropic-ai/claude-code",
   testedVersion: "2.1.358",
   vendor: "anthropic",
+  api: "Anthropic's Messages API (/v1/messages)",
   tiers,
   reserved: ["CLAUDE_CONFIG_DIR", ...Object.keys(switches)],
   keyVariables: ["ANTHROPIC_API_KEY"],

@@ -11,6 +11,7 @@ export const codex: Harness = {
   package: "@openai/codex",
   testedVersion: "0.177.3",
   vendor: "openai",
+  api: "OpenAI's Responses API (/responses)",
   tiers,
   reserved: ["CODEX_HOME"],
   keyVariables: ["OPENAI_API_KEY", "CODEX_API_KEY"],

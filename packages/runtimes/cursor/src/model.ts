@@ -1,13 +1,18 @@
 import type { ModelSelection, SDKModel } from "@cursor/sdk";
-import type { RuntimeOptions, Tier } from "@reins/core";
+import type { RuntimeOptions, Task, Tier } from "@reins/core";
 import { chooseModel, type Relay } from "@reins/harness-kit";
 
 // Each account has its own catalog, so a tier is a family: the first model listed whose id fits.
-const families: Record<Tier, RegExp> = { fast: /composer/, balanced: /sonnet/, powerful: /opus/ };
+const families: Record<Tier, string> = { fast: "composer", balanced: "sonnet", powerful: "opus" };
+
+/** As far as it is known before the catalog has been fetched. */
+export function wantedModel(task: Task, options: RuntimeOptions): string {
+  return chooseModel({ title: "Cursor", tiers: families }, task, options, () => {});
+}
 
 export function selectModel(catalog: SDKModel[], options: RuntimeOptions, { task, notice }: Relay): ModelSelection {
   const ofTier = (tier: Tier): string =>
-    (catalog.find(({ id }) => families[tier].test(id)) ?? catalog[0])?.id ?? "default";
+    (catalog.find(({ id }) => id.includes(families[tier])) ?? catalog[0])?.id ?? "default";
   const tiers = { fast: ofTier("fast"), balanced: ofTier("balanced"), powerful: ofTier("powerful") };
   const find = (name: string): SDKModel | undefined =>
     catalog.find(({ id, aliases }) => id === name || aliases?.includes(name));

@@ -15,7 +15,7 @@ import {
   withWorkspaceNote,
 } from "@reins/harness-kit";
 import { accountOf, check } from "./check.ts";
-import { selectModel } from "./model.ts";
+import { selectModel, wantedModel } from "./model.ts";
 import type { Sdk, SdkSource } from "./sdk.ts";
 
 interface Setup {
@@ -29,6 +29,7 @@ export function cursorRuntime(options: RuntimeOptions, source: SdkSource): Conti
   return {
     durability: "continued",
     check: () => check(options, source),
+    modelOf: (task) => wantedModel(task, options),
     compilePolicy: async (policy, read) => (await import("./compile.ts")).compilePolicy(policy, read),
     async run(task, context) {
       const obstacle = (await check(options, source)).problems.find(({ severity }) => severity === "error");

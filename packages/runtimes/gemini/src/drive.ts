@@ -71,7 +71,7 @@ export async function drive(session: Session): Promise<TaskResult> {
 }
 
 function settings(
-  { account, task: { reasoning, maxOutputTokens } }: Session,
+  { account, model, task: { reasoning, maxOutputTokens } }: Session,
   server: { url: string; headers: object },
 ): object {
   const keyType = account.env ? "gemini-api-key" : "vertex-ai";
@@ -91,7 +91,7 @@ function settings(
     advanced: { ignoreLocalEnv: true },
     modelConfigs: {
       customOverrides: [
-        ...reasoningOverrides(reasoning),
+        ...reasoningOverrides(reasoning, model),
         ...(maxOutputTokens ? [override("chat-base", { maxOutputTokens })] : []),
       ],
     },

@@ -13,6 +13,7 @@ export const gemini: Harness = {
   package: "@google/gemini-cli",
   testedVersion: "0.72.0",
   vendor: "google",
+  api: "the Gemini API (/v1beta/models)",
   tiers,
   reserved: ["GEMINI_CLI_HOME", "GEMINI_SYSTEM_MD", "GEMINI_SANDBOX"],
   keyVariables: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
