@@ -82,17 +82,15 @@ let finished = 0;
 let kills = 0;
 let restarts = 0;
 
-/** Kills the worker that has finished the most runs. One that has finished none may still be starting, and is spared. */
+/** Takes the workers in turn, each once the last one's replacement has started, so that a slow machine still gets on. */
 async function killWorkers(): Promise<void> {
   for (;;) {
-    await sleep(Number(values["kill-every"]));
+    await Promise.all([sleep(Number(values["kill-every"])), ...workers.map(({ ready }) => ready)]);
     if (finished === runCount) return;
-    const done = workers.map(({ log }) => log().split(": completed.").length - 1);
-    const at = done.indexOf(Math.max(...done));
-    if (done[at] === 0) continue;
+    const at = kills++ % workers.length;
     await workers[at]?.kill();
     workers[at] = startWorker(command, folder);
-    console.error(`Killed worker ${++kills}, with ${finished} runs finished.`);
+    console.error(`Kill ${kills}, with ${finished} runs finished.`);
   }
 }
 
