@@ -16,12 +16,12 @@ async function hostWith(script, options = {}) {
   const harness = {
     durability: "continued",
     modelOf: ({ tier }) => `robot-${tier}`,
-    async run(_task, context) {
+    async run(task, context) {
       async function reply(...calls) {
         await context.replied({ model: "robot", text: "", usage });
         return Promise.all(calls.map(([name, input]) => context.callTool({ id: `c${ids++}`, name, input })));
       }
-      await Promise.race([script({ reply, resumed: context.resumed }), once(context.signal, "abort")]);
+      await Promise.race([script({ task, reply, resumed: context.resumed }), once(context.signal, "abort")]);
       return { text: "Done.", finishReason: "stop" };
     },
   };
@@ -106,4 +106,25 @@ test("a limit that cannot hold on a harness gets a warning", async () => {
   const { events } = await run({ ...paying, limits: { providerTimeoutMs: 1000 } });
 
   expect(ofType(events, "notice")).toMatchObject([{ message: expect.stringContaining("providerTimeoutMs") }]);
+});
+
+test("a harness without `read` can page a result that was cut, and still reads no file", async () => {
+  const actions = [{ name: "dump", description: "Dumps.", kind: "read", run: () => "row\n".repeat(20_000) }];
+  const seen = { offered: [], results: [] };
+  const { host, run } = await hostWith(
+    async ({ task, reply, resumed }) => {
+      seen.offered.push(task.tools.map(({ name }) => name));
+      if (!resumed) return reply(["dump", {}]);
+      const [path] = /artifact:\w+/.exec(JSON.stringify(task.messages));
+      seen.results = await reply(["read", { path, limit: 1 }], ["read", { path: "package.json" }]);
+    },
+    { actions },
+  );
+
+  const { status, events } = await run(manifest([prompt("a", "Dump.", { runtime, tools: ["dump"] })]));
+
+  expect([status, seen.offered]).toEqual(["completed", [["dump"], ["dump", "read"]]]);
+  expect(JSON.stringify(seen.results[0].output)).toContain("row");
+  expect(seen.results[1].error.code).toBe("INVALID_ARGUMENTS");
+  expect(await host.replay(events[0].runId)).toMatchObject({ matches: true });
 });

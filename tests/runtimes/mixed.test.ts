@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ofType, project, reins } from "../support/cli.ts";
-import { harnesses, hasHarnesses, modelServer } from "./support.ts";
+import { harnesses, harnessNames, hasHarnesses, modelServer } from "./support.ts";
 
 function projectWith(baseUrl: string, steps: object[], config = {}, files = {}) {
   const runtimes = Object.entries(harnesses).map(([name, { command }]) => [name, { command, provider: "scripted" }]);
@@ -108,6 +108,30 @@ describe.runIf(hasHarnesses)("harnesses under the host", () => {
     expect(code).toBe(0);
     expect(ofType(events, "model.retrying")).toMatchObject([{ error: { code: "MODEL_UNAVAILABLE" } }]);
     expect(ofType(events, "tool.completed")).toHaveLength(1);
+  });
+
+  test.each(["native", ...harnessNames])("%s is offered each tool whose input can be an object", async (runtime) => {
+    const server = await modelServer(({ tools, results }) => {
+      const name = tools.find((offered) => offered.endsWith("either"));
+      return results.length > 0 ? "Done." : { calls: [{ b: 1 }, {}].map((input) => ({ name, input })) };
+    });
+    const form = (key) => ({ type: "object", properties: { [key]: { type: "number" } }, required: [key] });
+    const inputs = {
+      either: { anyOf: [form("a"), form("b")] },
+      bare: { properties: { a: true } },
+      text: { type: "string" },
+    };
+    const actions = `export default Object.entries(${JSON.stringify(inputs)}).map(([name, input]) =>
+      ({ name, input, description: name, kind: "read", run: (given) => given }));`;
+    const step = { id: "a", type: "prompt", runtime, prompt: "Go.", tools: Object.keys(inputs) };
+    const cwd = projectWith(server.url, [step], { actions: "./actions.mjs" }, { "actions.mjs": actions });
+
+    const { events } = await reins(["run", "agent.yaml", "--json"], { cwd });
+
+    expect(server.requests[0].tools.map((name) => name.replace("mcp_reins_", "")).sort()).toEqual(["bare", "either"]);
+    const outcomes = ofType(events, "tool.completed").map(({ output, error }) => error?.code ?? JSON.stringify(output));
+    expect(outcomes.sort()).toEqual(["INVALID_ARGUMENTS", '{"b":1}']);
+    expect(JSON.stringify(ofType(events, "notice"))).toContain("cannot call text");
   });
 
   test("a harness that never stops calling tools is stopped by the host's turn limit", async () => {

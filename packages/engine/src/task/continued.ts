@@ -11,7 +11,9 @@ import {
   textMessage,
   textOf,
 } from "@reins/core";
+import { wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
+import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { Body, BodyOf, Ids } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -20,10 +22,11 @@ import { type Frame, within } from "../run/frame.ts";
 import { allFinished } from "../run/halt.ts";
 import { createBoundary } from "./boundary.ts";
 import { checkRequest, inlineArtifacts } from "./model-call.ts";
+import { offerOf } from "./offer.ts";
 import { withModelRetries } from "./retries.ts";
 import { createSeat } from "./seat.ts";
 import { countCalls, type Round, type RoundResult } from "./task.ts";
-import { tell } from "./tools.ts";
+import { resultPager, tell } from "./tools.ts";
 import { transcriptOf } from "./transcript.ts";
 
 /** How long a harness gets to end its processes once it has been told to. */
@@ -34,6 +37,9 @@ const repeatedWrite: Decision = {
   rule: "resume.repeated-write",
   reason: "This exact call had already finished when the task was resumed. Approve only if it should happen twice.",
 };
+
+/** Stops a harness so that it is started again, since its tools are fixed when it starts. */
+const needsPager = Symbol("needs pager");
 
 /** The scopes under `scope` whose names start with `prefix`, in the order in which they were made. */
 function under(scope: Scope, prefix: string): Scope[] {
@@ -90,6 +96,10 @@ function modelOf(runtime: ContinuedRuntime, task: Task): string {
   return runtime.modelOf?.(task) ?? task.model ?? task.tier;
 }
 
+async function pagerFor(frame: Frame, { visible }: Toolset, results: ToolResult[]): Promise<AnyTool | undefined> {
+  return results.some(wasCut) && !visible.some(({ name }) => name === "read") ? resultPager(frame) : undefined;
+}
+
 /** Starts the harness once, from the transcript so far. Its calls are keyed by this start and their arrival. */
 async function start(
   frame: Frame,
@@ -99,7 +109,11 @@ async function start(
 ): Promise<TaskResult> {
   const { run } = frame;
   const past = await settle(frame, round);
-  const task = { ...round.task, messages: [...(await inlineArtifacts(frame, round.task.messages)), ...past.messages] };
+  const messages = [...(await inlineArtifacts(frame, round.task.messages)), ...past.messages];
+  const results = messages.flatMap(({ content }) => content.flatMap((part) => ("result" in part ? part.result : [])));
+  const pager = await pagerFor(frame, round.toolset, results);
+  const toolset = pager ? toolsetOf(frame, [pager, ...round.toolset.all]) : round.toolset;
+  const task = { ...round.task, messages, tools: round.task.tools.concat((pager && offerOf(pager)) ?? []) };
   Object.assign(round.used, { turns: before.turns + past.turns, calls: before.calls + past.calls });
   const checkTurns = (): void => {
     if (round.used.turns - before.turns <= task.maxTurns) return;
@@ -116,7 +130,7 @@ async function start(
   const scope = frame.scope.child(`@start[${under(frame.scope, "@start[").filter(({ slot }) => slot.intent).length}]`);
   const boundary = createBoundary(frame.signal);
   const seat = createSeat(run.modelCalls, boundary.signal);
-  const submit = createSequencer(round.toolset, run.services.limits.maxToolOutputBytes);
+  const submit = createSequencer(toolset, run.services.limits.maxToolOutputBytes);
 
   const context: ContinueContext = {
     signal: boundary.signal,
@@ -127,7 +141,7 @@ async function start(
       boundary.guard(async () => {
         const at = scope.child(`call[${round.used.calls}]`, { turn: Math.max(1, round.used.turns) });
         countCalls(frame, round, 1);
-        const tool = round.toolset.find(call.name);
+        const tool = toolset.find(call.name);
         const repeats = past.written.has(digestOf([call.name, call.input]));
         if (repeats) at.child("@repeats").mark({ type: "value", value: true });
         else if (tool?.kind === "write") past.written.clear();
@@ -135,6 +149,7 @@ async function start(
           submit(within(frame, at), call, { doubt: repeats ? repeatedWrite : undefined });
         // A delegate, or a program that calls one, needs a seat of its own.
         const result = await (tool && "perform" in tool ? seat.away(work) : work());
+        if (!pager && (await pagerFor(frame, toolset, [result]))) throw needsPager;
         // The harness calls its model as soon as it has this.
         run.budget.check();
         return result;
@@ -176,11 +191,13 @@ async function start(
 /** A harness cannot be replayed, so after a crash, a wait or a passing failure it is given the transcript and goes on. */
 export async function driveContinued(frame: Frame, runtime: ContinuedRuntime, round: Round): Promise<RoundResult> {
   const before = { ...round.used };
+  const go = (): Promise<TaskResult> =>
+    start(frame, runtime, round, before).catch((error) => (error === needsPager ? go() : Promise.reject(error)));
   const result = await frame.scope.child("@answer").value(async () => {
     const { text, finishReason } = await withModelRetries(
       frame,
       modelOf(runtime, round.task),
-      () => start(frame, runtime, round, before),
+      go,
       () => round.used.turns,
     );
     return { text, finishReason };

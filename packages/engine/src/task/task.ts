@@ -8,6 +8,7 @@ import {
   type RuntimeName,
   type Task,
   type TaskResult,
+  type ToolDefinition,
   textMessage,
 } from "@reins/core";
 import { codeTool } from "../call/program.ts";
@@ -22,6 +23,7 @@ import { lowerEffort } from "./choices.ts";
 import { driveContinued } from "./continued.ts";
 import { delegateTools } from "./delegates.ts";
 import { assembleInstructions } from "./instructions.ts";
+import { offerOf } from "./offer.ts";
 import { driveReplayed } from "./replayed.ts";
 import { hostTools, isListed, skillTools, tell } from "./tools.ts";
 
@@ -69,6 +71,17 @@ async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
   return step?.mode === "code" ? toolsetOf(frame, [await codeTool(frame, toolset, spec.variables.all())]) : toolset;
 }
 
+function offer(frame: Frame, tool: AnyTool): ToolDefinition[] {
+  const definition = offerOf(tool);
+  if (definition) return [definition];
+  tell(
+    frame,
+    "warning",
+    `A model cannot call ${tool.id}, since its input is not an object. A program can: use mode: code.`,
+  );
+  return [];
+}
+
 /** Hands a task to a runtime, and gives its answer once that has been checked. */
 export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   const { run, scope } = frame;
@@ -95,9 +108,7 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   const task: Task = {
     ...{ id: `${digestOf([run.id, scope.key])}`, instructions: started.instructions ?? "", messages: started.messages },
     ...{ outputSchema, maxOutputTokens: step?.maxOutputTokens, ...services.harnessModel(spec.model, spec.runtime) },
-    tools: toolset.visible
-      .filter(({ name }) => offered.has(name))
-      .map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+    tools: toolset.visible.filter(({ name }) => offered.has(name)).flatMap((tool) => offer(frame, tool)),
     reasoning: lowerEffort(services.policy.model.reasoning, expert?.reasoning),
     maxTurns: Math.min(services.limits.maxTurns, expert?.maxTurns ?? Infinity),
   };
