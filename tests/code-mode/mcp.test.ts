@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { command, ofType, start } from "../support/cli.ts";
+import { command, ofType, project, start } from "../support/cli.ts";
 import { manifest } from "../support/host.ts";
 import { attempt, script, shop } from "./shop.ts";
 
@@ -44,6 +44,19 @@ describe("over stdio", () => {
     expect([replies.filter(({ error }) => error?.code === "DENIED").length, ran("tag").length]).toEqual([3, 3]);
     await client.close();
     await expect.poll(() => json("runs"), { timeout: 30_000 }).toMatchObject([{ name: "mcp", status: "completed" }]);
+  });
+
+  test("it lists schemas in the form that harnesses keep, and leaves other inputs to run_code", async () => {
+    const inputs = { either: { oneOf: [{ properties: { a: true } }] }, text: { type: "string" } };
+    const actions = `export default Object.entries(${JSON.stringify(inputs)}).map(([name, input]) =>
+      ({ name, input, description: name, kind: "read", run: (given) => given }));`;
+    const cwd = project({ "reins.config.yaml": { actions: "./actions.mjs" }, "actions.mjs": actions });
+    const { client, call } = await overStdio(cwd);
+
+    const listed = (await client.listTools()).tools.filter(({ name }) => name in inputs);
+
+    expect(listed.map(({ inputSchema }) => inputSchema)).toEqual([{ type: "object", properties: { a: {} } }]);
+    expect((await call("run_code", { code: "return sdk.text('hi')" })).content).toMatchObject([{ text: "hi" }]);
   });
 
   test("an approval is used by exactly one repeat of exactly its call, and a denial is reported", async () => {

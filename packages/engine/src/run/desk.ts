@@ -4,6 +4,7 @@ import { codeTool } from "../call/program.ts";
 import { type CallOutcome, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { Scope } from "../journal/scope.ts";
+import { offerOf } from "../task/offer.ts";
 import { hostTools } from "../task/tools.ts";
 import { type Frame, within } from "./frame.ts";
 import { Halt, suspend } from "./halt.ts";
@@ -86,7 +87,10 @@ export async function openDesk(outer: Frame, keep: boolean): Promise<Desk> {
 
   const leaving = awaitClient();
   return {
-    tools: toolset.visible,
+    tools: toolset.visible.flatMap((tool) => {
+      const offer = offerOf(tool);
+      return offer ? { ...tool, ...offer } : [];
+    }),
     served: serve(),
     close: () => stop.abort(leaving),
     call(given, input) {

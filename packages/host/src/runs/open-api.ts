@@ -22,7 +22,7 @@ export interface CallReply {
 
 /** A run with no steps of its own. Its governed calls come from the application, or from an MCP client. */
 export interface OpenRun extends Run {
-  /** Every tool that the principal may see, and `run_code`. */
+  /** Every tool that the principal may see and that takes an object, and `run_code`, which reaches the rest too. */
   tools: Pick<ToolInfo, "name" | "description" | "inputSchema" | "kind" | "irreversible">[];
   /** Never waits for a person. Repeating a call that had to stop goes on with it. Rejects with `RUN_CLOSED`. */
   call(tool: string, input?: Json): Promise<CallReply>;

@@ -8,7 +8,7 @@ A call that needs a person's approval returns APPROVAL_REQUIRED with an approval
 /** The low-level server, since the engine validates arguments, and a refusal belongs in the trace. */
 export function serverOver(run: OpenRun): Server {
   const server = new Server({ name: "reins", version: "1" }, { capabilities: { tools: {} }, instructions });
-  server.setRequestHandler("tools/list", () => ({ tools: run.tools.flatMap(listed) }));
+  server.setRequestHandler("tools/list", () => ({ tools: run.tools.map(listed) }));
   server.setRequestHandler("tools/call", async ({ params }) =>
     // The arguments were parsed from JSON.
     resultOf(await run.call(params.name, params.arguments as Json | undefined)),
@@ -16,12 +16,10 @@ export function serverOver(run: OpenRun): Server {
   return server;
 }
 
-/** MCP's arguments are an object. A tool that takes anything else is reached through `run_code`. */
-function listed({ name, description, inputSchema, kind, irreversible }: OpenRun["tools"][number]): Tool[] {
-  if ((inputSchema.type ?? "object") !== "object") return [];
+function listed({ name, description, inputSchema, kind, irreversible }: OpenRun["tools"][number]): Tool {
   const readOnlyHint = kind === "read" || (kind === "compute" && name !== "run_code");
   const annotations = { readOnlyHint, ...(irreversible && { destructiveHint: true }) };
-  return [{ name, description, inputSchema: { ...inputSchema, type: "object" }, annotations }];
+  return { name, description, inputSchema: { ...inputSchema, type: "object" }, annotations };
 }
 
 function resultOf({ output = null, error, approvals, media = [], logs }: CallReply): CallToolResult {
