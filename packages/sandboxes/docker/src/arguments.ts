@@ -1,3 +1,4 @@
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { ExecRequest } from "@reins/core";
 import { contains, imageEnvironment, type Layout } from "@reins/sandbox-kit";
@@ -28,17 +29,23 @@ export function standInsFor({ gitExclude }: Layout): NonNullable<ExecRequest["sc
   return { files, maxFiles: 0, maxBytes: 0 };
 }
 
+/** Adds the stand-in that nobody may search, since the container holds no capability. */
+export async function addForbiddenFolder(standIns: string): Promise<void> {
+  await mkdir(join(standIns, "forbidden"), { mode: 0 });
+}
+
 /** The rest of the machine is not in the container at all. */
 export function workspaceMounts(workspace: string, layout: Layout, standIns: string): Mount[] {
   const bind = (path: string, writable: boolean): Mount => ({ source: path, target: path, writable });
   const cover = (target: string, name: string): Mount => ({ source: join(standIns, name), target, writable: false });
   const masked = layout.masked.filter(({ path }) => contains(workspace, path));
+  const folderFor = (path: string): string => (layout.tracked?.includes(path) ? "forbidden" : "output");
   return [
     bind(workspace, layout.writable),
     ...layout.pinned.map((path) => bind(path, true)),
     ...layout.locked.map((path) => (path === layout.gitExclude?.path ? cover(path, "exclude") : bind(path, false))),
     // Not a tmpfs, into which Podman would copy what it covers.
-    ...masked.map(({ path, isFolder }) => cover(path, isFolder ? "output" : "empty")),
+    ...masked.map(({ path, isFolder }) => cover(path, isFolder ? folderFor(path) : "empty")),
   ].sort((a, b) => a.target.length - b.target.length);
 }
 

@@ -1,6 +1,6 @@
 import { type ExecRequest, type ExecResult, type Problem, parseOptions, ReinsError, type Sandbox } from "@reins/core";
 import { type Hold, hold, planLayout, protectedFinder, withScratch } from "@reins/sandbox-kit";
-import { createArguments, type Mount, standInsFor, workspaceMounts } from "./arguments.ts";
+import { addForbiddenFolder, createArguments, type Mount, standInsFor, workspaceMounts } from "./arguments.ts";
 import { runContainer } from "./container.ts";
 import { type Abilities, abilitiesOf, type Engine, findEngine } from "./engine.ts";
 import { type DockerOptions, optionsSchema } from "./options.ts";
@@ -18,22 +18,30 @@ export function dockerSandbox(options: DockerOptions = {}): Sandbox {
     const { confinement, scratch } = request;
     const engine = findEngine(settings.command, confinement.workspace);
     const { rootless } = await abilities(engine);
-    const run = (mounts: Mount[], cwd: string, clientFolder: string, ...within: Hold[]): Promise<ExecResult> => {
+    const run = (
+      mounts: Mount[],
+      cwd: string,
+      clientFolder: string,
+      within: Hold[],
+      signal: AbortSignal,
+    ): Promise<ExecResult> => {
       const args = createArguments(settings, request, { mounts, cwd, rootless });
-      return runContainer(engine, { createArguments: args, within, clientFolder }, request);
+      return runContainer(engine, { createArguments: args, within, clientFolder }, { ...request, signal });
     };
     if (scratch) {
-      return withScratch(scratch, (source, temporary, held) =>
-        run([{ source, target: stepFolder, writable: true }], stepFolder, temporary, held),
-      );
+      return withScratch(scratch, (source, temporary, held, overfull) => {
+        const signal = AbortSignal.any([request.signal, overfull]);
+        return run([{ source, target: stepFolder, writable: true }], stepFolder, temporary, [held], signal);
+      });
     }
     const { workspace } = confinement;
     const layout = planLayout(confinement, await findProtected(confinement));
     const held = await hold(workspace, layout.placeholders);
     try {
-      const { files: _, ...result } = await withScratch(standInsFor(layout), (standIns, temporary, kept) =>
-        run(workspaceMounts(workspace, layout, standIns), workspace, temporary, held, kept),
-      );
+      const { files: _, ...result } = await withScratch(standInsFor(layout), async (standIns, temporary, kept) => {
+        await addForbiddenFolder(standIns);
+        return run(workspaceMounts(workspace, layout, standIns), workspace, temporary, [held, kept], request.signal);
+      });
       return result;
     } finally {
       await held.release();

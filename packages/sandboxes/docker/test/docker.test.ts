@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxSuite } from "@reins/testkit";
@@ -51,6 +52,20 @@ describe.runIf(needs("Podman and a static busybox", hasPodman))("on Podman", () 
     const confinement = { workspace, protectedPaths: ["*.key"] };
     await sandbox.exec(request("{ cat x,y.key; echo ran; } >made", { confinement }));
     expect(readFileSync(join(workspace, "made"), "utf8")).toBe("ran\n");
+  });
+
+  test("a step that fills the disk is stopped then, and not when its time is up", async () => {
+    const scratch = { files: [], maxFiles: 1, maxBytes: 1 };
+    const filling = request("fallocate -l 1100M big && sleep 600", { scratch, timeoutMs: 600_000 });
+    await expect(sandbox.exec(filling)).rejects.toMatchObject({ code: "OUTPUT_LIMIT" });
+  });
+
+  test("the tracked files of a protected folder look forbidden, which git does not take for deleted", async () => {
+    const workspace = project();
+    execFileSync("sh", ["-c", "mkdir keys certs; touch keys/a certs/a; git init -q; git add keys"], { cwd: workspace });
+    const confinement = { workspace, protectedPaths: ["keys/", "certs/"] };
+    const { stderr } = await sandbox.exec(request("stat keys/a certs/a", { confinement }));
+    expect(stderr).toMatch(/keys\/a.*Permission denied\n.*certs\/a.*No such file/);
   });
 
   test("an image that is not here is named, and never pulled", async () => {
