@@ -53,12 +53,13 @@ test("several calls are approved at once, each shown with its diff", async () =>
 
 test("--response answers an Expert's question", async () => {
   const tools = { askUser: { inputSchema: { type: "object" } } };
-  const expert = { key: "guide", instruction: "Ask.", skills: { person: { type: "interactiveSkill", tools } } };
+  const expert = { key: "@acme/guide", instruction: "Ask.", skills: { person: { type: "interactiveSkill", tools } } };
   const { run, json } = await setUp({ "guide.yaml": expert }, ({ tools, results: [answer] }) =>
     answer ? JSON.stringify(answer.output) : { calls: [{ name: tools[0] ?? "", input: { question: "Where?" } }] },
   );
   const asked = await run("run", "guide.yaml", "Plan a trip");
   expect(asked).toMatchObject({ code: 3, stderr: expect.stringContaining("--response ANSWER") });
+  expect(asked.stderr).toContain("@acme/guide: askUser");
   const [{ id }] = await json("approvals");
   expect((await run("approve", id, "--response", "Lisbon", "--resume")).stdout).toContain("Lisbon");
 });

@@ -5,7 +5,10 @@ import { count, elapsed, oneLine, spent } from "./text.ts";
 export function placeOf({ path, stepId }: RunEvent): string {
   const parts = path?.split("/") ?? [];
   const own = parts.findLastIndex((part) => part === stepId || !/^(turn|call)(\[|$)/.test(part));
-  return oneLine(own < 0 ? (stepId ?? "") : parts.slice(0, own + 1).join("/"));
+  if (own < 0) return oneLine(stepId ?? "");
+  // A path escapes these in a step's id, such as an Expert's `@acme/reviewer`.
+  const escaped = parts.slice(0, own + 1).join("/");
+  return oneLine(escaped.replace(/%(25|2F|40|5B|5D)/g, decodeURIComponent));
 }
 
 /** What an event says beyond its type and place, on one line. */
