@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createHost } from "@reins/host";
 import { computeSuite } from "@reins/testkit";
-import { afterAll, test } from "vitest";
+import { afterAll, test, vi } from "vitest";
 
 const folders = [];
 afterAll(() => {
@@ -26,3 +26,16 @@ export function conform(subject) {
 
 export const manifestOf = (...steps) => ({ schemaVersion: "1.0", name: "case", steps });
 export const gate = { id: "gate", type: "approval", prompt: "Go on?" };
+
+/** Leaves a run as a client would that died, this long ago, before its job reached the named compute. */
+export async function strand({ store, compute: name, runId, ageMs }, manifest) {
+  const compute = { name, reach: "machine", streams: false, async dispatch() {}, async close() {} };
+  const host = await createHost({ store, compute });
+  vi.setSystemTime(Date.now() - ageMs);
+  try {
+    await host.run(manifest, { runId, detach: true });
+  } finally {
+    vi.useRealTimers();
+    await host.close();
+  }
+}

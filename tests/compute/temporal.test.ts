@@ -1,11 +1,12 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createHost } from "@reins/host";
+import { startModelServer } from "@reins/testkit";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { command, reins } from "../support/cli.ts";
 import { freePort, hasPostgres, needs, type Postgres, startPostgres } from "../support/services.ts";
 import { hasTemporal, type QueueWorker, startTemporal, startWorker, type Temporal } from "../support/temporal.ts";
-import { configured, conform, gate, manifestOf } from "./support.ts";
+import { configured, conform, gate, manifestOf, strand } from "./support.ts";
 
 const soon = { timeout: 45_000, interval: 100 };
 
@@ -59,8 +60,19 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
     let folder: string;
     let worker: QueueWorker;
     const status = (host, id) => async () => (await host.get(id)).status;
+    const askedAt = [];
+    let model: Awaited<ReturnType<typeof startModelServer>>;
     beforeAll(async () => {
-      folder = configured({ ...on("own", { sweepEvery: "300ms", drain: "1s" }), actions: "actions.mjs" });
+      model = await startModelServer(() =>
+        askedAt.push(Date.now()) <= 2 ? { status: 429, headers: { "retry-after": "2" } } : "at last",
+      );
+      folder = configured({
+        ...on("own", { sweepEvery: "300ms", drain: "1s" }),
+        actions: "actions.mjs",
+        providers: { scripted: { type: "openai-compatible", baseUrl: model.url } },
+        models: { default: "scripted/model" },
+        limits: { maxRetryAfterMs: 1000 },
+      });
       writeFileSync(
         join(folder, "actions.mjs"),
         `import { existsSync, writeFileSync } from "node:fs";
@@ -75,7 +87,11 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
       worker = startWorker(command, folder, { WORKER_KEY: secret });
       await worker.ready;
     });
-    afterAll(() => worker.kill());
+    afterAll(() => Promise.all([worker.kill(), model.close()]));
+
+    test("the worker starts with no warning", () => {
+      expect(worker.log()).not.toContain("Warning");
+    });
 
     test("a suspended run has no open workflow, an approval wakes it, and Temporal sees only ids", async () => {
       const host = await client(on("own"));
@@ -111,6 +127,29 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
       await inline.approve(own.approvals[0].id);
       await expect.poll(status(host, own.runId), soon).toBe("completed");
       expect(await host.get(other.runId)).toMatchObject({ status: "suspended", attempts: 1 });
+    });
+
+    test("the sweep takes up a run each time its rate limit ends, and no sooner", async () => {
+      const host = await client(on("own"));
+      const { runId, reason } = await (await host.run(manifestOf({ id: "ask", type: "prompt", prompt: "?" }))).result();
+      expect(reason).toBe("rate-limit");
+      await expect.poll(status(host, runId), soon).toBe("completed");
+      expect(await host.get(runId)).toMatchObject({ output: "at last", attempts: 3 });
+      expect(Math.min(askedAt[1] - askedAt[0], askedAt[2] - askedAt[1])).toBeGreaterThanOrEqual(2000);
+    });
+
+    test("the sweep takes up a run of its own queue that has not been queued in a minute", async () => {
+      const host = await client(on("own"));
+      const leave = (runId, queue, ageMs) =>
+        strand({ store: postgres.url, compute: `temporal:default/${queue}`, runId, ageMs }, manifestOf(gate));
+      await leave("recent", "own", 0);
+      await leave("foreign", "other", 61_000);
+      // The second is made once the first is taken, so that a whole sweep has seen the others.
+      for (const runId of ["stranded", "stranded-again"]) {
+        await leave(runId, "own", 61_000);
+        await expect.poll(status(host, runId), soon).toBe("suspended");
+      }
+      for (const runId of ["recent", "foreign"]) expect(await host.get(runId)).toMatchObject({ queued: true });
     });
 
     test("on SIGTERM it hands back what does not finish, and the client sees one run through", async () => {

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { type Job, messageOf, ReinsError, type Workload } from "@reins/core";
-import type { Worker } from "@temporalio/worker";
+import type { WorkerOptions } from "@temporalio/worker";
 import { connect, type Settings, unavailable } from "./options.ts";
 import { load, locate } from "./sdk.ts";
 
@@ -25,6 +25,17 @@ function installRuntime({ projectDir }: Settings, log: Log): void {
   } catch (error) {
     // The application has installed its own.
     if (!(error instanceof IllegalStateError)) throw error;
+  }
+}
+
+/** The SDK's bundler copies every property of `node:fs`, and Node warns of the deprecated ones among them. */
+async function withoutDeprecationWarnings<Value>(work: () => Promise<Value>): Promise<Value> {
+  if (process.noDeprecation) return work();
+  process.noDeprecation = true;
+  try {
+    return await work();
+  } finally {
+    process.noDeprecation = false;
   }
 }
 
@@ -88,7 +99,7 @@ export async function serve(
   const stopped = new AbortController();
   let sweeping: Promise<void> | undefined;
   try {
-    const worker: Worker = await Worker.create({
+    const options: WorkerOptions = {
       ...{ connection, namespace, taskQueue, shutdownGraceTime: settings.drain },
       maxConcurrentActivityTaskExecutions: concurrency,
       // The default sends a heartbeat only when four fifths of the timeout have passed, which a busy worker misses.
@@ -105,7 +116,10 @@ export async function serve(
         }),
       },
       activities: { reinsAttempt: (job: Job) => attempt(settings, workload, job, log) },
-    }).catch((cause) => Promise.reject(unavailable(address, cause)));
+    };
+    const worker = await withoutDeprecationWarnings(() => Worker.create(options)).catch((cause) =>
+      Promise.reject(unavailable(address, cause)),
+    );
     if (signal.aborted) return await worker.runUntil(Promise.resolve());
     log(`Serving "${taskQueue}" at ${address}, ${concurrency} runs at once.`);
     sweeping = sweep(workload, settings.sweepEvery, dispatch, AbortSignal.any([signal, stopped.signal]), log);
