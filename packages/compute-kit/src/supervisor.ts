@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
-import { type Compute, durationSchema, type Job, type JobListener, messageOf, ReinsError } from "@reins/core";
+import { type Compute, type Job, type JobListener, messageOf, ReinsError, waitSchema } from "@reins/core";
 import { z } from "zod";
 import { readFrames } from "./framing.ts";
 import { type ClientMessage, protocolVersion, type WorkerMessage } from "./messages.ts";
@@ -19,7 +19,7 @@ export interface StartedWorker {
 /** The options of every compute that starts a worker for each job. */
 export const supervision = {
   restarts: z.int().min(0).default(3),
-  silence: durationSchema.default(60_000),
+  silence: waitSchema.default(60_000),
 };
 type Limits = { restarts: number; silence: number };
 

@@ -12,7 +12,7 @@ export * from "./error.ts";
 export * from "./names.ts";
 export * from "./schemas/action.ts";
 export * from "./schemas/authority.ts";
-export { durationSchema } from "./schemas/duration.ts";
+export { durationSchema, waitSchema } from "./schemas/duration.ts";
 export * from "./schemas/events.ts";
 export * from "./schemas/expert.ts";
 export * from "./schemas/host-config.ts";

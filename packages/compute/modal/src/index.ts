@@ -1,5 +1,5 @@
 import { type StartedWorker, supervision, supervisor } from "@reins/compute-kit";
-import { type Compute, type ComputeContext, durationSchema, parseOptions } from "@reins/core";
+import { type Compute, type ComputeContext, parseOptions, waitSchema } from "@reins/core";
 import { type ModalClient, type ModalSandbox, modalClient } from "@reins/modal-kit";
 import { z } from "zod";
 
@@ -15,7 +15,7 @@ const optionsSchema = z.strictObject({
   volumes: z.record(absolute, name).optional(),
   cpu: z.number().positive().optional(),
   memoryMiB: z.int().positive().optional(),
-  timeout: durationSchema.default(dayMs),
+  timeout: waitSchema.default(dayMs),
   sharedWorkspace: z.boolean().optional(),
   ...supervision,
 });

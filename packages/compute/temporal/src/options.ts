@@ -1,4 +1,4 @@
-import { durationSchema, ReinsError } from "@reins/core";
+import { durationSchema, ReinsError, waitSchema } from "@reins/core";
 import { z } from "zod";
 
 const name = z.string().min(1);
@@ -11,10 +11,10 @@ export const optionsSchema = z.strictObject({
   apiKeyEnv: name.optional(),
   sharedWorkspace: z.boolean().optional(),
   concurrency: z.int().positive().default(32),
-  heartbeatTimeout: durationSchema.default(15_000),
+  heartbeatTimeout: waitSchema.default(15_000),
   drain: durationSchema.default(20_000),
-  sweepEvery: durationSchema.default(15_000),
-  startTimeout: durationSchema.default(60_000),
+  sweepEvery: waitSchema.default(15_000),
+  startTimeout: waitSchema.default(60_000),
 });
 export type Settings = z.output<typeof optionsSchema> & { projectDir: string };
 

@@ -12,6 +12,12 @@ export const durationSchema = z
     return Number(amount) * (unitMs[unit] ?? 1);
   });
 
+/** A duration to set a timer to. At 0, or past about 24 days, one fires at once. */
+export const waitSchema = durationSchema.refine(
+  (ms) => ms >= 1 && ms <= 14 * 24 * 60 * 60 * 1000,
+  "Give a duration from 1ms to 14d.",
+);
+
 /** Bounded, because a timer past 2^31 ms fires at once. */
 export const timeoutSchema = z
   .int()
