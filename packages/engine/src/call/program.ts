@@ -109,7 +109,10 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
 
   try {
     for (let delivery: Delivery | undefined; ; ) {
-      const { requests, outcome } = await program.advance(delivery);
+      const advanced = program.advance(delivery);
+      // A read's result can share a commit with the next call. A write's is in doubt until it is committed.
+      if (delivery && !frame.scope.child(`call[${delivery.id}]`).slot.wrote) run.journal.expectAfter(advanced);
+      const { requests, outcome } = await advanced;
       for (const request of requests) issue(request);
       if (outcome) {
         // A call that the program did not wait for is still part of this one.

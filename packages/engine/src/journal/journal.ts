@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { type Commit, ReinsError, type RunState } from "@reins/core";
 import { encode } from "./codec.ts";
 import { sha256 } from "./digest.ts";
@@ -32,6 +33,7 @@ export class Journal {
   #scheduled: Promise<void> | undefined;
   #latest: Promise<void> = Promise.resolve();
   #closed = false;
+  #expected: Promise<unknown> | undefined;
   #listing: NodeJS.Timeout | undefined;
 
   constructor(ledger: Ledger, secrets: Secrets, ports: JournalPorts) {
@@ -83,6 +85,11 @@ export class Journal {
     this.#next.state = { ...state, pending: [] };
   }
 
+  /** More records are likely to follow `work`, so the next commit waits for it, for a millisecond at most. */
+  expectAfter(work: Promise<unknown>): void {
+    if (this.#scheduled) this.#expected = Promise.race([work.catch(() => {}), delay(1)]);
+  }
+
   /** Resolves once all that was appended is durable. */
   flush(): Promise<void> {
     return this.#latest;
@@ -119,6 +126,8 @@ export class Journal {
   async #commitAfter(previous: Promise<void>): Promise<void> {
     await previous;
     await new Promise(setImmediate);
+    if (this.#expected) await this.#expected.then(() => new Promise(setImmediate));
+    this.#expected = undefined;
     const [commit, entries] = [this.#next, this.#entries];
     this.#next = { position: this.ledger.length, records: [], blobs: new Map() };
     this.#entries = [];
