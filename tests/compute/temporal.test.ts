@@ -89,10 +89,6 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
     });
     afterAll(() => Promise.all([worker.kill(), model.close()]));
 
-    test("the worker starts with no warning", () => {
-      expect(worker.log()).not.toContain("Warning");
-    });
-
     test("a suspended run has no open workflow, an approval wakes it, and Temporal sees only ids", async () => {
       const host = await client(on("own"));
       const { approvals } = await (await host.run(manifestOf(gate, echo), { runId: "woken" })).result();

@@ -1,9 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { type Job, messageOf, ReinsError, type Workload } from "@reins/core";
-import type { WorkerOptions } from "@temporalio/worker";
+import { workflowBundle } from "./bundle.ts";
 import { connect, type Settings, unavailable } from "./options.ts";
-import { load, locate } from "./sdk.ts";
+import { load } from "./sdk.ts";
 
 type Log = (line: string) => void;
 const lastingFailures = ["RUN_NOT_FOUND", "STORE_DAMAGED"];
@@ -25,17 +24,6 @@ function installRuntime({ projectDir }: Settings, log: Log): void {
   } catch (error) {
     // The application has installed its own.
     if (!(error instanceof IllegalStateError)) throw error;
-  }
-}
-
-/** The SDK's bundler copies every property of `node:fs`, and Node warns of the deprecated ones among them. */
-async function withoutDeprecationWarnings<Value>(work: () => Promise<Value>): Promise<Value> {
-  if (process.noDeprecation) return work();
-  process.noDeprecation = true;
-  try {
-    return await work();
-  } finally {
-    process.noDeprecation = false;
   }
 }
 
@@ -93,33 +81,22 @@ export async function serve(
   const { address, namespace, taskQueue, projectDir } = settings;
   const { signal, concurrency = settings.concurrency, log = () => {} } = workload;
   const { NativeConnection, Worker } = load("@temporalio/worker", projectDir);
-  const library = locate("@temporalio/workflow", projectDir);
+  const code = await workflowBundle(projectDir);
   installRuntime(settings, log);
   const connection = await connect(settings, NativeConnection);
   const stopped = new AbortController();
   let sweeping: Promise<void> | undefined;
   try {
-    const options: WorkerOptions = {
+    const worker = await Worker.create({
       ...{ connection, namespace, taskQueue, shutdownGraceTime: settings.drain },
       maxConcurrentActivityTaskExecutions: concurrency,
       // The default sends a heartbeat only when four fifths of the timeout have passed, which a busy worker misses.
       maxHeartbeatThrottleInterval: Math.ceil(settings.heartbeatTimeout / 4),
       // A workflow has two short tasks. Uncached, it waits for no dead worker's private queue.
       maxCachedWorkflows: 0,
-      workflowsPath: fileURLToPath(
-        new URL(import.meta.url.endsWith(".ts") ? "workflow.ts" : "workflow.js", import.meta.url),
-      ),
-      bundlerOptions: {
-        webpackConfigHook: (config) => ({
-          ...config,
-          resolve: { ...config.resolve, alias: { ...config.resolve?.alias, "@temporalio/workflow$": library } },
-        }),
-      },
+      workflowBundle: { code },
       activities: { reinsAttempt: (job: Job) => attempt(settings, workload, job, log) },
-    };
-    const worker = await withoutDeprecationWarnings(() => Worker.create(options)).catch((cause) =>
-      Promise.reject(unavailable(address, cause)),
-    );
+    }).catch((cause) => Promise.reject(unavailable(address, cause)));
     if (signal.aborted) return await worker.runUntil(Promise.resolve());
     log(`Serving "${taskQueue}" at ${address}, ${concurrency} runs at once.`);
     sweeping = sweep(workload, settings.sweepEvery, dispatch, AbortSignal.any([signal, stopped.signal]), log);
