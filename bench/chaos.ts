@@ -7,7 +7,7 @@ import type { AddressInfo } from "node:net";
 import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setInterval as every, setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import type { HostConfigInput, ManifestInput } from "../packages/core/src/index.ts";
 import { createHost } from "../packages/host/src/index.ts";
@@ -80,17 +80,29 @@ await Promise.all(workers.map(({ ready }) => ready));
 const host = await createHost(shared);
 let finished = 0;
 let kills = 0;
+let killsOfServing = 0;
 let restarts = 0;
 
-/** Takes the workers in turn, each once the last one's replacement has started, so that a slow machine still gets on. */
+/**
+ * Kills by the clock, and waits for no replacement. The victim is the worker that has served longest. The last one that
+ * serves is spared for the newest that is starting, or a machine that starts workers slowly would never finish.
+ */
 async function killWorkers(): Promise<void> {
-  for (;;) {
-    await Promise.all([sleep(Number(values["kill-every"])), ...workers.map(({ ready }) => ready)]);
+  for await (const _ of every(Number(values["kill-every"]))) {
     if (finished === runCount) return;
-    const at = kills++ % workers.length;
-    await workers[at]?.kill();
-    workers[at] = startWorker(command, folder);
-    console.error(`Kill ${kills}, with ${finished} runs finished.`);
+    const serving = workers.filter(({ log }) => log().includes("Serving"));
+    const hitsServing = serving.length > 1 || serving.length === workers.length;
+    const victim = hitsServing ? serving[0] : workers.findLast((worker) => !serving.includes(worker));
+    if (!victim) return;
+    await victim.kill();
+    workers.splice(workers.indexOf(victim), 1);
+    workers.push(startWorker(command, folder));
+    kills++;
+    if (hitsServing) killsOfServing++;
+    const at = ((performance.now() - startedAt) / 1000).toFixed(1);
+    console.error(
+      `Kill ${kills} at ${at} s, of a ${hitsServing ? "serving" : "starting"} worker, with ${finished} runs finished.`,
+    );
   }
 }
 
@@ -127,6 +139,7 @@ const details = await Promise.all((await host.runs()).map(({ id }) => host.get(i
 console.table({
   "runs with the right output": `${right} of ${runCount}`,
   "workers killed": kills,
+  "of those, while serving": killsOfServing,
   "Postgres crashes": restarts,
   "runs that changed worker": details.filter(({ attempts }) => attempts > 1).length,
   "webhooks delivered again": [...deliveries.values()].filter((keys) => keys.length > 1).length,
