@@ -1,2 +1,3 @@
 export type * from "./client.ts";
+export { withDeadlines } from "./deadlines.ts";
 export { modalClient } from "./sdk.ts";

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { messageOf, ReinsError } from "@reins/core";
 import type * as Sdk from "modal";
 import type { ModalClient, ModalSandbox, SandboxSpec } from "./client.ts";
+import { answered, requestMs } from "./deadlines.ts";
 
 async function loadSdk(projectDir: string): Promise<typeof Sdk> {
   const fromProject = async (): Promise<typeof Sdk> =>
@@ -55,12 +56,14 @@ function narrow(sandbox: Sdk.Sandbox): ModalSandbox {
 async function create(client: Sdk.ModalClient, spec: SandboxSpec): Promise<Sdk.Sandbox> {
   const { cpu, memoryMiB, blockNetwork } = spec;
   const mounts = Object.entries(spec.volumes ?? {});
-  const [app, image, secrets, volumes] = await Promise.all([
+  const lookups = Promise.all([
     client.apps.fromName(spec.app, { createIfMissing: true }),
     /^im-\w+$/.test(spec.image) ? client.images.fromId(spec.image) : client.images.fromRegistry(spec.image),
     Promise.all((spec.secrets ?? []).map((name) => client.secrets.fromName(name))),
     Promise.all(mounts.map(async ([path, name]) => [path, await client.volumes.fromName(name)] as const)),
   ]);
+  // These build nothing, so they show early that Modal is out of reach.
+  const [app, image, secrets, volumes] = await answered("create a Sandbox", requestMs, lookups);
   return client.sandboxes.create(app, image, {
     // Said outright, so that the image's own CMD is never what runs.
     command: ["sleep", String(Math.ceil(spec.timeoutMs / 1000))],

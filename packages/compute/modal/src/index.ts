@@ -1,6 +1,7 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { type StartedWorker, supervision, supervisor } from "@reins/compute-kit";
 import { type Compute, type ComputeContext, parseOptions, waitSchema } from "@reins/core";
-import { type ModalClient, type ModalSandbox, modalClient } from "@reins/modal-kit";
+import { type ModalClient, type ModalSandbox, modalClient, withDeadlines } from "@reins/modal-kit";
 import { z } from "zod";
 
 const name = z.string().min(1);
@@ -50,7 +51,7 @@ async function startIn(sandbox: ModalSandbox, command: string[], workdir?: strin
       return how;
     },
     async release() {
-      await input.close().catch(() => {});
+      await Promise.race([input.close().catch(() => {}), delay(idleTimeoutMs, undefined, { ref: false })]);
       sandbox.detach();
     },
   };
@@ -63,7 +64,7 @@ export function modalCompute({ client: given, ...options }: ModalComputeOptions,
     optionsSchema,
     options,
   );
-  const client = given ?? modalClient({ projectDir: context?.projectDir });
+  const client = withDeadlines(given ?? modalClient({ projectDir: context?.projectDir }));
 
   async function start(): Promise<StartedWorker> {
     const sandbox = await client.create({ ...spec, blockNetwork: false, timeoutMs: timeout, idleTimeoutMs });

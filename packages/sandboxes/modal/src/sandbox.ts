@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type ExecRequest, type ExecResult, parseOptions, ReinsError, type Sandbox } from "@reins/core";
-import { type ModalClient, type ModalSandbox, modalClient } from "@reins/modal-kit";
+import { type ModalClient, type ModalSandbox, modalClient, withDeadlines } from "@reins/modal-kit";
 import { imageEnvironment, outputBuffer } from "@reins/sandbox-kit";
 import { z } from "zod";
 import { drain, fetchOutput, stepFolder } from "./files.ts";
@@ -26,7 +26,8 @@ const optionsSchema = z.strictObject({
 export type ModalOptions = z.input<typeof optionsSchema>;
 
 /** Runs each `code` step in a Modal Sandbox of its own. The workspace stays here, so `shell` is refused. */
-export function modalSandbox(options: ModalOptions = {}, client: ModalClient = modalClient()): Sandbox {
+export function modalSandbox(options: ModalOptions = {}, given: ModalClient = modalClient()): Sandbox {
+  const client = withDeadlines(given);
   const { app, image, images, cpus, memoryMiB } = parseOptions("sandbox", optionsSchema, options);
 
   async function exec(request: ExecRequest): Promise<ExecResult> {
@@ -42,13 +43,16 @@ export function modalSandbox(options: ModalOptions = {}, client: ModalClient = m
     }
     const env = imageEnvironment(request.env);
     const files = scratch.files.map(({ name, content }) => ({ path: pathInFolder(name), content }));
-    if (signal.aborted) return { exitCode: killed, stdout: "", stderr: "", stopped: "aborted", files: [] };
+    const aborted: ExecResult = { exitCode: killed, stdout: "", stderr: "", stopped: "aborted", files: [] };
+    if (signal.aborted) return aborted;
     const timeoutMs = Math.min(request.timeoutMs, longestLifeMs - transferMs);
-    const sandbox = await client.create({
+    const creating = client.create({
       ...{ app, image: (language && images[language]) ?? image, blockNetwork: true },
       ...{ cpu: cpus, memoryMiB: Math.min(memoryMiB, Math.ceil(memoryBytes / mebibyte)) },
       ...{ timeoutMs: timeoutMs + transferMs, idleTimeoutMs },
     });
+    const sandbox = await unlessAborted(creating, signal);
+    if (!sandbox) return aborted;
     try {
       return await runIn(sandbox, { ...request, env, timeoutMs }, files);
     } finally {
@@ -69,11 +73,22 @@ export function modalSandbox(options: ModalOptions = {}, client: ModalClient = m
       } catch (error) {
         if (!ReinsError.is(error)) throw error;
         // Whatever else Modal says of an id that it never gave out, it has taken the token.
-        if (error.code !== "INVALID_INPUT" && !/token|unauthenticated/i.test(error.message)) return [];
+        if (error.code !== "INVALID_INPUT" && !/token|unauthenticated|unavailable|no answer/i.test(error.message))
+          return [];
         return [{ severity: "error", message: error.message, hint: error.hint }];
       }
     },
   };
+}
+
+/** A cancelled step does not wait for its Sandbox, which is ended when it comes. */
+async function unlessAborted(creating: Promise<ModalSandbox>, signal: AbortSignal): Promise<ModalSandbox | undefined> {
+  const { promise: aborted, resolve } = Promise.withResolvers<undefined>();
+  const abort = (): void => resolve(undefined);
+  signal.addEventListener("abort", abort);
+  const sandbox = await Promise.race([creating, aborted]).finally(() => signal.removeEventListener("abort", abort));
+  if (!sandbox) creating.then((late) => late.terminate()).catch(() => {});
+  return sandbox;
 }
 
 function pathInFolder(name: string): string {
@@ -110,6 +125,7 @@ async function runIn(
     clearTimeout(timer);
     // Modal does not say why it killed a command, and memory is the only other limit.
     if (exitCode === killed) return { stopped: "memory" };
+    timer = setTimeout(resolve, transferMs, { stopped: "timeout" });
     return { exitCode, files: scratch && (await fetchOutput(sandbox, scratch)) };
   }
 

@@ -106,3 +106,37 @@ test.runIf(process.env.MODAL_TOKEN_ID)("files go in and come back on Modal itsel
   expect(await sandbox.check()).toEqual([]);
   expect(await sandbox.exec(copies)).toEqual(copied);
 });
+
+describe("when Modal never answers", () => {
+  const never = () => new Promise(() => {});
+  const noAnswer = { message: expect.stringContaining("no answer") };
+  async function after(ms, start) {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const outcome = start().catch((error) => error);
+    await vi.advanceTimersByTimeAsync(ms);
+    vi.useRealTimers();
+    return outcome;
+  }
+
+  test("a step fails, and the check says why", async () => {
+    const { exec, check } = modalSandbox({}, { ...fakeModal(), create: never, find: never });
+    expect(await after(600_000, () => exec(request(":")))).toMatchObject({ code: "MODAL_FAILED", ...noAnswer });
+    expect(await after(60_000, check)).toMatchObject([noAnswer]);
+  });
+
+  test("a step fails though its Sandbox can be neither used nor ended", async () => {
+    const fake = fakeModal();
+    const sandbox = await fake.create({ app: "reins", image: "any", blockNetwork: true, timeoutMs: 60_000 });
+    onTestFinished(sandbox.terminate);
+    const create = async () => ({ ...sandbox, makeDirectory: never, terminate: never });
+    const { exec } = modalSandbox({}, { ...fake, create });
+    expect(await after(120_000, () => exec(request(":")))).toMatchObject(noAnswer);
+  });
+
+  test("a cancelled step does not wait for its Sandbox", async () => {
+    const stop = new AbortController();
+    const result = modalSandbox({}, { ...fakeModal(), create: never }).exec(request(":", { signal: stop.signal }));
+    stop.abort();
+    expect(await result).toMatchObject({ stopped: "aborted" });
+  });
+});
