@@ -128,3 +128,12 @@ test("the script of a server that .mcp.json names is a host file", async () => {
   const { error } = await run(manifest([step("write", { path: "server.mjs", content: "x" })]));
   expect(error?.message).toContain('host_files["server.mjs"]');
 });
+
+test.each([
+  ["files.read_text_file", '"files__read_text_file"'],
+  ["files", '"files__*"'],
+])("asking for %s is refused with the way to name a connection's tools", async (tool, spelling) => {
+  const { host } = await testHost(echo, { connections: { files: node(awkwardServer) } });
+  const error = await host.run(manifest([prompt("a", "x", { tools: [tool] })])).catch((refusal) => refusal);
+  expect(error.problems).toMatchObject([{ hint: expect.stringContaining(spelling) }]);
+});

@@ -146,10 +146,13 @@ export function createToolbox(
       const local = [...builtInTools, ...(await actions()).flatMap((tool) => [tool.id, tool.name])];
       if (local.some((known) => matchesWildcard(name, known))) return undefined;
       if ([...prefixesOf(connections).keys()].some((prefix) => couldBeUnder(prefix, name))) return undefined;
+      const meant = [...prefixesOf(connections).keys()].find((prefix) => name.split(/[.:/]/)[0] === prefix);
+      const qualified =
+        meant && `A connection's tools are named like "${meant}__${name.slice(meant.length + 1) || "*"}".`;
       const usual = name.includes("__")
         ? "Add its server under `connections` in the host configuration."
         : `The built-in tools are ${builtInTools.join(", ")}.`;
-      return { message: `The host has no tool "${name}".`, hint: didYouMean(name, local) ?? usual };
+      return { message: `The host has no tool "${name}".`, hint: qualified ?? didYouMean(name, local) ?? usual };
     },
   };
 }
