@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { workspacePackages } from "../scripts/workspace.ts";
 import { policy, setUp } from "./cli/fixtures.ts";
 import { repository } from "./support/cli.ts";
 import { codeBlocks, projectFrom } from "./support/docs.ts";
@@ -54,4 +55,11 @@ test("every link in the manual leads to a file, and every file that the architec
   const jobs = /## Where each job is done(.*?)\n## /s.exec(read("docs/architecture.md"))[1];
   const named = [...jobs.matchAll(/`([^`]+\/src[^`]*)`/g)].map(([, path]) => join("packages", path));
   expect([...linked, ...named].filter((path) => !existsSync(join(repository, path)))).toEqual([]);
+});
+
+test("the architecture names every package", () => {
+  const page = readFileSync(join(repository, "docs/architecture.md"), "utf8");
+  const folders = workspacePackages().flatMap(({ folder }) => (/^(apps|packages)\//.test(folder) ? folder : []));
+  expect(folders).toContain("packages/engine");
+  expect(folders.filter((folder) => !page.includes(`\`${folder.replace("packages/", "")}\``))).toEqual([]);
 });
