@@ -11,6 +11,9 @@ import { needs } from "../support/services.ts";
 // pnpm's launchers set this, and through it an installed Reins would find the whole workspace.
 delete process.env.NODE_PATH;
 
+// The tests run under pnpm, whose name npm would otherwise pass on to the scripts of what it installs.
+delete process.env.npm_config_user_agent;
+
 export const run = promisify(execFile);
 export const installMs = 300_000;
 
