@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { manifest, policy } from "../cli/fixtures.ts";
 import { project, reins, start } from "../support/cli.ts";
+import { needs } from "../support/services.ts";
 
 const patiently = { timeout: 30_000, interval: 50 };
 const command = "touch begun; until [ -e go ]; do sleep 0.05; done; ls";
@@ -11,7 +12,8 @@ const files = {
   "reins.config.yaml": { policy: policy({ approval: "full-auto" }) },
   "a.yaml": manifest({ id: "wait", type: "tool", tool: "shell", input: { command } }),
 };
-const onLinux = test.runIf(process.platform === "linux");
+const hasBubblewrap = process.platform === "linux" && needs("bubblewrap", existsSync("/usr/bin/bwrap"));
+const onLinux = test.runIf(hasBubblewrap);
 
 onLinux("other commands work while one runs, and resume after its host's kill -9 leaves nothing behind", async () => {
   const cwd = project(files);
