@@ -96,6 +96,9 @@ function explainValue(issue: Issue, path: Path, root: unknown): Problem[] {
   }
   const choices = choicesOf(issue);
   const types = typesOf(issue);
+  if (typeof value === "string" && choices.includes(value)) {
+    return [error(path, `${quote(value)} is text here, and must not be.`, "Remove the quotes.")];
+  }
   if (choices.length > 0) {
     const message = `${typeof value === "string" ? quote(value) : "This value"} is not allowed here.`;
     const suggestion = typeof value === "string" ? didYouMean(value, choices) : undefined;

@@ -82,3 +82,8 @@ test.each([
   const { kind, problems } = await detectKind(fileWith(name, content));
   expect([kind, problems.length]).toEqual([expected, expected ? 0 : 1]);
 });
+
+test("a number in quotes is named as the cause", async () => {
+  const file = fileWith("p.yaml", toYaml({ ...defaultPolicy, version: "1" }));
+  expect(said(await loadPolicy(file))).toEqual(['1: "1" is text here, and must not be. Remove the quotes.']);
+});
