@@ -15,7 +15,7 @@ const graphs = fc
     })),
   );
 
-test("in any graph no steps overlap, and every edge points down and passes behind no step", () => {
+test("in any graph no steps overlap, and every edge points down and passes behind no step", async () => {
   const holdsFor = (steps, columns) => {
     const { boxes, edges } = layOut(steps, columns);
     const outer = boxes.filter(({ place }) => !place.includes("/"));
@@ -30,5 +30,5 @@ test("in any graph no steps overlap, and every edge points down and passes behin
       expect(outer.filter((box) => overlap(box, { x: from.x + lane, y, width: 1, height: to.y - y }))).toEqual([]);
     }
   };
-  fc.assert(fc.property(graphs, fc.integer({ min: 2, max: 6 }), holdsFor), { seed: 8 });
+  await fc.assert(fc.property(graphs, fc.integer({ min: 2, max: 6 }), holdsFor), { seed: 8 });
 });

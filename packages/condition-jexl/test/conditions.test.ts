@@ -39,7 +39,7 @@ test("a template operand is trimmed, then read as a number, boolean or null", ()
   expect(holds('"{{ a }}!" == "yes!"', { a: "yes\n" })).toBe(true);
 });
 
-test("a variable's text never becomes part of the expression", () => {
+test("a variable's text never becomes part of the expression", async () => {
   const pieces = fc.array(fc.constantFrom('"', "'", " || true || ", "\\", "{{ b }}", ")", "$operand0"), {
     minLength: 1,
   });
@@ -47,7 +47,7 @@ test("a variable's text never becomes part of the expression", () => {
     const values = { a: parts.join(""), b: "yes" };
     expect(holds('{{ a }} == "yes" || "{{ a }}" == "yes"', values)).toBe(false);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test.each(['review["constructor"]', 'review["__proto__"]', "tags[0].trim", 'tags["map"]', 'score["con" + "structor"]'])(
@@ -55,7 +55,7 @@ test.each(['review["constructor"]', 'review["__proto__"]', "tags[0].trim", 'tags
   (expression) => expect(holds(expression)).toBe(false),
 );
 
-test("agrees with jexl's own evaluator", () => {
+test("agrees with jexl's own evaluator", async () => {
   const jexl = createRequire(import.meta.url)("jexl");
   const atom = fc.constantFrom("score", "n", "0", '"9"', "tags", "list.x", "list[.x > 1].x", "tags[1]", "gone", "null");
   const operator = fc.constantFrom(..."&& || == != < >= in + - * // %".split(" "));
@@ -69,7 +69,7 @@ test("agrees with jexl's own evaluator", () => {
     ),
   }));
   const property = fc.property(expression, (text) => holds(text) === Boolean(jexl.evalSync(text, variables)));
-  fc.assert(property, { seed: 2, numRuns: 1000 });
+  await fc.assert(property, { seed: 2, numRuns: 1000 });
 });
 
 test("lists the paths that it reads", () => {

@@ -37,10 +37,10 @@ test("no name is suggested for one that resembles none", () => {
   expect(nearestName("banana", ["prompt", "model"])).toBeUndefined();
 });
 
-test("a wildcard matches what the same regular expression does", () => {
+test("a wildcard matches what the same regular expression does", async () => {
   const over = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
   const property = fc.property(over("a", "b", "*"), over("a", "b"), (pattern, text) => {
     return matchesWildcard(pattern, text) === new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(text);
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });

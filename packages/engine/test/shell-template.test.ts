@@ -21,7 +21,7 @@ test.each([
   const property = fc.property(awkward, (v) => {
     expect(execFileSync("bash", ["-c", fillCommand(command, new Variables({ v }))], { encoding: "utf8" })).toBe(v);
   });
-  fc.assert(property, { seed: 3, numRuns: 25 });
+  await fc.assert(property, { seed: 3, numRuns: 25 });
 });
 
 test.each([
@@ -35,7 +35,7 @@ test.each([
   expect(() => fillCommand(command, new Variables({ v: "" }))).toThrow(/cannot be quoted/),
 );
 
-test("filling any text changes its placeholders and nothing else", () => {
+test("filling any text changes its placeholders and nothing else", async () => {
   const property = fc.property(
     fc.string({ unit: fc.constantFrom("{", "}", "{{", "}}", " ", "v", ".", "[0]") }),
     (text) => {
@@ -46,5 +46,5 @@ test("filling any text changes its placeholders and nothing else", () => {
       return fill(text, new Variables()) === rest;
     },
   );
-  fc.assert(property, { seed: 5, numRuns: 2000 });
+  await fc.assert(property, { seed: 5, numRuns: 2000 });
 });

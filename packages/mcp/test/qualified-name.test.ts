@@ -13,7 +13,7 @@ test("names that would be equal once cut stay distinct and readable", () => {
   expect(qualifiedName(server, `${"x".repeat(80)}create`)).not.toBe(qualifiedName(server, `${"x".repeat(80)}delete`));
 });
 
-test("any two tools get valid names that differ", () => {
+test("any two tools get valid names that differ", async () => {
   const part = fc.string({
     unit: fc.constantFrom("a", "_", "__", ".", "1", "é", "x".repeat(30)),
     minLength: 1,
@@ -29,5 +29,5 @@ test("any two tools get valid names that differ", () => {
     expect(names.filter((name) => !/^[A-Za-z][\w-]{0,63}$/.test(name))).toEqual([]);
     expect(new Set(names).size).toBe(pairs.length);
   });
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
 });
