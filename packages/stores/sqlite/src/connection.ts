@@ -18,6 +18,8 @@ export interface Sql {
 export interface Connection {
   read<T>(work: (sql: Sql) => T): Promise<T | undefined>;
   write<T>(work: (sql: Sql) => T): Promise<T | undefined>;
+  /** One statement, which is its own transaction. Gives how many rows changed. */
+  run(text: string, ...values: SQLInputValue[]): Promise<number | undefined>;
   /** Writes, making the store first if need be. */
   create<T>(work: (sql: Sql) => T): Promise<T>;
   /** Folds the log into the file, as far as other processes allow, so that freed space goes back to the disk. */
@@ -76,6 +78,7 @@ export function lazyConnection(file: string): Connection {
   return {
     read: (work) => patiently(() => db && transact("BEGIN", work)),
     write: (work) => patiently(() => db && transact("BEGIN IMMEDIATE", work)),
+    run: (text, ...values) => patiently(() => db && sql.run(text, ...values)),
     create: (work) => patiently(() => transact("BEGIN IMMEDIATE", work)),
     shrink: () => patiently(() => db?.exec("PRAGMA wal_checkpoint(TRUNCATE)")),
     close() {

@@ -73,7 +73,7 @@ export function createDatabase(file: string): DatabaseSync {
 
 function configure(db: DatabaseSync): DatabaseSync {
   // Overwriting a short log syncs faster than growing a long one.
-  db.exec("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 4194304");
+  db.exec("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 64; PRAGMA journal_size_limit = 4194304");
   return db;
 }
 

@@ -22,8 +22,11 @@ interface RunRow extends Tenure {
 }
 
 const lastPosition = 2 ** 32 - 1;
-const length = `coalesce((SELECT max(place) FROM commits
-  WHERE place BETWEEN key << 32 AND (key << 32) + ${lastPosition}) & ${lastPosition}, 0) AS length`;
+const journalLength = `coalesce((SELECT max(place) FROM commits
+  WHERE place BETWEEN key << 32 AND (key << 32) + ${lastPosition}) & ${lastPosition}, 0)`;
+const length = `${journalLength} AS length`;
+const appendIfHeld = `INSERT INTO commits SELECT (key << 32) | ?, ? FROM runs
+  WHERE id = ? AND fence = ? AND holder = ? AND ${journalLength} = ?`;
 const selectTenure = `SELECT key, fence, holder, expires_at, ${length} FROM runs WHERE id = ?`;
 const keyOfRun = "(SELECT key FROM runs WHERE id = ?)";
 
@@ -109,7 +112,16 @@ export function sqliteStore(file: string): Store {
         return hold(sql, run, runId, claim, run.fence + 1);
       });
     },
-    append: (lease, commit) => change(lease.runId, (sql, run) => apply(sql, heldBy(lease, run), lease.runId, commit)),
+    async append(lease, commit) {
+      // Most commits hold only records, and one statement can check and append those.
+      const { position, records, blobs, state, release } = commit;
+      if (records.length > 0 && !blobs?.size && !state && !release) {
+        const { runId, fence, holder } = lease;
+        const [end, packed] = [position + records.length, packRecords(records)];
+        if (await connection.run(appendIfHeld, end, packed, runId, fence, holder, position)) return;
+      }
+      await change(lease.runId, (sql, run) => apply(sql, heldBy(lease, run), lease.runId, commit));
+    },
     renew: (lease) =>
       change(lease.runId, (sql, run) => void hold(sql, heldBy(lease, run), lease.runId, lease, lease.fence)),
     async read(runId, from = 0, limit = Infinity) {
