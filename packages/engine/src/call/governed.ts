@@ -7,7 +7,7 @@ import {
   ReinsError,
   type ToolCall,
 } from "@reins/core";
-import { digestOf } from "../journal/digest.ts";
+import { digestOf, recurringDigestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
 import { mismatch } from "../language/json-schema.ts";
@@ -151,7 +151,7 @@ async function proceed(
       decision = capDenial(run.envelopes, judged.blastRadius, used) ?? decision;
     }
     scope
-      .child(`@decision[${digestOf(decision)}]`)
+      .child(`@decision[${recurringDigestOf(decision)}]`)
       .mark({ type: "authority.decided", tool: name, ...decision, ...(Object.keys(facts).length > 0 && { facts }) });
 
     if (decision.decision === "deny")

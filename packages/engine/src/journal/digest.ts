@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { isJsonObject } from "@reins/core";
 
 export function sha256(content: string | Uint8Array): string {
   return hash("sha256", content, "hex");
@@ -7,10 +6,30 @@ export function sha256(content: string | Uint8Array): string {
 
 /** 96 bits of the SHA-256 of a value's JSON, whatever the order of its keys. */
 export function digestOf(value: unknown): string {
-  return sha256(JSON.stringify(value ?? null, sortKeys)).slice(0, 24);
+  return sha256(JSON.stringify(withSortedKeys(value ?? null))).slice(0, 24);
 }
 
-function sortKeys(_key: string, value: unknown): unknown {
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+const recurring = new Map<string, string>();
+const [longestKept, mostKept] = [1000, 100];
+
+/** The same, for a value that is likely to come again at the next step. */
+export function recurringDigestOf(value: unknown): string {
+  const json = JSON.stringify(value ?? null);
+  let digest = recurring.get(json);
+  if (digest !== undefined) return digest;
+  digest = digestOf(value);
+  if (recurring.size === mostKept) recurring.clear();
+  if (json.length <= longestKept) recurring.set(json, digest);
+  return digest;
+}
+
+/** A copy, since a replacer would take `JSON.stringify` off its fast path. */
+function withSortedKeys(given: unknown): unknown {
+  if (typeof given !== "object" || given === null) return given;
+  if (Array.isArray(given)) return given.map(withSortedKeys);
+  const value = given as Record<string, unknown>;
+  if (typeof value.toJSON === "function") return withSortedKeys(JSON.parse(JSON.stringify(value)));
+  const sorted: Record<string, unknown> = Object.hasOwn(value, "__proto__") ? Object.create(null) : {};
+  for (const key of Object.keys(value).sort()) sorted[key] = withSortedKeys(value[key]);
+  return sorted;
 }

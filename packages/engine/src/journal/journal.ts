@@ -1,11 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Commit, ReinsError, type RunState } from "@reins/core";
+import type { Commit, RunState } from "@reins/core";
 import { encode } from "./codec.ts";
 import { sha256 } from "./digest.ts";
 import { type Ledger, tally } from "./ledger.ts";
-import { deepestRecord, nestsDeeperThan } from "./nesting.ts";
+import { plainCopy } from "./plain.ts";
 import { type Body, isEvent, type JournalRecord } from "./record.ts";
-import type { Secrets } from "./secrets.ts";
+import { redaction, type Secrets } from "./secrets.ts";
 import type { Entry } from "./tree.ts";
 
 export interface JournalPorts {
@@ -45,12 +45,8 @@ export class Journal {
 
   /** Gives back the record as a later attempt would read it, so that both attempts go on from the same value. */
   append<Content extends Body>({ key, role, digest, recovery }: Head, content: Content): Entry<Content> {
-    if (nestsDeeperThan(deepestRecord, content)) {
-      throw new ReinsError("LIMIT_EXCEEDED", `A result nests more than ${deepestRecord} levels deep.`, {
-        hint: "Have its source give a flatter value, or text.",
-      });
-    }
-    const json = this.#secrets.stringify(content);
+    const copy = plainCopy(content);
+    const json = this.#secrets.stringify(copy);
     const seq = isEvent(content) ? this.ledger.seq + 1 : undefined;
     const position = this.ledger.length;
     const entry: Entry<Content> = {
@@ -60,7 +56,7 @@ export class Journal {
       recovery,
       seq,
       time: Date.now(),
-      body: JSON.parse(json),
+      body: json.includes(redaction) ? JSON.parse(json) : copy,
       position,
     };
     // Work that outlives its attempt, such as a tool that ignores its signal, is not part of the run.

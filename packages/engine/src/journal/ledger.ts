@@ -123,7 +123,8 @@ function withdraw(ledger: Ledger, key: string): boolean {
 }
 
 function addUsage({ usage: total, largestCall }: Ledger, usage: Usage): void {
-  for (const [name, amount] of Object.entries(usage) as [keyof Usage, number | undefined][]) {
+  for (const name of Object.keys(usage) as (keyof Usage)[]) {
+    const amount = usage[name];
     if (typeof amount === "number") total[name] = (total[name] ?? 0) + amount;
   }
   largestCall.totalTokens = Math.max(largestCall.totalTokens, usage.totalTokens);

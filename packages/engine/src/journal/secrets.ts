@@ -1,6 +1,8 @@
 /** Shorter values turn up in ordinary text, which replacing them would damage. */
 const shortestSecret = 8;
 
+export const redaction = "[redacted]";
+
 /** The credentials that a host knows of, so that they can be kept out of whatever is recorded or shown. */
 export interface Secrets {
   add(secret: string | undefined): void;
@@ -11,8 +13,7 @@ export interface Secrets {
 
 export function createSecrets(): Secrets {
   let known: { plain: string; escaped: string }[] = [];
-  const redact = (text: string): string =>
-    known.reduce((rest, { plain }) => rest.replaceAll(plain, "[redacted]"), text);
+  const redact = (text: string): string => known.reduce((rest, { plain }) => rest.replaceAll(plain, redaction), text);
   const redactEntry = (key: string, value: unknown): unknown => {
     if (typeof value === "string") return key === "type" ? value : redact(value);
     if (typeof value !== "object" || value === null || Array.isArray(value)) return value;

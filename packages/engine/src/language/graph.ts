@@ -66,12 +66,15 @@ function addReferences(
   except?: Set<string>,
 ): void {
   for (const { parts } of references) {
-    const [name = "", member = "*", inner = "variables"] = parts.map((part) => part.toLowerCase());
-    const ofLoop = name === loopVariable;
-    if (ofLoop && !member.startsWith("goalmet")) target.passReads.add(member);
-    if (ofLoop && ["previous", "current", "*"].includes(member) && inner === "variables")
-      target.passReads.add(everyVariable);
-    if ((!ofLoop || member === "*" || member.startsWith("goalmet")) && !except?.has(name)) target.reads.add(name);
+    const name = parts[0]?.toLowerCase() ?? "";
+    if (name === loopVariable) {
+      const [, member = "*", inner = "variables"] = parts.map((part) => part.toLowerCase());
+      const ofGoal = member.startsWith("goalmet");
+      if (!ofGoal) target.passReads.add(member);
+      if (["previous", "current", "*"].includes(member) && inner === "variables") target.passReads.add(everyVariable);
+      if (member !== "*" && !ofGoal) continue;
+    }
+    if (!except?.has(name)) target.reads.add(name);
   }
 }
 
@@ -112,17 +115,24 @@ export function createPlanner(
     if (step.type === "loop") return block(step.steps).barrier || pass(step).passReads.has(everyVariable);
     if (step.type === "sub-run") return step.manifest !== undefined && block(step.manifest.steps).barrier;
     if (step.type !== "prompt") return true;
+    if (step.mode === "code" || step.tools?.length) return true;
     const expert = step.expert !== undefined && Object.hasOwn(experts, step.expert) ? experts[step.expert] : undefined;
-    const asked = [step.tools, expert?.tools, expert?.delegates, Object.keys(expert?.skills ?? {})];
-    return step.mode === "code" || asked.some((names) => names && names.length > 0);
+    return !!expert && [expert.tools, expert.delegates, Object.keys(expert.skills)].some(({ length }) => length > 0);
   }
 
   function describe(step: Step, index: number): StepNode {
     const node: StepNode = {
-      ...{ step, index, barrier: sequential || hasEffects(step), writers: new Map(), after: [] },
-      ...{ reads: new Set(), writes: new Set(), passReads: new Set() },
+      step,
+      index,
+      barrier: sequential || hasEffects(step),
+      writers: new Map(),
+      after: [],
+      reads: new Set(),
+      writes: new Set(),
+      passReads: new Set(),
     };
-    addReferences(node, [...readBy(step.when), ...ownReferences(step)]);
+    if (step.when !== undefined) addReferences(node, readBy(step.when));
+    addReferences(node, ownReferences(step));
     if (step.outputVariable) node.writes.add(step.outputVariable.toLowerCase());
     if (step.type === "loop") {
       addAll(node.reads, pass(step).reads);
@@ -151,7 +161,7 @@ export function createPlanner(
         const writer = writers.get(name);
         if (writer) node.writers.set(name, writer);
       }
-      node.after = (node.step.after ?? []).flatMap((id) => byId.get(id) ?? []);
+      if (node.step.after) node.after = node.step.after.flatMap((id) => byId.get(id) ?? []);
       for (const name of node.writes) writers.set(name, node);
       byId.set(node.step.id, node);
       segment.push(node);

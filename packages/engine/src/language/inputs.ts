@@ -36,6 +36,7 @@ export function parseTyped(text: string, type: VariableType | undefined): Json {
 
 /** The variables that a run must be given: read before anything writes them, with no default. */
 export function requiredVariables(manifest: Manifest, planner: Planner): Variable[] {
+  if (!manifest.variables?.length) return [];
   const { reads, nodes } = planner.block(manifest.steps);
   const unwritten = new Set<string>();
   const written = new Set<string>();
@@ -46,7 +47,7 @@ export function requiredVariables(manifest: Manifest, planner: Planner): Variabl
       if (reads.has(name) && !written.has(name) && !carried?.has(name)) unwritten.add(name);
     for (const name of node.writes) written.add(name);
   }
-  return (manifest.variables ?? []).filter(
+  return manifest.variables.filter(
     ({ key, value, requiresOverride }) => requiresOverride || (value === undefined && unwritten.has(key.toLowerCase())),
   );
 }

@@ -30,15 +30,14 @@ function templateReferences(value: Json | undefined, field: FieldPath): Referenc
 export function ownReferences(step: Step): Reference[] {
   switch (step.type) {
     case "prompt":
-      return [
-        ...templateReferences(step.systemPrompt, ["systemPrompt"]),
-        ...templateReferences(step.prompt, ["prompt"]),
-        ...(step.messages ?? []).flatMap(({ content }, message) =>
+      return templateReferences(step.systemPrompt, ["systemPrompt"]).concat(
+        templateReferences(step.prompt, ["prompt"]),
+        step.messages?.flatMap(({ content }, message) =>
           content.flatMap((part, index) =>
             part.type === "text" ? templateReferences(part.text, ["messages", message, "content", index, "text"]) : [],
           ),
-        ),
-      ];
+        ) ?? [],
+      );
     case "approval":
       return templateReferences(step.prompt, ["prompt"]);
     case "webhook":

@@ -6,11 +6,12 @@ const wholePlaceholder = /^\{\{([^{}]*)\}\}$/;
 
 /** Each `{{ path }}` in a text, with where it starts and ends. */
 export function placeholdersIn(text: string): { path: string; start: number; end: number }[] {
-  return [...text.matchAll(placeholder)].map(({ 0: whole, 1: path = "", index }) => ({
-    path: path.trim(),
-    start: index,
-    end: index + whole.length,
-  }));
+  const found = [];
+  // `matchAll` would copy the expression for each text.
+  for (let match = placeholder.exec(text); match; match = placeholder.exec(text)) {
+    found.push({ path: match[1]?.trim() ?? "", start: match.index, end: placeholder.lastIndex });
+  }
+  return found;
 }
 
 export function isWholePlaceholder(text: string): boolean {

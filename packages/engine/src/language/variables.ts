@@ -16,7 +16,7 @@ export class Variables {
   }
 
   assign(values: JsonObject): void {
-    for (const [key, value] of Object.entries(values)) this.#own.set(key.toLowerCase(), { key, value });
+    for (const key of Object.keys(values)) this.#own.set(key.toLowerCase(), { key, value: values[key] as Json });
   }
 
   /** Only this layer. */
@@ -34,8 +34,8 @@ export class Variables {
 
   /** A path such as `review.notes[0]`, in any case. */
   lookup(path: string): Json | undefined {
-    const [name = "", ...rest] = splitPath(path);
-    return rest.reduce<Json | undefined>(member, this.#find(name.toLowerCase())?.value);
+    const parts = splitPath(path);
+    return parts.slice(1).reduce<Json | undefined>(member, this.#find(parts[0]?.toLowerCase() ?? "")?.value);
   }
 
   get conditionScope(): ConditionScope {
@@ -59,6 +59,7 @@ export class Variables {
 /** `a.b[0]` is `["a", "b", "0"]`. Braces around the path are optional. */
 export function splitPath(path: string): string[] {
   const trimmed = path.trim();
+  if (!/[.[{]/.test(trimmed)) return [trimmed];
   const bare = trimmed.startsWith("{{") && trimmed.endsWith("}}") ? trimmed.slice(2, -2) : trimmed;
   return bare
     .replace(/\[(\d+)\]/g, ".$1")

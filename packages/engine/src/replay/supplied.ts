@@ -1,5 +1,5 @@
 import { type Json, ReinsError, type Tool, type ToolInfo } from "@reins/core";
-import { digestOf } from "../journal/digest.ts";
+import { digestOf, recurringDigestOf } from "../journal/digest.ts";
 import type { Frame } from "../run/frame.ts";
 import type { ListedTool } from "./recording.ts";
 
@@ -10,7 +10,7 @@ import type { ListedTool } from "./recording.ts";
 export function supplied<Value>({ run, scope }: Frame, name: string, value: Value, identity: unknown = value): Value {
   const key = `@host[${name}]`;
   if (run.oracle) return (run.oracle.supplied(scope.key, key) as Value | undefined) ?? value;
-  const digest = digestOf(identity);
+  const digest = recurringDigestOf(identity);
   const first = run.root.peek(key);
   const place = first ? scope : run.root;
   if (first?.digest !== digest && !place.peek(key))
@@ -33,7 +33,7 @@ export function suppliedTools(frame: Frame, request: unknown, tools: Tool[]): To
     if (!digests.has(tool)) digests.set(tool, digestOf(listed[index]));
     return `${digests.get(tool)}${listed[index]?.offered}`;
   });
-  const recorded = supplied(frame, `tools:${digestOf(request)}`, listed, identity);
+  const recorded = supplied(frame, `tools:${recurringDigestOf(request)}`, listed, identity);
   return oracle ? recorded.map(standIn) : tools;
 }
 

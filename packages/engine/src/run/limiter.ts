@@ -10,7 +10,7 @@ export function createLimiter(size: number): Limiter {
     try {
       return await work();
     } finally {
-      const [next] = waiting;
+      const next = waiting.size > 0 ? waiting.values().next().value : undefined;
       if (next && waiting.delete(next)) next();
       else free++;
     }

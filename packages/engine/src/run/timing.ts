@@ -24,7 +24,17 @@ export function unlessAborted<Value>(signal: AbortSignal, work: Promise<Value>):
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason);
     if (signal.aborted) abort();
-    work.then(resolve, reject).finally(onAbort(signal, abort));
+    const stop = onAbort(signal, abort);
+    work.then(
+      (value) => {
+        stop();
+        resolve(value);
+      },
+      (error) => {
+        stop();
+        reject(error);
+      },
+    );
   });
 }
 

@@ -44,8 +44,9 @@ function runSegment(frame: Frame, segment: StepNode[], base: Variables): Promise
     const value =
       resolved.get(key) ??
       Promise.resolve(running.get(writer)).then((outcome) => {
-        const own = Object.entries(outcome?.written ?? {}).filter(([written]) => written.toLowerCase() === name);
-        return own.length > 0 ? Object.fromEntries(own) : valueAfter(writer.writers.get(name), name);
+        const written = outcome?.written ?? {};
+        const own = Object.keys(written).findLast((key) => key.toLowerCase() === name);
+        return own === undefined ? valueAfter(writer.writers.get(name), name) : { [own]: written[own] as Json };
       });
     resolved.set(key, value);
     return value;

@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, type PromptStep, ReinsError, type TaskResult } from "@reins/core";
-import { nestsDeeperThan } from "../journal/nesting.ts";
+import { nestsDeeperThan } from "../journal/plain.ts";
 import { mismatch } from "../language/json-schema.ts";
 
 const deepestAnswer = 100;

@@ -1,47 +1,89 @@
 import { prevailing } from "../run/halt.ts";
-import { onAbort, sharedController, unlessAborted } from "../run/timing.ts";
+import { onAbort, sharedController } from "../run/timing.ts";
 
 /** Stands between the engine and a runtime, which must never see the run stop as if it were an error. */
-export interface Boundary {
-  /** Aborts when the task cannot go on. */
-  signal: AbortSignal;
+export class Boundary {
+  readonly #outer: AbortSignal;
+  readonly #unfollow: () => void;
+  readonly #stops: unknown[] = [];
+  #controller: AbortController | undefined;
+  #closed = false;
+  #inFlight = 0;
+  /** Tells `conclude` that something has ended. */
+  #wake: (() => void) | undefined;
+
+  constructor(outer: AbortSignal) {
+    this.#outer = outer;
+    this.#unfollow = onAbort(outer, () => this.#halt(outer.reason));
+    if (outer.aborted) this.#halt(outer.reason);
+  }
+
+  /** Aborts when the task cannot go on. It is made when asked for, and the built-in loop never asks. */
+  get signal(): AbortSignal {
+    this.#controller ??= sharedController();
+    if (this.#closed) this.#controller.abort();
+    return this.#controller.signal;
+  }
+
   /** Passes on a value, or an error for which `passes` is true. Any other error stops the task, and never arrives. */
-  guard<Value>(work: () => Promise<Value>, passes?: (error: unknown) => boolean): Promise<Value>;
+  guard<Value>(work: () => Promise<Value>, passes?: (error: unknown) => boolean): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      if (!this.#closed) void this.#pass(work, passes, resolve, reject);
+    });
+  }
+
   /** The runtime's result, or what stopped it, once all the work that it began has ended. */
-  conclude<Value>(result: Promise<Value>): Promise<Value>;
-}
+  async conclude<Value>(result: Promise<Value>): Promise<Value> {
+    let ended: { value: Value } | { error: unknown } | undefined;
+    const end = (how: NonNullable<typeof ended>): void => {
+      ended = how;
+      this.#wake?.();
+    };
+    result.then(
+      (value) => end({ value }),
+      (error) => end({ error }),
+    );
+    while (!ended && !this.#closed) await this.#change();
+    // Whatever the runtime left running is ended too, and can begin nothing more.
+    if (!ended || "error" in ended || this.#inFlight > 0) this.#close();
+    while (this.#inFlight > 0) await this.#change();
+    this.#unfollow();
+    if (!ended || this.#stops.length > 0) throw prevailing(this.#stops);
+    if ("error" in ended) throw ended.error;
+    return ended.value;
+  }
 
-export function createBoundary(outer: AbortSignal): Boundary {
-  const stop = sharedController();
-  const stops: unknown[] = [];
-  const inFlight = new Set<Promise<unknown>>();
-  const halt = (error: unknown): void => {
-    stops.push(error);
-    stop.abort();
-  };
-  const follow = (): void => halt(outer.reason);
-  if (outer.aborted) follow();
-  const unfollow = onAbort(outer, follow);
+  async #pass<Value>(
+    work: () => Promise<Value>,
+    passes: ((error: unknown) => boolean) | undefined,
+    resolve: (value: Value) => void,
+    reject: (error: unknown) => void,
+  ): Promise<void> {
+    this.#inFlight++;
+    try {
+      resolve(await work());
+    } catch (error) {
+      if (!this.#outer.aborted && passes?.(error)) reject(error);
+      else this.#halt(error);
+    }
+    this.#inFlight--;
+    if (this.#closed) this.#wake?.();
+  }
 
-  return {
-    signal: stop.signal,
-    guard: (work, passes) =>
-      new Promise((resolve, reject) => {
-        if (stop.signal.aborted) return;
-        const running = (async () => work())()
-          .then(resolve, (error) => (!outer.aborted && passes?.(error) ? reject(error) : halt(error)))
-          .finally(() => inFlight.delete(running));
-        inFlight.add(running);
-      }),
-    async conclude(result) {
-      const [settled] = await Promise.allSettled([unlessAborted(stop.signal, result)]);
-      // Whatever the runtime left running is ended too, and can begin nothing more.
-      if (settled.status === "rejected" || inFlight.size > 0) stop.abort();
-      await Promise.all(inFlight);
-      unfollow();
-      if (stops.length > 0) throw prevailing(stops);
-      if (settled.status === "rejected") throw settled.reason;
-      return settled.value;
-    },
-  };
+  #change(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+    });
+  }
+
+  #halt(error: unknown): void {
+    this.#stops.push(error);
+    this.#close();
+  }
+
+  #close(): void {
+    this.#closed = true;
+    this.#controller?.abort();
+    this.#wake?.();
+  }
 }

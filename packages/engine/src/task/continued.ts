@@ -20,7 +20,7 @@ import type { Scope } from "../journal/scope.ts";
 import { costOf } from "../run/budget.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { allFinished } from "../run/halt.ts";
-import { createBoundary } from "./boundary.ts";
+import { Boundary } from "./boundary.ts";
 import { checkRequest, inlineArtifacts } from "./model-call.ts";
 import { offerOf } from "./offer.ts";
 import { withModelRetries } from "./retries.ts";
@@ -128,7 +128,7 @@ async function start(
 
   // A start that never got its seat recorded nothing, and its key is free.
   const scope = frame.scope.child(`@start[${under(frame.scope, "@start[").filter(({ slot }) => slot.intent).length}]`);
-  const boundary = createBoundary(frame.signal);
+  const boundary = new Boundary(frame.signal);
   const seat = createSeat(run.modelCalls, boundary.signal);
   const submit = createSequencer(toolset, run.services.limits.maxToolOutputBytes);
 

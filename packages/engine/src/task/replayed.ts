@@ -2,42 +2,45 @@ import { hasCode, type Message, type ReplayContext, type ReplayedRuntime, type T
 import { wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
 import { toolsetOf } from "../call/toolset.ts";
-import { digestOf } from "../journal/digest.ts";
+import { recurringDigestOf } from "../journal/digest.ts";
 import { nameOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import { supplied } from "../replay/supplied.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { allFinished } from "../run/halt.ts";
-import { createBoundary } from "./boundary.ts";
-import { callModel, inlineArtifacts } from "./model-call.ts";
+import { Boundary } from "./boundary.ts";
+import { callModel, hasArtifact, inlineArtifacts } from "./model-call.ts";
 import { countCalls, type Round, type RoundResult } from "./task.ts";
 import { resultPager } from "./tools.ts";
 
 /** Runs a deterministic runtime from its start. What the journal holds comes back at once; the rest happens now. */
 export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, round: Round): Promise<RoundResult> {
   const { services } = frame.run;
-  const found = await services.model(round.model);
-  const resolved = { ...found, contextWindow: supplied(frame, `window:${digestOf(round.model)}`, found.contextWindow) };
-  const task = { ...round.task, messages: await inlineArtifacts(frame, round.task.messages) };
-  const boundary = createBoundary(frame.signal);
+  const resolved = await services.model(round.model);
+  const contextWindow = supplied(frame, `window:${recurringDigestOf(round.model)}`, resolved.contextWindow);
+  let { task } = round;
+  if (task.messages.some(hasArtifact)) task = { ...task, messages: await inlineArtifacts(frame, task.messages) };
+  const boundary = new Boundary(frame.signal);
   const turnsBefore = round.used.turns;
   const scopeOf = (turn: number): Scope =>
     frame.scope.child(`turn[${turnsBefore + turn}]`, { turn: turnsBefore + turn });
   // One result may fill about a quarter of the window, at four bytes a token.
-  const maxOutputBytes = Math.min(services.limits.maxToolOutputBytes, resolved.contextWindow);
+  const maxOutputBytes = Math.min(services.limits.maxToolOutputBytes, contextWindow);
   let { toolset } = round;
   let pager: ToolDefinition | undefined;
   let conversation = (): Message[] => task.messages;
 
   const context: ReplayContext = {
-    signal: boundary.signal,
-    contextWindow: resolved.contextWindow,
+    get signal() {
+      return boundary.signal;
+    },
+    contextWindow,
     callModel: (turn, request, label) =>
       boundary.guard(
         async () => {
           const scope = scopeOf(turn).child(label === undefined ? "@model" : nameOf(label));
-          const tools = pager && request.tools.length > 0 ? [...request.tools, pager] : request.tools;
-          const reply = await callModel(within(frame, scope), resolved, { ...request, tools }, label === undefined);
+          const sent = pager && request.tools.length > 0 ? { ...request, tools: [...request.tools, pager] } : request;
+          const reply = await callModel(within(frame, scope), resolved, sent, label === undefined);
           round.used.turns = Math.max(round.used.turns, turnsBefore + turn);
           conversation = () => [...request.messages, reply.message];
           return reply;
@@ -72,6 +75,6 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
           .mark({ type: "context.compacted", ...summary });
       }),
   };
-  const result = await boundary.conclude((async () => runtime.run(task, context))());
-  return { ...result, messages: conversation() };
+  const { text, finishReason } = await boundary.conclude((async () => await runtime.run(task, context))());
+  return { text, finishReason, messages: conversation() };
 }

@@ -12,7 +12,7 @@ import {
   textMessage,
 } from "@reins/core";
 import { codeTool } from "../call/program.ts";
-import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
+import { type AnyTool, noTools, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Variables } from "../language/variables.ts";
@@ -89,16 +89,21 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   const { expert, step } = spec;
   const outputSchema = step?.outputSchema;
   const runtime = await services.runtime(spec.runtime);
-  const toolset = await openToolset(frame, spec);
+  const hasTools = expert !== undefined || step?.tools !== undefined || step?.mode === "code";
+  const toolset = hasTools ? await openToolset(frame, spec) : noTools;
   const started = await scope.child("@task").derive<BodyOf<"task.started">>(async () => {
     const tools = toolset.visible.map(({ name }) => name);
-    const about = { principal: definition.principal, stepId: scope.ids.stepId, expert: expert?.key };
     const project = expert !== undefined || tools.length > 0;
-    const outer = supplied(frame, `instructions:${project}`, await services.instructions({ ...about, project }));
+    const about = { principal: definition.principal, stepId: scope.ids.stepId, expert: expert?.key, project };
+    const outer = supplied(frame, `instructions:${project}`, await services.instructions(about));
     const instructions = assembleInstructions({ outer, expert, step: spec.system, outputSchema });
     return {
-      ...{ type: "task.started", runtime: spec.runtime, expert: expert?.key, messages: spec.messages },
-      ...{ instructions: instructions || undefined, tools: tools.length > 0 ? tools : undefined },
+      type: "task.started",
+      runtime: spec.runtime,
+      expert: expert?.key,
+      messages: spec.messages,
+      instructions: instructions || undefined,
+      tools: tools.length > 0 ? tools : undefined,
     };
   });
   const payer = runtime.durability === "continued" && (await services.payer(spec.runtime));
@@ -106,11 +111,15 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
 
   const offered = new Set(started.tools);
   const task: Task = {
-    ...{ id: `${digestOf([run.id, scope.key])}`, instructions: started.instructions ?? "", messages: started.messages },
-    ...{ outputSchema, maxOutputTokens: step?.maxOutputTokens, ...services.harnessModel(spec.model, spec.runtime) },
+    id: digestOf([run.id, scope.key]),
+    instructions: started.instructions ?? "",
+    messages: started.messages,
+    outputSchema,
+    maxOutputTokens: step?.maxOutputTokens,
     tools: toolset.visible.filter(({ name }) => offered.has(name)).flatMap((tool) => offer(frame, tool)),
     reasoning: lowerEffort(services.policy.model.reasoning, expert?.reasoning),
     maxTurns: Math.min(services.limits.maxTurns, expert?.maxTurns ?? Infinity),
+    ...services.harnessModel(spec.model, spec.runtime),
   };
   run.oracle?.input(scope.child("@task"), {
     ...{ model: spec.model, reasoning: expert?.reasoning, maxOutputTokens: task.maxOutputTokens },
