@@ -9,6 +9,7 @@ export function parseOptions<Schema extends z.ZodObject>(
   value: unknown,
 ): z.output<Schema> {
   const { data, error } = schema.safeParse(value ?? {}, {
+    jitless: true,
     error: ({ input }) => (input === undefined ? "This is required." : undefined),
   });
   const known = Object.keys(schema.shape);

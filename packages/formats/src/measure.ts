@@ -29,11 +29,11 @@ export function measure(root: unknown): Size & { problem?: Problem } {
       return error(path.slice(0, 6), `Values nest more than ${limits.nesting} levels deep.`, "Flatten the structure.");
     }
     ancestors.add(value);
-    for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
       path.push(key);
       if (key === "__proto__") return error(path, 'The key "__proto__" is reserved.', "Choose another name.");
       if (typeof key === "string") size.characters += key.length;
-      const problem = visit(child);
+      const problem = visit((value as Record<typeof key, unknown>)[key]);
       if (problem) return problem;
       path.pop();
     }
@@ -47,5 +47,5 @@ export function measure(root: unknown): Size & { problem?: Problem } {
 
 function isData(value: unknown): value is object {
   if (typeof value !== "object" || value === null) return false;
-  return Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(value));
+  return Array.isArray(value) || (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
 }

@@ -39,7 +39,7 @@ export function modelFor(target: Target): Model {
     async call(request, options) {
       loaded ??= await load();
       options.signal.throwIfAborted();
-      const schema = JSON.stringify(request.outputSchema ?? null);
+      const schema = request.outputSchema ? JSON.stringify(request.outputSchema) : "";
       const asked = refusedSchemas.has(schema) ? { ...request, outputSchema: undefined } : request;
       const sent = callOptions(target, asked, loaded.project(request.messages));
       try {

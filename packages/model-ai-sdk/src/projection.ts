@@ -24,7 +24,8 @@ type ResultPart = Extract<Part, { type: "tool-result" }>;
 interface Exchange {
   /** The index after its last message. */
   end: number;
-  projected: LanguageModelV4Message[];
+  /** The same among the provider's messages. */
+  projectedEnd: number;
 }
 
 /**
@@ -33,25 +34,28 @@ interface Exchange {
  * exchanges that differ from its last request are converted.
  */
 export function projection(dialect: Dialect): Projection {
-  const conversations = new WeakMap<Message, { sent: Message[]; exchanges: Exchange[] }>();
+  const conversations = new WeakMap<
+    Message,
+    { sent: Message[]; exchanges: Exchange[]; prompt: LanguageModelV4Message[] }
+  >();
   return (messages) => {
     const [first] = messages;
     if (!first) return [];
-    const { sent = [], exchanges = [] } = conversations.get(first) ?? {};
+    const { sent = [], exchanges = [], prompt = [] } = conversations.get(first) ?? {};
     const goesOn = (at: number): boolean => at < messages.length && messages[at]?.role !== "assistant";
     let same = 0;
     while (same < sent.length && sent[same] === messages[same]) same++;
     exchanges.length = exchanges.findLastIndex(({ end }) => end <= same && !goesOn(end)) + 1;
+    prompt.length = exchanges.at(-1)?.projectedEnd ?? 0;
 
     for (let start = exchanges.at(-1)?.end ?? 0, end = start + 1; start < messages.length; start = end++) {
       while (goesOn(end)) end++;
       const exchange = messages.slice(start, end);
-      exchanges.push({ end, projected: exchange.flatMap((message) => project(message, exchange, dialect)) });
+      for (const message of exchange) prompt.push(...project(message, exchange, dialect));
+      exchanges.push({ end, projectedEnd: prompt.length });
     }
-    conversations.set(first, { sent: messages.slice(), exchanges });
-    const prompt: LanguageModelV4Message[] = [];
-    for (const { projected } of exchanges) prompt.push(...projected);
-    return prompt;
+    conversations.set(first, { sent: messages.slice(), exchanges, prompt });
+    return prompt.slice();
   };
 }
 

@@ -6,6 +6,7 @@ import type {
   SharedV4ProviderMetadata,
 } from "@ai-sdk/provider";
 import {
+  callsOf,
   type FinishReason,
   finishReasonSchema,
   type Message,
@@ -144,18 +145,24 @@ function reasonOf(finish: Finish | undefined): FinishReason {
   return reason;
 }
 
-function hasCall(history: Message[], id: string): boolean {
-  for (const { role, content } of history) {
-    if (role !== "assistant") continue;
-    for (const part of content) if (part.type === "tool-call" && part.call.id === id) return true;
-  }
-  return false;
+/** By a conversation's last message, so that the next turn has only to add its own. */
+const usedIds = new WeakMap<Message, { length: number; ids: Set<string> }>();
+
+function callIdsIn(history: Message[]): Set<string> {
+  const known = history.findLast((message, index) => usedIds.get(message)?.length === index + 1);
+  const { length = 0, ids = new Set<string>() } = (known && usedIds.get(known)) ?? {};
+  if (known) usedIds.delete(known);
+  for (const message of history.slice(length)) for (const { id } of callsOf(message)) ids.add(id);
+  const last = history.at(-1);
+  if (last) usedIds.set(last, { length: history.length, ids });
+  return ids;
 }
 
 function makeIdsUnique(calls: ToolCall[], history: Message[]): void {
-  const taken = new Set<string>();
+  if (calls.length === 0) return;
+  const [earlier, taken] = [callIdsIn(history), new Set<string>()];
   for (const call of calls) {
-    if (!call.id || taken.has(call.id) || hasCall(history, call.id)) {
+    if (!call.id || taken.has(call.id) || earlier.has(call.id)) {
       call.id = `call_${crypto.randomUUID().replaceAll("-", "").slice(0, 24)}`;
     }
     taken.add(call.id);

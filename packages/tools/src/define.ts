@@ -2,6 +2,7 @@ import {
   type CallFacts,
   type Confinement,
   type Json,
+  type JsonObject,
   ReinsError,
   type Sandbox,
   type Tool,
@@ -42,10 +43,10 @@ export const pathSchema = z.string().min(1).max(4096);
 /** Gives a tool's methods typed arguments, and fills in what all built-in tools share. */
 export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
   const { name, description, realm, kind, input, timeoutMs, inspect, preview, run } = builtIn;
-  const inputSchema = jsonSchemaOf(input, "input") ?? {};
+  let inputSchema: JsonObject | undefined;
 
   function parse(value: Json): Input {
-    const result = input.safeParse(value);
+    const result = input.safeParse(value, { jitless: true });
     if (result.success) return result.data;
     throw new ReinsError("INVALID_ARGUMENTS", `Invalid arguments for ${name}: ${describeIssues(result.error.issues)}`, {
       hint: "Correct them and call the tool again.",
@@ -56,13 +57,18 @@ export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
     id: name,
     name,
     description,
-    inputSchema,
+    // Most tasks ask for only some of the tools.
+    get inputSchema() {
+      inputSchema ??= jsonSchemaOf(input, "input") ?? {};
+      return inputSchema;
+    },
     source: "builtin",
     realm,
     kind,
     risk: "low",
     irreversible: false,
     recovery: kind === "read" ? "retry" : "ask",
+    validate: async (value) => void parse(value),
     inspect: async (value) => inspect(parse(value)),
     run: async (value, context) => run(parse(value), context),
     ...(timeoutMs && { timeoutMs: (value: Json) => timeoutMs(parse(value)) }),

@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { PathRules } from "@reins/authority";
@@ -11,15 +11,17 @@ import { configNames, hasMethod, type Settings } from "./settings.ts";
 /** Resolves the symlinks in as much of a path as exists. */
 function realPath(path: string): string {
   try {
-    return realpathSync(path);
+    if (existsSync(path)) return realpathSync(path);
   } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+    // It has just gone.
   }
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
 function kindOf(path: string): "file" | "folder" | undefined {
   try {
-    return statSync(path).isDirectory() ? "folder" : "file";
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && (stats.isDirectory() ? "folder" : "file");
   } catch {
     return undefined;
   }

@@ -10,6 +10,7 @@ import {
   tierSchema,
 } from "@reins/core";
 import type { ResolvedModel, Services } from "@reins/engine";
+import { aiSdkModel, defaultModels, knownContextWindow, providerModel } from "@reins/model-ai-sdk";
 import { expand, readVariable, vendorKeys } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
 import { installedHarnesses } from "./runtimes.ts";
@@ -75,11 +76,11 @@ export function createModels(settings: Settings): Pick<Services, "model" | "harn
     return id === undefined || seen.includes(name) ? name : idOf(id, [...seen, name]);
   }
 
-  async function byKeyAlone(tier: Tier): Promise<ModelProfile> {
+  function byKeyAlone(tier: Tier): ModelProfile {
     const vendor = (Object.keys(vendorKeys) as Vendor[]).find((name) =>
       process.env[config.providers?.[name]?.apiKeyEnv ?? vendorKeys[name]]?.trim(),
     );
-    if (vendor) return { id: `${vendor}/${(await import("@reins/model-ai-sdk")).defaultModels[vendor][tier]}` };
+    if (vendor) return { id: `${vendor}/${defaultModels[vendor][tier]}` };
     const harnesses = installedHarnesses().map((name) => `--runtime ${name}`);
     const instead = harnesses.length > 0 ? ` Or use a harness that is installed here: ${harnesses.join(", ")}.` : "";
     throw new ReinsError("INVALID_INPUT", "No model is configured.", {
@@ -91,7 +92,7 @@ export function createModels(settings: Settings): Pick<Services, "model" | "harn
     const general = isTier(wanted) || wanted === "default";
     const name = general ? standIn(wanted) : profiles.has(wanted) ? wanted : undefined;
     let profile = name === undefined ? undefined : profiles.get(name);
-    profile ??= general ? await byKeyAlone(isTier(wanted) ? wanted : policy.model.class) : undefined;
+    profile ??= general ? byKeyAlone(isTier(wanted) ? wanted : policy.model.class) : undefined;
     profile ??= [...profiles.values()].find(({ id }) => id === wanted) ?? { id: wanted };
     const given: unknown = name === undefined ? undefined : options.models?.[name];
     const object = isModelObject(given) ? given : (given as { model?: unknown } | undefined)?.model;
@@ -100,7 +101,6 @@ export function createModels(settings: Settings): Pick<Services, "model" | "harn
       const target = await resolveName(id, [...seen, id]);
       return { ...target, ...rest, contextWindow: contextWindow ?? target.contextWindow };
     }
-    const { aiSdkModel, providerModel, knownContextWindow } = await import("@reins/model-ai-sdk");
     const [provider = "", ...modelId] = id.split("/");
     if (!object && modelId.join("/") === "") {
       throw new ReinsError("INVALID_INPUT", `The host has no model "${id}".`, {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { builtInRuntimes, ReinsError, type Runtime, type RuntimeFactory, type RuntimeStatus } from "@reins/core";
+import { nativeRuntime } from "@reins/runtime-native";
 import { expand } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
 import { providerOf } from "./models.ts";
@@ -39,9 +40,8 @@ export function createRuntimes(settings: Settings): Runtimes {
         hint: `Name its package in the host configuration: runtimes: { "${name}": { package: … } }`,
       });
     }
-    const adapter = await (from === "@reins/runtime-native"
-      ? import("@reins/runtime-native")
-      : importPackage(from, baseDir));
+    if (from === "@reins/runtime-native") return nativeRuntime;
+    const adapter = await importPackage(from, baseDir);
     if (typeof adapter.default === "function") return adapter.default as RuntimeFactory;
     throw new ReinsError("INVALID_INPUT", `${from} is not a runtime: its default export is not a function.`);
   }

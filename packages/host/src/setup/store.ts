@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import { ReinsError, type Store } from "@reins/core";
+import { sqliteStore } from "@reins/store-sqlite";
 import { expand } from "./environment.ts";
 import { importPackage } from "./packages.ts";
 import type { Settings } from "./settings.ts";
@@ -38,7 +39,7 @@ export async function openStore({ config, options, baseDir }: Settings): Promise
   if (scheme === "sqlite" && rest) {
     const files = ["", "-wal", "-shm", "-journal"].map((suffix) => path + suffix);
     const paths = basename(dirname(path)) === ".reins" ? [dirname(path)] : files;
-    return opened((await import("@reins/store-sqlite")).sqliteStore(path), path, "machine", paths);
+    return opened(sqliteStore(path), path, "machine", paths);
   }
   if (scheme === "postgres" || scheme === "postgresql") {
     const { postgresStore } = await importPackage("@reins/store-postgres", baseDir);

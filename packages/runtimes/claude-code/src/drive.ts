@@ -85,7 +85,7 @@ export async function drive(session: Session): Promise<TaskResult> {
 
   const bridge = toolBridge({
     tools: () => task.tools.map((tool) => ({ ...tool, _meta: { "anthropic/maxResultSizeChars": 500_000 } })),
-    call: (name, input, meta) => session.call(name, input, z.string().safeParse(meta["claudecode/toolUseId"]).data),
+    call: (name, input, meta) => session.call(name, input, idIn(meta)),
   });
   async function control({ request_id, request }: z.infer<typeof controlSchema>): Promise<void> {
     const response =
@@ -124,6 +124,10 @@ export async function drive(session: Session): Promise<TaskResult> {
     }
   }
   throw await child.failure();
+}
+
+function idIn({ "claudecode/toolUseId": id }: JsonObject): string | undefined {
+  return typeof id === "string" ? id : undefined;
 }
 
 function environment({ home, task, options: { provider } }: Session): Environment {
