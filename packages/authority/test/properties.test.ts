@@ -38,7 +38,7 @@ const calls = fc.oneof(
 );
 const rule = (decision) => fc.record({ tool: one("*", "shell", "orders.*"), decision });
 
-test("narrowing never widens a verdict or a constraint", () => {
+test("narrowing never widens a verdict or a constraint", async () => {
   const decision = fc.record({
     decision: one("allow", "ask", "deny"),
     constraints: fc.record(
@@ -46,7 +46,7 @@ test("narrowing never widens a verdict or a constraint", () => {
       { requiredKeys: [] },
     ),
   });
-  check(decision, decision, (a, b) => {
+  await check(decision, decision, (a, b) => {
     const both = narrow(a, b);
     expect(rank(both)).toBe(Math.max(rank(a), rank(b)));
     if (both.decision === "deny") return;
@@ -57,13 +57,13 @@ test("narrowing never widens a verdict or a constraint", () => {
   });
 });
 
-test("a stricter policy, a further restricting rule or a principal's envelope never allows more", () => {
+test("a stricter policy, a further restricting rule or a principal's envelope never allows more", async () => {
   const base = fc.record({
     approval: one(...modes),
     rules: fc.array(rule(one("allow", "ask", "deny")), { maxLength: 2 }),
   });
   const envelope = fc.record({ maxRisk: risk, realms: one([], ["billing"]) }, { requiredKeys: [] });
-  check(base, calls, pattern, rule(one("ask", "deny")), envelope, (settings, call, closed, extra, own) => {
+  await check(base, calls, pattern, rule(one("ask", "deny")), envelope, (settings, call, closed, extra, own) => {
     const judge = (change, proposed = call) =>
       rank(authority({ network_access: true, ...settings, ...change }).decide(proposed));
     const changes = [
@@ -79,29 +79,35 @@ test("a stricter policy, a further restricting rule or a principal's envelope ne
   });
 });
 
-test("wrapping a command never makes it more allowed", () => {
-  check(one(...modes), simple, prefix, fc.array(wrapper, { maxLength: 4 }), (approval, command, before, wrappers) => {
-    const { decide } = authority({ approval, ask });
-    const wrapped = wrappers.reduce((inner, wrap) => wrap(inner), before + command);
-    expect(rank(decide(shell(wrapped)))).toBeGreaterThanOrEqual(rank(decide(shell(command))));
-  });
+test("wrapping a command never makes it more allowed", async () => {
+  await check(
+    one(...modes),
+    simple,
+    prefix,
+    fc.array(wrapper, { maxLength: 4 }),
+    (approval, command, before, wrappers) => {
+      const { decide } = authority({ approval, ask });
+      const wrapped = wrappers.reduce((inner, wrap) => wrap(inner), before + command);
+      expect(rank(decide(shell(wrapped)))).toBeGreaterThanOrEqual(rank(decide(shell(command))));
+    },
+  );
 });
 
-test("any text can be judged as a command, a pattern or a path", () => {
+test("any text can be judged as a command, a pattern or a path", async () => {
   const piece = one(..."'\"`\\(){}[]<>|&;#*!~/- \n", "$", "$(", "<<", "sh -c ", "env ", "xargs ", "rm", "case ");
   const text = joined(fc.oneof({ arbitrary: piece, weight: 5 }, fc.string({ unit: "binary", maxLength: 2 })), "", 25);
-  check(text, text, (a, b) => {
+  await check(text, text, (a, b) => {
     const { decide } = authority({ ask: [b, ...ask], protect: [b] });
     expect([decide(shell(a)).rule, decide(file("write", a)).rule]).not.toContain("authority");
   });
 });
 
-test("the search that finds files for a sandbox closes exactly what a direct read is denied", () => {
+test("the search that finds files for a sandbox closes exactly what a direct read is denied", async () => {
   const patterns = fc.array(
     pattern.chain((text) => one(text, text, `!${text}`)),
     { maxLength: 3 },
   );
-  check(patterns, path, (protectedPaths, where) => {
+  await check(patterns, path, (protectedPaths, where) => {
     const rules = pathRules({ ...confinement, protectedPaths });
     const names = `${confinement.workspace}/${where}`.split("/").slice(1);
     const found = names.some((entry, at) =>

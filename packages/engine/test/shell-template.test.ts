@@ -17,7 +17,7 @@ test.each([
   `printf %s "$(printf %s "{{ v }}")"`,
   "# it's a comment\n(printf %s {{ v }})",
   ": \\' \"'\"; printf %s {{ v }}",
-])("a real shell reads any value in %j as that text", (command) => {
+])("a real shell reads any value in %j as that text", async (command) => {
   const property = fc.property(awkward, (v) => {
     expect(execFileSync("bash", ["-c", fillCommand(command, new Variables({ v }))], { encoding: "utf8" })).toBe(v);
   });
