@@ -61,7 +61,7 @@ export interface JournalRecord<Content extends Body = Body> {
   key: string;
   /** An intent says that the effect began, and a result that it ended. Without a role, the record only informs. */
   role?: "intent" | "result";
-  /** Of the effect's input. */
+  /** Of what a later attempt must find the same, such as a call's tool and arguments. */
   digest?: string;
   /** On an intent: what to do if no result follows. */
   recovery?: Recovery;

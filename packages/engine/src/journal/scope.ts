@@ -1,7 +1,6 @@
 import { type Json, type Recovery, ReinsError } from "@reins/core";
 import type { Oracle } from "../replay/oracle.ts";
 import { Halt } from "../run/halt.ts";
-import { digestOf } from "./digest.ts";
 import type { Journal } from "./journal.ts";
 import { type Body, type BodyOf, type Ids, isEvent, pathOf } from "./record.ts";
 import { childOf, type Entry, place, type Slot } from "./tree.ts";
@@ -49,9 +48,9 @@ export class Scope {
    * The one primitive. If the journal holds a result for this key, that is the result; otherwise `run` runs, and
    * what it returns is appended. What it throws is not recorded. A replay never runs it, and recalls its result.
    */
-  effect<Content extends Body>(run: () => Content | Promise<Content>, input?: unknown): Promise<Content> {
+  effect<Content extends Body>(run: () => Content | Promise<Content>): Promise<Content> {
     const { oracle } = this.#source;
-    return this.#once(oracle ? () => oracle.recall(this, run) as Promise<Content> : run, input);
+    return this.#once(oracle ? () => oracle.recall(this, run) as Promise<Content> : run);
   }
 
   /** An effect that reaches outside only through further effects, so that a replay can run it again and compare. */
@@ -60,11 +59,10 @@ export class Scope {
     return this.#once(oracle ? () => oracle.derive(this, run) as Promise<Content> : run);
   }
 
-  async #once<Content extends Body>(run: () => Content | Promise<Content>, input?: unknown): Promise<Content> {
+  async #once<Content extends Body>(run: () => Content | Promise<Content>): Promise<Content> {
     const recorded = this.slot.result as Entry<Content> | undefined;
     if (recorded) return (recorded.blobs ? await this.#source.hydrate(recorded) : recorded).body;
-    const digest = input === undefined ? undefined : digestOf(input);
-    return this.#record("result", await run(), { digest });
+    return this.#record("result", await run(), {});
   }
 
   /** An effect whose result is plain data and no event. */

@@ -3,6 +3,8 @@ import { type ConditionScope, isJsonObject, type Json, type JsonObject } from "@
 /** What a loop with a goal writes, and what the pass in progress adds to. */
 export const loopVariable = "loop";
 
+export type Assignment = [name: string, value: Json];
+
 /** A layer of variables over another. Names that differ only in case are the same variable. */
 export class Variables {
   readonly #own = new Map<string, { key: string; value: Json }>();
@@ -16,7 +18,11 @@ export class Variables {
   }
 
   assign(values: JsonObject): void {
-    for (const key of Object.keys(values)) this.#own.set(key.toLowerCase(), { key, value: values[key] as Json });
+    for (const assignment of Object.entries(values)) this.set(assignment);
+  }
+
+  set([key, value]: Assignment): void {
+    this.#own.set(key.toLowerCase(), { key, value });
   }
 
   /** Only this layer. */

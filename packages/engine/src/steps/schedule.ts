@@ -1,6 +1,6 @@
-import type { Json, JsonObject, Step } from "@reins/core";
+import type { Json, Step } from "@reins/core";
 import type { StepNode } from "../language/graph.ts";
-import { Variables } from "../language/variables.ts";
+import { type Assignment, Variables } from "../language/variables.ts";
 import type { Frame } from "../run/frame.ts";
 import { allFinished, isSuspension, suspend } from "../run/halt.ts";
 import { runStep } from "./step.ts";
@@ -8,7 +8,7 @@ import { runStep } from "./step.ts";
 /** What a step gave. A skipped step has no `output`. */
 export interface Outcome {
   output?: Json;
-  written: JsonObject;
+  written: Assignment[];
 }
 
 /** Stands for a step that was not started. What stopped it comes earlier in manifest order, so that is reported. */
@@ -24,7 +24,7 @@ export async function runBlock(frame: Frame, steps: Step[], variables: Variables
         ? [await runStep(frame, only.step, variables)]
         : await runSegment(frame, segment, variables);
     for (const outcome of finished) {
-      variables.assign(outcome.written);
+      for (const assignment of outcome.written) variables.set(assignment);
       outcomes.push(outcome);
     }
   }
@@ -34,27 +34,30 @@ export async function runBlock(frame: Frame, steps: Step[], variables: Variables
 /** Each step starts the moment the variables that it reads are ready. */
 function runSegment(frame: Frame, segment: StepNode[], base: Variables): Promise<Outcome[]> {
   const running = new Map<StepNode, Promise<Outcome>>();
-  const resolved = new Map<string, Promise<JsonObject>>();
+  const resolved = new Map<string, Promise<Assignment | undefined>>();
   let firstFailure = Infinity;
 
   /** A variable as it stands after a step: that step's value or, if it wrote none, the nearest earlier one. */
-  function valueAfter(writer: StepNode | undefined, name: string): Promise<JsonObject> {
-    if (!writer) return Promise.resolve({});
+  function valueAfter(writer: StepNode | undefined, name: string): Promise<Assignment | undefined> | undefined {
+    if (!writer) return undefined;
     const key = `${writer.index}/${name}`;
     const value =
       resolved.get(key) ??
-      Promise.resolve(running.get(writer)).then((outcome) => {
-        const written = outcome?.written ?? {};
-        const own = Object.keys(written).findLast((key) => key.toLowerCase() === name);
-        return own === undefined ? valueAfter(writer.writers.get(name), name) : { [own]: written[own] as Json };
-      });
+      Promise.resolve(running.get(writer)).then(
+        (outcome) =>
+          outcome?.written.findLast(([written]) => written.toLowerCase() === name) ??
+          valueAfter(writer.writers.get(name), name),
+      );
     resolved.set(key, value);
     return value;
   }
 
   async function start(node: StepNode): Promise<Outcome> {
     const inputs = new Variables({}, base);
-    for (const name of node.reads) inputs.assign(await valueAfter(node.writers.get(name), name));
+    for (const name of node.reads) {
+      const assignment = await valueAfter(node.writers.get(name), name);
+      if (assignment) inputs.set(assignment);
+    }
     for (const earlier of node.after) await running.get(earlier);
     try {
       return await runStep({ ...frame, doomed: () => firstFailure < node.index || frame.doomed() }, node.step, inputs);

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
+import { type Json, ReinsError, type Step } from "@reins/core";
 import { type BodyOf, nameOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Variables } from "../language/variables.ts";
@@ -47,10 +47,10 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
   const end = await scope.derive<StepEnd>(waits ? live : () => run.slots(live));
   if (topLevel && !endedBefore) scope.note({ type: "checkpoint.saved" });
 
-  if (end.type === "step.skipped") return { written: {} };
+  if (end.type === "step.skipped") return { written: [] };
   const output = end.type === "step.failed" ? failureOutput(end.error) : end.output;
-  const written: JsonObject = { ...(end.type === "step.completed" && end.variables) };
-  if (step.outputVariable) written[step.outputVariable] = output;
+  const written = end.type === "step.completed" && end.variables ? Object.entries(end.variables) : [];
+  if (step.outputVariable) written.push([step.outputVariable, output]);
   return { output, written };
 }
 

@@ -124,7 +124,7 @@ export async function callModel(
         if (!hasCode(error, "CONTEXT_OVERFLOW")) throw error;
         return { type: "value", value: errorInfo(error, "CONTEXT_OVERFLOW") };
       }
-    }, [request.messages.length, request.messages.at(-1)]);
+    });
     if (body.type === "value") throw errorFrom(body.value as ErrorInfo);
     return { message: body.message, finishReason: body.finishReason, usage: body.usage };
   } finally {

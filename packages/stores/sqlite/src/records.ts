@@ -18,9 +18,9 @@ export function packRecords(records: string[]): Uint8Array {
 
 /** A step's output recurs within its commit, so the fastest level saves most of it. */
 function compressed(text: Buffer): Buffer {
-  // The window is cleared for each commit, so it is no larger than the text needs.
+  // The compressor's memory is set up for each commit, so it is no larger than the text needs.
   const windowBits = Math.min(Math.ceil(Math.log2(text.length)), 15);
-  return deflateRawSync(text, { level: 1, chunkSize, windowBits });
+  return deflateRawSync(text, { level: 1, chunkSize, windowBits, memLevel: windowBits - 7 });
 }
 
 /** DEFLATE's form for bytes left as they are (RFC 1951, 3.2.4): "last block", the length, and its complement. */
