@@ -26,6 +26,9 @@ export function slowPrompt(ms, ...inputs) {
   return `Wait ${ms} ms. ${inputs.join(" ")}`;
 }
 
+// Node loads web streams at their first use. The model needs them, so they load with it, as with any real provider.
+new ReadableStream();
+
 const usage = { inputTokens: { total: 10 }, outputTokens: { total: 10 } };
 
 /** Asks for one page a turn. Its last answer counts the pages that are in its prompt, intact and in order. */
