@@ -172,12 +172,4 @@ describe.runIf(hasHarnesses)("what only some harnesses report", () => {
 
     expect(await runtime.run(task(), engine().context)).toEqual({ text: "Chapter one", finishReason: "length" });
   });
-
-  test("Claude Code passes on how long the provider asked it to wait", async () => {
-    const { runtime } = await scripted("claude-code", [{ status: 429, headers: { "retry-after": "20" } }]);
-
-    const error = await runtime.run(task(), engine().context).catch((thrown) => thrown);
-
-    expect(error.retry.afterMs).toBeGreaterThanOrEqual(20_000);
-  });
 });

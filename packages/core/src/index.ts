@@ -10,6 +10,7 @@ export type * from "./contracts/telemetry.ts";
 export type * from "./contracts/tool.ts";
 export * from "./error.ts";
 export * from "./names.ts";
+export { retryAfterMs } from "./retry-after.ts";
 export * from "./schemas/action.ts";
 export * from "./schemas/authority.ts";
 export { durationSchema, waitSchema } from "./schemas/duration.ts";

@@ -36,7 +36,8 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
   if (pid !== undefined) scratch.adopt(pid);
   let errorText = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    errorText = (errorText + text).slice(-keptErrorText);
+    errorText += text;
+    if (errorText.length > keptErrorText) errorText = errorText.slice(-keptErrorText).replace(/^.*\n/, "");
   });
   // A harness that exits early closes its input; `failure` reports that.
   child.stdin.on("error", () => {});
@@ -67,7 +68,8 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
 
   async function failure(): Promise<ReinsError> {
     const [{ how }] = await Promise.all([exited, errorsRead]);
-    const lastWords = errorText.split("\n").filter((line) => line.trim() && !/^\s+at /.test(line));
+    // A debug log may quote a response's headers.
+    const lastWords = errorText.split("\n").filter((line) => line.trim() && !/^\s+at |DEBUG\b/.test(line));
     return new ReinsError("HARNESS_FAILED", `${title} ${how} before it answered. ${lastWords.slice(-4).join(" ")}`, {
       hint: "Run `reins doctor`, and check that the program works by itself.",
       // Something outside ended it, such as a lack of memory.

@@ -1,5 +1,4 @@
-import { ReinsError } from "@reins/core";
-import { retryAfterMs } from "./retry-after.ts";
+import { ReinsError, retryAfterMs } from "@reins/core";
 import type { Target } from "./target.ts";
 
 /** Something that went wrong after the provider had accepted the request. */

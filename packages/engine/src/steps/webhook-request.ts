@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { type Json, messageOf, ReinsError } from "@reins/core";
+import { type Json, messageOf, ReinsError, retryAfterMs } from "@reins/core";
 import { withDeadline } from "../run/timing.ts";
 
 export const largestBody = 1024 * 1024;
@@ -47,7 +47,7 @@ export async function send(request: WebhookRequest, secret: string | undefined, 
   if (!response.ok) {
     throw new ReinsError("WEBHOOK_FAILED", `${target} answered ${status}${text ? `: ${text.slice(0, 300)}` : "."}`, {
       hint: status >= 300 && status < 400 ? "Redirects are not followed. Use the final URL." : undefined,
-      retry: worthRetrying.has(status) ? { afterMs: retryAfter(response.headers.get("retry-after")) } : undefined,
+      retry: worthRetrying.has(status) ? { afterMs: retryAfterMs(Object.fromEntries(response.headers)) } : undefined,
     });
   }
   if (!whole) throw new ReinsError("LIMIT_EXCEEDED", `${target} answered with more than 1 MiB.`);
@@ -71,10 +71,4 @@ async function readBounded({ body }: Response): Promise<{ text: string; whole: b
     if (size > largestBody) break;
   }
   return { text: new TextDecoder().decode(Buffer.concat(chunks)), whole: size <= largestBody };
-}
-
-function retryAfter(header: string | null): number | undefined {
-  if (!header) return undefined;
-  const ms = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Environment, Session } from "@reins/harness-kit";
 import { z } from "zod";
 import { title } from "./models.ts";
+import { headerLogging } from "./waits.ts";
 
 const catalogSchema = z.object({
   models: z.array(
@@ -26,7 +27,8 @@ const featuresOff = [
 /** Writes a private Codex home with every tool of its own off. Gives the environment and the reasoning effort. */
 export async function configure(session: Session): Promise<{ env: Environment; effort: string }> {
   const { model, task } = session;
-  const env = { CODEX_HOME: join(session.home, ".codex") };
+  const logging = `${session.options.env?.RUST_LOG ?? "error"},${headerLogging}`;
+  const env = { CODEX_HOME: join(session.home, ".codex"), RUST_LOG: logging };
   await session.write(".codex/config.toml", "");
   const bundled = await session.start(["debug", "models", "--bundled"], env).output();
   const models = catalogSchema.parse(JSON.parse(bundled)).models.map((entry) => ({ ...entry, ...directToolsOnly }));

@@ -1,9 +1,10 @@
-import { isJsonObject, jsonSchema, ReinsError, type TaskResult } from "@reins/core";
+import { isJsonObject, type Json, jsonSchema, ReinsError, type TaskResult } from "@reins/core";
 import { modelError, resultContent, type Session, transcriptOf, ungovernedError } from "@reins/harness-kit";
 import { z } from "zod";
 import { configure } from "./configure.ts";
 import { dataUrl, itemsOf } from "./history.ts";
 import { title } from "./models.ts";
+import { askedWaitMs } from "./waits.ts";
 
 const callSchema = z.object({ callId: z.string(), tool: z.string(), arguments: jsonSchema });
 const threadSchema = z.object({ thread: z.object({ id: z.string() }) });
@@ -103,18 +104,20 @@ export async function drive(session: Session): Promise<TaskResult> {
         session.replied(model, noUsage);
         return session.answer(cutBy === "content_filter" ? "content-filter" : "length");
       }
-      throw turnError(turn.error ?? { message: `The turn was ${turn.status}.` });
+      const { message, codexErrorInfo } = turn.error ?? { message: `The turn was ${turn.status}.` };
+      await child.stop();
+      const afterMs = askedWaitMs(message, await child.diagnostics());
+      throw modelError(title, { message, status: statusOf(message, codexErrorInfo), afterMs });
     }
   }
   throw await child.failure();
 }
 
-function turnError({ message, codexErrorInfo: info }: z.infer<typeof failureSchema>): ReinsError {
+function statusOf(message: string, info: Json | undefined): number | undefined {
   if (isJsonObject(info)) {
-    const detail = z.object({ httpStatusCode: z.number() }).safeParse(Object.values(info)[0]).data;
-    return modelError(title, { message, status: detail?.httpStatusCode });
+    return z.object({ httpStatusCode: z.number() }).safeParse(Object.values(info)[0]).data?.httpStatusCode;
   }
-  if (/^stream disconnected/.test(message)) return modelError(title, { message });
+  if (/^stream disconnected/.test(message)) return undefined;
   const stated = /status:? (\d{3})/.exec(message)?.[1];
-  return modelError(title, { message, status: stated ? Number(stated) : (statuses[String(info)] ?? 400) });
+  return stated ? Number(stated) : (statuses[String(info)] ?? 400);
 }

@@ -62,9 +62,15 @@ export async function drive(session: Session): Promise<TaskResult> {
       const { status, error } = resultSchema.parse(message);
       await reportReplies();
       if (status === "success") return session.answer();
-      // Only its log has the HTTP status.
-      const code = /\b(?:status|code)"?:? ?(\d{3})\b/.exec(await child.diagnostics())?.[1];
-      throw modelError(title, { message: error?.message ?? problem, status: code ? Number(code) : undefined });
+      // Only its log has the HTTP status, and the wait that Google asks for.
+      const log = await child.diagnostics();
+      const code = /\b(?:status|code)"?:? ?(\d{3})\b/.exec(log)?.[1];
+      const wait = /^ +retryDelayMs: ([\d.]+)/m.exec(log)?.[1];
+      throw modelError(title, {
+        message: error?.message ?? problem,
+        status: code ? Number(code) : undefined,
+        afterMs: wait ? Math.ceil(Number(wait)) : undefined,
+      });
     }
   }
   throw await child.failure();

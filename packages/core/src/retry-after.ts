@@ -1,7 +1,7 @@
 const decimal = /^\d+(\.\d+)?$/;
 
-/** The wait that a provider asks for: in `retry-after-ms`, in `Retry-After`, or in the RetryInfo of Google's body. */
-export function retryAfterMs(headers: Record<string, string | undefined>, body: string): number | undefined {
+/** The wait that a server asks for: in `retry-after-ms`, in `Retry-After`, or in the RetryInfo of Google's body. */
+export function retryAfterMs(headers: Record<string, string | undefined>, body = ""): number | undefined {
   const { "retry-after-ms": milliseconds = "", "retry-after": after = "" } = headers;
   if (decimal.test(milliseconds)) return Math.ceil(Number(milliseconds));
   if (decimal.test(after)) return Math.ceil(Number(after) * 1000);

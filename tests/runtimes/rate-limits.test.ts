@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { deadEnd, engine, type HarnessName, hasHarnesses, runtimeOf, task } from "./support.ts";
+
+const threeDays = 3 * 86_400;
+const later = (seconds: number) => new Date(Date.now() + seconds * 1000);
+
+const header = (value: string) => ({ headers: { "retry-after": value }, error: { message: "Slow down." } });
+const usageLimit = (seconds: number) => ({
+  error: { type: "usage_limit_reached", resets_at: Math.ceil(later(seconds).getTime() / 1000) },
+});
+const retryInfo = (seconds: number) => ({
+  error: {
+    ...{ code: 429, message: "Slow down.", status: "RESOURCE_EXHAUSTED" },
+    details: [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${seconds}s` }],
+  },
+});
+
+async function refusedWith(name: HarnessName, refusal: () => { headers?: object; error: object }) {
+  const server = createServer((request, response) => {
+    const { headers, error } = refusal();
+    request.resume();
+    response.writeHead(429, { "content-type": "application/json", ...headers }).end(JSON.stringify({ error }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const provider = { type: "openai-compatible", baseUrl, apiKey: "key-of-the-test" } as const;
+  const runtime = runtimeOf(name, { provider, env: (await deadEnd()).env });
+  return runtime.run(task(), engine().context).catch((thrown) => thrown);
+}
+
+test.runIf(hasHarnesses).each([
+  ["claude-code", "Retry-After in seconds", 20, () => header("20")],
+  ["codex", "Retry-After in seconds", 20, () => header("20")],
+  ["codex", "Retry-After as a date", 600, () => header(later(601).toUTCString())],
+  ["codex", "a usage limit that ends soon", 300, () => usageLimit(300)],
+  ["codex", "a usage limit of three days", threeDays, () => usageLimit(threeDays)],
+  ["gemini", "RetryInfo", 20, () => retryInfo(20)],
+  ["gemini", "RetryInfo of three days", threeDays, () => retryInfo(threeDays)],
+] as const)("%s passes on the wait of %s", async (name, _form, seconds, refusal) => {
+  const started = Date.now();
+  const { code, retry } = await refusedWith(name, refusal);
+
+  expect(code).toBe("RATE_LIMITED");
+  expect(Date.now() + retry.afterMs).toBeGreaterThanOrEqual(started + seconds * 1000);
+  expect(retry.afterMs).toBeLessThanOrEqual((seconds + 62) * 1000);
+});
