@@ -1,6 +1,8 @@
+import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import {
   approvalSchema,
+  isJsonObject,
   messageOf,
   ReinsError,
   runIdSchema,
@@ -29,27 +31,32 @@ const lineSchema = z.union([
   z.object({ record: z.looseObject({ key: z.string(), time: z.number(), body: z.looseObject({ type: z.string() }) }) }),
   z.object({ blob: z.string(), base64: z.string() }),
   z.object({ inbox: z.string(), message: z.string() }),
-  z.object({ end: z.int() }),
+  z.object({ end: z.int(), sha256: z.string().optional() }),
 ]);
 
-/** JSON lines: a header, the records, the blobs that they name, the inbox, and a last line that counts the records. */
+/** JSON lines: a header, the records, the blobs that they name, the inbox, and a last line that counts the records and sums all the others. */
 export async function* exportRun(
   store: Store,
   { id, name, tenant, createdAt, state, length }: StoredRun,
 ): AsyncGenerator<string> {
-  const line = (value: unknown): string => `${JSON.stringify(value)}\n`;
+  const sum = createHash("sha256");
+  const line = (value: unknown): string => {
+    const text = JSON.stringify(value);
+    sum.update(text);
+    return `${text}\n`;
+  };
   yield line({ reins: "run", format: journalFormat, run: { id, name, tenant, createdAt }, state });
   const hashes = new Set<string>();
   for (let from = 0; from < length; from += pageSize) {
     for (const text of await store.read(id, from, Math.min(pageSize, length - from))) {
       for (const hash of blobsOf(id, text)) hashes.add(hash);
-      yield `{"record":${text}}\n`;
+      yield line({ record: decode(id, text) });
     }
   }
   for (const hash of hashes)
     yield line({ blob: hash, base64: Buffer.from(await readBlob(store, id, hash)).toString("base64") });
   for (const [key, message] of await store.inbox(id)) yield line({ inbox: key, message });
-  yield line({ end: length });
+  yield `${JSON.stringify({ end: length, sha256: sum.digest("hex") })}\n`;
 }
 
 function blobsOf(runId: string, text: string): string[] {
@@ -76,6 +83,8 @@ async function* linesOf(file: string): AsyncGenerator<string> {
 export async function importRun(store: Store, file: string, tenant: string | undefined): Promise<string> {
   let header: z.infer<typeof headerSchema> | undefined;
   const [records, blobs, inbox] = [[] as string[], new Map<string, Uint8Array>(), new Map<string, string>()];
+  const sum = createHash("sha256");
+  let claimed: string | undefined;
   let [lineNumber, end] = [0, -1];
   const refuse = (why: string): ReinsError =>
     new ReinsError("INVALID_INPUT", `${file}${lineNumber ? `:${lineNumber}` : ""}: ${why}`, {
@@ -86,6 +95,7 @@ export async function importRun(store: Store, file: string, tenant: string | und
       lineNumber++;
       if (text.trim() === "") continue;
       const value: unknown = JSON.parse(text);
+      if (!isJsonObject(value) || !("end" in value)) sum.update(JSON.stringify(value));
       if (!header) {
         header = headerSchema.parse(value);
         if (header.format > journalFormat)
@@ -96,7 +106,7 @@ export async function importRun(store: Store, file: string, tenant: string | und
       // Not zod's copy, which has its keys in another order.
       if ("record" in line) records.push(JSON.stringify((value as typeof line).record));
       else if ("inbox" in line) inbox.set(line.inbox, line.message);
-      else if ("end" in line) end = line.end;
+      else if ("end" in line) [end, claimed] = [line.end, line.sha256];
       else if (sha256(Buffer.from(line.base64, "base64")) === line.blob)
         blobs.set(line.blob, Buffer.from(line.base64, "base64"));
       else throw refuse("This blob does not match its hash.");
@@ -111,6 +121,8 @@ export async function importRun(store: Store, file: string, tenant: string | und
   const whole =
     end === records.length && end > 0 && records.every((text) => blobsOf(id, text).every((hash) => blobs.has(hash)));
   if (!header || !whole) throw refuse("The file is incomplete.");
+  if (claimed !== undefined && claimed !== sum.digest("hex"))
+    throw refuse("The file has changed since it was exported.");
   if (tenant !== undefined && header.run.tenant !== tenant)
     throw new ReinsError("INVALID_INPUT", `${file} is not a run of this tenant.`);
   await store.create(header.run, newClaim(1000), { position: 0, records, blobs, state: header.state, release: true });
