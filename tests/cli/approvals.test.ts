@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { sqliteStore } from "@reins/store-sqlite";
+import { expect, onTestFinished, test } from "vitest";
 import { ofType } from "../support/cli.ts";
 import { gate, manifest, prompt, setUp } from "./fixtures.ts";
 
@@ -33,6 +34,24 @@ test("a denial fails the run, and nothing after it happens", async () => {
   expect((await run("deny", id, "--by", "ada", "--resume")).code).toBe(1);
   expect(server.requests).toEqual([]);
   expect((await run("approve", "no-such-id")).code).toBe(2);
+});
+
+test("--resume goes on with a run whose worker suspends just before it would have seen the answer", async () => {
+  const { run, json, begin, cwd } = await setUp(gated);
+  await run("run", "a.yaml", "--run-id", "r1");
+  const [{ id }] = await json("approvals");
+  // This process stands for that worker.
+  const store = sqliteStore(join(cwd, ".reins/reins.db"));
+  onTestFinished(store.close);
+  const { state, length: position } = await store.get("r1");
+  const lease = await store.acquire("r1", { holder: "worker", ttlMs: 60_000 });
+  await store.append(lease, { position, records: [], state: { status: "running", pending: state.pending } });
+
+  const approving = begin("approve", id, "--resume");
+  await approving.waitFor(({ stderr }) => stderr.includes("is live"));
+  await store.append(lease, { position, records: [], state, release: true });
+
+  expect(await approving.result).toMatchObject({ code: 0, stdout: "done\n" });
 });
 
 test("several calls are approved at once, each shown with its diff", async () => {
@@ -72,6 +91,9 @@ test("an exported run is approved and finished in another store", async () => {
   expect((await here.run("export", "missing", "--out", file)).code).toBe(2);
   expect((await here.run("export", "r1")).stdout).toBe(readFileSync(file, "utf8"));
 
+  const changed = join(there.cwd, "changed.jsonl");
+  writeFileSync(changed, readFileSync(file, "utf8").replace("Go on with ship?", "Go on with shop?"));
+  expect(await there.run("import", changed)).toMatchObject({ code: 2, stderr: expect.stringContaining("has changed") });
   expect(await there.run("import", file)).toMatchObject({ code: 0, stdout: "r1\n" });
   const [{ id }] = await there.json("approvals");
   expect(await there.run("approve", id, "--resume")).toMatchObject({ code: 0, stdout: "done\n" });

@@ -19,18 +19,20 @@ export async function answer(invocation: Invocation, verdict: "approve" | "deny"
     tell(`${verdict === "approve" ? "Approved" : "Denied"} ${id}.`);
   }
 
-  const waiting: string[] = [];
+  const [waiting, live]: [string[], string[]] = [[], []];
   for (const runId of new Set(answered.map((approval) => approval.runId))) {
     const { status, abandoned, open } = await host.get(runId);
     if (open) tell(`Run ${runId} takes up the answer when its client repeats the call.`);
-    else if (status === "running" && !abandoned) tell(`Run ${runId} is live, and takes up the answer by itself.`);
-    else waiting.push(runId);
+    else (status === "running" && !abandoned ? live : waiting).push(runId);
   }
+  for (const runId of live) tell(`Run ${runId} is live, and takes up the answer by itself.`);
   if (flags.resume) {
-    return attend(
-      invocation,
-      (_, options): Promise<Run[]> => Promise.all(waiting.map((id) => host.resume(id, options))),
-    );
+    return attend(invocation, async (_, options, signal): Promise<Run[]> => {
+      // A live worker may suspend before it sees the answer, and then the run is this command's to go on with.
+      const missed = await Promise.all(live.map((id) => host.proceed(id, { ...options, signal })));
+      const resumed = await Promise.all(waiting.map((id) => host.resume(id, options)));
+      return [...missed.filter((run) => run !== undefined), ...resumed];
+    });
   }
   for (const runId of waiting) tell(`Go on with: ${commandLine(flags, "resume", runId)}`);
   const answers = answered.map((approval) => ({ ...approval, approved: verdict === "approve", ...given }));

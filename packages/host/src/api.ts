@@ -151,7 +151,7 @@ export interface Host {
    * Sees that a run's answers are taken up: by its live worker or, if it has none or that one suspends first, by a new
    * attempt, which is then the result.
    */
-  proceed(runId: string, options?: { signal?: AbortSignal }): Promise<Run | undefined>;
+  proceed(runId: string, options?: AttemptOptions & { signal?: AbortSignal }): Promise<Run | undefined>;
   /** Resumes every run that was abandoned or interrupted, has its answers, or has waited out a rate limit. */
   recover(options?: RecoverOptions): Promise<Run[]>;
   /** Stops a run for good, from any process. Resolves once it has stopped. */

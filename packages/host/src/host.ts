@@ -136,7 +136,8 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     openRun: async (options = {}) =>
       openRun(parts, { lookUp, handleOf }, { ...options, principal: principalOf(options.principal) }),
     resume: async (runId, options = {}) => resume(await find(runId), options),
-    proceed: async (runId, { signal } = {}) => proceed(store, (await find(runId)).id, (run) => resume(run, {}), signal),
+    proceed: async (runId, { signal, ...options } = {}) =>
+      proceed(store, (await find(runId)).id, (run) => resume(run, options), signal),
     async recover(options = {}) {
       const runs: Run[] = [];
       for (const run of (await unfinished()).reverse()) {

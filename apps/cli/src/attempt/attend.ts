@@ -15,7 +15,7 @@ const gravestFirst = [exitCodes.stopped, exitCodes.failed, exitCodes.badInput, e
 /** Starts attempts at some runs, shows them until they end, and gives the exit code. */
 export async function attend(
   invocation: Invocation,
-  start: (host: Host, options: AttemptOptions) => Promise<Run[]>,
+  start: (host: Host, options: AttemptOptions, interruption: AbortSignal) => Promise<Run[]>,
 ): Promise<number> {
   const { flags } = invocation;
   const budget = budgetOf(flags);
@@ -24,7 +24,7 @@ export async function attend(
   const isLive = process.stderr.isTTY && process.env.TERM !== "dumb" && !flags.json;
   const view = isLive ? liveView() : plainView();
   const ask = process.stdin.isTTY && process.stderr.isTTY ? askInPlace(view, person(flags)) : undefined;
-  const runs = await start(host, { budget, ask });
+  const runs = await start(host, { budget, ask }, interruption);
   const startedAt = performance.now();
 
   function interrupt(): void {
