@@ -5,7 +5,19 @@ import type { Variables } from "./variables.ts";
 type Quoting = "bare" | "single" | "double";
 
 /** After any of these the shell reads by other rules, so no quoting of a later value is sure to hold. */
-const unsafeOpeners = /`|<<|\$\(\(|\(\(|\$\[|\[\[|\$'|\$\{(?!\w+\})|\bcase\s/y;
+const unsafeExpansions = /`|\$\(\(|\$\$\(|\$\[|\$\\\n|\$\{(?!\w+\})/y;
+/**
+ * The same, outside quotes. After a mistake in an array, bash goes on at the next line even within quotes. It expands
+ * the file name after `>&` a second time.
+ */
+const unsafeSyntax = /<<|\(\(|\[\[|\$'|\bcase\s|\)#|=\((?![\w \t./*-]*\))|>&(?![\d-]+(?:[ \t\n;&|)]|$))/y;
+const plainSubscript = /\[[\w@*:,.!^-]*\]/y;
+const endsWord = /[ \t\n;&|()<>]/;
+
+function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
+  pattern.lastIndex = at;
+  return pattern.exec(text)?.[0];
+}
 
 /** How each placeholder is quoted, by where it starts. Throws if one stands where a value cannot be made safe. */
 export function quotingsIn(command: string): Map<number, Quoting> {
@@ -14,28 +26,44 @@ export function quotingsIn(command: string): Map<number, Quoting> {
   const open: Quoting[] = ["bare"];
   let hazard: string | undefined;
   let inComment = false;
+  /** Where the latest word outside quotes begins. */
+  let wordStart = 0;
+
+  function bareHazard(at: number): string | undefined {
+    // A subscript is arithmetic, which runs the substitutions even in quoted text. A `[` that is a word is `test`.
+    const isTest = at === wordStart && command[at + 1] === " ";
+    if (command[at] === "[" && !isTest && !matchAt(plainSubscript, command, at)) return "[";
+    // Joined lines could spell any of the others.
+    if (command.startsWith("\\\n", at) && (at !== wordStart || /[^ \t\n]/.test(command[at - 1] ?? ""))) return "\\";
+    return matchAt(unsafeSyntax, command, at);
+  }
+
   for (let at = 0; at < command.length; at++) {
-    const [quoting = "bare", char] = [open.at(-1), command[at]];
+    const [quoting = "bare", char = ""] = [open.at(-1), command[at]];
     const end = placeholders.get(at);
     if (end !== undefined) {
       if (quoting !== "single" && command[at - 1] === "$") hazard ??= "$";
-      if (hazard || inComment) throw unquotable(hazard ?? "#");
+      if (hazard || inComment) throw unquotable(hazard?.trim() ?? "#");
       quotings.set(at, quoting);
       at = end - 1;
-    } else if (inComment) inComment = char !== "\n";
+    } else if (inComment) [inComment, wordStart] = [char !== "\n", at + 1];
     else if (quoting === "single") char === "'" && open.pop();
-    else if (char === "\\") {
-      if (placeholders.has(++at)) throw unquotable("\\");
-    } else {
-      unsafeOpeners.lastIndex = at;
-      hazard ??= unsafeOpeners.exec(command)?.[0].trim();
-      if (char === '"') quoting === "double" ? open.pop() : open.push("double");
-      else if (char === "$" && command[at + 1] === "(") at += Math.sign(open.push("bare"));
-      else if (quoting === "double") continue;
-      else if (char === "'") open.push("single");
-      else if (char === "(") open.push("bare");
-      else if (char === ")" && open.length > 1) open.pop();
-      else if (char === "#") inComment = /^[\s;&|()]?$/.test(command[at - 1] ?? "");
+    else {
+      hazard ??= matchAt(unsafeExpansions, command, at) ?? (quoting === "bare" ? bareHazard(at) : undefined);
+      if (char === "\\") {
+        if (command[at + 1] === "\n" && at === wordStart) wordStart = at + 2;
+        if (placeholders.has(++at)) throw unquotable("\\");
+      } else if (char === '"') quoting === "double" ? open.pop() : open.push("double");
+      else if (command.startsWith("$(", at)) {
+        open.push("bare");
+        wordStart = ++at + 1;
+      } else if (quoting === "bare") {
+        if (char === "'") open.push("single");
+        else if (char === "(") open.push("bare");
+        else if (char === ")" && open.length > 1) open.pop();
+        inComment = char === "#" && at === wordStart;
+        if (endsWord.test(char)) wordStart = at + 1;
+      }
     }
   }
   return quotings;
