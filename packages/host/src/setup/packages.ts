@@ -25,6 +25,16 @@ const firstParty = {
 type FirstParty = typeof firstParty;
 type ModuleOf<Name> = Name extends keyof FirstParty ? Awaited<ReturnType<FirstParty[Name]>> : Record<string, unknown>;
 
+/** npm only warns about `engines`, and an older Node would fail later, for no reason that it could name. */
+export function refuseOldNode(): void {
+  const { node } = process.versions;
+  const [major = 0, minor = 0] = node.split(".").map(Number);
+  if (major > 22 || (major === 22 && minor >= 18)) return;
+  throw new ReinsError("INVALID_INPUT", `Reins needs Node 22.18 or later, and this is ${node}.`, {
+    hint: "Upgrade Node.",
+  });
+}
+
 function isMissing(error: unknown, name: string): boolean {
   return (
     /MODULE_NOT_FOUND$/.test(String((error as NodeJS.ErrnoException).code)) && messageOf(error).includes(`'${name}'`)

@@ -10,7 +10,7 @@ import { checkRules, createGovernance } from "./governance.ts";
 import { createInstructions } from "./instructions.ts";
 import { lazy } from "./lazy.ts";
 import { createModels } from "./models.ts";
-import { importPackage } from "./packages.ts";
+import { importPackage, refuseOldNode } from "./packages.ts";
 import { createRuntimes, type Runtimes } from "./runtimes.ts";
 import { hasMethod, type Settings, withPolicy } from "./settings.ts";
 import { type OpenedStore, openStore } from "./store.ts";
@@ -72,6 +72,7 @@ async function openIsolate({ config, options, baseDir }: Settings): Promise<Isol
 }
 
 export async function assemble(settings: Settings, owner?: Pick<Parts, "storage" | "closing">): Promise<Parts> {
+  refuseOldNode();
   const { config, options, policy } = settings;
   const warnings = [...settings.warnings, ...checkSettings(settings)];
   refuseErrors(warnings);
