@@ -48,13 +48,18 @@ test("any input gives known messages or a protocol error, and nothing else", asy
     fc.json(),
     shaped.map(([type, fields]) => JSON.stringify({ type, ...fields })),
   );
+  // Of the others, each needs a field that is never generated, or one with members that are not.
+  const isWhole = ({ type, seq, approvalId }) =>
+    type === "done" ||
+    (type === "recorded" && Number.isInteger(seq)) ||
+    (["ask", "answer"].includes(type) && typeof approvalId === "string");
   const property = fc.asyncProperty(line, async (line) => {
     for (const open of [
       () => read([Buffer.from(`@${token}.${line}`)]),
       () => Array.fromAsync(readRequests([Buffer.from(line)])),
     ]) {
       await open().then(
-        (found) => expect(found.filter(({ type }) => !types.includes(type))).toEqual([]),
+        (found) => expect(found.filter((each) => !isWhole(each))).toEqual([]),
         (error) => expect(error.code).toBe("PROTOCOL_ERROR"),
       );
     }

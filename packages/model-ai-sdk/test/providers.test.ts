@@ -95,6 +95,16 @@ describe.each(types)("%s", (type) => {
     expect(new Set(["old", ...callsOf(reply.message).map(({ id }) => id)]).size).toBe(4);
   });
 
+  test("keeps call ids unique over many turns", async () => {
+    const { model } = await serve(type, () => ({ calls: [{ ...tide, id: "same" }] }));
+    const messages = [question];
+    for (let turn = 0; turn < 4; turn++) {
+      const { message } = await ask(model, { tools: [lookup], messages: [...messages] });
+      messages.push(message);
+    }
+    expect(new Set(messages.flatMap(callsOf).map(({ id }) => id)).size).toBe(4);
+  });
+
   // Google's protocol has no way to carry them.
   if (type !== "google")
     test("keeps arguments that are not JSON, as written", async () => {

@@ -38,7 +38,9 @@ export const leaseCases: StoreCases = {
     const commit = { records: ["1"], blobs: blobsOf(content), state: completed, release: true };
     await refused(store.renew(stale), "LEASE_LOST");
     await refused(store.append(stale, { ...commit, position: 1 }), "LEASE_LOST");
+    await refused(store.append(stale, { position: 1, records: ["1"] }), "LEASE_LOST");
     for (const position of [0, 2]) {
+      await refused(store.append(lease, { position, records: ["1", "2"] }), "LEASE_LOST");
       await refused(store.append(lease, { ...commit, position }), "LEASE_LOST");
       await refused(store.append(lease, { ...commit, position, records: [] }), "LEASE_LOST");
     }

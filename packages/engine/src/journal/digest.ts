@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { plainCopy } from "./plain.ts";
 
 export function sha256(content: string | Uint8Array): string {
   return hash("sha256", content, "hex");
@@ -28,7 +29,7 @@ function withSortedKeys(given: unknown): unknown {
   if (typeof given !== "object" || given === null) return given;
   if (Array.isArray(given)) return given.map(withSortedKeys);
   const value = given as Record<string, unknown>;
-  if (typeof value.toJSON === "function") return withSortedKeys(JSON.parse(JSON.stringify(value)));
+  if (typeof value.toJSON === "function") return withSortedKeys(plainCopy(value));
   const sorted: Record<string, unknown> = Object.hasOwn(value, "__proto__") ? Object.create(null) : {};
   for (const key of Object.keys(value).sort()) sorted[key] = withSortedKeys(value[key]);
   return sorted;
