@@ -9,6 +9,14 @@ import { loopPrompt, readPage } from "./work.js";
 
 const command = join(import.meta.dirname, "peers/claude-code/node_modules/.bin/claude");
 
+/** What Reins switches off, so that the harness does no more work alone than under it. */
+const leanFlags = ["--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"];
+const unwanted = ["NONESSENTIAL_TRAFFIC", "AUTO_MEMORY", "ATTACHMENTS", "CLAUDE_MDS", "BACKGROUND_TASKS"];
+const leanSwitches = {
+  ...Object.fromEntries(unwanted.map((feature) => [`CLAUDE_CODE_DISABLE_${feature}`, "1"])),
+  ...{ DISABLE_AUTOUPDATER: "1", ENABLE_CLAUDEAI_MCP_SERVERS: "false", ENABLE_TOOL_SEARCH: "false" },
+};
+
 /** Times `work` in a workspace of pages, against a scripted model on loopback that asks for one page a turn. */
 async function staged({ size, file }, callFor, work) {
   const workspace = join(dirname(file), "workspace");
@@ -30,12 +38,13 @@ async function staged({ size, file }, callFor, work) {
 export function alone(job) {
   const callFor = (path) => ({ name: "Read", input: { file_path: path } });
   return staged(job, callFor, async ({ workspace, server, env }) => {
-    const running = promisify(execFile)(command, ["-p", loopPrompt, "--model", "sonnet", "--tools", "Read"], {
+    const args = ["-p", loopPrompt, "--model", "sonnet", "--tools", "Read", "--system-prompt", "Read.", ...leanFlags];
+    const running = promisify(execFile)(command, args, {
       cwd: workspace,
       env: {
         ...{ ...env, PATH: process.env.PATH, HOME: dirname(workspace) },
         ...{ ANTHROPIC_BASE_URL: server.origin, ANTHROPIC_API_KEY: "scripted" },
-        ...{ DISABLE_AUTOUPDATER: "1", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+        ...leanSwitches,
       },
     });
     running.child.stdin.end();

@@ -6,7 +6,7 @@ import type { Entrant, Workload } from "./workloads.ts";
 export type Metric = "ms" | "written" | "stored" | "peak" | "packages" | "installed";
 
 /** Sizes are in bytes. A run that was `capped` has only `ms`, and took longer than that. */
-export type Figures = Partial<Record<Metric, number>> & { capped?: boolean };
+export type Figures = Partial<Record<Metric, number>> & { capped?: boolean; growth?: number };
 
 /** Beside the checkout, since the system's temporary folder may be in memory, where a sync costs nothing. */
 const scratch = join(import.meta.dirname, ".reins");
@@ -49,7 +49,7 @@ function median(values: number[]): number | undefined {
 }
 
 export function medians(runs: Figures[]): Figures {
-  const of = (metric: Metric): number | undefined => median(runs.flatMap((run) => run[metric] ?? []));
+  const of = (metric: Metric | "growth"): number | undefined => median(runs.flatMap((run) => run[metric] ?? []));
   const capped = runs.some((run) => run.capped);
-  return { ms: of("ms"), written: of("written"), stored: of("stored"), peak: of("peak"), capped };
+  return { ms: of("ms"), written: of("written"), stored: of("stored"), peak: of("peak"), growth: of("growth"), capped };
 }

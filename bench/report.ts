@@ -1,5 +1,5 @@
 import type { Figures, Metric } from "./measure.ts";
-import { durablePeers, libraries } from "./workloads.ts";
+import { deltaPeer, durablePeers, libraries } from "./workloads.ts";
 
 /** Medians, by workload and then by entrant. */
 export type Results = Record<string, Record<string, Figures>>;
@@ -39,7 +39,7 @@ function cell(figures: Figures | undefined, metric: Metric): string {
 
 export function figuresTable(results: Results): string {
   const present = new Set(Object.values(results).flatMap(Object.keys));
-  const columns = [...new Set(["reins", ...libraries, ...present])].filter((name) => present.has(name));
+  const columns = [...new Set(["reins", ...libraries, deltaPeer, ...present])].filter((name) => present.has(name));
   const rows = Object.entries(results).flatMap(([workload, entrants]) =>
     (shownFor[workload] ?? ["ms"]).map((metric) => [
       `${workload}, ${units[metric][0]}`,
@@ -50,7 +50,7 @@ export function figuresTable(results: Results): string {
 }
 
 export function targetsTable(results: Results): string {
-  const of = (workload: string, metric: Metric = "ms", name = "reins"): number =>
+  const of = (workload: string, metric: Metric | "growth" = "ms", name = "reins"): number =>
     results[workload]?.[name]?.[metric] ?? Number.NaN;
   const rows = [["Target", "Wanted", "Measured", "Holds"]];
 
@@ -73,8 +73,9 @@ export function targetsTable(results: Results): string {
     const missing =
       measured.length < durablePeers.length ? `; ${measured.length} of ${durablePeers.length} measured` : "";
     const note = `${results[workload]?.[best]?.capped ? " or more" : ""} (${best}${missing})`;
-    const ratio = of(workload, metric, best) / of(workload, metric);
-    add(`${workload}: ${comparison} than the best peer`, ratio, "≥", factor, "×", note);
+    const lead = (peer: string): number => of(workload, metric, peer) / of(workload, metric);
+    add(`${workload}: ${comparison} than the best peer`, lead(best), "≥", factor, "×", note);
+    add(`  and than ${deltaPeer}`, lead(deltaPeer), "≥", factor);
   }
 
   beat("chain-100", "ms", "faster", 2);
@@ -88,8 +89,11 @@ export function targetsTable(results: Results): string {
   beat("cold-start", "ms", "faster", 2);
   add("install: packages", of("install", "packages"), "≤", 30, "");
   add("install: size", of("install", "installed") / megabyte, "≤", 30, " MB");
-  add("time per step, 10,000 against 1,000", of("chain-10000") / 10 / of("chain-1000"), "≤", 1.2);
-  add("time per item, 10,000 against 1,000", of("items-10000") / 10 / of("items-1000"), "≤", 1.2);
+  // A short run's start and warm-up could hide growth, so the late steps are also set against warm, early ones.
+  const growth = (name: string): number =>
+    Math.max(of(`${name}-10000`) / 10 / of(`${name}-1000`), of(`${name}-10000`, "growth"));
+  add("time per step, 10,000 against 1,000", growth("chain"), "≤", 1.2);
+  add("time per item, 10,000 against 1,000", growth("items"), "≤", 1.2);
   add("resuming 10,000 steps against running them", of("resume-10000") / of("chain-10000"), "≤", 0.2);
   add("a code-mode read against a bare commit", of("code-reads-2000") / of("code-reads-2000", "ms", "sqlite"), "≤", 5);
   add("Claude Code under Reins against alone", of("harness") / of("harness", "ms", "claude-code"), "≤", 1.2);

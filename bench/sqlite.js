@@ -4,7 +4,7 @@ import { readPage } from "./work.js";
 
 export function reads({ size, file }) {
   const db = new DatabaseSync(file);
-  db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 256");
+  db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 64");
   db.exec("CREATE TABLE pages (text TEXT)");
   const insert = db.prepare("INSERT INTO pages VALUES (?)");
   const start = performance.now();

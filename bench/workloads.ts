@@ -20,6 +20,7 @@ export interface Workload {
 }
 
 export const durablePeers = ["langgraph", "clearideas", "mastra"];
+export const deltaPeer = "langgraph-delta";
 export const libraries = ["ai", ...durablePeers];
 
 function reins(task: string): Entrant {
@@ -27,8 +28,14 @@ function reins(task: string): Entrant {
 }
 
 function everyone(task: string): Entrant[] {
-  return [reins(task), ...libraries.map((name) => ({ name, module: `./peers/${name}/subject.js`, task, needs: name }))];
+  const fileOf = (name: string): string => (name === "mastra" && task === "toolLoop" ? "agent" : "subject");
+  return [
+    reins(task),
+    ...libraries.map((name) => ({ name, module: `./peers/${name}/${fileOf(name)}.js`, task, needs: name })),
+  ];
 }
+
+const delta = { name: deltaPeer, module: "./peers/langgraph/subject.js", task: "deltaChain", needs: "langgraph" };
 
 function chain(size: number, entrants: Entrant[], name = `chain-${size}`): Workload {
   let expected = firstPrompt;
@@ -47,12 +54,12 @@ const branchOutputs = branches.map((latencies) =>
 const harness = { module: "./harness.js", needs: "claude-code" };
 
 export const workloads: Workload[] = [
-  chain(100, everyone("chain")),
-  chain(1000, everyone("chain")),
+  chain(100, [...everyone("chain"), delta]),
+  chain(1000, [...everyone("chain"), delta]),
   { name: "tool-loop-500", size: 500, entrants: everyone("toolLoop"), expected: "500 pages" },
   { name: "graph", size: 1, entrants: everyone("graph"), expected: kilobyte(slowPrompt(50, ...branchOutputs)) },
   { ...chain(1, everyone("chain"), "cold-start"), wholeProcess: true },
-  chain(10_000, [reins("chain")]),
+  chain(10_000, [reins("longChain")]),
   chain(10_000, [{ ...reins("resume"), after: "crash" }], "resume-10000"),
   itemLoop(1000),
   itemLoop(10_000),

@@ -27,7 +27,25 @@ export const chain = (job) => withHost(job, starting(manifestSteps.chain(job.siz
 export const toolLoop = (job) => withHost(job, starting(manifestSteps.toolLoop()));
 export const graph = (job) => withHost(job, starting(manifestSteps.graph()));
 
-export async function itemLoop(job) {
+/** Also gives the usual time between two model calls in the last thousand, over that in the second thousand. */
+async function withGrowth(job, work) {
+  const times = [];
+  const doStream = (options) => {
+    times.push(performance.now());
+    return job.model.doStream(options);
+  };
+  const output = await work({ ...job, model: { ...job.model, doStream } });
+  const usual = (from) => {
+    const gaps = times.slice(from + 1, from + 1000).map((time, at) => time - times[from + at]);
+    return gaps.sort((a, b) => a - b)[500];
+  };
+  return { output, growth: times.length > 2000 ? usual(times.length - 1000) / usual(1000) : undefined };
+}
+
+export const longChain = (job) => withGrowth(job, chain);
+export const itemLoop = (job) => withGrowth(job, overItems);
+
+async function overItems(job) {
   const items = Array.from({ length: job.size }, (_, at) => `item ${at}`);
   const steps = [{ id: "ask", type: "prompt", prompt: "{{ item }}" }];
   const outputs = await withHost(

@@ -1,7 +1,8 @@
 // Its nodes call the model's own `doGenerate`, so it pays for no model library.
 import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
-import { Annotation, END, MessagesDeltaValue, START, StateGraph, StateSchema } from "@langchain/langgraph";
+import { Annotation, DeltaValue, END, MessagesDeltaValue, START, StateGraph, StateSchema } from "@langchain/langgraph";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
+import { z } from "zod";
 import { branches, firstPrompt, loopPrompt, readPage, slowPrompt } from "../../work.js";
 
 function invoke(builder, input, { size, file }) {
@@ -13,10 +14,24 @@ async function ask(model, text) {
   return (await model.doGenerate({ prompt: [{ role: "user", content: [{ type: "text", text }] }] })).content[0].text;
 }
 
-/** One node that loops is twice as fast as a node for each step. */
-export async function chain(job) {
+export function chain(job) {
   const outputs = Annotation({ reducer: (all, added) => ({ ...all, ...added }), default: () => ({}) });
-  const builder = new StateGraph(Annotation.Root({ at: Annotation(), outputs }))
+  return looping(job, Annotation.Root({ at: Annotation(), outputs }));
+}
+
+/** `DeltaValue`, which is in beta, stores only what each step adds. */
+export function deltaChain(job) {
+  const reducer = (all, added) => Object.assign({}, all, ...added);
+  const outputs = new DeltaValue(
+    z.any().default(() => ({})),
+    { reducer },
+  );
+  return looping(job, new StateSchema({ at: z.number(), outputs }));
+}
+
+/** One node that loops is twice as fast as a node for each step. */
+async function looping(job, state) {
+  const builder = new StateGraph(state)
     .addNode("step", async ({ at, outputs }) => ({
       at: at + 1,
       outputs: { [`s${at}`]: await ask(job.model, outputs[`s${at - 1}`] ?? firstPrompt) },

@@ -3,11 +3,11 @@ import { Mastra } from "@mastra/core/mastra";
 import { createStep, createWorkflow } from "@mastra/core/workflows";
 import { LibSQLStore } from "@mastra/libsql";
 import { z } from "zod";
-import { branches, firstPrompt, loopPrompt, readPage, slowPrompt } from "../../work.js";
+import { branches, firstPrompt, slowPrompt } from "../../work.js";
 
 const schemas = { inputSchema: z.any(), outputSchema: z.any() };
 
-function open(file, parts) {
+export function open(file, parts) {
   return new Mastra({ storage: new LibSQLStore({ id: "store", url: `file:${file}` }), logger: false, ...parts });
 }
 
@@ -31,19 +31,6 @@ async function run(main, file) {
 export function chain({ size, file, model }) {
   const steps = Array.from({ length: size }, (_, at) => step(`s${at}`, model, (text) => text));
   return run(sequence("main", steps), file);
-}
-
-export async function toolLoop({ size, file, model }) {
-  const [{ Agent }, { createDurableAgent }, { createTool }] = await Promise.all([
-    import("@mastra/core/agent"),
-    import("@mastra/core/agent/durable"),
-    import("@mastra/core/tools"),
-  ]);
-  const inputSchema = z.object({ page: z.number() });
-  const page = createTool({ id: "page", description: "Reads a page.", inputSchema, execute: readPage });
-  const agent = new Agent({ id: "reader", name: "reader", instructions: "Read.", model, tools: { page } });
-  const mastra = open(file, { agents: { reader: createDurableAgent({ agent }) } });
-  return (await mastra.getAgent("reader").generate(loopPrompt, { maxSteps: size + 1 })).text;
 }
 
 export function graph({ file, model }) {
