@@ -74,7 +74,8 @@ export function targetsTable(results: Results): string {
       measured.length < durablePeers.length ? `; ${measured.length} of ${durablePeers.length} measured` : "";
     const note = `${results[workload]?.[best]?.capped ? " or more" : ""} (${best}${missing})`;
     const lead = (peer: string): number => of(workload, metric, peer) / of(workload, metric);
-    add(`${workload}: ${comparison} than the best peer`, lead(best), "≥", factor, "×", note);
+    const whom = Number.isNaN(lead(deltaPeer)) ? "the best peer" : "whole-state peers";
+    add(`${workload}: ${comparison} than ${whom}`, lead(best), "≥", factor, "×", note);
     add(`  and than ${deltaPeer}`, lead(deltaPeer), "≥", factor);
   }
 

@@ -18,7 +18,7 @@ import { createListeners } from "./telemetry.ts";
 import { createToolbox, type Toolbox } from "./toolbox.ts";
 import { isUrlPattern, matchesUrl } from "./webhooks.ts";
 
-/** A configuration turned into adapters. None but the store is loaded until something uses it. */
+/** A configuration turned into adapters. None but the store is opened until something uses it. */
 export interface Parts {
   settings: Settings;
   warnings: Problem[];
