@@ -13,7 +13,9 @@ test("a checkout that is not built says how to build it", async () => {
 });
 
 describe.skipIf(process.env.REINS_FROM_SOURCE === "1")("on a Node that reports version 20", () => {
-  const pretend = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.0.0"})';
+  // The inner process inherits the flag, but stands for the newer Node that the launcher brings.
+  const pretend =
+    'data:text/javascript,if(!process.env.REINS_LAUNCHER_FD)Object.defineProperty(process.versions,"node",{value:"20.0.0"})';
   const command: Options["command"] = [process.execPath, "--import", pretend, launcher];
 
   test("the exit code is passed on", async () => {
