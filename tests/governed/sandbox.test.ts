@@ -28,7 +28,9 @@ onLinux("other commands work while one runs, and resume after its host's kill -9
 
   writeFileSync(join(cwd, "go"), "");
   expect(await reins(["resume", "r1", "--in-doubt", "retry"], { cwd })).toMatchObject({ code: 0 });
-  expect(readdirSync(cwd).sort()).toEqual([".claude", ".reins", "a.yaml", "begun", "go", "reins.config.yaml"]);
+  // The dead host's keeper lets its sandbox end before it clears up, and a resume can be quicker than that.
+  const kept = [".claude", ".reins", "a.yaml", "begun", "go", "reins.config.yaml"];
+  await vi.waitFor(() => expect(readdirSync(cwd).sort()).toEqual(kept), patiently);
   expect(readdirSync(join(cwd, ".claude"))).toContain("settings.json");
 });
 
