@@ -3,7 +3,7 @@ import type { RunSummary } from "@reins/host";
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { clip, setToken } from "./data/api.ts";
-import { refresh, runLink, usePolled, useRoute } from "./data/hooks.ts";
+import { refresh, runLink, useNotice, usePolled, useRoute } from "./data/hooks.ts";
 import { Empty, Failure } from "./parts/small.tsx";
 import { Inbox } from "./views/inbox.tsx";
 import { RunPage } from "./views/run.tsx";
@@ -41,6 +41,7 @@ export function App(): JSX.Element {
   const [filter, setFilter] = useState<RunFilter>({ status: "", limit: 100 });
   const listed = usePolled<RunSummary[]>(`runs?limit=${filter.limit}${filter.status && `&status=${filter.status}`}`);
   const { value: approvals = [] } = usePolled<Approval[]>(`approvals?clip=${clip}`);
+  const notice = useNotice();
   const runs = listed.value ?? [];
   const id = section === "runs" ? runId : undefined;
   const inInbox = section === "inbox";
@@ -61,7 +62,7 @@ export function App(): JSX.Element {
       </button>
       <Sidebar {...{ runs, filter, id, tab, inInbox }} onFilter={setFilter} waiting={approvals.length} />
       <main tabIndex={-1}>
-        <Failure message={listed.error?.message} />
+        <Failure message={listed.error?.message ?? notice} />
         {inInbox && <Inbox approvals={approvals} runs={runs} />}
         {id && (
           <Guarded key={id}>

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createHost } from "@reins/host";
 import { serve } from "@reins/server";
@@ -234,6 +234,27 @@ describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector i
     await button(/^again.*\d m?s/).waitFor();
     await page.getByText("forked from origin at again").getByRole("link").click();
     await button(/^ask.*\d m?s/).waitFor();
+  });
+
+  test("an answer that cannot set its run going says why, and counts once the cause is mended", async () => {
+    const gated = manifestOf("gated", { id: "gate", type: "approval", prompt: "Go on?" });
+    const cwd = project({
+      "agent.yaml": gated,
+      "strict.yaml": files["policy.yaml"],
+      "reins.config.yaml": { store: "sqlite:runs.db" },
+    });
+    expect((await reins(["run", "agent.yaml", "--policy", "strict.yaml"], { cwd })).code).toBe(3);
+    renameSync(join(cwd, "strict.yaml"), join(cwd, "moved.yaml"));
+    const { page, button, reaches } = await (await served({ store: `sqlite:${join(cwd, "runs.db")}` })).open();
+
+    await button("Approve").click();
+    await button("Approve").waitFor({ state: "detached" });
+    expect(await page.getByRole("alert").textContent()).toMatch(/^Your answer is kept.*strict\.yaml/s);
+
+    renameSync(join(cwd, "moved.yaml"), join(cwd, "strict.yaml"));
+    await button("Resume").click();
+    await reaches("completed");
+    expect(await page.getByRole("alert").count()).toBe(0);
   });
 
   test("reins serve asks for its token, takes up a run that another process left, and stops on Ctrl-C", async () => {

@@ -2,7 +2,7 @@ import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf, ReinsError } from "@reins/core";
+import { type ErrorInfo, messageOf, ReinsError } from "@reins/core";
 
 export const largestBody = 1024 * 1024;
 
@@ -125,11 +125,15 @@ export function sendJson(response: ServerResponse, status: number, value: unknow
   response.writeHead(status, { "Content-Type": "application/json; charset=utf-8" }).end(body);
 }
 
+export function describeError(thrown: unknown): ErrorInfo {
+  const { code, message, hint } = ReinsError.is(thrown) ? thrown : new ReinsError("INTERNAL", messageOf(thrown));
+  return { code, message, hint };
+}
+
 function sendError(response: ServerResponse, thrown: unknown): void {
   if (response.headersSent) return void response.destroy();
-  const { code, message, hint, problems } = ReinsError.is(thrown)
-    ? thrown
-    : new ReinsError("INTERNAL", messageOf(thrown));
+  const { code, message, hint } = describeError(thrown);
+  const problems = ReinsError.is(thrown) ? thrown.problems : [];
   if (code === "UNAUTHORIZED") response.setHeader("WWW-Authenticate", "Bearer");
   // The rest of a refused body is read and dropped, so that its sender gets the answer rather than a reset.
   response.req.resume();

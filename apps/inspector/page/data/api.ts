@@ -43,8 +43,9 @@ export async function get<Value>(path: string, signal?: AbortSignal): Promise<Va
   return (await request(path, { signal })).json();
 }
 
-export async function post(path: string, body: object = {}): Promise<void> {
-  await request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+export async function post<Value>(path: string, body: object = {}): Promise<Value> {
+  const headers = { "Content-Type": "application/json" };
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
 /** A run's events in batches, until it stops. `EventSource` is of no use here, since it cannot send the token. */

@@ -12,6 +12,21 @@ export function refresh(): void {
   changes.dispatchEvent(new Event("change"));
 }
 
+/** Shows a message above the page until the next action, for a part that is about to leave it. */
+export function notify(message: string | undefined): void {
+  changes.dispatchEvent(new CustomEvent("notice", { detail: message }));
+}
+
+export function useNotice(): string | undefined {
+  const [message, setMessage] = useState<string>();
+  useEffect(() => {
+    const noticed = (event: Event): void => setMessage((event as CustomEvent<string | null>).detail ?? undefined);
+    changes.addEventListener("notice", noticed);
+    return () => changes.removeEventListener("notice", noticed);
+  }, []);
+  return message;
+}
+
 function nextPoll(signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const due = AbortSignal.any([signal, AbortSignal.timeout(document.hidden ? 4 * pollMs : pollMs)]);
@@ -109,6 +124,7 @@ export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, "run">>({ busy: false });
   async function run(work: () => Promise<unknown>): Promise<boolean> {
     setState({ busy: true });
+    notify(undefined);
     const error = await work().then(
       () => undefined,
       (thrown) => errorOf(thrown).message,

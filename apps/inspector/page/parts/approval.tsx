@@ -1,9 +1,9 @@
-import type { Approval } from "@reins/core";
+import type { Approval, ErrorInfo } from "@reins/core";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Clipped, get, post } from "../data/api.ts";
+import { ApiError, type Clipped, get, post } from "../data/api.ts";
 import { ago, revealed } from "../data/format.ts";
-import { runLink, useAction } from "../data/hooks.ts";
+import { notify, runLink, useAction } from "../data/hooks.ts";
 import { Icon } from "./icon.tsx";
 import { Failure } from "./small.tsx";
 import { Fold, Text, Value } from "./text.tsx";
@@ -31,11 +31,16 @@ export function ApprovalCard(props: { approval: Clipped<Approval>; runName?: str
   const { id, runId, kind, input, preview } = approval;
   const isQuestion = kind === "input";
 
+  async function send(verdict: "approve" | "deny"): Promise<void> {
+    const body = { ...(note && { note }), ...(isQuestion && verdict === "approve" && { response }) };
+    const path = `approvals/${encodeURIComponent(id)}/${verdict}`;
+    const { resumeError } = await post<{ resumeError?: ErrorInfo }>(path, body);
+    if (resumeError) notify(`Your answer is kept, but the run could not go on. ${new ApiError(resumeError).message}`);
+  }
   async function answer(verdict: "approve" | "deny", click: MouseEvent): Promise<void> {
     // The second half of a double click could land on the next card.
     if (click.detail > 1) return;
-    const body = { ...(note && { note }), ...(isQuestion && verdict === "approve" && { response }) };
-    setAnswered(await run(() => post(`approvals/${encodeURIComponent(id)}/${verdict}`, body)));
+    setAnswered(await run(() => send(verdict)));
   }
   async function load(): Promise<void> {
     const all = await get<Approval[]>(`approvals?run=${encodeURIComponent(runId)}`);

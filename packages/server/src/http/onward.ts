@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { RunEvent } from "@reins/core";
+import type { ErrorInfo, RunEvent } from "@reins/core";
 import type { Host, Run } from "@reins/host";
+import { describeError } from "../guard.ts";
 
 const handOverPollMs = 50;
 
@@ -8,8 +9,8 @@ type FollowOptions = { after?: number; deltas?: boolean; signal: AbortSignal };
 
 /** Keeps track of the runs that this server is moving on, which the store may still show as suspended. */
 export interface Onward {
-  /** Resolves once the run's answers have been taken up. Never rejects. */
-  proceed(runId: string): Promise<unknown>;
+  /** Resolves once the run's answers have been taken up, or with why they could not be. Never rejects. */
+  proceed(runId: string): Promise<ErrorInfo | undefined>;
   resumed(run: Run): void;
   /** A run's events until it stops, which a suspension that is about to be lifted is not. */
   follow(runId: string, options: FollowOptions): AsyncIterable<RunEvent>;
@@ -44,7 +45,7 @@ export function createOnward(host: Host, onError: (error: unknown) => void = () 
         runId,
         started.then((run) => run?.result()),
       );
-      return started.catch(() => {});
+      return started.then(() => undefined, describeError);
     },
     resumed: (run) => track(run.id, run.result()),
     async *follow(runId, { after, ...options }) {

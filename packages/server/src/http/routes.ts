@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Approval, budgetSchema, jsonSchema, ReinsError, type RunEvent } from "@reins/core";
+import { type Approval, budgetSchema, type ErrorInfo, jsonSchema, ReinsError, type RunEvent } from "@reins/core";
 import type { RunDetail, RunResult } from "@reins/host";
 import { z } from "zod";
 import { clipped } from "./clip.ts";
@@ -60,12 +60,14 @@ export const routes: Routes = {
   "POST /api/approvals/:id/deny": (exchange, id) => answer(exchange, id, "deny"),
 };
 
-async function answer(exchange: Exchange, id: string, verdict: "approve" | "deny"): Promise<Approval> {
+type Answered = Approval & { resumeError?: ErrorInfo };
+
+async function answer(exchange: Exchange, id: string, verdict: "approve" | "deny"): Promise<Answered> {
   const { host, onward, by } = exchange;
   const given = await bodyOf(exchange, verdict === "approve" ? approveBody : denyBody);
   const approval = await host[verdict](id, { by, ...given });
-  await Promise.race([onward.proceed(approval.runId), delay(takeUpWithinMs, undefined, { ref: false })]);
-  return approval;
+  const patience = delay(takeUpWithinMs, undefined, { ref: false });
+  return { ...approval, resumeError: await Promise.race([onward.proceed(approval.runId), patience]) };
 }
 
 async function events(exchange: Exchange, id: string): Promise<void> {

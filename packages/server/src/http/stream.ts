@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { messageOf, ReinsError, type RunEvent } from "@reins/core";
+import type { RunEvent } from "@reins/core";
+import { describeError } from "../guard.ts";
 import { clipped } from "./clip.ts";
 import type { Exchange } from "./router.ts";
 
@@ -34,8 +35,7 @@ export async function streamEvents(
     }
     unsent += "event: end\ndata: {}\n\n";
   } catch (error) {
-    const { code, message, hint } = ReinsError.is(error) ? error : new ReinsError("INTERNAL", messageOf(error));
-    unsent += `event: failure\ndata: ${JSON.stringify({ code, message, hint })}\n\n`;
+    unsent += `event: failure\ndata: ${JSON.stringify(describeError(error))}\n\n`;
   } finally {
     clearInterval(keepAlive);
     flush();
