@@ -23,6 +23,13 @@ test.each([
   ': a\\ #"\n"; printf %s "{{ v }}"',
   ': a\r#"\n"; printf %s "{{ v }}"',
   ': "in case of <<" a[0-9] 2>&1; [ -n a ] && printf %s \\\n  {{ v }}',
+  ": >& /dev/null; : >& 2; : 2>&1>/dev/null; printf %s {{ v }}",
+  'a=("b c" --d=e\n $(echo f) $HOME); printf %s {{ v }}',
+  `a=(%s {{ v }}); printf "\${a[@]}"`,
+  `declare -a a=(%s "{{ v }}"); printf "\${a[@]}"`,
+  'true &&\\\nprintf "%s"\\\n  {{ v }}',
+  "[ {{ v }} -gt 3 ] 2>/dev/null; printf %s {{ v }}",
+  ": [1/3] [+] [$(echo a)] .items[{{ v }}] --ignore-case a; printf %s {{ v }}",
 ])("a real shell reads any value in %j as that text", async (command) => {
   const property = fc.property(awkward, (v) => {
     expect(execFileSync("bash", ["-c", fillCommand(command, new Variables({ v }))], { encoding: "utf8" })).toBe(v);
@@ -44,7 +51,12 @@ test.each([
   "a[{{ v }}]=1",
   "a=( [ {{ v }} ]=1 )",
   "a=(|{{ v }})",
+  "function f a=(in); echo {{ v }}",
   "echo >&{{ v }}",
+  "echo >& a{{ v }}",
+  "# a\\\nb[{{ v }}]=1",
+  "a\\\nb\\\n[{{ v }}]=1",
+  "echo {a[{{ v }}]}>f",
 ])("a template in %j is refused", (command) =>
   expect(() => fillCommand(command, new Variables({ v: "" }))).toThrow(/cannot be quoted/),
 );
@@ -52,7 +64,7 @@ test.each([
 const syntax = [
   ...["echo ", "a", "a=", "a[", "]", "]=1", "[ ", " ", "\t", "\r", "\n", ";", "|", "&&", "#", "\\", "\\\n", "\\ "],
   ...["'", '"', "(", ")", "$", "$$", "$(", "$(echo a)", `\${a}`, "${a:-", "{ ", "}", "`", "<", ">", ">&", "2", "<("],
-  ...["case ", "a in ", "a)", ";; esac"],
+  ...["case ", "a in ", "a)", ";; esac", "a=(", "a=(a)", "[", "{a[", "\\\\\n"],
 ];
 const someSyntax = fc.string({ unit: fc.constantFrom(...syntax), maxLength: 4 });
 /** Mostly balanced, since the shell runs nothing of a line that it cannot parse. */
@@ -60,7 +72,16 @@ const surrounded = fc
   .array(
     fc.tuple(
       someSyntax,
-      fc.constantFrom(["", ""], ['"', '"'], ['"\n', '"'], ["'", "'"], ["$(", ")"], ["(", ")"], ["a[", "]=1"]),
+      fc.constantFrom(
+        ["", ""],
+        ['"', '"'],
+        ['"\n', '"'],
+        ["'", "'"],
+        ["$(", ")"],
+        ["(", ")"],
+        ["a[", "]=1"],
+        ["a=(", ")"],
+      ),
     ),
     { minLength: 1, maxLength: 3 },
   )

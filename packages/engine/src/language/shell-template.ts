@@ -1,42 +1,22 @@
 import { ReinsError } from "@reins/core";
+import { hazardFinder } from "./shell-hazards.ts";
 import { fill, placeholdersIn } from "./template.ts";
 import type { Variables } from "./variables.ts";
 
 type Quoting = "bare" | "single" | "double";
 
-/** After any of these the shell reads by other rules, so no quoting of a later value is sure to hold. */
-const unsafeExpansions = /`|\$\(\(|\$\$\(|\$\[|\$\\\n|\$\{(?!\w+\})/y;
-/**
- * The same, outside quotes. After a mistake in an array, bash goes on at the next line even within quotes. It expands
- * the file name after `>&` a second time.
- */
-const unsafeSyntax = /<<|\(\(|\[\[|\$'|\bcase\s|\)#|=\((?![\w \t./*-]*\))|>&(?![\d-]+(?:[ \t\n;&|)]|$))/y;
-const plainSubscript = /\[[\w@*:,.!^-]*\]/y;
 const endsWord = /[ \t\n;&|()<>]/;
-
-function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0];
-}
 
 /** How each placeholder is quoted, by where it starts. Throws if one stands where a value cannot be made safe. */
 export function quotingsIn(command: string): Map<number, Quoting> {
   const placeholders = new Map(placeholdersIn(command).map(({ start, end }) => [start, end]));
+  const hazardAt = hazardFinder(command, placeholders);
   const quotings = new Map<number, Quoting>();
   const open: Quoting[] = ["bare"];
   let hazard: string | undefined;
   let inComment = false;
   /** Where the latest word outside quotes begins. */
   let wordStart = 0;
-
-  function bareHazard(at: number): string | undefined {
-    // A subscript is arithmetic, which runs the substitutions even in quoted text. A `[` that is a word is `test`.
-    const isTest = at === wordStart && command[at + 1] === " ";
-    if (command[at] === "[" && !isTest && !matchAt(plainSubscript, command, at)) return "[";
-    // Joined lines could spell any of the others.
-    if (command.startsWith("\\\n", at) && (at !== wordStart || /[^ \t\n]/.test(command[at - 1] ?? ""))) return "\\";
-    return matchAt(unsafeSyntax, command, at);
-  }
 
   for (let at = 0; at < command.length; at++) {
     const [quoting = "bare", char = ""] = [open.at(-1), command[at]];
@@ -49,7 +29,7 @@ export function quotingsIn(command: string): Map<number, Quoting> {
     } else if (inComment) [inComment, wordStart] = [char !== "\n", at + 1];
     else if (quoting === "single") char === "'" && open.pop();
     else {
-      hazard ??= matchAt(unsafeExpansions, command, at) ?? (quoting === "bare" ? bareHazard(at) : undefined);
+      hazard ??= hazardAt(at, quoting !== "bare" ? "anywhere" : at === wordStart ? "startingWord" : "outsideQuotes");
       if (char === "\\") {
         if (command[at + 1] === "\n" && at === wordStart) wordStart = at + 2;
         if (placeholders.has(++at)) throw unquotable("\\");
@@ -71,7 +51,9 @@ export function quotingsIn(command: string): Map<number, Quoting> {
 
 function unquotable(after: string): ReinsError {
   return new ReinsError("INVALID_TEMPLATE", `A template after ${after} in a command cannot be quoted safely.`, {
-    hint: 'Assign it first, as in `value={{ name }}; …`, and use "$value" there.',
+    hint:
+      'Assign it first, as in `value={{ name }}; …`, and use "$value" there. ' +
+      "But check it before using it as a number, a name or the target of >&, where bash can run it.",
   });
 }
 
