@@ -18,17 +18,29 @@ const retryInfo = (seconds: number) => ({
   },
 });
 
-async function refusedWith(name: HarnessName, refusal: () => { headers?: object; error: object }) {
+const inStream = (wait: string) => ({
+  streamed: true,
+  error: { code: "rate_limit_exceeded", message: `Rate limit reached. Please try again in ${wait}.` },
+});
+
+type Refusal = { headers?: object; error: object; streamed?: boolean };
+
+async function refusedWith(name: HarnessName, refusal: () => Refusal, env = {}) {
   const server = createServer((request, response) => {
-    const { headers, error } = refusal();
+    const { headers, error, streamed } = refusal();
     request.resume();
+    if (streamed) {
+      const event = { type: "response.failed", response: { id: "r", status: "failed", error } };
+      response.writeHead(200, { "content-type": "text/event-stream" });
+      return void response.end(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    }
     response.writeHead(429, { "content-type": "application/json", ...headers }).end(JSON.stringify({ error }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
   const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   const provider = { type: "openai-compatible", baseUrl, apiKey: "key-of-the-test" } as const;
-  const runtime = runtimeOf(name, { provider, env: (await deadEnd()).env });
+  const runtime = runtimeOf(name, { provider, env: { ...(await deadEnd()).env, ...env } });
   return runtime.run(task(), engine().context).catch((thrown) => thrown);
 }
 
@@ -38,11 +50,13 @@ test.runIf(hasHarnesses).each([
   ["codex", "Retry-After as a date", 600, () => header(later(601).toUTCString())],
   ["codex", "a usage limit that ends soon", 300, () => usageLimit(300)],
   ["codex", "a usage limit of three days", threeDays, () => usageLimit(threeDays)],
+  ["codex", "a usage limit, in another time zone", 3600, () => usageLimit(3600), { TZ: "Asia/Tokyo" }],
+  ["codex", "a limit that is met within a stream", 80, () => inStream("1m20.5s")],
   ["gemini", "RetryInfo", 20, () => retryInfo(20)],
   ["gemini", "RetryInfo of three days", threeDays, () => retryInfo(threeDays)],
-] as const)("%s passes on the wait of %s", async (name, _form, seconds, refusal) => {
+] as const)("%s passes on the wait of %s", async (name, _form, seconds, refusal, env = {}) => {
   const started = Date.now();
-  const { code, retry } = await refusedWith(name, refusal);
+  const { code, retry } = await refusedWith(name, refusal, env);
 
   expect(code).toBe("RATE_LIMITED");
   expect(Date.now() + retry.afterMs).toBeGreaterThanOrEqual(started + seconds * 1000);

@@ -106,7 +106,7 @@ export async function drive(session: Session): Promise<TaskResult> {
       }
       const { message, codexErrorInfo } = turn.error ?? { message: `The turn was ${turn.status}.` };
       await child.stop();
-      const afterMs = askedWaitMs(message, await child.diagnostics());
+      const afterMs = askedWaitMs(message, await child.diagnostics(), session.options.env?.TZ);
       throw modelError(title, { message, status: statusOf(message, codexErrorInfo), afterMs });
     }
   }

@@ -5,21 +5,42 @@ import { retryAfterMs } from "@reins/core";
 export const headerLogging = "codex_http_client::client=debug";
 
 const minuteMs = 60_000;
+const unitMs: Record<string, number> = { ms: 1, s: 1000, m: minuteMs, h: 60 * minuteMs };
 
-/** How long the provider asked Codex to wait, from the message of a usage limit or from the last refusal in its log. */
-export function askedWaitMs(message: string, log: string): number | undefined {
+/** How long the provider asked Codex to wait, from its message or from the last refusal in its log. */
+export function askedWaitMs(message: string, log: string, timeZone?: string): number | undefined {
   const refusal =
     stripVTControlCharacters(log)
       .split("\n")
       .findLast((line) => /Request completed .*status=(429|5\d\d)/.test(line)) ?? "";
   const headers = [...refusal.matchAll(/"(retry-after(?:-ms)?)": "([^"]*)"/g)].map(([, name, value]) => [name, value]);
-  return untilReset(message) ?? retryAfterMs(Object.fromEntries(headers));
+  return untilReset(message, timeZone) ?? retryAfterMs(Object.fromEntries(headers)) ?? statedWait(message);
 }
 
-/** "try again at Dec 28th, 2026 5:28 PM", in local time and with no date if that is today. */
-function untilReset(message: string): number | undefined {
+/** "try again in 1m20.5s". A limit that is met within a stream has no header. */
+function statedWait(message: string): number | undefined {
+  const duration = /try again in ((?:\d+(?:\.\d+)? ?(?:ms|[smh]))+)/i.exec(message)?.[1]?.toLowerCase();
+  const parts = duration?.matchAll(/([\d.]+) ?(ms|[smh])/g);
+  return (
+    parts && Math.ceil([...parts].reduce((sum, [, count, unit = ""]) => sum + Number(count) * (unitMs[unit] ?? 0), 0))
+  );
+}
+
+/** "try again at Dec 28th, 2026 5:28 PM", by Codex's clock and with no date if that is today. */
+function untilReset(message: string, timeZone?: string): number | undefined {
   const [, day, year, time] = /try again at (?:(\w+ \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
-  const reset = Date.parse(`${day ? `${day} ${year}` : new Date().toDateString()} ${time}`);
+  if (!time) return undefined;
+  const now = clockIn(timeZone);
   // The seconds are left out, so the limit may last to the end of that minute.
-  return time && !Number.isNaN(reset) ? Math.max(0, reset + minuteMs - Date.now()) : undefined;
+  const wait = Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${time}`) + minuteMs - now.getTime();
+  return wait > 0 ? wait : undefined;
+}
+
+/** A date that reads here as the clock does there. It is invalid for a zone that is not known by name. */
+function clockIn(timeZone: string | undefined): Date {
+  try {
+    return timeZone ? new Date(new Date().toLocaleString("en-US", { timeZone })) : new Date();
+  } catch {
+    return new Date(Number.NaN);
+  }
 }
