@@ -4,6 +4,10 @@ import type { Scratch } from "./scratch.ts";
 
 const longestLine = 64 * 1024 * 1024;
 const keptErrorText = 16 * 1024;
+/** A long line keeps its start, which says what kind of line it is. */
+const longErrorLine = /^(.{8192}).+/gm;
+/** A line of a debug log may quote a response's headers. */
+const notLastWords = /^\s+at |^\S*\d{4}-\d\d-\d\dT\S+ +\S*DEBUG|"level":"DEBUG"/;
 
 /** A harness that speaks JSON lines. */
 export interface HarnessProcess {
@@ -36,7 +40,7 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
   if (pid !== undefined) scratch.adopt(pid);
   let errorText = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    errorText += text;
+    errorText = (errorText + text).replace(longErrorLine, "$1");
     if (errorText.length > keptErrorText) errorText = errorText.slice(-keptErrorText).replace(/^.*\n/, "");
   });
   // A harness that exits early closes its input; `failure` reports that.
@@ -68,8 +72,7 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
 
   async function failure(): Promise<ReinsError> {
     const [{ how }] = await Promise.all([exited, errorsRead]);
-    // A debug log may quote a response's headers.
-    const lastWords = errorText.split("\n").filter((line) => line.trim() && !/^\s+at |DEBUG\b/.test(line));
+    const lastWords = errorText.split("\n").filter((line) => line.trim() && !notLastWords.test(line));
     return new ReinsError("HARNESS_FAILED", `${title} ${how} before it answered. ${lastWords.slice(-4).join(" ")}`, {
       hint: "Run `reins doctor`, and check that the program works by itself.",
       // Something outside ended it, such as a lack of memory.

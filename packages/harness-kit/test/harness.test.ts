@@ -114,6 +114,19 @@ test("a crash is reported in the harness's last words, without its key, escapes 
   });
 });
 
+test.each([
+  ["a very long line", "printf 'Out of room: %040000d\\n' 0", /answered\. Out of room: 0+/],
+  ["a line that names DEBUG", "echo 'invalid value for DEBUG'", /answered\. invalid value for DEBUG$/],
+  [
+    "a line before its debug log",
+    "printf 'Broken\\n\\033[2m2026-01-02T03:04:05.6Z\\033[0m \\033[34mDEBUG\\033[0m set-cookie\\n'",
+    /answered\. Broken$/,
+  ],
+])("a crash's last words may be %s", async (_kind, printing, message) => {
+  const runtime = toy(`${printing} >&2; exit 1`, (session) => session.start([]).output());
+  await expect(runtime.run(task, context())).rejects.toThrow(message);
+});
+
 test("an abort ends the harness and its children", async () => {
   const stop = new AbortController();
   let started = { pids: [], home: "/" };
