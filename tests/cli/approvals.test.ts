@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { sqliteStore } from "@reins/store-sqlite";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ofType } from "../support/cli.ts";
 import { gate, manifest, prompt, setUp } from "./fixtures.ts";
 
@@ -36,22 +36,44 @@ test("a denial fails the run, and nothing after it happens", async () => {
   expect((await run("approve", "no-such-id")).code).toBe(2);
 });
 
-test("--resume goes on with a run whose worker suspends just before it would have seen the answer", async () => {
-  const { run, json, begin, cwd } = await setUp(gated);
-  await run("run", "a.yaml", "--run-id", "r1");
-  const [{ id }] = await json("approvals");
-  // This process stands for that worker.
+/** Leaves a run at its gate, held by this process, which stands for a worker that is busy with other steps. */
+async function heldAtGate({ run, json, cwd }) {
+  await run("run", "a.yaml", "--run-id", "live");
+  const { id } = (await json("approvals")).find(({ runId }) => runId === "live");
   const store = sqliteStore(join(cwd, ".reins/reins.db"));
   onTestFinished(store.close);
-  const { state, length: position } = await store.get("r1");
-  const lease = await store.acquire("r1", { holder: "worker", ttlMs: 60_000 });
+  const { state, length: position } = await store.get("live");
+  const lease = await store.acquire("live", { holder: "worker", ttlMs: 60_000 });
   await store.append(lease, { position, records: [], state: { status: "running", pending: state.pending } });
+  return { id, suspend: () => store.append(lease, { position, records: [], state, release: true }) };
+}
 
-  const approving = begin("approve", id, "--resume");
+test("--resume goes on with a run whose worker suspends just before it would have seen the answer", async () => {
+  const project = await setUp(gated);
+  const { id, suspend } = await heldAtGate(project);
+
+  const approving = project.begin("approve", id, "--resume");
   await approving.waitFor(({ stderr }) => stderr.includes("is live"));
-  await store.append(lease, { position, records: [], state, release: true });
+  await suspend();
 
   expect(await approving.result).toMatchObject({ code: 0, stdout: "done\n" });
+});
+
+test("--resume keeps no other run waiting behind a live one, and Ctrl-C says how to go on", async () => {
+  const project = await setUp(gated);
+  const { run, json, begin } = project;
+  await run("run", "a.yaml", "--run-id", "idle");
+  const [other] = await json("approvals");
+  const { id } = await heldAtGate(project);
+
+  const approving = begin("approve", id, other.id, "--resume");
+  await vi.waitFor(async () => expect((await json("show", "idle")).status).toBe("completed"), { timeout: 30_000 });
+  approving.child.kill("SIGINT");
+
+  expect(await approving.result).toMatchObject({
+    code: 130,
+    stderr: expect.stringMatching(/go on with: .*resume live/),
+  });
 });
 
 test("several calls are approved at once, each shown with its diff", async () => {
@@ -92,8 +114,15 @@ test("an exported run is approved and finished in another store", async () => {
   expect((await here.run("export", "r1")).stdout).toBe(readFileSync(file, "utf8"));
 
   const changed = join(there.cwd, "changed.jsonl");
-  writeFileSync(changed, readFileSync(file, "utf8").replace("Go on with ship?", "Go on with shop?"));
-  expect(await there.run("import", changed)).toMatchObject({ code: 2, stderr: expect.stringContaining("has changed") });
+  const text = readFileSync(file, "utf8");
+  for (const [content, complaint] of [
+    [text.replace("Go on with ship?", "Go on with shop?"), "changed.jsonl: The file has changed"],
+    [`${text}{"inbox":"cancel","message":"{}","end":0}\n`, "changed.jsonl: The file has changed"],
+    [text.slice(0, text.indexOf("\n") + 20), "changed.jsonl:2: This line is cut short"],
+  ]) {
+    writeFileSync(changed, content);
+    expect(await there.run("import", changed)).toMatchObject({ code: 2, stderr: expect.stringContaining(complaint) });
+  }
   expect(await there.run("import", file)).toMatchObject({ code: 0, stdout: "r1\n" });
   const [{ id }] = await there.json("approvals");
   expect(await there.run("approve", id, "--resume")).toMatchObject({ code: 0, stdout: "done\n" });

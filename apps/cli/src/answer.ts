@@ -25,13 +25,18 @@ export async function answer(invocation: Invocation, verdict: "approve" | "deny"
     if (open) tell(`Run ${runId} takes up the answer when its client repeats the call.`);
     else (status === "running" && !abandoned ? live : waiting).push(runId);
   }
-  for (const runId of live) tell(`Run ${runId} is live, and takes up the answer by itself.`);
+  const meanwhile = flags.resume ? " Waiting until it has." : "";
+  for (const runId of live) tell(`Run ${runId} is live, and takes up the answer by itself.${meanwhile}`);
   if (flags.resume) {
-    return attend(invocation, async (_, options, signal): Promise<Run[]> => {
+    return attend(invocation, async (_, options, signal) => {
       // A live worker may suspend before it sees the answer, and then the run is this command's to go on with.
-      const missed = await Promise.all(live.map((id) => host.proceed(id, { ...options, signal })));
+      async function ifMissed(runId: string): Promise<Run | undefined> {
+        const run = await host.proceed(runId, { ...options, signal });
+        if (!run && signal.aborted) tell(`If it suspends, go on with: ${commandLine(flags, "resume", runId)}`);
+        return run;
+      }
       const resumed = await Promise.all(waiting.map((id) => host.resume(id, options)));
-      return [...missed.filter((run) => run !== undefined), ...resumed];
+      return [...resumed, ...live.map(ifMissed)];
     });
   }
   for (const runId of waiting) tell(`Go on with: ${commandLine(flags, "resume", runId)}`);

@@ -12,10 +12,13 @@ import { liveView, plainView } from "./view.ts";
 
 const gravestFirst = [exitCodes.stopped, exitCodes.failed, exitCodes.badInput, exitCodes.suspended];
 
+/** An attempt that may start later, or turn out not to be needed. */
+type Coming = Run | Promise<Run | undefined>;
+
 /** Starts attempts at some runs, shows them until they end, and gives the exit code. */
 export async function attend(
   invocation: Invocation,
-  start: (host: Host, options: AttemptOptions, interruption: AbortSignal) => Promise<Run[]>,
+  start: (host: Host, options: AttemptOptions, interruption: AbortSignal) => Promise<Coming[]>,
 ): Promise<number> {
   const { flags } = invocation;
   const budget = budgetOf(flags);
@@ -24,8 +27,8 @@ export async function attend(
   const isLive = process.stderr.isTTY && process.env.TERM !== "dumb" && !flags.json;
   const view = isLive ? liveView() : plainView();
   const ask = process.stdin.isTTY && process.stderr.isTTY ? askInPlace(view, person(flags)) : undefined;
-  const runs = await start(host, { budget, ask }, interruption);
-  const startedAt = performance.now();
+  const coming = await start(host, { budget, ask }, interruption);
+  const runs: Run[] = [];
 
   function interrupt(): void {
     view.add({ text: "Stopping. Ctrl-C again exits at once.", style: "yellow" });
@@ -34,8 +37,13 @@ export async function attend(
   if (interruption.aborted) interrupt();
   interruption.addEventListener("abort", interrupt);
 
-  async function watch(run: Run): Promise<{ result: RunResult; ms: number }> {
-    const show = progress(view, runs.length > 1 ? `${run.id} ` : "");
+  async function watch(next: Coming): Promise<{ result: RunResult; ms: number } | undefined> {
+    const run = await next;
+    if (!run) return undefined;
+    const startedAt = performance.now();
+    runs.push(run);
+    if (interruption.aborted) run.interrupt();
+    const show = progress(view, coming.length > 1 ? `${run.id} ` : "");
     let ended = false;
     for await (const event of run.events()) {
       ended ||= endsAttempt(event);
@@ -47,13 +55,14 @@ export async function attend(
     return { result, ms: performance.now() - startedAt };
   }
 
-  for (const run of runs) reportProblems(run.warnings);
-  const endings = await Promise.allSettled(runs.map(watch));
+  for (const run of coming) if (!(run instanceof Promise)) reportProblems(run.warnings);
+  const endings = await Promise.allSettled(coming.map(watch));
   view.close();
   const codes: number[] = [];
   for (const ending of endings) {
-    const isKnown = ending.status === "fulfilled";
-    codes.push(await (isKnown ? reportOutcome(flags, ending.value) : reportError(ending.reason, flags.json === true)));
+    if (ending.status === "rejected") codes.push(await reportError(ending.reason, flags.json === true));
+    else if (ending.value) codes.push(await reportOutcome(flags, ending.value));
+    else if (interruption.aborted) codes.push(exitCodes.stopped);
   }
   return gravestFirst.find((code) => codes.includes(code)) ?? exitCodes.done;
 }

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import {
   approvalSchema,
-  isJsonObject,
   messageOf,
   ReinsError,
   runIdSchema,
@@ -34,7 +33,10 @@ const lineSchema = z.union([
   z.object({ end: z.int(), sha256: z.string().optional() }),
 ]);
 
-/** JSON lines: a header, the records, the blobs that they name, the inbox, and a last line that counts the records and sums all the others. */
+/**
+ * JSON lines: a header, the records, the blobs that they name, the inbox, and a last line that counts the records and
+ * sums all the other lines.
+ */
 export async function* exportRun(
   store: Store,
   { id, name, tenant, createdAt, state, length }: StoredRun,
@@ -95,14 +97,14 @@ export async function importRun(store: Store, file: string, tenant: string | und
       lineNumber++;
       if (text.trim() === "") continue;
       const value: unknown = JSON.parse(text);
-      if (!isJsonObject(value) || !("end" in value)) sum.update(JSON.stringify(value));
-      if (!header) {
+      const line = header && lineSchema.parse(value);
+      if (!line || !("end" in line)) sum.update(JSON.stringify(value));
+      if (!line) {
         header = headerSchema.parse(value);
         if (header.format > journalFormat)
           throw new ReinsError("STORE_TOO_NEW", `${file} is from a newer Reins.`, { hint: "Upgrade Reins." });
         continue;
       }
-      const line = lineSchema.parse(value);
       // Not zod's copy, which has its keys in another order.
       if ("record" in line) records.push(JSON.stringify((value as typeof line).record));
       else if ("inbox" in line) inbox.set(line.inbox, line.message);
@@ -113,10 +115,11 @@ export async function importRun(store: Store, file: string, tenant: string | und
     }
   } catch (error) {
     if (ReinsError.is(error)) throw error;
-    throw refuse(
-      lineNumber === 0 ? `It cannot be read: ${messageOf(error)}.` : "This is not a line of an exported run.",
-    );
+    if (lineNumber === 0) throw refuse(`It cannot be read: ${messageOf(error)}.`);
+    throw refuse(header ? "This line is cut short or damaged." : "This is not a line of an exported run.");
   }
+  // What follows is about the whole file.
+  lineNumber = 0;
   const id = header?.run.id ?? "";
   const whole =
     end === records.length && end > 0 && records.every((text) => blobsOf(id, text).every((hash) => blobs.has(hash)));
