@@ -27,8 +27,6 @@ export interface Toolset {
   find(name: string): AnyTool | undefined;
 }
 
-export const noTools: Toolset = { all: [], visible: [], find: () => undefined };
-
 export function toolsetOf({ run }: Frame, tools: AnyTool[]): Toolset {
   const byName = new Map<string, AnyTool>();
   for (const tool of tools) if (!byName.has(tool.name)) byName.set(tool.name, tool);

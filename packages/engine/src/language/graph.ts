@@ -131,7 +131,7 @@ export function createPlanner(
       writes: new Set(),
       passReads: new Set(),
     };
-    if (step.when !== undefined) addReferences(node, readBy(step.when));
+    addReferences(node, readBy(step.when));
     addReferences(node, ownReferences(step));
     if (step.outputVariable) node.writes.add(step.outputVariable.toLowerCase());
     if (step.type === "loop") {

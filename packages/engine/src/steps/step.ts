@@ -57,7 +57,7 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
 /** A condition that cannot be evaluated is the step's own failure, so `onError` applies to it. */
 function isWanted({ run }: Frame, step: Step, variables: Variables): boolean | { error: unknown } {
   try {
-    return step.when === undefined || run.planner.condition(step.when).test(variables.conditionScope);
+    return run.planner.condition(step.when).test(variables.conditionScope);
   } catch (error) {
     return { error };
   }

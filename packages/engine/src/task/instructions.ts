@@ -8,7 +8,6 @@ export function assembleInstructions(parts: {
   outputSchema?: JsonObject;
 }): string {
   const { outer, expert, step, outputSchema } = parts;
-  if (!expert && !outputSchema && outer.length + step.length === 0) return "";
   const rules = Object.entries(expert?.skills ?? {}).map(
     ([name, { rule }]) => rule && `When you use the skill "${name}": ${rule}`,
   );

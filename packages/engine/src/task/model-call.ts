@@ -40,10 +40,6 @@ export function checkRequest({ manifest }: Frame, request: ModelRequest): void {
   }
 }
 
-export function hasArtifact({ content }: Message): boolean {
-  return content.some((part) => "artifact" in part);
-}
-
 /** Replaces each reference to an artifact with its content. Messages without one are kept as they are. */
 export async function inlineArtifacts(frame: Frame, messages: Message[]): Promise<Message[]> {
   const inlined: Message[] = [];

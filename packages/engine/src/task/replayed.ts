@@ -9,7 +9,7 @@ import { supplied } from "../replay/supplied.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { allFinished } from "../run/halt.ts";
 import { Boundary } from "./boundary.ts";
-import { callModel, hasArtifact, inlineArtifacts } from "./model-call.ts";
+import { callModel, inlineArtifacts } from "./model-call.ts";
 import { countCalls, type Round, type RoundResult } from "./task.ts";
 import { resultPager } from "./tools.ts";
 
@@ -18,8 +18,7 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
   const { services } = frame.run;
   const resolved = await services.model(round.model);
   const contextWindow = supplied(frame, `window:${recurringDigestOf(round.model)}`, resolved.contextWindow);
-  let { task } = round;
-  if (task.messages.some(hasArtifact)) task = { ...task, messages: await inlineArtifacts(frame, task.messages) };
+  const task = { ...round.task, messages: await inlineArtifacts(frame, round.task.messages) };
   const boundary = new Boundary(frame.signal);
   const turnsBefore = round.used.turns;
   const scopeOf = (turn: number): Scope =>

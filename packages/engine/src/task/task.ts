@@ -12,7 +12,7 @@ import {
   textMessage,
 } from "@reins/core";
 import { codeTool } from "../call/program.ts";
-import { type AnyTool, noTools, type Toolset, toolsetOf } from "../call/toolset.ts";
+import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Variables } from "../language/variables.ts";
@@ -89,8 +89,7 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   const { expert, step } = spec;
   const outputSchema = step?.outputSchema;
   const runtime = await services.runtime(spec.runtime);
-  const hasTools = expert !== undefined || step?.tools !== undefined || step?.mode === "code";
-  const toolset = hasTools ? await openToolset(frame, spec) : noTools;
+  const toolset = await openToolset(frame, spec);
   const started = await scope.child("@task").derive<BodyOf<"task.started">>(async () => {
     const tools = toolset.visible.map(({ name }) => name);
     const project = expert !== undefined || tools.length > 0;

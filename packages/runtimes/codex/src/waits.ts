@@ -1,11 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
-import { retryAfterMs } from "@reins/core";
+import { durationSchema, retryAfterMs } from "@reins/core";
 
 /** Codex tells a response's headers to its log alone, and only at this level. */
 export const headerLogging = "codex_http_client::client=debug";
 
 const minuteMs = 60_000;
-const unitMs: Record<string, number> = { ms: 1, s: 1000, m: minuteMs, h: 60 * minuteMs };
 
 /** How long the provider asked Codex to wait, from its message or from the last refusal in its log. */
 export function askedWaitMs(message: string, log: string, timeZone?: string): number | undefined {
@@ -20,10 +19,8 @@ export function askedWaitMs(message: string, log: string, timeZone?: string): nu
 /** "try again in 1m20.5s". A limit that is met within a stream has no header. */
 function statedWait(message: string): number | undefined {
   const duration = /try again in ((?:\d+(?:\.\d+)? ?(?:ms|[smh]))+)/i.exec(message)?.[1]?.toLowerCase();
-  const parts = duration?.matchAll(/([\d.]+) ?(ms|[smh])/g);
-  return (
-    parts && Math.ceil([...parts].reduce((sum, [, count, unit = ""]) => sum + Number(count) * (unitMs[unit] ?? 0), 0))
-  );
+  const parts = duration?.match(/[\d.]+ ?(?:ms|[smh])/g);
+  return parts ? Math.ceil(parts.reduce((sum, part) => sum + durationSchema.parse(part), 0)) : undefined;
 }
 
 /** "try again at Dec 28th, 2026 5:28 PM", by Codex's clock and with no date if that is today. */
