@@ -5,7 +5,11 @@ import type { SdkModel } from "./target.ts";
 type Provider = ProviderConfig & { name: string; apiKey?: string };
 
 /** A model of a configured provider. That provider's package is loaded at the first call, and no other ever is. */
-export function providerModel(provider: Provider, modelId: string, options: { reasoning?: boolean } = {}): Model {
+export function providerModel(
+  provider: Provider,
+  modelId: string,
+  options: { reasoning?: boolean; fetch?: typeof fetch } = {},
+): Model {
   const { name, type, apiKey = "", headers = {} } = provider;
   const compatible = type === "openai-compatible";
   // A header such as `Bearer abc` may be quoted back without its first word.
@@ -22,7 +26,8 @@ export function providerModel(provider: Provider, modelId: string, options: { re
       ...apiKey.split(/\s+/).filter((word) => word.length >= 4),
       ...headerWords.filter((word) => word.length >= 8),
     ],
-    load: () => load(provider, modelId).catch((error) => Promise.reject(explainMissing(provider, error))),
+    load: () =>
+      load(provider, modelId, options.fetch).catch((error) => Promise.reject(explainMissing(provider, error))),
   });
 }
 
@@ -35,7 +40,7 @@ function explainMissing({ name, type }: Provider, error: unknown): unknown {
   });
 }
 
-async function load(provider: Provider, modelId: string): Promise<SdkModel> {
+async function load(provider: Provider, modelId: string, fetch?: typeof globalThis.fetch): Promise<SdkModel> {
   const { name, type, baseUrl: baseURL, headers } = provider;
   const apiKey = provider.apiKey?.trim() || undefined;
   if (baseURL === undefined ? type === "openai-compatible" : !/^https?:$/.test(URL.parse(baseURL)?.protocol ?? "")) {
@@ -49,7 +54,7 @@ async function load(provider: Provider, modelId: string): Promise<SdkModel> {
     });
   }
   // Given no key, a package would read the vendor's own from the environment and send it to this base URL.
-  const settings = { baseURL, headers, apiKey: apiKey ?? "none" };
+  const settings = { baseURL, headers, apiKey: apiKey ?? "none", fetch };
   switch (type) {
     case "anthropic":
       return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(modelId);
@@ -65,6 +70,7 @@ async function load(provider: Provider, modelId: string): Promise<SdkModel> {
         baseURL: baseURL ?? "",
         headers,
         apiKey,
+        fetch,
         includeUsage,
         supportsStructuredOutputs,
       })(modelId);

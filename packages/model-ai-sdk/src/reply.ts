@@ -1,8 +1,6 @@
 import type {
-  LanguageModelV4FinishReason,
   LanguageModelV4GenerateResult,
   LanguageModelV4StreamPart,
-  LanguageModelV4Usage,
   SharedV4ProviderMetadata,
 } from "@ai-sdk/provider";
 import {
@@ -14,20 +12,10 @@ import {
   type ModelRequest,
   type Part,
   type ToolCall,
-  type Usage,
 } from "@reins/core";
 import { StreamFailure } from "./errors.ts";
-
-/** Specification version 2 has flat counts, and a plain string for the reason. */
-interface Finish {
-  finishReason: LanguageModelV4FinishReason | string;
-  usage?: {
-    inputTokens?: LanguageModelV4Usage["inputTokens"] | number;
-    outputTokens?: LanguageModelV4Usage["outputTokens"] | number;
-    cachedInputTokens?: number;
-    reasoningTokens?: number;
-  };
-}
+import type { Finish } from "./target.ts";
+import { usageOf } from "./usage.ts";
 
 type Written = Extract<Part, { type: "text" | "reasoning" }>;
 
@@ -104,7 +92,7 @@ export function replyOf({ parts, finish }: Draft, request: ModelRequest): ModelR
   return {
     message: { role: "assistant", content },
     finishReason: calls.length > 0 ? "tool-calls" : reason === "tool-calls" ? "stop" : reason,
-    usage: usageOf(finish?.usage, request, parts),
+    usage: usageOf(finish, request, parts),
   };
 }
 
@@ -167,43 +155,4 @@ function makeIdsUnique(calls: ToolCall[], history: Message[]): void {
     }
     taken.add(call.id);
   }
-}
-
-/** A budget has to hold on a server that counts nothing, so missing counts are estimated. */
-function usageOf(reported: Finish["usage"], request: ModelRequest, parts: Part[]): Usage {
-  const {
-    inputTokens: input,
-    outputTokens: output,
-    cachedInputTokens: cached,
-    reasoningTokens: reasoning,
-  } = reported ?? {};
-  const read = typeof input === "object" ? input : { total: input, cacheRead: cached };
-  const written = typeof output === "object" ? output : { total: output, reasoning };
-  const inputTokens =
-    read.total ||
-    Math.ceil(
-      request.messages.reduce(
-        (sum, { content }) => sum + lengthOf(content),
-        request.instructions.length + lengthOf(request.tools),
-      ) / 4,
-    );
-  const outputTokens = (read.total ? written.total : written.total || undefined) ?? Math.ceil(lengthOf(parts) / 4);
-  return {
-    inputTokens,
-    outputTokens,
-    totalTokens: inputTokens + outputTokens,
-    ...(read.cacheRead ? { cachedInputTokens: read.cacheRead } : {}),
-    ...(written.reasoning ? { reasoningTokens: written.reasoning } : {}),
-  };
-}
-
-const lengths = new WeakMap<object, number>();
-const mediaLength = 6000;
-
-function lengthOf(value: object): number {
-  const shorten = (_key: string, item: Part | null): unknown =>
-    item?.type === "image" || item?.type === "file" ? " ".repeat(mediaLength) : item;
-  const length = lengths.get(value) ?? JSON.stringify(value, shorten).length;
-  lengths.set(value, length);
-  return length;
 }

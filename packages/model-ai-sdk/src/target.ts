@@ -1,4 +1,9 @@
-import type { LanguageModelV4 } from "@ai-sdk/provider";
+import type {
+  LanguageModelV4,
+  LanguageModelV4FinishReason,
+  LanguageModelV4Usage,
+  SharedV4ProviderMetadata,
+} from "@ai-sdk/provider";
 import type { Family } from "./catalog.ts";
 
 /** Versions 2 and 3 differ from 4 only in files, usage and the finish reason, as far as this package goes. */
@@ -23,4 +28,16 @@ export interface Target {
   /** Never to appear in an error. */
   secrets: string[];
   load(): SdkModel | Promise<SdkModel>;
+}
+
+/** How a reply ended. Specification version 2 has flat counts, and a plain string for the reason. */
+export interface Finish {
+  providerMetadata?: SharedV4ProviderMetadata;
+  finishReason: LanguageModelV4FinishReason | string;
+  usage?: {
+    inputTokens?: LanguageModelV4Usage["inputTokens"] | number;
+    outputTokens?: LanguageModelV4Usage["outputTokens"] | number;
+    cachedInputTokens?: number;
+    reasoningTokens?: number;
+  };
 }
