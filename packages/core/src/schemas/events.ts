@@ -8,8 +8,12 @@ export const usageSchema = z.object({
   outputTokens: z.number().describe("Reasoning tokens included."),
   totalTokens: z.number(),
   cachedInputTokens: z.number().optional(),
+  /** The part of `inputTokens` that was written to the provider's cache. */
+  cacheWriteTokens: z.number().optional(),
   reasoningTokens: z.number().optional(),
   costUsd: z.number().optional(),
+  /** The counts are not the vendor's own. */
+  estimated: z.boolean().optional(),
 });
 export type Usage = z.infer<typeof usageSchema>;
 
