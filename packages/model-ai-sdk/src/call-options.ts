@@ -1,8 +1,16 @@
-import type { LanguageModelV4CallOptions, LanguageModelV4Message } from "@ai-sdk/provider";
-import type { JsonObject, ModelRequest, Reasoning } from "@reins/core";
-import { claudeTakesSchemas, knownToReason } from "./catalog.ts";
+import type { LanguageModelV4CallOptions, LanguageModelV4FunctionTool, LanguageModelV4Message } from "@ai-sdk/provider";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type ModelRequest,
+  type Reasoning,
+  type ToolDefinition,
+} from "@reins/core";
+import { claudeBindsThinking, claudeTakesSchemas, knownToReason } from "./catalog.ts";
 import { type SchemaFit, schemaFit } from "./schema-fit.ts";
 import type { Target } from "./target.ts";
+import { acceptedName } from "./tool-names.ts";
 
 export function callOptions(
   target: Target,
@@ -19,15 +27,18 @@ export function callOptions(
   const recurs = tools.length > 0 || messages.length > 1;
   return {
     prompt: (marks ? markLast(system) : system).concat(marks && recurs ? markLast(messages) : messages),
-    tools:
-      tools.length > 0
-        ? tools.map(({ name, description, inputSchema }) => ({ type: "function", name, description, inputSchema }))
-        : undefined,
+    tools: tools.length > 0 ? tools.map(functionTool) : undefined,
     responseFormat: native ? { type: "json", schema: outputSchema } : undefined,
     reasoning: effortFor(target, request.reasoning),
     maxOutputTokens,
     providerOptions,
+    // Every event is a sign of life, pings included, and some hold what the provider wants back.
+    includeRawChunks: true,
   };
+}
+
+function functionTool({ name, description, inputSchema }: ToolDefinition): LanguageModelV4FunctionTool {
+  return { type: "function", name: acceptedName(name), description, inputSchema };
 }
 
 /** The provider's package turns this into its own effort, level or token budget. */
@@ -52,8 +63,17 @@ function providerOptionsFor(target: Target, request: ModelRequest, fit: SchemaFi
     ...(family === "openai" && { store: false, ...(reasoning && { forceReasoning: true }) }),
     ...(fit === "loose" && family !== "google" && { strictJsonSchema: false }),
   };
-  const merged = { ...defaults, ...given[key], ...given[provider] };
+  const merged: JsonObject = { ...defaults, ...given[key], ...given[provider] };
+  if (family === "anthropic" && reasoning !== false && claudeBindsThinking(target.modelId)) {
+    merged.thinking = droppingStaleBlocks(merged.thinking);
+  }
   return Object.keys(merged).length > 0 ? { ...given, [key]: merged } : given;
+}
+
+/** Has Anthropic drop a thinking block whose conversation has changed. Only adaptive thinking takes that setting. */
+function droppingStaleBlocks(thinking: Json = { type: "adaptive", display: "summarized" }): Json {
+  if (!isJsonObject(thinking) || (thinking.type ?? "adaptive") !== "adaptive") return thinking;
+  return { blockBinding: { prefixMismatchBehavior: "drop_block" }, ...thinking };
 }
 
 /** Anthropic caches a request up to each marker. The marked message is a copy, since the original is sent again. */

@@ -40,3 +40,8 @@ export function knownToReason(family: Family, modelId: string): boolean {
 export function claudeTakesSchemas(modelId: string): boolean {
   return /claude-[a-z]+-(4-[5-9]|[5-9])(?!\d)/.test(modelId);
 }
+
+/** These bind a thinking block to all that came before it, and refuse it once a summary or a new tool changes that. */
+export function claudeBindsThinking(modelId: string): boolean {
+  return /claude-(fable-5-[1-9]|(sonnet|opus)-5-[5-9]|(fable|sonnet|opus)-[6-9])(?!\d)/.test(modelId);
+}

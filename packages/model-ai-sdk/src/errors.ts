@@ -18,10 +18,21 @@ interface Failure {
   afterMs: number | undefined;
 }
 
+export interface Refusal {
+  /** The message with the codes and the body. It may hold secrets, so it is only for matching. */
+  evidence: string;
+  /** Whether it gives no clue to what was wrong. */
+  vague: boolean;
+}
+
+const vague =
+  /^(bad request|unprocessable (entity|content)|provider returned error|no reason was given)\.?$|request contains an invalid argument|invalid arguments passed to the model|invalid API parameter/i;
 const overflow =
-  /context[ _](length|window|size|limit)|(prompt|input) is too long|maximum (prompt|context) length|input token count.*exceeds|exceeds? the (maximum number of|max(imum)? input) tokens|reduce the length of the messages|longer than the maximum model length/i;
+  /context[ _](length|window|size|limit)|(prompt|input) is too long|maximum (prompt|context) length|input token count.*exceeds|exceeds? the (maximum number of|max(imum)? input) tokens|reduce the length of the messages|longer than the maximum model length|prompt token count.*exceeds|exceeded model token limit|'(input|messages)\[\d+\]\.(content|output)[^']*': string too long/i;
 const noCredit =
-  /insufficient[ _](quota|credits?|balance|funds)|credit balance is too low|billing_(hard_limit|error|not_active)/i;
+  /insufficient[ _](quota|credits?|balance|funds)|credit balance is too low|billing_(hard_limit|error|not_active)|reached your specified (workspace )?API usage limits/i;
+/** Groq checks the model's own calls, and reports a bad one as a 400. */
+const badGeneration = /\b(tool_use_failed|output_parse_failed|json_validate_failed)\b/;
 const badKey = /API[ _]key[ _](not valid|invalid|expired)|AI_LoadAPIKeyError/i;
 const network = /\b(ECONN\w+|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_\w+|fetch failed)\b/;
 const keyShapes = /\b(sk-[\w*-]{8,}|AIza[\w-]{20,})|(?<=Bearer )[\w.~+/=-]{16,}|(?<=:\/\/)[^\s/@]{1,200}(?=@)/g;
@@ -44,6 +55,20 @@ export function modelError(target: Target, thrown: unknown): ReinsError {
   return new ReinsError(code, message, { hint, retry: again ? (afterMs === undefined ? {} : { afterMs }) : undefined });
 }
 
+/** What the provider said against a request, unless the fault is in the account, the rate or the request's length. */
+export function refusalOf(target: Target, thrown: unknown): Refusal | undefined {
+  if (ReinsError.is(thrown)) return undefined;
+  const failure = failureOf(thrown);
+  const { code } = diagnose(target, failure);
+  // llama.cpp and Ollama answer 500 to what a model's template cannot take, and OpenRouter answers 404.
+  const refused = code === "MODEL_REJECTED" || code === "MODEL_NOT_FOUND" || code === "MODEL_UNAVAILABLE";
+  if (!refused || (failure.status ?? 0) > 500 || network.test(failure.evidence)) return undefined;
+  return {
+    evidence: failure.evidence,
+    vague: code === "MODEL_REJECTED" && vague.test(failure.message.trim()),
+  };
+}
+
 function diagnose(
   { provider, modelId, apiKeyEnv }: Target,
   failure: Failure,
@@ -60,6 +85,9 @@ function diagnose(
   if (status === 429) return { code: "RATE_LIMITED", hint: "Wait, or lower limits.concurrency.", again: true };
   if (status === 401 || badKey.test(evidence)) return { code: "MODEL_AUTH", hint: `Check ${key}.` };
   if (status === 403) return { code: "MODEL_AUTH", hint: `Check that ${key} may use ${modelId}.` };
+  if (badGeneration.test(evidence)) {
+    return { code: "MODEL_NO_ANSWER", hint: "Resume to ask again, or use another model.", again: true };
+  }
   if (status === 413 || overflow.test(evidence)) {
     return { code: "CONTEXT_OVERFLOW", hint: "Shorten the input, or use a model with a larger window." };
   }
@@ -118,6 +146,9 @@ function failureOf(thrown: unknown): Failure {
 
 /** When a package cannot read an error's body, its message is only the status text. */
 function explain(message: string, body: string, cause: unknown): string {
+  // OpenRouter's own message is "Provider returned error", and the reason is beside it.
+  const upstream = /"raw"\s*:\s*"((?:[^"\\]|\\.)+)"/.exec(body)?.[1];
+  if (upstream) return `${message}: ${upstream.replaceAll("\\n", " ").replaceAll('\\"', '"')}`;
   if (body && !body.trimStart().startsWith("<") && !(message && body.includes(JSON.stringify(message).slice(1, 20)))) {
     return `${message} ${body}`;
   }
@@ -125,7 +156,7 @@ function explain(message: string, body: string, cause: unknown): string {
   return message || "No reason was given.";
 }
 
-function printable(text: string, secrets: string[]): string {
+export function printable(text: string, secrets: string[]): string {
   const line = secrets
     .reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text)
     .replace(keyShapes, "[redacted]")

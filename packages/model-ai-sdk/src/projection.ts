@@ -4,7 +4,10 @@ import type {
   LanguageModelV4ToolResultPart,
 } from "@ai-sdk/provider";
 import { callsOf, isJsonObject, type Message, type Part, type ToolCall, type ToolResult } from "@reins/core";
+import { asItCame } from "./asides.ts";
+import { reasoningFields } from "./chat-reasoning.ts";
 import { mediaPart, resultMediaPart, type UserPart } from "./media.ts";
+import { acceptedName } from "./tool-names.ts";
 
 export interface Dialect {
   /** Whether a file's data says what kind it is, as it does from specification version 4. */
@@ -68,7 +71,10 @@ function project(message: Message, exchange: Message[], dialect: Dialect): Langu
   const content = message.content.flatMap(assistantParts);
   // Providers refuse an empty message, and reasoning that led to nothing.
   if (content.every((part) => part.type === "reasoning")) return [];
-  return [{ role, content, providerOptions }, ...answers(callsOf(message), exchange, dialect)];
+  return [
+    { role, content, providerOptions: reasoningFields(message) },
+    ...answers(callsOf(message), exchange, dialect),
+  ];
 }
 
 function userParts(part: Part, dialect: Dialect): UserPart[] {
@@ -84,13 +90,17 @@ function assistantParts(part: Part): AssistantPart[] {
       return part.text.trim() ? [{ type: "text", text: part.text, providerOptions }] : [];
     case "json":
       return [{ type: "text", text: JSON.stringify(part.value), providerOptions }];
-    case "reasoning":
-      return [{ type: "reasoning", text: part.text ?? "", providerOptions }];
+    case "reasoning": {
+      const text = asItCame(part);
+      if (text === undefined) return [{ type: "reasoning", text: part.text ?? "", providerOptions }];
+      return text.trim() ? [{ type: "text", text, providerOptions }] : [];
+    }
     case "tool-call": {
       // Providers take only an object here. The call's result tells the model what was wrong with anything else.
       const { id, name, input } = part.call;
+      const toolName = acceptedName(name);
       return [
-        { type: "tool-call", toolCallId: id, toolName: name, input: isJsonObject(input) ? input : {}, providerOptions },
+        { type: "tool-call", toolCallId: id, toolName, input: isJsonObject(input) ? input : {}, providerOptions },
       ];
     }
     case "tool-result":
@@ -119,7 +129,13 @@ function answers(calls: ToolCall[], exchange: Message[], dialect: Dialect): Lang
     if (!inside && media.length > 0)
       attachments.push({ type: "text", text: `Attached to the result of ${name} (${id}):` }, ...media);
     const output = outputOf(result, inside ? media : [], dialect);
-    return { type: "tool-result", toolCallId: id, toolName: name, output, providerOptions: part?.providerOptions };
+    return {
+      type: "tool-result",
+      toolCallId: id,
+      toolName: acceptedName(name),
+      output,
+      providerOptions: part?.providerOptions,
+    };
   });
   const results: LanguageModelV4Message = { role: "tool", content };
   return attachments.length > 0 ? [results, { role: "user", content: attachments }] : [results];
@@ -133,5 +149,5 @@ function outputOf({ output, error }: ToolResult, media: UserPart[], dialect: Dia
   if (media.length === 0)
     return typeof output === "string" ? { type: "text", value: output } : { type: "json", value: output ?? null };
   const text = typeof output === "string" ? output : JSON.stringify(output);
-  return { type: "content", value: text ? [{ type: "text", text }, ...media] : media };
+  return { type: "content", value: text?.trim() ? [{ type: "text", text }, ...media] : media };
 }

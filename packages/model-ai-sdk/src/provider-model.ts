@@ -1,4 +1,5 @@
 import { type Model, messageOf, type ProviderConfig, ReinsError } from "@reins/core";
+import { reportingLife } from "./life-signs.ts";
 import { modelFor } from "./model.ts";
 import type { SdkModel } from "./target.ts";
 
@@ -14,6 +15,10 @@ export function providerModel(
   const compatible = type === "openai-compatible";
   // A header such as `Bearer abc` may be quoted back without its first word.
   const headerWords = Object.values(headers).flatMap((value) => value.split(/\s+/));
+  const fetch = reportingLife(options.fetch);
+  const loadFrom = (settings: Provider): Promise<SdkModel> =>
+    load(settings, modelId, fetch).catch((error) => Promise.reject(explainMissing(provider, error)));
+  const asksUsage = compatible && provider.includeUsage !== false;
   return modelFor({
     id: `${name}/${modelId}`,
     provider: name,
@@ -26,8 +31,8 @@ export function providerModel(
       ...apiKey.split(/\s+/).filter((word) => word.length >= 4),
       ...headerWords.filter((word) => word.length >= 8),
     ],
-    load: () =>
-      load(provider, modelId, options.fetch).catch((error) => Promise.reject(explainMissing(provider, error))),
+    load: () => loadFrom(provider),
+    loadWithoutUsage: asksUsage ? () => loadFrom({ ...provider, includeUsage: false }) : undefined,
   });
 }
 
@@ -40,7 +45,7 @@ function explainMissing({ name, type }: Provider, error: unknown): unknown {
   });
 }
 
-async function load(provider: Provider, modelId: string, fetch?: typeof globalThis.fetch): Promise<SdkModel> {
+async function load(provider: Provider, modelId: string, fetch: typeof globalThis.fetch): Promise<SdkModel> {
   const { name, type, baseUrl: baseURL, headers } = provider;
   const apiKey = provider.apiKey?.trim() || undefined;
   if (baseURL === undefined ? type === "openai-compatible" : !/^https?:$/.test(URL.parse(baseURL)?.protocol ?? "")) {

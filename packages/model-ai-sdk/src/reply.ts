@@ -3,18 +3,14 @@ import type {
   LanguageModelV4StreamPart,
   SharedV4ProviderMetadata,
 } from "@ai-sdk/provider";
-import {
-  callsOf,
-  type FinishReason,
-  finishReasonSchema,
-  type Message,
-  type ModelReply,
-  type ModelRequest,
-  type Part,
-  type ToolCall,
-} from "@reins/core";
-import { StreamFailure } from "./errors.ts";
-import type { Finish } from "./target.ts";
+import { callsOf, type Message, type ModelReply, type ModelRequest, type Part, type ToolCall } from "@reins/core";
+import { isCommentary, separateAsides } from "./asides.ts";
+import { type ChatReasoning, rememberReasoning, takeChatReasoning } from "./chat-reasoning.ts";
+import { endingOf } from "./ending.ts";
+import { printable, StreamFailure } from "./errors.ts";
+import { type LiveText, withoutThinking } from "./inline-thinking.ts";
+import type { Finish, Target } from "./target.ts";
+import { realName } from "./tool-names.ts";
 import { usageOf } from "./usage.ts";
 
 type Written = Extract<Part, { type: "text" | "reasoning" }>;
@@ -24,11 +20,20 @@ export interface Draft {
   parts: Part[];
   open: Map<string, Written>;
   finish?: Finish;
-  onText(text: string): void;
+  chatReasoning: ChatReasoning;
+  /** Whether the model may write its thinking into its text. */
+  thinksInText: boolean;
+  live: LiveText;
 }
 
-export function newDraft(onText: Draft["onText"]): Draft {
-  return { parts: [], open: new Map(), onText };
+export function newDraft(onText: (text: string) => void, thinksInText: boolean): Draft {
+  return {
+    parts: [],
+    open: new Map(),
+    chatReasoning: { details: [] },
+    thinksInText,
+    live: thinksInText ? withoutThinking(onText) : { write: onText, end() {} },
+  };
 }
 
 export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
@@ -43,8 +48,9 @@ export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
       annotate(block, part.providerMetadata);
       if (part.type.endsWith("end")) draft.open.delete(block.type + part.id);
       if (!("delta" in part) || !part.delta) return;
+      if (block.type === "text" && !block.text && followsCommentary(draft)) draft.live.write("\n\n");
       block.text += part.delta;
-      if (block.type === "text") draft.onText(part.delta);
+      if (block.type === "text") draft.live.write(part.delta);
       return;
     }
     case "tool-call": {
@@ -57,6 +63,9 @@ export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
       draft.parts.push(call);
       return;
     }
+    case "raw":
+      takeChatReasoning(draft.chatReasoning, part.rawValue);
+      return;
     case "finish":
       draft.finish = part;
       return;
@@ -77,23 +86,34 @@ export function takeContent(draft: Draft, result: LanguageModelV4GenerateResult)
       providerMetadata: part.providerMetadata,
     });
   }
+  takeChatReasoning(draft.chatReasoning, result.response?.body);
   draft.finish = result;
 }
 
-export function replyOf({ parts, finish }: Draft, request: ModelRequest): ModelReply {
-  const reason = reasonOf(finish);
-  // Even a call whose arguments parse may have been meant to go on.
-  const truncated = reason === "length" || reason === "content-filter";
-  const content = parts.filter((part) =>
-    part.type === "tool-call" ? !truncated : part.providerOptions || ("text" in part && part.text),
+export function replyOf(draft: Draft, request: ModelRequest, target: Target): ModelReply {
+  draft.live.end();
+  const written = draft.parts.filter(
+    (part) => part.type === "tool-call" || part.providerOptions || ("text" in part && part.text),
   );
-  const calls = content.filter((part) => part.type === "tool-call").map(({ call }) => call);
+  const parts = separateAsides(written, draft.thinksInText);
+  const { finishReason, detail } = endingOf(draft.finish, parts, request, target);
+  // In a reply that did not end well, even a call whose arguments parse may have been meant to go on.
+  const content = finishReason === "tool-calls" ? parts : parts.filter((part) => part.type !== "tool-call");
+  const providerOptions = rememberReasoning(draft.chatReasoning, written);
+  const message: Message = { role: "assistant", content, ...(providerOptions && { providerOptions }) };
+  const calls = callsOf(message);
+  for (const call of calls) call.name = realName(call.name, request.tools);
   makeIdsUnique(calls, request.messages);
   return {
-    message: { role: "assistant", content },
-    finishReason: calls.length > 0 ? "tool-calls" : reason === "tool-calls" ? "stop" : reason,
-    usage: usageOf(finish, request, parts),
+    message,
+    finishReason,
+    ...(detail && { finishDetail: printable(detail, target.secrets) }),
+    usage: usageOf(draft.finish, request, draft.parts),
   };
+}
+
+function followsCommentary({ parts }: Draft): boolean {
+  return parts.slice(0, -1).some(isCommentary);
 }
 
 function openBlock(draft: Draft, type: Written["type"], id: string): Written {
@@ -122,17 +142,6 @@ function argumentsOf(written: string): Pick<ToolCall, "input" | "unparsed"> {
   }
 }
 
-function reasonOf(finish: Finish | undefined): FinishReason {
-  const given = finish?.finishReason ?? "unknown";
-  const { unified, raw } = typeof given === "string" ? { unified: given, raw: given } : given;
-  if (unified === "error") throw new StreamFailure(`The reply ended with an error${raw ? ` (${raw})` : ""}.`);
-  const reason = finishReasonSchema.options.find((known) => known === unified);
-  // Provider packages make up a finish, with no reason of the provider's own, when a stream just ends.
-  if (!reason || (reason === "other" && raw === undefined))
-    throw new StreamFailure("The stream ended before the reply did.");
-  return reason;
-}
-
 /** By a conversation's last message, so that the next turn has only to add its own. */
 const usedIds = new WeakMap<Message, { length: number; ids: Set<string> }>();
 
@@ -148,7 +157,8 @@ function callIdsIn(history: Message[]): Set<string> {
 
 function makeIdsUnique(calls: ToolCall[], history: Message[]): void {
   if (calls.length === 0) return;
-  const [earlier, taken] = [callIdsIn(history), new Set<string>()];
+  const earlier = callIdsIn(history);
+  const taken = new Set<string>();
   for (const call of calls) {
     if (!call.id || taken.has(call.id) || earlier.has(call.id)) {
       call.id = `call_${crypto.randomUUID().replaceAll("-", "").slice(0, 24)}`;

@@ -1,5 +1,6 @@
 import type {
   LanguageModelV4,
+  LanguageModelV4CallOptions,
   LanguageModelV4FinishReason,
   LanguageModelV4Usage,
   SharedV4ProviderMetadata,
@@ -28,6 +29,8 @@ export interface Target {
   /** Never to appear in an error. */
   secrets: string[];
   load(): SdkModel | Promise<SdkModel>;
+  /** The same model without `stream_options`, where Reins is what asks for them. */
+  loadWithoutUsage?(): Promise<SdkModel>;
 }
 
 /** How a reply ended. Specification version 2 has flat counts, and a plain string for the reason. */
@@ -40,4 +43,12 @@ export interface Finish {
     cachedInputTokens?: number;
     reasoningTokens?: number;
   };
+}
+
+/** A request as it is handed to the provider's package. */
+export interface Outgoing {
+  options: LanguageModelV4CallOptions;
+  streamed: boolean;
+  /** Whether a chat completion asks for its usage. */
+  asksUsage: boolean;
 }

@@ -89,12 +89,13 @@ test.each([
   expect(JSON.stringify(await bodyOf(type, request))).not.toMatch(/height|json_object/);
 });
 
-test("a schema that the provider refuses is left out of the next try", async () => {
-  const { model } = await serve("openai", ({ body }) =>
+test("a schema that the provider refuses is left out from then on", async () => {
+  const { model, requests } = await serve("openai", ({ body }) =>
     body.text?.format ? { status: 400, text: "Invalid schema." } : "{}",
   );
-  expect(await failureOf(ask(model, { outputSchema: strict }))).toMatchObject({ retry: { afterMs: 0 } });
   expect(await ask(model, { outputSchema: strict })).toMatchObject({ finishReason: "stop" });
+  expect(await ask(model, { outputSchema: strict })).toMatchObject({ finishReason: "stop" });
+  expect(requests.map(({ body }) => body.text?.format !== undefined)).toEqual([true, false, false]);
 });
 
 test("Retry-After may be a date", async () => {

@@ -19,7 +19,19 @@ export interface ModelReply {
   /** The assistant's message. Whatever the provider needs back, such as signatures, is in `providerOptions`. */
   message: Message;
   finishReason: FinishReason;
+  /**
+   * With `content-filter`, why the answer was withheld. With `other`, why the reply is no answer, whatever it holds:
+   * the engine then counts its usage and asks again, as it does for an empty reply that ends with `other`.
+   */
+  finishDetail?: string;
   usage: Usage;
+}
+
+/** The changes that a model's requests have needed in this run. They are recorded, so a resume begins with them. */
+export interface RepairLog {
+  names(): string[];
+  /** The name is the adapter's own. The user is told `notice`, once. */
+  add(name: string, notice: string): void;
 }
 
 export interface ModelCallOptions {
@@ -27,11 +39,13 @@ export interface ModelCallOptions {
   /** Silence for this long is a stalled stream. */
   idleMs: number;
   onText(text: string): void;
+  repairs?: RepairLog;
 }
 
 /**
- * Makes one request and never retries. A failure is a `ReinsError`, with `retry` set if another try may help (429,
- * 5xx, a stalled or cut stream). `CONTEXT_OVERFLOW` says that the request did not fit the model's window.
+ * Never sends the same request twice, though it may repair one that was refused. A failure is a `ReinsError`, with
+ * `retry` set if another try may help (429, 5xx, a stalled or cut stream). `CONTEXT_OVERFLOW` says that the request
+ * did not fit the model's window.
  */
 export interface Model {
   /** `provider/model`, as events show it. */

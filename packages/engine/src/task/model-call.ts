@@ -1,4 +1,13 @@
-import { type ErrorInfo, hasCode, type Message, type ModelReply, type ModelRequest, ReinsError } from "@reins/core";
+import {
+  callsOf,
+  type ErrorInfo,
+  hasCode,
+  type Message,
+  type ModelReply,
+  type ModelRequest,
+  ReinsError,
+  textOf,
+} from "@reins/core";
 import type { BodyOf } from "../journal/record.ts";
 import { readArtifact } from "../run/artifacts.ts";
 import { costOf } from "../run/budget.ts";
@@ -6,11 +15,14 @@ import type { Frame } from "../run/frame.ts";
 import { errorFrom, errorInfo } from "../run/halt.ts";
 import { unlessAborted, withDeadline } from "../run/timing.ts";
 import type { ResolvedModel } from "../services.ts";
+import { repairLog } from "./repair-log.ts";
 import { withModelRetries } from "./retries.ts";
 import { tell } from "./tools.ts";
 
 /** Reserved for an answer whose length nothing bounds. */
 const assumedOutputTokens = 8192;
+/** Fewer than for other failures, since each is billed. */
+const mostNonAnswers = 3;
 const sizes = new WeakMap<Message, number>();
 
 function sizeOf({ instructions, tools, messages }: ModelRequest): number {
@@ -59,6 +71,11 @@ export async function inlineArtifacts(frame: Frame, messages: Message[]): Promis
   return inlined;
 }
 
+function isNoAnswer({ finishReason, finishDetail, message }: ModelReply): boolean {
+  if (finishReason !== "other") return false;
+  return finishDetail !== undefined || (textOf(message).trim() === "" && callsOf(message).length === 0);
+}
+
 /** One model call, as an effect. Of its failures only an overflow is recorded, since the runtime acts on that. */
 export async function callModel(
   frame: Frame,
@@ -89,14 +106,36 @@ export async function callModel(
     scope.note({ type: "model.started", model: model.id });
     await scope.flush();
     const onText = (text: string): void => void (streamed && run.delta(scope, text));
+    const idleMs = run.services.limits.modelIdleMs;
+    const repairs = repairLog(frame, model.id);
     const send = (signal: AbortSignal): Promise<ModelReply> => {
       signal.throwIfAborted();
-      return unlessAborted(signal, model.call(request, { signal, onText, idleMs: run.services.limits.modelIdleMs }));
+      return unlessAborted(signal, model.call(request, { signal, onText, idleMs, repairs }));
     };
     const ms = frame.manifest.limits?.providerTimeoutMs;
     const error = (): ReinsError =>
       new ReinsError("MODEL_TIMEOUT", `${model.id} took more than limits.providerTimeoutMs, ${ms} ms.`);
     return ms === undefined ? send(frame.signal) : withDeadline(frame.signal, { ms, error }, send);
+  };
+
+  let nonAnswers = 0;
+  const untilAnswered = async (): Promise<BodyOf<"model.completed">> => {
+    if (nonAnswers > 0) run.budget.check();
+    const reply = await run.modelCalls(once);
+    const { message, finishReason, finishDetail = "", usage } = reply;
+    const priced = { ...usage, costUsd: costOf(usage, price) };
+    const body = { type: "model.completed", model: model.id, message, finishReason, usage: priced } as const;
+    if (finishReason === "content-filter" && finishDetail) {
+      tell(frame, "warning", `${model.id} withheld its answer. ${finishDetail}`);
+    }
+    if (!isNoAnswer(reply)) return body;
+    // It was paid for, so it is counted. It is not this call's result, so a resume asks again.
+    scope.child("discarded").note(body);
+    nonAnswers++;
+    throw new ReinsError("MODEL_NO_ANSWER", `${model.id} gave no answer. ${finishDetail}`.trim(), {
+      hint: "Resume the run to ask again. If it keeps happening, use another model, or reword the task.",
+      retry: nonAnswers < mostNonAnswers ? {} : undefined,
+    });
   };
 
   if (run.oracle) checkRequest(frame, request);
@@ -108,14 +147,7 @@ export async function callModel(
         tell(frame, "warning", `${model.id} has no price, so maxCostUsd does not count it.`);
       release = await run.budget.reserve(estimate, frame.signal);
       try {
-        const { message, finishReason, usage } = await withModelRetries(frame, model.id, () => run.modelCalls(once));
-        return {
-          type: "model.completed",
-          model: model.id,
-          message,
-          finishReason,
-          usage: { ...usage, costUsd: costOf(usage, price) },
-        };
+        return await withModelRetries(frame, model.id, untilAnswered);
       } catch (error) {
         if (!hasCode(error, "CONTEXT_OVERFLOW")) throw error;
         return { type: "value", value: errorInfo(error, "CONTEXT_OVERFLOW") };

@@ -131,6 +131,9 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
       ? driveReplayed(at, runtime, round)
       : driveContinued(at, runtime, round));
     refuseIncomplete(result, step?.completionPolicy);
+    if (!outputSchema && result.text.trim() === "" && step?.completionPolicy?.requireOutput !== false) {
+      tell(frame, "warning", `The model ended "${scope.ids.stepId}" without a word, so the answer is empty.`);
+    }
     if (!outputSchema) return result.text;
     const answer = await readStructured(result.text, outputSchema);
     if ("value" in answer) return answer.value;
