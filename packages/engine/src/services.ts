@@ -31,6 +31,7 @@ export type EngineLimits = Budget & Required<Omit<Limits, keyof Budget>>;
 export const defaultLimits: EngineLimits = {
   concurrency: 8,
   maxTurns: 100,
+  maxRepeatedFailures: 6,
   maxDepth: 5,
   maxToolOutputBytes: 30_000,
   codeMemoryBytes: 1024 ** 3,
@@ -93,7 +94,7 @@ export interface Services {
   /** What a choice means to a harness, which has its own models unless it is pointed at one of the host's providers. */
   harnessModel(choice: ModelChoice | undefined, runtime: RuntimeName): { tier: Tier; model?: string };
   /** The price of a model that a harness reports having used. */
-  price(modelId: string): ModelProfile["price"];
+  price(modelId: string, runtime: RuntimeName): ModelProfile["price"];
   /** The host's instructions and then, if `project` is set, the workspace's. */
   instructions(task: {
     principal: AgentPrincipal;

@@ -8,12 +8,14 @@ export const usageSchema = z.object({
   outputTokens: z.number().describe("Reasoning tokens included."),
   totalTokens: z.number(),
   cachedInputTokens: z.number().optional(),
-  /** The part of `inputTokens` that was written to the provider's cache. */
-  cacheWriteTokens: z.number().optional(),
+  cacheWriteTokens: z.number().optional().describe("The part of `inputTokens` that was written to a cache."),
+  longCacheWriteTokens: z.number().optional().describe("The part of `cacheWriteTokens` kept for an hour or more."),
   reasoningTokens: z.number().optional(),
   costUsd: z.number().optional(),
-  /** The counts are not the vendor's own. */
-  estimated: z.boolean().optional(),
+  estimated: z.boolean().optional().describe("The counts are not the vendor's own."),
+  costEstimated: z.boolean().optional().describe("`costUsd` rests on a rate that may not be the one billed."),
+  unpricedCalls: z.number().optional().describe("In a total: calls that `costUsd` leaves out, for want of a price."),
+  unreportedCalls: z.number().optional().describe("In a total: calls that may have been billed, but gave no usage."),
 });
 export type Usage = z.infer<typeof usageSchema>;
 
@@ -118,6 +120,7 @@ function buildEventSchema() {
     event("model.started", { model: z.string() }),
     event("model.retrying", { model: z.string(), attempt: z.int(), delayMs: z.number(), error }),
     event("model.completed", { model: z.string(), message: messageSchema, finishReason: finishReasonSchema, usage }),
+    event("model.unreported", { model: z.string() }),
     event("text.delta", { text: z.string() }),
     event("context.compacted", { messages: z.int(), tokensBefore: z.number(), tokensAfter: z.number() }),
     event("tool.proposed", { tool, input: jsonSchema, parentCallId: z.string().optional() }),

@@ -22,15 +22,26 @@ export const providerSchema = z.strictObject({
 });
 export type ProviderConfig = z.infer<typeof providerSchema>;
 
+const rate = z.number().min(0);
+const rates = {
+  input: rate.describe("For tokens sent."),
+  output: rate.describe("For tokens of the reply."),
+  cachedInput: rate.optional().describe("For tokens read from the provider's cache. By default `input`."),
+  cacheWrite: rate.optional().describe("For tokens written to the cache. By default 1.25 times `input`."),
+  longCacheWrite: rate.optional().describe("For a write that is kept for an hour or more. By default twice `input`."),
+};
+
 const modelProfileSchema = z.strictObject({
   id: name.describe("`provider/model`."),
   contextWindow: count.describe("In tokens. By default what is known of the model, or else 128,000."),
   maxOutputTokens: count.describe("The longest reply."),
   price: z
     .strictObject({
-      input: z.number().min(0).describe("For tokens sent."),
-      output: z.number().min(0).describe("For tokens of the reply."),
-      cachedInput: z.number().min(0).optional().describe("For tokens read from the provider's cache."),
+      ...rates,
+      longContext: z
+        .strictObject({ above: z.int().positive().describe("In input tokens, cached ones included."), ...rates })
+        .optional()
+        .describe("The rates for the whole of a request with more input than `above`."),
     })
     .optional()
     .describe("US dollars for a million tokens."),
@@ -90,6 +101,11 @@ export type RuntimeConfig = z.infer<typeof runtimeConfigSchema>;
 export const limitsSchema = budgetSchema.extend({
   concurrency: count.describe("Steps, model calls, or delegates of one parent, at once. 8 by default."),
   maxTurns: count.describe("Model calls in one task. 100 by default."),
+  maxRepeatedFailures: z
+    .int()
+    .min(2)
+    .optional()
+    .describe("Equal failures of one call, with no success between, that stop a task. 6 by default."),
   maxDepth: count.describe("Delegates and sub-runs within each other. 5 by default."),
   maxToolOutputBytes: count.describe("Of one result shown to a model; the rest is paged. 30,000 by default."),
   codeMemoryBytes: count.describe("For the processes of one `code` step. 1 GiB by default."),

@@ -1,13 +1,13 @@
-import type { Approval, Artifact, Budget, JsonObject, Usage } from "@reins/core";
+import type { Approval, Artifact, Budget, JsonObject } from "@reins/core";
+import { ownerOf } from "./record.ts";
+import { noSpending, type Spending, tallySpending } from "./spending.ts";
 import type { Entry } from "./tree.ts";
 
 /** Totals over a whole run. Stored and live records pass through the same `tally`, so a restart changes none. */
-export interface Ledger {
+export interface Ledger extends Spending {
   length: number;
   seq: number;
   attempts: number;
-  usage: Usage;
-  largestCall: { totalTokens: number; costUsd: number };
   /** Up to the latest record. */
   workedMs: number;
   lastTime: number;
@@ -28,11 +28,10 @@ export interface Ledger {
 
 export function emptyLedger(): Ledger {
   return {
+    ...noSpending(),
     length: 0,
     seq: 0,
     attempts: 0,
-    usage: { inputTokens: 0, outputTokens: 0, totalTokens: 0 },
-    largestCall: { totalTokens: 0, costUsd: 0 },
     workedMs: 0,
     lastTime: 0,
     budget: {},
@@ -47,13 +46,15 @@ export function emptyLedger(): Ledger {
 }
 
 /** Adds one record, and says whether the pending approvals changed. */
-export function tally(ledger: Ledger, { key, role, seq, time, body, position }: Entry): boolean {
+export function tally(ledger: Ledger, entry: Entry): boolean {
+  const { key, role, seq, time, body, position } = entry;
   ledger.length = position + 1;
   ledger.seq = seq ?? ledger.seq;
   // The time before these was spent suspended, or waiting for a person.
   const wakes = body.type === "run.resumed" || body.type === "approval.resolved" || position === 0;
   if (!wakes) ledger.workedMs += Math.max(0, time - ledger.lastTime);
   ledger.lastTime = time;
+  tallySpending(ledger, entry);
 
   switch (body.type) {
     case "run.started":
@@ -68,9 +69,6 @@ export function tally(ledger: Ledger, { key, role, seq, time, body, position }: 
       break;
     case "planned":
       ledger.planned[body.list].push(body.item);
-      break;
-    case "model.completed":
-      addUsage(ledger, body.usage);
       break;
     case "artifact.created":
       ledger.artifacts.push(body.artifact);
@@ -97,10 +95,6 @@ export function tally(ledger: Ledger, { key, role, seq, time, body, position }: 
   return false;
 }
 
-function ownerOf(key: string): string {
-  return key.slice(0, Math.max(0, key.lastIndexOf("/")));
-}
-
 function addPending({ pending, pendingUnder }: Ledger, owner: string, approval: Approval): void {
   pending.set(owner, approval);
   for (let key = owner; key !== ""; key = ownerOf(key))
@@ -120,13 +114,4 @@ function withdraw(ledger: Ledger, key: string): boolean {
   const owners = ledger.pendingUnder.get(key);
   for (const owner of owners ?? []) removePending(ledger, owner);
   return owners !== undefined;
-}
-
-function addUsage({ usage: total, largestCall }: Ledger, usage: Usage): void {
-  for (const name of Object.keys(usage) as (keyof Usage)[]) {
-    const amount = usage[name];
-    if (typeof amount === "number") total[name] = (total[name] ?? 0) + amount;
-  }
-  largestCall.totalTokens = Math.max(largestCall.totalTokens, usage.totalTokens);
-  largestCall.costUsd = Math.max(largestCall.costUsd, usage.costUsd ?? 0);
 }

@@ -81,6 +81,11 @@ export function pathOf(key: string): string {
   return key.replace(/(^|\/)@[^/]*/g, "").replaceAll("/[", "[");
 }
 
+/** The key directly above this one. */
+export function ownerOf(key: string): string {
+  return key.slice(0, Math.max(0, key.lastIndexOf("/")));
+}
+
 /** A step's id as one name in a key. */
 export function nameOf(stepId: string): string {
   return stepId.replace(/[%/@[\]]/g, encodeURIComponent);

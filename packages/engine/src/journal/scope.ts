@@ -35,6 +35,12 @@ export class Scope {
     return new Scope(this.#source, childOf(this.slot, name), key, ids ? { ...this.ids, ...ids } : this.ids);
   }
 
+  /** The keys directly below whose names start with `prefix`, in the order in which they were made. */
+  children(prefix: string): Scope[] {
+    const names = [...(this.slot.children?.keys() ?? [])];
+    return names.filter((name) => name.startsWith(prefix)).map((name) => this.child(name));
+  }
+
   with(ids: Ids): Scope {
     return new Scope(this.#source, this.slot, this.key, { ...this.ids, ...ids });
   }

@@ -87,6 +87,13 @@ export function runAttempt(
   const unwatch = store.watch?.(id, nudge);
   const timers = [setInterval(renew, limits.leaseMs / 3), setInterval(nudge, unwatch ? 10 * inboxPollMs : inboxPollMs)];
 
+  // Every ending clears these, so any that are left were in flight when a process died.
+  const lostRequests = [...ledger.requests];
+  function reportLostRequests(): void {
+    for (const [key, started] of lostRequests.splice(0))
+      journal.append({ key }, { ...started, type: "model.unreported" });
+  }
+
   async function walk(): Promise<Json> {
     await inbox.refresh();
     stop.signal.throwIfAborted();
@@ -94,6 +101,7 @@ export function runAttempt(
     const { name, fork } = definition;
     const forkedFrom = fork && { runId: fork.runId, stepId: fork.stepId };
     scope.note(attempt === 1 ? { type: "run.started", attempt, name, forkedFrom } : { type: "run.resumed", attempt });
+    reportLostRequests();
     // A replay has to meet the same limits, and judge paths against the same folders.
     const settings = { limits, place: services.place ?? null };
     scope.child(`@settings[${digestOf(settings)}]`).mark({ type: "value", value: settings });
@@ -162,7 +170,8 @@ export function runAttempt(
 
   async function finish(): Promise<Ending> {
     try {
-      const entry = journal.append({ key: "" }, await walk().then(completed, stopped));
+      // A run that is cancelled after a crash ends before it has resumed.
+      const entry = journal.append({ key: "" }, await walk().finally(reportLostRequests).then(completed, stopped));
       const { body } = entry;
       if (body.type === "run.suspended") {
         const { reason, message, until } = body;

@@ -1,4 +1,4 @@
-import type { Budget, ModelProfile, Usage } from "@reins/core";
+import type { Budget } from "@reins/core";
 import type { Ledger } from "../journal/ledger.ts";
 import { suspend } from "./halt.ts";
 import { unlessAborted } from "./timing.ts";
@@ -14,13 +14,6 @@ export interface BudgetGuard {
   check(): void;
   /** Waits until the calls in flight leave room for another. Call what it gives once that call's usage is recorded. */
   reserve(estimate: () => Spend, signal: AbortSignal): Promise<() => void>;
-}
-
-export function costOf(usage: Usage, price: ModelProfile["price"]): number | undefined {
-  if (!price) return usage.costUsd;
-  const cached = usage.cachedInputTokens ?? 0;
-  const input = (usage.inputTokens - cached) * price.input + cached * (price.cachedInput ?? price.input);
-  return (input + usage.outputTokens * price.output) / 1e6;
 }
 
 /** The run's own budget and the host's both hold. */

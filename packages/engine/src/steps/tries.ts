@@ -1,32 +1,15 @@
-import { type ErrorInfo, type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
+import { type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
 import type { BodyOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Entry } from "../journal/tree.ts";
 import type { Frame } from "../run/frame.ts";
 import { errorFrom, errorInfo, Halt } from "../run/halt.ts";
 import { backoff, sleep, withDeadline } from "../run/timing.ts";
+import { planNextTry } from "./next-try.ts";
 
 export interface Produced {
   output: Json;
   variables?: JsonObject;
-}
-
-/** Failures that follow from what a task has recorded, so that only a new conversation can end otherwise. */
-const foregone = /^(OUTPUT_|CONTENT_FILTERED|TURN_LIMIT|LIMIT_EXCEEDED|CONTEXT_OVERFLOW)/;
-
-/**
- * Whether the next try starts from nothing. Otherwise it enters the same keys, keeps all that was finished there, and
- * so repeats no write.
- */
-function startsAfresh(step: Step, failed: Scope, error: ErrorInfo): boolean {
-  if (step.type === "tool") return failed.peek("call") !== undefined;
-  if (
-    failed.slot.children &&
-    [...failed.slot.children].some(([name, slot]) => slot.wrote && !name.startsWith("@try"))
-  ) {
-    return false;
-  }
-  return step.type === "script" || (step.type === "prompt" && foregone.test(error.code));
 }
 
 /** Applies a step's `timeoutMs`, `retry` and `onError`. Each failure is recorded, so a resume counts on from it. */
@@ -66,7 +49,9 @@ export async function withTries(
     if (wait > 0 && !oracle) await sleep(wait, frame.signal);
     retried = body.type === "step.retrying" ? retried + 1 : 0;
     const failed = current.scope;
-    const afresh = await frame.scope.child(`@afresh[${count}]`).value(() => startsAfresh(step, failed, body.error));
+    const endedRun = body.type === "step.failed" && position < frame.run.journal.ledger.lastFailure;
+    const plan = (): boolean => planNextTry(frame, step, { scope: failed, error: body.error, endedRun });
+    const afresh = await frame.scope.child(`@afresh[${count}]`).value(plan);
     if (afresh) abandoned = failed;
     const scope = afresh ? frame.scope.child(`@try[${count + 1}]`) : failed;
     current = { ...frame, scope, failuresBefore: Math.max(frame.failuresBefore, position) };

@@ -11,18 +11,19 @@ import {
   textMessage,
   textOf,
 } from "@reins/core";
-import { wasCut } from "../call/excerpt.ts";
+import { toolResult, wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
 import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { Body, BodyOf, Ids } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
-import { costOf } from "../run/budget.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { allFinished } from "../run/halt.ts";
+import { withCost } from "./accounting.ts";
 import { Boundary } from "./boundary.ts";
 import { checkRequest, inlineArtifacts } from "./model-call.ts";
 import { offerOf } from "./offer.ts";
+import { type FailureWatch, watchRepeatedFailures } from "./repeated-failures.ts";
 import { withModelRetries } from "./retries.ts";
 import { createSeat } from "./seat.ts";
 import { countCalls, type Round, type RoundResult } from "./task.ts";
@@ -40,13 +41,6 @@ const repeatedWrite: Decision = {
 
 /** Stops a harness so that it is started again, since its tools are fixed when it starts. */
 const needsPager = Symbol("needs pager");
-
-/** The scopes under `scope` whose names start with `prefix`, in the order in which they were made. */
-function under(scope: Scope, prefix: string): Scope[] {
-  return [...(scope.slot.children?.keys() ?? [])]
-    .filter((name) => name.startsWith(prefix))
-    .map((name) => scope.child(name));
-}
 
 function recorded<Content extends Body>(scope: Scope): Promise<Content> {
   return scope.effect<Content>(() =>
@@ -67,9 +61,9 @@ async function settle(
   frame: Frame,
   round: Round,
 ): Promise<{ messages: Message[]; calls: number; turns: number; written: Set<string | undefined> }> {
-  const starts = under(frame.scope, "@start[");
-  const calls = starts.flatMap((start) => under(start, "call[")).filter((call) => call.peek("@proposed"));
-  const replies = starts.flatMap((start) => under(start, "turn[")).filter((turn) => turn.slot.result);
+  const starts = frame.scope.children("@start[");
+  const calls = starts.flatMap((start) => start.children("call[")).filter((call) => call.peek("@proposed"));
+  const replies = starts.flatMap((start) => start.children("turn[")).filter((turn) => turn.slot.result);
   const submit = createSequencer(round.toolset, frame.run.services.limits.maxToolOutputBytes);
   const unsettled = [];
   for (const scope of calls.filter((call) => !call.slot.result)) {
@@ -90,6 +84,23 @@ async function settle(
   );
   const messages = transcriptOf(await Promise.all(ordered.map((scope) => recorded(scope))));
   return { messages, calls: calls.length, turns: replies.length, written: lastWrites(calls) };
+}
+
+/** Shows `watch` the calls of earlier starts, so that a restart does not begin the counts again. Gives the next batch. */
+async function watchPastCalls(frame: Frame, watch: FailureWatch): Promise<number> {
+  const calls = frame.scope.children("@start[").flatMap((start) => start.children("call["));
+  let batch = 0;
+  let answeredAt = Infinity;
+  for (const scope of calls) {
+    const proposal = scope.peek("@proposed");
+    if (!proposal || !scope.slot.result) continue;
+    if (proposal.position > answeredAt) batch++;
+    answeredAt = scope.slot.result.position;
+    const { callId = scope.path, tool, input } = await recorded<BodyOf<"tool.proposed">>(scope.child("@proposed"));
+    const result = toolResult(callId, await recorded<BodyOf<"tool.completed">>(scope));
+    watch({ scope, call: { id: callId, name: tool, input }, result, batch, isNew: false });
+  }
+  return batch + 1;
 }
 
 function modelOf(runtime: ContinuedRuntime, task: Task): string {
@@ -126,8 +137,13 @@ async function start(
   if (frame.manifest.limits?.providerTimeoutMs !== undefined)
     tell(frame, "warning", "A harness makes its own requests, so limits.providerTimeoutMs is not applied to it.");
 
+  const watch = watchRepeatedFailures(run);
+  let nextBatch = await watchPastCalls(frame, watch);
+
   // A start that never got its seat recorded nothing, and its key is free.
-  const scope = frame.scope.child(`@start[${under(frame.scope, "@start[").filter(({ slot }) => slot.intent).length}]`);
+  const scope = frame.scope.child(
+    `@start[${frame.scope.children("@start[").filter(({ slot }) => slot.intent).length}]`,
+  );
   const boundary = new Boundary(frame.signal);
   const seat = createSeat(run.modelCalls, boundary.signal);
   const submit = createSequencer(toolset, run.services.limits.maxToolOutputBytes);
@@ -147,8 +163,12 @@ async function start(
         else if (tool?.kind === "write") past.written.clear();
         const work = (): Promise<ToolResult> =>
           submit(within(frame, at), call, { doubt: repeats ? repeatedWrite : undefined });
+        // Calls are in one batch until the harness is given a result.
+        const batch = nextBatch;
         // A delegate, or a program that calls one, needs a seat of its own.
-        const result = await (tool && "perform" in tool ? seat.away(work) : work());
+        const outcome = await (tool && "perform" in tool ? seat.away(work) : work());
+        nextBatch = Math.max(nextBatch, batch + 1);
+        const result = watch({ scope: at, call, result: outcome, batch, isNew: true });
         if (!pager && (await pagerFor(frame, toolset, [result]))) throw needsPager;
         // The harness calls its model as soon as it has this.
         run.budget.check();
@@ -157,14 +177,11 @@ async function start(
     async replied({ model, text, usage }) {
       // Tokens that were spent are recorded even if the task is already stopping.
       const turn = ++round.used.turns;
-      const costUsd = costOf(usage, run.services.price(model));
-      if (costUsd === undefined && run.budget.limit.maxCostUsd)
-        tell(frame, "warning", `${model} has no price, so maxCostUsd does not count it.`);
       const reply = {
         model,
         message: textMessage("assistant", text),
         finishReason: "stop",
-        usage: { ...usage, costUsd },
+        usage: withCost(frame, model, usage, run.services.price(model, round.runtime)),
       } as const;
       scope.child(`turn[${turn}]`, { turn }).mark({ type: "model.completed", ...reply });
       // A spent budget stops the harness at its next call. Stopping it here could throw away a finished answer.

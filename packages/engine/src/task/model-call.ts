@@ -10,11 +10,12 @@ import {
 } from "@reins/core";
 import type { BodyOf } from "../journal/record.ts";
 import { readArtifact } from "../run/artifacts.ts";
-import { costOf } from "../run/budget.ts";
+import { costOf } from "../run/cost.ts";
 import type { Frame } from "../run/frame.ts";
 import { errorFrom, errorInfo } from "../run/halt.ts";
 import { unlessAborted, withDeadline } from "../run/timing.ts";
 import type { ResolvedModel } from "../services.ts";
+import { withCost } from "./accounting.ts";
 import { repairLog } from "./repair-log.ts";
 import { withModelRetries } from "./retries.ts";
 import { tell } from "./tools.ts";
@@ -123,7 +124,7 @@ export async function callModel(
     if (nonAnswers > 0) run.budget.check();
     const reply = await run.modelCalls(once);
     const { message, finishReason, finishDetail = "", usage } = reply;
-    const priced = { ...usage, costUsd: costOf(usage, price) };
+    const priced = withCost(frame, model.id, usage, price);
     const body = { type: "model.completed", model: model.id, message, finishReason, usage: priced } as const;
     if (finishReason === "content-filter" && finishDetail) {
       tell(frame, "warning", `${model.id} withheld its answer. ${finishDetail}`);
@@ -143,8 +144,6 @@ export async function callModel(
   try {
     const body = await scope.effect<BodyOf<"model.completed" | "value">>(async () => {
       checkRequest(frame, request);
-      if (!price && run.budget.limit.maxCostUsd)
-        tell(frame, "warning", `${model.id} has no price, so maxCostUsd does not count it.`);
       release = await run.budget.reserve(estimate, frame.signal);
       try {
         return await withModelRetries(frame, model.id, untilAnswered);

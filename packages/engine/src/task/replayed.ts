@@ -10,6 +10,7 @@ import { type Frame, within } from "../run/frame.ts";
 import { allFinished } from "../run/halt.ts";
 import { Boundary } from "./boundary.ts";
 import { callModel, inlineArtifacts } from "./model-call.ts";
+import { watchRepeatedFailures } from "./repeated-failures.ts";
 import { countCalls, type Round, type RoundResult } from "./task.ts";
 import { resultPager } from "./tools.ts";
 
@@ -25,6 +26,7 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
     frame.scope.child(`turn[${turnsBefore + turn}]`, { turn: turnsBefore + turn });
   // One result may fill about a quarter of the window, at four bytes a token.
   const maxOutputBytes = Math.min(services.limits.maxToolOutputBytes, contextWindow);
+  const watch = watchRepeatedFailures(frame.run);
   let { toolset } = round;
   let pager: ToolDefinition | undefined;
   let conversation = (): Message[] => task.messages;
@@ -50,10 +52,17 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
       boundary.guard(async () => {
         countCalls(frame, round, calls.length);
         const submit = createSequencer(toolset, maxOutputBytes);
-        const scope = scopeOf(turn);
-        const results = await allFinished(
-          calls.map((call, index) => submit(within(frame, scope.child(`call[${index}]`)), call)),
+        const turnScope = scopeOf(turn);
+        const placed = calls.map((call, index) => ({ call, scope: turnScope.child(`call[${index}]`) }));
+        // The model sees a turn's results together, so it has seen none while one is missing.
+        const isNew = placed.some(({ scope }) => !scope.slot.result);
+        const finished = await allFinished(
+          placed.map(async ({ call, scope }) => {
+            const result = await submit(within(frame, scope), call);
+            return { scope, call, result, batch: turn, isNew };
+          }),
         );
+        const results = finished.map(watch);
         const read =
           !pager &&
           !toolset.visible.some(({ name }) => name === "read") &&

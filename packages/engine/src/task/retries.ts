@@ -2,23 +2,26 @@ import { ReinsError } from "@reins/core";
 import type { Frame } from "../run/frame.ts";
 import { errorInfo, suspend } from "../run/halt.ts";
 import { backoff, sleep } from "../run/timing.ts";
+import { noteUnreported } from "./accounting.ts";
 
 /**
  * Tries again while a model's failure may pass, waiting as long as it asks. A very long wait suspends the run. Only
  * failures in a row count, so a `call` that spans many replies gives their number as its `progress`.
  */
 export async function withModelRetries<Value>(
-  { run, scope, signal }: Frame,
+  frame: Frame,
   model: string,
   call: () => Promise<Value>,
   progress = (): number => 0,
 ): Promise<Value> {
+  const { run, scope, signal } = frame;
   const { modelRetries, maxRetryAfterMs } = run.services.limits;
   for (let attempt = 1; ; attempt++) {
     const reached = progress();
     try {
       return await call();
     } catch (error) {
+      noteUnreported(frame, error);
       signal.throwIfAborted();
       if (!ReinsError.is(error) || !error.retry) throw error;
       if (progress() > reached) attempt = 1;

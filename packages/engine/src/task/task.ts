@@ -24,6 +24,7 @@ import { driveContinued } from "./continued.ts";
 import { delegateTools } from "./delegates.ts";
 import { assembleInstructions } from "./instructions.ts";
 import { offerOf } from "./offer.ts";
+import { remarkAt } from "./remarks.ts";
 import { driveReplayed } from "./replayed.ts";
 import { hostTools, isListed, skillTools, tell } from "./tools.ts";
 
@@ -43,6 +44,7 @@ export interface TaskSpec {
 /** One go at a task by a runtime. A repair of its answer is another, which counts on from it. */
 export interface Round {
   task: Task;
+  runtime: RuntimeName;
   toolset: Toolset;
   model: ModelChoice | undefined;
   used: { turns: number; calls: number };
@@ -124,12 +126,18 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     ...{ model: spec.model, reasoning: expert?.reasoning, maxOutputTokens: task.maxOutputTokens },
     tools: Object.fromEntries(task.tools.map(({ name, ...definition }) => [name, definition])),
   });
-  const round: Round = { task, toolset, model: spec.model, used: { turns: 0, calls: 0 } };
+  const round: Round = { task, runtime: spec.runtime, toolset, model: spec.model, used: { turns: 0, calls: 0 } };
   for (let repair = 0; ; repair++) {
     const at = repair === 0 ? frame : within(frame, scope.child(`@repair[${repair}]`));
     const result = await (runtime.durability === "replayed"
       ? driveReplayed(at, runtime, round)
       : driveContinued(at, runtime, round));
+    // This answer has failed the step before, and the step is being tried again.
+    const rejection = remarkAt(at, "@rejected");
+    if (rejection !== undefined) {
+      round.task = { ...task, messages: [...result.messages, textMessage("user", rejection)] };
+      continue;
+    }
     refuseIncomplete(result, step?.completionPolicy);
     if (!outputSchema && result.text.trim() === "" && step?.completionPolicy?.requireOutput !== false) {
       tell(frame, "warning", `The model ended "${scope.ids.stepId}" without a word, so the answer is empty.`);

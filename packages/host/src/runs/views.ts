@@ -55,9 +55,15 @@ export async function detailOf(store: Store, run: StoredRun): Promise<RunDetail>
   const history = await readHistory(store, run.id);
   const { ledger, definition } = history;
   const { body } = await hydrate(store, run.id, history.last);
+  const summary = summaryOf(run);
+  const { usage, requests } = ledger;
+  // The next attempt will record these, but there may never be one.
+  if (summary.abandoned && requests.size > 0) usage.unreportedCalls = (usage.unreportedCalls ?? 0) + requests.size;
   return {
-    ...summaryOf(run),
-    ...{ attempts: ledger.attempts, usage: ledger.usage, approvals: (await approvalsOf(store, run)).open },
+    ...summary,
+    attempts: ledger.attempts,
+    usage,
+    approvals: (await approvalsOf(store, run)).open,
     ...(definition.open && { open: true }),
     ...(definition.fork && { forkedFrom: { runId: definition.fork.runId, stepId: definition.fork.stepId } }),
     ...(body.type === "run.completed" && { output: body.output }),

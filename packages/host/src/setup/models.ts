@@ -13,6 +13,7 @@ import type { ResolvedModel, Services } from "@reins/engine";
 import { aiSdkModel, defaultModels, knownContextWindow, providerModel } from "@reins/model-ai-sdk";
 import { expand, readVariable, vendorKeys } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
+import { harnessPrice } from "./prices.ts";
 import { installedHarnesses } from "./runtimes.ts";
 import { hasMethod, isModelObject, type Settings } from "./settings.ts";
 
@@ -117,6 +118,8 @@ export function createModels(settings: Settings): Pick<Services, "model" | "harn
     return { ...rest, model, contextWindow: contextWindow ?? known ?? usualContextWindow };
   }
 
+  const prices = [...profiles].map(([name, { price }]) => ({ id: idOf(name), price }));
+
   return {
     async model(choice) {
       const name = nameOf(choice) ?? policy.model.class;
@@ -136,9 +139,6 @@ export function createModels(settings: Settings): Pick<Services, "model" | "harn
       const id = idOf(standIn(name) ?? name);
       return provider && !own && id.startsWith(`${provider}/`) ? { tier, model: id } : { tier };
     },
-    price: (modelId) =>
-      [...profiles.values()].find(
-        ({ id, price }) => price && (id === modelId || id.endsWith(`/${modelId.split("/").at(-1)}`)),
-      )?.price,
+    price: (modelId, runtime) => harnessPrice(config, prices, runtime, modelId),
   };
 }

@@ -1,0 +1,62 @@
+import type { ErrorInfo, PromptStep, Step } from "@reins/core";
+import type { Scope } from "../journal/scope.ts";
+import type { Frame } from "../run/frame.ts";
+import { expertOf } from "../task/choices.ts";
+import { recordRemark } from "../task/remarks.ts";
+
+/** Failures that follow from what a task has recorded, so that the same conversation would end in the same way. */
+const needsNewConversation = /^(OUTPUT_|CONTENT_FILTERED|TURN_LIMIT|REPEATED_FAILURE|LIMIT_EXCEEDED|CONTEXT_OVERFLOW)/;
+
+interface Failure {
+  /** Where the try ran. */
+  scope: Scope;
+  error: ErrorInfo;
+  /** Whether it ended the run, so that a person may since have raised a limit or mended the cause. */
+  endedRun: boolean;
+}
+
+/**
+ * Says whether the next try starts from nothing. Otherwise it enters the same keys and keeps all that was finished
+ * there, so it repeats no write and pays for no reply twice.
+ */
+export function planNextTry(frame: Frame, step: Step, failure: Failure): boolean {
+  const afresh = startsAfresh(frame, step, failure);
+  if (!afresh && step.type === "prompt" && isBadAnswer(failure.error)) {
+    const remark = `That answer could not be used. ${failure.error.message}\nGive your final answer again.`;
+    recordRemark(lastRound(failure.scope), "@rejected", remark);
+  }
+  return afresh;
+}
+
+function startsAfresh(frame: Frame, step: Step, failure: Failure): boolean {
+  const { scope, error, endedRun } = failure;
+  if (step.type === "tool") return scope.peek("call") !== undefined;
+  const wrote = [...(scope.slot.children ?? [])].some(([name, slot]) => slot.wrote && !name.startsWith("@try"));
+  if (wrote) return false;
+  if (step.type !== "prompt") return step.type === "script";
+  return needsNewConversation.test(error.code) && !(endedRun && canGoOn(frame, step, failure));
+}
+
+/** Whether a resume can get further in the conversation that failed. */
+function canGoOn({ run }: Frame, step: PromptStep, { scope, error }: Failure): boolean {
+  const round = lastRound(scope);
+  // With only the bad answer recorded, there is nothing to keep.
+  if (isBadAnswer(error)) return round !== scope || turnsIn(round) > 1;
+  if (error.code !== "TURN_LIMIT") return error.code === "REPEATED_FAILURE";
+  // An Expert's own limit is pinned with the run, so nobody can have raised it.
+  const expert = step.expert === undefined ? undefined : expertOf(run.definition, step.expert);
+  return turnsIn(round) < (expert?.maxTurns ?? Infinity);
+}
+
+function isBadAnswer({ code }: ErrorInfo): boolean {
+  return code.startsWith("OUTPUT_");
+}
+
+function lastRound(task: Scope): Scope {
+  return task.children("@repair[").at(-1) ?? task;
+}
+
+/** A harness's turns are under each of its starts. */
+function turnsIn(round: Scope): number {
+  return [round, ...round.children("@start[")].flatMap((scope) => scope.children("turn[")).length;
+}

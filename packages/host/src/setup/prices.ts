@@ -1,0 +1,46 @@
+import type { HostConfig, ModelProfile, RuntimeName } from "@reins/core";
+
+/** Whose API each harness calls, unless it is given a provider. Cursor bills for every model itself. */
+const vendors: Partial<Record<RuntimeName, string>> = {
+  "claude-code": "anthropic",
+  codex: "openai",
+  gemini: "google",
+  cursor: "cursor",
+};
+
+/** As in `claude-haiku-4-5-20251001`, `gpt-5-2025-08-07` and Vertex's `claude-haiku-4-5@20251001`. */
+const date = /[-@](\d{8}|\d{4}-\d\d-\d\d)$/;
+
+/** Two dates of one model can have different prices, so only an undated name stands for a dated one. */
+function isAliasOf(alias: string, model: string): boolean {
+  return date.test(model) && model.replace(date, "") === alias.replace(/-latest$/, "");
+}
+
+function paysFor(config: HostConfig, runtime: RuntimeName, provider: string): boolean {
+  const own = config.runtimes?.[runtime]?.provider;
+  if (own !== undefined) return provider === own;
+  const vendor = vendors[runtime];
+  // Nothing says whom a third party's harness calls.
+  if (vendor === undefined) return true;
+  const declared = config.providers?.[provider];
+  return provider === vendor || (declared?.type === vendor && declared.baseUrl === undefined);
+}
+
+/** The price of the model that a harness says has answered. The same model costs something else at another provider. */
+export function harnessPrice(
+  config: HostConfig,
+  profiles: Pick<ModelProfile, "id" | "price">[],
+  runtime: RuntimeName,
+  reported: string,
+): ModelProfile["price"] {
+  const candidates = profiles.flatMap(({ id, price }) => {
+    const slash = id.indexOf("/");
+    const applies = slash < 0 || paysFor(config, runtime, id.slice(0, slash));
+    return price && applies ? [{ id, model: id.slice(slash + 1), price }] : [];
+  });
+  const exact = candidates.filter(({ id, model }) => id === reported || model === reported);
+  const aliased = candidates.filter(({ model }) => isAliasOf(model, reported) || isAliasOf(reported, model));
+  const [first, ...others] = exact.length > 0 ? exact : aliased;
+  // Between two providers or two dates, no price is better than a guess: the total then says that it lacks one.
+  return others.every(({ id }) => id === first?.id) ? first?.price : undefined;
+}
