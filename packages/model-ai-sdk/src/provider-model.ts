@@ -2,6 +2,7 @@ import { type Model, messageOf, type ProviderConfig, ReinsError } from "@reins/c
 import { reportingLife } from "./life-signs.ts";
 import { modelFor } from "./model.ts";
 import type { SdkModel } from "./target.ts";
+import { strayUsageReader } from "./vendor-usage.ts";
 
 type Provider = ProviderConfig & { name: string; apiKey?: string };
 
@@ -78,6 +79,7 @@ async function load(provider: Provider, modelId: string, fetch: typeof globalThi
         fetch,
         includeUsage,
         supportsStructuredOutputs,
+        metadataExtractor: { extractMetadata: async () => undefined, createStreamExtractor: strayUsageReader },
       })(modelId);
     }
   }

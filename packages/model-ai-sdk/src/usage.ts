@@ -1,32 +1,29 @@
 import type { ModelRequest, Part, Usage } from "@reins/core";
 import type { Finish } from "./target.ts";
+import { chargeIn, countsIn } from "./vendor-usage.ts";
 
-/** A budget has to hold on a server that counts nothing, so missing counts are estimated. */
+const charactersPerToken = 4;
+
+/** A budget has to hold on a server that counts nothing, so missing counts are estimated, and marked as that. */
 export function usageOf(finish: Finish | undefined, request: ModelRequest, parts: Part[]): Usage {
-  const {
-    inputTokens: input,
-    outputTokens: output,
-    cachedInputTokens: cached,
-    reasoningTokens: reasoning,
-  } = finish?.usage ?? {};
-  const read = typeof input === "object" ? input : { total: input, cacheRead: cached };
-  const written = typeof output === "object" ? output : { total: output, reasoning };
-  const inputTokens =
-    read.total ||
-    Math.ceil(
-      request.messages.reduce(
-        (sum, { content }) => sum + lengthOf(content),
-        request.instructions.length + lengthOf(request.tools),
-      ) / 4,
-    );
-  const outputTokens = (read.total ? written.total : written.total || undefined) ?? Math.ceil(lengthOf(parts) / 4);
-  return {
-    inputTokens,
-    outputTokens,
-    totalTokens: inputTokens + outputTokens,
-    ...(read.cacheRead ? { cachedInputTokens: read.cacheRead } : {}),
-    ...(written.reasoning ? { reasoningTokens: written.reasoning } : {}),
-  };
+  const counts = countsIn(finish);
+  // No request is empty, and no reply with content is free, so those zeros mean that nothing was counted.
+  const lacksInput = counts.input === 0;
+  const lacksOutput = counts.output === 0 && parts.some((part) => !("text" in part) || part.text !== "");
+  const inputTokens = lacksInput ? Math.ceil(lengthOfRequest(request) / charactersPerToken) : counts.input;
+  const outputTokens = lacksOutput ? Math.ceil(lengthOf(parts) / charactersPerToken) : counts.output;
+
+  const usage: Usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens, ...chargeIn(finish) };
+  if (counts.cacheRead > 0) usage.cachedInputTokens = counts.cacheRead;
+  if (counts.cacheWrite > 0) usage.cacheWriteTokens = counts.cacheWrite;
+  if (counts.longCacheWrite > 0) usage.longCacheWriteTokens = counts.longCacheWrite;
+  if (counts.reasoning > 0) usage.reasoningTokens = counts.reasoning;
+  if (lacksInput || lacksOutput) usage.estimated = true;
+  return usage;
+}
+
+function lengthOfRequest({ instructions, tools, messages }: ModelRequest): number {
+  return messages.reduce((sum, { content }) => sum + lengthOf(content), instructions.length + lengthOf(tools));
 }
 
 const lengths = new WeakMap<object, number>();
