@@ -39,6 +39,8 @@ export function describeEvent(event: RunEvent): string {
       return oneLine(event.model);
     case "model.completed":
       return `${oneLine(event.model)}, ${spent(event.usage)}`;
+    case "model.unreported":
+      return `${oneLine(event.model)} gave no usage, and may have billed the call`;
     case "context.compacted":
       return `summarised ${count(event.messages, "message")}, leaving ${count(event.tokensAfter, "token")}`;
     case "tool.proposed":

@@ -45,8 +45,17 @@ export function elapsed(ms: number): string {
   return `${Math.floor(ms / 60_000)}m${Math.floor((ms % 60_000) / 1000)}s`;
 }
 
-export function spent({ totalTokens, costUsd }: Pick<Usage, "totalTokens" | "costUsd">): string {
-  return count(totalTokens, "token") + (costUsd ? `, $${costUsd.toFixed(costUsd < 1 ? 4 : 2)}` : "");
+/** Such as `about 1,200 tokens, about $0.0150, not counting 1 call with no usage`. */
+export function spent(usage: Omit<Usage, "inputTokens" | "outputTokens">): string {
+  const { totalTokens, costUsd, estimated, costEstimated, unpricedCalls, unreportedCalls } = usage;
+  const about = (isEstimate: boolean | undefined): string => (isEstimate ? "about " : "");
+  const parts = [about(estimated) + count(totalTokens, "token")];
+  if (costUsd) {
+    const amount = `${about(estimated || costEstimated)}$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
+    parts.push(unpricedCalls ? `${amount} plus ${count(unpricedCalls, "call")} with no price` : amount);
+  }
+  if (unreportedCalls) parts.push(`not counting ${count(unreportedCalls, "call")} with no usage`);
+  return parts.join(", ");
 }
 
 /** One word of a POSIX shell's command line. */

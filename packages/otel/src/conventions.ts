@@ -63,8 +63,20 @@ export function usageAttributes(usage: Usage): Attributes {
     "gen_ai.usage.input_tokens": usage.inputTokens,
     "gen_ai.usage.output_tokens": usage.outputTokens,
     "gen_ai.usage.cache_read.input_tokens": usage.cachedInputTokens || undefined,
+    "gen_ai.usage.cache_write.input_tokens": usage.cacheWriteTokens || undefined,
     "gen_ai.usage.reasoning.output_tokens": usage.reasoningTokens || undefined,
     "reins.usage.cost_usd": usage.costUsd,
+    ...usageCaveats(usage),
+  };
+}
+
+/** Why the figures of a call, or the sum of a run's calls, may not be what is billed. */
+export function usageCaveats(usage: Usage): Attributes {
+  return {
+    "reins.usage.estimated": usage.estimated,
+    "reins.usage.cost_estimated": usage.costEstimated,
+    "reins.usage.unpriced_calls": usage.unpricedCalls,
+    "reins.usage.unreported_calls": usage.unreportedCalls,
   };
 }
 
@@ -88,6 +100,8 @@ export function noteOf(event: RunEvent): Attributes | undefined {
         "reins.retry.attempt": event.attempt,
         "reins.retry.delay_ms": event.delayMs,
       };
+    case "model.unreported":
+      return {};
     case "context.compacted":
       return { "reins.tokens_before": event.tokensBefore, "reins.tokens_after": event.tokensAfter };
     case "artifact.created":

@@ -25,6 +25,7 @@ export function createMeasure(meter: Meter): Measure {
       ["inputTokens", "input_tokens", modality],
       ["outputTokens", "output_tokens", modality],
       ["cachedInputTokens", "cache_read.input_tokens", modality],
+      ["cacheWriteTokens", "cache_write.input_tokens", modality],
       ["reasoningTokens", "reasoning.output_tokens", {}],
     ] as const
   ).map(([field, name, own]) => {
@@ -35,8 +36,11 @@ export function createMeasure(meter: Meter): Measure {
     const outcome: Attributes = errorType === undefined ? labels : { ...labels, "error.type": errorType };
     durations[kind]?.record(seconds, outcome);
     if (kind !== "inference") return;
-    inputs.record(usage?.inputTokens ?? 0, outcome);
-    outputs.record(usage?.outputTokens ?? 0, outcome);
-    for (const { field, own, counter } of totals) if (usage?.[field]) counter.add(usage[field], { ...labels, ...own });
+    const estimate = usage?.estimated ? { "reins.usage.estimated": true } : undefined;
+    inputs.record(usage?.inputTokens ?? 0, { ...outcome, ...estimate });
+    outputs.record(usage?.outputTokens ?? 0, { ...outcome, ...estimate });
+    for (const { field, own, counter } of totals) {
+      if (usage?.[field]) counter.add(usage[field], { ...labels, ...own, ...estimate });
+    }
   };
 }

@@ -10,6 +10,7 @@ import {
   describeTask,
   noteOf,
   usageAttributes,
+  usageCaveats,
 } from "./conventions.ts";
 import { derivedId } from "./ids.ts";
 import { type Cursor, type Ending, end, type Instruments, type Operation, open } from "./spans.ts";
@@ -140,7 +141,10 @@ export function traceRun(instruments: Instruments, first: EventOf<"run.started">
         end(instruments, cursor, root, {
           outcome: outcomes[event.type],
           error: event.type === "run.failed" ? event.error : undefined,
-          attributes: { "reins.suspension": event.type === "run.suspended" ? event.reason : undefined },
+          attributes: {
+            "reins.suspension": event.type === "run.suspended" ? event.reason : undefined,
+            ...usageCaveats(event.usage),
+          },
         });
       } else applyInside(event, event.path ?? "");
     },

@@ -11,7 +11,14 @@ export function progress(view: View, prefix: string): (event: RunEvent) => void 
   /** The unfinished line of each stream of text, by its place. */
   const streams = new Map<string, string>();
   const models = new Set<string>();
-  const usage = { totalTokens: 0, costUsd: 0 };
+  const usage = {
+    totalTokens: 0,
+    costUsd: 0,
+    estimated: false,
+    costEstimated: false,
+    unpricedCalls: 0,
+    unreportedCalls: 0,
+  };
 
   const add = (text: string, style?: Style): void => view.add({ text: prefix + text, style });
 
@@ -56,7 +63,11 @@ export function progress(view: View, prefix: string): (event: RunEvent) => void 
     if (event.type === "model.completed") {
       usage.totalTokens += event.usage.totalTokens;
       usage.costUsd += event.usage.costUsd ?? 0;
+      usage.estimated ||= event.usage.estimated === true;
+      usage.costEstimated ||= event.usage.costEstimated === true;
+      if (event.usage.costUsd === undefined) usage.unpricedCalls++;
     }
+    if (event.type === "model.unreported") usage.unreportedCalls++;
   }
 
   return take;

@@ -1,13 +1,6 @@
 import type { Artifact, EventOf, RunEvent } from "@reins/core";
+import { addCall, noSpend, type Spend } from "./spend.ts";
 import { type Item, newItem, placeOf, type Status } from "./tree.ts";
-
-export interface Spend {
-  calls: number;
-  inputTokens: number;
-  cachedInputTokens: number;
-  outputTokens: number;
-  costUsd?: number;
-}
 
 type Ending = EventOf<"run.completed" | "run.failed" | "run.suspended" | "run.cancelled">;
 
@@ -40,6 +33,13 @@ export class RunRecord {
   /** The working time that has passed, if the run is still at work. */
   elapsed(): number {
     return Math.max(this.clock, Date.now() - this.#origin);
+  }
+
+  /** The run's total. A call that was in flight when its process died is recorded as that only by the next attempt. */
+  total(abandoned: boolean): Spend {
+    const { spend } = this.root;
+    const lost = abandoned ? [...this.#open].filter(({ kind }) => kind === "turn").length : 0;
+    return { ...spend, unreportedCalls: spend.unreportedCalls + lost };
   }
 
   add(event: RunEvent): void {
@@ -79,6 +79,9 @@ export class RunRecord {
       case "model.completed":
       case "text.delta":
         this.#addToTurn(event, path);
+        break;
+      case "model.unreported":
+        this.#addSpend(event, this.#holder(path));
         break;
       case "tool.proposed":
         this.calls.push(Object.assign(this.#wake(this.#create("call", path, event.tool)), { proposal: event }));
@@ -144,20 +147,18 @@ export class RunRecord {
       return;
     }
     Object.assign(turn, { label: event.model, draft: undefined });
-    const spend = this.models.get(event.model) ?? { calls: 0, inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
-    this.models.set(event.model, spend);
     if (event.type === "model.retrying") turn.notes.push(event);
     if (event.type !== "model.completed") return;
     turn.reply = event;
     this.#close(turn, "completed");
-    const { usage } = event;
-    spend.calls++;
-    for (const key of ["inputTokens", "cachedInputTokens", "outputTokens"] as const) spend[key] += usage[key] ?? 0;
-    if (usage.costUsd !== undefined) spend.costUsd = (spend.costUsd ?? 0) + usage.costUsd;
-    for (let item: Item | undefined = turn; item; item = item.parent) {
-      item.tokens += usage.totalTokens;
-      item.costUsd += usage.costUsd ?? 0;
-    }
+    this.#addSpend(event, turn);
+  }
+
+  #addSpend(event: EventOf<"model.completed" | "model.unreported">, at: Item): void {
+    const spend = this.models.get(event.model) ?? noSpend();
+    this.models.set(event.model, spend);
+    addCall(spend, event);
+    for (let item: Item | undefined = at; item; item = item.parent) addCall(item.spend, event);
   }
 
   #addNote(event: RunEvent, item: Item): void {

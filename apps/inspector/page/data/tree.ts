@@ -1,5 +1,6 @@
 import type { EventOf, RunEvent } from "@reins/core";
 import { duration } from "./format.ts";
+import { noSpend, type Spend } from "./spend.ts";
 
 export type Status = "pending" | "running" | "waiting" | "completed" | "failed" | "denied" | "skipped" | "stopped";
 
@@ -24,8 +25,7 @@ export interface Item {
   status: Status;
   spans: Span[];
   /** Its own and its descendants'. */
-  tokens: number;
-  costUsd: number;
+  spend: Spend;
   task?: EventOf<"task.started">;
   /** The latest turn of its task. */
   turn?: Item;
@@ -41,7 +41,7 @@ export interface Item {
 
 export function newItem(id: number, kind: Item["kind"], path: string, label: string, parent?: Item): Item {
   const depth = (parent?.depth ?? -1) + 1;
-  const empty = { children: [], spans: [], notes: [], tokens: 0, costUsd: 0 };
+  const empty = { children: [], spans: [], notes: [], spend: noSpend() };
   const item: Item = { id, kind, path, label, parent, depth, status: "pending", ...empty };
   parent?.children.push(item);
   return item;

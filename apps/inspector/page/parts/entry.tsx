@@ -1,6 +1,7 @@
 import type { EventOf, Json, Message, Part, RunEvent } from "@reins/core";
 import type { JSX } from "preact";
-import { asText, count, dollars, duration, fieldOf, gist, plural, revealed } from "../data/format.ts";
+import { asText, count, duration, fieldOf, gist, plural, revealed } from "../data/format.ts";
+import { costIn, tokensIn } from "../data/spend.ts";
 import { type Item, timeTaken } from "../data/tree.ts";
 import { Preview } from "./approval.tsx";
 import { Icon, iconOf, StatusIcon } from "./icon.tsx";
@@ -154,11 +155,11 @@ function subtitleOf({ kind, type, task, proposal, reply }: Item): string {
 
 /** One item of a run, without its children. `open` unfolds its arguments and its result. */
 export function Entry({ item, now, open }: { item: Item; now: number; open: boolean }): JSX.Element {
-  const { kind, task, proposal, decision, reply, draft, outcome } = item;
+  const { kind, task, proposal, decision, reply, draft, outcome, spend } = item;
   const repeatsReply = task !== undefined && item.status === "completed";
   const figures = [
-    item.tokens > 0 && plural(item.tokens, "token"),
-    item.costUsd > 0 && dollars(item.costUsd),
+    spend.totalTokens > 0 && `${tokensIn(spend)} ${spend.totalTokens === 1 ? "token" : "tokens"}`,
+    Boolean(spend.costUsd) && costIn(spend),
     timeTaken(item, now),
   ];
   return (

@@ -3,9 +3,10 @@ import type { RunSummary } from "@reins/host";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { post, runPath } from "../data/api.ts";
-import { count, dollars, duration, isScripted, plural } from "../data/format.ts";
+import { count, duration, isScripted, plural } from "../data/format.ts";
 import { runLink, useAction, useRunRecord, useShortcuts, useTicks } from "../data/hooks.ts";
 import type { RunRecord } from "../data/record.ts";
+import { caveatsOf, costIn, tokensIn } from "../data/spend.ts";
 import type { Item } from "../data/tree.ts";
 import { ApprovalCard } from "../parts/approval.tsx";
 import { Icon } from "../parts/icon.tsx";
@@ -39,17 +40,17 @@ interface Props {
   approvals: Approval[];
 }
 
-function Figures({ record, now }: { record: RunRecord; now: number }): JSX.Element {
-  const isPriced = [...record.models.values()].some((spend) => spend.costUsd !== undefined);
+function Figures({ record, now, abandoned }: { record: RunRecord; now: number; abandoned: boolean }): JSX.Element {
+  const total = record.total(abandoned);
   const figures = {
     Steps: count(record.stepCount),
     Attempts: count(record.attempts.length),
     "Working time": duration(now),
-    Tokens: count(record.root.tokens),
-    Cost: dollars(isPriced ? record.root.costUsd : undefined),
+    Tokens: tokensIn(total),
+    Cost: costIn(total),
   };
   return (
-    <dl class="totals">
+    <dl class="totals" title={caveatsOf(total).join("\n") || undefined}>
       {Object.entries(figures).map(([name, figure]) => (
         <div key={name}>
           <dt>{name}</dt>
@@ -109,7 +110,7 @@ export function RunPage({ id, tab, summary, approvals }: Props): JSX.Element {
             )}
           </p>
         </div>
-        <Figures record={record} now={now} />
+        <Figures abandoned={abandoned} record={record} now={now} />
         {(status === "running" || status === "suspended") && (
           <button type="button" class="button" disabled={cancelling.busy} onClick={cancel}>
             Cancel run

@@ -1,15 +1,17 @@
 import type { JSX } from "preact";
-import { count, dollars, isScripted } from "../data/format.ts";
+import { count, isScripted } from "../data/format.ts";
+import { caveatsOf, costIn, tokensIn } from "../data/spend.ts";
 import { Empty, Scripted } from "../parts/small.tsx";
 import type { ViewProps } from "./view.ts";
 
 const mostSteps = 25;
 
 export function Usage({ record, onSelect }: ViewProps): JSX.Element {
-  // A harness starts under an alias, and answers under the model's full name.
-  const models = [...record.models].filter(([, { calls }]) => calls > 0);
+  const models = [...record.models];
   if (models.length === 0) return <Empty icon="model" title="No model has been called" />;
-  const steps = record.root.children.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
+  const steps = record.root.children
+    .filter(({ spend }) => spend.totalTokens > 0)
+    .sort((a, b) => b.spend.totalTokens - a.spend.totalTokens);
   return (
     <div class="usage">
       <h2>By model</h2>
@@ -28,17 +30,19 @@ export function Usage({ record, onSelect }: ViewProps): JSX.Element {
                 {model} {isScripted(model) && <Scripted />}
               </td>
               <td>{count(spend.calls)}</td>
-              <td>{count(spend.inputTokens)}</td>
+              <td>{tokensIn(spend, spend.inputTokens)}</td>
               <td>{count(spend.cachedInputTokens)}</td>
-              <td>{count(spend.outputTokens)}</td>
-              <td>{dollars(spend.costUsd)}</td>
+              <td>{tokensIn(spend, spend.outputTokens)}</td>
+              <td>{costIn(spend)}</td>
             </tr>
           ))}
         </tbody>
       </table>
-      {models.some(([, spend]) => spend.calls > 0 && spend.costUsd === undefined) && (
-        <p class="quiet">A model with no price in the host's configuration adds nothing to the cost.</p>
-      )}
+      {caveatsOf(record.root.spend).map((caveat) => (
+        <p key={caveat} class="quiet">
+          {caveat}
+        </p>
+      ))}
       <h2>{steps.length > mostSteps ? `The ${mostSteps} steps with the most tokens` : "By step"}</h2>
       <table>
         <thead>
@@ -59,10 +63,10 @@ export function Usage({ record, onSelect }: ViewProps): JSX.Element {
                 </button>
               </td>
               <td class="share">
-                <i style={{ width: `${(100 * step.tokens) / record.root.tokens}%` }} />
+                <i style={{ width: `${(100 * step.spend.totalTokens) / record.root.spend.totalTokens}%` }} />
               </td>
-              <td>{count(step.tokens)}</td>
-              <td>{dollars(step.costUsd || undefined)}</td>
+              <td>{tokensIn(step.spend)}</td>
+              <td>{costIn(step.spend)}</td>
             </tr>
           ))}
         </tbody>
