@@ -328,6 +328,9 @@ importers:
       '@reins/core':
         specifier: workspace:^
         version: link:../core
+      '@reins/http-kit':
+        specifier: workspace:^
+        version: link:../http-kit
       aws4fetch:
         specifier: ^1.0.20
         version: 1.0.20
@@ -469,6 +472,9 @@ importers:
       '@reins/core':
         specifier: workspace:^
         version: link:../core
+      '@reins/http-kit':
+        specifier: workspace:^
+        version: link:../http-kit
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
@@ -493,6 +499,9 @@ importers:
       '@reins/formats':
         specifier: workspace:^
         version: link:../formats
+      '@reins/http-kit':
+        specifier: workspace:^
+        version: link:../http-kit
       '@reins/model-ai-sdk':
         specifier: workspace:^
         version: link:../model-ai-sdk
@@ -570,6 +579,12 @@ importers:
         specifier: ^7.1.5
         version: 7.1.5(zod@4.6.7)
 
+  packages/http-kit:
+    dependencies:
+      '@reins/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/mcp:
     dependencies:
       '@modelcontextprotocol/client':
@@ -578,6 +593,9 @@ importers:
       '@reins/core':
         specifier: workspace:^
         version: link:../core
+      '@reins/http-kit':
+        specifier: workspace:^
+        version: link:../http-kit
     devDependencies:
       '@modelcontextprotocol/conformance':
         specifier: 0.1.16
@@ -671,6 +689,9 @@ importers:
       '@reins/core':
         specifier: workspace:^
         version: link:../core
+      '@reins/http-kit':
+        specifier: workspace:^
+        version: link:../http-kit
 
   packages/runtimes/claude-code:
     dependencies:
@@ -875,6 +896,9 @@ importers:
       '@reins/core':
         specifier: workspace:^
         version: link:../core
+      '@reins/http-kit':
+        specifier: workspace:^
+        version: link:../http-kit
       diff:
         specifier: ^10.0.1
         version: 10.0.1

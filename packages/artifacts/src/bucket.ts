@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, type ReinsError, storeErrors } from "@reins/core";
+import { messageOf, ReinsError, storeErrors } from "@reins/core";
+import { httpFetch } from "@reins/http-kit";
 import { AwsV4Signer } from "aws4fetch";
 import { bucketUrl, credentialsOf, type S3Settings } from "./options.ts";
 
@@ -23,6 +24,8 @@ interface Reply {
   body: Buffer;
   /** S3's name for the error, or why there was no answer. */
   code?: string;
+  /** What to do about a proxy or a certificate that stood in the way. */
+  hint?: string;
 }
 
 export function sha256(content: Uint8Array | string): string {
@@ -51,7 +54,7 @@ export function openBucket(settings: S3Settings): Bucket {
     try {
       const signal = AbortSignal.timeout(timeoutMs);
       const sent = content as Uint8Array<ArrayBuffer> | undefined;
-      const response = await fetch(url, { method, headers, body: sent, signal, redirect: "manual" });
+      const response = await httpFetch(url, { method, headers, body: sent, signal, redirect: "manual" });
       const body = Buffer.from(await response.arrayBuffer());
       // The rest of an error's body may quote the request, and with it the session token.
       const code = response.ok ? undefined : elements(body, "Code").find((text) => /^\w{1,60}$/.test(text));
@@ -59,7 +62,7 @@ export function openBucket(settings: S3Settings): Bucket {
     } catch (error) {
       const { name: kind, cause = error } = error as Error;
       const code = kind === "TimeoutError" ? `no answer in ${timeoutMs} ms` : messageOf(cause) || "no connection";
-      return { status: 0, body: Buffer.alloc(0), code };
+      return { status: 0, body: Buffer.alloc(0), code, hint: ReinsError.is(cause) ? cause.hint : undefined };
     }
   }
 
@@ -72,7 +75,7 @@ export function openBucket(settings: S3Settings): Bucket {
       : code === "NoSuchBucket"
         ? "Create the bucket, or correct `artifacts.bucket`."
         : `Check \`artifacts.region\`, ${keys}, and that the key may put, get, list and delete under the prefix.`;
-    return storeErrors.unavailable(name, `a ${method} to ${base.host} ${reason}`, hint);
+    return storeErrors.unavailable(name, `a ${method} to ${base.host} ${reason}`, reply.hint ?? hint);
   }
 
   /** Gives nothing for an object that is not there. Keys follow from content, so any request can be repeated. */

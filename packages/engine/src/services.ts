@@ -114,7 +114,7 @@ export interface Services {
   /** Sees each result before it is recorded. */
   redactResult?(output: Json, call: ProposedCall): Promise<Json>;
 
-  webhooks: { allows(url: URL): boolean; secret(): string | undefined };
+  webhooks: { allows(url: URL): boolean; secret(): string | undefined; fetch: typeof fetch };
   /** Runs a `code` step offline. `env` has passed the host's allow-list. */
   exec(request: Omit<ExecRequest, "confinement">): Promise<ExecResult>;
   allowsEnvironment(name: string): boolean;

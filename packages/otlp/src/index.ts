@@ -11,6 +11,7 @@ import { MeterProvider, PeriodicExportingMetricReader } from "@opentelemetry/sdk
 import { BatchSpanProcessor, type IdGenerator, TracerProvider } from "@opentelemetry/sdk-trace";
 import type { Problem } from "@reins/core";
 import { readEnvironment } from "./environment.ts";
+import { type Route, routeOf } from "./route.ts";
 
 export interface OtlpSetup {
   tracerProvider: Tracers;
@@ -49,12 +50,12 @@ export async function otlpFromEnvironment(options: {
     .merge(detectResources({ detectors }));
   let { onFailure } = options;
 
-  function reporting<Items, Kind extends Exporter<Items>>(exporter: Kind & Exporter<Items>): Kind {
+  function reporting<Items, Kind extends Exporter<Items>>(exporter: Kind & Exporter<Items>, route: Route): Kind {
     const send = exporter.export.bind(exporter);
     exporter.export = (items, done) =>
       send(items, (result) => {
         if (result.error) {
-          onFailure?.(result.error);
+          onFailure?.(route.explain(result.error));
           onFailure = undefined;
         }
         done(result);
@@ -66,9 +67,13 @@ export async function otlpFromEnvironment(options: {
   const forSpans = environment.protocol("TRACES");
   if (forSpans) {
     const { OTLPTraceExporter } = await spanExporters[forSpans]();
+    const route = routeOf("TRACES");
     // The SDK's defaults would drop spans of a run with thousands of quick steps, above all in the last flush.
     const batches = new BatchSpanProcessor({
-      exporter: reporting(new OTLPTraceExporter({ concurrencyLimit: 256 })),
+      exporter: reporting(
+        new OTLPTraceExporter({ concurrencyLimit: 256, httpAgentOptions: route.httpAgentOptions }),
+        route,
+      ),
       maxQueueSize: environment.count("OTEL_BSP_MAX_QUEUE_SIZE") ?? 65_536,
       maxExportBatchSize: environment.count("OTEL_BSP_MAX_EXPORT_BATCH_SIZE"),
       scheduledDelayMillis: environment.count("OTEL_BSP_SCHEDULE_DELAY") ?? 1000,
@@ -85,7 +90,8 @@ export async function otlpFromEnvironment(options: {
       environment.count("OTEL_METRIC_EXPORT_TIMEOUT") ?? 30_000,
       exportIntervalMillis,
     );
-    const exporter = reporting(new OTLPMetricExporter());
+    const route = routeOf("METRICS");
+    const exporter = reporting(new OTLPMetricExporter({ httpAgentOptions: route.httpAgentOptions }), route);
     readers.push(new PeriodicExportingMetricReader({ exporter, exportIntervalMillis, exportTimeoutMillis }));
   }
 

@@ -22,6 +22,8 @@ export interface ToolsetSetup {
   web?: {
     /** Private hosts that `web_fetch` may reach, as `host` or `host:port`. */
     allowPrivate?: string[];
+    /** Leaves it to the proxy to keep `web_fetch` from names with private addresses. */
+    trustProxy?: boolean;
     search?: { provider: "searxng" | "brave"; url?: string; apiKey?: string };
   };
 }

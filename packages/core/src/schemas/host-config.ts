@@ -168,6 +168,10 @@ export const hostConfigSchema = z.strictObject({
   web: z
     .strictObject({
       allowPrivate: names.optional().describe("Private hosts that `web_fetch` may reach, as `host` or `host:port`."),
+      trustProxy: z
+        .boolean()
+        .optional()
+        .describe("Leave it to the proxy to keep `web_fetch` from names with private addresses."),
       search: z
         .strictObject({
           provider: z.enum(["searxng", "brave"]).describe("The search service."),

@@ -77,7 +77,11 @@ async function offline(host: ReplayServices, recording: Recording): Promise<Omit
     offers: (tool) => tool.source === "engine" || (tool as ListedTool).offered,
     // Only a delegate's or a program's call gets this far, and only if the record shows that it went ahead.
     authorize: async () => ({ decision: "allow", rule: "replay", reason: "It went ahead in the recorded run." }),
-    webhooks: { allows: () => false, secret: () => undefined },
+    webhooks: {
+      allows: () => false,
+      secret: () => undefined,
+      fetch: () => Promise.reject(new Error("A replay sends nothing.")),
+    },
     exec: refuseLive,
     allowsEnvironment: () => false,
   };

@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { type Json, messageOf, ReinsError, retryAfterMs } from "@reins/core";
 import { withDeadline } from "../run/timing.ts";
+import type { Services } from "../services.ts";
 
 export const largestBody = 1024 * 1024;
 const worthRetrying = new Set([408, 425, 429, 500, 502, 503, 504]);
@@ -23,7 +24,8 @@ function signature({ idempotencyKey: id, body = "" }: WebhookRequest, secret: st
 }
 
 /** One attempt. A redirect is never followed, so no request leaves for a URL that the host did not allow. */
-export async function send(request: WebhookRequest, secret: string | undefined, outer: AbortSignal): Promise<Json> {
+export async function send(request: WebhookRequest, webhooks: Services["webhooks"], outer: AbortSignal): Promise<Json> {
+  const secret = webhooks.secret();
   const { method, url, body, timeoutMs } = request;
   const target = `${method} ${url.origin}${url.pathname}`;
   const headers = new Headers(request.headers);
@@ -35,12 +37,14 @@ export async function send(request: WebhookRequest, secret: string | undefined, 
 
   const { response, text, whole } = await withDeadline(outer, { ms: timeoutMs, error }, async (signal) => {
     try {
-      const response = await fetch(url, { method, headers, body, signal, redirect: "manual" });
+      const response = await webhooks.fetch(url, { method, headers, body, signal, redirect: "manual" });
       return { response, ...(await readBounded(response)) };
     } catch (thrown) {
       signal.throwIfAborted();
-      const why = messageOf((thrown as Error).cause ?? thrown) || "the connection failed";
-      throw new ReinsError("WEBHOOK_FAILED", `${target} could not be reached: ${why}.`, { retry: {} });
+      const cause = (thrown as Error).cause ?? thrown;
+      const why = messageOf(cause) || "the connection failed";
+      const advice = ReinsError.is(cause) ? { hint: cause.hint, retry: cause.retry } : { retry: {} };
+      throw new ReinsError("WEBHOOK_FAILED", `${target} could not be reached: ${why}.`, advice);
     }
   });
   const { status } = response;

@@ -67,7 +67,7 @@ export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables
       scope.begin({ type: "webhook.started", method, url, idempotencyKey }, "idempotent");
       await scope.flush();
       try {
-        return await send(request, run.services.webhooks.secret(), signal);
+        return await send(request, run.services.webhooks, signal);
       } catch (error) {
         if (!ReinsError.is(error) || !error.retry || attempt > (step.retries ?? 0)) throw error;
         await sleep(Math.min(error.retry.afterMs ?? backoff(250, attempt), 30_000), signal);

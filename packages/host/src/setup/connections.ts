@@ -11,6 +11,7 @@ import {
 } from "@reins/core";
 import type { Secrets, ServerSkill, Services } from "@reins/engine";
 import { loadMcpServers } from "@reins/formats";
+import { networkEnvironment } from "@reins/http-kit";
 import type { Connection } from "@reins/mcp";
 import { expand, noteSecrets, readVariable } from "./environment.ts";
 import { importPackage } from "./packages.ts";
@@ -102,7 +103,8 @@ export function createConnections(
       ]);
       const setup = {
         cwd: baseDir,
-        env: commandEnvironment([]),
+        // A confined server is not trusted with the proxy's password.
+        env: { ...commandEnvironment([]), ...(!own.sandbox && networkEnvironment(own.env)) },
         credentials: options.credentials,
         onSecret: parts.secrets.add,
       };

@@ -1,5 +1,6 @@
 import { ReinsError } from "@reins/core";
 import { createSecrets, type Secrets } from "@reins/engine";
+import { proxyPasswords } from "@reins/http-kit";
 import type { Settings } from "./settings.ts";
 
 export const vendorKeys = {
@@ -47,6 +48,7 @@ export function secretsOf({ config }: Settings): Secrets {
   for (const name of Object.values(vendorKeys)) secrets.add(process.env[name]?.trim());
   for (const name of ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "MODAL_TOKEN_SECRET"])
     secrets.add(process.env[name]?.trim());
+  for (const password of proxyPasswords()) secrets.add(password);
   const { providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts } = config;
   noteSecrets(secrets, [providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts]);
   return secrets;

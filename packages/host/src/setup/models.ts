@@ -13,6 +13,7 @@ import type { ResolvedModel, Services } from "@reins/engine";
 import { aiSdkModel, defaultModels, knownContextWindow, providerModel } from "@reins/model-ai-sdk";
 import { expand, readVariable, vendorKeys } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
+import { modelFetch } from "./model-fetch.ts";
 import { harnessPrice } from "./prices.ts";
 import { installedHarnesses } from "./runtimes.ts";
 import { hasMethod, isModelObject, type Settings } from "./settings.ts";
@@ -112,7 +113,10 @@ export function createModels(settings: Settings): Pick<Services, "model" | "harn
     }
     let model: Model;
     if (!object)
-      model = providerModel({ name: provider, ...providerOf(settings, provider) }, modelId.join("/"), { reasoning });
+      model = providerModel({ name: provider, ...providerOf(settings, provider) }, modelId.join("/"), {
+        reasoning,
+        fetch: modelFetch(provider),
+      });
     else model = hasMethod(object, "call") ? (object as Model) : aiSdkModel(object, { reasoning });
     const known = knownContextWindow(model.id.slice(model.id.indexOf("/") + 1));
     return { ...rest, model, contextWindow: contextWindow ?? known ?? usualContextWindow };

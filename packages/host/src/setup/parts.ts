@@ -1,6 +1,7 @@
 import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbox } from "@reins/core";
 import { defaultLimits, type Services } from "@reins/engine";
+import { httpFetch } from "@reins/http-kit";
 import { openArtifacts } from "./artifacts.ts";
 import { type OpenedCompute, openCompute } from "./compute.ts";
 import { confinementOf, openSandbox, placeOf } from "./confinement.ts";
@@ -111,6 +112,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     webhooks: {
       allows: (url) => allow.some((pattern) => matchesUrl(pattern, url)),
       secret: () => secretEnv && readVariable(secretEnv, "webhooks.secretEnv"),
+      fetch: httpFetch,
     },
     artifactLimits: artifacts.limits,
     allowsEnvironment: (name) => config.environment?.includes(name) ?? false,

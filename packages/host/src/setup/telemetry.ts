@@ -1,4 +1,4 @@
-import { messageOf, type Problem, type RunEvent, type Store, type Telemetry } from "@reins/core";
+import { messageOf, type Problem, ReinsError, type RunEvent, type Store, type Telemetry } from "@reins/core";
 import { storedEvents } from "@reins/engine";
 import { problemOf } from "../definitions/preflight.ts";
 import { importPackage } from "./packages.ts";
@@ -7,8 +7,8 @@ import type { Settings } from "./settings.ts";
 const flushWithinMs = 3000;
 const switchesOn = /^OTEL_(EXPORTER_OTLP_(TRACES_|METRICS_)?ENDPOINT|(TRACES|METRICS)_EXPORTER)$/;
 
-function warnUnexported(why: string | undefined): void {
-  console.warn(`warning: Telemetry could not be exported: ${why}.`);
+function warnUnexported(why: string | undefined, hint?: string): void {
+  console.warn(`warning: Telemetry could not be exported: ${why}.${hint ? ` ${hint}` : ""}`);
 }
 
 /** Adds export by OTLP if the environment asks for it and the configuration has no telemetry of its own. */
@@ -22,7 +22,8 @@ export async function withOtlp(settings: Settings): Promise<Settings> {
     const { openTelemetry, runIds } = await importPackage("@reins/otel", baseDir);
     const { otlpFromEnvironment } = await importPackage("@reins/otlp", baseDir);
     const ids = runIds();
-    const onFailure = (error: NodeJS.ErrnoException): void => warnUnexported(messageOf(error) || error.code);
+    const onFailure = (error: NodeJS.ErrnoException): void =>
+      warnUnexported(messageOf(error) || error.code, ReinsError.is(error) ? error.hint : undefined);
     const { warnings, shutdown, ...providers } = await otlpFromEnvironment({ idGenerator: ids, onFailure });
     const { observe, close } = openTelemetry({ ...providers, ids });
     const telemetry: Telemetry = { observe, close: () => close().then(shutdown) };

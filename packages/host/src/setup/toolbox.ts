@@ -77,7 +77,8 @@ export function createToolbox(
     };
     return builtInToolset({
       ...{ confinement: await parts.confinement(), sandbox: parts.sandbox, maxOutputBytes: parts.maxOutputBytes },
-      ...{ environment: config.environment ?? [], web: { allowPrivate: config.web?.allowPrivate, search: provider } },
+      environment: config.environment ?? [],
+      web: { ...config.web, search: provider },
     });
   });
 

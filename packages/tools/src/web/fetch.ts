@@ -25,9 +25,8 @@ export function webFetchTool({ web }: ToolsetSetup): Tool {
       requireNetwork(context);
       const { download } = await import("./download.ts");
       const headers = { accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
-      return present(
-        await download(parseWebUrl(url), { headers, mayBePrivate, maxRedirects: 5, signal: context.signal }),
-      );
+      const options = { headers, mayBePrivate, trustProxy: web?.trustProxy, maxRedirects: 5, signal: context.signal };
+      return present(await download(parseWebUrl(url), options));
     },
   });
 }
