@@ -72,6 +72,8 @@ export function createDatabase(file: string): DatabaseSync {
 }
 
 function configure(db: DatabaseSync): DatabaseSync {
+  // On macOS a plain fsync leaves the data in the drive's cache, where a power cut loses it. Elsewhere these do nothing.
+  db.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
   // Overwriting a short log syncs faster than growing a long one.
   db.exec("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 64; PRAGMA journal_size_limit = 4194304");
   return db;

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { claim, createRun, scratchFolder } from "../../../../tests/support/stores.ts";
+import { createDatabase, openExisting } from "../src/database.ts";
 import { sqliteStore } from "../src/index.ts";
 
 const folder = scratchFolder();
@@ -24,6 +25,15 @@ function withDatabase(file, work) {
   using db = new DatabaseSync(file);
   return work(db);
 }
+
+test("commits and checkpoints ask for the full sync that macOS needs, in a new store and in an old one", () => {
+  const file = newFile();
+  for (const open of [createDatabase, openExisting]) {
+    using db = open(file);
+    const settings = db.prepare("SELECT * FROM pragma_fullfsync, pragma_checkpoint_fullfsync, pragma_synchronous");
+    expect({ ...settings.get() }).toEqual({ fullfsync: 1, checkpoint_fullfsync: 1, synchronous: 2 });
+  }
+});
 
 test("reading a store that does not exist creates nothing", async () => {
   const file = join(newFile(), "reins.db");
