@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
 import { type Confinement, messageOf, ReinsError } from "@reins/core";
@@ -16,11 +16,11 @@ import {
 } from "@reins/sandbox-kit";
 import { type Confiner, launch, type Place } from "./launch.ts";
 import { mountOptions } from "./mounts.ts";
+import { failedToStart, lastResort } from "./start-failure.ts";
 
 const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 /** When process 1 ends, the kernel ends everything else in the sandbox. It waits for the command and no longer. */
 const firstProcess = ["--as-pid-1", "--", "/bin/sh", "-c", '"$@"; exit', "sh"];
-const lastResort = "or set `sandbox: docker`, or `sandbox: none` to run commands unconfined.";
 
 export function bubblewrap(): Confiner {
   const findProtected = protectedFinder();
@@ -41,8 +41,9 @@ export function bubblewrap(): Confiner {
   return {
     async probe() {
       const options = [...isolation, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", ...firstProcess, ":"];
-      await promisify(execFile)(locate(), options, { env: {} }).catch((error: { stderr?: string }) => {
-        throw failedToStart(error.stderr || messageOf(error));
+      const program = locate();
+      await promisify(execFile)(program, options, { env: {} }).catch((error: { stderr?: string }) => {
+        throw failedToStart(error.stderr || messageOf(error), realpathSync(program));
       });
     },
 
@@ -66,7 +67,7 @@ export function bubblewrap(): Confiner {
             env: {},
             cwd: "/",
           });
-          if (!started && !result.stopped) throw failedToStart(result.stderr);
+          if (!started && !result.stopped) throw failedToStart(result.stderr, realpathSync(program));
           return result;
         } finally {
           await held.release();
@@ -96,17 +97,7 @@ function locate(workspace?: string): string {
     "SANDBOX_UNAVAILABLE",
     "The local sandbox needs bwrap, which is not on PATH outside the workspace.",
     {
-      hint: `Install the bubblewrap package, ${lastResort}`,
-    },
-  );
-}
-
-function failedToStart(complaint: string): ReinsError {
-  return new ReinsError(
-    "SANDBOX_UNAVAILABLE",
-    `bubblewrap could not start: ${complaint.trim() || "it gave no reason"}`,
-    {
-      hint: `Allow it to create user namespaces (containers and Ubuntu's AppArmor often do not), ${lastResort}`,
+      hint: `Install the bubblewrap package, or ${lastResort}`,
     },
   );
 }

@@ -9,7 +9,14 @@ const basics = [
   "(allow signal process-info* (target same-sandbox))",
   "(allow sysctl-read ipc-posix-sem ipc-posix-shm user-preference-read)",
   '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
-  '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo" "com.apple.system.logger"))',
+  ...services([
+    "com.apple.system.opendirectoryd.libinfo",
+    "com.apple.system.logger",
+    "com.apple.PowerManagement.control",
+  ]),
+  '(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))',
+  // Java asks for the processor's type through what counts as a write.
+  '(allow sysctl-write (sysctl-name "kern.grade_cputype"))',
   "(allow file-read*)",
   '(allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))',
 ];
@@ -18,7 +25,18 @@ const online = [
   '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
   '(allow network-bind network-inbound (local ip "*:*"))',
   "(allow system-socket)",
-  '(allow mach-lookup (global-name "com.apple.SystemConfiguration.configd" "com.apple.SystemConfiguration.DNSConfiguration" "com.apple.trustd.agent" "com.apple.networkd"))',
+  ...services([
+    // The network's settings.
+    "com.apple.SystemConfiguration.configd",
+    "com.apple.SystemConfiguration.DNSConfiguration",
+    "com.apple.networkd",
+    // Checking TLS certificates, and what that needs to find the user's cache folder.
+    "com.apple.SecurityServer",
+    "com.apple.trustd.agent",
+    "com.apple.ocspd",
+    "com.apple.bsd.dirhelper",
+    "com.apple.system.opendirectoryd.membership",
+  ]),
 ];
 
 export interface Folders {
@@ -51,6 +69,10 @@ export function seatbeltProfile({ workspace, network }: Confinement, layout: Lay
       layout.masked.map(({ path }) => path),
     ),
   ].join("\n");
+}
+
+function services(names: string[]): string[] {
+  return names.map((name) => `(allow mach-lookup (global-name "${name}"))`);
 }
 
 function rule(action: string, filter: "subpath" | "literal", paths: string[]): string[] {

@@ -35,6 +35,14 @@ test("a read-only or scratch command gets no writing in the workspace", () => {
   expect(lines({ scratch: true })).toContain('(deny file-read-data (subpath "/w"))');
 });
 
+test.each(["com.apple.SecurityServer", "com.apple.bsd.dirhelper", "com.apple.ocspd"])(
+  "%s, which TLS needs, is reachable only with the network",
+  (service) => {
+    const reaches = (options) => lines(options).includes(`(allow mach-lookup (global-name "${service}"))`);
+    expect([{}, { network: true }, { network: true, scratch: true }].map(reaches)).toEqual([false, true, false]);
+  },
+);
+
 test("the network is granted only when it is on, and never to a scratch command", () => {
   const online = (options) => lines(options).some((line) => line.includes("network-"));
   expect([{}, { network: true }, { network: true, scratch: true }].map(online)).toEqual([false, true, false]);
