@@ -1,9 +1,10 @@
-import { type ConnectionConfig, isJsonObject } from "@reins/core";
+import { type ConnectionConfig, isJsonObject, type Problem } from "@reins/core";
 import { z } from "zod";
-import { error, type Path, quote, under, warning } from "./problems.ts";
+import { ignoredFields } from "./experts/defaults.ts";
+import { error, hasErrors, type Path, quote, under, warning } from "./problems.ts";
 import { type Checked, check } from "./schema.ts";
 import { type Loaded, loadWith } from "./source.ts";
-import { checkLoosely, sortUnknownKeys } from "./unknown-keys.ts";
+import { checkLoosely, sortUnknownKeys, warnUnused } from "./unknown-keys.ts";
 
 const name = z.string().min(1);
 const strings = z.record(
@@ -11,10 +12,18 @@ const strings = z.record(
   z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]),
 );
 
+/** These look like restrictions, but they grant, so ignoring them widens nothing. */
+const unused = {
+  autoApprove: "The host's policy decides what needs approval.",
+  alwaysAllow: "The host's policy decides what needs approval.",
+};
+
 const serverSchema = z.object({
+  ...ignoredFields(unused),
   type: z.enum(["stdio", "http", "streamable-http", "sse"]).optional(),
   description: z.string().optional(),
   disabled: z.boolean().optional(),
+  enabled: z.boolean().optional(),
   command: name.optional(),
   args: z.array(z.string()).optional(),
   env: strings.optional(),
@@ -23,33 +32,74 @@ const serverSchema = z.object({
   headers: strings.optional(),
 });
 
-/** The servers of a `.mcp.json` file, with `${NAME}` left for the host to expand. */
-export function loadMcpServers(file: string): Promise<Loaded<Record<string, ConnectionConfig>>> {
-  return loadWith(file, (data) => {
+interface LoadedServers extends Loaded<Record<string, ConnectionConfig>> {
+  /** For each server that is written, even one that is left out, its own problems. */
+  problemsByServer: Map<string, Problem[]>;
+}
+
+/**
+ * The servers of a `.mcp.json` file, with `${NAME}` left for the host to expand. A server with a mistake is left out
+ * with a warning, unless that leaves none.
+ */
+export async function loadMcpServers(file: string): Promise<LoadedServers> {
+  const problemsByServer = new Map<string, Problem[]>();
+
+  function readServers(data: unknown, path: Path): Checked<Record<string, ConnectionConfig>> {
+    if (!isJsonObject(data)) return { problems: [error(path, "Expected a map of servers by name.")] };
+    const usable: [string, ConnectionConfig][] = [];
+    for (const [key, entry] of Object.entries(data)) {
+      const { value, problems } = readServer(entry);
+      problemsByServer.set(key, under([...path, key], problems));
+      if (value && !hasErrors(problems)) usable.push([key, value]);
+    }
+    const problems = [...problemsByServer].flatMap(([key, own]) =>
+      usable.length === 0 ? own : own.map((problem) => asOmission(key, problem)),
+    );
+    return { value: Object.fromEntries(usable), problems };
+  }
+
+  const loaded = await loadWith(file, (data) => {
     const { value: root, problems } = check(z.record(z.string(), z.unknown()), data);
     if (!root) return { problems };
     const { $schema: _, mcpServers, ...rest } = root;
-    if (mcpServers === undefined) return readServers(rest, []);
+    if (mcpServers === undefined) {
+      const servers = readServers(rest, []);
+      // Beside the servers, a key such as `disabledTools` may be meant to restrict them all.
+      const settings = Object.entries(rest).filter(([, entry]) => !isServerLike(entry));
+      const restrictions = sortUnknownKeys(Object.fromEntries(settings), [], []).filter(isError);
+      return { ...servers, problems: [...restrictions, ...servers.problems] };
+    }
     const servers = readServers(mcpServers, ["mcpServers"]);
     return { ...servers, problems: [...sortUnknownKeys(rest, [], []), ...servers.problems] };
   });
+  for (const [key, problems] of problemsByServer) problemsByServer.set(key, problems.map(loaded.locate));
+  return { ...loaded, problemsByServer };
 }
 
-function readServers(data: unknown, path: Path): Checked<Record<string, ConnectionConfig>> {
-  if (!isJsonObject(data)) return { problems: [error(path, "Expected a map of servers by name.")] };
-  const servers = Object.entries(data).map(([key, entry]) => ({ key, ...readServer(entry) }));
-  return {
-    value: Object.fromEntries(servers.flatMap(({ key, value }) => (value ? [[key, value]] : []))),
-    problems: servers.flatMap(({ key, problems }) => under([...path, key], problems)),
-  };
+function isServerLike(entry: unknown): boolean {
+  return isJsonObject(entry) && ["type", "command", "url"].some((key) => key in entry);
+}
+
+function isError({ severity }: Problem): boolean {
+  return severity === "error";
+}
+
+function asOmission(server: string, problem: Problem): Problem {
+  if (!isError(problem)) return problem;
+  return { ...problem, severity: "warning", message: `The server ${quote(server)} is left out. ${problem.message}` };
 }
 
 function readServer(entry: unknown): Checked<ConnectionConfig> {
   const checked = checkLoosely(serverSchema, entry);
   const { problems } = checked;
   if (!checked.value) return { problems };
-  const { type, description: _, disabled, url, headers, ...local } = checked.value;
-  if (disabled) return { problems: [...problems, warning(["disabled"], "This server is disabled, and is left out.")] };
+  const { type, disabled, enabled, url, headers, command, args, env, cwd } = checked.value;
+  if (disabled || enabled === false) {
+    const key = disabled ? "disabled" : "enabled";
+    return { problems: [...problems, warning([key], "This server is disabled, and is left out.")] };
+  }
+  problems.push(...warnUnused(checked.value, unused));
+  const local = { ...(command && { command }), ...(args && { args }), ...(env && { env }), ...(cwd && { cwd }) };
   const isRemote = type ? type !== "stdio" : local.command === undefined && url !== undefined;
   const needed = isRemote ? "url" : "command";
   if (!checked.value[needed]) problems.push(error([needed], `The required key "${needed}" is missing.`, "Add it."));

@@ -14,6 +14,13 @@ const counterparts: Record<string, [string, ...string[]]> = {
   write: ["writeTextFile", "appendTextFile"],
   glob: ["listDirectory", "getFileInfo"],
 };
+/** Where a built-in tool does less than the one that it stands in for. */
+const shortfalls = new Map([
+  ["readPdfFile", "read, which cannot read PDFs"],
+  ["appendTextFile", "write, which replaces the whole file"],
+  ["listDirectory", "glob, which lists files but no folders"],
+  ["getFileInfo", "glob, which gives no sizes or times"],
+]);
 const mapped = Object.values(counterparts).flat();
 const unmapped = "createDirectory deleteDirectory deleteFile moveFile todo clearTodo healthCheck think".split(" ");
 const known = [...mapped, ...unmapped, "attemptCompletion"];
@@ -50,6 +57,10 @@ export function readBaseSkill(data: unknown): Checked<{ tools: string[]; rule?: 
   }
   if (pick.length === 0 && tools.includes("read") && tools.includes("glob")) tools.push("grep");
 
+  for (const [index, name] of pick.entries()) {
+    const shortfall = offered(name) && shortfalls.get(name);
+    if (shortfall) problems.push(warning(["pick", index], `${quote(name)} becomes ${shortfall}.`));
+  }
   const absent = pick.filter((name) => !mapped.includes(name) && name !== "attemptCompletion");
   if (absent.length > 0)
     problems.push(warning(["pick"], `Reins has no counterpart of ${absent.map(quote).join(", ")}.`));

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { error, hasErrors, warning } from "../problems.ts";
 import type { Checked } from "../schema.ts";
 import { checkLoosely, warnUnused } from "../unknown-keys.ts";
+import { readEffort, readModel } from "./claude-model.ts";
 import { readToolList } from "./claude-tools.ts";
 import { ignoredFields } from "./defaults.ts";
 
@@ -15,7 +16,7 @@ const unused = {
   isolation: "The host's sandbox confines commands.",
   color: "It only colours Claude Code's display.",
 };
-const tiers = Object.entries({ haiku: "fast", sonnet: "balanced", opus: "powerful" });
+const permissionModes = ["default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"] as const;
 const readingTools = ["read", "glob", "grep", "web_fetch", "web_search"];
 
 /** A key with no value lists nothing, rather than everything. */
@@ -27,8 +28,8 @@ const frontMatterSchema = z.object({
   tools: toolList,
   disallowedTools: toolList,
   model: z.string().min(1).default("inherit"),
-  effort: reasoningSchema.optional(),
-  permissionMode: z.enum(["default", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"]).default("default"),
+  effort: z.union([z.enum([...reasoningSchema.options, "xhigh"]), z.int()]).optional(),
+  permissionMode: z.enum(permissionModes).default("default"),
   maxTurns: expertSchema.shape.maxTurns,
   targets: z.unknown().optional(),
   version: expertSchema.shape.version,
@@ -61,7 +62,15 @@ function readFields(data: unknown, instruction: string): Checked<Expert> {
   if (!agent || !isJsonObject(data)) return { problems };
   const allowed = readToolList(agent.tools ?? "*", "tools");
   const denied = readToolList(agent.disallowedTools ?? "", "disallowedTools");
-  problems.push(...allowed.problems, ...denied.problems, ...warnUnused(agent, unused));
+  const model = readModel(agent.model);
+  const effort = readEffort(agent.effort);
+  problems.push(
+    ...allowed.problems,
+    ...denied.problems,
+    ...model.problems,
+    ...effort.problems,
+    ...warnUnused(agent, unused),
+  );
   if (agent.tools === "")
     problems.push(warning(["tools"], "This is empty, so the agent has no tools.", "Remove it to ask for all."));
   if (agent.permissionMode === "plan") {
@@ -88,15 +97,9 @@ function readFields(data: unknown, instruction: string): Checked<Expert> {
     delegates: allowed.delegates.filter(mayDelegate),
     tags: agent.tags,
     ...(data.runtime === undefined ? { runtime: [...builtInRuntimes], anyRuntime: true } : { runtime: agent.runtime }),
-    ...(agent.model !== "inherit" && { model: tierOf(agent.model) }),
-    ...(agent.effort && { reasoning: agent.effort }),
+    ...(model.value && { model: model.value }),
+    ...(effort.value && { reasoning: effort.value }),
     ...(agent.maxTurns && { maxTurns: agent.maxTurns }),
   };
   return { value, problems };
-}
-
-/** Any other name is left for the host, as a profile or `provider/model`. */
-function tierOf(model: string): string {
-  if (model.includes("/")) return model;
-  return tiers.find(([family]) => model.toLowerCase().includes(family))?.[1] ?? model;
 }

@@ -1,11 +1,23 @@
-import { isJsonObject } from "@reins/core";
-import { unreadable } from "../text.ts";
+import { isJsonObject, type ReinsError } from "@reins/core";
+import { warning } from "../problems.ts";
+import { positionsIn, unreadable } from "../text.ts";
 import type { Parsed } from "./parsed.ts";
 import { parseYaml } from "./yaml.ts";
 
 const opening = /^\s*---[ \t]*\n/;
+/** Prose may open with a quotation, if more text follows it on the line. */
+const proseStart = /[^\s"'|>]|"[^"\\\n]*"[ \t]*[^\s#]|'[^'\n]*'[ \t]*[^\s#']/;
 /** A restriction indented by mistake is not taken for more of the description. */
-const plainDescription = /^(description:[ \t]+)([^\s"'|>].*(?:\n[ \t]+(?![\w-]*(?:[tT]ools|Mode|Turns):)\S.*)*)/m;
+const indentedLine = /\n[ \t]+(?![\w-]*(?:[tT]ools|Mode|Turns):)\S.*/;
+/** A line of an example conversation that has lost its indentation. */
+const exampleLine = /\n+(?:[uU]ser|[aA]ssistant|Context):[ \t].*/;
+const plainDescription = new RegExp(
+  `^(description:[ \\t]+)((?:${proseStart.source}).*(?:${indentedLine.source})*)((?:${exampleLine.source})*)`,
+  "m",
+);
+/** YAML would take the star for an alias. */
+const allTools = /^(tools:[ \t]+)\*(?=[ \t]*$)/m;
+const indentIt = 'Write "description: |", and indent every line of the text below it.';
 
 export function hasFrontMatter(text: string): boolean {
   return opening.test(text);
@@ -18,14 +30,43 @@ export async function parseMarkdown(text: string): Promise<Parsed & { body: stri
     throw unreadable("The file has no front matter.", "Start it with a name and a description between --- lines.");
   }
   const closing = /^---[ \t]*$/m.exec(text.slice(start));
-  if (!closing) throw unreadable("The front matter never ends.", "Close it with a --- line.", { line: 1, column: 1 });
-  const head = text.slice(0, start + closing.index);
-  // Descriptions are written as prose, whose ": " and " #" YAML would misread. Masking keeps every offset.
-  const description = plainDescription.exec(head)?.[2];
-  const masked = head.replace(plainDescription, (_, key: string, prose: string) => key + prose.replace(/\S/g, "x"));
-  const parsed = await parseYaml(masked);
-  if (description !== undefined && isJsonObject(parsed.value)) {
-    parsed.value.description = description.replace(/\s+/g, " ").trim();
+  if (!closing) {
+    const hint = "Close it with a --- line that is not indented.";
+    throw unreadable("The front matter never ends.", hint, { line: 1, column: 1 });
   }
+  const head = text.slice(0, start + closing.index);
+  const parsed = await parseFrontMatter(head);
   return { ...parsed, value: parsed.value ?? {}, body: text.slice(head.length + closing[0].length).trim() };
+}
+
+/** YAML, and the few things beyond it that Claude Code reads. They are masked in a way that keeps every offset. */
+async function parseFrontMatter(head: string): Promise<Parsed> {
+  const found = plainDescription.exec(head);
+  const [whole = "", key = "", prose = "", examples = ""] = found ?? [];
+  // Descriptions are written as prose, whose ": " and " #" YAML would misread.
+  const masked = head
+    .replace(plainDescription, key + prose.replace(/\S/g, "x") + examples.replace(/[^\n]/g, " "))
+    .replace(allTools, "$1x");
+  const parsed = await parseYaml(masked).catch((error) => {
+    throw (found && unindentedProse(head, found.index + whole.length)) ?? error;
+  });
+  if (!isJsonObject(parsed.value)) return parsed;
+  if (found) parsed.value.description = prose.replace(/\s+/g, " ").trim();
+  if (allTools.test(head)) parsed.value.tools = "*";
+  if (examples !== "") {
+    const message = "The description ends before its lines that are not indented, as it does in Claude Code.";
+    parsed.problems.push(warning(["description"], message, indentIt));
+  }
+  return parsed;
+}
+
+/** Where such a description ends would be a guess, and a wrong one could swallow `tools`. */
+function unindentedProse(head: string, descriptionEnd: number): ReinsError | undefined {
+  const rest = head.slice(descriptionEnd);
+  const next = rest.search(/\S/);
+  const isKeyOrComment = /^(#|[\w-]+:)/.test(rest.slice(next));
+  if (next === -1 || rest[next - 1] !== "\n" || isKeyOrComment) return undefined;
+  const message =
+    "The description goes on in a line that is not indented. Claude Code does not load such a file either.";
+  return unreadable(message, indentIt, positionsIn(head)(descriptionEnd + next));
 }
