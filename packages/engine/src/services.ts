@@ -105,7 +105,10 @@ export interface Services {
 
   tools(request: ToolRequest): Promise<Tool[]>;
   /** `launch` is what the operator must approve first. It is absent if the host already has the connection. */
-  skill(name: string, skill: ServerSkill): { launch?: string; open(bindings: ConnectionBinding[]): Promise<Tool[]> };
+  skill(
+    name: string,
+    skill: ServerSkill,
+  ): { launch?: string; open(bindings: ConnectionBinding[], warn?: ToolRequest["warn"]): Promise<Tool[]> };
   envelopes(principal: AgentPrincipal): Promise<Envelope[]>;
   /** False if every call of the tool would be denied. */
   offers(tool: ToolInfo, envelopes: Envelope[]): boolean;

@@ -43,7 +43,10 @@ export interface ToolContext extends ActionContext {
 }
 
 export interface ToolOutput {
+  /** The tool's value, which steps and programs get. A model gets it too, unless there is `shown`. */
   output: Json;
+  /** What a model is shown in place of `output`. */
+  shown?: Json;
   media?: MediaPart[];
 }
 

@@ -129,6 +129,7 @@ function buildEventSchema() {
     event("tool.completed", {
       tool,
       output: output.optional(),
+      shown: jsonSchema.optional().describe("What a model is shown in place of the output."),
       error: error.optional(),
       media: z.array(mediaPartSchema).optional(),
       logs: z.array(z.string()).optional().describe("What a program wrote to its console."),

@@ -25,13 +25,15 @@ function readable(output: Json): string {
 
 /** Bounds what a model is shown of one call. The whole goes to an artifact, which `read` can page. */
 export function boundForModel(frame: Frame, outcome: CallOutcome, maxBytes: number): CallOutcome {
-  const { output, error } = outcome;
+  const { error } = outcome;
+  const field = outcome.shown === undefined ? "output" : "shown";
+  const output = outcome[field];
   if (error) return { ...outcome, error: { ...error, message: clip(error.message, maxBytes) } };
   if (output === undefined || Buffer.byteLength(JSON.stringify(output)) <= maxBytes) return outcome;
   const whole = frame.run.services.secrets.redact(readable(output));
   const { id, size } = saveArtifact(frame, `@results/${frame.scope.path}.txt`, "text/plain", Buffer.from(whole));
   const more = `[This result was cut. Page all ${size} bytes with read {"path": "artifact:${id}"}.]`;
-  return { ...outcome, output: `${clip(whole, Math.floor(maxBytes * 0.8) - more.length)}\n${more}` };
+  return { ...outcome, [field]: `${clip(whole, Math.floor(maxBytes * 0.8) - more.length)}\n${more}` };
 }
 
 export function wasCut({ output }: ToolResult): boolean {
@@ -39,12 +41,13 @@ export function wasCut({ output }: ToolResult): boolean {
 }
 
 /** A recorded call as a model sees it. */
-export function toolResult(callId: string, { tool, output, error, media, logs }: BodyOf<"tool.completed">): ToolResult {
+export function toolResult(callId: string, completed: BodyOf<"tool.completed">): ToolResult {
+  const { tool, output = null, shown = output, error, media, logs } = completed;
   const printed = logs?.length ? clip(logs.join("\n"), 8000) : undefined;
   if (error) {
     const message = [error.message, error.hint, printed && `Console:\n${printed}`].filter(Boolean).join("\n");
     return { callId, name: tool, error: { code: error.code, message } };
   }
-  const shown = printed === undefined ? (output ?? null) : { result: output ?? null, console: printed };
-  return { callId, name: tool, output: shown, ...(media && { media }) };
+  const seen = printed === undefined ? shown : { result: shown, console: printed };
+  return { callId, name: tool, output: seen, ...(media && { media }) };
 }

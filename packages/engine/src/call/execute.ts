@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   type Decision,
   type Json,
@@ -8,7 +9,6 @@ import {
   type ToolOutput,
 } from "@reins/core";
 import { digestOf } from "../journal/digest.ts";
-import { mismatch } from "../language/json-schema.ts";
 import { notePlanned } from "../run/approval.ts";
 import { readArtifact } from "../run/artifacts.ts";
 import type { Frame } from "../run/frame.ts";
@@ -16,6 +16,7 @@ import { errorFrom, errorInfo, Halt, isSuspension } from "../run/halt.ts";
 import { unlessAborted, withDeadline } from "../run/timing.ts";
 import type { ProposedCall } from "../services.ts";
 import { clip } from "./excerpt.ts";
+import { checkOutput } from "./schemas.ts";
 import type { AnyTool, CallOutcome } from "./toolset.ts";
 
 export interface Authorized {
@@ -89,18 +90,31 @@ export async function execute(frame: Frame, tool: Tool, name: string, authorized
   ).catch(async (error) => {
     throw await redacted(frame, call, error);
   });
-  let output = asJson(name, result.output);
-  const wrong =
-    !pretend && tool.source === "action" && tool.outputSchema && (await mismatch(tool.outputSchema, output));
-  if (wrong)
-    throw new ReinsError("INVALID_OUTPUT", `${name} ran, but its result does not fit its output schema. ${wrong}`);
-  if (run.services.redactResult) output = asJson(name, await run.services.redactResult(output, call));
+  const value = asJson(name, result.output);
+  if (!pretend) await checkOutput(frame, tool, name, value);
+  const given = { output: value, shown: result.shown === undefined ? undefined : asJson(name, result.shown) };
+  const kept = await redactedResult(frame, call, given);
   const most = authorized.decision.constraints?.maxOutputBytes;
-  if (most !== undefined && Buffer.byteLength(JSON.stringify(output)) > most) {
-    output = clip(typeof output === "string" ? output : JSON.stringify(output), most);
-  }
+  const output = bounded(kept.output, most);
+  const shown = kept.shown === undefined ? undefined : bounded(kept.shown, most);
   if (pretend) notePlanned(frame, "changes", { tool: name, input: call.input, result: output });
-  return { output, media: result.media, ...(pretend && { dryRun: true }) };
+  return { output, shown, media: result.media, ...(pretend && { dryRun: true }) };
+}
+
+function bounded(value: Json, maxBytes: number | undefined): Json {
+  if (maxBytes === undefined || Buffer.byteLength(JSON.stringify(value)) <= maxBytes) return value;
+  return clip(typeof value === "string" ? value : JSON.stringify(value), maxBytes);
+}
+
+async function redactedResult({ run }: Frame, call: ProposedCall, result: ToolOutput): Promise<ToolOutput> {
+  const { redactResult } = run.services;
+  if (!redactResult) return result;
+  const redact = async (value: Json): Promise<Json> =>
+    asJson(call.tool.name, await redactResult(structuredClone(value), call));
+  const output = await redact(result.output);
+  // What the hook took out of the value may be in `shown` too, in a form that the hook would not recognise.
+  if (result.shown === undefined || !isDeepStrictEqual(output, result.output)) return { output };
+  return { output, shown: await redact(result.shown) };
 }
 
 /** What a failing tool says is its result too, and may hold the same things. */

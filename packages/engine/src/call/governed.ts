@@ -10,13 +10,13 @@ import {
 import { digestOf, recurringDigestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
-import { mismatch } from "../language/json-schema.ts";
 import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { errorInfo, Halt, suspend } from "../run/halt.ts";
 import { unlessAborted } from "../run/timing.ts";
 import { capDenial } from "./caps.ts";
 import { type Authorized, execute, preview } from "./execute.ts";
+import { inputMismatch } from "./schemas.ts";
 import type { AnyTool, CallOutcome, Toolset } from "./toolset.ts";
 
 export interface CallOptions {
@@ -57,7 +57,7 @@ export async function governedCall(
       frame.signal.throwIfAborted();
       outcome =
         settleDoubt(frame, call, options) ??
-        (await proceed(frame, await validated(toolset, tool, call), call, options));
+        (await proceed(frame, await validated(frame, toolset, tool, call), call, options));
     } catch (error) {
       if (error instanceof Halt) throw error;
       frame.signal.throwIfAborted();
@@ -91,7 +91,7 @@ function settleDoubt(
   return answer === "skip" ? { output: { skipped: true, reason } } : undefined;
 }
 
-async function validated(toolset: Toolset, tool: AnyTool | undefined, call: ToolCall): Promise<AnyTool> {
+async function validated(frame: Frame, toolset: Toolset, tool: AnyTool | undefined, call: ToolCall): Promise<AnyTool> {
   if (!tool) {
     const names = toolset.visible.map(({ name }) => name);
     const hint =
@@ -101,7 +101,7 @@ async function validated(toolset: Toolset, tool: AnyTool | undefined, call: Tool
   let wrong = call.unparsed === undefined ? undefined : "They are not valid JSON.";
   try {
     if (!wrong && "run" in tool && tool.validate) await tool.validate(call.input);
-    else wrong ??= await mismatch(tool.inputSchema, call.input);
+    else wrong ??= await inputMismatch(frame, tool, call.input);
   } catch (error) {
     if (ReinsError.is(error)) throw error;
     wrong = messageOf(error);

@@ -3,6 +3,8 @@ import type { Frame } from "../run/frame.ts";
 
 export interface CallOutcome {
   output?: Json;
+  /** What a model is shown in place of `output`. */
+  shown?: Json;
   error?: ErrorInfo;
   media?: MediaPart[];
   logs?: string[];

@@ -8,6 +8,7 @@ const pageSize = 2000;
 /** The ledger reads none of these, so a run can be summed up without fetching a blob. */
 const detachable = [
   "output",
+  "shown",
   "variables",
   "message",
   "messages",

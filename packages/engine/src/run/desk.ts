@@ -55,12 +55,13 @@ export async function openDesk(outer: Frame, keep: boolean): Promise<Desk> {
     unfinished.set(digest, at);
     try {
       const call = { id: at.path, name, input };
-      const { output, error, media, logs } = await governedCall(within(frame, at), toolset, call);
+      const { output = null, shown, error, media, logs } = await governedCall(within(frame, at), toolset, call);
       await at.flush();
       unfinished.delete(digest);
       // A server may live for months, and nothing reads a finished call again.
       scope.slot.children?.delete(at.key);
-      return { ...(error ? { error } : { output: output ?? null }), ...(media && { media }), ...(logs && { logs }) };
+      const result = shown === undefined ? { output } : { output, shown };
+      return { ...(error ? { error } : result), ...(media && { media }), ...(logs && { logs }) };
     } catch (error) {
       // A commit that fails stops the attempt, and this desk with it.
       await at.flush().catch(() => {});

@@ -12,6 +12,8 @@ export interface OpenRunOptions extends Pick<ResumeOptions, "inDoubt"> {
 /** Has an `output` or an `error`. */
 export interface CallReply {
   output?: Json;
+  /** What to show a model in place of `output`, if the tool gave that too. */
+  shown?: Json;
   error?: ErrorInfo;
   /** With the error `APPROVAL_REQUIRED`: what must be answered before the call is repeated. */
   approvals?: Approval[];

@@ -22,7 +22,7 @@ function listed({ name, description, inputSchema, kind, irreversible }: OpenRun[
   return { name, description, inputSchema: { ...inputSchema, type: "object" }, annotations };
 }
 
-function resultOf({ output = null, error, approvals, media = [], logs }: CallReply): CallToolResult {
+function resultOf({ output = null, shown = output, error, approvals, media = [], logs }: CallReply): CallToolResult {
   const printed = logs ? [text(`Console:\n${logs.join("\n")}`)] : [];
   if (error) {
     return {
@@ -37,7 +37,7 @@ function resultOf({ output = null, error, approvals, media = [], logs }: CallRep
       : text(`[${mediaType} content, not shown]`),
   );
   return {
-    content: [text(typeof output === "string" ? output : JSON.stringify(output)), ...images, ...printed],
+    content: [text(typeof shown === "string" ? shown : JSON.stringify(shown)), ...images, ...printed],
     ...(isJsonObject(output) && { structuredContent: output }),
   };
 }

@@ -1,0 +1,37 @@
+import { type Json, messageOf, ReinsError, type ToolInfo } from "@reins/core";
+import { mismatch } from "../language/json-schema.ts";
+import type { Frame } from "../run/frame.ts";
+
+/** How arguments break a tool's input schema. If an MCP server's schema cannot be applied, the server judges them. */
+export async function inputMismatch(frame: Frame, tool: ToolInfo, input: Json): Promise<string | undefined> {
+  try {
+    return await mismatch(tool.inputSchema, input);
+  } catch (error) {
+    if (tool.source !== "mcp" || ReinsError.is(error)) throw error;
+    warn(frame, `Only its server checks the arguments of ${tool.id}. ${unusable(error)}`);
+    return undefined;
+  }
+}
+
+/** An Action's result must fit its schema. A server's is passed on with a warning: the operator cannot mend it. */
+export async function checkOutput(frame: Frame, tool: ToolInfo, name: string, output: Json): Promise<void> {
+  if (!tool.outputSchema) return;
+  const misfit = `${name} ran, but its result does not fit its output schema.`;
+  if (tool.source === "action") {
+    const wrong = await mismatch(tool.outputSchema, output);
+    if (wrong) throw new ReinsError("INVALID_OUTPUT", `${misfit} ${wrong}`);
+  } else if (tool.source === "mcp") {
+    const wrong = await mismatch(tool.outputSchema, output).catch(unusable);
+    // The details quote the result, which the host's hook has not seen yet.
+    const details = frame.run.services.redactResult ? "" : ` ${wrong}`;
+    if (wrong) warn(frame, `${misfit} It is used as it is.${details}`);
+  }
+}
+
+function unusable(error: unknown): string {
+  return `The schema cannot be applied: ${messageOf(error).split("\n")[0]}`;
+}
+
+function warn({ scope }: Frame, message: string): void {
+  scope.note({ type: "notice", level: "warning", message });
+}
