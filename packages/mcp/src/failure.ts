@@ -20,7 +20,7 @@ export function startFailure(server: Server, error: unknown, diagnosis: string):
 export function callFailure(server: Server, tool: string, error: unknown, diagnosis: string): ReinsError {
   const who = `The MCP server "${server.name}"`;
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
-    const message = `${who} did not answer ${tool} within ${server.config.toolTimeoutMs} ms.`;
+    const message = `${who} did not answer ${tool} within ${server.config.toolTimeoutMs} ms.${diagnosis}`;
     return failure(server, "TOOL_TIMEOUT", message, mayHaveRun);
   }
   if (error instanceof ProtocolError && !error.message.includes(streamEnded.message)) {
@@ -28,6 +28,11 @@ export function callFailure(server: Server, tool: string, error: unknown, diagno
   }
   const message = `${who} was lost during ${tool}: ${cause(server, error)}.${diagnosis}`;
   return failure(server, "CONNECTION_FAILED", message, `${mayHaveRun} The next call reconnects.`);
+}
+
+/** Finishes a sentence about the server. */
+export function relistFault(server: Server, error: unknown): string {
+  return `could not list its tools again, so the earlier list is used: ${stripVTControlCharacters(cause(server, error))}`;
 }
 
 function cause(server: Server, error: unknown): string {

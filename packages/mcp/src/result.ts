@@ -1,36 +1,42 @@
-import type { CallToolResult } from "@modelcontextprotocol/client";
-import { type Json, type MediaPart, ReinsError, type ToolOutput } from "@reins/core";
+import { isDeepStrictEqual } from "node:util";
+import { isJsonObject, type Json, type JsonObject, ReinsError, type ToolOutput } from "@reins/core";
+import { readBlock } from "./content.ts";
 import { type Server, withoutSecrets } from "./setup.ts";
 
-/** A provider refuses a whole request over an image of any other kind, or a larger one. */
-const shownImages = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-const longestImageData = 7_000_000;
+/** The value is the structured result if there is one, and otherwise the text. A model is shown both. */
+export function toolOutput(server: Server, tool: string, result: JsonObject): ToolOutput {
+  const blocks = [result.content ?? []].flat().map(readBlock);
+  const texts = blocks.filter((block) => typeof block === "string");
+  const media = blocks.filter((block) => typeof block !== "string");
+  const structured = result.structuredContent ?? undefined;
+  const further = structured === undefined ? texts : textsBeyond(structured, texts);
+  const whole = (structured === undefined ? texts : [...further, JSON.stringify(structured)]).join("\n");
 
-/** The structured result if there is one, and otherwise the text. Images travel beside it as media. */
-export function toolOutput(server: Server, tool: string, result: CallToolResult): ToolOutput {
-  const texts: string[] = [];
-  const media: MediaPart[] = [];
-
-  function addBinary(data: string, mediaType = "binary"): void {
-    if (shownImages.includes(mediaType) && data.length <= longestImageData)
-      media.push({ type: "image", data, mediaType });
-    else texts.push(`[${mediaType} content of ${Buffer.byteLength(data, "base64")} bytes, not shown]`);
-  }
-
-  for (const part of result.content ?? []) {
-    if (part.type === "text") texts.push(part.text);
-    else if (part.type === "resource_link") texts.push(`[${part.name}](${part.uri})`);
-    else if (part.type !== "resource") addBinary(part.data, part.mimeType);
-    else if ("text" in part.resource) texts.push(part.resource.text);
-    else addBinary(part.resource.blob, part.resource.mimeType);
-  }
-
-  const text = texts.join("\n");
-  // It was parsed from JSON.
-  const structured = result.structuredContent as Json | undefined;
   if (result.isError) {
-    const reason = withoutSecrets(server, text || JSON.stringify(structured) || "it gave no reason");
+    const reason = withoutSecrets(server, whole || "it gave no reason");
     throw new ReinsError("TOOL_FAILED", `${tool} of the MCP server "${server.name}" failed: ${reason}`);
   }
-  return { output: structured ?? text, ...(media.length > 0 && { media }) };
+  const output: ToolOutput = { output: structured ?? whole };
+  if (structured !== undefined && further.length > 0) output.shown = whole;
+  if (media.length > 0) output.media = media;
+  return output;
+}
+
+/** The texts that do not just repeat the structured result. Servers send it again as JSON, for older clients. */
+function textsBeyond(structured: Json, texts: string[]): string[] {
+  // A value that is not an object travels wrapped, as in `{ result: value }`.
+  const fields = isJsonObject(structured) ? Object.values(structured) : [];
+  const forms = fields.length === 1 ? [structured, ...fields] : [structured];
+  const isRepeat = (value: unknown): boolean => forms.some((form) => isDeepStrictEqual(form, value));
+  // A list may be sent again as one text for each item.
+  if (isRepeat(texts) || isRepeat(texts.map(parsed))) return [];
+  return texts.filter((text) => text.trim() !== "" && !isRepeat(text) && !isRepeat(parsed(text)));
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
 }

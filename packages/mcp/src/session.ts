@@ -1,15 +1,24 @@
-import { Client, type Tool, type Transport } from "@modelcontextprotocol/client";
+import { Client, type Transport } from "@modelcontextprotocol/client";
 import { messageOf } from "@reins/core";
 import type { Auth } from "./auth.ts";
 import { startFailure } from "./failure.ts";
+import { simplifyHandshake } from "./handshake.ts";
+import { type ListChanges, watchListChanges } from "./list-changes.ts";
 import { remoteTransport } from "./remote.ts";
 import type { Server } from "./setup.ts";
-import { stdioTransport } from "./stdio.ts";
+import { type StdioTransport, stdioTransport } from "./stdio.ts";
+import { listTools, type ToolList } from "./tool-list.ts";
+import { carryRepliesUnchecked } from "./unchecked.ts";
 import { abortable, withDeadline } from "./waiting.ts";
 
 export interface Session {
   client: Client;
-  tools: Tool[];
+  list: ToolList;
+  /** Whether `list` may be out of date. */
+  isStale(): boolean;
+  /** Reads `list` again. */
+  relist(): Promise<void>;
+  noteWrite(): void;
   ended: boolean;
   /** What a local server has revealed of its trouble, as sentences to add to an error. */
   diagnosis(): string;
@@ -17,7 +26,6 @@ export interface Session {
 }
 
 const defaultStartMs = 30_000;
-const mostPages = 200;
 const unsupportedVersion = /-32022|unsupported protocol version/i;
 
 /** Connects and lists the tools, all within the connection's deadline. Leaves nothing running if it fails. */
@@ -29,16 +37,21 @@ export async function openSession(
 ): Promise<Session> {
   closing.throwIfAborted();
   const { command, connectTimeoutMs: timeout = defaultStartMs } = server.config;
-  const transport: Transport & { diagnosis?(): string } = command
+  const transport: Transport & Partial<StdioTransport> = command
     ? stdioTransport(server, command)
     : remoteTransport(server, auth);
   // An empty logger keeps the SDK off standard output, which belongs to the run's result.
-  const options = { logger: {}, listMaxPages: mostPages, versionNegotiation: { mode } };
+  const options = { logger: {}, versionNegotiation: { mode } };
   const client = new Client({ name: "reins", version: "0.1.0" }, options);
   let closed: Promise<void> | undefined;
+  let changes: ListChanges | undefined;
+  let changesListed = 0;
   const session: Session = {
     client,
-    tools: [],
+    list: { entries: [], faults: [] },
+    isStale: () => changes?.count() !== changesListed,
+    relist: () => withDeadline(readList(), timeout),
+    noteWrite: () => changes?.noteWrite(),
     ended: false,
     diagnosis: () => transport.diagnosis?.() ?? "",
     close() {
@@ -51,9 +64,21 @@ export async function openSession(
     session.ended = true;
   };
 
+  async function readList(): Promise<void> {
+    // Counted first, so that a change during the listing leaves the list stale.
+    const count = changes?.count() ?? 0;
+    const list = await listTools(client, timeout);
+    if (transport.isNoisy?.()) list.faults.push("prints other text than MCP on standard output, which is ignored");
+    session.list = list;
+    changesListed = count;
+  }
+
   async function start(): Promise<void> {
+    if (mode === "legacy") simplifyHandshake(transport);
     await client.connect(transport, { timeout });
-    session.tools = (await client.listTools(undefined, { timeout })).tools;
+    carryRepliesUnchecked(transport);
+    changes = watchListChanges(client, timeout);
+    await readList();
   }
 
   try {

@@ -1,25 +1,40 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import { serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { largestMessage } from "./background-fetch.ts";
+import { messageReader } from "./message-reader.ts";
 import { type ProcessGroup, startGroup } from "./process-group.ts";
-import type { Server } from "./setup.ts";
+import { quote } from "./remote-tool.ts";
+import { type Server, withoutSecrets } from "./setup.ts";
 import { settled } from "./waiting.ts";
+
+export interface StdioTransport extends Transport {
+  diagnosis(): string;
+  /** Whether the server has printed anything but messages on its standard output. */
+  isNoisy(): boolean;
+}
 
 const stderrKept = 4000;
 /** How long the last output may take to arrive after an exit. A surviving child can hold the pipes open for ever. */
 const drainMs = 200;
 
 /** In place of the SDK's transport, which leaves a server's children running and keeps the host from exiting. */
-export function stdioTransport({ config, setup }: Server, command: string): Transport & { diagnosis(): string } {
-  const buffer = new ReadBuffer({ maxBufferSize: largestMessage });
+export function stdioTransport(server: Server, command: string): StdioTransport {
+  const { config, setup } = server;
   let starting: Promise<void> | undefined;
   let closing: Promise<void> | undefined;
   let group: ProcessGroup | undefined;
   let dispose: (() => Promise<void>) | undefined;
   let stderr = "";
   let fate = "";
+  let lastNoise = "";
+  const read = messageReader(largestMessage, {
+    message: (message) => transport.onmessage?.(message),
+    noise(line) {
+      lastNoise = line;
+    },
+  });
 
   async function start(): Promise<void> {
     const cwd = resolve(setup.cwd, config.cwd ?? ".");
@@ -44,12 +59,16 @@ export function stdioTransport({ config, setup }: Server, command: string): Tran
 
   function receive(chunk: Buffer): void {
     try {
-      buffer.append(chunk);
+      read(chunk);
     } catch {
       fate = ` It sent a message of over ${largestMessage} bytes.`;
       void transport.close();
     }
-    for (let message = nextMessage(buffer); message; message = nextMessage(buffer)) transport.onmessage?.(message);
+  }
+
+  function diagnosis(): string {
+    const noise = lastNoise && ` Its last output that was no MCP message: ${quote(withoutSecrets(server, lastNoise))}.`;
+    return fate + noise + (stderr.trim() && ` Its standard error:\n${stderr.trim()}`);
   }
 
   async function close(): Promise<void> {
@@ -62,21 +81,12 @@ export function stdioTransport({ config, setup }: Server, command: string): Tran
     await dispose?.().catch(() => undefined);
   }
 
-  const transport: Transport & { diagnosis(): string } = {
+  const transport: StdioTransport = {
     start: () => (starting ??= start()),
     close: () => (closing ??= close()),
     send: async (message) => void group?.leader.stdin.write(serializeMessage(message)),
-    diagnosis: () => fate + (stderr.trim() && ` Its standard error:\n${stderr.trim()}`),
+    diagnosis,
+    isNoisy: () => lastNoise !== "",
   };
   return transport;
-}
-
-function nextMessage(buffer: ReadBuffer): JSONRPCMessage | null {
-  for (;;) {
-    try {
-      return buffer.readMessage();
-    } catch {
-      // A line of JSON that is no message, such as a log record, is noise like any other line.
-    }
-  }
 }

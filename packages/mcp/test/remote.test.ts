@@ -83,7 +83,7 @@ async function guardedServer() {
     if (request.method !== "POST") return reply(405);
     if (authorization !== `Bearer ${state.token}`)
       return reply(authorization?.includes("banned") ? 403 : 401, authorization);
-    if (session && session !== state.session) return reply(404);
+    if (session && session !== state.session) return reply(...(state.refusal ?? [404]));
     const { id, method, params } = await json(request);
     if (id === undefined) return reply(202);
     if (method === "tools/call") state.calls++;
@@ -132,12 +132,26 @@ test("client credentials are exchanged for a token, and only with their issuer",
   expect(onSecret).toHaveBeenCalledWith("token-one");
 });
 
-test("a forgotten session is opened again, and the call runs once", async () => {
+test.each([
+  [404, "Not found"],
+  [400, "Bad Request: No valid session ID provided"],
+  [400, "Bad Request: Server not initialized"],
+])("a session forgotten with %i %s is opened again, and the call runs once", async (status, message) => {
   const { url, state } = await guardedServer();
   const { call } = await open({ url, auth: { type: "bearer", token: state.token } });
   state.session = "second";
+  state.refusal = [status, { error: { code: -32000, message } }];
   await call("who");
   expect(state.calls).toBe(1);
+});
+
+test("a call that is refused with 400 for another reason is not sent again", async () => {
+  const { url, state } = await guardedServer();
+  const { call } = await open({ url, auth: { type: "bearer", token: state.token } });
+  state.session = "second";
+  state.refusal = [400, "The upstream service failed halfway."];
+  await expect(call("who")).rejects.toThrow("failed halfway");
+  expect(state.calls).toBe(0);
 });
 
 test.each(["streamable-http", "sse"])("a server that never answers over %s is given up", async (transport) => {
@@ -154,4 +168,19 @@ test("a server that speaks only the newest protocol is reached, over HTTP and st
   });
   const local = { command: process.execPath, args: [here("fixtures/modern-server.mjs"), "--serve"] };
   for (const config of [{ url: origin }, local]) expect(await (await open(config)).call("hello")).toBe("hi");
+});
+
+test("in the newest protocol too, an odd schema or content block costs only itself", async () => {
+  const handler = createMcpHandler(modernServer, { legacy: "reject" });
+  const { origin } = await listen(async (request, response) => {
+    const { method, headers } = request;
+    const reply = await handler.fetch(new Request(origin, { method, headers, body: (await text(request)) || null }));
+    const spoilt = (await reply.text())
+      .replace('"inputSchema":{"type":"object"', '"inputSchema":{"required":true')
+      .replace('"content":[', '"content":[{"type":"video"},');
+    response.writeHead(reply.status, { "content-type": reply.headers.get("content-type") }).end(spoilt);
+  });
+  const { call, warnings } = await open({ url: origin });
+  expect(warnings).toEqual([expect.stringMatching(/"hello" with invalid parts.*"required"/)]);
+  expect(await call("hello")).toMatch(/"video".*\nhi$/);
 });

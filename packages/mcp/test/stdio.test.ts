@@ -33,8 +33,10 @@ test("every tool of a paged list is callable, through noise on standard output",
   expect(await Promise.all(names.map((name) => call(name)))).toEqual(names);
 });
 
-test("a list that never ends is refused", async () => {
-  await expect(open(awkward("--endless"))).rejects.toThrow(/"tracker".*200/);
+test("a list that never ends is cut short, and says so", async () => {
+  const { tools, warnings } = await open(awkward("--endless"));
+  expect(tools).toHaveLength(200);
+  expect(warnings).toEqual([expect.stringMatching(/"tracker" lists over 200 pages/)]);
 });
 
 test("only the host says which tools read, whatever the server claims", async () => {

@@ -26,7 +26,7 @@ export async function open(config, setup = {}) {
   onTestFinished(() => connection.close());
   const run = (name, input = {}, signal = new AbortController().signal) =>
     connection.tools.find(({ remoteName }) => remoteName === name).run(input, { signal });
-  return { ...connection, cwd, run, call: async (...args) => (await run(...args)).output };
+  return { ...connection, connection, cwd, run, call: async (...args) => (await run(...args)).output };
 }
 
 export async function startHost(request) {

@@ -9,7 +9,7 @@ import {
   type Sandbox,
   type Tool,
 } from "@reins/core";
-import type { Secrets, ServerSkill, Services } from "@reins/engine";
+import type { Secrets, ServerSkill, Services, ToolRequest } from "@reins/engine";
 import { loadMcpServers } from "@reins/formats";
 import { networkEnvironment } from "@reins/http-kit";
 import type { Connection } from "@reins/mcp";
@@ -25,7 +25,7 @@ type ServerTool = Connection["tools"][number];
 export interface Connections {
   /** A host connection's tools under a prefix, as far as every binding of it allows. */
   tools(name: string, prefix: string, bindings: ConnectionBinding[]): Promise<Tool[]>;
-  /** Where its settings name a tool that the server does not have. */
+  /** What is odd in its server's list of tools or its `.mcp.json` entry, and tools that it names in vain. */
   warnings(name: string): Promise<string[]>;
   /** Its settings, with a `.mcp.json` read and the environment filled in. */
   settingsOf(name: string): Promise<ConnectionConfig>;
@@ -53,17 +53,33 @@ function describeLaunch(skill: ServerSkill): string {
 }
 
 /** A connection's settings with its `.mcp.json` read, before the environment is filled in. */
-export async function writtenSettings({ config, baseDir }: Settings, name: string): Promise<ConnectionConfig> {
+export async function writtenSettings(settings: Settings, name: string): Promise<ConnectionConfig> {
+  return (await readSettings(settings, name)).written;
+}
+
+async function readSettings(
+  { config, baseDir }: Settings,
+  name: string,
+): Promise<{ written: ConnectionConfig; warnings: string[] }> {
   const { file, server = name, ...own } = config.connections?.[name] ?? {};
-  if (file === undefined) return own;
-  const { value: servers = {}, problems } = await loadMcpServers(resolve(baseDir, file));
+  if (file === undefined) return { written: own, warnings: [] };
+  const { value: servers = {}, problems, problemsByServer } = await loadMcpServers(resolve(baseDir, file));
   refuseErrors(problems);
-  const all = Object.values(servers);
-  const only = all.length === 1 && server === name ? all[0] : undefined;
-  const found = Object.hasOwn(servers, server) ? servers[server] : only;
-  if (found) return { ...found, ...own };
-  const hint =
-    didYouMean(server, Object.keys(servers)) ?? `Set \`server\` to one of: ${Object.keys(servers).join(", ")}.`;
+  const usable = Object.keys(servers);
+  // A file's only server needs no name. One that is left beside a broken one may not be the one that was meant.
+  const hasBroken = [...problemsByServer.values()].flat().some(({ severity }) => severity === "error");
+  const takesOnly = usable.length === 1 && server === name && !problemsByServer.has(server) && !hasBroken;
+  const chosen = takesOnly ? (usable[0] ?? server) : server;
+  const found = problemsByServer.get(chosen) ?? [];
+  refuseErrors(found);
+  if (usable.includes(chosen)) {
+    const warnings = found.map(({ message }) => `${file}, server "${chosen}": ${message}`);
+    return { written: { ...servers[chosen], ...own }, warnings };
+  }
+  if (problemsByServer.has(chosen)) {
+    throw new ReinsError("INVALID_INPUT", `${file} disables the server "${chosen}".`, { hint: "Enable it there." });
+  }
+  const hint = didYouMean(server, usable) ?? `Set \`server\` to one of: ${usable.join(", ")}.`;
   throw new ReinsError("INVALID_INPUT", `${file} has no server "${server}".`, { hint });
 }
 
@@ -81,9 +97,11 @@ export function createConnections(
   const { config, options, baseDir } = settings;
   const declared = new Map(Object.entries(config.connections ?? {}));
   const live = new Map<string, Promise<Connection>>();
+  const fileWarnings = new Map<string, string[]>();
 
   async function settingsOf(name: string): Promise<ConnectionConfig> {
-    const written = await writtenSettings(settings, name);
+    const { written, warnings } = await readSettings(settings, name);
+    fileWarnings.set(name, warnings);
     noteSecrets(parts.secrets, written);
     return expand(written, `The connection "${name}"`);
   }
@@ -123,18 +141,23 @@ export function createConnections(
     connection: Promise<Connection>,
     prefix: string,
     wanted: (tool: ServerTool) => boolean,
+    warn?: ToolRequest["warn"],
   ): Promise<Tool[]> {
     const { qualifiedName } = await importPackage("@reins/mcp", baseDir);
-    return (await connection).tools
-      .filter(wanted)
-      .map((tool) => ({ ...tool, name: qualifiedName(prefix, tool.remoteName) }));
+    const opened = await connection;
+    await opened.refresh();
+    for (const warning of opened.warnings) warn?.(warning);
+    return opened.tools.filter(wanted).map((tool) => ({ ...tool, name: qualifiedName(prefix, tool.remoteName) }));
   }
 
   const hosted = (name: string): Promise<Connection> => open(`host:${name}`, name, () => settingsOf(name));
 
   return {
     settingsOf,
-    warnings: async (name) => (await hosted(name)).warnings,
+    async warnings(name) {
+      const { warnings } = await hosted(name);
+      return [...(fileWarnings.get(name) ?? []), ...warnings];
+    },
     tools: (name, prefix, bindings) => named(hosted(name), prefix, (tool) => isLeftBy(bindings, name, tool)),
     skill(name, skill) {
       const launch = launchOf(skill);
@@ -145,7 +168,10 @@ export function createConnections(
       const picked = ({ remoteName }: { remoteName: string }): boolean =>
         (!skill.pick?.length || skill.pick.includes(remoteName)) && !skill.omit?.includes(remoteName);
       if (own !== undefined) {
-        return { open: (bindings) => named(hosted(own), "", (tool) => picked(tool) && isLeftBy(bindings, own, tool)) };
+        return {
+          open: (bindings, warn) =>
+            named(hosted(own), "", (tool) => picked(tool) && isLeftBy(bindings, own, tool), warn),
+        };
       }
       const read = async (): Promise<ConnectionConfig> => {
         if (skill.type !== "mcpStdioSkill") return launch;
@@ -156,7 +182,10 @@ export function createConnections(
         return { ...launch, env };
       };
       const shown = describeLaunch(skill);
-      return { launch: shown, open: () => named(open(`skill:${name}:${shown}`, name, read), "", picked) };
+      return {
+        launch: shown,
+        open: (_bindings, warn) => named(open(`skill:${name}:${shown}`, name, read), "", picked, warn),
+      };
     },
     async close() {
       await Promise.allSettled([...live.values()].map(async (connection) => (await connection).close()));

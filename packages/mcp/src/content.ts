@@ -1,0 +1,37 @@
+import { isJsonObject, type Json, type MediaPart } from "@reins/core";
+import { quote } from "./remote-tool.ts";
+
+/** A provider refuses a whole request over an image of another kind, a larger one, or one with the wrong label. */
+const imageSignatures = Object.entries({
+  "image/png": /^89504e470d0a1a0a/,
+  "image/jpeg": /^ffd8ff/,
+  "image/gif": /^47494638/,
+  "image/webp": /^52494646.{8}57454250/,
+});
+const largestImageBytes = 5_250_000;
+
+/** One block of a result, as text or an image. A block that is neither is described in its place. */
+export function readBlock(block: Json): string | MediaPart {
+  if (typeof block === "string") return block;
+  if (!isJsonObject(block)) return "[a content block that is not an object, not shown]";
+  const { type } = block;
+  if (type === "resource_link" && typeof block.uri === "string") {
+    return `[${typeof block.name === "string" ? block.name : block.uri}](${block.uri})`;
+  }
+  const { text, data, blob, mimeType } = type === "resource" && isJsonObject(block.resource) ? block.resource : block;
+  if (typeof text === "string") return text;
+  const encoded = data ?? blob;
+  if (typeof encoded === "string") return readBinary(encoded, typeof mimeType === "string" ? mimeType : "binary");
+  // Handwritten servers put a value where its JSON belongs.
+  if (text !== undefined && text !== null) return JSON.stringify(text);
+  return `[a content block ${typeof type === "string" ? `of type ${quote(type)}` : "with no type"} that Reins cannot read, not shown]`;
+}
+
+function readBinary(encoded: string, label: string): string | MediaPart {
+  const bytes = Buffer.from(encoded, "base64");
+  const start = bytes.toString("hex", 0, 12);
+  const mediaType = imageSignatures.find(([, signature]) => signature.test(start))?.[0];
+  if (mediaType && bytes.length <= largestImageBytes)
+    return { type: "image", data: bytes.toString("base64"), mediaType };
+  return `[${label} content of ${bytes.length} bytes, not shown]`;
+}

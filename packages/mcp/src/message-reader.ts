@@ -1,0 +1,51 @@
+import { type JSONRPCMessage, parseJSONRPCMessage } from "@modelcontextprotocol/client";
+
+export interface MessageSink {
+  message(message: JSONRPCMessage): void;
+  /** A line that is no message, such as a banner or a log record. */
+  noise(line: string): void;
+}
+
+const newline = 0x0a;
+
+/** Splits a server's standard output into messages, one a line. It throws at a line of over `maxBytes`. */
+export function messageReader(maxBytes: number, sink: MessageSink): (chunk: Buffer) => void {
+  let pieces: Buffer[] = [];
+  let size = 0;
+
+  function keep(piece: Buffer): void {
+    size += piece.length;
+    if (size > maxBytes) throw new RangeError(`a line of over ${maxBytes} bytes`);
+    pieces.push(piece);
+  }
+
+  function endLine(): void {
+    const line = Buffer.concat(pieces).toString().trim();
+    pieces = [];
+    size = 0;
+    const message = messageIn(line);
+    if (message) sink.message(message);
+    else if (line !== "") sink.noise(line);
+  }
+
+  return (chunk) => {
+    let start = 0;
+    for (let end = chunk.indexOf(newline); end !== -1; end = chunk.indexOf(newline, start)) {
+      keep(chunk.subarray(start, end));
+      endLine();
+      start = end + 1;
+    }
+    keep(chunk.subarray(start));
+  };
+}
+
+/** A message is never looked for inside other text: a log line may quote a reply that was meant for someone else. */
+function messageIn(line: string): JSONRPCMessage | undefined {
+  try {
+    // Many serializers write `"error": null` beside a result.
+    const fields = Object.entries(JSON.parse(line)).filter(([, value]) => value !== null);
+    return parseJSONRPCMessage(Object.fromEntries(fields));
+  } catch {
+    return undefined;
+  }
+}

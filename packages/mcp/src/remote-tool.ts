@@ -1,0 +1,73 @@
+import { isJsonObject, type Json, type JsonObject } from "@reins/core";
+import { usableSchema } from "./schema.ts";
+
+/** A tool of a server, with only what Reins can use of it. */
+export interface RemoteTool {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  outputSchema?: JsonObject;
+}
+
+export interface ReadTools {
+  tools: Map<string, RemoteTool>;
+  /** Each finishes a sentence about the server. `tool` is absent for an entry with no name. */
+  faults: { tool?: string; text: string }[];
+}
+
+const mostNamed = 5;
+
+/** Reads each entry of a tool list by itself, so that an odd one costs no other. */
+export function readTools(entries: Json[]): ReadTools {
+  const tools: ReadTools["tools"] = new Map();
+  const faults: ReadTools["faults"] = [];
+  for (const entry of entries) {
+    if (!isJsonObject(entry) || typeof entry.name !== "string" || entry.name === "") {
+      faults.push({ text: "lists a tool with no name, which is left out" });
+      continue;
+    }
+    const { name } = entry;
+    const report = (fault: string): void => {
+      faults.push({ tool: name, text: `lists the tool ${quote(name)} ${fault}` });
+    };
+    const tool = readTool(name, entry, report);
+    if (!tool) continue;
+    if (tools.has(name)) report("more than once, and the last is used");
+    tools.set(name, tool);
+  }
+  return { tools, faults };
+}
+
+function readTool(name: string, entry: JsonObject, report: (fault: string) => void): RemoteTool | undefined {
+  function usable(schema: JsonObject, side: "input" | "output"): JsonObject {
+    const { schema: kept, dropped } = usableSchema(schema);
+    if (dropped.length > 0) {
+      const more = dropped.length > mostNamed ? ` and ${dropped.length - mostNamed} more` : "";
+      const places = dropped.slice(0, mostNamed).map(quote).join(", ");
+      report(`with invalid parts in its ${side} schema, which are ignored: ${places}${more}`);
+    }
+    return kept;
+  }
+
+  const written = entry.inputSchema ?? {};
+  const input = isJsonObject(written) ? usable(written, "input") : undefined;
+  // A call's arguments are always an object, so a schema that names no type means that.
+  if (!input || ![input.type ?? "object"].flat().includes("object")) {
+    report("with an input schema that does not describe an object, so it is left out");
+    return undefined;
+  }
+  const tool: RemoteTool = {
+    name,
+    description: [entry.description, entry.title].find((text) => typeof text === "string") ?? "",
+    inputSchema: { properties: {}, ...input, type: "object" },
+  };
+  const output = entry.outputSchema ?? undefined;
+  if (isJsonObject(output)) tool.outputSchema = usable(output, "output");
+  else if (output !== undefined) report("with an output schema that is not an object, which is ignored");
+  return tool;
+}
+
+/** A server's text, short and with its control characters escaped. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 120 ? `${text.slice(0, 120)}…` : text);
+}

@@ -1,0 +1,55 @@
+import { type Client, ProtocolError } from "@modelcontextprotocol/client";
+import { isJsonObject, type Json, type JsonObject } from "@reins/core";
+import { uncheckedReply } from "./unchecked.ts";
+
+export interface ToolList {
+  /** As the server sent them. */
+  entries: Json[];
+  /** Each finishes a sentence about the server. */
+  faults: string[];
+}
+
+const mostPages = 200;
+
+/** Reads every page. When paging goes wrong, the tools read so far are kept. */
+export async function listTools(client: Client, timeout: number): Promise<ToolList> {
+  if (!client.getServerCapabilities()?.tools) {
+    return { entries: [], faults: ["declares no tools, and Reins uses nothing else of a server"] };
+  }
+
+  async function readPage(cursor: string | undefined): Promise<JsonObject> {
+    const params = cursor === undefined ? undefined : { cursor };
+    return uncheckedReply(await client.request({ method: "tools/list", params }, { timeout }));
+  }
+
+  const entries = new Map<string, Json>();
+  const followed = new Set<string>();
+  let cursor: string | undefined;
+
+  function finish(fault?: string): ToolList {
+    // Some servers end their list with an empty cursor, so whatever came of following it is no fault.
+    const faults = fault === undefined || cursor === "" ? [] : [`${fault}, so some of its tools may be missing`];
+    return { entries: [...entries.values()], faults };
+  }
+
+  for (let pages = 1; pages <= mostPages; pages++) {
+    let page: JsonObject;
+    try {
+      page = await readPage(cursor);
+    } catch (error) {
+      if (pages === 1 || !(error instanceof ProtocolError)) throw error;
+      return finish(`refused page ${pages} of its tool list with the error ${error.code}`);
+    }
+    if (!Array.isArray(page.tools)) return finish(`sent no list of tools on page ${pages}`);
+    const known = entries.size;
+    for (const entry of page.tools) entries.set(JSON.stringify(entry), entry);
+
+    const next = page.nextCursor;
+    if (next === undefined || next === null) return finish();
+    if (isJsonObject(next) || Array.isArray(next)) return finish("sent a cursor that is not text");
+    cursor = String(next);
+    if (followed.has(cursor) && entries.size === known) return finish("repeats the pages of its tool list");
+    followed.add(cursor);
+  }
+  return finish(`lists over ${mostPages} pages of tools`);
+}
