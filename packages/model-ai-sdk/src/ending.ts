@@ -35,7 +35,7 @@ const callMarkup = /<\/(tool_call|function)>$|^(\[TOOL_CALLS\]|<\|python_tag\|>|
 
 /** Throws if the stream broke. An ending that is not known to be good is `other`, which is no answer. */
 export function endingOf(finish: Finish | undefined, parts: Part[], request: ModelRequest, target: Target): Ending {
-  const { reason, raw } = reasonOf(finish);
+  const { reason, raw } = reasonOf(finish, target);
   if (reason === "length") return { finishReason: reason };
   if (reason === "other" || reason === "content-filter") {
     return { finishReason: reason, detail: [`It ended with ${raw ?? reason}.`, ...explanations(finish)].join(" ") };
@@ -58,11 +58,13 @@ function noAnswer(detail: string): Ending {
   return { finishReason: "other", detail };
 }
 
-function reasonOf(finish: Finish | undefined): { reason: FinishReason; raw: string | undefined } {
+function reasonOf(finish: Finish | undefined, { family }: Target): { reason: FinishReason; raw: string | undefined } {
   const given = finish?.finishReason ?? "unknown";
   const { unified, raw } = typeof given === "string" ? { unified: given, raw: given } : given;
   // Anthropic has stopped in mid-turn, and its package calls that `stop`.
   if (raw === "pause_turn") return { reason: "other", raw };
+  // OpenAI gives a reason only for an incomplete response, and its package calls any that holds a call `tool-calls`.
+  if (family === "openai" && unified === "tool-calls" && raw && !raw.includes("call")) return { reason: "other", raw };
   const reason = unified === "error" ? "other" : finishReasonSchema.options.find((known) => known === unified);
   if (reason && reason !== "other") return { reason, raw };
   // Provider packages make up a finish, with no reason of the provider's own, when a stream just ends.
