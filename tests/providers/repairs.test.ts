@@ -148,6 +148,13 @@ test("of too many pictures, Claude keeps the newest", async () => {
   expect(server.refusals()).toHaveLength(1);
 });
 
+test("a PDF in a result is left out for llama.cpp", async () => {
+  const { run } = await hostOn("llama.cpp", ({ results }) => results[0]);
+  const messages = foreignMessages("a");
+  messages[2].content[0].result.media = [{ type: "file", mediaType: "application/pdf", data: "JVBERg==" }];
+  expect((await run({ id: "ask", type: "prompt", messages })).output).toMatch(/^teal\n.*cannot be shown/);
+});
+
 test("a picture that the question is about is never left out", async () => {
   const { run, server } = await hostOn("DeepSeek", () => "A guess.");
   const content = [

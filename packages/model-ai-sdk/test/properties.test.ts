@@ -109,8 +109,12 @@ test("whatever a provider refuses, no request is sent twice and no repair is rec
     {
       role: "assistant",
       content: [
-        { type: "reasoning", text: "Look.", providerOptions: { anthropic: { signature: "s" } } },
-        { type: "tool-call", call: { id: "a", name: "lookup", input: {} } },
+        { type: "reasoning", text: "Look." },
+        {
+          type: "tool-call",
+          call: { id: "a", name: "lookup", input: {} },
+          providerOptions: { google: { thoughtSignature: "s" } },
+        },
       ],
     },
     resultsMessage([{ callId: "a", name: "lookup", media: [{ type: "image", mediaType: "image/png", data: "AAAA" }] }]),

@@ -9,7 +9,7 @@ const textIn = (content) =>
 
 /**
  * Chat completions, as one service has them. A dialect may give `check`, for its own rules; `thinks`, the deltas that
- * carry its reasoning; `callId`, `signCall`, `usage` and `error`; and `noImages`, its words for refusing one.
+ * carry its reasoning; `callId`, `signCall`, `usage` and `error`; and its words in `noImages` and `noFiles`.
  */
 export function chat(dialect, { window = 128_000 } = {}) {
   return {
@@ -27,6 +27,8 @@ export function chat(dialect, { window = 128_000 } = {}) {
       checkPairs(messages);
       dialect.check?.(body, state);
       const images = messages.flatMap(({ content }) => partsOf(content)).filter(({ type }) => type === "image_url");
+      const hasFile = messages.some(({ content }) => partsOf(content).some(({ type }) => type === "file"));
+      demand(!hasFile || !dialect.noFiles, dialect.noFiles);
       for (const { image_url } of images) {
         demand(!dialect.noImages, dialect.noImages?.message, dialect.noImages?.status);
         demand(sideOfPng(image_url.url.split(",")[1]), "Invalid image.");

@@ -177,6 +177,7 @@ export const azure = {
 /** llama.cpp with no reasoning parser, and a model whose template has no system role and wants the speakers in turn. */
 export const llamaCpp = {
   thinks: (thinking) => pieces(`<think>\n${thinking}\n</think>\n\n`).map((content) => ({ content })),
+  noFiles: "unsupported content[].type",
   callId: (_state, name, index) => `functions.${name}:${index}`,
   noImages: {
     status: 500,

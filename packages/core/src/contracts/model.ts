@@ -43,7 +43,7 @@ export interface ModelCallOptions {
 }
 
 /**
- * Never sends the same request twice, though it may repair one that was refused. A failure is a `ReinsError`, with
+ * Never retries, though it may repair a request that was refused and send that. A failure is a `ReinsError`, with
  * `retry` set if another try may help (429, 5xx, a stalled or cut stream). `CONTEXT_OVERFLOW` says that the request
  * did not fit the model's window.
  */

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { ModelRequest, RepairLog } from "@reins/core";
 import type { Refusal } from "../errors.ts";
 import type { Outgoing, Target } from "../target.ts";
@@ -28,6 +29,7 @@ export function createRepairer(
   const recorded = log.names().flatMap(parseName);
   const added: Applied[] = [];
   const tried = new Set<Repair>();
+  const refusedForms = new Set<string>();
   let lastEvidence: string | undefined;
 
   function outgoingWith(applied: Applied[]): Outgoing {
@@ -41,17 +43,19 @@ export function createRepairer(
     return ordered.reduce((sofar, { repair }) => repair.editOutgoing?.(sofar, target) ?? sofar, build(edited));
   }
 
+  function formOf(applied: Applied[]): string {
+    return hash("sha256", JSON.stringify(outgoingWith(applied)));
+  }
+
   function nextRepair({ evidence, vague }: Refusal): Applied | undefined {
     const named = repairs.filter(({ refusal }) => refusal.test(evidence));
     const suspects = vague ? repairs.filter(({ suspect }) => suspect) : [];
     const inForce = [...recorded, ...added];
-    let refusedText: string | undefined;
     for (const repair of [...named, ...suspects]) {
       if (tried.has(repair) || repair.families?.includes(target.family) === false) continue;
       const subject = repair.subject ? repair.subject(request, evidence) : "";
       if (subject === undefined) continue;
-      refusedText ??= JSON.stringify(outgoingWith(inForce));
-      if (JSON.stringify(outgoingWith([...inForce, { repair, subject }])) !== refusedText) return { repair, subject };
+      if (!refusedForms.has(formOf([...inForce, { repair, subject }]))) return { repair, subject };
     }
     return undefined;
   }
@@ -59,6 +63,7 @@ export function createRepairer(
   return {
     outgoing: () => outgoingWith([...recorded, ...added]),
     refused(refusal) {
+      refusedForms.add(formOf([...recorded, ...added]));
       // The same refusal again shows that the last repair was beside the point.
       if (refusal.evidence === lastEvidence) added.pop();
       lastEvidence = refusal.evidence;

@@ -22,7 +22,8 @@ import { blamedTool, withPlainSchemas, withShortDescriptions } from "./tools.ts"
 
 const toolSchemaRefused =
   /schema for function|invalid_function_parameters|input_schema|function_?declarations|tools\W+\d+\W+(function\W+)?parameters|JSON schema conversion|(parse|compile) grammar|propertyNames/i;
-const mediaRefused = /image|\bvision\b|multi-?modal|\bpdf\b|file part|media.type|mime.?type|content must be a string/i;
+const mediaRefused =
+  /image|\bvision\b|multi-?modal|\bpdf\b|file part|media.type|mime.?type|content must be a string|content(\[\])?.type|variant \W?file/i;
 
 /**
  * What Reins changes when a provider refuses a request. The first repair that fits the refusal and changes the
