@@ -10,7 +10,7 @@ type Provider = ProviderConfig & { name: string; apiKey?: string };
 export function providerModel(
   provider: Provider,
   modelId: string,
-  options: { reasoning?: boolean; fetch?: typeof fetch } = {},
+  options: { reasoning?: boolean; fetch?: typeof globalThis.fetch } = {},
 ): Model {
   const { name, type, apiKey = "", headers = {} } = provider;
   const compatible = type === "openai-compatible";
