@@ -15,13 +15,15 @@ export function failedToStart(complaint: string, program: string, setting = rest
     return new ReinsError("SANDBOX_UNAVAILABLE", message, { hint });
   }
   const profile = `abi <abi/4.0>, profile bwrap "${program}" flags=(unconfined) { userns, }`;
-  const steps = [
-    "AppArmor restricts user namespaces here, as on Ubuntu 24.04. Allow them for bubblewrap:",
-    `  echo '${profile.replaceAll("'", "'\\''")}' | sudo tee /etc/apparmor.d/bwrap`,
-    "  sudo apparmor_parser --replace /etc/apparmor.d/bwrap",
+  const write = `echo '${profile.replaceAll("'", "'\\''")}' | sudo tee /etc/apparmor.d/bwrap`;
+  const load = "sudo apparmor_parser --replace /etc/apparmor.d/bwrap";
+  // `doctor` prints a hint on one line, so only the backticks show where each command ends.
+  const hint = [
+    "AppArmor restricts user namespaces here, as on Ubuntu 24.04.",
+    `To allow them for bubblewrap, run \`${write}\` and then \`${load}\`.`,
     `Without root, ${lastResort}`,
-  ];
-  return new ReinsError("SANDBOX_UNAVAILABLE", message, { hint: steps.join("\n") });
+  ].join(" ");
+  return new ReinsError("SANDBOX_UNAVAILABLE", message, { hint });
 }
 
 function isOn(setting: string): boolean {

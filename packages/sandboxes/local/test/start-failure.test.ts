@@ -19,7 +19,7 @@ test.each([
   "bwrap: Creating new namespace failed: Permission denied",
 ])("under AppArmor's restriction, %j gets the steps that the docs give", (complaint) => {
   const page = readFileSync(join(import.meta.dirname, "../../../../docs/sandboxes.md"), "utf8");
-  const steps = hintFor(complaint, "1\n").match(/(?<=^ {2}).*sudo.*/gm);
+  const steps = hintFor(complaint, "1\n").match(/(?<=`)[^`]*sudo[^`]*(?=`)/g);
   expect(steps).toHaveLength(2);
   expect(page).toContain(steps.join("\n"));
 });
