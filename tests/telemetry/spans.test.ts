@@ -1,5 +1,6 @@
 import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
 import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
+import { ReinsError, textMessage } from "@reins/core";
 import { openTelemetry, runIds } from "@reins/otel";
 import { memoryStore } from "@reins/store-memory";
 import { expect, test, vi } from "vitest";
@@ -181,3 +182,32 @@ test("telemetry that throws and never closes fails no run, and holds up no host"
   expect((await run(manifest([prompt("a", "A")]))).status).toBe("completed");
   await host.close();
 }, 30_000);
+
+test("usage that is estimated, unpriced or missing is marked on spans and metrics", async () => {
+  const [exporter, reader] = [new InMemorySpanExporter(), new Reader()];
+  const usage = { inputTokens: 10, outputTokens: 1, totalTokens: 11 };
+  const usages = [undefined, { ...usage, cacheWriteTokens: 4, costUsd: 1, estimated: true }, usage];
+  const model = {
+    id: "acme/model",
+    async call() {
+      const next = usages.shift();
+      if (!next) throw new ReinsError("MODEL_STALLED", "Silence.", { retry: { afterMs: 0 } });
+      return { message: textMessage("assistant", "ok"), finishReason: "stop", usage: next };
+    },
+  };
+  const telemetry = traced(exporter, { meterProvider: new MeterProvider({ readers: [reader] }) });
+  const { run } = await testHost(echo, { telemetry, models: { default: model } });
+  await run(manifest([prompt("a", "x"), prompt("b", "y", { after: ["a"] })], { name: "marks" }));
+
+  const [first] = named(exporter, "chat model");
+  expect(first.attributes).toMatchObject({ "reins.usage.estimated": true, "gen_ai.usage.cache_write.input_tokens": 4 });
+  expect(first.events.map(({ name }) => name)).toEqual(["model.unreported", "model.retrying"]);
+  expect(named(exporter, "invoke_workflow marks")[0].attributes).toMatchObject({
+    "reins.usage.estimated": true,
+    "reins.usage.unpriced_calls": 1,
+    "reins.usage.unreported_calls": 1,
+  });
+  const { metrics } = (await reader.collect()).resourceMetrics.scopeMetrics[0];
+  const inputs = metrics.find(({ descriptor }) => descriptor.name === "gen_ai.client.inference.usage.input_tokens");
+  expect(inputs.dataPoints.map(({ attributes }) => attributes["reins.usage.estimated"])).toEqual([true, undefined]);
+});

@@ -222,6 +222,25 @@ describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector i
     expect([model.requests.length, await page.getByLabel("New total").count()]).toEqual([3, 0]);
   });
 
+  test("a total that leaves out calls is marked, and the Usage view says which", async () => {
+    const reply = { text: "Fine.", usage: { inputTokens: 1000, outputTokens: 0 } };
+    const replies = [{ ...reply, cut: true }, reply];
+    const priced = { model: scriptedModel(() => replies.shift()), price: { input: 1000, output: 0 } };
+    const { host, open } = await served({
+      store: "memory:",
+      models: { default: priced, free: scriptedModel([reply]) },
+    });
+    await (await host.run(manifestOf("mixed", ask, { ...ask, id: "more", model: "free" }))).result();
+    const { page, reaches } = await open();
+    await reaches("completed");
+
+    await page.locator(".totals").getByText("2,000+").waitFor();
+    await page.locator(".totals").getByText("$1.00+").waitFor();
+    await page.keyboard.press("6");
+    await page.getByText("The cost leaves out 1 call with no price").waitFor();
+    await page.getByText("1 call ended with no usage").waitFor();
+  });
+
   test("a fork marks the steps that it kept, and leads to the run that has their prompts", async () => {
     const { host, open } = await served(scripted(["Fine."]));
     await (await host.run(manifestOf("two", ask, { ...ask, id: "again" }), { runId: "origin" })).result();

@@ -16,6 +16,11 @@ function isAliasOf(alias: string, model: string): boolean {
   return date.test(model) && model.replace(date, "") === alias.replace(/-latest$/, "");
 }
 
+/** A router may put the vendor in front of a model's name, or not. */
+function withoutVendor(model: string): string {
+  return model.slice(model.lastIndexOf("/") + 1);
+}
+
 function paysFor(config: HostConfig, runtime: RuntimeName, provider: string): boolean {
   const own = config.runtimes?.[runtime]?.provider;
   if (own !== undefined) return provider === own;
@@ -39,7 +44,11 @@ export function harnessPrice(
     return price && applies ? [{ id, model: id.slice(slash + 1), price }] : [];
   });
   const exact = candidates.filter(({ id, model }) => id === reported || model === reported);
-  const aliased = candidates.filter(({ model }) => isAliasOf(model, reported) || isAliasOf(reported, model));
+  const name = withoutVendor(reported);
+  const aliased = candidates.filter(({ model }) => {
+    const other = withoutVendor(model);
+    return other === name || isAliasOf(other, name) || isAliasOf(name, other);
+  });
   const [first, ...others] = exact.length > 0 ? exact : aliased;
   // Between two providers or two dates, no price is better than a guess: the total then says that it lacks one.
   return others.every(({ id }) => id === first?.id) ? first?.price : undefined;
