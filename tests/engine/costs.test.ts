@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { setUp } from "../cli/fixtures.ts";
 import { action } from "../replay/support.ts";
+import { project, reins } from "../support/cli.ts";
 import { harnessName, scriptedHarness } from "../support/harness.ts";
 import { echo, manifest, ofType, prompt, testHost } from "../support/host.ts";
 import { serveUsage, streams } from "../support/usage-server.ts";
@@ -162,6 +163,20 @@ describe("a total", () => {
     await gone.close();
     const { error, usage } = await runLater(one);
     expect([error.code, usage.unreportedCalls]).toEqual(["MODEL_UNAVAILABLE", undefined]);
+  });
+
+  test("is not marked after a proxy that could not be reached", async () => {
+    const closed = await startModelServer([]);
+    await closed.close();
+    const providers = { far: { type: "openai-compatible", baseUrl: "https://provider.invalid/v1" } };
+    const config = { providers, models: { default: "far/m" }, limits: { modelRetries: 0 } };
+    const cwd = project({ "reins.config.yaml": config, "agent.yaml": one });
+    const proxy = new URL(closed.url).origin;
+    const env = { HTTPS_PROXY: proxy, https_proxy: proxy, NO_PROXY: undefined, no_proxy: undefined };
+
+    const { error, usage } = (await reins(["run", "agent.yaml", "--json"], { cwd, env })).events.at(-1);
+
+    expect([error.message, usage.unreportedCalls]).toEqual([expect.stringContaining("proxy"), undefined]);
   });
 
   test("of a cancelled run has the call that was in flight, and none for a step that had yet to start", async () => {

@@ -1,15 +1,15 @@
 import type { ModelRequest, Part, Usage } from "@reins/core";
 import type { Finish } from "./target.ts";
-import { chargeIn, countsIn } from "./vendor-usage.ts";
+import { chargeIn, countsIn, statesOutput } from "./vendor-usage.ts";
 
 const charactersPerToken = 4;
 
 /** A budget has to hold on a server that counts nothing, so missing counts are estimated, and marked as that. */
 export function usageOf(finish: Finish | undefined, request: ModelRequest, parts: Part[]): Usage {
   const counts = countsIn(finish);
-  // No request is empty, and no reply with content is free, so those zeros mean that nothing was counted.
+  // No request is empty, so a server that reports no input has counted nothing.
   const lacksInput = counts.input === 0;
-  const lacksOutput = counts.output === 0 && parts.some((part) => !("text" in part) || part.text !== "");
+  const lacksOutput = counts.output === 0 && parts.length > 0 && (lacksInput || !statesOutput(finish));
   const inputTokens = lacksInput ? Math.ceil(lengthOfRequest(request) / charactersPerToken) : counts.input;
   const outputTokens = lacksOutput ? Math.ceil(lengthOf(parts) / charactersPerToken) : counts.output;
 

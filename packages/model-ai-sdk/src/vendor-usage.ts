@@ -99,6 +99,15 @@ export function countsIn(finish: Finish | undefined): Counts {
   return counts;
 }
 
+/** Whether the output was counted at all, since a provider package gives 0 for a count that is missing. */
+export function statesOutput(finish: Finish | undefined): boolean {
+  const raw = rawUsage(finish);
+  const stated = raw
+    ? ["completion_tokens", "output_tokens", "candidatesTokenCount"].map((name) => valueAt(raw, name))
+    : [valueAt(finish, "usage.outputTokens.total"), valueAt(finish, "usage.outputTokens")];
+  return stated.some(isAmount);
+}
+
 function iterationsIn(raw: unknown): unknown[] {
   const iterations = valueAt(raw, "iterations");
   return Array.isArray(iterations) ? iterations : [];

@@ -74,6 +74,11 @@ test.each([
     { ...plain, cost: 0.25, is_byok: true },
     { ...counted, costUsd: 0.25, costEstimated: true },
   ],
+  [
+    "an output that is stated to be nothing",
+    { prompt_tokens: 100, completion_tokens: 0 },
+    { inputTokens: 100, outputTokens: 0, totalTokens: 100 },
+  ],
   ["a free model's cost", { ...plain, cost: 0 }, { ...counted, costUsd: 0 }],
   ["xAI's cost", { ...plain, cost_in_usd_ticks: 25_000_000 }, { ...counted, costUsd: 0.0025 }],
   ["Perplexity's cost", { ...plain, cost: { request_cost: 0.005, total_cost: 0.006 } }, { ...counted, costUsd: 0.006 }],
@@ -92,7 +97,7 @@ test.each([
 test.each([
   ["nothing", undefined],
   ["zeros", { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 }],
-  ["only the input", { prompt_tokens: 100, completion_tokens: 0 }],
+  ["only the input", { prompt_tokens: 100 }],
 ])("a server that reports %s gets an estimate, which says so", async (_name, usage) => {
   const { inputTokens, outputTokens, estimated } = await chat(usage);
   expect([inputTokens > 0, outputTokens > 0, estimated]).toEqual([true, true, true]);

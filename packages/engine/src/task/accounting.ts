@@ -20,7 +20,7 @@ export function withCost(frame: Frame, model: string, usage: Usage, price: Model
 const cutShort = new Set(["MODEL_STALLED", "MODEL_TIMEOUT", "MODEL_UNAVAILABLE", "HARNESS_FAILED"]);
 /** `MODEL_UNAVAILABLE` also covers an error status and a connection that was never made, which cost nothing. */
 const neverTaken =
-  /\b((answered|with status) [45]\d\d|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|Connect Timeout|certificate)\b/;
+  /\b((answered|with status) [45]\d\d|could not be reached|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|Connect Timeout|certificate)\b/;
 
 function mayBeBilled(error: unknown): boolean {
   // The engine stops a harness between two of its requests.
