@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { builtInTools, type Message, resultsMessage, textMessage } from "@reins/core";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { project } from "../support/cli.ts";
-import { engine, harnessNames, hasHarnesses, lookup, scripted, task } from "./support.ts";
+import { deadEnd, engine, harnessNames, hasHarnesses, lookup, runtimeOf, scripted, task } from "./support.ts";
 
 const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
@@ -75,6 +75,20 @@ describe.runIf(hasHarnesses).each(harnessNames)("%s", (name) => {
       code: "MODEL_NOT_FOUND",
       hint: expect.stringMatching(/speaks only .* API/),
     });
+  });
+
+  test("a proxy that lets nothing through is named, without its password", async () => {
+    const proxy = await deadEnd();
+    const env = { ...proxy.env, HTTPS_PROXY: proxy.env.HTTPS_PROXY.replace("//", "//ann:password-of-ann@") };
+    const provider = { type: "openai-compatible", baseUrl: "https://far.test/v1", apiKey: "key-of-the-test" } as const;
+
+    const error = await runtimeOf(name, { provider, env })
+      .run(task(), engine().context)
+      .catch((thrown) => thrown);
+
+    expect(proxy.asked).toContain("far.test:443");
+    expect(error.hint).toContain(`the proxy ${proxy.env.HTTPS_PROXY} that HTTPS_PROXY names`);
+    expect(error.message + error.hint).not.toContain("password-of-ann");
   });
 
   test("every built-in tool's name, and the longest name, reach the host as they are", async () => {

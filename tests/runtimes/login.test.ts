@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { defaultPolicy } from "@reins/core";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { project } from "../support/cli.ts";
-import { deadEnd, engine, harnessNames, hasHarnesses, modelServer, runtimeOf, task } from "./support.ts";
+import { deadEnd, engine, harnessNames, hasHarnesses, lookup, modelServer, runtimeOf, task } from "./support.ts";
 
 const keys = { "claude-code": "ANTHROPIC_API_KEY", codex: "OPENAI_API_KEY", gemini: "GEMINI_API_KEY" };
 
@@ -130,5 +130,83 @@ describe.runIf(hasHarnesses)("logins", () => {
     expect(problems).toMatchObject([
       { severity: "error", message: expect.stringMatching(/cannot be enforced.*system\.json/) },
     ]);
+  });
+});
+
+describe.runIf(hasHarnesses)("a login that is refused", () => {
+  const id_token = token({ "https://api.openai.com/auth": { chatgpt_account_id: "me" } });
+  const access_token = token({ exp: Math.floor(Date.now() / 1000 + 86_400) });
+  const tokens = { id_token, access_token, refresh_token: "old", account_id: "me" };
+  const logins = {
+    ".claude/.credentials.json": {
+      claudeAiOauth: { accessToken: "revoked", expiresAt: Date.now() + 864e5, scopes: ["user:inference"] },
+    },
+    ".codex/auth.json": { auth_mode: "chatgpt", tokens, last_refresh: new Date().toISOString() },
+    ".gemini/oauth_creds.json": { refresh_token: "revoked" },
+  };
+  const hasKey = ({ headers }) => JSON.stringify(headers).includes("the-working-key");
+  const refusal = { status: 401, text: "The token has been revoked." };
+
+  async function loggedIn(name, script = (request) => (hasKey(request) ? "Hello." : refusal), more = {}) {
+    userHome(logins);
+    const [server, proxy] = await Promise.all([modelServer(script), deadEnd()]);
+    const issuer = createServer((_request, response) => {
+      response.writeHead(401, { "content-type": "application/json" });
+      response.end(JSON.stringify({ error: { code: "refresh_token_invalidated", message: "Revoked." } }));
+    });
+    await once(issuer.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void issuer.close().closeAllConnections());
+    const addresses = {
+      ANTHROPIC_BASE_URL: server.origin,
+      OPENAI_BASE_URL: server.url,
+      GOOGLE_GEMINI_BASE_URL: server.origin,
+      CODEX_REFRESH_TOKEN_URL_OVERRIDE: `http://127.0.0.1:${issuer.address().port}`,
+    };
+    return { runtime: runtimeOf(name, { env: { ...proxy.env, ...addresses, ...more } }), requests: server.requests };
+  }
+
+  test.each(harnessNames)("on %s fails as such, and with a key falls back to that, saying so", async (name) => {
+    const { runtime } = await loggedIn(name);
+    await expect(runtime.run(task(), engine().context)).rejects.toMatchObject({ code: "MODEL_AUTH", retry: undefined });
+    vi.stubEnv(keys[name], "the-working-key");
+    const { context, seen } = engine();
+
+    expect(await runtime.run(task(), context)).toMatchObject({ text: "Hello." });
+    expect(seen.notices).toEqual([expect.stringContaining(`login was refused, so the key in ${keys[name]} pays`)]);
+  });
+
+  test("because Google no longer serves it falls back too", async () => {
+    const paths = [];
+    const codeAssist = createServer((request, response) => {
+      paths.push(request.url);
+      const ineligibleTiers = [{ tierId: "free-tier", reasonCode: "UNKNOWN", reasonMessage: "No longer supported." }];
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ ineligibleTiers }));
+    });
+    await once(codeAssist.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void codeAssist.close().closeAllConnections());
+    const { runtime } = await loggedIn("gemini", undefined, {
+      CODE_ASSIST_ENDPOINT: `http://127.0.0.1:${codeAssist.address().port}`,
+      // With these, the real program takes the login as valid without asking Google.
+      GOOGLE_GENAI_USE_GCA: "true",
+      GOOGLE_CLOUD_ACCESS_TOKEN: "fake-login",
+    });
+    vi.stubEnv("GEMINI_API_KEY", "the-working-key");
+
+    expect(await runtime.run(task(), engine().context)).toMatchObject({ text: "Hello." });
+    expect(paths).toContain("/v1internal:loadCodeAssist");
+  });
+
+  test("in the middle of a task is left to the engine to continue, and is not tried again", async () => {
+    const { runtime, requests } = await loggedIn("claude-code", (request) => {
+      if (hasKey(request)) return "Hello.";
+      return request.turn === 1 ? { calls: [lookup(request, "a")] } : refusal;
+    });
+    vi.stubEnv("ANTHROPIC_API_KEY", "the-working-key");
+
+    await expect(runtime.run(task(), engine().context)).rejects.toMatchObject({ code: "MODEL_AUTH", retry: {} });
+    const before = requests.length;
+    await runtime.run(task(), engine().context);
+
+    expect(requests.slice(before).map(hasKey)).toEqual([true]);
   });
 });

@@ -23,18 +23,18 @@ const inStream = (wait: string) => ({
   error: { code: "rate_limit_exceeded", message: `Rate limit reached. Please try again in ${wait}.` },
 });
 
-type Refusal = { headers?: object; error: object; streamed?: boolean };
+type Refusal = { headers?: object; error: object; streamed?: boolean; status?: number };
 
 async function refusedWith(name: HarnessName, refusal: () => Refusal, env = {}) {
   const server = createServer((request, response) => {
-    const { headers, error, streamed } = refusal();
+    const { headers, error, streamed, status = 429 } = refusal();
     request.resume();
     if (streamed) {
       const event = { type: "response.failed", response: { id: "r", status: "failed", error } };
       response.writeHead(200, { "content-type": "text/event-stream" });
       return void response.end(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     }
-    response.writeHead(429, { "content-type": "application/json", ...headers }).end(JSON.stringify({ error }));
+    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify({ error }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
@@ -61,4 +61,25 @@ test.runIf(hasHarnesses).each([
   expect(code).toBe("RATE_LIMITED");
   expect(Date.now() + retry.afterMs).toBeGreaterThanOrEqual(started + seconds * 1000);
   expect(retry.afterMs).toBeLessThanOrEqual((seconds + 62) * 1000);
+});
+
+test.runIf(hasHarnesses).each([
+  [90, 429],
+  [300, 429],
+  [7200, 429],
+  [300, 529],
+])(
+  "Claude Code passes on a Retry-After of %i with status %i, to which it adds up to a quarter",
+  async (seconds, status) => {
+    const { retry } = await refusedWith("claude-code", () => ({ ...header(String(seconds)), status }));
+
+    expect(retry.afterMs).toBeGreaterThanOrEqual(seconds * 1000);
+    expect(retry.afterMs).toBeLessThanOrEqual(seconds * 1250);
+  },
+);
+
+test.runIf(hasHarnesses)("Claude Code's own first wait does not replace the engine's growing one", async () => {
+  const { code, retry } = await refusedWith("claude-code", () => ({ error: { message: "Slow down." } }));
+
+  expect({ code, retry }).toEqual({ code: "RATE_LIMITED", retry: {} });
 });

@@ -45,17 +45,22 @@ export async function inspect(harness: Harness, options: RuntimeOptions): Promis
 }
 
 /** What the configuration names comes first. A login beats a key that merely happens to be in the environment. */
-async function accountOf(
-  { keyVariables, login }: Harness,
-  { provider, env = {} }: RuntimeOptions,
-): Promise<Account | undefined> {
-  const withKey = (key: string | undefined): Account | undefined =>
-    key ? { payer: "key", env: { [keyVariables[0]]: key } } : undefined;
-  const keyIn = (source: NodeJS.ProcessEnv): Account | undefined =>
-    withKey(keyVariables.map((variable) => source[variable]).find(Boolean));
+async function accountOf(harness: Harness, { provider, env = {} }: RuntimeOptions): Promise<Account | undefined> {
   // A local server needs no key, but a harness will not start without one.
-  if (provider) return withKey(provider.apiKey ?? (provider.baseUrl && "unused"));
-  return keyIn(env) ?? (await login?.(env)) ?? keyIn(process.env);
+  if (provider) return withKey(harness, provider.apiKey ?? (provider.baseUrl && "unused"));
+  const configured = harness.keyVariables.map((variable) => env[variable]).find(Boolean);
+  return withKey(harness, configured) ?? (await harness.login?.(env)) ?? ambientKey(harness)?.account;
+}
+
+/** The key in the host's own environment, if there is one. */
+export function ambientKey(harness: Harness): { variable: string; account: Account } | undefined {
+  const variable = harness.keyVariables.find((name) => process.env[name]);
+  const account = variable && withKey(harness, process.env[variable]);
+  return account ? { variable, account } : undefined;
+}
+
+function withKey({ keyVariables }: Harness, key: string | undefined): Account | undefined {
+  return key ? { payer: "key", env: { [keyVariables[0]]: key } } : undefined;
 }
 
 function optionProblems({ title, name, vendor, reserved = [] }: Harness, options: RuntimeOptions): Problem[] {

@@ -34,6 +34,17 @@ export function modelError(title: string, { message, status, afterMs }: ModelFai
   return failed("MODEL_REJECTED", "Check that the account may use this model, with these tools and this reasoning.");
 }
 
+/**
+ * For an ending that is no answer. It is asked again, so record that reply without its text: given half an answer,
+ * the next start would write only the other half.
+ */
+export function noAnswerError(title: string, detail: string): ReinsError {
+  return new ReinsError("MODEL_NO_ANSWER", `${title}'s model gave no answer. ${detail}`, {
+    hint: "Resume the run to ask again. If it keeps happening, use another model, or reword the task.",
+    retry: {},
+  });
+}
+
 /** For a harness that turns out to have a tool of its own. */
 export function ungovernedError(title: string, tool: string): ReinsError {
   return new ReinsError("POLICY_UNENFORCEABLE", `${title} kept its own tool ${tool}, which the host cannot govern.`, {

@@ -43,6 +43,8 @@ export interface Harness extends ModelNames {
   reserved?: string[];
   /** Variables that hold an API key. The first is the one that the harness reads. */
   keyVariables: [string, ...string[]];
+  /** The variable from which it reads further certificate authorities, if that is not `NODE_EXTRA_CA_CERTS`. */
+  authoritiesVariable?: string;
   loginHint: string;
   /** The user's own login, if there is one. Only looks at files and variables, since it runs before every run. */
   login?(configured: Environment): Promise<Account | undefined>;

@@ -1,5 +1,5 @@
 export { serveBridge, toolBridge } from "./bridge.ts";
-export { modelError, sanitize, ungovernedError } from "./errors.ts";
+export { modelError, noAnswerError, sanitize, ungovernedError } from "./errors.ts";
 export type { Account, Environment, Harness, Session } from "./harness.ts";
 export { chooseModel } from "./model.ts";
 export type { HarnessProcess } from "./process.ts";

@@ -1,20 +1,21 @@
 import { access, constants, readFile, realpath, stat } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { JsonObject } from "@reins/core";
+import { networkEnvironment } from "@reins/http-kit";
 import type { Environment, Harness } from "./harness.ts";
 import { parseObject, startProcess } from "./process.ts";
 import { openScratch } from "./scratch.ts";
 
 const versionTimeoutMs = 20_000;
-const inherited = /^(PATH|LANG|LC_\w+|TZ|USER|LOGNAME|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
+const inherited = /^(PATH|LANG|LC_\w+|TZ|USER|LOGNAME)$/i;
+const loopback = "127.0.0.1,localhost";
 
 /** What a harness gets of the host's environment: how to find programs and reach the network, and no credential. */
 export function harnessEnvironment(home: string, ...layers: (Environment | undefined)[]): Environment {
   const allowed = Object.entries(process.env).filter(([name]) => inherited.test(name));
   const env: Environment = Object.assign(Object.fromEntries(allowed), { HOME: home, TMPDIR: home }, ...layers);
-  // The bridge must never be reached through a proxy.
-  const direct = [env.NO_PROXY ?? env.no_proxy, "127.0.0.1", "localhost"].filter(Boolean).join(",");
-  return { ...env, NO_PROXY: direct, no_proxy: direct };
+  // The bridge must never be reached through a proxy, even one that the harness finds in the system's settings.
+  return { NO_PROXY: loopback, no_proxy: loopback, ...env, ...networkEnvironment(env) };
 }
 
 export async function findProgram(command: string, path = process.env.PATH ?? ""): Promise<string | undefined> {

@@ -10,6 +10,9 @@ import {
 } from "@reins/core";
 
 const longestHoldMs = 10_000;
+const tokenKinds = ["inputTokens", "outputTokens", "cachedInputTokens", "cacheWriteTokens", "reasoningTokens"] as const;
+
+type Counts = Omit<Usage, "totalTokens">;
 
 /** The engine's context, in the order that the engine wants whatever order the harness reports in. */
 export interface Relay {
@@ -21,7 +24,13 @@ export interface Relay {
   replying(): void;
   text(delta: string): void;
   /** Ends a reply, whose text is what was streamed since the last one unless it is given. */
-  replied(model: string, usage: Omit<Usage, "totalTokens">, text?: string): void;
+  replied(model: string, usage: Counts, text?: string): void;
+  /**
+   * Records what the harness's own total has beyond the replies so far, as one more reply. That is the usage of requests
+   * that it shows in no other way, such as a summary of its context or a reply that it threw away. With `text`, a reply
+   * is known to have come, and is recorded even if the total leaves it out.
+   */
+  reconcile(model: string, total: Counts, text?: string): Promise<void>;
   /** One governed call. It settles only with the host's answer, and never rejects. */
   call(name: string, input: Json, id?: string): Promise<ToolResult>;
   /** The last reply, once it is recorded. */
@@ -45,6 +54,7 @@ export async function withRelay(
     return never;
   };
 
+  const reported: Counts = { inputTokens: 0, outputTokens: 0 };
   let streamed = "";
   let lastText: string | undefined;
   let recorded: Promise<void> = Promise.resolve();
@@ -73,10 +83,21 @@ export async function withRelay(
     },
     replied(model, counts, text = streamed) {
       const usage = { ...counts, totalTokens: counts.inputTokens + counts.outputTokens };
+      for (const kind of tokenKinds) reported[kind] = (reported[kind] ?? 0) + (counts[kind] ?? 0);
       recorded = recorded.then(() => (signal.aborted ? never : context.replied({ model, text, usage }))).catch(fault);
       [lastText, streamed] = [text, ""];
       open?.resolve();
       open = undefined;
+    },
+    async reconcile(model, total, text) {
+      const rest: Counts = { inputTokens: 0, outputTokens: 0 };
+      for (const kind of tokenKinds) {
+        const missing = (total[kind] ?? 0) - (reported[kind] ?? 0);
+        if (missing > 0) rest[kind] = missing;
+      }
+      if (rest.inputTokens + rest.outputTokens > 0) relay.replied(model, rest, text ?? "");
+      else if (text !== undefined) relay.replied(model, { ...rest, estimated: true }, text);
+      await recorded;
     },
     async call(name, input, id = `call_${randomUUID().replaceAll("-", "")}`) {
       await replyRecorded();

@@ -8,11 +8,15 @@ import {
   type Task,
   type TaskResult,
 } from "@reins/core";
+import { proxyPasswords } from "@reins/http-kit";
 import { z } from "zod";
 import { inspect } from "./check.ts";
 import { sanitize } from "./errors.ts";
-import type { Harness, Session } from "./harness.ts";
+import type { Account, Harness, Session } from "./harness.ts";
+import { withHints } from "./hints.ts";
+import { keyFallback } from "./key-fallback.ts";
 import { chooseModel } from "./model.ts";
+import { nonAnswerLimit } from "./non-answers.ts";
 import { type HarnessProcess, startProcess } from "./process.ts";
 import { harnessEnvironment } from "./program.ts";
 import { withRelay } from "./relay.ts";
@@ -20,6 +24,8 @@ import { openScratch } from "./scratch.ts";
 
 /** A runtime that starts a command-line harness afresh for each task, in a private home. */
 export function harnessRuntime(harness: Harness, options: RuntimeOptions): ContinuedRuntime {
+  const withKeyFallback = keyFallback(harness);
+  const limitNonAnswers = nonAnswerLimit();
   return {
     durability: "continued",
     async check() {
@@ -28,23 +34,41 @@ export function harnessRuntime(harness: Harness, options: RuntimeOptions): Conti
     },
     compilePolicy: harness.compilePolicy,
     modelOf: (task) => chooseModel(harness, task, options, () => {}),
-    run: (task, context) => run(harness, options, task, context),
+    async run(task, context) {
+      const { program, account } = await requireUsable(harness, options);
+      const outcome = withKeyFallback(account, context, (payer, watched) =>
+        start({ harness, options, program, account: payer }, task, watched),
+      );
+      return limitNonAnswers(task, outcome);
+    },
   };
 }
 
-async function run(
+async function requireUsable(
   harness: Harness,
   options: RuntimeOptions,
+): Promise<{ program: string; account: Account }> {
+  const { program, account, problems } = await inspect(harness, options);
+  const obstacle = problems.find((problem) => problem.severity === "error");
+  if (!obstacle && program && account) return { program, account };
+  throw new ReinsError("RUNTIME_UNAVAILABLE", obstacle?.message ?? `${harness.title} cannot run.`, {
+    hint: obstacle?.hint,
+  });
+}
+
+interface Setup {
+  harness: Harness;
+  options: RuntimeOptions;
+  program: string;
+  account: Account;
+}
+
+async function start(
+  { harness, options, program, account }: Setup,
   task: Task,
   context: ContinueContext,
 ): Promise<TaskResult> {
   const { title } = harness;
-  const { program, account, problems } = await inspect(harness, options);
-  const obstacle = problems.find((problem) => problem.severity === "error");
-  if (obstacle || !program || !account) {
-    throw new ReinsError("RUNTIME_UNAVAILABLE", obstacle?.message ?? `${title} cannot run.`, { hint: obstacle?.hint });
-  }
-
   const scratch = await openScratch();
   // Side by side, so that no credential is under the harness's working folder.
   const [home, cwd, TMPDIR] = [join(scratch.path, "home"), join(scratch.path, "empty"), join(scratch.path, "tmp")];
@@ -91,19 +115,13 @@ async function run(
     if (!ReinsError.is(error) || context.signal.aborted) throw error;
     const configured = Object.entries(options.env ?? {}).filter(([name]) => /KEY|TOKEN|SECRET|PASS|PROXY/i.test(name));
     const secrets = [account.env, options.provider?.headers, Object.fromEntries(configured)];
-    throw sanitize(
-      withProviderHint(harness, options, error),
-      secrets.flatMap((values) => Object.values(values ?? {})),
-    );
+    throw sanitize(withHints(harness, options, error), [
+      ...secrets.flatMap((values) => Object.values(values ?? {})),
+      ...proxyPasswords(),
+      ...proxyPasswords(options.env),
+    ]);
   } finally {
     await Promise.all(children.map((child) => child.stop()));
     await scratch.close();
   }
-}
-
-/** A server that speaks only chat completions answers a harness with the same 404 as for a model that it lacks. */
-function withProviderHint({ name, title, api }: Harness, { provider }: RuntimeOptions, error: ReinsError): ReinsError {
-  if (error.code !== "MODEL_NOT_FOUND" || !api || !provider?.baseUrl) return error;
-  const hint = `${title} speaks only ${api}. If the provider does not serve that, use \`--runtime native\`. If it does, name one of its models in runtimes.${name}.model.`;
-  return new ReinsError(error.code, error.message, { hint });
 }

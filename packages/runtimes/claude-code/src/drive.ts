@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { type FinishReason, type JsonObject, jsonSchema, type TaskResult } from "@reins/core";
+import { type JsonObject, jsonSchema, type TaskResult } from "@reins/core";
 import {
   type Environment,
   modelError,
+  noAnswerError,
   type Session,
   toolBridge,
   transcriptOf,
@@ -12,8 +13,12 @@ import {
 import { z } from "zod";
 import { blockOf, sessionFile } from "./history.ts";
 import { title } from "./models.ts";
+import { followReplies } from "./replies.ts";
 
 const longestTimerMs = String(2 ** 31 - 1);
+/** The harness's own first wait is shorter than this, so a longer one is the provider's. */
+const shortestAskedWaitMs = 1000;
+const mostLoginRetries = 2;
 
 export const switches: Environment = {
   DISABLE_AUTOUPDATER: "1",
@@ -42,18 +47,6 @@ const flags = [
 ].flat();
 
 const count = z.number().nullish();
-const usageSchema = z.object({
-  input_tokens: count,
-  output_tokens: count,
-  cache_read_input_tokens: count,
-  cache_creation_input_tokens: count,
-});
-const streamSchema = z.object({
-  type: z.string(),
-  message: z.object({ model: z.string(), usage: usageSchema }).optional(),
-  delta: z.object({ text: z.string().optional(), stop_reason: z.string().nullish() }).optional(),
-  usage: usageSchema.optional(),
-});
 const controlSchema = z.object({
   request_id: z.string(),
   request: z.object({ subtype: z.string(), message: jsonSchema.optional() }),
@@ -61,6 +54,7 @@ const controlSchema = z.object({
 const systemSchema = z.object({
   subtype: z.string(),
   tools: z.array(z.string()).optional(),
+  attempt: count,
   error_status: count,
   retry_delay_ms: count,
   error: jsonSchema.optional(),
@@ -72,8 +66,6 @@ const resultSchema = z.object({
   errors: z.array(z.string()).optional(),
   api_error_status: count,
 });
-
-const finishReasons: Record<string, FinishReason> = { max_tokens: "length", refusal: "content-filter" };
 
 export async function drive(session: Session): Promise<TaskResult> {
   const { task } = session;
@@ -106,17 +98,18 @@ export async function drive(session: Session): Promise<TaskResult> {
   // `client_composed` keeps `@file` and `/name` as text.
   child.send({ type: "user", client_composed: true, message: { role: "user", content: prompt.map(blockOf) } });
 
-  const follow = followReplies(session);
+  const replies = followReplies(session);
   for await (const message of child.messages()) {
     if (message.type === "control_request") void control(controlSchema.parse(message));
     else if (message.type === "stream_event") {
-      const finishReason = follow(streamSchema.parse(message.event));
+      const cutShort = replies.follow(message.event);
       // Left to itself, the harness would ask the model to go on, past the limit that was set.
-      if (finishReason) return session.answer(finishReason);
+      if (cutShort) return cutShort;
     } else if (message.type === "system") checkStatus(session, message);
     else if (message.type === "result") {
       const { is_error, result, errors, subtype, api_error_status } = resultSchema.parse(message);
-      if (!is_error) return session.answer();
+      if (!is_error) return replies.conclude(message.modelUsage);
+      if (message.terminal_reason === "malformed_tool_use_exhausted") throw noAnswerError(title, result ?? subtype);
       throw modelError(title, {
         message: result ?? errors?.join(" ") ?? subtype,
         status: api_error_status ?? undefined,
@@ -130,8 +123,10 @@ function idIn({ "claudecode/toolUseId": id }: JsonObject): string | undefined {
   return typeof id === "string" ? id : undefined;
 }
 
-function environment({ home, task, options: { provider } }: Session): Environment {
+function environment({ home, task, options: { provider, env: configured } }: Session): Environment {
   const env: Environment = { ...switches, CLAUDE_CONFIG_DIR: join(home, ".claude") };
+  // Otherwise it gives up on a Retry-After of more than a minute, and does not say how long that was.
+  env.CLAUDE_CODE_RETRY_WATCHDOG = configured?.CLAUDE_CODE_RETRY_WATCHDOG ?? "1";
   if (task.maxOutputTokens) env.CLAUDE_CODE_MAX_OUTPUT_TOKENS = String(task.maxOutputTokens);
   if (provider?.baseUrl) env.ANTHROPIC_BASE_URL = provider.baseUrl.replace(/\/v1\/?$/, "");
   const headers = Object.entries(provider?.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
@@ -141,33 +136,15 @@ function environment({ home, task, options: { provider } }: Session): Environmen
 
 function checkStatus({ task, account }: Session, message: JsonObject): void {
   if (message.subtype !== "init" && message.subtype !== "api_retry") return;
-  const { subtype, tools = [], error_status, retry_delay_ms, error } = systemSchema.parse(message);
+  const { subtype, tools = [], attempt, error_status, retry_delay_ms, error } = systemSchema.parse(message);
   const own = tools.find((name) => !task.tools.some((tool) => tool.name === name));
   if (own) throw ungovernedError(title, own);
   // The engine owns retries, so that they show as events. But the harness mends an expired login by retrying.
-  if (subtype !== "api_retry" || (error_status === 401 && account.payer === "login")) return;
+  const isRenewing = error_status === 401 && account.payer === "login" && (attempt ?? 1) <= mostLoginRetries;
+  if (subtype !== "api_retry" || isRenewing) return;
   throw modelError(title, {
     message: typeof error === "string" ? error : JSON.stringify(error),
     status: error_status ?? undefined,
-    afterMs: error_status === 429 ? (retry_delay_ms ?? undefined) : undefined,
+    afterMs: retry_delay_ms && retry_delay_ms >= shortestAskedWaitMs ? retry_delay_ms : undefined,
   });
-}
-
-/** The function that this gives reports each stream event, and says why a reply was cut short, if it was. */
-function followReplies(session: Session): (event: z.infer<typeof streamSchema>) => FinishReason | undefined {
-  let model = session.model;
-  let start: z.infer<typeof usageSchema> = {};
-  return ({ type, message, delta, usage }) => {
-    if (message) {
-      ({ model, usage: start } = message);
-      session.replying();
-    }
-    if (delta?.text) session.text(delta.text);
-    if (type !== "message_delta") return undefined;
-    const tokens = (kind: keyof typeof start): number => usage?.[kind] || start[kind] || 0;
-    const cachedInputTokens = tokens("cache_read_input_tokens");
-    const inputTokens = tokens("input_tokens") + tokens("cache_creation_input_tokens") + cachedInputTokens;
-    session.replied(model, { inputTokens, outputTokens: tokens("output_tokens"), cachedInputTokens });
-    return finishReasons[delta?.stop_reason ?? ""];
-  };
 }

@@ -4,23 +4,16 @@ import { z } from "zod";
 import { configure } from "./configure.ts";
 import { dataUrl, itemsOf } from "./history.ts";
 import { title } from "./models.ts";
+import { followReplies } from "./replies.ts";
 import { askedWaitMs } from "./waits.ts";
 
 const callSchema = z.object({ callId: z.string(), tool: z.string(), arguments: jsonSchema });
 const threadSchema = z.object({ thread: z.object({ id: z.string() }) });
-const deltaSchema = z.object({ delta: z.string() });
 const itemSchema = z.object({ item: z.object({ type: z.string() }) });
 const messageSchema = z.object({ message: z.string() });
-const tokens = z.number();
-const replySchema = z.object({
-  usage: z
-    .object({ inputTokens: tokens, outputTokens: tokens, cachedInputTokens: tokens, reasoningOutputTokens: tokens })
-    .nullable(),
-});
 const failureSchema = messageSchema.extend({ codexErrorInfo: jsonSchema.optional() });
 const turnSchema = z.object({ turn: z.object({ status: z.string(), error: failureSchema.nullish() }) });
 
-const noUsage = { inputTokens: 0, outputTokens: 0 };
 const ownTools = /^(commandExecution|fileChange|mcpToolCall|webSearch|imageView|imageGeneration|collabAgentToolCall)$/;
 
 const statuses: Record<string, number> = {
@@ -74,6 +67,7 @@ export async function drive(session: Session): Promise<TaskResult> {
     }
   }
 
+  const replies = followReplies(session);
   request("initialize", { clientInfo: { name: "reins", version: "1" }, capabilities: { experimentalApi: true } });
   for await (const { id, method, params, result, error } of child.messages()) {
     if (error) {
@@ -81,29 +75,18 @@ export async function drive(session: Session): Promise<TaskResult> {
         hint: "Run `reins doctor`, and install the tested version.",
       });
     }
+    replies.follow(method, params);
     if (method === undefined) advance(id, result);
     else if (method === "item/tool/call") void answerCall(id, callSchema.parse(params));
     else if (id !== undefined) child.send({ id, error: { code: -32601, message: "The host does not answer this." } });
-    else if (method === "item/agentMessage/delta") session.text(deltaSchema.parse(params).delta);
     else if (method === "item/started") {
       const { type } = itemSchema.parse(params).item;
       if (ownTools.test(type)) throw ungovernedError(title, type);
-    } else if (method === "rawResponseItem/completed") {
-      if (itemSchema.parse(params).item.type === "function_call") session.replying();
-    } else if (method === "rawResponse/completed") {
-      const { reasoningOutputTokens, ...usage } = replySchema.parse(params).usage ?? {
-        ...noUsage,
-        reasoningOutputTokens: 0,
-      };
-      session.replied(model, { ...usage, reasoningTokens: reasoningOutputTokens });
     } else if (method === "turn/completed") {
       const { turn } = turnSchema.parse(params);
-      if (turn.status === "completed") return session.answer();
-      const cutBy = /^Incomplete response.*(max_output_tokens|content_filter)/.exec(turn.error?.message ?? "")?.[1];
-      if (cutBy) {
-        session.replied(model, noUsage);
-        return session.answer(cutBy === "content_filter" ? "content-filter" : "length");
-      }
+      if (turn.status === "completed") return replies.conclude();
+      const incomplete = /Incomplete response.*reason: (\w+)/.exec(turn.error?.message ?? "")?.[1];
+      if (incomplete) return replies.concludeIncomplete(incomplete);
       const { message, codexErrorInfo } = turn.error ?? { message: `The turn was ${turn.status}.` };
       await child.stop();
       const afterMs = askedWaitMs(message, await child.diagnostics(), session.options.env?.TZ);

@@ -15,6 +15,7 @@ export const codex: Harness = {
   tiers,
   reserved: ["CODEX_HOME"],
   keyVariables: ["OPENAI_API_KEY", "CODEX_API_KEY"],
+  authoritiesVariable: "SSL_CERT_FILE",
   loginHint: "Run `codex login`",
   login,
   managed: () => [

@@ -1,6 +1,16 @@
 import { ReinsError, type TaskResult } from "@reins/core";
-import { type Environment, modelError, type Session, serveBridge, toolBridge, transcriptOf } from "@reins/harness-kit";
+import {
+  type Environment,
+  type HarnessProcess,
+  modelError,
+  noAnswerError,
+  type Session,
+  serveBridge,
+  toolBridge,
+  transcriptOf,
+} from "@reins/harness-kit";
 import { z } from "zod";
+import { cutShortBy, isNoAnswer, lastFinishReason, recordingOf } from "./ending.ts";
 import { sessionFile, splitInput } from "./history.ts";
 import { override, reasoningOverrides, title } from "./models.ts";
 import { followReplies } from "./replies.ts";
@@ -13,7 +23,16 @@ const onlyGovernedTools = `rule = [
 
 const textSchema = z.object({ content: z.string() });
 const problemSchema = z.object({ message: z.string() });
-const resultSchema = z.object({ status: z.string(), error: problemSchema.optional() });
+const statsSchema = z.object({
+  total_tokens: z.number(),
+  input_tokens: z.number(),
+  cached: z.number(),
+  models: z.record(z.string(), z.unknown()).default({}),
+});
+const resultSchema = z.object({ status: z.string(), error: problemSchema.optional(), stats: statsSchema.optional() });
+
+/** How it says that a login has expired. When Google does not serve one, it gives Google's reason as a critical error. */
+const refusedLogin = /(?:Manual authorization is required|(?<=critical error occurred:)\s*\S).*/;
 
 export async function drive(session: Session): Promise<TaskResult> {
   const { task } = session;
@@ -41,13 +60,19 @@ export async function drive(session: Session): Promise<TaskResult> {
   const args = ["-o", "stream-json", `--model=${session.model}`, "--allowed-mcp-server-names", "reins", "-e", "none"];
   args.push("--admin-policy", await session.write("policy.toml", onlyGovernedTools));
   if (turns.length > 0) args.push("--session-file", await session.write("history.jsonl", sessionFile(turns)));
+  const recording = recordingOf(session);
+  if (recording) args.push("--record-responses", recording);
   // A zero-width space keeps the harness from filling in its own placeholders.
   const literal = instructions.replace(/\$(?=\{(AvailableTools|AgentSkills|SubAgents|\w+_ToolName)\})/g, "$\u200b");
   const child = session.start(args, environment(session, await session.write("system.md", literal)));
   child.end(input);
 
+  let hasStarted = false;
   let problem = "The reply was not usable.";
+  // The session log has the replies too, but without their HTML comments and invisible characters.
+  let lastText = "";
   for await (const message of child.messages()) {
+    hasStarted = true;
     if (message.type === "init" && !connected) {
       // It would carry on without tools, and report success.
       throw new ReinsError("HARNESS_FAILED", `${title} did not connect to the host's tools.`, {
@@ -55,25 +80,63 @@ export async function drive(session: Session): Promise<TaskResult> {
         retry: {},
       });
     }
-    if (message.type === "message" && message.role === "assistant") session.text(textSchema.parse(message).content);
-    else if (message.type === "tool_result") await reportReplies();
-    else if (message.type === "error") problem = problemSchema.parse(message).message;
-    else if (message.type === "result") {
-      const { status, error } = resultSchema.parse(message);
+    if (message.type === "message" && message.role === "assistant") {
+      const { content } = textSchema.parse(message);
+      lastText += content;
+      session.text(content);
+    } else if (message.type === "tool_result") {
+      lastText = "";
       await reportReplies();
-      if (status === "success") return session.answer();
-      // Only its log has the HTTP status, and the wait that Google asks for.
-      const log = await child.diagnostics();
-      const code = /\b(?:status|code)"?:? ?(\d{3})\b/.exec(log)?.[1];
-      const wait = /^ +retryDelayMs: ([\d.]+)/m.exec(log)?.[1];
-      throw modelError(title, {
-        message: error?.message ?? problem,
-        status: code ? Number(code) : undefined,
-        afterMs: wait ? Math.ceil(Number(wait)) : undefined,
-      });
+    } else if (message.type === "error") problem = problemSchema.parse(message).message;
+    else if (message.type === "result") {
+      const { status, error, stats } = resultSchema.parse(message);
+      await reportReplies();
+      if (error) throw requestError(error.message, await child.diagnostics());
+      if (stats) await reportTotal(session, stats);
+      return conclude(session, lastText.trim(), status === "success" ? undefined : problem);
     }
   }
-  throw await child.failure();
+  throw await (hasStarted || session.account.payer !== "login" ? child.failure() : loginError(child));
+}
+
+/** The total counts thoughts, which its `output_tokens` leaves out. */
+function reportTotal(session: Session, stats: z.infer<typeof statsSchema>): Promise<void> {
+  return session.reconcile(Object.keys(stats.models)[0] ?? session.model, {
+    inputTokens: stats.input_tokens,
+    outputTokens: stats.total_tokens - stats.input_tokens,
+    cachedInputTokens: stats.cached,
+  });
+}
+
+/** `problem` is the harness's own complaint about the last reply, which it has then left out of its log. */
+async function conclude(session: Session, text: string, problem: string | undefined): Promise<TaskResult> {
+  const reason = await lastFinishReason(session);
+  const finishReason = cutShortBy(reason);
+  if (finishReason) return { text, finishReason };
+  if (problem && reason === "none") throw modelError(title, { message: problem });
+  if (problem) throw noAnswerError(title, problem);
+  if (isNoAnswer(reason)) throw noAnswerError(title, `Its finish reason was ${reason}.`);
+  return { ...(await session.answer()), text };
+}
+
+/** Only the harness's log has the HTTP status, and the wait that Google asks for. */
+function requestError(message: string, log: string): ReinsError {
+  const code = /\b(?:status|code)"?:? ?(\d{3})\b/.exec(log)?.[1];
+  const wait = /^ +retryDelayMs: ([\d.]+)/m.exec(log)?.[1];
+  return modelError(title, {
+    message,
+    status: code ? Number(code) : undefined,
+    afterMs: wait ? Math.ceil(Number(wait)) : undefined,
+  });
+}
+
+/** For an exit before the first message, which is when the harness checks a login. */
+async function loginError(child: HarnessProcess): Promise<ReinsError> {
+  const refusal = refusedLogin.exec(await child.diagnostics())?.[0];
+  if (!refusal) return child.failure();
+  return new ReinsError("MODEL_AUTH", `${title} could not start with its login: ${refusal}`, {
+    hint: "Run `gemini` and sign in again, or set GEMINI_API_KEY.",
+  });
 }
 
 function settings(

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Session } from "@reins/harness-kit";
 import { z } from "zod";
+import { isNoAnswer, lastFinishReason } from "./ending.ts";
 
 const tokens = z.number().default(0);
 const replySchema = z.object({
@@ -24,20 +25,26 @@ export function followReplies(session: Session): () => Promise<void> {
   const seen = new Set<string>();
 
   async function readNew(): Promise<void> {
+    const replies: z.infer<typeof replySchema>[] = [];
     for (const file of await readdir(root, { recursive: true })) {
       if (!/chats\/[^/]+\.jsonl$/.test(file)) continue;
       const start = offsets.get(file) ?? 0;
       const added = await buffer(createReadStream(join(root, file), { start }));
       const whole = added.subarray(0, added.lastIndexOf("\n") + 1);
       offsets.set(file, start + whole.length);
-      for (const line of whole.toString().split("\n")) if (line) report(JSON.parse(line));
+      for (const line of whole.toString().split("\n").filter(Boolean)) {
+        const reply = replySchema.safeParse(JSON.parse(line)).data;
+        if (!reply || seen.has(reply.id)) continue;
+        seen.add(reply.id);
+        replies.push(reply);
+      }
     }
+    const last = replies.at(-1);
+    if (last && isNoAnswer(await lastFinishReason(session))) last.content = "";
+    for (const reply of replies) report(reply);
   }
 
-  function report(record: unknown): void {
-    const reply = replySchema.safeParse(record).data;
-    if (!reply || seen.has(reply.id)) return;
-    seen.add(reply.id);
+  function report(reply: z.infer<typeof replySchema>): void {
     const { input = 0, output = 0, cached = 0, thoughts = 0, tool = 0 } = reply.tokens ?? {};
     const { content } = reply;
     const text =

@@ -1,0 +1,38 @@
+import { ReinsError, type RuntimeOptions } from "@reins/core";
+import { networkEnvironment, proxyFor } from "@reins/http-kit";
+import type { Harness } from "./harness.ts";
+
+/** Stands for the vendor's own address, which only the harness knows. Nothing connects to it. */
+const vendorAddress = "https://vendor.invalid";
+
+/** Adds what the host knows of the way to the provider, and the harness does not say. */
+export function withHints(harness: Harness, options: RuntimeOptions, error: ReinsError): ReinsError {
+  const hint = apiHint(harness, options, error) ?? connectionHint(harness, options, error);
+  return hint ? new ReinsError(error.code, error.message, { hint, retry: error.retry }) : error;
+}
+
+/** A server that speaks only chat completions answers a harness with the same 404 as for a model that it lacks. */
+function apiHint({ name, title, api }: Harness, { provider }: RuntimeOptions, error: ReinsError): string | undefined {
+  if (error.code !== "MODEL_NOT_FOUND" || !api || !provider?.baseUrl) return undefined;
+  return `${title} speaks only ${api}. If the provider does not serve that, use \`--runtime native\`. If it does, name one of its models in runtimes.${name}.model.`;
+}
+
+/** A harness seldom tells a refused tunnel or an unknown certificate from any other broken connection. */
+function connectionHint(harness: Harness, options: RuntimeOptions, error: ReinsError): string | undefined {
+  if (error.code !== "MODEL_UNAVAILABLE") return undefined;
+  const variable = harness.authoritiesVariable ?? "NODE_EXTRA_CA_CERTS";
+  const trust = `set ${variable} to a PEM file with its authority's certificate.`;
+  const proxy = proxyOf(options);
+  if (proxy)
+    return `${harness.title} was given ${proxy}. Check that it allows the provider. If it inspects TLS, ${trust}`;
+  return /certificate/i.test(error.message) ? `If something on the way inspects TLS, ${trust}` : undefined;
+}
+
+function proxyOf({ provider, env }: RuntimeOptions): string | undefined {
+  try {
+    return proxyFor(new URL(provider?.baseUrl ?? vendorAddress), networkEnvironment(env))?.description;
+  } catch {
+    // The harness may understand a setting that the host does not, such as a SOCKS proxy.
+    return undefined;
+  }
+}

@@ -1,0 +1,38 @@
+import { type ContinueContext, ReinsError, type TaskResult } from "@reins/core";
+import { ambientKey } from "./check.ts";
+import type { Account, Harness } from "./harness.ts";
+
+/** After this, the login is tried again, since its owner may have renewed it. */
+const refusalMemoryMs = 10 * 60_000;
+
+type Start = (account: Account, context: ContinueContext) => Promise<TaskResult>;
+
+/** Gives a function that starts a harness with its account, and with the environment's key if a login is refused. */
+export function keyFallback(
+  harness: Harness,
+): (account: Account, context: ContinueContext, start: Start) => Promise<TaskResult> {
+  let refusedAt = -Infinity;
+  return async (account, context, start) => {
+    const key = account.payer === "login" ? ambientKey(harness) : undefined;
+    if (!key) return start(account, context);
+    const notice = `${harness.title}'s login was refused, so the key in ${key.variable} pays instead. ${harness.loginHint} to use the login again.`;
+
+    if (Date.now() - refusedAt > refusalMemoryMs) {
+      let hasReplied = false;
+      const replied: ContinueContext["replied"] = (reply) => {
+        hasReplied = true;
+        return context.replied(reply);
+      };
+      try {
+        return await start(account, { ...context, replied });
+      } catch (error) {
+        if (!ReinsError.is(error) || error.code !== "MODEL_AUTH" || context.signal.aborted) throw error;
+        refusedAt = Date.now();
+        // Only the engine has the transcript of what this start has done.
+        if (hasReplied) throw new ReinsError(error.code, error.message, { hint: error.hint, retry: {} });
+      }
+    }
+    context.notice("warning", notice);
+    return start(key.account, context);
+  };
+}
