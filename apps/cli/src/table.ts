@@ -51,6 +51,8 @@ export const flags = {
   check: { help: "Write nothing, and exit 1 if a file would change" },
   port: { value: "N", help: "The port on 127.0.0.1; 0 takes any that is free" },
   http: { help: "Serve over HTTP on 127.0.0.1, with a token" },
+  live: { help: "Also make one small real call with a tool to each configured model and harness" },
+  timeout: { value: "DURATION", help: "How long a live check may take; 1m by default" },
 } as const satisfies Record<string, Flag>;
 
 export type FlagName = keyof typeof flags;
@@ -204,7 +206,7 @@ export const commands: Record<string, Command> = {
   },
   doctor: {
     help: "Show what is installed, usable and missing",
-    flags: ["policy"],
+    flags: ["live", "timeout", "policy"],
     load: () => import("./commands/doctor.ts"),
   },
 };

@@ -126,10 +126,20 @@ export interface Validation {
 export interface Diagnosis {
   /** `model`, `store`, `sandbox`, `runtime codex`… */
   name: string;
-  status: "ok" | "warning" | "missing";
+  /** Only a live check is ever `failed`. */
+  status: "ok" | "warning" | "missing" | "failed";
   detail: string;
   /** The command or setting that mends it. */
   fix?: string;
+  /** Present on a live check. One that could not start has no usage. */
+  live?: { durationMs: number; usage?: Usage };
+}
+
+export interface DoctorOptions {
+  /** Also makes one small real run with a tool on each configured model and harness. That costs tokens. */
+  live?: boolean;
+  /** For each live check. They run at once. A minute by default. */
+  timeoutMs?: number;
 }
 
 /**
@@ -209,7 +219,7 @@ export interface Host {
   ): Promise<{ fields: CompiledPolicy["fields"]; files: { path: string; changed: boolean }[] }>;
   /** The types of the code-mode SDK that this principal would see. */
   sdk(principal?: PrincipalInput): Promise<string>;
-  doctor(): Promise<Diagnosis[]>;
+  doctor(options?: DoctorOptions): Promise<Diagnosis[]>;
 
   /** The same host, under which other tenants' runs do not exist. */
   forTenant(tenant: string): Host;

@@ -1,8 +1,20 @@
-import { builtInRuntimes, type Problem } from "@reins/core";
-import type { Diagnosis } from "./api.ts";
+import { builtInRuntimes, type Problem, parseOptions } from "@reins/core";
+import { z } from "zod";
+import type { Diagnosis, DoctorOptions } from "./api.ts";
 import { problemOf } from "./definitions/preflight.ts";
 import { isInline } from "./setup/compute.ts";
 import type { Parts } from "./setup/parts.ts";
+
+export async function doctor(parts: Parts, options: DoctorOptions = {}): Promise<Diagnosis[]> {
+  const optionsSchema = z.strictObject({
+    live: z.boolean().default(false),
+    timeoutMs: z.int().positive().max(3_600_000).default(60_000),
+  });
+  const { live, timeoutMs } = parseOptions("doctor", optionsSchema, options);
+  if (!live) return checkSetup(parts);
+  const { checkLive } = await import("./live/check.ts");
+  return (await Promise.all([checkSetup(parts), parts.beforeClosing(checkLive(parts, timeoutMs))])).flat();
+}
 
 async function diagnose(
   name: string,
@@ -14,14 +26,15 @@ async function diagnose(
   }));
   if (problems.length === 0) return { name, status: "ok", detail };
   return {
-    ...{ name, status: problems.some(({ severity }) => severity === "error") ? "missing" : "warning" },
+    name,
+    status: problems.some(({ severity }) => severity === "error") ? "missing" : "warning",
     detail: problems.map(({ message }) => message).join(" "),
     fix: problems.flatMap(({ hint }) => hint ?? []).join(" ") || undefined,
   };
 }
 
 /** What is installed, usable and missing. It starts each connection's server, and calls no model. */
-export function doctor(parts: Parts): Promise<Diagnosis[]> {
+function checkSetup(parts: Parts): Promise<Diagnosis[]> {
   const { settings, services, storage, runtimes, connections, sandbox } = parts;
   const { config } = settings;
   const harnesses = new Set([...builtInRuntimes, ...Object.keys(config.runtimes ?? {})]);

@@ -228,7 +228,7 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     checkPolicy: async (tool, input, principal) => checkPolicy(parts, tool, input, principalOf(principal)),
     compilePolicy: (target, options) => compilePolicy(parts, target, options),
     sdk: async (principal) => sdkOf(parts, principalOf(principal)),
-    doctor: () => doctor(parts),
+    doctor: (options) => doctor(parts, options),
 
     forTenant(id) {
       if (typeof id !== "string" || id === "" || (tenant !== undefined && id !== tenant)) {

@@ -1,0 +1,26 @@
+import type { Action, HostConfig } from "@reins/core";
+import { assemble, type Parts } from "../setup/parts.ts";
+import type { Settings } from "../setup/settings.ts";
+
+/** A few turns, and one short wait, are all that a check may cost. */
+const limits: HostConfig["limits"] = { maxTurns: 4, modelRetries: 1, maxRetryAfterMs: 5000 };
+
+/**
+ * A host with the user's models, harnesses and policy, and nothing else of theirs: its store is in memory, its one
+ * Action is the given one, and no instruction, listener or telemetry of the project comes near it.
+ */
+export async function openScratchHost(settings: Settings, action: Action): Promise<Parts> {
+  const { providers, models, runtimes } = settings.config;
+  const parts = await assemble({
+    ...settings,
+    config: {
+      providers,
+      models,
+      runtimes,
+      store: "memory:",
+      limits: { ...limits, modelIdleMs: settings.config.limits?.modelIdleMs },
+    },
+    options: { models: settings.options.models, runtimes: settings.options.runtimes, actions: [action] },
+  });
+  return { ...parts, services: { ...parts.services, instructions: async () => [] } };
+}
