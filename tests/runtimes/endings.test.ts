@@ -31,6 +31,14 @@ describe.runIf(hasHarnesses)("how a reply ends", () => {
     expect(replies.map(({ usage }) => usage)).toEqual([{ ...billed, reasoningTokens: 10, cacheWriteTokens }]);
   });
 
+  test("Claude Code says which cache writes are kept for an hour, since they cost more", async () => {
+    const reply = anthropicReply("Teal", "end_turn");
+    reply[0].message.usage.cache_creation = { ephemeral_5m_input_tokens: 5, ephemeral_1h_input_tokens: 25 };
+    const { replies } = await outcomeOf("claude-code", reply);
+
+    expect(replies).toMatchObject([{ usage: { cacheWriteTokens: 30, longCacheWriteTokens: 25 } }]);
+  });
+
   test("Codex's commentary stays beside its call", async () => {
     const call = { type: "function_call", call_id: "c", name: "lookup", arguments: "{}" };
     const { replies } = await outcomeOf(

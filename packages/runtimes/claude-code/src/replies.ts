@@ -9,6 +9,7 @@ const usageSchema = z.object({
   output_tokens: count,
   cache_read_input_tokens: count,
   cache_creation_input_tokens: count,
+  cache_creation: z.object({ ephemeral_1h_input_tokens: count }).nullish(),
   output_tokens_details: z.object({ thinking_tokens: count }).nullish(),
 });
 const streamSchema = z.object({
@@ -80,15 +81,18 @@ export function followReplies(session: Session): Replies {
 
 /** Anthropic counts the cache's reads and writes apart from the other input. */
 function countsOf(atStart: VendorUsage, atEnd: VendorUsage): Counts {
-  const latest = (kind: Exclude<keyof VendorUsage, "output_tokens_details">): number =>
+  const latest = (kind: Exclude<keyof VendorUsage, "cache_creation" | "output_tokens_details">): number =>
     atEnd[kind] || atStart[kind] || 0;
   const cachedInputTokens = latest("cache_read_input_tokens");
   const cacheWriteTokens = latest("cache_creation_input_tokens");
+  const longWrites =
+    atEnd.cache_creation?.ephemeral_1h_input_tokens || atStart.cache_creation?.ephemeral_1h_input_tokens;
   return {
     inputTokens: latest("input_tokens") + cachedInputTokens + cacheWriteTokens,
     outputTokens: latest("output_tokens"),
     cachedInputTokens,
     cacheWriteTokens: cacheWriteTokens || undefined,
+    longCacheWriteTokens: longWrites || undefined,
     reasoningTokens: atEnd.output_tokens_details?.thinking_tokens ?? undefined,
   };
 }
