@@ -12,10 +12,12 @@ export function commandLine(flags: Flags, ...words: string[]): string {
 }
 
 /** What is being asked, in full: nobody should approve what they have not seen. */
-export function describeApproval({ id, stepId, tool, input, reason, preview }: Approval): string {
+export function describeApproval({ id, stepId, tool, input, reason, preview, premises }: Approval): string {
   const subject = [stepId && `step ${stepId}`, tool && `tool ${tool}`].filter(Boolean).join(", ");
-  const shown = preview ?? (input === undefined ? undefined : asText(input));
+  const resolved = premises?.resolvedInput;
+  const shown = preview ?? (input === undefined || resolved !== undefined ? undefined : asText(input));
   const lines = [subject ? `${id}  (${subject})` : id, indent(reason)];
+  if (resolved !== undefined) lines.push(indent(`It will run with: ${asText(resolved)}`, "  │ "));
   return (shown ? [...lines, indent(shown.trimEnd(), "  │ ")] : lines).join("\n");
 }
 

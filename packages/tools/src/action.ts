@@ -1,3 +1,4 @@
+import { inspect, isDeepStrictEqual } from "node:util";
 import {
   type ActionContext,
   type actionSchema,
@@ -49,7 +50,13 @@ export function actionTool(action: ParsedAction): Tool {
       return { output: toJson(id, await parseOutput(action, await call(action.run, input, context))) };
     },
   };
-  if (isStandardSchema(action.input)) tool.validate = async (input) => void (await parseInput(action, input));
+  if (isStandardSchema(action.input)) {
+    tool.validate = async (input) => void (await parseInput(action, input));
+    tool.premises = async (input) => {
+      const resolvedInput = forApprover(await parseInput(action, input));
+      return isDeepStrictEqual(resolvedInput, input) ? {} : { resolvedInput };
+    };
+  }
   if (dryRun) {
     tool.dryRun = async (input, context) => ({ output: toJson(id, await call(dryRun, input, context)) });
     tool.preview = async (input, context) => {
@@ -69,6 +76,17 @@ async function parseInput({ name, input }: ParsedAction, value: Json): Promise<u
   throw new ReinsError("INVALID_ARGUMENTS", `Invalid arguments for ${name}: ${describeIssues(result.issues)}`, {
     hint: "Correct them and call the tool again.",
   });
+}
+
+/** A schema may turn JSON into any value at all. */
+function forApprover(parsed: unknown): Json {
+  const readable = (_key: string, value: unknown): unknown =>
+    typeof value === "bigint" ? String(value) : value instanceof Map || value instanceof Set ? [...value] : value;
+  try {
+    return JSON.parse(JSON.stringify(parsed, readable) ?? "null");
+  } catch {
+    return inspect(parsed);
+  }
 }
 
 async function parseOutput({ name, output }: ParsedAction, value: unknown): Promise<unknown> {

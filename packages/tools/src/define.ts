@@ -1,4 +1,5 @@
 import {
+  type Approval,
   type CallFacts,
   type Confinement,
   type Json,
@@ -37,6 +38,7 @@ interface BuiltIn<Input> {
   timeoutMs?(input: Input): number;
   inspect(input: Input): CallFacts | Promise<CallFacts>;
   preview?(input: Input, context: ToolContext): string | Promise<string>;
+  premises?(input: Input, context: ToolContext): Promise<Approval["premises"]>;
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
 }
 
@@ -44,7 +46,7 @@ export const pathSchema = z.string().min(1).max(4096);
 
 /** Gives a tool's methods typed arguments, and fills in what all built-in tools share. */
 export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
-  const { name, description, realm, kind, input, timeoutMs, inspect, preview, run } = builtIn;
+  const { name, description, realm, kind, input, timeoutMs, inspect, preview, premises, run } = builtIn;
   let inputSchema: JsonObject | undefined;
 
   function parse(value: Json): Input {
@@ -75,5 +77,6 @@ export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
     run: async (value, context) => run(parse(value), context),
     ...(timeoutMs && { timeoutMs: (value: Json) => timeoutMs(parse(value)) }),
     ...(preview && { preview: async (value: Json, context: ToolContext) => preview(parse(value), context) }),
+    ...(premises && { premises: async (value: Json, context: ToolContext) => premises(parse(value), context) }),
   };
 }

@@ -1,5 +1,6 @@
 import type { ActionContext, Recovery, ToolKind } from "../schemas/action.ts";
 import type { Constraints, Risk } from "../schemas/authority.ts";
+import type { Approval } from "../schemas/events.ts";
 import type { Json, JsonObject } from "../schemas/json.ts";
 import type { MediaPart } from "../schemas/message.ts";
 
@@ -62,6 +63,8 @@ export interface Tool extends ToolInfo {
   inspect?(input: Json): CallFacts | Promise<CallFacts>;
   /** What an approver is shown: the command, the diff, the dry run. Changes nothing. */
   preview?(input: Json, context: ToolContext): string | undefined | Promise<string | undefined>;
+  /** What an approval rests on, besides the preview. Changes nothing, and is called only for a call that asks. */
+  premises?(input: Json, context: ToolContext): Approval["premises"] | Promise<Approval["premises"]>;
   blastRadius?(input: Json): number | Promise<number>;
   dryRun?(input: Json, context: ToolContext): Promise<ToolOutput>;
   run(input: Json, context: ToolContext): Promise<ToolOutput>;

@@ -22,6 +22,14 @@ export type Usage = z.infer<typeof usageSchema>;
 export const finishReasonSchema = z.enum(["stop", "tool-calls", "length", "content-filter", "other"]);
 export type FinishReason = z.infer<typeof finishReasonSchema>;
 
+const premisesSchema = z.object({
+  resolvedInput: jsonSchema.optional().describe("The arguments as the tool will get them, if its schema changes them."),
+  fileHash: z
+    .string()
+    .optional()
+    .describe("The SHA-256 of the file that the call would change, `absent` or `unreadable`."),
+});
+
 export const approvalSchema = z.object({
   id: z.string(),
   runId: z.string(),
@@ -31,6 +39,7 @@ export const approvalSchema = z.object({
   input: jsonSchema.optional(),
   reason: z.string(),
   preview: z.string().optional().describe("The exact command, the diff, or the Action's dry run."),
+  premises: premisesSchema.optional().describe("If these or the preview change before the call runs, it asks again."),
   requestedAt: z.string(),
 });
 export type Approval = z.infer<typeof approvalSchema>;

@@ -33,7 +33,7 @@ const reportingMs = 2000;
 const longestPreview = 100_000;
 
 /** Calls one of a tool's functions under the call's time limit. The tool gets copies, as the journal keeps the rest. */
-function invoke<Value>(
+export function invoke<Value>(
   frame: Frame,
   tool: Tool,
   { call, decision }: Authorized,

@@ -10,12 +10,14 @@ import {
 import { digestOf, recurringDigestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
-import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
+import { describeRefusal, notePlanned } from "../run/approval.ts";
 import { type Frame, within } from "../run/frame.ts";
 import { errorInfo, Halt, suspend } from "../run/halt.ts";
 import { unlessAborted } from "../run/timing.ts";
+import { askApproval, type Outdated } from "./ask.ts";
 import { capDenial } from "./caps.ts";
-import { type Authorized, execute, preview } from "./execute.ts";
+import { type Authorized, execute } from "./execute.ts";
+import { changeSince } from "./premises.ts";
 import { inputMismatch } from "./schemas.ts";
 import type { AnyTool, CallOutcome, Toolset } from "./toolset.ts";
 
@@ -62,6 +64,10 @@ export async function governedCall(
       if (error instanceof Halt) throw error;
       frame.signal.throwIfAborted();
       outcome = { error: errorInfo(error, "TOOL_FAILED") };
+      if (outcome.error?.code === "INVALID_ARGUMENTS" && wasAsked(frame) && !scope.slot.intent) {
+        const message = `${call.name} no longer takes the arguments that were put up for approval, so it did not run.`;
+        scope.note({ type: "notice", level: "warning", message });
+      }
     }
     return { type: "tool.completed", tool: call.name, ...(options.shape?.(frame, outcome) ?? outcome) };
   });
@@ -92,6 +98,17 @@ function settleDoubt(
 }
 
 async function validated(frame: Frame, toolset: Toolset, tool: AnyTool | undefined, call: ToolCall): Promise<AnyTool> {
+  // A model that is told of a missing tool goes on without it, and the run would complete with the call never made.
+  if (!tool && wasAsked(frame) && !wasRefused(frame)) {
+    const error = new ReinsError(
+      "TOOL_MISSING",
+      `A call of ${call.name} was put up for approval, and the tool has gone since.`,
+      {
+        hint: "Restore the Action or the connection that provided it, and resume the run. The approval and its answer are kept.",
+      },
+    );
+    throw new Halt({ type: "fatal", error });
+  }
   if (!tool) {
     const names = toolset.visible.map(({ name }) => name);
     const hint =
@@ -126,6 +143,10 @@ async function judge(frame: Frame, tool: AnyTool, input: Json): Promise<Authoriz
   return { call, decision, blastRadius };
 }
 
+function wasAsked({ scope }: Frame): boolean {
+  return scope.children("@approval[").some(({ slot }) => slot.intent);
+}
+
 /** A person's refusal of this call stands, even if today's policy would not have asked. */
 function wasRefused({ run, scope }: Frame): boolean {
   const asked = run.journal.ledger.pending.get(scope.key);
@@ -139,6 +160,7 @@ async function proceed(
   options: CallOptions,
 ): Promise<CallOutcome> {
   const { run, scope } = frame;
+  let outdated: Outdated | undefined;
   // An approval is for these facts. After the wait, the call is inspected and judged again.
   for (let approvedFor: string | undefined; ; ) {
     const judged = await judge(frame, tool, input);
@@ -167,17 +189,11 @@ async function proceed(
         if (tool.kind !== "write")
           throw new Halt({ type: "dry-run-ended", message: `${name} cannot run without approval.` });
       } else {
-        const shown = (): Promise<string | undefined> => preview(frame, tool, judged);
-        const answer = await awaitAnswer(frame, {
-          kind: "tool",
-          tool: name,
-          input,
-          reason,
-          binding: facts,
-          preview: shown,
-        });
+        const answer = await askApproval(frame, tool, judged, { name, reason, outdated });
         if (!answer.approved) return { error: { code: "DENIED", message: describeRefusal(answer) } };
-        approvedFor = digestOf(facts);
+        const change = await changeSince(frame, tool, judged, answer.approval);
+        outdated = change === undefined ? undefined : { id: answer.approval.id, change };
+        approvedFor = outdated ? undefined : digestOf(facts);
         continue;
       }
     }

@@ -28,12 +28,15 @@ function infoOf(tool: Tool): ToolInfo {
 /** The tools that the host gave for a request. */
 export function suppliedTools(frame: Frame, request: unknown, tools: Tool[]): Tool[] {
   const { services, envelopes, oracle } = frame.run;
+  const name = `tools:${recurringDigestOf(request)}`;
+  // A replay sets the task up with the tools that it began with, whatever a later attempt found.
+  if (!oracle && frame.scope.peek("@task") && frame.run.root.peek(`@host[${name}]`)) return tools;
   const listed = tools.map((tool): ListedTool => ({ ...infoOf(tool), offered: services.offers(tool, envelopes) }));
   const identity = tools.map((tool, index) => {
     if (!digests.has(tool)) digests.set(tool, digestOf(listed[index]));
     return `${digests.get(tool)}${listed[index]?.offered}`;
   });
-  const recorded = supplied(frame, `tools:${recurringDigestOf(request)}`, listed, identity);
+  const recorded = supplied(frame, name, listed, identity);
   return oracle ? recorded.map(standIn) : tools;
 }
 

@@ -7,21 +7,26 @@ import { answerKey } from "./inbox.ts";
 import { unlessAborted } from "./timing.ts";
 
 export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason"> {
-  preview?(): Promise<string | undefined>;
+  /** What the person is shown besides. It is worked out only when they are asked. */
+  details?(): Promise<Pick<Approval, "preview" | "premises">>;
   /** What else the answer is bound to. If this changes, it is asked again. */
   binding?: unknown;
 }
 
+export function questionKey({ tool, input, binding }: Pick<Question, "tool" | "input" | "binding">): string {
+  return `@approval[${digestOf([tool, input, binding])}]`;
+}
+
 /** Gives the answer to a question asked at this frame's key, or suspends the run until there is one. */
-export async function awaitAnswer(frame: Frame, question: Question): Promise<Answer> {
+export async function awaitAnswer(frame: Frame, question: Question): Promise<BodyOf<"approval.resolved">> {
   const { run } = frame;
-  const { kind, tool, input, reason, binding } = question;
-  const scope = frame.scope.child(`@approval[${digestOf([tool, input, binding])}]`);
+  const { kind, tool, input, reason } = question;
+  const scope = frame.scope.child(questionKey(question));
   return scope.effect<BodyOf<"approval.resolved">>(async () => {
     const id = `${run.id}.${digestOf(scope.key).slice(0, 10)}`;
     let approval = run.journal.ledger.pending.get(frame.scope.key);
     if (approval?.id !== id) {
-      const details = { kind, stepId: scope.ids.stepId, tool, input, reason, preview: await question.preview?.() };
+      const details = { kind, stepId: scope.ids.stepId, tool, input, reason, ...(await question.details?.()) };
       const request: Approval = { id, runId: run.id, ...details, requestedAt: new Date().toISOString() };
       approval = scope.begin({ type: "approval.requested", approval: request }, "retry").approval;
       await scope.flush();

@@ -50,14 +50,15 @@ async function serverTools(frame: Frame, expert: Expert, name: string, skill: Se
       throw new Halt({ type: "dry-run-ended", message: `The skill "${name}" cannot start without approval.` });
     }
     const answer = await run.skillQuestions(() =>
-      awaitAnswer(asker, { kind: "skill", reason, preview: async () => launch }),
+      awaitAnswer(asker, { kind: "skill", reason, details: async () => ({ preview: launch }) }),
     );
     if (!answer.approved) {
       tell(frame, "warning", `"${expert.key}" goes on without its skill "${name}". ${describeRefusal(answer)}`);
       return [];
     }
   }
-  return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open(frame.connections.flat())));
+  const warn = (message: string): void => tell(frame, "warning", message);
+  return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open(frame.connections.flat(), warn)));
 }
 
 function questionTools({ tools }: Extract<Skill, { type: "interactiveSkill" }>): EngineTool[] {

@@ -4,7 +4,7 @@ import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { unifiedDiff } from "./diff.ts";
 import { withFile } from "./open.ts";
 import { authorizedLocation, pathFacts, shownPath } from "./paths.ts";
-import { replaceFile } from "./replace.ts";
+import { filePremises, replaceFile } from "./replace.ts";
 
 const largestFile = 32 * 1024 * 1024;
 
@@ -24,6 +24,7 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
     kind: "write",
     input: editSchema,
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
+    premises: ({ path }, context) => filePremises(confinement, path, context),
     async preview(edit, context) {
       const { real } = await authorizedLocation(confinement, edit.path, "write", context);
       const shown = shownPath(confinement, real);

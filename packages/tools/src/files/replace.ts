@@ -40,6 +40,18 @@ export async function replaceFile(
   return turn.finally(() => lastChange.get(real) === turn && lastChange.delete(real));
 }
 
+/** An approval to change a file is for the content that it had when the person was asked. */
+export async function filePremises(
+  confinement: Confinement,
+  named: string,
+  context: ToolContext,
+): Promise<{ fileHash: string }> {
+  const { real } = await authorizedLocation(confinement, named, "write", context);
+  // An earlier call of the same turn may be what clears the way, so a folder in the file's place is no error yet.
+  const found = await fingerprint(real, named, context.signal).catch(() => ({ hash: "unreadable" }));
+  return { fileHash: found?.hash ?? "absent" };
+}
+
 export function unlessMissing(error: unknown): undefined {
   if (hasCode(error, "FILE_NOT_FOUND")) return undefined;
   throw error;

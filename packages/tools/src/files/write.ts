@@ -4,7 +4,7 @@ import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { unifiedDiff } from "./diff.ts";
 import { withFile } from "./open.ts";
 import { authorizedLocation, pathFacts, shownPath } from "./paths.ts";
-import { replaceFile, unlessMissing } from "./replace.ts";
+import { filePremises, replaceFile, unlessMissing } from "./replace.ts";
 import { isBinary } from "./sniff.ts";
 
 const largestCompared = 4 * 1024 * 1024;
@@ -17,6 +17,7 @@ export function writeTool({ confinement }: ToolsetSetup): Tool {
     kind: "write",
     input: z.strictObject({ path: pathSchema, content: z.string() }),
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
+    premises: ({ path }, context) => filePremises(confinement, path, context),
     async preview({ path, content }, context) {
       const { real } = await authorizedLocation(confinement, path, "write", context);
       const before = await withFile(real, path, async (file, { size }) => {

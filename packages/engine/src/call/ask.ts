@@ -1,0 +1,40 @@
+import type { BodyOf } from "../journal/record.ts";
+import { awaitAnswer, type Question, questionKey } from "../run/approval.ts";
+import type { Frame } from "../run/frame.ts";
+import type { Authorized } from "./execute.ts";
+import { detailsOf } from "./premises.ts";
+import type { AnyTool } from "./toolset.ts";
+
+/** An approval that was given for something that has changed since. */
+export interface Outdated {
+  id: string;
+  /** Completes "It is asked again, since …". */
+  change: string;
+}
+
+/** Gives the answer to the latest question about this call. If that one is outdated, it asks a new one. */
+export function askApproval(
+  frame: Frame,
+  tool: AnyTool,
+  authorized: Authorized,
+  { name, reason, outdated }: { name: string; reason: string; outdated: Outdated | undefined },
+): Promise<BodyOf<"approval.resolved">> {
+  const { input, facts } = authorized.call;
+  const numbered = (count: number): Question => ({
+    kind: "tool",
+    tool: name,
+    input,
+    reason: outdated ? `It is asked again, since ${outdated.change} after it was shown. ${reason}` : reason,
+    binding: count === 0 ? facts : [facts, count],
+    details: () => detailsOf(frame, tool, authorized),
+  });
+  const askedAs = (count: number): string | undefined => {
+    const body = frame.scope.slot.children?.get(questionKey(numbered(count)))?.intent?.body;
+    return body?.type === "approval.requested" ? body.approval.id : undefined;
+  };
+  // Never an earlier one: if the file changes back, an old approval must not outweigh a later refusal.
+  let count = 0;
+  while (askedAs(count + 1)) count++;
+  if (outdated && askedAs(count) === outdated.id) count++;
+  return awaitAnswer(frame, numbered(count));
+}

@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Approval, isJsonObject, type Json } from "@reins/core";
+import type { BodyOf } from "../journal/record.ts";
+import type { Slot } from "../journal/tree.ts";
+import type { Frame } from "../run/frame.ts";
+import { sleep } from "../run/timing.ts";
+import { type Authorized, invoke, preview } from "./execute.ts";
+import type { AnyTool } from "./toolset.ts";
+
+type Details = Pick<Approval, "preview" | "premises">;
+
+/** Long enough for a clock that counts whole seconds to have moved. */
+const clockTickMs = 1100;
+
+/** All that an approver is shown of a call, besides its arguments. */
+export async function detailsOf(frame: Frame, tool: AnyTool, authorized: Authorized): Promise<Details> {
+  // In this order, a file that changes between the two is found to be out of date.
+  const premises = await premisesOf(frame, tool, authorized);
+  return { premises, preview: await preview(frame, tool, authorized) };
+}
+
+async function premisesOf(frame: Frame, tool: AnyTool, authorized: Authorized): Promise<Details["premises"]> {
+  if (!("run" in tool) || !tool.premises) return undefined;
+  return invoke(frame, tool, authorized, (input, context) => tool.premises?.(input, context));
+}
+
+/** What is no longer as it was when the person was asked, if anything. */
+export async function changeSince(
+  frame: Frame,
+  tool: AnyTool,
+  authorized: Authorized,
+  approval: Approval,
+): Promise<string | undefined> {
+  const approvedHash = approval.premises?.fileHash;
+  if (approvedHash !== undefined) {
+    const hash = (await premisesOf(frame, tool, authorized))?.fileHash;
+    return hash && expectedHashes(frame, authorized, approvedHash).has(hash) ? undefined : "the file changed";
+  }
+
+  // As the journal would hold them.
+  const current = async (): Promise<Details> =>
+    JSON.parse(frame.run.services.secrets.stringify(await detailsOf(frame, tool, authorized)));
+  const argumentsIn = ({ premises }: Details): string => sortedJson(premises?.resolvedInput ?? approval.input);
+  const previewIn = (details: Details): string => details.preview ?? "";
+  const now = await current();
+  const comparesArguments = approval.premises !== undefined || (now.premises && (await schemaChanged(frame, tool)));
+  const changed = [
+    ...(comparesArguments ? [{ textIn: argumentsIn, change: "the arguments that it will run with changed" }] : []),
+    // Once a call has begun, a dry run may differ by the call's own doing.
+    ...(frame.scope.slot.intent ? [] : [{ textIn: previewIn, change: "what it would do changed" }]),
+  ].filter(({ textIn }) => textIn(approval) !== textIn(now));
+  if (changed.length === 0) return undefined;
+
+  // A time or a new id is different at every look, and would be asked about for ever.
+  await sleep(clockTickMs, frame.signal);
+  const later = await current();
+  const lasting = changed.find(({ textIn }) => differsBeyondNoise(textIn(approval), textIn(now), textIn(later)));
+  if (lasting) return lasting.change;
+  const message = `Parts of what was shown of ${approval.tool} differ each time, so the approval does not bind them.`;
+  frame.scope.child("@unbound").mark({ type: "notice", level: "warning", message });
+  return undefined;
+}
+
+/** Whether `approved` differs from the two later texts in a word on which those agree. */
+export function differsBeyondNoise(approved: string, now: string, later: string): boolean {
+  const words = (text: string): string[] => text.split(/\s+/);
+  const before = words(approved);
+  const first = words(now);
+  const second = words(later);
+  if (now === later || before.length !== first.length || first.length !== second.length) return approved !== later;
+  return before.some((word, index) => word !== first[index] && first[index] === second[index]);
+}
+
+/** With a space after each value, and the keys in order. */
+function sortedJson(value: Json | undefined): string {
+  const sorted = (_key: string, inner: unknown): unknown =>
+    isJsonObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
+  return JSON.stringify(value ?? null, sorted, 1);
+}
+
+/**
+ * The approved content, and what the calls before this one in its turn have made of it. A person who approves two
+ * edits of one file together knows that the first will change it.
+ */
+function expectedHashes({ scope }: Frame, { call }: Authorized, approvedHash: string): Set<string> {
+  const hashes = new Set([approvedHash]);
+  const real = call.facts.paths?.[0]?.real;
+  for (const sibling of scope.slot.parent?.children?.values() ?? []) {
+    const body = sibling.result?.body;
+    if (body?.type !== "tool.completed" || !isJsonObject(body.output) || !changes(sibling, real)) continue;
+    const { sha256Before, sha256After } = body.output;
+    if (typeof sha256After === "string" && hashes.has(String(sha256Before ?? "absent"))) hashes.add(sha256After);
+  }
+  return hashes;
+}
+
+function changes(call: Slot, real: string | undefined): boolean {
+  return [...(call.children?.values() ?? [])].some(
+    ({ result }) => result?.body.type === "authority.decided" && result.body.facts?.paths?.[0]?.real === real,
+  );
+}
+
+/** An approval of version 0.1.0 does not say what its arguments resolved to, but its run holds the tool's schema. */
+async function schemaChanged({ run }: Frame, tool: AnyTool): Promise<boolean> {
+  for (const scope of run.root.children("@host[tools:").filter(({ slot }) => slot.result)) {
+    const { value } = await scope.effect<BodyOf<"value">>(() => ({ type: "value", value: [] }));
+    const recorded = [value].flat().find((listed) => isJsonObject(listed) && listed.id === tool.id);
+    if (isJsonObject(recorded))
+      return !isDeepStrictEqual(recorded.inputSchema, JSON.parse(JSON.stringify(tool.inputSchema)));
+  }
+  return true;
+}
