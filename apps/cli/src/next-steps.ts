@@ -22,7 +22,12 @@ export function describeApproval({ id, stepId, tool, input, reason, preview, pre
 }
 
 /** What a suspended run waits for, and the commands that go on with it. */
-export function nextSteps(flags: Flags, runId: string, { reason, until }: Suspension, approvals: Approval[]): string {
+export function nextSteps(
+  flags: Flags,
+  runId: string,
+  { reason, message, until }: Suspension,
+  approvals: Approval[],
+): string {
   const command = (...words: string[]): string => indent(commandLine(flags, ...words));
   const resume = (...more: string[]): string => command("resume", runId, ...more);
   const lines = approvals.flatMap((approval) => [
@@ -37,8 +42,9 @@ export function nextSteps(flags: Flags, runId: string, { reason, until }: Suspen
   } else if (reason === "client") {
     lines.push("Serve it again with:", command("mcp", "--run-id", runId));
   } else if (reason === "budget") {
-    lines.push("Go on with a higher --max-total-tokens, --max-cost-usd or --max-duration, or higher host limits:");
-    lines.push(resume());
+    // The message names a flag only if the run's own budget is used up. No flag lifts the host's.
+    const flag = /--max-[a-z-]+/.exec(message)?.[0];
+    lines.push("Go on with:", flag ? resume(flag, "HIGHER") : resume());
   } else {
     lines.push(until ? `After ${until}, go on with:` : approvals.length > 0 ? "Then go on with:" : "Go on with:");
     lines.push(resume());

@@ -24,16 +24,20 @@ export function createBudgetGuard(ledger: Ledger, host: Budget): BudgetGuard {
   let inFlight = 0;
   let settled = Promise.withResolvers<void>();
 
-  const exhausted = (key: keyof Budget, used: string, flag: string): never => {
-    const where = host[key] === lowest(key) ? `limits.${key} in the host configuration` : `it with ${flag}`;
-    throw suspend("budget", `The run has used ${used}; ${key} is ${lowest(key)}. Raise ${where}, and resume.`);
+  const exhausted = (key: keyof Budget, used: number, shown: string, flag: string): never => {
+    // A flag cannot lift the host's limit, and the configuration cannot lift the run's own.
+    const where = [
+      ...(used >= (host[key] ?? Infinity) ? [`limits.${key} in the host configuration`] : []),
+      ...(used >= (ledger.budget[key] ?? Infinity) ? [`it with ${flag}`] : []),
+    ].join(", raise ");
+    throw suspend("budget", `The run has used ${shown}; ${key} is ${lowest(key)}. Raise ${where}, and resume.`);
   };
   const check = (): void => {
     const { totalTokens, costUsd = 0 } = ledger.usage;
     const worked = ledger.workedMs + Date.now() - ledger.lastTime;
-    if (totalTokens >= tokens) exhausted("maxTotalTokens", `${totalTokens} tokens`, "--max-total-tokens");
-    if (costUsd >= cost) exhausted("maxCostUsd", `$${costUsd.toFixed(4)}`, "--max-cost-usd");
-    if (worked >= time) exhausted("maxDurationMs", `${worked} ms`, "--max-duration");
+    if (totalTokens >= tokens) exhausted("maxTotalTokens", totalTokens, `${totalTokens} tokens`, "--max-total-tokens");
+    if (costUsd >= cost) exhausted("maxCostUsd", costUsd, `$${costUsd.toFixed(4)}`, "--max-cost-usd");
+    if (worked >= time) exhausted("maxDurationMs", worked, `${worked} ms`, "--max-duration");
   };
   const hasRoom = (): boolean =>
     ledger.usage.totalTokens + reserved.totalTokens < tokens && (ledger.usage.costUsd ?? 0) + reserved.costUsd < cost;

@@ -5,6 +5,7 @@ import { asText } from "../language/template.ts";
 import { loopVariable, Variables } from "../language/variables.ts";
 import type { Frame } from "../run/frame.ts";
 import { errorInfo, Halt, isSuspension, prevailing } from "../run/halt.ts";
+import { tell } from "../task/tools.ts";
 import { notStarted, runBlock } from "./schedule.ts";
 import { failureOutput } from "./step.ts";
 import type { Produced } from "./tries.ts";
@@ -13,6 +14,8 @@ type Pass = BodyOf<"iteration.completed">;
 
 interface Items {
   count: number;
+  /** How many more the source has, which `maxIterations` leaves out. */
+  leftOut?: number;
   at(index: number): Json;
   fromArray: boolean;
 }
@@ -37,7 +40,7 @@ function itemsOf({ loop }: LoopStep, variables: Variables): Items {
   const array = isJsonObject(source) ? Object.values(source).find(Array.isArray) : source;
   const items = split ?? (Array.isArray(array) ? array : []);
   const count = Math.min(items.length, most ?? Infinity);
-  return { count, at: (index) => items[index] ?? null, fromArray: Array.isArray(array) };
+  return { count, leftOut: items.length - count, at: (index) => items[index] ?? null, fromArray: Array.isArray(array) };
 }
 
 export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): Promise<Produced> {
@@ -47,6 +50,9 @@ export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): P
   const [itemName, indexName] = boundNames(step);
   const variables = new Variables({}, outer);
   const outputs: Json[] = [];
+  if (items.leftOut && !loop.goal) {
+    tell(frame, "info", `The loop "${step.id}" leaves out ${items.leftOut} of its items, by its maxIterations.`);
+  }
 
   /** What a pass sees: its item and the `loop` variable, over all that earlier passes wrote. */
   const viewOf = (index: number, more: JsonObject): Variables =>
@@ -83,6 +89,9 @@ export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): P
       if (loop.goal && planner.condition(loop.goal).test(viewOf(index, { previous, current }).conditionScope))
         metAt = index + 1;
       previous = current;
+    }
+    if (loop.goal && metAt === null) {
+      tell(frame, "warning", `The loop "${step.id}" ended without meeting its goal: ${loop.goal}`);
     }
     if (loop.goal) variables.assign({ [loopVariable]: { goalMet: metAt !== null, goalMetAtIteration: metAt } });
   }

@@ -127,6 +127,12 @@ export async function conversationOf(store: Store, run: StoredRun): Promise<Mess
   if (task && run.state.status === "completed") return [...task.messages, ...transcriptOf(events)];
   const why = task ? `is ${run.state.status}` : "has no conversation";
   throw new ReinsError("INVALID_INPUT", `Run ${run.id} ${why}, so it cannot be continued.`, {
-    hint: task && `Finish it first with \`reins resume ${run.id}\`.`,
+    hint: howToFinish(run) ?? "Ask without --continue, which starts a new conversation.",
   });
+}
+
+function howToFinish({ id, state: { status } }: StoredRun): string | undefined {
+  if (status === "cancelled" || status === "completed") return undefined;
+  if (status === "suspended") return `Finish it first: \`reins show ${id}\` says what it waits for.`;
+  return `Finish it first with \`reins resume ${id}\`, unless it is still at work.`;
 }

@@ -1,0 +1,80 @@
+// Each test does what a message says, and sees that it helps.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { manifest, prompt, setUp } from "../cli/fixtures.ts";
+
+/** The arguments of the `reins` command that a message gives. */
+const commandIn = (text, name) => new RegExp(`reins (${name} [^\`\n]*)`).exec(text)[1].split(" ");
+
+test("--continue on a run that is not complete leads to a conversation", async () => {
+  const model = ({ prompt: asked, results }) =>
+    asked === "Write." && results.length === 0
+      ? { calls: [{ name: "write", input: { path: "a", content: "" } }] }
+      : "Done.";
+  const { run } = await setUp({ "reins.toml": '[experts.scribe]\ninstruction = "Help."\ntools = ["write"]' }, model);
+  for (const id of ["waits", "gone"]) await run("run", "scribe", "Write.", "--run-id", id);
+  await run("cancel", "gone");
+
+  const cancelled = await run("run", "scribe", "And?", "--continue", "gone");
+  expect(cancelled.stderr).toContain("Ask without --continue");
+  expect(cancelled.stderr).not.toContain("resume");
+
+  const suspended = await run("run", "scribe", "And?", "--continue", "waits");
+  const shown = (await run(...commandIn(suspended.stderr, "show"))).stdout;
+  await run(...commandIn(shown, "approve"));
+  await run(...commandIn(shown, "resume"));
+  expect(await run("run", "scribe", "And?", "--continue", "waits")).toMatchObject({ code: 0, stdout: "Done.\n" });
+});
+
+const twoSteps = { "a.yaml": manifest(prompt("first"), prompt("second", "{{ x }}")) };
+twoSteps["a.yaml"].steps[0].outputVariable = "x";
+const costly = [{ text: "Done.", usage: { inputTokens: 100, outputTokens: 100 } }];
+
+test("a run's own budget is lifted by the flag that is printed", async () => {
+  const { run } = await setUp(twoSteps, costly);
+  const { stderr } = await run("run", "a.yaml", "--max-total-tokens", "50");
+  expect(stderr).not.toContain("host");
+  expect((await run(...commandIn(stderr.replace("HIGHER", "1000"), "resume"))).code).toBe(0);
+});
+
+test("the host's budget is lifted in its configuration, and no flag is suggested", async () => {
+  const { run, cwd } = await setUp(twoSteps, costly, { limits: { maxTotalTokens: 50 } });
+  const { stderr } = await run("run", "a.yaml");
+  expect(stderr).toContain("Raise limits.maxTotalTokens in the host configuration");
+  expect(stderr).not.toContain("--max");
+
+  const file = join(cwd, "reins.config.yaml");
+  writeFileSync(file, readFileSync(file, "utf8").replace('"maxTotalTokens": 50', '"maxTotalTokens": 1000'));
+  expect((await run(...commandIn(stderr, "resume"))).code).toBe(0);
+});
+
+test("when both budgets are used up, both are named at once", async () => {
+  const { run } = await setUp(twoSteps, costly, { limits: { maxTotalTokens: 150 } });
+  const { stderr } = await run("run", "a.yaml", "--max-total-tokens", "50");
+  expect(stderr).toContain("Raise limits.maxTotalTokens in the host configuration, raise it with --max-total-tokens");
+});
+
+test("a loop says so if it never meets its goal, or leaves items out", async () => {
+  const loop = (id, settings) => ({
+    id,
+    type: "loop",
+    loop: { maxIterations: 2, ...settings },
+    steps: [prompt("try")],
+  });
+  const steps = [
+    loop("missed", { goal: "loop.current.output == 'never'" }),
+    loop("met", { goal: "loop.current.output == 'done'" }),
+    loop("capped", { source: "names" }),
+  ];
+  const variables = { names: { type: "array", value: ["a", "b", "c"] } };
+  const { run } = await setUp({ "a.yaml": { ...manifest(...steps), variables } });
+
+  const { code, stderr } = await run("run", "a.yaml");
+
+  expect(code).toBe(0);
+  expect(stderr.match(/The loop .*/g).sort()).toEqual([
+    'The loop "capped" leaves out 1 of its items, by its maxIterations.',
+    `The loop "missed" ended without meeting its goal: loop.current.output == 'never'`,
+  ]);
+});
