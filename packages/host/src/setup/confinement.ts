@@ -111,7 +111,9 @@ export async function openSandbox({ config, options, baseDir }: Settings): Promi
   const { type, ...own } = typeof config.sandbox === "object" ? config.sandbox : { type: config.sandbox ?? "local" };
   if (type !== "local" && type !== "none") {
     const adapter = await importPackage(`@reins/sandbox-${type}` as string, baseDir);
-    return (adapter.default as (options: unknown) => Sandbox)(own);
+    return (adapter.default as (options: unknown, context: { projectDir: string }) => Sandbox)(own, {
+      projectDir: baseDir,
+    });
   }
   if (Object.keys(own).length > 0) throw new ReinsError("INVALID_INPUT", `The sandbox "${type}" takes no options.`);
   const { localSandbox, unconfined } = await import("@reins/sandbox-local");

@@ -25,9 +25,12 @@ const optionsSchema = z.strictObject({
 });
 export type ModalOptions = z.input<typeof optionsSchema>;
 
-/** Runs each `code` step in a Modal Sandbox of its own. The workspace stays here, so `shell` is refused. */
-export function modalSandbox(options: ModalOptions = {}, given: ModalClient = modalClient()): Sandbox {
-  const client = withDeadlines(given);
+/**
+ * Runs each `code` step in a Modal Sandbox of its own. The workspace stays here, so `shell` is refused. `source` is a
+ * client, or the project in which to look for Modal's SDK.
+ */
+export function modalSandbox(options: ModalOptions = {}, source: ModalClient | { projectDir?: string } = {}): Sandbox {
+  const client = withDeadlines("create" in source ? source : modalClient(source));
   const { app, image, images, cpus, memoryMiB } = parseOptions("sandbox", optionsSchema, options);
 
   async function exec(request: ExecRequest): Promise<ExecResult> {
