@@ -15,8 +15,13 @@ export interface RuntimeSubject {
   command: [string, ...string[]];
   /** Its name, as `--runtime` takes it. */
   runtime: string;
-  /** Its entry under `runtimes`. The suite sets `provider` to a scripted model on loopback. */
+  /** Its entry under `runtimes`. Without `serve`, the suite sets `provider` to a scripted model on loopback. */
   config?: RuntimeConfig;
+  /**
+   * For a runtime that can use only its vendor's service. Starts a stand-in for it, which gets its replies from the
+   * OpenAI-compatible model at `modelUrl`. The `config` that it gives is added to the runtime's entry.
+   */
+  serve?(modelUrl: string): Promise<{ config: RuntimeConfig; close(): void | Promise<void> }>;
   /** Called with each case's new project folder, for instance to install the adapter there. */
   prepare?(folder: string): void | Promise<void>;
 }
@@ -77,9 +82,12 @@ export async function perform(
     started.push(command);
     return command;
   };
+  let service: Awaited<ReturnType<NonNullable<RuntimeSubject["serve"]>>> | undefined;
   try {
+    service = await subject.serve?.(server.url);
+    const entry = { ...subject.config, ...(service?.config ?? { provider: "scripted" }) };
     await Promise.all([mkdir(temporary), mkdir(home)]);
-    for (const [name, content] of Object.entries(filesOf(subject, scene, server.url))) {
+    for (const [name, content] of Object.entries(filesOf(subject.runtime, entry, scene, server.url))) {
       await mkdir(dirname(join(folder, name)), { recursive: true });
       await writeFile(join(folder, name), content);
     }
@@ -103,6 +111,7 @@ export async function perform(
   } finally {
     for (const command of started) command.kill();
     await Promise.allSettled(started);
+    await service?.close();
     await server.close();
     await rm(root, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -119,11 +128,11 @@ export async function until(what: string, holds: () => boolean | Promise<boolean
   }
 }
 
-function filesOf({ runtime, config: own }: RuntimeSubject, scene: Scene, baseUrl: string): Record<string, string> {
+function filesOf(runtime: string, entry: RuntimeConfig, scene: Scene, baseUrl: string): Record<string, string> {
   const config: HostConfigInput = {
     providers: { scripted: { type: "openai-compatible", baseUrl } },
     models: { default: "scripted/model" },
-    runtimes: runtime === "native" ? {} : { [runtime]: { ...own, provider: "scripted" } },
+    runtimes: runtime === "native" ? {} : { [runtime]: entry },
     policy: {
       ...defaultPolicy,
       runtime: { ...defaultPolicy.runtime, approval: "full-auto" },
