@@ -728,6 +728,9 @@ importers:
       '@reins/harness-kit':
         specifier: workspace:^
         version: link:../../harness-kit
+      '@reins/http-kit':
+        specifier: workspace:^
+        version: link:../../http-kit
     devDependencies:
       '@cursor/sdk':
         specifier: 1.5.3

@@ -19,7 +19,7 @@ nodeVersion: 24.21.0
 verifyDepsBeforeRun: install
 updateNotifier: false
 overrides:
-  # Only the types of Cursor's SDK are used here, not its native helpers.
+  # Reins gives Cursor's SDK no access to its native helpers, so they need not be installed.
   "@cursor/sdk>@cursor/sdk-darwin-arm64": "-"
   "@cursor/sdk>@cursor/sdk-darwin-x64": "-"
   "@cursor/sdk>@cursor/sdk-linux-arm64": "-"

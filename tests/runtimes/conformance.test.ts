@@ -3,6 +3,10 @@ import { join } from "node:path";
 import { runtimeSuite } from "@reins/testkit";
 import { describe, test } from "vitest";
 import { command, repository } from "../support/cli.ts";
+import { agentLoop } from "./cursor/agent-loop.ts";
+import { hasNamespaces } from "./cursor/namespace.ts";
+import { startStandIn } from "./cursor/stand-in.ts";
+import { installSdk, namespace } from "./cursor/support.ts";
 import { harnesses, harnessNames, hasHarnesses } from "./support.ts";
 
 describe("native", () => {
@@ -12,6 +16,15 @@ describe("native", () => {
 describe.runIf(hasHarnesses).each(harnessNames)("%s", (runtime) => {
   const config = { command: harnesses[runtime].command };
   for (const { name, run } of runtimeSuite({ command, runtime, config })) test(name, run);
+});
+
+describe.runIf(hasNamespaces)("cursor", () => {
+  async function serve(modelUrl: string) {
+    const { env, close } = await startStandIn(namespace, agentLoop(modelUrl));
+    return { config: { env }, close };
+  }
+  const subject = { command: namespace?.inside(command), runtime: "cursor", serve, prepare: installSdk };
+  for (const { name, run } of runtimeSuite(subject)) test(name, run);
 });
 
 describe("the guide's third-party package", () => {

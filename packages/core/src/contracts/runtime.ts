@@ -105,6 +105,8 @@ export type Runtime = ReplayedRuntime | ContinuedRuntime;
 
 export interface RuntimeOptions extends Omit<RuntimeConfig, "package" | "provider"> {
   provider?: { type: ProviderConfig["type"]; baseUrl?: string; apiKey?: string; headers?: Record<string, string> };
+  /** The user's project, in which to look for a package that is installed apart from the adapter. */
+  projectDir?: string;
 }
 
 /** The default export of a runtime's package. */

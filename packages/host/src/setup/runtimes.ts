@@ -58,6 +58,7 @@ export function createRuntimes(settings: Settings): Runtimes {
       return (await factoryOf(name))({
         ...own,
         command: program,
+        projectDir: baseDir,
         provider: provider ? providerOf(settings, provider) : undefined,
       });
     });

@@ -1,53 +1,86 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Problem, RuntimeOptions, RuntimeStatus } from "@reins/core";
+import type { Problem, RuntimeOptions } from "@reins/core";
 import { readJsonFile } from "@reins/harness-kit";
-import type { SdkSource } from "./sdk.ts";
+import { findSdk, type InstalledSdk } from "./sdk.ts";
 
-const testedVersion = "1.5.3";
-const install = `npm install @cursor/sdk@${testedVersion}`;
+export const testedVersion = "1.5.3";
+
+const variables = ["CURSOR_API_KEY", "CURSOR_BACKEND_URL"];
+const login = `node -e "import('@cursor/sdk').then((sdk) => sdk.Cursor.auth.login())"`;
+
+interface Account {
+  payer: "login" | "key";
+  apiKey: string;
+}
+
+export interface Inspection {
+  sdk?: InstalledSdk;
+  account?: Account | undefined;
+  problems: Problem[];
+}
+
+/** Finds the SDK and the account, and all that stands in the way of a run. Makes no request. */
+export async function inspect(options: RuntimeOptions): Promise<Inspection> {
+  const projectDir = options.projectDir ?? process.cwd();
+  const install = `Run \`npm install --save-exact @cursor/sdk@${testedVersion}\` in ${projectDir}`;
+  if (process.platform === "win32") return { problems: [error("Reins cannot run Cursor on Windows.", "Use WSL.")] };
+  const sdk = await findSdk(projectDir);
+  if (!sdk) return { problems: [error("Cursor's SDK is not installed.", `${install}.`)] };
+
+  const account = await accountOf(options);
+  const problems = settingProblems(options);
+  if (!account) problems.push(error("Cursor is not logged in.", `Run \`${login}\`, or set CURSOR_API_KEY.`));
+  if (sdk.version !== testedVersion) {
+    // Another version might find a way to the service that does not pass through the gateway.
+    const message = `Cursor's SDK ${sdk.version} is untested: Reins was tested with ${testedVersion}.`;
+    const accept = `set runtimes.cursor.options.untestedSdk to "${sdk.version}"`;
+    problems.push(
+      options.options?.untestedSdk === sdk.version
+        ? { severity: "warning", message, hint: `${install} if it misbehaves.` }
+        : error(message, `${install}. To accept the risk instead, ${accept}.`),
+    );
+  }
+  return { sdk, account, problems };
+}
+
+/** Nothing for Cursor's own service. */
+export function backendUrlOf({ env }: RuntimeOptions): string | undefined {
+  return (env?.CURSOR_BACKEND_URL || process.env.CURSOR_BACKEND_URL)?.replace(/\/+$/, "") || undefined;
+}
 
 /** The SDK's login is itself a key, which it stores in a file. */
-export async function accountOf({
-  env,
-}: RuntimeOptions): Promise<{ payer: "login" | "key"; apiKey: string } | undefined> {
-  if (env?.CURSOR_API_KEY) return { payer: "key", apiKey: env.CURSOR_API_KEY };
-  const { apiKey, apiKeyExpiresAtMs } = (await readJsonFile(join(homedir(), ".cursor/sdk/auth.json"))) ?? {};
-  const expired = typeof apiKeyExpiresAtMs === "number" && apiKeyExpiresAtMs < Date.now();
-  if (typeof apiKey === "string" && !expired) return { payer: "login", apiKey };
+async function accountOf(options: RuntimeOptions): Promise<Account | undefined> {
+  if (options.env?.CURSOR_API_KEY) return { payer: "key", apiKey: options.env.CURSOR_API_KEY };
+  const stored = (await readJsonFile(join(homedir(), ".cursor/sdk/auth.json"))) ?? {};
+  const expired = typeof stored.apiKeyExpiresAtMs === "number" && stored.apiKeyExpiresAtMs < Date.now();
+  // As in the SDK, a login is sent only to the service that gave it.
+  const isForThisService = stored.backendUrl === (backendUrlOf(options) ?? "https://api2.cursor.sh");
+  if (typeof stored.apiKey === "string" && !expired && isForThisService) {
+    return { payer: "login", apiKey: stored.apiKey };
+  }
   return process.env.CURSOR_API_KEY ? { payer: "key", apiKey: process.env.CURSOR_API_KEY } : undefined;
 }
 
-export async function check(options: RuntimeOptions, sdk: SdkSource): Promise<RuntimeStatus> {
-  const [version, account] = await Promise.all([sdk.version(), accountOf(options)]);
-  if (version === undefined) {
-    return {
-      problems: [{ severity: "error", message: "Cursor's SDK is not installed.", hint: `Run \`${install}\`.` }],
-    };
-  }
+function settingProblems(options: RuntimeOptions): Problem[] {
   const unusable = [
     ...(["command", "provider"] as const).filter((key) => options[key] !== undefined),
-    ...Object.keys(options.env ?? {}).flatMap((name) => (name === "CURSOR_API_KEY" ? [] : `env.${name}`)),
-    ...Object.keys(options.options ?? {}).map((name) => `options.${name}`),
+    ...Object.keys(options.env ?? {}).flatMap((name) => (variables.includes(name) ? [] : `env.${name}`)),
+    ...Object.keys(options.options ?? {}).flatMap((name) => (name === "untestedSdk" ? [] : `options.${name}`)),
   ];
-  const problems = unusable.map(
-    (key): Problem => ({
-      severity: "error",
-      message: `Cursor cannot honour ${key}: its SDK runs in this process, against Cursor's own service.`,
-      hint: `Remove runtimes.cursor.${key}.`,
-    }),
+  const problems = unusable.map((key) =>
+    error(
+      `Cursor cannot honour ${key}: Reins starts its SDK, which speaks only to Cursor's own service.`,
+      `Remove runtimes.cursor.${key}.`,
+    ),
   );
-  if (!account) {
-    const login = `node -e "import('@cursor/sdk').then((sdk) => sdk.Cursor.auth.login())"`;
-    problems.push({
-      severity: "error",
-      message: "Cursor is not logged in.",
-      hint: `Run \`${login}\`, or set CURSOR_API_KEY.`,
-    });
+  const backendUrl = backendUrlOf(options);
+  if (backendUrl !== undefined && !/^https?:$/.test(URL.parse(backendUrl)?.protocol ?? "")) {
+    problems.push(error("CURSOR_BACKEND_URL is not an HTTP or HTTPS address.", "Correct it, or remove it."));
   }
-  if (version !== testedVersion) {
-    const message = `Cursor's SDK ${version} is untested: Reins was built against ${testedVersion}.`;
-    problems.push({ severity: "warning", message, hint: `If it misbehaves, run \`${install}\`.` });
-  }
-  return { version, payer: account?.payer, problems };
+  return problems;
+}
+
+function error(message: string, hint: string): Problem {
+  return { severity: "error", message, hint };
 }

@@ -3,7 +3,7 @@ import type { RuntimeOptions, Task, Tier } from "@reins/core";
 import { chooseModel, type Relay } from "@reins/harness-kit";
 
 // Each account has its own catalog, so a tier is a family: the first model listed whose id fits.
-const families: Record<Tier, string> = { fast: "composer", balanced: "sonnet", powerful: "opus" };
+export const families: Record<Tier, string> = { fast: "composer", balanced: "sonnet", powerful: "opus" };
 
 /** As far as it is known before the catalog has been fetched. */
 export function wantedModel(task: Task, options: RuntimeOptions): string {

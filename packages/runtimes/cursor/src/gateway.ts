@@ -1,0 +1,143 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { messageOf, ReinsError } from "@reins/core";
+import { type Relay, ungovernedError } from "@reins/harness-kit";
+import { httpFetch } from "@reins/http-kit";
+import { encodeEnvelope, readEnvelopes } from "./envelopes.ts";
+import { refusalIn } from "./errors.ts";
+import { filterMessage } from "./filter.ts";
+
+/** A loopback server that the SDK takes for Cursor's service. It forwards to the real one, and filters the answers. */
+export interface Gateway {
+  url: string;
+  /** Rejects when something happens after which the task must not go on. */
+  failure: Promise<never>;
+  /** Why the service refused the latest run or its token. The SDK keeps too little of that to choose a code. */
+  refusal(): ReinsError | undefined;
+  close(): void;
+}
+
+const agentOrigin = "https://api2.cursor.sh";
+const catalogOrigin = "https://api.cursor.com";
+const catalogPath = "/v1/models";
+const tokenPath = "/auth/exchange_user_api_key";
+const streamPath = "/agent.v1.AgentService/RunSSE";
+const appendPath = "/aiserver.v1.BidiService/BidiAppend";
+
+const forwardedPaths = [
+  catalogPath,
+  streamPath,
+  appendPath,
+  tokenPath,
+  "/aiserver.v1.AnalyticsService/BootstrapStatsig",
+  "/aiserver.v1.DashboardService/GetUserPrivacyMode",
+  "/aiserver.v1.DashboardService/GetTeamAdminSettingsOrEmptyIfNotInTeam",
+  "/aiserver.v1.DashboardService/GetTeamReposOrEmptyIfNotInTeam",
+];
+
+/** They describe the SDK's connection to the gateway, and do not hold for the next one. */
+const connectionHeaders = /^(host|connection|content-length|transfer-encoding|accept-encoding)$/;
+const returnedHeaders = /^(content-type|retry-after|x-request-id)$/;
+
+export async function openGateway(backendUrl: string | undefined, notice: Relay["notice"]): Promise<Gateway> {
+  // Other users of this machine can reach the port, but do not know the path.
+  const prefix = `/${randomUUID()}`;
+  const failure = Promise.withResolvers<never>();
+  failure.promise.catch(() => {});
+  let refusal: ReinsError | undefined;
+  let tokenRefusal: ReinsError | undefined;
+
+  function pass(message: Buffer): Buffer | undefined {
+    try {
+      const { forward, notice: said, refused, ungoverned } = filterMessage(message);
+      if (said?.trim()) notice("warning", `Cursor says: ${said}`);
+      if (refused) notice("warning", `Cursor asked to use its own tool ${refused}, and was refused.`);
+      if (ungoverned) failure.reject(ungovernedError("Cursor", ungoverned));
+      return forward;
+    } catch (error) {
+      const problem = `Cursor's service sent a message that Reins cannot check: ${messageOf(error)}`;
+      failure.reject(new ReinsError("HARNESS_FAILED", problem, { hint: "Update Reins, or use another runtime." }));
+      return undefined;
+    }
+  }
+
+  async function relayStream(body: AsyncIterable<Uint8Array>, response: ServerResponse): Promise<void> {
+    refusal = undefined;
+    response.flushHeaders();
+    for await (const { isLast, data } of readEnvelopes(body)) {
+      if (isLast) refusal = refusalIn(data) ?? refusal;
+      const forward = isLast ? data : pass(data);
+      if (forward) response.write(encodeEnvelope({ isLast, data: forward }));
+    }
+    response.end();
+  }
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!request.url?.startsWith(`${prefix}/`)) return void response.writeHead(404).end();
+    const path = request.url.slice(prefix.length);
+    // Telemetry stays here. So does the request for settings, which could switch the SDK to an unfiltered transport.
+    if (!forwardedPaths.includes(path)) {
+      return void response.writeHead(200, { "content-type": "application/proto" }).end();
+    }
+    const origin = backendUrl ?? (path === catalogPath ? catalogOrigin : agentOrigin);
+    const upstream = await send(request, response, origin + path);
+    const headers = Object.fromEntries([...upstream.headers].filter(([name]) => returnedHeaders.test(name)));
+    if (path === streamPath && upstream.ok && upstream.body) {
+      return relayStream(upstream.body, response.writeHead(upstream.status, headers));
+    }
+    const body = Buffer.from(await upstream.arrayBuffer());
+    if (!upstream.ok && (path === streamPath || path === appendPath)) refusal ??= refusalIn(body, upstream);
+    if (path === tokenPath) tokenRefusal = upstream.ok ? undefined : refusalIn(body, upstream);
+    response.writeHead(upstream.status, headers).end(body);
+  }
+
+  const server = createServer((request, response) => {
+    answer(request, response).catch((error: unknown) => {
+      const cause = error instanceof Error ? (error.cause ?? error) : error;
+      const message = `The connection to Cursor failed: ${messageOf(cause)}`;
+      // No further try mends a proxy's refusal or an unknown certificate, and their hints would be lost in the SDK.
+      if (ReinsError.is(cause) && !cause.retry) {
+        failure.reject(new ReinsError("MODEL_UNAVAILABLE", message, { hint: cause.hint }));
+      }
+      reportUnreachable(response, message);
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}`,
+    failure: failure.promise,
+    refusal: () => refusal ?? tokenRefusal,
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+async function send(request: IncomingMessage, response: ServerResponse, url: string): Promise<Response> {
+  const hungUp = new AbortController();
+  response.on("close", () => hungUp.abort());
+  const headers = Object.entries(request.headers)
+    .filter(([name]) => !connectionHeaders.test(name))
+    .map(([name, value]): [string, string] => [name, String(value)]);
+  const upstream = await httpFetch(url, {
+    method: request.method ?? "GET",
+    headers,
+    body: request.method === "POST" ? await buffer(request) : null,
+    redirect: "manual",
+    signal: hungUp.signal,
+  });
+  // Following it would let the service make this machine fetch any address.
+  if (upstream.status >= 300 && upstream.status < 400) throw new Error("It answered with a redirect.");
+  return upstream;
+}
+
+/** In Connect's own form, so that the SDK passes the cause on. */
+function reportUnreachable(response: ServerResponse, message: string): void {
+  const error = { code: "unavailable", message };
+  if (response.headersSent) {
+    response.end(encodeEnvelope({ isLast: true, data: Buffer.from(JSON.stringify({ error })) }));
+  } else {
+    response.writeHead(503, { "content-type": "application/json" }).end(JSON.stringify(error));
+  }
+}
