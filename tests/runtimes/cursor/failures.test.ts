@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ofType } from "../../support/cli.ts";
 import { hasNamespaces } from "./namespace.ts";
@@ -37,6 +39,18 @@ describe.runIf(hasNamespaces)("when Cursor's service", () => {
 
     expect(errorOf(result)).toMatchObject({ code: "MODEL_AUTH", message: expect.stringContaining("[redacted]") });
     expect(triesOf(result)).toBe(1);
+  });
+
+  test("refuses the login, the key in the environment pays instead, with a warning", async () => {
+    const { run, home, service } = await cursorProject(answer);
+    const login = { version: 1, apiKey: "a-revoked-login", backendUrl: service.env.CURSOR_BACKEND_URL };
+    mkdirSync(join(home, ".cursor/sdk"), { recursive: true });
+    writeFileSync(join(home, ".cursor/sdk/auth.json"), JSON.stringify(login));
+
+    const { code, stdout } = await run();
+
+    expect(code).toBe(0);
+    expect(stdout).toContain("Cursor's login was refused, so the key in CURSOR_API_KEY pays instead.");
   });
 
   test("refuses only to exchange the key for a token, it fails at once", async () => {
@@ -122,7 +136,7 @@ describe.runIf(hasNamespaces)("when Cursor's service", () => {
         turn.replied({ input: 100, output: 10 });
       },
     ],
-  ])("ends the turn with %s, the run fails and counts its tokens", async (_name, play) => {
+  ])("ends the turn with %s, it is asked three times, and fails with all their tokens counted", async (_name, play) => {
     const { run } = await cursorProject(async (turn) => {
       await play(turn);
       turn.finish({ input: 100, output: 10 });
@@ -132,7 +146,7 @@ describe.runIf(hasNamespaces)("when Cursor's service", () => {
 
     expect(code).toBe(1);
     expect(ofType(events, "run.failed")).toMatchObject([
-      { error: { message: "Cursor ended its turn with no answer." }, usage: { totalTokens: 110 } },
+      { error: { code: "MODEL_NO_ANSWER" }, usage: { totalTokens: 330 } },
     ]);
   });
 

@@ -148,6 +148,15 @@ describe.runIf(hasNamespaces)("Cursor's real SDK", () => {
     ]);
   });
 
+  test("passes doctor's live check", async () => {
+    const { cli, service } = await cursorProject(async (turn) => answer(turn, await turn.call(turn.tools[0], {})));
+
+    const { stdout } = await cli("doctor", "--live");
+
+    expect(stdout).toMatch(/^(ok|✓).*live runtime cursor/m);
+    expect(service.turns).toHaveLength(1);
+  });
+
   test("reaches the service through the environment's proxy", async () => {
     const { run, env, service } = await cursorProject(answer);
     // No such name exists. The stand-in answers as the proxy.

@@ -1,22 +1,18 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Problem, RuntimeOptions } from "@reins/core";
+import type { Problem, RuntimeOptions, RuntimeStatus } from "@reins/core";
 import { readJsonFile } from "@reins/harness-kit";
 import { findSdk, type InstalledSdk } from "./sdk.ts";
 
 export const testedVersion = "1.5.3";
 
-const variables = ["CURSOR_API_KEY", "CURSOR_BACKEND_URL"];
-const login = `node -e "import('@cursor/sdk').then((sdk) => sdk.Cursor.auth.login())"`;
+export const loginHint = `Run \`node -e "import('@cursor/sdk').then((sdk) => sdk.Cursor.auth.login())"\``;
 
-interface Account {
-  payer: "login" | "key";
-  apiKey: string;
-}
+const variables = ["CURSOR_API_KEY", "CURSOR_BACKEND_URL"];
 
 export interface Inspection {
   sdk?: InstalledSdk;
-  account?: Account | undefined;
+  payer?: RuntimeStatus["payer"];
   problems: Problem[];
 }
 
@@ -28,9 +24,9 @@ export async function inspect(options: RuntimeOptions): Promise<Inspection> {
   const sdk = await findSdk(projectDir);
   if (!sdk) return { problems: [error("Cursor's SDK is not installed.", `${install}.`)] };
 
-  const account = await accountOf(options);
+  const payer = await payerOf(options);
   const problems = settingProblems(options);
-  if (!account) problems.push(error("Cursor is not logged in.", `Run \`${login}\`, or set CURSOR_API_KEY.`));
+  if (!payer) problems.push(error("Cursor is not logged in.", `${loginHint}, or set CURSOR_API_KEY.`));
   if (sdk.version !== testedVersion) {
     // Another version might find a way to the service that does not pass through the gateway.
     const message = `Cursor's SDK ${sdk.version} is untested: Reins was tested with ${testedVersion}.`;
@@ -41,7 +37,7 @@ export async function inspect(options: RuntimeOptions): Promise<Inspection> {
         : error(message, `${install}. To accept the risk instead, ${accept}.`),
     );
   }
-  return { sdk, account, problems };
+  return { sdk, payer, problems };
 }
 
 /** Nothing for Cursor's own service. */
@@ -50,16 +46,19 @@ export function backendUrlOf({ env }: RuntimeOptions): string | undefined {
 }
 
 /** The SDK's login is itself a key, which it stores in a file. */
-async function accountOf(options: RuntimeOptions): Promise<Account | undefined> {
-  if (options.env?.CURSOR_API_KEY) return { payer: "key", apiKey: options.env.CURSOR_API_KEY };
+export async function storedLogin(options: RuntimeOptions): Promise<string | undefined> {
   const stored = (await readJsonFile(join(homedir(), ".cursor/sdk/auth.json"))) ?? {};
   const expired = typeof stored.apiKeyExpiresAtMs === "number" && stored.apiKeyExpiresAtMs < Date.now();
   // As in the SDK, a login is sent only to the service that gave it.
   const isForThisService = stored.backendUrl === (backendUrlOf(options) ?? "https://api2.cursor.sh");
-  if (typeof stored.apiKey === "string" && !expired && isForThisService) {
-    return { payer: "login", apiKey: stored.apiKey };
-  }
-  return process.env.CURSOR_API_KEY ? { payer: "key", apiKey: process.env.CURSOR_API_KEY } : undefined;
+  return typeof stored.apiKey === "string" && !expired && isForThisService ? stored.apiKey : undefined;
+}
+
+/** In the order of every harness: a configured key, a login, a key in the host's environment. */
+async function payerOf(options: RuntimeOptions): Promise<RuntimeStatus["payer"]> {
+  if (options.env?.CURSOR_API_KEY) return "key";
+  if (await storedLogin(options)) return "login";
+  return process.env.CURSOR_API_KEY ? "key" : undefined;
 }
 
 function settingProblems(options: RuntimeOptions): Problem[] {

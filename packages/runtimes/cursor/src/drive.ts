@@ -1,9 +1,10 @@
 import type { SDKModel } from "@cursor/sdk";
-import { type ContinueContext, ReinsError, type RuntimeOptions, type TaskResult } from "@reins/core";
+import type { ContinueContext, RuntimeOptions, TaskResult } from "@reins/core";
 import {
   type HarnessProcess,
   historyAsText,
   modelError,
+  noAnswerError,
   resultContent,
   type Session,
   textIn,
@@ -101,9 +102,11 @@ async function converse(session: Session, setup: Setup, child: HarnessProcess, g
         turn = replies.turnEnded(message.usage) === undefined ? "unanswered" : "answered";
         break;
       case "finished":
+        replies.interrupted();
         await repliesRecorded(session);
         return finish(session, turn, gateway);
       case "failed":
+        replies.interrupted();
         await repliesRecorded(session);
         throw gateway.refusal() ?? sdkError(message.failure);
     }
@@ -122,9 +125,7 @@ async function finish(session: Session, turn: TurnState, gateway: Gateway): Prom
     throw gateway.refusal() ?? modelError("Cursor", { message: "The stream ended before the turn did." });
   }
   if (turn === "answered") return session.answer();
-  throw new ReinsError("HARNESS_FAILED", "Cursor ended its turn with no answer.", {
-    hint: "Read any notice that Cursor gave, and resume the run or try another model.",
-  });
+  throw noAnswerError("Cursor", "The turn ended without one.");
 }
 
 function requestOf({ task, notice }: Session): Pick<RunRequest, "message" | "tools"> {
