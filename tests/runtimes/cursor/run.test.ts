@@ -149,11 +149,13 @@ describe.runIf(hasNamespaces)("Cursor's real SDK", () => {
   });
 
   test("passes doctor's live check", async () => {
-    const { cli, service } = await cursorProject(async (turn) => answer(turn, await turn.call(turn.tools[0], {})));
+    const { cli, service } = await cursorProject(async (turn) =>
+      answer(turn, await turn.call(turn.tools[0], { title: "Emma" })),
+    );
 
     const { stdout } = await cli("doctor", "--live");
 
-    expect(stdout).toMatch(/^(ok|✓).*live runtime cursor/m);
+    expect(stdout).toMatch(/^ok +live runtime cursor/m);
     expect(service.turns).toHaveLength(1);
   });
 
