@@ -58,6 +58,7 @@ function checkSetup(parts: Parts): Promise<Diagnosis[]> {
     ...Object.keys(config.connections ?? {}).map((name) =>
       diagnose(`connection ${name}`, async () => ({
         detail: `${(await connections.tools(name, name, [])).length} tools`,
+        problems: (await connections.warnings(name)).map((message) => ({ severity: "warning", message })),
       })),
     ),
   ]);

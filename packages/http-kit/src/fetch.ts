@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { retryAfterMs } from "@reins/core";
 import { decompressed } from "./decompress.ts";
+import { fetchDirectly } from "./direct.ts";
 import { proxyRefusal } from "./failure.ts";
 import { proxyFor } from "./proxy.ts";
 import { type RequestOptions, sendRequest } from "./request.ts";
@@ -24,14 +25,23 @@ export async function httpFetch(input: string | URL | Request, init: FetchOption
   const options = {
     method: request.method,
     headers: { accept: "*/*", ...Object.fromEntries(request.headers) },
-    body: request.body ? new Uint8Array(await request.arrayBuffer()) : undefined,
+    // A string stays one, as whatever wraps the global `fetch` expects.
+    body:
+      typeof init.body === "string"
+        ? init.body
+        : request.body
+          ? new Uint8Array(await request.arrayBuffer())
+          : undefined,
     signal,
     background,
   };
   try {
     let url = new URL(request.url);
     for (let redirects = 0; ; redirects++) {
-      const response = await fetchOnce(url, { ...options, proxy: proxyFor(url) });
+      const proxy = proxyFor(url);
+      // The global `fetch` takes no proxy for one request, and keeps the process alive.
+      const send = proxy || background ? fetchWithAgent : fetchDirectly;
+      const response = await send(url, { ...options, proxy });
       const next = request.redirect === "follow" && redirects < mostRedirects && redirectOf(response, url);
       if (!next) return response;
       await response.body?.cancel();
@@ -43,7 +53,7 @@ export async function httpFetch(input: string | URL | Request, init: FetchOption
   }
 }
 
-async function fetchOnce(url: URL, options: RequestOptions): Promise<Response> {
+async function fetchWithAgent(url: URL, options: RequestOptions): Promise<Response> {
   const incoming = await sendRequest(url, options);
   const { statusCode: status = 502, statusMessage: statusText } = incoming;
   const headers: Record<string, string> = {};

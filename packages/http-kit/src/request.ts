@@ -11,7 +11,7 @@ export interface RequestOptions {
   proxy: ProxyServer | undefined;
   method?: string;
   headers: Record<string, string>;
-  body?: Uint8Array;
+  body?: Uint8Array | string;
   signal?: AbortSignal | null;
   /** Chooses the address of a direct connection, which is then never taken from the pool. */
   lookup?: LookupFunction;

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { httpFetch, sendRequest } from "../src/index.ts";
 
 async function listen(handler) {
@@ -28,11 +28,16 @@ test("a redirect keeps the body, and is not followed to another origin or when t
   expect((await post("/loop")).status).toBe(307);
 });
 
-test.each(["abort", "cancel"])("%s closes the connection of an answer that has stalled", async (how) => {
+test.each([
+  ["abort", false],
+  ["abort", true],
+  ["cancel", false],
+  ["cancel", true],
+])("%s closes the connection of an answer that has stalled (in the background: %s)", async (how, background) => {
   const closed = Promise.withResolvers();
   const origin = await listen((_request, response) => response.on("close", closed.resolve).write("Half"));
   const stop = new AbortController();
-  const reader = (await httpFetch(origin, { signal: stop.signal })).body.getReader();
+  const reader = (await httpFetch(origin, { signal: stop.signal, background })).body.getReader();
   await reader.read();
   const next = reader.read();
 
@@ -45,9 +50,25 @@ test.each(["abort", "cancel"])("%s closes the connection of an answer that has s
   await closed.promise;
 });
 
-test("an answer that breaks off is an error", async () => {
+test.each([
+  [{}, "UND_ERR_SOCKET"],
+  [{ background: true }, "ECONNRESET"],
+])("an answer that breaks off is an error, with %j", async (init, code) => {
   const origin = await listen((_request, response) => response.write("Half", () => response.destroy()));
-  await expect((await httpFetch(origin)).text()).rejects.toMatchObject({ cause: { code: "ECONNRESET" } });
+  await expect((await httpFetch(origin, init)).text()).rejects.toMatchObject({ cause: { code } });
+});
+
+test("a request that needs no proxy goes through the application's own fetch and dispatcher", async () => {
+  const origin = await listen((_request, response) => response.end("Hello."));
+  await (await fetch(origin)).text();
+  const wrapped = vi.spyOn(globalThis, "fetch");
+  const dispatch = vi.spyOn(globalThis[Symbol.for("undici.globalDispatcher.1")], "dispatch");
+  onTestFinished(() => void vi.restoreAllMocks());
+
+  expect(await (await httpFetch(origin, { method: "POST", body: "{}" })).text()).toBe("Hello.");
+
+  expect(wrapped.mock.calls).toMatchObject([[`${origin}/`, { body: "{}" }]]);
+  expect(dispatch).toHaveBeenCalledOnce();
 });
 
 test("a socket's own timer ends no request that has connected", async () => {
