@@ -111,3 +111,17 @@ test("a broken server in .mcp.json blocks no other, and no other is started in i
   expect(await failure("blank__find")).toMatch(/cannot be empty/);
   expect(await failure("other__find")).toMatch(/has no server "other"/);
 });
+
+test("a tool that is left out is named by doctor, and by a run that has the server as a skill", async () => {
+  const server = scriptedServer({ pages: listing(tool("find"), { description: "It has no name." }) });
+  const { host } = await testHost(echo, { connections: { ferry: server } });
+  const diagnosis = (await host.doctor()).find(({ name }) => name === "connection ferry");
+  expect(diagnosis).toMatchObject({ status: "warning", detail: expect.stringContaining("name") });
+
+  const skills = { boats: { type: "mcpStdioSkill", command: server.command, args: server.args } };
+  const run = await host.runExpert({ key: "clerk", instruction: "Help.", skills }, "When?", {
+    ask: async () => ({ approved: true }),
+  });
+  const events = await Array.fromAsync(run.events());
+  expect(notices({ events })).toEqual([expect.stringMatching(/boats.*name|ferry.*name/)]);
+});
