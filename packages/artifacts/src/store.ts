@@ -102,6 +102,7 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
     list: (filter) => store.list(filter),
     post: (runId, key, message) => store.post(runId, key, message),
     inbox: (runId) => store.inbox(runId),
+    purge: store.purge?.bind(store),
     watch: store.watch?.bind(store),
     close: () => store.close(),
   };

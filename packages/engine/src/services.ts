@@ -65,11 +65,21 @@ export interface ProposedCall {
   envelopes: Envelope[];
 }
 
+/** Whose MCP sessions the tools are to use. */
+export interface Caller {
+  principal: AgentPrincipal;
+  /** The sessions stay open until this resolves. Without it, the tools are only to be looked at. */
+  ended?: Promise<void>;
+}
+
 export interface ToolRequest {
+  caller: Caller;
   /** Names and patterns. A plain name that no tool has is an error. */
   names: string[];
   /** The bindings of the manifest, then of each manifest above it. All of them narrow. */
   connections: ConnectionBinding[][];
+  /** What the task takes away afterwards, so that a name which no server has can be reported. */
+  disallowed?: string[];
   warn(message: string): void;
 }
 
@@ -108,7 +118,7 @@ export interface Services {
   skill(
     name: string,
     skill: ServerSkill,
-  ): { launch?: string; open(bindings: ConnectionBinding[], warn?: ToolRequest["warn"]): Promise<Tool[]> };
+  ): { launch?: string; open(request: Omit<ToolRequest, "names">): Promise<Tool[]> };
   envelopes(principal: AgentPrincipal): Promise<Envelope[]>;
   /** False if every call of the tool would be denied. */
   offers(tool: ToolInfo, envelopes: Envelope[]): boolean;

@@ -83,7 +83,7 @@ export interface RunOptions extends AttemptOptions {
 }
 
 export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVariables"> {
-  /** An earlier run whose conversation this one goes on from. */
+  /** An earlier run whose conversation this one goes on from. It must be the same principal's, which is the default. */
   continue?: string;
 }
 
@@ -143,6 +143,8 @@ export interface DoctorOptions {
 }
 
 /**
+ * A run is named by its id, by `last`, or by a unique prefix of at least eight characters of an id that Reins made.
+ *
  * Bad input rejects with `INVALID_INPUT` before anything starts. Other codes: `RUN_NOT_FOUND`, `RUN_EXISTS`,
  * `RUN_BUSY`, `RUN_FINISHED`, `APPROVAL_NOT_FOUND`, `APPROVAL_ANSWERED` and the store's.
  */
@@ -211,7 +213,11 @@ export interface Host {
   plan(manifest: ManifestInput | string): Promise<{ name: string; steps: PlannedStep[]; warnings: Problem[] }>;
   experts(filter?: { runtime?: string }): Promise<{ experts: (Expert & { file?: string })[]; warnings: Problem[] }>;
   /** The decision that a call would get. Nothing runs. */
-  checkPolicy(tool: string, input: Json, principal?: PrincipalInput): Promise<Decision & { tool: string }>;
+  checkPolicy(
+    tool: string,
+    input: Json,
+    principal?: PrincipalInput,
+  ): Promise<Decision & { tool: string; warnings?: Problem[] }>;
   /** Writes a harness's own settings under `out`. With `check` it writes nothing. `changed` is the drift. */
   compilePolicy(
     target: string,

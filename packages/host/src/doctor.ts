@@ -1,19 +1,23 @@
-import { builtInRuntimes, type Problem, parseOptions } from "@reins/core";
+import { type AgentPrincipal, builtInRuntimes, type Problem, parseOptions } from "@reins/core";
 import { z } from "zod";
 import type { Diagnosis, DoctorOptions } from "./api.ts";
 import { problemOf } from "./definitions/preflight.ts";
 import { isInline } from "./setup/compute.ts";
 import type { Parts } from "./setup/parts.ts";
 
-export async function doctor(parts: Parts, options: DoctorOptions = {}): Promise<Diagnosis[]> {
+export async function doctor(
+  parts: Parts,
+  principal: AgentPrincipal,
+  options: DoctorOptions = {},
+): Promise<Diagnosis[]> {
   const optionsSchema = z.strictObject({
     live: z.boolean().default(false),
     timeoutMs: z.int().positive().max(3_600_000).default(60_000),
   });
   const { live, timeoutMs } = parseOptions("doctor", optionsSchema, options);
-  if (!live) return checkSetup(parts);
+  if (!live) return checkSetup(parts, principal);
   const { checkLive } = await import("./live/check.ts");
-  return (await Promise.all([checkSetup(parts), parts.beforeClosing(checkLive(parts, timeoutMs))])).flat();
+  return (await Promise.all([checkSetup(parts, principal), parts.beforeClosing(checkLive(parts, timeoutMs))])).flat();
 }
 
 async function diagnose(
@@ -34,7 +38,7 @@ async function diagnose(
 }
 
 /** What is installed, usable and missing. It starts each connection's server, and calls no model. */
-function checkSetup(parts: Parts): Promise<Diagnosis[]> {
+function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[]> {
   const { settings, services, storage, runtimes, connections, sandbox } = parts;
   const { config } = settings;
   const harnesses = new Set([...builtInRuntimes, ...Object.keys(config.runtimes ?? {})]);
@@ -56,10 +60,12 @@ function checkSetup(parts: Parts): Promise<Diagnosis[]> {
       }),
     ),
     ...Object.keys(config.connections ?? {}).map((name) =>
-      diagnose(`connection ${name}`, async () => ({
-        detail: `${(await connections.tools(name, name, [])).length} tools`,
-        problems: (await connections.warnings(name)).map((message) => ({ severity: "warning", message })),
-      })),
+      diagnose(`connection ${name}`, async () => {
+        const problems: Problem[] = [];
+        const warn = (message: string): void => void problems.push({ severity: "warning", message });
+        const tools = await connections.tools(name, name, { caller: { principal }, connections: [], warn });
+        return { detail: `${tools.length} tools`, problems };
+      }),
     ),
   ]);
 }

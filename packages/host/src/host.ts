@@ -29,11 +29,14 @@ import { problemOf } from "./definitions/preflight.ts";
 import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
 import { validate } from "./definitions/validate.ts";
 import { doctor } from "./doctor.ts";
+import { refuseIgnoredRestrictions, refuseUnknownOptions } from "./method-options.ts";
 import { checkPolicy, compilePolicy, runtimeNamed, sdkOf } from "./operator.ts";
 import type { HostOptions } from "./options.ts";
+import { findToBuildOn, runFinder } from "./runs/find.ts";
 import { isSpokenFor, startDetached, startElsewhere, wake } from "./runs/jobs.ts";
 import { openRun } from "./runs/open.ts";
 import { proceed } from "./runs/proceed.ts";
+import { prune } from "./runs/prune.ts";
 import { resumeAttempt, underPolicyOf } from "./runs/resume.ts";
 import { traceOf } from "./runs/trace.ts";
 import { exportRun, importRun } from "./runs/transfer.ts";
@@ -60,15 +63,9 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
   const { services, settings } = parts;
   const { store } = services;
 
-  async function lookUp(runId: string): Promise<StoredRun | undefined> {
-    const run = await store.get(runId);
-    return tenant === undefined || run?.tenant === tenant ? run : undefined;
-  }
-  async function find(runId: string): Promise<StoredRun> {
-    const run = await lookUp(runId);
-    if (!run) throw storeErrors.runNotFound(runId);
-    return run;
-  }
+  const finder = runFinder(store, tenant === undefined ? undefined : { tenant });
+  const { lookUp, find } = finder;
+
   function principalOf(given: PrincipalInput = { id: "local" }): AgentPrincipal {
     const { value, problems } = parseValue(principalSchema, {
       ...given,
@@ -79,6 +76,8 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
       throw new ReinsError("INVALID_INPUT", "The principal belongs to another tenant.");
     return value as AgentPrincipal;
   }
+  const buildOn = (reference: string, given?: PrincipalInput): ReturnType<typeof findToBuildOn> =>
+    findToBuildOn(store, finder, reference, given && principalOf(given));
 
   function handleOf(attempt: Attempt, warnings: Problem[] = []): Run {
     const { id, events, interrupt } = attempt;
@@ -101,12 +100,11 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
   }
   const resume = async (run: StoredRun, options: ResumeOptions): Promise<Run> =>
     handleOf(await resumeAttempt(parts, run, options));
-  async function answer(
-    id: string,
-    approved: boolean,
-    { by, note, response, wake: wakes = true }: AnswerOptions = {},
-  ): ReturnType<Host["approve"]> {
-    const approval = await answerApproval(services, await lookUp(runIdOf(id)), id, { approved, by, note, response });
+  async function answer(id: string, approved: boolean, options: AnswerOptions = {}): ReturnType<Host["approve"]> {
+    const { by, note, response, wake: wakes = true } = options;
+    const run = await lookUp(runIdOf(id));
+    refuseIgnoredRestrictions(approved ? "approve" : "deny", options, ["by", "note", "response", "wake"], run);
+    const approval = await answerApproval(services, run, id, { approved, by, note, response });
     nudge(approval.runId);
     if (wakes) await wake(parts, approval.runId);
     return approval;
@@ -127,18 +125,27 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
       );
     },
     async runExpert(expert, query, { continue: earlier, ...options } = {}) {
-      const history = earlier === undefined ? undefined : await conversationOf(store, await find(earlier));
-      return start(
-        await prepareExpert(parts, expert, query, { ...options, principal: principalOf(options.principal) }, history),
-        options,
-      );
+      const { run, principal } =
+        earlier === undefined
+          ? { run: undefined, principal: principalOf(options.principal) }
+          : await buildOn(earlier, options.principal);
+      const history = run && (await conversationOf(store, run));
+      return start(await prepareExpert(parts, expert, query, { ...options, principal }, history), options);
     },
     openRun: async (options = {}) =>
       openRun(parts, { lookUp, handleOf }, { ...options, principal: principalOf(options.principal) }),
-    resume: async (runId, options = {}) => resume(await find(runId), options),
-    proceed: async (runId, { signal, ...options } = {}) =>
-      proceed(store, (await find(runId)).id, (run) => resume(run, options), signal),
+    async resume(runId, options = {}) {
+      const run = await find(runId);
+      refuseIgnoredRestrictions("resume", options, ["budget", "ask", "inDoubt"], run);
+      return resume(run, options);
+    },
+    async proceed(runId, { signal, ...options } = {}) {
+      const run = await find(runId);
+      refuseIgnoredRestrictions("proceed", options, ["budget", "ask"], run);
+      return proceed(store, run.id, (latest) => resume(latest, options), signal);
+    },
     async recover(options = {}) {
+      refuseUnknownOptions("recover", options, ["budget", "ask", "inDoubt", "onSkipped"]);
       const runs: Run[] = [];
       for (const run of (await unfinished()).reverse()) {
         if (await isSpokenFor(parts, run)) continue;
@@ -158,20 +165,23 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
       }
       return runs;
     },
-    cancel: async (runId, options) => cancelRun(services, await find(runId), options?.by, () => nudge(runId)),
+    async cancel(runId, options) {
+      const run = await find(runId);
+      refuseIgnoredRestrictions("cancel", options, ["by"], run);
+      await cancelRun(services, run, options?.by, () => nudge(run.id));
+    },
 
     async replay(source, options = {}) {
-      return (await import("./runs/replay.ts")).replay(parts, { tenant, find }, source, options);
+      return (await import("./runs/replay.ts")).replay(parts, { ...finder, tenant }, source, options);
     },
     async fork(runId, options) {
-      const principal = options.principal && principalOf(options.principal);
       const { prepareFork } = await import("./runs/fork.ts");
-      const { id } = await find(runId);
-      const own = await underPolicyOf(parts, id);
-      return start(await prepareFork(own, id, { ...options, principal }), options, own);
+      const { run, principal } = await buildOn(runId, options.principal);
+      const own = await underPolicyOf(parts, run.id);
+      return start(await prepareFork(own, run.id, { ...options, principal }), options, own);
     },
     async work(job, options = {}) {
-      if (tenant !== undefined) await find(job.runId);
+      if (tenant !== undefined && !(await lookUp(job.runId))) throw storeErrors.runNotFound(job.runId);
       return parts.beforeClosing(work(parts, job, options, handleOf));
     },
     async worker(options) {
@@ -181,18 +191,27 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     },
 
     get: async (runId) => detailOf(store, await find(runId)),
-    runs: async (filter) => (await store.list({ status: filter?.status, limit: filter?.limit, tenant })).map(summaryOf),
+    async runs(filter) {
+      refuseUnknownOptions("runs", filter, ["status", "limit"]);
+      return (await store.list({ status: filter?.status, limit: filter?.limit, tenant })).map(summaryOf);
+    },
     async *events(runId, options = {}) {
+      refuseUnknownOptions("events", options, ["after", "follow", "deltas", "signal"]);
       const { id } = await find(runId);
       const liveAttempt = (): Attempt | undefined => [...live.keys()].findLast((attempt) => attempt.id === id);
       yield* followEvents(store, id, options, options.deltas ? liveAttempt : undefined);
     },
     graph: async (runId) => graphOf(parts, (await find(runId)).id),
-    trace: (runId) => traceOf(runId, host.events(runId)),
+    async trace(runId) {
+      const { id } = await find(runId);
+      return traceOf(id, host.events(id));
+    },
     artifacts: async (runId) => (await readHistory(store, (await find(runId)).id)).ledger.artifacts,
     artifact: async (runId, reference) => artifactOf(store, (await find(runId)).id, reference),
 
-    async approvals(runId) {
+    async approvals(runId, options?: unknown) {
+      // `ids.map(host.approvals)` passes an index here, which does no harm.
+      if (typeof options === "object") refuseUnknownOptions("approvals", options, []);
       const runs = runId === undefined ? (await unfinished()).reverse() : [await find(runId)];
       const open = (await Promise.all(runs.map((run) => approvalsOf(store, run)))).flatMap(
         (approvals) => approvals.open,
@@ -206,18 +225,13 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
       yield* exportRun(store, await find(runId));
     },
     import: async (file) => summaryOf(await find(await importRun(store, resolve(settings.cwd, file), tenant))),
-    async prune({ olderThanMs }) {
-      const updatedBefore = Date.now() - olderThanMs + 1;
-      const removed: string[] = [];
-      for (const { id } of await store.list({ status: ["completed", "failed", "cancelled"], tenant, updatedBefore })) {
-        removed.push(...(await store.remove(id).then(() => [id], unlessTaken)));
-      }
-      return removed;
-    },
+    prune: (options) => prune(store, tenant, options),
 
     validate: (file) => validate(parts, file),
     plan: (manifest) => plan(parts, manifest),
-    async experts({ runtime } = {}) {
+    async experts(filter) {
+      refuseUnknownOptions("experts", filter, ["runtime"]);
+      const runtime = filter?.runtime;
       const wanted = runtime === undefined ? undefined : runtimeNamed(runtime);
       const { experts, problems } = await expertCatalog(settings);
       return {
@@ -226,9 +240,12 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
       };
     },
     checkPolicy: async (tool, input, principal) => checkPolicy(parts, tool, input, principalOf(principal)),
-    compilePolicy: (target, options) => compilePolicy(parts, target, options),
+    async compilePolicy(target, options) {
+      refuseIgnoredRestrictions("compilePolicy", options, ["out", "check"]);
+      return compilePolicy(parts, target, options);
+    },
     sdk: async (principal) => sdkOf(parts, principalOf(principal)),
-    doctor: (options) => doctor(parts, options),
+    doctor: (options) => doctor(parts, principalOf(), options),
 
     forTenant(id) {
       if (typeof id !== "string" || id === "" || (tenant !== undefined && id !== tenant)) {

@@ -1,16 +1,26 @@
 import { mkdir, readFile, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { type AgentPrincipal, type Json, ReinsError, refuseErrors, runtimeNameSchema, type Tool } from "@reins/core";
+import {
+  type AgentPrincipal,
+  type Json,
+  type Problem,
+  ReinsError,
+  refuseErrors,
+  runtimeNameSchema,
+  type Tool,
+} from "@reins/core";
 import { capDenial, mismatch } from "@reins/engine";
 import { encodingOf, parseValue } from "@reins/formats";
 import type { Host } from "./api.ts";
 import { problemOf } from "./definitions/preflight.ts";
+import { identityOf } from "./runs/find.ts";
 import type { Parts } from "./setup/parts.ts";
 
 // What an operator asks of a host without running anything.
 
-function toolsNamed({ toolbox, warnings }: Parts, name: string): Promise<Tool[]> {
+function toolsNamed({ toolbox }: Parts, name: string, principal: AgentPrincipal, warnings: Problem[]): Promise<Tool[]> {
   return toolbox.tools({
+    caller: { principal },
     names: [name],
     connections: [],
     warn: (message) => warnings.push({ severity: "warning", message }),
@@ -23,8 +33,9 @@ export async function checkPolicy(
   input: Json,
   principal: AgentPrincipal,
 ): ReturnType<Host["checkPolicy"]> {
-  const { services, toolbox, warnings } = parts;
-  const [tool] = name.includes("*") ? [] : await toolsNamed(parts, name);
+  const { services, toolbox } = parts;
+  const warnings: Problem[] = [];
+  const [tool] = name.includes("*") ? [] : await toolsNamed(parts, name, principal, warnings);
   if (!tool) {
     const unknown = (await toolbox.unknown(name, [])) ?? {
       message: warnings.at(-1)?.message ?? `The host has no tool "${name}".`,
@@ -48,15 +59,16 @@ export async function checkPolicy(
     decision.decision !== "deny" &&
     tool.source === "action" &&
     capDenial(envelopes, (await tool.blastRadius?.(input)) ?? 0);
-  return { tool: name, ...(capped || decision) };
+  return { tool: name, ...(capped || decision), ...(warnings.length > 0 && { warnings }) };
 }
 
 export async function sdkOf(parts: Parts, principal: AgentPrincipal): Promise<string> {
   const { services } = parts;
   const envelopes = await services.envelopes(principal);
-  return (await services.isolate()).declarations(
-    (await toolsNamed(parts, "*")).filter((tool) => services.offers(tool, envelopes)),
-  );
+  // Everyone can read the host's warnings, and what a server says to a principal is for that principal alone.
+  const isOperator = identityOf(principal) === identityOf({ id: "local" });
+  const tools = await toolsNamed(parts, "*", principal, isOperator ? parts.warnings : []);
+  return (await services.isolate()).declarations(tools.filter((tool) => services.offers(tool, envelopes)));
 }
 
 export function runtimeNamed(name: string): string {

@@ -64,8 +64,8 @@ export interface HostOptions extends Omit<HostConfigInput, Replaced> {
   onEvent?(event: RunEvent): unknown;
   /** Such as `openTelemetry()` of `@reins/otel`. It takes the place of export by the OTEL_* variables. */
   telemetry?: Telemetry;
-  /** Supplies the token for a connection whose `auth.type` is `oauth`. */
-  credentials?(request: { connection: string; profile: string }): Promise<string>;
+  /** Supplies the token for a connection whose `auth.type` is `oauth`. Only this principal's runs will use it. */
+  credentials?(request: { connection: string; profile: string; principal: AgentPrincipal }): Promise<string>;
 }
 
 /** Gives a `reins.config.ts` its types. */

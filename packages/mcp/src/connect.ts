@@ -8,6 +8,8 @@ import type { ToolList } from "./tool-list.ts";
 
 export interface Connection {
   tools: (Tool & { remoteName: string })[];
+  /** The name of every tool that the server lists, whatever the connection's settings leave of them. */
+  listed: string[];
   /** What was odd in the server's list, and names in `tools` or `readTools` that it does not offer. */
   warnings: string[];
   /** Replaces `tools` and `warnings` if the server's list has changed. Tools taken earlier stay as they were. */
@@ -33,7 +35,7 @@ export async function connect(name: string, config: ConnectionConfig, setup: Con
 }
 
 /** What the connection's settings leave of a server's list. */
-function offered(server: Server, link: Link, list: ToolList): Pick<Connection, "tools" | "warnings"> {
+function offered(server: Server, link: Link, list: ToolList): Pick<Connection, "tools" | "listed" | "warnings"> {
   const { name, config } = server;
   const { tools: listed, faults } = readTools(list.entries);
   const isWanted = (tool: string): boolean =>
@@ -51,7 +53,7 @@ function offered(server: Server, link: Link, list: ToolList): Pick<Connection, "
     .map((wanted) =>
       `The connection "${name}" has no tool "${wanted}". ${didYouMean(wanted, listed.keys()) ?? ""}`.trim(),
     );
-  return { tools, warnings: [...new Set([...oddities, ...absent])] };
+  return { tools, listed: [...listed.keys()], warnings: [...new Set([...oddities, ...absent])] };
 }
 
 function asTool(server: Server, link: Link, remote: RemoteTool): Tool & { remoteName: string } {

@@ -40,6 +40,9 @@ export function describeServer(name: string, config: ConnectionConfig, setup: Co
   if (config.sandbox && !setup.wrap) {
     refuse("asks for a sandbox, and the host's cannot confine a server", "Use sandbox: local on the host.");
   }
+  if (auth?.type === "oauth" && config.shared) {
+    refuse("is shared, and its token belongs to one principal", "Remove `shared`, or use a bearer token.");
+  }
   if (auth?.type === "oauth" && !setup.credentials) {
     refuse("uses auth.type oauth, and the host has no credentials callback", "Supply one, or use a bearer token.");
   }

@@ -6,8 +6,10 @@ import { saveFile } from "../save-file.ts";
 import type { Invocation } from "../table.ts";
 import { columns, count } from "../text.ts";
 
-export default async function artifacts({ args: [runId = "", name], flags, host: open }: Invocation): Promise<void> {
+export default async function artifacts({ args, flags, host: open }: Invocation): Promise<void> {
   const host = await open();
+  const [reference = "", name] = args;
+  const runId = (await host.get(reference)).id;
   const { out } = flags;
   if (name !== undefined) {
     const content = await host.artifact(runId, name);

@@ -2,8 +2,8 @@ import { outputClosed, printResult, tell, write } from "../output.ts";
 import { saveFile } from "../save-file.ts";
 import type { Invocation } from "../table.ts";
 
-export default async function exportRun({ args: [runId = ""], flags, host }: Invocation): Promise<void> {
-  const { status, abandoned } = await (await host()).get(runId);
+export default async function exportRun({ args: [reference = ""], flags, host }: Invocation): Promise<void> {
+  const { id: runId, status, abandoned } = await (await host()).get(reference);
   if (status === "running" && !abandoned) {
     tell(
       `warning: Run ${runId} is still going. Resuming this copy would repeat whatever it does from now on.`,

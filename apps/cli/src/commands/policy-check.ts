@@ -1,11 +1,12 @@
 import { type Json, messageOf } from "@reins/core";
-import { badInput } from "../errors.ts";
+import { badInput, reportProblems } from "../errors.ts";
 import { printResult } from "../output.ts";
 import type { Invocation } from "../table.ts";
 
 export default async function check({ args: [tool = "", json = "{}"], flags, host }: Invocation): Promise<void> {
   const input = parseArguments(json);
   const decided = await (await host()).checkPolicy(tool, input);
+  reportProblems(decided.warnings ?? []);
   const { decision, rule, reason, constraints } = decided;
   const within = constraints ? `\nconstraints: ${JSON.stringify(constraints)}` : "";
   await printResult(flags, decided, () => `${decision}: ${reason}\nrule: ${rule}${within}`);

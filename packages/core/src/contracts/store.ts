@@ -86,6 +86,8 @@ export interface Store {
   inbox(runId: string): Promise<Map<string, string>>;
   /** Removes the run, its blobs and its inbox. Rejects with `RUN_BUSY` while a lease is live. */
   remove(runId: string): Promise<void>;
+  /** Erases what removed runs have left in the store's files. It may be slow, so it follows a batch of removals. */
+  purge?(): Promise<void>;
   /** Calls back when the run's journal or inbox may have changed. Without it, readers poll. Returns how to stop. */
   watch?(runId: string, changed: () => void): () => void;
   close(): Promise<void>;

@@ -83,6 +83,7 @@ export const connectionSchema = z.strictObject({
   tools: names.optional().describe("The tools to offer. All by default."),
   readTools: names.optional().describe("The tools that change nothing. A server's own hints never count."),
   required: z.boolean().optional().describe("Fail the run if the server cannot be reached."),
+  shared: z.boolean().optional().describe("All principals use one session. By default each has its own."),
   connectTimeoutMs: timeoutSchema.optional().describe("To start and list its tools. 30 s by default."),
   toolTimeoutMs: timeoutSchema.optional().describe("For one call. `limits.toolTimeoutMs` by default."),
 });

@@ -52,7 +52,7 @@ export function invoke<Value>(
   return withDeadline(frame.signal, deadline, (signal) => {
     const context: ToolContext = {
       ...{ runId: run.id, principal: structuredClone(call.principal), facts: call.facts, constraints, signal },
-      idempotencyKey: `${run.id}:${scope.path}:${digestOf([tool.id, call.input]).slice(0, 8)}`,
+      idempotencyKey: `${run.definition.idempotencyPrefix ?? run.id}:${scope.path}:${digestOf([tool.id, call.input]).slice(0, 8)}`,
       readArtifact: async (reference) => (await readArtifact(frame, reference))?.content,
     };
     return unlessAborted(signal, (async () => work(structuredClone(call.input), context))());

@@ -25,6 +25,8 @@ export interface Definition {
   experts: Record<string, Expert>;
   variables: JsonObject;
   principal: AgentPrincipal;
+  /** Stands for the run's id in idempotency keys. */
+  idempotencyPrefix?: string;
   runtime?: RuntimeName;
   model?: string;
   execution?: Execution;

@@ -63,6 +63,7 @@ export function runAttempt(
     feed.publish(event);
   };
   const broke = (error: unknown): void => stop.abort(new Halt({ type: "broken", error }));
+  const ended = Promise.withResolvers<void>();
   const inherited = ledger.length;
   const journal = new Journal(ledger, services.secrets, {
     write: (commit) => store.append(lease, commit),
@@ -113,6 +114,7 @@ export function runAttempt(
     const width = execution?.mode === "parallel" ? (execution.maxConcurrency ?? 4) : Infinity;
     const run: RunContext = {
       ...{ id, definition, services, options, oracle, journal, inherited, inbox, root: scope },
+      caller: { principal: definition.principal, ended: ended.promise },
       budget: createBudgetGuard(ledger, limits),
       envelopes: await services.envelopes(definition.principal),
       planner: createPlanner(services.conditions, definition.experts, execution?.mode === "sequential"),
@@ -186,6 +188,7 @@ export function runAttempt(
       for (const timer of timers) clearInterval(timer);
       unwatch?.();
       feed.end();
+      ended.resolve();
     }
   }
 

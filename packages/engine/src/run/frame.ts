@@ -4,7 +4,7 @@ import type { Definition } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Planner } from "../language/graph.ts";
 import type { Oracle } from "../replay/oracle.ts";
-import type { Services } from "../services.ts";
+import type { Caller, Services } from "../services.ts";
 import type { BudgetGuard } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Limiter } from "./limiter.ts";
@@ -20,6 +20,7 @@ export interface RunContext {
   id: string;
   definition: Definition;
   services: Services;
+  caller: Caller;
   options: AttemptOptions;
   /** Present in a replay. */
   oracle?: Oracle;

@@ -23,7 +23,8 @@ function forUrl(template: string, value: string, start: number): string {
 
 function requestOf({ run, scope }: Frame, step: WebhookStep, variables: Variables): WebhookRequest {
   const headers = Object.entries(step.headers ?? {}).map(([name, value]) => [name, forHeader(fill(value, variables))]);
-  const key = step.idempotencyKey === undefined ? `${run.id}:${scope.path}` : fill(step.idempotencyKey, variables);
+  const defaultKey = `${run.definition.idempotencyPrefix ?? run.id}:${scope.path}`;
+  const key = step.idempotencyKey === undefined ? defaultKey : fill(step.idempotencyKey, variables);
   const body = step.body === undefined ? undefined : JSON.stringify(fillValue(step.body, variables));
   if (body !== undefined && Buffer.byteLength(body) > largestBody) {
     throw new ReinsError("LIMIT_EXCEEDED", `The body of the webhook "${step.id}" is larger than 1 MiB.`);

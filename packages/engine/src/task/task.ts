@@ -56,7 +56,8 @@ export type RoundResult = TaskResult & { messages: Message[] };
 async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
   const { expert, step, ceiling, runtime, model } = spec;
   const allowed = (tool: AnyTool): boolean => !isListed(expert?.disallowedTools, tool);
-  const asked = (await hostTools(frame, [...(step?.tools ?? []), ...(expert?.tools ?? [])])).filter(allowed);
+  const wanted = [...(step?.tools ?? []), ...(expert?.tools ?? [])];
+  const asked = (await hostTools(frame, wanted, expert?.disallowedTools)).filter(allowed);
   const granted = asked.filter(({ id }) => !ceiling || ceiling.has(id));
   const withheld = asked.filter((tool) => !granted.includes(tool) && expert?.tools.includes(tool.name));
   if (withheld.length > 0) {

@@ -13,14 +13,15 @@ export function tell({ run }: Frame, level: "info" | "warning", message: string)
   run.root.child(`@notice[${digestOf(message)}]`).mark({ type: "notice", level, message });
 }
 
-export async function hostTools(frame: Frame, names: string[]): Promise<Tool[]> {
+export async function hostTools(frame: Frame, names: string[], disallowed?: string[]): Promise<Tool[]> {
   if (names.length === 0) return [];
   const warn = (message: string): void => tell(frame, "warning", message);
+  const { services, caller } = frame.run;
   const request = { names, connections: frame.connections };
   return suppliedTools(
     frame,
     request,
-    await unlessAborted(frame.signal, frame.run.services.tools({ ...request, warn })),
+    await unlessAborted(frame.signal, services.tools({ ...request, caller, disallowed, warn })),
   );
 }
 
@@ -58,7 +59,8 @@ async function serverTools(frame: Frame, expert: Expert, name: string, skill: Se
     }
   }
   const warn = (message: string): void => tell(frame, "warning", message);
-  return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open(frame.connections.flat(), warn)));
+  const request = { caller: run.caller, connections: frame.connections, disallowed: expert.disallowedTools, warn };
+  return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open(request)));
 }
 
 function questionTools({ tools }: Extract<Skill, { type: "interactiveSkill" }>): EngineTool[] {

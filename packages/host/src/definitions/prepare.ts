@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import {
   budgetSchema,
   type ExpertInput,
@@ -23,6 +22,7 @@ import { chosenPolicy } from "../setup/settings.ts";
 import { preflightWhereItRuns } from "./elsewhere.ts";
 import { type Examined, examine, examineLoaded } from "./examine.ts";
 import { createPinner } from "./experts.ts";
+import { idempotencyPrefixOf, newRunId } from "./run-id.ts";
 
 /** All that is needed to create a run, with nothing wrong in it. */
 export interface Prepared {
@@ -44,11 +44,6 @@ const runOptionsSchema = z.strictObject({
   detach: z.boolean().optional(),
 });
 
-/** Sorts by time, and is short enough to type. */
-export function newRunId(): string {
-  return `run_${Date.now().toString(36)}${randomBytes(4).toString("hex")}`;
-}
-
 export function withoutUndefined<Value extends object>(value: Value | undefined): Partial<Value> {
   return Object.fromEntries(Object.entries(value ?? {}).filter(([, item]) => item !== undefined)) as Partial<Value>;
 }
@@ -66,6 +61,8 @@ export async function prepareExamined(
   const given = parsed.value ?? {};
   const types = new Map(manifest?.variables?.map(({ key, type }) => [key, type]));
   const typed = Object.entries(given.textVariables ?? {}).map(([key, text]) => [key, parseTyped(text, types.get(key))]);
+  const chosenId = given.runId ?? run?.value.runId;
+  const principal = given.principal ?? { id: "local" };
   const definition: Definition = {
     ...{
       name,
@@ -78,7 +75,8 @@ export async function prepareExamined(
       dryRun: given.dryRun,
     },
     variables: { ...run?.variables, ...given.variables, ...Object.fromEntries(typed) },
-    principal: given.principal ?? { id: "local" },
+    principal,
+    idempotencyPrefix: idempotencyPrefixOf(chosenId, principal),
     policyFile: chosenPolicy(parts.settings),
     execution: given.execution ?? run?.value.execution,
     budget: { ...run?.value.budget, ...withoutUndefined(given.budget) },
@@ -89,7 +87,7 @@ export async function prepareExamined(
   );
   refuseErrors(problems);
   await parts.services.envelopes(definition.principal);
-  return { id: given.runId ?? run?.value.runId ?? newRunId(), definition, warnings: problems };
+  return { id: chosenId ?? newRunId(), definition, warnings: problems };
 }
 
 export async function prepareManifest(

@@ -21,7 +21,8 @@ import {
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { Run } from "../api.ts";
-import { newRunId, withoutUndefined } from "../definitions/prepare.ts";
+import { withoutUndefined } from "../definitions/prepare.ts";
+import { idempotencyPrefixOf, newRunId } from "../definitions/run-id.ts";
 import type { Parts } from "../setup/parts.ts";
 import type { OpenRun, OpenRunOptions } from "./open-api.ts";
 
@@ -47,7 +48,7 @@ export async function openRun(
   const { runId, name = "open", inDoubt } = value ?? {};
   // What is wrong with these is bad input, which must leave no run behind.
   await Promise.all([services.envelopes(principal), services.isolate()]);
-  await services.tools({ names: ["*"], connections: [], warn() {} });
+  await services.tools({ caller: { principal }, names: ["*"], connections: [], warn() {} });
 
   const opened = Promise.withResolvers<Desk>();
   let opening: Promise<Desk> | undefined;
@@ -64,6 +65,7 @@ export async function openRun(
   if (earlier) checkEarlier(earlier.id, await readDefinition(services.store, earlier.id), principal);
   const definition: Definition = {
     ...{ name, principal, open: true, experts: {}, variables: {} },
+    idempotencyPrefix: idempotencyPrefixOf(runId, principal),
     manifest: { schemaVersion: "1.0", name, steps: [] },
   };
   const run = handleOf(

@@ -34,7 +34,7 @@ export interface ReplayReport {
   warnings: Problem[];
 }
 
-/** What is left out is as it was in the earlier run. */
+/** What is left out is as it was in the earlier run. A `principal` must have the same `tenant`, `id` and `actsFor`. */
 export interface ForkOptions extends Omit<RunOptions, "dryRun"> {
   /** A top-level step. It and all after it run again. */
   from: string;

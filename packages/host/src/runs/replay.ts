@@ -25,19 +25,21 @@ import {
 import { loadPolicy, parseValue } from "@reins/formats";
 import { memoryStore } from "@reins/store-memory";
 import { examineEdit } from "../definitions/edit.ts";
+import { refuseIgnoredRestrictions } from "../method-options.ts";
 import { confinementOf } from "../setup/confinement.ts";
 import { createGovernance } from "../setup/governance.ts";
 import type { Parts } from "../setup/parts.ts";
+import type { RunFinder } from "./find.ts";
 import type { ChangedDecision, ReplayOptions, ReplayReport } from "./replay-api.ts";
 import { importRun } from "./transfer.ts";
 
-interface Runs {
+interface Runs extends RunFinder {
   tenant: string | undefined;
-  find(runId: string): Promise<StoredRun>;
 }
 
 export async function replay(parts: Parts, runs: Runs, source: string, options: ReplayOptions): Promise<ReplayReport> {
   const [store, run] = await locate(parts, runs, source);
+  refuseIgnoredRestrictions("replay", options, ["manifest", "policy"], run);
   const recording = await recordingOf(store, run.id, "replayed");
   const policy = options.policy === undefined ? undefined : await policyOf(parts, options.policy);
   const warnings: Problem[] = [];
@@ -68,9 +70,9 @@ export async function replay(parts: Parts, runs: Runs, source: string, options: 
 async function locate({ settings, services }: Parts, runs: Runs, source: string): Promise<[Store, StoredRun]> {
   const file = resolve(settings.cwd, source);
   const isFile = !runIdSchema.safeParse(source).success || (source.includes(".") && existsSync(file));
-  const stored = isFile
-    ? undefined
-    : await runs.find(source).catch((error) => (existsSync(file) ? undefined : Promise.reject(error)));
+  // A file comes after a run of that very id, and before `last` or a prefix.
+  const search = existsSync(file) ? runs.lookUp : runs.find;
+  const stored = isFile ? undefined : await search(source);
   if (stored) return [services.store, stored];
   const store = memoryStore();
   return [store, (await store.get(await importRun(store, file, runs.tenant))) as StoredRun];

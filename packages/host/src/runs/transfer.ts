@@ -9,7 +9,7 @@ import {
   type StoredRun,
   suspensionSchema,
 } from "@reins/core";
-import { decode, journalFormat, newClaim, readBlob, sha256 } from "@reins/engine";
+import { decode, journalFormat, newClaim, readBlob, readDefinition, runIdOf, sha256 } from "@reins/engine";
 import { encodingOf } from "@reins/formats";
 import { z } from "zod";
 
@@ -81,6 +81,24 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   yield partial;
 }
 
+/**
+ * The header decides which tenant sees a run, but it is the recorded principal that a resume acts as, and a pending
+ * approval names the run that its answer wakes.
+ */
+async function isAsLabelled(
+  { run, state }: z.infer<typeof headerSchema>,
+  records: string[],
+  blobs: Map<string, Uint8Array>,
+): Promise<boolean> {
+  const scratch = (await import("@reins/store-memory")).memoryStore();
+  const named = records.flatMap((text) => blobsOf(run.id, text));
+  const needed = new Map([...blobs].filter(([hash]) => named.includes(hash)));
+  await scratch.create(run, newClaim(1000), { position: 0, records, blobs: needed, state });
+  const { principal } = await readDefinition(scratch, run.id);
+  const hasOwnApprovals = state.pending.every(({ id, runId }) => runId === run.id && runIdOf(id) === run.id);
+  return principal?.tenant === run.tenant && hasOwnApprovals;
+}
+
 /** Checks the whole file before it changes the store, and gives the run's id. */
 export async function importRun(store: Store, file: string, tenant: string | undefined): Promise<string> {
   let header: z.infer<typeof headerSchema> | undefined;
@@ -128,6 +146,8 @@ export async function importRun(store: Store, file: string, tenant: string | und
     throw refuse("The file has changed since it was exported.");
   if (tenant !== undefined && header.run.tenant !== tenant)
     throw new ReinsError("INVALID_INPUT", `${file} is not a run of this tenant.`);
+  if (!(await isAsLabelled(header, records.slice(0, 1), blobs)))
+    throw refuse("Its first line does not describe the run that it holds.");
   await store.create(header.run, newClaim(1000), { position: 0, records, blobs, state: header.state, release: true });
   for (const [key, message] of inbox) await store.post(id, key, message);
   return id;

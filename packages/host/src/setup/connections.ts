@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import {
+  type AgentPrincipal,
   type Confinement,
   type ConnectionBinding,
   type ConnectionConfig,
@@ -9,24 +10,30 @@ import {
   type Sandbox,
   type Tool,
 } from "@reins/core";
-import type { Secrets, ServerSkill, Services, ToolRequest } from "@reins/engine";
+import type { Caller, Secrets, ServerSkill, Services, ToolRequest } from "@reins/engine";
 import { loadMcpServers } from "@reins/formats";
 import { networkEnvironment } from "@reins/http-kit";
-import type { Connection } from "@reins/mcp";
+import type { Connection, ConnectionSetup } from "@reins/mcp";
+import { identityOf } from "../runs/find.ts";
 import { expand, noteSecrets, readVariable } from "./environment.ts";
 import { importPackage } from "./packages.ts";
+import { createSessions } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 
-/** A server that failed to start is not waited for again by every step that follows at once. */
-const failureMemoryMs = 10_000;
-
 type ServerTool = Connection["tools"][number];
+type Offer = Pick<Connection, "tools" | "listed" | "warnings">;
+
+interface Server {
+  key: string;
+  name: string;
+  /** Absent for a skill's own server. */
+  declared?: ConnectionConfig;
+  settings(): Promise<ConnectionConfig>;
+}
 
 export interface Connections {
   /** A host connection's tools under a prefix, as far as every binding of it allows. */
-  tools(name: string, prefix: string, bindings: ConnectionBinding[]): Promise<Tool[]>;
-  /** What is odd in its server's list of tools or its `.mcp.json` entry, and tools that it names in vain. */
-  warnings(name: string): Promise<string[]>;
+  tools(name: string, prefix: string, request: Omit<ToolRequest, "names">): Promise<Tool[]>;
   /** Its settings, with a `.mcp.json` read and the environment filled in. */
   settingsOf(name: string): Promise<ConnectionConfig>;
   skill: Services["skill"];
@@ -90,13 +97,20 @@ function isLeftBy(bindings: ConnectionBinding[], name: string, { remoteName, kin
   );
 }
 
+/** Principals for whom this is the same use one session. */
+function sessionOwner(declared: ConnectionConfig | undefined, principal: AgentPrincipal): string {
+  // `credentials` may choose the token by any field of the principal.
+  if (declared?.auth?.type === "oauth") return JSON.stringify(principal);
+  return declared?.shared ? "" : identityOf(principal);
+}
+
 export function createConnections(
   settings: Settings,
   parts: { secrets: Secrets; sandbox(): Promise<Sandbox>; confinement(): Promise<Confinement> },
 ): Connections {
   const { config, options, baseDir } = settings;
   const declared = new Map(Object.entries(config.connections ?? {}));
-  const live = new Map<string, Promise<Connection>>();
+  const sessions = createSessions();
   const fileWarnings = new Map<string, string[]>();
 
   async function settingsOf(name: string): Promise<ConnectionConfig> {
@@ -112,67 +126,73 @@ export function createConnections(
     throw new ReinsError("SANDBOX_UNAVAILABLE", `The sandbox "${sandbox.name}" cannot confine an MCP server.`);
   }
 
-  function open(key: string, name: string, read: () => Promise<ConnectionConfig>): Promise<Connection> {
-    const start = async (): Promise<Connection> => {
-      const [{ connect }, { commandEnvironment }, own] = await Promise.all([
-        importPackage("@reins/mcp", baseDir),
-        import("@reins/tools"),
-        read(),
-      ]);
-      const setup = {
-        cwd: baseDir,
-        // A confined server is not trusted with the proxy's password.
-        env: { ...commandEnvironment([]), ...(!own.sandbox && networkEnvironment(own.env)) },
-        credentials: options.credentials,
-        onSecret: parts.secrets.add,
-      };
-      return connect(name, own, own.sandbox ? { ...setup, wrap } : setup);
+  async function start(name: string, own: ConnectionConfig, principal: AgentPrincipal): Promise<Connection> {
+    const [{ connect }, { commandEnvironment }] = await Promise.all([
+      importPackage("@reins/mcp", baseDir),
+      import("@reins/tools"),
+    ]);
+    const { credentials } = options;
+    const setup: ConnectionSetup = {
+      cwd: baseDir,
+      // A confined server is not trusted with the proxy's password.
+      env: { ...commandEnvironment([]), ...(!own.sandbox && networkEnvironment(own.env)) },
+      credentials: credentials && ((request) => credentials({ ...request, principal: structuredClone(principal) })),
+      onSecret: parts.secrets.add,
     };
-    let connection = live.get(key);
-    if (!connection) {
-      connection = start();
-      live.set(key, connection);
-      connection.catch(() => setTimeout(() => live.delete(key), failureMemoryMs).unref());
-    }
-    return connection;
+    return connect(name, own, own.sandbox ? { ...setup, wrap } : setup);
   }
 
-  async function named(
-    connection: Promise<Connection>,
-    prefix: string,
-    wanted: (tool: ServerTool) => boolean,
-    warn?: ToolRequest["warn"],
-  ): Promise<Tool[]> {
+  /** What a server offers now, in the caller's session with it. */
+  async function open(server: Server, { principal, ended }: Caller, prefix: string): Promise<Offer> {
     const { qualifiedName } = await importPackage("@reins/mcp", baseDir);
-    const opened = await connection;
-    await opened.refresh();
-    for (const warning of opened.warnings) warn?.(warning);
-    return opened.tools.filter(wanted).map((tool) => ({ ...tool, name: qualifiedName(prefix, tool.remoteName) }));
+    const key = JSON.stringify([server.key, sessionOwner(server.declared, principal)]);
+    const read = Promise.withResolvers<void>();
+    try {
+      const connection = await sessions.hold(key, ended ?? read.promise, async () =>
+        start(server.name, await server.settings(), principal),
+      );
+      await connection.refresh();
+      return {
+        tools: connection.tools.map((tool) => ({ ...tool, name: qualifiedName(prefix, tool.remoteName) })),
+        listed: connection.listed,
+        warnings: [...(fileWarnings.get(server.name) ?? []), ...connection.warnings],
+      };
+    } finally {
+      read.resolve();
+    }
   }
 
-  const hosted = (name: string): Promise<Connection> => open(`host:${name}`, name, () => settingsOf(name));
+  function hosted(name: string): Server {
+    return { key: `host:${name}`, name, declared: declared.get(name), settings: () => settingsOf(name) };
+  }
+
+  async function skillTools(server: Server, skill: ServerSkill, request: Omit<ToolRequest, "names">): Promise<Tool[]> {
+    const { pick = [], omit = [] } = skill;
+    const offer = await open(server, request.caller, "");
+    for (const warning of offer.warnings) request.warn(warning);
+    const bindings = server.declared ? request.connections.flat() : [];
+    return offer.tools.filter(
+      (tool) =>
+        (pick.length === 0 || pick.includes(tool.remoteName)) &&
+        !omit.includes(tool.remoteName) &&
+        isLeftBy(bindings, server.name, tool),
+    );
+  }
 
   return {
     settingsOf,
-    async warnings(name) {
-      const { warnings } = await hosted(name);
-      return [...(fileWarnings.get(name) ?? []), ...warnings];
+    async tools(name, prefix, request) {
+      const offer = await open(hosted(name), request.caller, prefix);
+      for (const warning of offer.warnings) request.warn(warning);
+      return offer.tools.filter((tool) => isLeftBy(request.connections.flat(), name, tool));
     },
-    tools: (name, prefix, bindings) => named(hosted(name), prefix, (tool) => isLeftBy(bindings, name, tool)),
     skill(name, skill) {
       const launch = launchOf(skill);
       const target = ({ url, command, args = [] }: ConnectionConfig): string => JSON.stringify([url, command, args]);
       const own = declared.has(name)
         ? name
         : [...declared].find(([, connection]) => target(connection) === target(launch))?.[0];
-      const picked = ({ remoteName }: { remoteName: string }): boolean =>
-        (!skill.pick?.length || skill.pick.includes(remoteName)) && !skill.omit?.includes(remoteName);
-      if (own !== undefined) {
-        return {
-          open: (bindings, warn) =>
-            named(hosted(own), "", (tool) => picked(tool) && isLeftBy(bindings, own, tool), warn),
-        };
-      }
+      if (own !== undefined) return { open: (request) => skillTools(hosted(own), skill, request) };
       const read = async (): Promise<ConnectionConfig> => {
         if (skill.type !== "mcpStdioSkill") return launch;
         const env = Object.fromEntries(
@@ -182,14 +202,9 @@ export function createConnections(
         return { ...launch, env };
       };
       const shown = describeLaunch(skill);
-      return {
-        launch: shown,
-        open: (_bindings, warn) => named(open(`skill:${name}:${shown}`, name, read), "", picked, warn),
-      };
+      const server = { key: `skill:${name}:${shown}`, name, settings: read };
+      return { launch: shown, open: (request) => skillTools(server, skill, request) };
     },
-    async close() {
-      await Promise.allSettled([...live.values()].map(async (connection) => (await connection).close()));
-      live.clear();
-    },
+    close: sessions.close,
   };
 }

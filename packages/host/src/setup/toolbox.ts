@@ -101,14 +101,14 @@ export function createToolbox(
   const isNamed = (pattern: string, tool: Tool): boolean =>
     matchesWildcard(pattern, tool.name) || matchesWildcard(pattern, tool.id);
 
-  async function serverTools({ names, connections, warn }: ToolRequest, prefix: string, name: string): Promise<Tool[]> {
+  async function serverTools(request: ToolRequest, prefix: string, name: string): Promise<Tool[]> {
+    const { names, connections, warn } = request;
     const wanted = names.filter((pattern) => couldBeUnder(prefix, pattern));
     if (wanted.length === 0 || !declared.has(name)) return [];
     const bindings = connections.flat().filter(({ ref }) => ref === name);
     let tools: Tool[];
     try {
-      tools = await parts.connections.tools(name, prefix, bindings);
-      for (const warning of await parts.connections.warnings(name)) warn(warning);
+      tools = await parts.connections.tools(name, prefix, request);
     } catch (error) {
       if (declared.get(name)?.required || bindings.some(({ required }) => required)) throw error;
       warn(`Going on without the connection "${name}": ${messageOf(error)}`);

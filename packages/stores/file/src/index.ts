@@ -171,6 +171,14 @@ export function fileStore(dir: string): Store {
       });
       await guarded(() => clearFolder(folderOf(runs, runId), removed).then(() => sweepDrafts(runs)));
     },
+    // A process that died in the middle of a removal left the run's files behind.
+    purge: () =>
+      guarded(async () => {
+        for (const folder of runFolders(runs)) {
+          const journal = load(folder);
+          if (!journal || journal.removed) await clearFolder(folder, journal?.file);
+        }
+      }),
     close: async () => remembered.clear(),
   };
 }

@@ -24,6 +24,10 @@ export interface Connection {
   create<T>(work: (sql: Sql) => T): Promise<T>;
   /** Folds the log into the file, as far as other processes allow, so that freed space goes back to the disk. */
   shrink(): Promise<void>;
+  /** Writes the file anew from its live rows. */
+  rebuild(): Promise<void>;
+  /** As `shrink`, but waits for other processes' reads, and rejects if the log still cannot be emptied. */
+  emptyLog(): Promise<void>;
   close(): void;
 }
 
@@ -81,6 +85,13 @@ export function lazyConnection(file: string): Connection {
     run: (text, ...values) => patiently(() => db && sql.run(text, ...values)),
     create: (work) => patiently(() => transact("BEGIN IMMEDIATE", work)),
     shrink: () => patiently(() => db?.exec("PRAGMA wal_checkpoint(TRUNCATE)")),
+    rebuild: () => patiently(() => db?.exec("VACUUM")),
+    emptyLog: () =>
+      patiently(() => {
+        // A checkpoint says in its result that it was held up, where any other statement would throw.
+        const isHeldUp = db && sql.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy;
+        if (isHeldUp) throw Object.assign(new Error("The log is being read."), { errcode: result.busy });
+      }),
     close() {
       statements.clear();
       db?.close();

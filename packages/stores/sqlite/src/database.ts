@@ -76,6 +76,8 @@ function configure(db: DatabaseSync): DatabaseSync {
   db.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
   // Overwriting a short log syncs faster than growing a long one.
   db.exec("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 64; PRAGMA journal_size_limit = 4194304");
+  // Zeroes what is deleted or overwritten. An append does neither.
+  db.exec("PRAGMA secure_delete = ON");
   return db;
 }
 

@@ -1,6 +1,16 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
-import { type Claim, type Commit, type Lease, type Store, type StoredRun, storeErrors } from "@reins/core";
+import {
+  type Claim,
+  type Commit,
+  hasCode,
+  type Lease,
+  messageOf,
+  ReinsError,
+  type Store,
+  type StoredRun,
+  storeErrors,
+} from "@reins/core";
 import { lazyConnection, type Sql } from "./connection.ts";
 import { isIntact, packRecords, unpackRecords } from "./records.ts";
 
@@ -29,6 +39,10 @@ const appendIfHeld = `INSERT INTO commits SELECT (key << 32) | ?, ? FROM runs
   WHERE id = ? AND fence = ? AND holder = ? AND ${journalLength} = ?`;
 const selectTenure = `SELECT key, fence, holder, expires_at, ${length} FROM runs WHERE id = ?`;
 const keyOfRun = "(SELECT key FROM runs WHERE id = ?)";
+/** A row for each removal that no purge has followed yet. A store has this table from its first removal on. */
+const createRemovals = "CREATE TABLE IF NOT EXISTS removals (number INTEGER PRIMARY KEY AUTOINCREMENT)";
+const largestRebuiltInUse = 128 * 1024 * 1024;
+const textRemains = "The runs are removed, but may still have text in the store.";
 
 /** A store in one SQLite file, which processes on one machine can share. The first run creates the file. */
 export function sqliteStore(file: string): Store {
@@ -174,11 +188,47 @@ export function sqliteStore(file: string): Store {
         sql.run("DELETE FROM blobs WHERE run = ?", run.key);
         sql.run("DELETE FROM inbox WHERE run = ?", run.key);
         sql.run("DELETE FROM runs WHERE key = ?", run.key);
+        sql.run(createRemovals);
+        sql.run("INSERT INTO removals DEFAULT VALUES");
       });
       await connection.shrink();
     },
+    async purge() {
+      // SQLite leaves copies of a row behind when it moves the row to another page, and deleting it misses those.
+      const latest = await connection.read(latestRemoval);
+      if (latest) {
+        await connection.read(refuseLongStall);
+        await connection.rebuild().catch(notPurged);
+        await connection.run("DELETE FROM removals WHERE number <= ?", latest);
+      }
+      await connection.emptyLog().catch(notPurged);
+    },
     close: async () => connection.close(),
   };
+}
+
+function latestRemoval(sql: Sql): number | undefined {
+  if (!sql.get("SELECT 1 FROM sqlite_schema WHERE name = 'removals'")) return undefined;
+  return sql.get<{ number: number }>("SELECT number FROM removals ORDER BY number DESC LIMIT 1")?.number;
+}
+
+/** A rebuild keeps all writers out, and a run that waits too long for the lock stops. */
+function refuseLongStall(sql: Sql): void {
+  const isLarge = sql.get(
+    "SELECT 1 FROM pragma_page_count, pragma_page_size WHERE page_count * page_size > ?",
+    largestRebuiltInUse,
+  );
+  if (!isLarge || !sql.get("SELECT 1 FROM runs WHERE expires_at > ?", Date.now())) return;
+  throw new ReinsError("STORE_UNAVAILABLE", `${textRemains} It is too large to rewrite while runs are going.`, {
+    hint: "Prune again when no run is going.",
+  });
+}
+
+function notPurged(error: unknown): never {
+  if (!hasCode(error, "STORE_UNAVAILABLE")) throw error;
+  throw new ReinsError("STORE_UNAVAILABLE", `${textRemains} ${messageOf(error)}`, {
+    hint: "Close any program that is reading the store, see that the disk has room for a copy of it, and prune again.",
+  });
 }
 
 function isLive(run: Tenure): boolean {

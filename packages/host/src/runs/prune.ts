@@ -1,0 +1,30 @@
+import { hasCode, ReinsError, type Store } from "@reins/core";
+import { refuseUnknownOptions } from "../method-options.ts";
+
+export async function prune(
+  store: Store,
+  tenant: string | undefined,
+  options: { olderThanMs: number },
+): Promise<string[]> {
+  refuseUnknownOptions("prune", options, ["olderThanMs"]);
+  const olderThanMs: unknown = options?.olderThanMs;
+  // In arithmetic, null would count as 0 and remove every finished run.
+  if (typeof olderThanMs !== "number" || Number.isNaN(olderThanMs)) {
+    throw new ReinsError("INVALID_INPUT", "prune needs olderThanMs, a number of milliseconds.", {
+      hint: "0 removes every finished run.",
+    });
+  }
+  const updatedBefore = Date.now() - olderThanMs + 1;
+  const removed: string[] = [];
+  for (const { id } of await store.list({ status: ["completed", "failed", "cancelled"], tenant, updatedBefore })) {
+    try {
+      await store.remove(id);
+      removed.push(id);
+    } catch (error) {
+      // Another process may be resuming or removing it.
+      if (!hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) throw error;
+    }
+  }
+  await store.purge?.();
+  return removed;
+}

@@ -1,0 +1,67 @@
+import type { Connection } from "@reins/mcp";
+
+/** A server that failed to start is not waited for again by every step that follows at once. */
+const failureMemoryMs = 10_000;
+/** Beyond this many, the session that has been unused for longest is closed. */
+const mostIdle = 16;
+
+export interface Sessions {
+  /** The session under `key`, which `start` opens if there is none. It stays open at least until `until` resolves. */
+  hold(key: string, until: Promise<unknown>, start: () => Promise<Connection>): Promise<Connection>;
+  close(): Promise<void>;
+}
+
+interface Session {
+  connection: Promise<Connection>;
+  holds: Set<Promise<unknown>>;
+}
+
+/** The host's MCP sessions. A server keeps state in a session, so one that an attempt is using is never closed. */
+export function createSessions(): Sessions {
+  const open = new Map<string, Session>();
+  /** Keys, with the one that was used longest ago first. */
+  const idle = new Set<string>();
+  const closing = new Set<Promise<unknown>>();
+
+  function discard(key: string): void {
+    const closed = Promise.allSettled([open.get(key)?.connection.then((connection) => connection.close())]);
+    closing.add(closed);
+    closed.then(() => closing.delete(closed));
+    open.delete(key);
+    idle.delete(key);
+  }
+
+  function add(key: string, start: () => Promise<Connection>): Session {
+    const session: Session = { connection: start(), holds: new Set() };
+    const forget = (): void => {
+      if (open.get(key) === session) discard(key);
+    };
+    session.connection.catch(() => setTimeout(forget, failureMemoryMs).unref());
+    open.set(key, session);
+    return session;
+  }
+
+  function release(key: string, session: Session, hold: Promise<unknown>): void {
+    session.holds.delete(hold);
+    if (session.holds.size > 0 || open.get(key) !== session) return;
+    idle.add(key);
+    const [oldest = key] = idle;
+    if (idle.size > mostIdle) discard(oldest);
+  }
+
+  return {
+    hold(key, until, start) {
+      const session = open.get(key) ?? add(key, start);
+      idle.delete(key);
+      if (!session.holds.has(until)) {
+        session.holds.add(until);
+        until.then(() => release(key, session, until));
+      }
+      return session.connection;
+    },
+    async close() {
+      for (const key of open.keys()) discard(key);
+      await Promise.all(closing);
+    },
+  };
+}
