@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { onDisk } from "./file-names.ts";
 
 const largestFile = 256 * 1024 * 1024;
 
@@ -18,14 +19,14 @@ export function excluding(file: string, workspace: string, paths: string[]): str
 export function tracked(workspace: string, folders: string[]): string[] {
   if (folders.length === 0) return [];
   const index = readPlainly(join(workspace, ".git/index"));
-  return folders.filter((folder) => index.includes(`${relative(workspace, folder)}/`));
+  return folders.filter((folder) => index.includes(onDisk(`${relative(workspace, folder)}/`)));
 }
 
 /** A command could have left a link or a pipe in the file's place. */
-function readPlainly(file: string): Buffer {
+export function readPlainly(file: string): Buffer {
   let descriptor: number | undefined;
   try {
-    descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    descriptor = openSync(onDisk(file), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     const stats = fstatSync(descriptor);
     return stats.isFile() && stats.size <= largestFile ? readFileSync(descriptor) : Buffer.alloc(0);
   } catch {

@@ -1,9 +1,11 @@
 export { closingDescriptors } from "./descriptors.ts";
+export { isText, onDisk, printable, readFolder } from "./file-names.ts";
+export { readPlainly } from "./git.ts";
 export { type Hold, hold, keeper, type Placeholder } from "./hold.ts";
 export { imageEnvironment } from "./image.ts";
-export { clearPlaceholders, type Layout, planLayout } from "./layout.ts";
+export { clearPlaceholders, type Layout, namedAsText, planLayout } from "./layout.ts";
 export { type OutputBuffer, outputBuffer } from "./output.ts";
-export { contains } from "./paths.ts";
+export { ancestors, contains, resolveLinks } from "./paths.ts";
 export { type ProcessRequest, type ProcessResult, runProcess } from "./process.ts";
 export { type ProtectedFinder, type ProtectedMatch, protectedFinder } from "./protected.ts";
 export { collectOutput, withScratch } from "./scratch.ts";

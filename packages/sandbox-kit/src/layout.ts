@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { extname, join, relative } from "node:path";
 import { alwaysReadOnly } from "@reins/authority";
 import { type Confinement, ReinsError } from "@reins/core";
+import { isText, printable } from "./file-names.ts";
 import { excluding, tracked } from "./git.ts";
 import { hold, type Placeholder, placeholderMark } from "./hold.ts";
 import { ancestors, contains, linksOnTheWay, resolveLinks } from "./paths.ts";
@@ -34,6 +35,20 @@ export async function clearPlaceholders(confinement: Confinement): Promise<void>
   await (await hold(confinement.workspace, left)).release();
 }
 
+/** For a sandbox that is told its mounts as text: a match whose name is not UTF-8 gives way to a folder above it. */
+export function namedAsText(matches: ProtectedMatch[], workspace: string): ProtectedMatch[] {
+  return matches.map((match) => {
+    if (isText(match.path)) return match;
+    const folder = ancestors(match.path, "/").findLast(isText) ?? "/";
+    if (!contains(folder, workspace)) return { path: folder, isFolder: true };
+    throw new ReinsError(
+      "SANDBOX_UNAVAILABLE",
+      `${printable(match.path)} is protected, and this sandbox cannot close a path that is not UTF-8.`,
+      { hint: "Rename it, or move it into a folder, which is then closed whole." },
+    );
+  });
+}
+
 export function planLayout(confinement: Confinement, matches: ProtectedMatch[]): Layout {
   const { workspace, hiddenPaths, readOnlyPaths } = confinement;
   const writable = confinement.writable && !readOnlyPaths.some((path) => contains(path, workspace));
@@ -48,7 +63,7 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
       "SANDBOX_UNAVAILABLE",
       `${closing.path} is closed to agents, and with it the whole workspace.`,
       {
-        hint: "Narrow safety.protected_paths, give the store a folder of its own, and keep file names readable UTF-8.",
+        hint: "Narrow safety.protected_paths, or give the store a folder of its own.",
       },
     );
   }
@@ -104,7 +119,8 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
     ...new Set([...outermost, ...links.map(({ path }) => path)].flatMap((path) => ancestors(path, workspace))),
   ];
   if (masks.length + locks.length + pinned.length > mostMounts) {
-    const example = relative(workspace, masks.at(-1)?.path ?? workspace);
+    if (locks.length > masks.length) throw tooManyHostFiles(locks, workspace);
+    const example = printable(relative(workspace, masks.at(-1)?.path ?? workspace));
     throw new ReinsError(
       "SANDBOX_UNAVAILABLE",
       `${masks.length} protected paths, such as ${example}, need more than the ${mostMounts} mounts that a sandbox may have.`,
@@ -136,4 +152,13 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
     placeholders: [...needed, ...links],
     gitExclude,
   };
+}
+
+function tooManyHostFiles(locks: string[], workspace: string): ReinsError {
+  const example = relative(workspace, locks.at(-1) ?? workspace);
+  return new ReinsError(
+    "SANDBOX_UNAVAILABLE",
+    `${locks.length} host files, such as ${example}, need more than the ${mostMounts} mounts that a sandbox may have.`,
+    { hint: "Choose a smaller workspace, or close folders of repositories whole in safety.protected_paths." },
+  );
 }

@@ -15,7 +15,7 @@ export interface ProcessRequest
   extends Pick<ExecRequest, "argv" | "env" | "timeoutMs" | "maxOutputBytes" | "memoryBytes" | "signal"> {
   cwd: string;
   /** Readable on descriptors 4 and up, for what should not appear in the list of processes. */
-  privateInputs?: string[];
+  privateInputs?: (string | Buffer)[];
 }
 
 export interface ProcessResult {

@@ -1,8 +1,9 @@
-import { accessSync, constants, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { accessSync, constants, realpathSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { type PathRules, pathRules } from "@reins/authority";
 import type { Confinement } from "@reins/core";
+import { onDisk, pathFrom, readFolder } from "./file-names.ts";
 import { contains } from "./paths.ts";
 
 /** A folder that changed this recently could change again without its time stamp showing it. */
@@ -11,7 +12,7 @@ const foldersPerTurn = 250;
 const kernelFolders = ["/proc", "/sys", "/dev"];
 
 export interface ProtectedMatch {
-  /** With symlinks resolved. */
+  /** With symlinks resolved. It may hold a name that is not UTF-8: see `onDisk`. */
   path: string;
   isFolder: boolean;
 }
@@ -64,7 +65,7 @@ export function protectedFinder(): ProtectedFinder {
     return found.flatMap((named) => {
       const stats = look(named);
       if (!stats) return [];
-      const path = realpathSync.native(named);
+      const path = pathFrom(realpathSync.native(onDisk(named), "buffer"));
       const linksToAll = path !== named && contains(path, workspace);
       if (linksToAll || skipped.some((each) => contains(each, path))) return [];
       return [{ path, isFolder: stats.isDirectory() }];
@@ -73,31 +74,28 @@ export function protectedFinder(): ProtectedFinder {
 }
 
 function list(folder: string, rules: PathRules, known: Listing | undefined): Listing {
-  const { ino, ctimeMs } = statSync(folder);
+  const { ino, ctimeMs } = statSync(onDisk(folder));
   const stamp = `${ino}:${ctimeMs}`;
   if (known?.stamp === stamp) return known;
   const listing: Listing = { stamp: Date.now() - ctimeMs > settleMs ? stamp : undefined, matches: [], folders: [] };
   const isProtected = rules.searchIn(folder);
   if (!isProtected) return listing;
-  accessSync(folder, constants.R_OK | constants.X_OK);
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const isFolder = entry.isDirectory();
+  accessSync(onDisk(folder), constants.R_OK | constants.X_OK);
+  for (const entry of readFolder(folder)) {
+    const { isFolder } = entry;
     // A link counts as the folder that it may lead to.
     const matches =
       isProtected(entry.name, isFolder) ||
-      (entry.isSymbolicLink() && isProtected(entry.name, true) && look(join(folder, entry.name))?.isDirectory());
+      (entry.isLink && isProtected(entry.name, true) && look(join(folder, entry.name))?.isDirectory());
     if (!matches && !isFolder) continue;
-    const path = join(folder, entry.name);
-    // A name that is not UTF-8 cannot be passed on, so its folder is closed instead.
-    if (entry.name.includes("\uFFFD") && !look(path)) listing.matches.push(dirname(path));
-    else (matches ? listing.matches : listing.folders).push(path);
+    (matches ? listing.matches : listing.folders).push(join(folder, entry.name));
   }
   return listing;
 }
 
 function look(path: string): Stats | undefined {
   try {
-    return statSync(path);
+    return statSync(onDisk(path));
   } catch {
     return undefined;
   }

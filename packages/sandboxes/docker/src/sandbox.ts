@@ -1,5 +1,5 @@
 import { type ExecRequest, type ExecResult, type Problem, parseOptions, ReinsError, type Sandbox } from "@reins/core";
-import { type Hold, hold, planLayout, protectedFinder, withScratch } from "@reins/sandbox-kit";
+import { type Hold, hold, namedAsText, planLayout, protectedFinder, withScratch } from "@reins/sandbox-kit";
 import { addForbiddenFolder, createArguments, type Mount, standInsFor, workspaceMounts } from "./arguments.ts";
 import { runContainer } from "./container.ts";
 import { type Abilities, abilitiesOf, type Engine, findEngine } from "./engine.ts";
@@ -35,7 +35,7 @@ export function dockerSandbox(options: DockerOptions = {}): Sandbox {
       });
     }
     const { workspace } = confinement;
-    const layout = planLayout(confinement, await findProtected(confinement));
+    const layout = planLayout(confinement, namedAsText(await findProtected(confinement), workspace));
     const held = await hold(workspace, layout.placeholders);
     try {
       const { files: _, ...result } = await withScratch(standInsFor(layout), async (standIns, temporary, kept) => {

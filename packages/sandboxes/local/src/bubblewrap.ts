@@ -9,6 +9,9 @@ import {
   type Hold,
   hold,
   type Layout,
+  namedAsText,
+  onDisk,
+  type ProtectedMatch,
   planLayout,
   protectedFinder,
   runProcess,
@@ -28,11 +31,10 @@ export function bubblewrap(): Confiner {
   async function prepare(
     confinement: Confinement,
     place: Place,
+    matches: ProtectedMatch[],
   ): Promise<{ options: string[]; held: Hold } & Pick<Layout, "gitExclude">> {
     const { workspace } = confinement;
-    const layout: Layout = place.temporary
-      ? planLayout({ ...confinement, writable: false }, await findProtected(confinement, [workspace]))
-      : planLayout(confinement, await findProtected(confinement));
+    const layout = planLayout(place.temporary ? { ...confinement, writable: false } : confinement, matches);
     const network = confinement.network && !place.temporary ? ["--share-net"] : [];
     const options = [...isolation, ...network, ...mountOptions(confinement, layout, place)];
     return { options, gitExclude: layout.gitExclude, held: await hold(workspace, layout.placeholders) };
@@ -57,13 +59,16 @@ export function bubblewrap(): Confiner {
             hint: "Remove it.",
           });
         }
-        const { options, gitExclude, held } = await prepare(ready.confinement, place);
+        const matches = await findProtected(ready.confinement, place.temporary ? [ready.confinement.workspace] : []);
+        const { options, gitExclude, held } = await prepare(ready.confinement, place, matches);
         options.push("--chdir", place.cwd, ...(gitExclude ? ["--ro-bind-data", "5", gitExclude.path] : []));
+        const wellFormed = variables.map((text) => text.toWellFormed());
+        const inputs = [`${[...options, ...wellFormed].join("\0")}\0`, ...(gitExclude ? [gitExclude.content] : [])];
         try {
           const { started, result } = await runProcess({
             ...ready,
             argv: [program, "--args", "4", ...firstProcess, ...tether(ready.argv, "kill -KILL $$")],
-            privateInputs: [`${[...options, ...variables].join("\0")}\0`, ...(gitExclude ? [gitExclude.content] : [])],
+            privateInputs: inputs.map(onDisk),
             env: {},
             cwd: "/",
           });
@@ -76,7 +81,8 @@ export function bubblewrap(): Confiner {
 
     async wrap(argv, confinement) {
       const program = locate(confinement.workspace);
-      const { options, held } = await prepare(confinement, { cwd: confinement.workspace });
+      const matches = namedAsText(await findProtected(confinement), confinement.workspace);
+      const { options, held } = await prepare(confinement, { cwd: confinement.workspace }, matches);
       // With no --chdir, the program stays in the folder that its caller starts it in.
       const confined = [program, ...options, "--setenv", "TMPDIR", "/tmp", "--", ...argv];
       return { argv: closingDescriptors(confined, 2), dispose: held.release };

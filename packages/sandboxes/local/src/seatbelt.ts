@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type Confinement, messageOf, ReinsError } from "@reins/core";
-import { closingDescriptors, planLayout, protectedFinder, runProcess, tether } from "@reins/sandbox-kit";
+import { closingDescriptors, namedAsText, planLayout, protectedFinder, runProcess, tether } from "@reins/sandbox-kit";
 import { type Confiner, launch, type Place } from "./launch.ts";
 import { seatbeltProfile } from "./seatbelt-profile.ts";
 
@@ -20,7 +20,8 @@ export function seatbelt(): Confiner {
     place: Place,
   ): Promise<{ argv: string[]; dispose(): Promise<void> }> {
     const scratch = place.temporary !== undefined;
-    const matches = await findProtected(confinement, scratch ? [confinement.workspace] : []);
+    const found = await findProtected(confinement, scratch ? [confinement.workspace] : []);
+    const matches = namedAsText(found, confinement.workspace);
     const layout = planLayout({ ...confinement, writable: confinement.writable && !scratch }, matches);
     const root = await realpath(tmpdir());
     const temporary = place.temporary ?? (await mkdtemp(join(root, "reins-tmp-")));
