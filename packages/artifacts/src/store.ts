@@ -96,6 +96,7 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
     },
 
     // Spelt out, since the store may be an instance of a class.
+    paths: () => store.paths?.() ?? [],
     renew: (lease) => store.renew(lease),
     read: (runId, from, limit) => store.read(runId, from, limit),
     get: (runId) => store.get(runId),

@@ -90,5 +90,7 @@ export interface Store {
   purge?(): Promise<void>;
   /** Calls back when the run's journal or inbox may have changed. Without it, readers poll. Returns how to stop. */
   watch?(runId: string, changed: () => void): () => void;
+  /** The absolute paths of its files and folders on this machine, existing or not. The host hides them from agents. */
+  paths?(): string[];
   close(): Promise<void>;
 }

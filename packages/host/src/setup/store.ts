@@ -18,29 +18,28 @@ export interface OpenedStore {
   close(): Promise<void>;
 }
 
+/** A folder named `.reins` is the store's own, and one mount hides it whole. */
+async function pathsOf(store: Store): Promise<string[]> {
+  // A wrapper that forwards every method may give a promise.
+  const paths = (await store.paths?.()) ?? [];
+  const outermost = paths.map((path) => (basename(dirname(path)) === ".reins" ? dirname(path) : path));
+  return [...new Set(outermost.map((path) => resolve(path)))];
+}
+
 export async function openStore({ config, options, baseDir }: Settings): Promise<OpenedStore> {
   if (typeof options.store === "object") {
-    return { store: options.store, description: "given in code", reach: "process", paths: [], close: async () => {} };
+    const paths = await pathsOf(options.store);
+    return { store: options.store, description: "given in code", reach: "process", paths, close: async () => {} };
   }
   const address = expand(config.store ?? "sqlite:.reins/reins.db", "The store");
   const [, scheme, rest = ""] = /^(\w+):(.*)$/.exec(address) ?? [];
   const path = resolve(baseDir, rest);
-  const opened = (
-    store: Store,
-    description: string,
-    reach: OpenedStore["reach"],
-    paths: string[] = [],
-  ): OpenedStore => {
-    return { store, description, reach, paths, close: () => store.close() };
+  const opened = async (store: Store, description: string, reach: OpenedStore["reach"]): Promise<OpenedStore> => {
+    return { store, description, reach, paths: await pathsOf(store), close: () => store.close() };
   };
   if (scheme === "memory") return opened((await import("@reins/store-memory")).memoryStore(), "in memory", "process");
-  if (scheme === "file" && rest)
-    return opened((await import("@reins/store-file")).fileStore(path), path, "machine", [path]);
-  if (scheme === "sqlite" && rest) {
-    const files = ["", "-wal", "-shm", "-journal"].map((suffix) => path + suffix);
-    const paths = basename(dirname(path)) === ".reins" ? [dirname(path)] : files;
-    return opened(sqliteStore(path), path, "machine", paths);
-  }
+  if (scheme === "file" && rest) return opened((await import("@reins/store-file")).fileStore(path), path, "machine");
+  if (scheme === "sqlite" && rest) return opened(sqliteStore(path), path, "machine");
   if (scheme === "postgres" || scheme === "postgresql") {
     const { postgresStore } = await importPackage("@reins/store-postgres", baseDir);
     return opened(postgresStore(address), `Postgres at ${URL.parse(address)?.host}`, "network");

@@ -110,6 +110,7 @@ export function fileStore(dir: string): Store {
   }
 
   return {
+    paths: () => [root],
     create: (run, claim, first) =>
       guarded(async () => {
         const folder = folderOf(runs, run.id);

@@ -44,6 +44,7 @@ export function memoryStore(): Store {
   }
 
   return {
+    paths: () => [],
     async create(run, claim, first) {
       if (entries.has(run.id)) throw storeErrors.runExists(run.id);
       const entry: Entry = {

@@ -44,6 +44,7 @@ export function postgresStore(url: string): Store {
   }
 
   return {
+    paths: () => [],
     async create({ id, name, tenant, createdAt }, { holder, ttlMs }, first) {
       await change("create", id, { name, tenant, created_at: createdAt, holder, ttl_ms: ttlMs, ...detailsOf(first) });
       return { runId: id, holder, ttlMs, fence: 1 };

@@ -104,6 +104,7 @@ export function sqliteStore(file: string): Store {
   }
 
   return {
+    paths: () => ["", "-wal", "-shm", "-journal"].map((suffix) => path + suffix),
     create: (run, claim, first) =>
       connection.create((sql) => {
         const added = sql.get<Tenure>(
