@@ -508,6 +508,9 @@ importers:
       '@reins/runtime-native':
         specifier: workspace:^
         version: link:../runtimes/native
+      '@reins/sandbox-kit':
+        specifier: workspace:^
+        version: link:../sandbox-kit
       '@reins/sandbox-local':
         specifier: workspace:^
         version: link:../sandboxes/local

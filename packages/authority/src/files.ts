@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { CallFacts, Confinement, Decision } from "@reins/core";
-import { pathRules } from "./path-rules.ts";
+import { pathRules, storeFolder } from "./path-rules.ts";
 import { deny, quote } from "./verdicts.ts";
 
 type Access = NonNullable<CallFacts["paths"]>[number];
@@ -22,7 +22,7 @@ export function fileJudge(confinement: Confinement): (access: Access) => Decisio
     }
     const named = quote(within(path) ?? path);
     const closedBy = rules.protectedBy(path) ?? rules.protectedBy(real);
-    if (closedBy !== undefined && hiddenPaths.includes(closedBy)) {
+    if (closedBy === storeFolder || (closedBy !== undefined && hiddenPaths.includes(closedBy))) {
       return deny("store", `${named} is part of the host's store, which no agent reads or writes. Go on without it.`);
     }
     if (closedBy !== undefined) {

@@ -20,6 +20,10 @@ const repositorySettings = ["hooks", "config", "config.worktree", "commondir"].f
   `**/.git/worktrees/*/${name}`,
 ]);
 
+/** What a later `reins` command would take for the operator's, in whichever folder it is started. */
+const configName = /^reins\.config\.(ya?ml|json|toml|m?[jt]s)$/;
+export const storeFolder = ".reins";
+
 export interface PathRules {
   /** The pattern or host path that closes it to reading and writing. A folder is closed if all that it could hold is. */
   protectedBy(absolutePath: string, isFolder?: boolean): string | undefined;
@@ -36,8 +40,13 @@ export function pathRules(confinement: Confinement): PathRules {
   const fold = process.platform === "darwin" ? ignoreCase : (name: string): string => name;
   const parse = (source: string): PathPattern[] => parsePathPattern(source, { workspace, home, fold });
   const split = (path: string): string[] => namesOf(fold(posix.normalize(path)));
+  // Linux can mount a disk that ignores case, so the host's own files are closed in every spelling everywhere.
+  const splitAnyCase = (path: string): string[] => namesOf(ignoreCase(posix.normalize(path)));
+  const top = splitAnyCase(workspace);
+  const insideWorkspace = (names: string[]): string[] =>
+    top.every((name, at) => name === names[at]) ? names.slice(top.length) : [];
   const holder = (paths: string[]): ((names: string[]) => string | undefined) => {
-    const folders = paths.map((path) => ({ path, names: split(path) }));
+    const folders = paths.map((path) => ({ path, names: splitAnyCase(path) }));
     return (names) => folders.find((folder) => folder.names.every((name, at) => name === names[at]))?.path;
   };
 
@@ -53,14 +62,22 @@ export function pathRules(confinement: Confinement): PathRules {
   return {
     protectedBy(path, isFolder = false) {
       const names = split(path);
+      const anyCase = splitAnyCase(path);
       return (
-        hiddenBy(names) ?? matchedBy(patterns, names, isFolder) ?? (isFolder ? coveredBy(patterns, names) : undefined)
+        hiddenBy(anyCase) ??
+        insideWorkspace(anyCase).find((name) => name === storeFolder) ??
+        matchedBy(patterns, names, isFolder) ??
+        (isFolder ? coveredBy(patterns, names) : undefined)
       );
     },
     readOnlyBy(path) {
-      const names = split(path);
-      // A file named .git redirects git to a folder of its author's choosing.
-      return hostFileBy(names) ?? matchedBy(settings, names, false) ?? (names.at(-1) === ".git" ? ".git" : undefined);
+      const anyCase = splitAnyCase(path);
+      return (
+        hostFileBy(anyCase) ??
+        matchedBy(settings, split(path), false) ??
+        // A new .git would end the search for the operator's configuration, and as a file it redirects git.
+        insideWorkspace(anyCase).find((name) => name === ".git" || configName.test(name))
+      );
     },
     searchRoots: [...new Set(closing.map((pattern) => pattern.root))],
     searchIn(folder) {

@@ -235,7 +235,7 @@ export interface Host {
 
 /** For `openHost`: where the configuration is, and what a command line overrides. */
 export interface OpenOptions {
-  /** By default `reins.config.yaml` or `reins.config.ts` in `cwd`, if there is one. */
+  /** By default the nearest `reins.config.yaml` or `reins.config.ts`, from `cwd` up to the repository's root. */
   config?: string;
   cwd?: string;
   policy?: string;

@@ -6,3 +6,4 @@ export { defineConfig, type HostOptions } from "./options.ts";
 export type { CallReply, OpenRun, OpenRunOptions } from "./runs/open-api.ts";
 export type * from "./runs/replay-api.ts";
 export type { ToolTrace, TracedApproval, TracedCall } from "./runs/trace.ts";
+export { findProject } from "./setup/project.ts";

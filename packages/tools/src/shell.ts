@@ -61,14 +61,14 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
 }
 
 function report(result: ExecResult, timeoutMs: number, maxOutputBytes: number): JsonObject {
-  const { exitCode, stdout, stderr, stopped, truncated } = result;
+  const { exitCode, stdout, stderr, stopped, truncated, notes = [] } = result;
   const causes = {
     timeout: `The command timed out after ${timeoutMs} ms and was ended.`,
     aborted: "The command was ended because the call was cancelled or ran out of time.",
     memory: "The command was ended for using too much memory.",
   };
   const cut = truncated && `Each stream was cut to ${maxOutputBytes} bytes.`;
-  const note = [stopped && causes[stopped], cut, gitAdvice(stderr)].filter(Boolean).join(" ");
+  const note = [stopped && causes[stopped], cut, gitAdvice(stderr), ...notes].filter(Boolean).join(" ");
   // The cause comes before the streams, so that it is within any excerpt of a long result.
   return {
     exitCode,

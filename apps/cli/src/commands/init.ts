@@ -1,8 +1,10 @@
 import { type Stats, statSync } from "node:fs";
 import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { ReinsError } from "@reins/core";
+import { findProject } from "@reins/host";
 import { provideSchemas, schemaComment } from "../editor-schemas.ts";
+import { reportProblems } from "../errors.ts";
 import { commandLine } from "../next-steps.ts";
 import { printResult, tell } from "../output.ts";
 import { starterAgent, starterConfig, starterPolicy } from "../starter.ts";
@@ -26,6 +28,7 @@ export default async function init({ args: [given], flags }: Invocation): Promis
       hint: "Wait for that command to end. If none is running, remove the folder.",
     });
   }
+  const above = flags.config === undefined && !look(config) ? configAbove(folder) : undefined;
   const schemas = await provideSchemas(folder);
   const start = (path: string, schema: string, content: string): Promise<Outcome> =>
     create(path, schemaComment(path, join(schemas, schema)) + content);
@@ -36,9 +39,23 @@ export default async function init({ args: [given], flags }: Invocation): Promis
     await ignoreStore(join(folder, ".gitignore")),
   ];
   await printResult(flags, files, () => columns(files.map(({ status, path }) => [status, path])));
+  if (above) {
+    const message = `In this folder, ${config} now takes the place of ${above} and its policy.`;
+    reportProblems([{ severity: "warning", message, hint: "Remove the new one to go back to that project." }]);
+  }
   const located = folder === "." ? flags : { config };
   tell("\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or GOOGLE_GENERATIVE_AI_API_KEY, then:");
   tell(`  ${commandLine(located, "run", agent, "--var", "topic=tides")}`);
+}
+
+/** A configuration above that cannot be used is no reason not to start a project here. */
+function configAbove(folder: string): string | undefined {
+  try {
+    return findProject(resolve(folder)).config;
+  } catch (error) {
+    if (ReinsError.is(error)) return undefined;
+    throw error;
+  }
 }
 
 function look(path: string): Stats | undefined {

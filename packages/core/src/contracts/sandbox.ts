@@ -49,6 +49,8 @@ export interface ExecResult {
   stopped?: "timeout" | "aborted" | "memory";
   truncated?: boolean;
   files?: SandboxFile[];
+  /** What the model must be told besides the output, in whole sentences. */
+  notes?: string[];
 }
 
 /** Confines a process. Standard input is closed, and no descendant outlives the call or the host. */

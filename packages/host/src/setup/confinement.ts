@@ -2,11 +2,11 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { PathRules } from "@reins/authority";
-import { type Confinement, type ConnectionConfig, ReinsError, type Sandbox } from "@reins/core";
-import { writtenSettings } from "./connections.ts";
-import { expand } from "./environment.ts";
+import { type Confinement, ReinsError, type Sandbox } from "@reins/core";
+import type { Guard } from "./host-files/guard.ts";
 import { importPackage } from "./packages.ts";
-import { configNames, hasMethod, type Settings } from "./settings.ts";
+import { configNames } from "./project-names.ts";
+import { hasMethod, type Settings } from "./settings.ts";
 
 /** Resolves the symlinks in as much of a path as exists. */
 function realPath(path: string): string {
@@ -35,33 +35,11 @@ export function workspaceOf({ config, baseDir }: Settings): string {
   });
 }
 
-/** A connection that cannot be read or filled in starts no server, and says why when it is used. */
-async function serverFiles(settings: Settings, name: string): Promise<string[]> {
-  const written = await writtenSettings(settings, name).catch((): ConnectionConfig => ({}));
-  const filled = (text: string): string => {
-    try {
-      return expand(text, name);
-    } catch {
-      return text;
-    }
-  };
-  const { command = "", args = [], cwd = "." } = written;
-  return [command, ...args]
-    .map(filled)
-    .filter((word, index) => /\.([cm]?[jt]s|py|sh|rb)$/.test(word) || (index === 0 && word.includes("/")))
-    .map((word) => resolve(settings.baseDir, filled(cwd), word))
-    .filter((path) => kindOf(path) === "file");
-}
-
-/** Whatever the host reads as its own instructions, or runs as its own program. */
-async function hostFiles(settings: Settings): Promise<string[]> {
-  const { config, baseDir, cwd, files } = settings;
-  const servers: string[] = [];
-  for (const [name, { file }] of Object.entries(config.connections ?? {})) {
-    servers.push(...(file ? [resolve(baseDir, file)] : []), ...(await serverFiles(settings, name)));
-  }
-  const configs = [baseDir, cwd].flatMap((folder) => configNames.map((name) => join(folder, name)));
-  return [...files, ...configs, ...servers, ...(config.actions ? [resolve(baseDir, config.actions)] : [])];
+/** The host files that the settings name outright. `host-files/list.ts` derives the rest at each write and command. */
+function hostFiles({ config, baseDir, files }: Settings): string[] {
+  const servers = Object.values(config.connections ?? {}).flatMap(({ file }) => file ?? []);
+  const named = [...configNames, ...servers, ...(config.actions ? [config.actions] : [])];
+  return [...files, ...named.map((name) => resolve(baseDir, name))];
 }
 
 export function placeOf(settings: Settings): Pick<Confinement, "workspace" | "home"> {
@@ -79,7 +57,7 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
   const confinement = {
     ...{ workspace, home, protectedPaths: safety.protected_paths },
     ...{ writable: runtime.filesystem === "workspace-write", network: runtime.network_access },
-    readOnlyPaths: both([...(await hostFiles(settings)), ...alwaysReadOnly.map((path) => join(workspace, path))]),
+    readOnlyPaths: both([...hostFiles(settings), ...alwaysReadOnly.map((path) => join(workspace, path))]),
     hiddenPaths: both(storePaths),
   };
   confinement.protectedPaths = [...safety.protected_paths, ...linkTargets(workspace, pathRules(confinement))];
@@ -118,4 +96,17 @@ export async function openSandbox({ config, options, baseDir }: Settings): Promi
   if (Object.keys(own).length > 0) throw new ReinsError("INVALID_INPUT", `The sandbox "${type}" takes no options.`);
   const { localSandbox, unconfined } = await import("@reins/sandbox-local");
   return type === "local" ? localSandbox() : unconfined();
+}
+
+/** The same sandbox, told of the host files as they are at each command. A code step cannot reach the workspace. */
+export function guarded(sandbox: Sandbox, guard: () => Promise<Guard>): Sandbox {
+  if (sandbox.name === "none") return sandbox;
+  const wrap = sandbox.wrap?.bind(sandbox);
+  return {
+    name: sandbox.name,
+    check: () => sandbox.check(),
+    exec: async (request) => (request.scratch ? sandbox.exec(request) : (await guard()).exec(sandbox, request)),
+    wrap: wrap && (async (argv, confinement) => wrap(argv, await (await guard()).forServer(confinement))),
+    close: async () => sandbox.close?.(),
+  };
 }

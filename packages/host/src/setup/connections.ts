@@ -60,12 +60,15 @@ function describeLaunch(skill: ServerSkill): string {
 }
 
 /** A connection's settings with its `.mcp.json` read, before the environment is filled in. */
-export async function writtenSettings(settings: Settings, name: string): Promise<ConnectionConfig> {
+export async function writtenSettings(
+  settings: Pick<Settings, "config" | "baseDir">,
+  name: string,
+): Promise<ConnectionConfig> {
   return (await readSettings(settings, name)).written;
 }
 
 async function readSettings(
-  { config, baseDir }: Settings,
+  { config, baseDir }: Pick<Settings, "config" | "baseDir">,
   name: string,
 ): Promise<{ written: ConnectionConfig; warnings: string[] }> {
   const { file, server = name, ...own } = config.connections?.[name] ?? {};

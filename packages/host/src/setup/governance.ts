@@ -65,7 +65,12 @@ async function consult(
 
 export function createGovernance(
   { config, options, policy }: Settings,
-  parts: { conditions: ConditionLanguage; confinement(): Promise<Confinement> },
+  parts: {
+    conditions: ConditionLanguage;
+    confinement(): Promise<Confinement>;
+    /** With the host files as they are now. A replay of past decisions has none. */
+    currentConfinement?(): Promise<Confinement>;
+  },
 ): Pick<Services, "authorize" | "envelopes" | "offers"> {
   const authority = lazy(async () => {
     const { createAuthority, narrow } = await import("@reins/authority");
@@ -75,14 +80,21 @@ export function createGovernance(
       conditions: parts.conditions,
       confinement: await parts.confinement(),
     };
-    return { decide: createAuthority(setup).decide, narrow };
+    const fixed = createAuthority(setup);
+    async function decide(call: ProposedCall): Promise<Decision> {
+      const decision = fixed.decide(call);
+      const writes = call.facts.paths?.some(({ access }) => access === "write");
+      if (decision.decision === "deny" || !writes || !parts.currentConfinement) return decision;
+      return createAuthority({ ...setup, confinement: await parts.currentConfinement() }).decide(call);
+    }
+    return { decide, narrow };
   });
 
   return {
     async authorize(call) {
       try {
         const { decide, narrow } = await authority();
-        const decision = decide(call);
+        const decision = await decide(call);
         if (!options.authorize || decision.decision === "deny") return decision;
         return narrow(decision, await consult(options.authorize, call, decision));
       } catch (error) {

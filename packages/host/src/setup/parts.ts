@@ -4,7 +4,7 @@ import { defaultLimits, type Services } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
 import { openArtifacts } from "./artifacts.ts";
 import { type OpenedCompute, openCompute } from "./compute.ts";
-import { confinementOf, openSandbox, placeOf } from "./confinement.ts";
+import { confinementOf, guarded, openSandbox, placeOf } from "./confinement.ts";
 import { type Connections, createConnections } from "./connections.ts";
 import { readVariable, secretsOf } from "./environment.ts";
 import { checkRules, createGovernance } from "./governance.ts";
@@ -85,7 +85,12 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const artifacts = await openArtifacts(settings);
   const storage = owner?.storage ?? artifacts.keepIn(await openStore(settings));
   const confinement = lazy((): Promise<Confinement> => confinementOf(settings, storage.paths));
-  const sandbox = lazy(() => openSandbox(settings));
+  const guard = lazy(async () => {
+    const { createGuard } = await import("./host-files/guard.ts");
+    return createGuard(settings, storage.store, await confinement());
+  });
+  const currentConfinement = async (): Promise<Confinement> => (await guard()).confinement();
+  const sandbox = lazy(async () => guarded(await openSandbox(settings), guard));
   const compute = lazy(() => openCompute(settings, storage));
   const closing = new AbortController();
   const isolate = lazy(() => openIsolate(settings));
@@ -104,7 +109,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const services: Services = {
     ...{ store: storage.store, conditions, limits, policy, secrets, place, isolate },
     ...createModels(settings),
-    ...createGovernance(settings, { conditions, confinement }),
+    ...createGovernance(settings, { conditions, confinement, currentConfinement }),
     ...{ runtime: runtimes.open, payer: runtimes.payer, tools: toolbox.tools, skill: connections.skill },
     instructions: createInstructions(settings, confinement),
     observe: listeners.observe,

@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import {
   defaultPolicy,
   type HostConfig,
@@ -7,16 +6,13 @@ import {
   isJsonObject,
   type Policy,
   type Problem,
-  ReinsError,
   refuseErrors,
 } from "@reins/core";
 import { loadConfig, loadPolicy, parseValue } from "@reins/formats";
 import type { OpenOptions } from "../api.ts";
 import type { HostOptions } from "../options.ts";
+import { findProject, type Project } from "./project.ts";
 
-export const configNames = ["yaml", "yml", "ts", "mjs"].map((type) => `reins.config.${type}`);
-/** Read only when named, since each name that is looked for needs a placeholder in every sandbox. */
-const otherConfigNames = ["json", "toml", "mts", "js"].map((type) => `reins.config.${type}`);
 const callbacks = ["authorize", "redactResult", "onEvent", "credentials"];
 
 /** A host's configuration, checked, with its data apart from its objects. */
@@ -107,32 +103,25 @@ export function settingsFrom(options: HostOptions): Promise<Settings> {
   return settle(options, { baseDir: cwd, cwd, files: [], warnings: [], locate: (problem) => problem });
 }
 
-function findConfig(cwd: string): string | undefined {
-  // While a command runs, the sandbox keeps an empty folder under each name that is free.
-  const isFile = (name: string): boolean => statSync(join(cwd, name), { throwIfNoEntry: false })?.isFile() === true;
-  const found = configNames.filter(isFile);
-  const other = found.length === 0 && otherConfigNames.find(isFile);
-  if (other) {
-    throw new ReinsError("INVALID_INPUT", `${other} is read only when it is named.`, {
-      hint: `Pass --config ${other}, or use one of ${configNames.join(", ")}.`,
-    });
-  }
-  if (found.length <= 1) return found[0];
-  throw new ReinsError("INVALID_INPUT", `This folder has both ${found.join(" and ")}.`, {
-    hint: "Remove one, or choose with --config.",
-  });
+function projectOf(config: string | undefined, cwd: string): Project {
+  if (config === undefined) return findProject(cwd);
+  const file = resolve(cwd, config);
+  return { folder: dirname(file), config: file, warnings: [] };
 }
 
 export async function openSettings(open: OpenOptions): Promise<Settings> {
   const cwd = resolve(open.cwd ?? ".");
-  const name = open.config ?? findConfig(cwd);
-  const file = name === undefined ? undefined : resolve(cwd, name);
+  const project = projectOf(open.config, cwd);
+  const file = project.config;
   const loaded = file === undefined ? undefined : await loadConfig(file);
   refuseErrors(loaded?.problems ?? []);
   const place = {
-    ...{ baseDir: file === undefined ? cwd : dirname(file), cwd, files: file === undefined ? [] : [file] },
+    baseDir: project.folder,
+    cwd,
+    files: file === undefined ? [] : [file],
     opened: { ...open, config: file },
-    ...{ warnings: loaded?.problems ?? [], locate: loaded?.locate ?? ((problem: Problem) => problem) },
+    warnings: [...project.warnings, ...(loaded?.problems ?? [])],
+    locate: loaded?.locate ?? ((problem: Problem) => problem),
   };
   const options = loaded?.value ?? {};
   if (!isJsonObject(options)) return settle(options, place);

@@ -1,0 +1,122 @@
+import { delimiter, dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type ConnectionConfig, type HostConfig, hostConfigSchema } from "@reins/core";
+import { loadConfig } from "@reins/formats";
+import { writtenSettings } from "../connections.ts";
+import { expand } from "../environment.ts";
+import { look } from "../look.ts";
+import type { Settings } from "../settings.ts";
+import { type CodeFiles, codeFiles } from "./code-files.ts";
+import { cachedByFile } from "./file-cache.ts";
+
+type Configured = Pick<Settings, "config" | "baseDir">;
+
+const script = /\.([cm]?[jt]s|py|sh|rb)$/;
+/** What the host starts by name with no word in the configuration. */
+const usualPrograms = ["node", "reins", "claude", "codex", "gemini"];
+const packageRunner = /(^|\/)(npx|pnpx|bunx|npm|pnpm|yarn)$/;
+
+/** Another configuration is never run to learn what it names, so only one that is data is read. */
+const dataConfigAt = cachedByFile(async (file): Promise<HostConfig | undefined> => {
+  if (script.test(file.toLowerCase())) return undefined;
+  return hostConfigSchema.safeParse((await loadConfig(file)).value).data;
+});
+
+/** Reins itself, and what this configuration and the others in the workspace have it read or run. */
+export async function configuredFiles(settings: Settings, workspace: string, configs: string[]): Promise<string[]> {
+  const code = codeFiles(workspace);
+  code.addPackageAround(fileURLToPath(import.meta.url));
+  if (settings.opened?.workerCommand) addCommand(code, settings.opened.workerCommand, settings.cwd);
+  code.addFile(process.execPath);
+  for (const name of usualPrograms) addProgram(code, name, settings.cwd);
+  for (const file of [...settings.files, ...configs]) code.addFile(file);
+  await addConfigured(code, settings);
+  for (const file of configs.filter((path) => !settings.files.includes(path))) {
+    await addConfigured(code, { config: (await dataConfigAt(file)) ?? {}, baseDir: dirname(file) });
+  }
+  return [...code.paths];
+}
+
+async function addConfigured(code: CodeFiles, configured: Configured): Promise<void> {
+  const { config, baseDir } = configured;
+  // Adapters are loaded from the project, and `npx reins` prefers the project's own command.
+  code.addScope("@reins", baseDir);
+  code.addPackage("reins", baseDir);
+  for (const name of ["reins", "node"]) code.addFile(join(baseDir, "node_modules/.bin", name));
+  addSdks(code, configured);
+
+  for (const file of [config.policy, config.actions]) {
+    if (typeof file === "string") code.addFile(resolve(baseDir, file));
+  }
+  for (const [name, { file }] of Object.entries(config.connections ?? {})) {
+    if (file) code.addFile(resolve(baseDir, file));
+    // A connection that cannot be read starts no server, and says why when it is used.
+    const server = await writtenSettings(configured, name).catch((): ConnectionConfig => ({}));
+    if (server.command === undefined) continue;
+    const cwd = resolve(baseDir, filled(server.cwd ?? "."));
+    addCommand(code, [server.command, ...(server.args ?? [])].map(filled), cwd);
+  }
+  for (const { command, package: adapter } of Object.values(config.runtimes ?? {})) {
+    if (command) addProgram(code, filled(command), baseDir);
+    if (adapter) code.addImport(adapter, join(baseDir, "package.json"));
+  }
+  if (typeof config.compute !== "object") return;
+  const { command, cwd = "." } = config.compute;
+  if (Array.isArray(command)) addCommand(code, command.map(String).map(filled), resolve(baseDir, String(cwd)));
+}
+
+/** The vendors' packages that adapters take from the project. Any definition can ask for a harness. */
+function addSdks(code: CodeFiles, { config, baseDir }: Configured): void {
+  const types = [config.sandbox, config.compute].map((given) => (typeof given === "object" ? given.type : given));
+  code.addPackage("@cursor/sdk", baseDir);
+  if (types.includes("modal")) code.addPackage("modal", baseDir);
+  if (!types.includes("temporal")) return;
+  code.addScope("@temporalio", baseDir);
+  code.paths.add(join(baseDir, "node_modules/.cache/reins"));
+}
+
+/** A variable that is not set stops the program from starting, which is reported then. */
+function filled(text: string): string {
+  try {
+    return expand(text, "A command");
+  } catch {
+    return text;
+  }
+}
+
+function addCommand(code: CodeFiles, [program = "", ...args]: string[], cwd: string): void {
+  addProgram(code, program, cwd);
+  // The value of `--import=./hook.js`, and each word of `sh -c "node server.js"`, may be a script too.
+  const words = args.flatMap((arg) => (look(resolve(cwd, arg)) ? [arg] : arg.split(/[\s=]+/)));
+  for (const [index, word] of words.entries()) {
+    const path = resolve(cwd, word);
+    const isRunByName = index === 0 && /(^|\/)(node|tsx|bun|python[\d.]*|(ba)?sh|ruby)$/.test(program);
+    if (script.test(word) || (isRunByName && look(path)?.isFile())) code.addFile(path);
+    if (words[index - 1] === "-m") addPythonModule(code, word, cwd);
+  }
+  if (!packageRunner.test(program)) return;
+  const tool = words.find((word) => !word.startsWith("-") && !["exec", "dlx"].includes(word));
+  if (tool === undefined) return;
+  const name = tool.replace(/(?<=.)@[^/]*$/, "");
+  code.addImport(name, join(cwd, "package.json"));
+  if (!name.includes("/")) code.addFile(join(cwd, "node_modules/.bin", name));
+}
+
+function addPythonModule(code: CodeFiles, name: string, cwd: string): void {
+  const top = /^\w+/.exec(name)?.[0];
+  if (top === undefined) return;
+  code.addFile(join(cwd, top));
+  code.addFile(join(cwd, `${top}.py`));
+}
+
+/** For a bare name, each place on `PATH` counts, up to the one that has it. */
+function addProgram(code: CodeFiles, program: string, cwd: string): void {
+  const folders = program.includes("/") ? [""] : (process.env.PATH ?? "").split(delimiter);
+  for (const folder of folders) {
+    const path = resolve(cwd, folder, program);
+    const stats = look(path);
+    if (stats?.isDirectory()) continue;
+    code.addFile(path);
+    if (stats) return;
+  }
+}

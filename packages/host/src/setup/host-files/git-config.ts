@@ -1,0 +1,59 @@
+/** One line of a git configuration. The key is `section.name` or `section.subsection.name`, in lower case. */
+export interface GitSetting {
+  key: string;
+  value: string;
+}
+
+const escapes: Record<string, string> = { n: "\n", t: "\t", b: "\b", '"': '"', "\\": "\\", "\n": "" };
+
+/**
+ * Reads git's configuration syntax without running git, and follows no include. It stops where git would refuse the
+ * file, and `complete` is then false.
+ */
+export function parseGitConfig(source: string): { settings: GitSetting[]; complete: boolean } {
+  const text = `${source.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")}\n`;
+  const settings: GitSetting[] = [];
+  let section = "";
+  let at = 0;
+
+  function take(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = at;
+    const match = pattern.exec(text);
+    if (match) at = pattern.lastIndex;
+    return match;
+  }
+
+  function takeValue(): string | undefined {
+    let value = "";
+    let spaces = "";
+    let quoted = false;
+    for (let character = text[at++]; character !== undefined && character !== "\n"; character = text[at++]) {
+      if (!quoted && " \t\r".includes(character)) {
+        if (value !== "") spaces += character;
+      } else if (!quoted && "#;".includes(character)) {
+        take(/[^\n]*/y);
+      } else {
+        const piece = character === "\\" ? escapes[text[at++] ?? ""] : character;
+        if (piece === undefined) return undefined;
+        if (character === '"') quoted = !quoted;
+        value += character === '"' ? spaces : spaces + piece;
+        spaces = "";
+      }
+    }
+    return quoted ? undefined : value;
+  }
+
+  while (at < text.length) {
+    if (take(/[ \t\r\n]+|[#;][^\n]*/y)) continue;
+    const header = take(/\[([a-z\d.-]+)(?:[ \t]+"((?:[^"\\\n]|\\[^\n]){0,4096})")?\]/iy);
+    if (header) {
+      section = [header[1], header[2]?.replace(/\\([^\n])/g, "$1")].filter((part) => part !== undefined).join(".");
+      continue;
+    }
+    const name = take(/([a-z][a-z\d-]*)[ \t]*([=\n])/iy);
+    const value = name?.[2] === "=" ? takeValue() : "";
+    if (!name || value === undefined) return { settings, complete: false };
+    settings.push({ key: `${section}.${name[1]}`.toLowerCase(), value });
+  }
+  return { settings, complete: true };
+}
