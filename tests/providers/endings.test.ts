@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ofType } from "../support/host.ts";
 import { ask, call, commandOn, hostOn } from "./services.ts";
+import { anthropic } from "./stand-ins/anthropic.ts";
 
 const outputSchema = { type: "object", properties: { colour: { type: "string" } }, required: ["colour"] };
 const agent = (step) => ({ "agent.yaml": { schemaVersion: "1.0", steps: [step] } });
@@ -15,9 +16,10 @@ describe("the value is the final answer", () => {
     '<think>Perhaps ```json\n{"colour":"red"}\n``` but no.</think>{"colour":"teal"}',
     '\n<think>{"colour":"red"}? No.</think>\n\n{"colour":"teal"}',
     'Perhaps ```{"colour":"red"}``` but no.\n</think>\n\n{"colour":"teal"}',
+    'Perhaps ```{"colour":"red"}```. No, teal.</think>{"colour":"teal"}',
     '[THINK]Red?[/THINK]```json\n{"colour":"teal"}\n```',
   ])("after the thinking in %j", async (text) => {
-    const { run, server } = await commandOn("Azure", () => text, agent(ask({ outputSchema })));
+    const { run, server } = await commandOn("a local server", () => text, agent(ask({ outputSchema })));
     const { code, stdout } = await run("run", "agent.yaml");
     expect([code, JSON.parse(stdout), server.requests.length]).toEqual([0, { colour: "teal" }, 1]);
   });
@@ -33,12 +35,22 @@ describe("the value is the final answer", () => {
   });
 
   test.each([
-    ["Azure", "Models write <think> and </think> around it."],
-    ["Azure", "The template ends with:\n```\n</think>\n```"],
+    ["a local server", "Models write <think> and </think> around it."],
+    ["a local server", "The template ends with:\n```\n</think>\n```"],
+    ["a local server", "<thought>An element.</thought> More."],
+    ["Azure", "Step 1: find the line\n</think>\nStep 2: remove it."],
+    ["DeepSeek", "Step 1: find the line\n</think>\nStep 2: remove it."],
     ["Claude", "<think>as you asked</think> Teal."],
   ])("%s: %j is all answer", async (name, text) => {
     const result = await (await hostOn(name, () => text)).run(ask());
     expect([result.output, streamed(result.events)]).toEqual([text, text]);
+  });
+
+  test("a closing tag alone is warned of, and is left alone inside JSON", async () => {
+    const model = ({ instructions }) => (instructions ? '{"colour":"</think>"}' : "Red?\n</think>\nTeal.");
+    const { run } = await hostOn("a local server", model);
+    expect(await run(ask())).toMatchObject({ output: "Teal.", warnings: [expect.stringContaining("no opening tag")] });
+    expect(await run(ask({ outputSchema }))).toMatchObject({ output: { colour: "</think>" }, warnings: [] });
   });
 
   test.each(["OpenAI", "OpenAI, unverified"])(
@@ -138,13 +150,35 @@ describe("every way that a reply can end", () => {
   test.each([
     ["OpenAI", { commentary: "I will look now." }],
     ["DeepSeek", { thinking: "It must be teal." }],
-    ["Azure", { text: "<think>It must be" }],
-    ["Azure", { ending: "tool_calls" }],
-    ["Azure", { text: 'Looking.\n<tool_call>\n{"name": "glob", "arguments": {}}\n</tool_call>' }],
-    ["Azure", { text: '{"name": "glob", "parameters": {"pattern": "*"}}' }],
+    ["a local server", { text: "<think>It must be" }],
+    ["a local server", { ending: "tool_calls" }],
+    ["a local server", { text: 'Looking.\n<tool_call>\n{"name": "glob", "arguments": {}}\n</tool_call>' }],
+    ["a local server", { text: '{"name": "glob", "parameters": {"pattern": "*"}}' }],
   ])("%s: %j is no answer", async (name, turn) => {
     const result = await (await hostOn(name, () => turn, noRetries)).run(ask({ tools: ["glob"] }));
     expect(result.error?.code).toBe("MODEL_NO_ANSWER");
+  });
+
+  test("an answer that only looks like a call is an answer", async () => {
+    const text = "<function>spawn_thread</function>, or <tool_call>spawn_thread</tool_call>";
+    expect((await (await hostOn("a local server", () => text)).run(ask({ tools: ["read"] }))).output).toBe(text);
+  });
+
+  test.each(["Claude on OpenRouter", "llama.cpp"])(
+    "%s may think and say nothing once its calls are done",
+    async (name) => {
+      const model = ({ results }) => (results.length === 0 ? { calls: [call("glob", { pattern: "*" })] } : "");
+      const result = await (await hostOn(name, model, noRetries)).run(ask({ tools: ["glob"] }));
+      expect(result).toMatchObject({ output: "", warnings: [expect.stringContaining("the answer is empty")] });
+    },
+  );
+
+  test.each([
+    [{ text: "Teal.", ending: "normal" }, { onTruncation: "accept" }, "Teal."],
+    [{ thinking: "Nothing to report." }, { requireOutput: false }, ""],
+  ])("%j is taken, with a warning, by a step with the policy %j", async (turn, completionPolicy, output) => {
+    const result = await (await hostOn("DeepSeek", () => turn)).run(ask({ completionPolicy }));
+    expect(result).toMatchObject({ output, warnings: [expect.stringContaining("may not have finished")] });
   });
 
   test("an empty answer is allowed, and warned of unless the step expects it", async () => {
@@ -195,4 +229,17 @@ test.each(["Claude", "OpenAI", "Gemini", "DeepSeek"])("%s's keep-alives count as
     limits: { modelIdleMs: 1200, modelRetries: 0 },
   });
   expect(await run(ask())).toMatchObject({ output: "Teal." });
+});
+
+test("a stream that breaks off with an error may have been billed, and the total says so", async () => {
+  const api = anthropic();
+  const overloaded = { type: "error", error: { type: "overloaded_error", message: "Overloaded" } };
+  const events = (turn, request, state) =>
+    turn.text === "Re"
+      ? [...api.events(turn, request, state).slice(0, -3), overloaded]
+      : api.events(turn, request, state);
+  const answers = ["Re", "Teal."];
+  const { run } = await hostOn("Claude", () => answers.shift(), {}, { api: { ...api, events } });
+
+  expect(await run(ask())).toMatchObject({ output: "Teal.", usage: { unreportedCalls: 1 } });
 });

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { project } from "../support/cli.ts";
 import { ofType } from "../support/host.ts";
-import { ask, call, hostOn, png, serviceNames, standIn } from "./services.ts";
+import { ask, call, hostOn, png, serviceNames } from "./services.ts";
 import { anthropic } from "./stand-ins/anthropic.ts";
-import { demand, startStandIn } from "./stand-ins/server.ts";
+import { demand } from "./stand-ins/server.ts";
 
 const action = (name, input, more = {}) => ({ name, kind: "read", input, run: () => "teal", ...more });
 const callsOnce =
@@ -230,17 +230,31 @@ test("repairs use up no retries, are told once, and stay within their run", asyn
 });
 
 describe("a refusal that gives no reason", () => {
-  async function refusing(isRefused) {
+  function refusing(isRefused, status = 400, words = "Request contains an invalid argument.") {
     const api = anthropic();
     const read = (request, state) => {
-      demand(!isRefused(request), "Request contains an invalid argument.");
+      demand(!isRefused(request), `${words} Request id: ${state.newId()}`, status);
       return api.read(request, state);
     };
-    const server = await startStandIn({ ...api, read }, () => "Teal.");
-    const { config } = await standIn("Claude", () => "");
-    config.providers.vendor.baseUrl = server.url;
-    return { ...(await hostOn("Claude", () => "", config)), server };
+    return hostOn("Claude", ({ images }) => (images > 0 ? "A door." : "Teal."), {}, { api: { ...api, read } });
   }
+
+  test("with two causes is traced to both", async () => {
+    const { run } = await refusing(({ raw }) => /"effort"|cache_control/.test(raw));
+    const { warnings } = await run(ask({ systemPrompt: "Be brief." }));
+    expect(warnings).toEqual([expect.stringContaining("cache markers"), expect.stringContaining("reasoning effort")]);
+  });
+
+  test.each([
+    [400, "Request contains an invalid argument."],
+    [500, "The image service failed."],
+  ])("that passes by itself changes nothing: %i %s", async (status, words) => {
+    let requests = 0;
+    const { run } = await refusing(() => ++requests === 1, status, words);
+    const messages = foreignMessages("a");
+    messages[2].content[0].result.media = [{ type: "image", mediaType: "image/png", data: png(9).toString("base64") }];
+    expect(await run({ id: "ask", type: "prompt", messages })).toMatchObject({ output: "A door.", warnings: [] });
+  });
 
   test("is traced to its cause, and the wrong guesses are not kept", async () => {
     const { run, server } = await refusing(({ body }) => body.output_config?.effort);
@@ -260,8 +274,9 @@ describe("a refusal that gives no reason", () => {
     const result = await run(ask({ systemPrompt: "Be brief." }));
 
     expect(result).toMatchObject({ error: { code: "MODEL_REJECTED" }, warnings: [] });
-    expect(new Set(server.requests.map(({ raw }) => raw)).size).toBe(server.requests.length);
-    expect(server.requests).toHaveLength(4);
+    // As it was, twice; then three suspects alone, in pairs and together.
+    expect(server.requests).toHaveLength(9);
+    expect(new Set(server.requests.map(({ raw }) => raw)).size).toBe(8);
   });
 });
 

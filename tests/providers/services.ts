@@ -32,9 +32,12 @@ export const services = {
 };
 export const serviceNames = Object.keys(services);
 
-export async function standIn(name, model, { profile = {}, ...options } = {}) {
+// For tests of a reply alone. It takes any request, and sends text as the scripted model wrote it.
+services["a local server"] = compatible("qwen", {});
+
+export async function standIn(name, model, { profile = {}, api: ownApi, ...options } = {}) {
   const { type, model: modelId, api } = services[name];
-  const server = await startStandIn(api(options), model);
+  const server = await startStandIn(ownApi ?? api(options), model);
   const config = {
     providers: { vendor: { type, baseUrl: server.url, apiKeyEnv: "STAND_IN_KEY" } },
     models: { default: { id: `vendor/${modelId}`, ...profile } },

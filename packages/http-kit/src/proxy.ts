@@ -30,7 +30,9 @@ export function proxyPasswords(env: NodeJS.ProcessEnv = process.env): string[] {
   return Object.entries(env).flatMap(([name, value = ""]) => {
     if (!/^(HTTPS?|ALL)_PROXY$/i.test(name)) return [];
     const written = /^[^:]*:(.+)@/.exec(value.trim().replace(/^\w+:\/\//, ""))?.[1];
-    return written ? [written, percentDecoded(written) ?? written] : [];
+    if (!written) return [];
+    // A password that is an ordinary word turns up in ordinary text, so it is a secret only where it stands in a URL.
+    return /^[A-Za-z][a-z]*$/.test(written) ? [`:${written}@`] : [written, percentDecoded(written) ?? written];
   });
 }
 

@@ -88,3 +88,7 @@ test("a child's own proxy replaces the inherited one in both cases, and loopback
     no_proxy: direct,
   });
 });
+
+test("a password that is an ordinary word is a secret only in its place", () => {
+  expect(proxyPasswords({ HTTPS_PROXY: "http://ann:password@proxy.test:8080" })).toEqual([":password@"]);
+});

@@ -1,5 +1,5 @@
 import { type FinishReason, finishReasonSchema, isJsonObject, type ModelRequest, type Part, textOf } from "@reins/core";
-import { asItCame } from "./asides.ts";
+import { asItCame, isUnfinishedAside } from "./asides.ts";
 import { StreamFailure } from "./errors.ts";
 import type { Finish, Target } from "./target.ts";
 
@@ -31,7 +31,8 @@ const vendorReasons = new Map<string, FinishReason>([
 ]);
 
 /** How open models write a call, which shows as text when the server has no parser for it. */
-const callMarkup = /<\/(tool_call|function)>$|^(\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_calls?_)|<｜tool▁calls▁end｜>$/;
+const callMarkup =
+  /<\/tool_call>$|^<function=|^(\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_calls?_)|<｜tool▁calls▁end｜>$/;
 
 /** Throws if the stream broke. An ending that is not known to be good is `other`, which is no answer. */
 export function endingOf(finish: Finish | undefined, parts: Part[], request: ModelRequest, target: Target): Ending {
@@ -44,14 +45,19 @@ export function endingOf(finish: Finish | undefined, parts: Part[], request: Mod
 
   const text = textOf({ role: "assistant", content: parts }).trim();
   if (text === "" && reason === "tool-calls") return noAnswer("It announced a tool call, and made none.");
-  // The vendors' own models do think and then say nothing, when their calls have done all that was asked.
-  const thought = (part: Part): boolean =>
-    Boolean(asItCame(part)) || (target.family === "other" && part.type === "reasoning");
-  if (text === "" && parts.some(thought)) return noAnswer("It stopped after thinking aloud.");
+  if (text === "" && stoppedShort(parts, request, target)) return noAnswer("It stopped after thinking aloud.");
   if (isCallAsText(text, request)) {
     return noAnswer("It wrote a tool call as text. Check that the server parses this model's tool calls.");
   }
   return { finishReason: "stop" };
+}
+
+/** For a reply with no text. A model may well think and then say nothing, once its calls have done all that was asked. */
+function stoppedShort(parts: Part[], request: ModelRequest, { family }: Target): boolean {
+  const thoughts = parts.filter((part) => part.type === "reasoning");
+  if (thoughts.some((part) => isUnfinishedAside(part) || isCallAsText(part.text?.trim() ?? "", request))) return true;
+  const isOpenModel = family === "other" || thoughts.some(asItCame);
+  return isOpenModel && thoughts.length > 0 && request.messages.at(-1)?.role !== "tool";
 }
 
 function noAnswer(detail: string): Ending {
@@ -81,7 +87,10 @@ function explanations(finish: Finish | undefined): string[] {
 
 function isCallAsText(text: string, { tools, outputSchema }: ModelRequest): boolean {
   if (tools.length === 0) return false;
-  if (callMarkup.test(text)) return tools.some(({ name }) => text.includes(name));
+  if (callMarkup.test(text)) {
+    const words = new Set(text.split(/[^\w-]+/));
+    return tools.some(({ name }) => words.has(name));
+  }
   if (outputSchema || !/^\{\s*"(name|type)"/.test(text)) return false;
   try {
     const call: unknown = JSON.parse(text);

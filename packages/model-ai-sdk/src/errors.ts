@@ -23,6 +23,8 @@ export interface Refusal {
   evidence: string;
   /** Whether it gives no clue to what was wrong. */
   vague: boolean;
+  /** Whether it could be a passing fault of the server's. */
+  mayPass: boolean;
 }
 
 const vague =
@@ -51,7 +53,9 @@ export function modelError(target: Target, thrown: unknown): ReinsError {
   const failure = failureOf(thrown);
   const { code, hint, again } = diagnose(target, failure);
   const { status, afterMs } = failure;
-  const message = `${target.id} ${status ? `answered ${status}` : "failed"}: ${printable(failure.message, target.secrets)}`;
+  // The engine takes "answered" to mean that the request was turned away, and so cost nothing.
+  const verb = thrown instanceof StreamFailure ? "broke off with" : "answered";
+  const message = `${target.id} ${status ? `${verb} ${status}` : "failed"}: ${printable(failure.message, target.secrets)}`;
   return new ReinsError(code, message, { hint, retry: again ? (afterMs === undefined ? {} : { afterMs }) : undefined });
 }
 
@@ -63,9 +67,12 @@ export function refusalOf(target: Target, thrown: unknown): Refusal | undefined 
   // llama.cpp and Ollama answer 500 to what a model's template cannot take, and OpenRouter answers 404.
   const refused = code === "MODEL_REJECTED" || code === "MODEL_NOT_FOUND" || code === "MODEL_UNAVAILABLE";
   if (!refused || (failure.status ?? 0) > 500 || network.test(failure.evidence)) return undefined;
+  const isVague = code === "MODEL_REJECTED" && vague.test(failure.message.trim());
   return {
-    evidence: failure.evidence,
-    vague: code === "MODEL_REJECTED" && vague.test(failure.message.trim()),
+    // A model's name may hold a word such as "vision".
+    evidence: target.modelId.length > 5 ? failure.evidence.replaceAll(target.modelId, "") : failure.evidence,
+    vague: isVague,
+    mayPass: isVague || code === "MODEL_UNAVAILABLE",
   };
 }
 

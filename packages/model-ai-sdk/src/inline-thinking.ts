@@ -1,11 +1,37 @@
-/** What open models put around their thinking. A server with no reasoning parser leaves it at the start of the text. */
-const tags = [
+import { knownContextWindow } from "./catalog.ts";
+import type { Target } from "./target.ts";
+
+interface Tag {
+  open: string;
+  close: string;
+}
+
+/** How a model may write its thinking at the start of its text, where a server with no reasoning parser leaves it. */
+export interface ThinkingStyle {
+  tags: Tag[];
+  /** Some chat templates write `<think>` themselves, so that the reply has only the closing tag. Where that counts. */
+  unopened: "never" | "on its own line" | "anywhere";
+}
+
+const usualTags = [
   { open: "<think>", close: "</think>" },
-  { open: "<thought>", close: "</thought>" },
   { open: "<seed:think>", close: "</seed:think>" },
   { open: "[THINK]", close: "[/THINK]" },
   { open: "◁think▷", close: "◁/think▷" },
 ];
+const googleTag = { open: "<thought>", close: "</thought>" };
+
+export function thinkingStyle(
+  { family, modelId }: Pick<Target, "family" | "modelId">,
+  expectsJson: boolean,
+): ThinkingStyle {
+  const isVendorModel = knownContextWindow(modelId) !== undefined;
+  // At its vendor a model has a field for its thinking, so a tag in its text is one that it was asked for.
+  if (isVendorModel && family !== "other") return { tags: [], unopened: "never" };
+  const tags = /gem(ini|ma)/i.test(modelId) ? [...usualTags, googleTag] : usualTags;
+  if (isVendorModel) return { tags, unopened: "never" };
+  return { tags, unopened: expectsJson ? "anywhere" : "on its own line" };
+}
 
 export interface InlineThinking {
   /** `before + thinking + after + answer` is the whole text. */
@@ -15,22 +41,30 @@ export interface InlineThinking {
   answer: string;
 }
 
-export function splitThinking(text: string): InlineThinking | undefined {
+export function splitThinking(text: string, { tags, unopened }: ThinkingStyle): InlineThinking | undefined {
   const trimmed = text.trimStart();
   const tag = tags.find(({ open }) => trimmed.startsWith(open));
-  if (!tag) return splitUnopened(text);
+  if (!tag) return unopened === "never" ? undefined : splitUnopened(text, unopened === "anywhere");
   const start = text.length - trimmed.length + tag.open.length;
   const end = text.indexOf(tag.close, start);
   return end < 0 ? splitAt(text, start, text.length, "") : splitAt(text, start, end, tag.close);
 }
 
-/** Some chat templates write `<think>` themselves, so the reply has only the closing tag, on a line of its own. */
-function splitUnopened(text: string): InlineThinking | undefined {
-  const end = text.search(/^<\/think>$/m);
-  if (end < 0) return undefined;
+function splitUnopened(text: string, anywhere: boolean): InlineThinking | undefined {
+  const end = text.search(anywhere ? /<\/think>/ : /^<\/think>$/m);
+  if (end < 0 || (anywhere && isJson(text))) return undefined;
   const earlier = text.slice(0, end);
   const inCodeFence = earlier.split("```").length % 2 === 0;
   return inCodeFence || earlier.includes("<think>") ? undefined : splitAt(text, 0, end, "</think>");
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function splitAt(text: string, start: number, end: number, close: string): InlineThinking {
@@ -50,7 +84,7 @@ export interface LiveText {
 }
 
 /** Passes a text on as it arrives, less the thinking that it opens with. */
-export function withoutThinking(onText: (text: string) => void): LiveText {
+export function withoutThinking(onText: (text: string) => void, { tags }: ThinkingStyle): LiveText {
   let held = "";
   let state = atStart;
 

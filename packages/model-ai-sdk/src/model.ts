@@ -1,8 +1,9 @@
 import type { Model, ModelRequest, RepairLog } from "@reins/core";
+import { isUnopenedAside } from "./asides.ts";
 import { callOptions } from "./call-options.ts";
-import { knownContextWindow } from "./catalog.ts";
 import { modelError, refusalOf } from "./errors.ts";
 import { exchange } from "./exchange.ts";
+import { thinkingStyle } from "./inline-thinking.ts";
 import { type Projection, projection } from "./projection.ts";
 import { createRepairer } from "./repairs/repairer.ts";
 import { newDraft, replyOf } from "./reply.ts";
@@ -16,8 +17,6 @@ interface Loaded {
 export function modelFor(target: Target): Model {
   let loaded: Loaded | undefined;
   const ownLog = memoryLog();
-  // A vendor's own model has a field for its thinking, so a tag in its text is one that it was asked for.
-  const thinksInText = target.family === "other" || knownContextWindow(target.modelId) === undefined;
 
   async function load(): Promise<Loaded> {
     const sdk = await target.load();
@@ -40,15 +39,23 @@ export function modelFor(target: Target): Model {
         streamed: true,
         asksUsage: target.loadWithoutUsage !== undefined,
       });
-      const repairer = createRepairer(target, request, build, options.repairs ?? ownLog);
+      const log = options.repairs ?? ownLog;
+      const repairer = createRepairer(target, request, build, log);
+      const thinking = thinkingStyle(target, request.outputSchema !== undefined);
       for (;;) {
         const outgoing = repairer.outgoing();
         const model = outgoing.asksUsage || !target.loadWithoutUsage ? sdk : await target.loadWithoutUsage();
-        const draft = newDraft(options.onText, thinksInText);
+        const draft = newDraft(options.onText, thinking);
         try {
           await exchange(target, model, outgoing, draft, options);
           const reply = replyOf(draft, request, target);
           repairer.accepted();
+          if (reply.message.content.some(isUnopenedAside)) {
+            log.add(
+              "unopened-thinking:",
+              `${target.id} wrote </think> with no opening tag, so all before it is taken as thinking.`,
+            );
+          }
           return reply;
         } catch (thrown) {
           options.signal.throwIfAborted();

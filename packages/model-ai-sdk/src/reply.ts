@@ -8,7 +8,7 @@ import { isCommentary, separateAsides } from "./asides.ts";
 import { type ChatReasoning, rememberReasoning, takeChatReasoning } from "./chat-reasoning.ts";
 import { endingOf } from "./ending.ts";
 import { printable, StreamFailure } from "./errors.ts";
-import { type LiveText, withoutThinking } from "./inline-thinking.ts";
+import { type LiveText, type ThinkingStyle, withoutThinking } from "./inline-thinking.ts";
 import type { Finish, Target } from "./target.ts";
 import { realName } from "./tool-names.ts";
 import { usageOf } from "./usage.ts";
@@ -21,18 +21,17 @@ export interface Draft {
   open: Map<string, Written>;
   finish?: Finish;
   chatReasoning: ChatReasoning;
-  /** Whether the model may write its thinking into its text. */
-  thinksInText: boolean;
+  thinking: ThinkingStyle;
   live: LiveText;
 }
 
-export function newDraft(onText: (text: string) => void, thinksInText: boolean): Draft {
+export function newDraft(onText: (text: string) => void, thinking: ThinkingStyle): Draft {
   return {
     parts: [],
     open: new Map(),
     chatReasoning: { details: [] },
-    thinksInText,
-    live: thinksInText ? withoutThinking(onText) : { write: onText, end() {} },
+    thinking,
+    live: withoutThinking(onText, thinking),
   };
 }
 
@@ -95,7 +94,7 @@ export function replyOf(draft: Draft, request: ModelRequest, target: Target): Mo
   const written = draft.parts.filter(
     (part) => part.type === "tool-call" || part.providerOptions || ("text" in part && part.text),
   );
-  const parts = separateAsides(written, draft.thinksInText);
+  const parts = separateAsides(written, draft.thinking);
   const { finishReason, detail } = endingOf(draft.finish, parts, request, target);
   // In a reply that did not end well, even a call whose arguments parse may have been meant to go on.
   const content = finishReason === "tool-calls" ? parts : parts.filter((part) => part.type !== "tool-call");

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { takeChatReasoning } from "../src/chat-reasoning.ts";
 import { providerModel } from "../src/index.ts";
-import { splitThinking, withoutThinking } from "../src/inline-thinking.ts";
+import { splitThinking, thinkingStyle, withoutThinking } from "../src/inline-thinking.ts";
 import { plainSchema } from "../src/repairs/tools.ts";
 import { acceptedName, realName } from "../src/tool-names.ts";
 import { ask, lookup, question } from "./support.ts";
@@ -12,6 +12,7 @@ import { ask, lookup, question } from "./support.ts";
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 13, numRuns: 500 });
 const words = fc.constantFrom("<think>", "</think>", "[THINK]", "[/THINK]", "<thi", "<", "\n", " ", "```", "teal", "é");
 const text = fc.array(words, { maxLength: 10 }).map((parts) => parts.join(""));
+const style = thinkingStyle({ family: "other", modelId: "qwen" }, false);
 const sizes = fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1 });
 
 function cut(whole, lengths) {
@@ -24,7 +25,7 @@ function cut(whole, lengths) {
 
 test("splitting off the thinking loses no character", () => {
   check(text, (whole) => {
-    const split = splitThinking(whole);
+    const split = splitThinking(whole, style);
     fc.pre(split !== undefined);
     expect(split.before + split.thinking + split.after + split.answer).toBe(whole);
   });
@@ -32,9 +33,9 @@ test("splitting off the thinking loses no character", () => {
 
 test("the live text is the answer, however it is cut", () => {
   check(text, sizes, (whole, lengths) => {
-    const split = splitThinking(whole);
+    const split = splitThinking(whole, style);
     let shown = "";
-    const live = withoutThinking((delta) => (shown += delta));
+    const live = withoutThinking((delta) => (shown += delta), style);
     for (const piece of cut(whole, lengths)) live.write(piece);
     live.end();
     // Thinking with no opening tag cannot be known for what it is until it has been shown.
@@ -90,7 +91,7 @@ test("a plainer schema allows all that the real one does", () => {
   });
 });
 
-test("whatever a provider refuses, no request is sent twice and no repair is recorded", async () => {
+test("whatever a provider refuses, at most one request is sent again and no repair is recorded", async () => {
   const reasons = [
     "Bad Request",
     "stream_options",
@@ -138,7 +139,7 @@ test("whatever a provider refuses, no request is sent twice and no repair is rec
       code: "MODEL_REJECTED",
     });
 
-    expect(new Set(sent).size).toBe(sent.length);
+    expect(sent.length - new Set(sent).size).toBeLessThanOrEqual(1);
     expect(recorded).toEqual([]);
   });
   await fc.assert(property, { seed: 13, numRuns: 100 });

@@ -5,6 +5,7 @@ import {
   type Message,
   type ModelReply,
   type ModelRequest,
+  type PromptStep,
   ReinsError,
   textOf,
 } from "@reins/core";
@@ -77,12 +78,16 @@ function isNoAnswer({ finishReason, finishDetail, message }: ModelReply): boolea
   return finishDetail !== undefined || (textOf(message).trim() === "" && callsOf(message).length === 0);
 }
 
+function isAcceptedAnyway({ message }: ModelReply, policy: PromptStep["completionPolicy"]): boolean {
+  return textOf(message).trim() === "" ? policy?.requireOutput === false : policy?.onTruncation === "accept";
+}
+
 /** One model call, as an effect. Of its failures only an overflow is recorded, since the runtime acts on that. */
 export async function callModel(
   frame: Frame,
   resolved: ResolvedModel,
   asked: ModelRequest,
-  streamed: boolean,
+  { streamed, completionPolicy }: { streamed: boolean; completionPolicy: PromptStep["completionPolicy"] },
 ): Promise<ModelReply> {
   const { run, scope } = frame;
   const { model, price } = resolved;
@@ -130,6 +135,14 @@ export async function callModel(
       tell(frame, "warning", `${model.id} withheld its answer. ${finishDetail}`);
     }
     if (!isNoAnswer(reply)) return body;
+    if (isAcceptedAnyway(reply, completionPolicy)) {
+      tell(
+        frame,
+        "warning",
+        `${model.id} may not have finished, which the step's completionPolicy accepts. ${finishDetail}`,
+      );
+      return body;
+    }
     // It was paid for, so it is counted. It is not this call's result, so a resume asks again.
     scope.child("discarded").note(body);
     nonAnswers++;

@@ -41,7 +41,8 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
         async () => {
           const scope = scopeOf(turn).child(label === undefined ? "@model" : nameOf(label));
           const sent = pager && request.tools.length > 0 ? { ...request, tools: [...request.tools, pager] } : request;
-          const reply = await callModel(within(frame, scope), resolved, sent, label === undefined);
+          const how = { streamed: label === undefined, completionPolicy: round.completionPolicy };
+          const reply = await callModel(within(frame, scope), resolved, sent, how);
           round.used.turns = Math.max(round.used.turns, turnsBefore + turn);
           conversation = () => [...request.messages, reply.message];
           return reply;

@@ -47,6 +47,7 @@ export interface Round {
   runtime: RuntimeName;
   toolset: Toolset;
   model: ModelChoice | undefined;
+  completionPolicy: PromptStep["completionPolicy"];
   used: { turns: number; calls: number };
 }
 
@@ -127,7 +128,14 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     ...{ model: spec.model, reasoning: expert?.reasoning, maxOutputTokens: task.maxOutputTokens },
     tools: Object.fromEntries(task.tools.map(({ name, ...definition }) => [name, definition])),
   });
-  const round: Round = { task, runtime: spec.runtime, toolset, model: spec.model, used: { turns: 0, calls: 0 } };
+  const round: Round = {
+    task,
+    runtime: spec.runtime,
+    toolset,
+    model: spec.model,
+    completionPolicy: step?.completionPolicy,
+    used: { turns: 0, calls: 0 },
+  };
   for (let repair = 0; ; repair++) {
     const at = repair === 0 ? frame : within(frame, scope.child(`@repair[${repair}]`));
     const result = await (runtime.durability === "replayed"

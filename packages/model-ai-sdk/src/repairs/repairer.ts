@@ -9,7 +9,7 @@ import { repairs } from "./table.ts";
 export interface Repairer {
   /** The request to send now. */
   outgoing(): Outgoing;
-  /** Whether there is another form to try. Each repair is tried once, so this ends. */
+  /** Whether there is another form to try. */
   refused(refusal: Refusal): boolean;
   /** Records the repairs that it took. None is recorded sooner, so a wrong guess does not last. */
   accepted(): void;
@@ -20,6 +20,12 @@ interface Applied {
   subject: string;
 }
 
+/** A refusal costs no tokens, but it does take time and count against a rate limit. */
+const mostForms = 30;
+const mostPairs = 10;
+/** After that the table's next, broader repair has its turn. */
+const mostOfOneRepair = 3;
+
 export function createRepairer(
   target: Target,
   request: ModelRequest,
@@ -27,10 +33,15 @@ export function createRepairer(
   log: RepairLog,
 ): Repairer {
   const recorded = log.names().flatMap(parseName);
-  const added: Applied[] = [];
-  const tried = new Set<Repair>();
+  /** Repairs that a refusal has called for. */
+  let named: Applied[] = [];
+  /** Repairs that are being tried because a refusal gave no reason. */
+  let guess: Applied[] = [];
+  let guesses: Applied[][] | undefined;
+  let lastNamed: Applied | undefined;
+  let wasResent = false;
   const refusedForms = new Set<string>();
-  let lastEvidence: string | undefined;
+  const inForce = (): Applied[] => [...recorded, ...named, ...guess];
 
   function outgoingWith(applied: Applied[]): Outgoing {
     if (applied.length === 0) return build(request);
@@ -47,38 +58,69 @@ export function createRepairer(
     return hash("sha256", JSON.stringify(outgoingWith(applied)));
   }
 
-  function nextRepair({ evidence, vague }: Refusal): Applied | undefined {
-    const named = repairs.filter(({ refusal }) => refusal.test(evidence));
-    const suspects = vague ? repairs.filter(({ suspect }) => suspect) : [];
-    const inForce = [...recorded, ...added];
-    for (const repair of [...named, ...suspects]) {
-      if (tried.has(repair) || repair.families?.includes(target.family) === false) continue;
-      const subject = repair.subject ? repair.subject(request, evidence) : "";
-      if (subject === undefined) continue;
-      if (!refusedForms.has(formOf([...inForce, { repair, subject }]))) return { repair, subject };
+  /** Those of `candidates` that concern this request, and would make of it one that has not been refused yet. */
+  function applicable(candidates: Repair[], evidence: string, beside: Applied[]): Applied[] {
+    return candidates.flatMap((repair) => {
+      const subject = subjectOf(repair, evidence);
+      if (subject === undefined || repair.families?.includes(target.family) === false) return [];
+      if (named.filter((applied) => applied.repair === repair).length >= mostOfOneRepair) return [];
+      return refusedForms.has(formOf([...beside, { repair, subject }])) ? [] : [{ repair, subject }];
+    });
+  }
+
+  function subjectOf(repair: Repair, evidence: string): string | undefined {
+    return repair.subject ? repair.subject(request, evidence) : "";
+  }
+
+  function refused({ evidence, vague, mayPass }: Refusal): boolean {
+    refusedForms.add(formOf(inForce()));
+    if (refusedForms.size >= mostForms) return false;
+    // The same complaint again shows that the last repair was beside the point.
+    if (lastNamed?.repair.refusal.test(evidence) && subjectOf(lastNamed.repair, evidence) === lastNamed.subject) {
+      named.pop();
     }
-    return undefined;
+    lastNamed = undefined;
+
+    const fitting = repairs.filter(({ refusal }) => refusal.test(evidence));
+    const [next] = applicable(fitting, evidence, inForce());
+    if (!next && vague) {
+      const suspects = repairs.filter(({ suspect }) => suspect);
+      guesses ??= smallestFirst(applicable(suspects, evidence, inForce()));
+    }
+    // One repair may cover another, so that a pair is no different from one of them alone.
+    while (guesses?.[0] && refusedForms.has(formOf([...recorded, ...named, ...guesses[0]]))) guesses.shift();
+    if (!next && !guesses?.length) return false;
+    // Otherwise whatever was changed first would get the credit for a fault that had passed by itself.
+    if (mayPass && !wasResent) {
+      wasResent = true;
+      return true;
+    }
+    if (next) {
+      // A guess that has led to a clear refusal got past the vague one.
+      named = [...named, ...guess, next];
+      lastNamed = next;
+      guesses = undefined;
+    }
+    guess = guesses?.shift() ?? [];
+    return true;
   }
 
   return {
-    outgoing: () => outgoingWith([...recorded, ...added]),
-    refused(refusal) {
-      refusedForms.add(formOf([...recorded, ...added]));
-      // The same refusal again shows that the last repair was beside the point.
-      if (refusal.evidence === lastEvidence) added.pop();
-      lastEvidence = refusal.evidence;
-      const next = nextRepair(refusal);
-      if (!next) return false;
-      tried.add(next.repair);
-      added.push(next);
-      return true;
-    },
+    outgoing: () => outgoingWith(inForce()),
+    refused,
     accepted() {
-      for (const { repair, subject } of added) {
+      for (const { repair, subject } of [...named, ...guess]) {
         log.add(`${repair.name}:${subject}`, `${target.id} ${repair.notice(subject)}`);
       }
     },
   };
+}
+
+/** Each alone, then each pair, then all. */
+function smallestFirst(suspects: Applied[]): Applied[][] {
+  const singles = suspects.map((one) => [one]);
+  const pairs = suspects.flatMap((one, index) => suspects.slice(index + 1).map((other) => [one, other]));
+  return [...singles, ...pairs.slice(0, mostPairs), ...(suspects.length > 2 ? [suspects] : [])];
 }
 
 function parseName(recorded: string): Applied[] {
