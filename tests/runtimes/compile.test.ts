@@ -61,7 +61,8 @@ describe.each(own)("compiling for %s", (target, file, text, kept) => {
 
   test("takes back what an earlier policy put there, and still keeps what the user wrote", async () => {
     const earlier = await compile(target, withRuntime({ network_access: true }), { [file]: text });
-    const later: Policy = { ...defaultPolicy, model: { class: "fast", reasoning: "high" } };
+    const safety = { ...defaultPolicy.safety, protected_paths: [] };
+    const later: Policy = { ...defaultPolicy, model: { class: "fast", reasoning: "high" }, safety };
 
     const { files, fields } = await compile(target, later, earlier.files);
 

@@ -1,3 +1,7 @@
+import { defaultPolicy } from "@reins/core";
+
+const protectedPaths = defaultPolicy.safety.protected_paths.map((pattern) => `    - ${JSON.stringify(pattern)}`);
+
 export const starterAgent = `# The agent: what to do. It holds no keys and grants itself nothing.
 schemaVersion: "1.0"
 name: research-brief
@@ -26,7 +30,8 @@ runtime:
   tools: [shell, read, edit, write, glob, grep, web_fetch, web_search]
 safety:
   # "!" opens a path again. Git cannot diff or stage a tracked file that is closed.
-  protected_paths: [".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template", "~/.ssh/**", "~/.aws/**"]
+  protected_paths:
+${protectedPaths.join("\n")}
   dangerous_shell_commands:
     ask: ["rm *", "git push*", "git reset --hard*", "git clean*"]
 targets: {}

@@ -8,6 +8,7 @@ import {
   type Rule,
 } from "@reins/core";
 import type { Call } from "./call.ts";
+import { withDefaults } from "./defaults.ts";
 import { aboveMaxRisk, outsideEnvelope } from "./envelope.ts";
 import { fileJudge } from "./files.ts";
 import { compileRules } from "./host-rules.ts";
@@ -32,10 +33,10 @@ export interface Authority {
 export function createAuthority({ policy, confinement, rules, conditions }: AuthoritySetup): Authority {
   const { runtime, safety } = policy;
   const matchingRules = compileRules(rules, conditions);
-  const judgeFile = fileJudge({
-    ...confinement,
-    protectedPaths: [...confinement.protectedPaths, ...safety.protected_paths],
-  });
+  // Judged apart, so that a `!` of the policy's cannot open what the host has closed.
+  const byPolicy = fileJudge({ ...confinement, protectedPaths: safety.protected_paths });
+  const byHost = fileJudge(confinement);
+  const hasConditions = rules.some(({ when }) => when !== undefined);
   const writable = confinement.writable && runtime.filesystem === "workspace-write";
   const online = confinement.network && runtime.network_access;
 
@@ -50,7 +51,7 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
     if (!writable && writesFiles(call)) {
       return deny("runtime.filesystem", "The workspace is read-only. Describe the change instead of making it.");
     }
-    return outsideEnvelope(call) ?? facts.paths?.map(judgeFile).find(Boolean);
+    return outsideEnvelope(call) ?? facts.paths?.map((path) => byPolicy(path) ?? byHost(path)).find(Boolean);
   }
 
   function byApprovalMode(call: Call, unclear: string | undefined): Decision {
@@ -96,7 +97,9 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
   return {
     decide(call) {
       try {
-        return decide(call);
+        // A rule on `input.x` must also hold for the x that the tool takes when the call leaves it out.
+        const input = hasConditions ? withDefaults(call.input, call.tool.inputSchema) : call.input;
+        return input === call.input ? decide(call) : narrow(decide(call), decide({ ...call, input }));
       } catch (error) {
         return deny("authority", `The call could not be judged (${messageOf(error)}). Try a simpler one.`);
       }

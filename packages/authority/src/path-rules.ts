@@ -82,7 +82,12 @@ export function pathRules(confinement: Confinement): PathRules {
     searchRoots: [...new Set(closing.map((pattern) => pattern.root))],
     searchIn(folder) {
       const parents = split(folder);
-      const relevant = patterns.filter((pattern) => pattern.reachesInto(parents));
+      const reaching = patterns.filter((pattern) => pattern.reachesInto(parents));
+      // A pattern like `!node_modules/**` overrides all those before it, at every depth.
+      const opensAll = reaching.findLastIndex(
+        (pattern) => pattern.negated && pattern.source.endsWith("/**") && pattern.coversContents(parents),
+      );
+      const relevant = reaching.slice(opensAll + 1);
       if (relevant.every((pattern) => pattern.negated)) return undefined;
       return (name, isFolder) => {
         const names = [...parents, fold(name)];

@@ -1,8 +1,10 @@
 import { type AgentPrincipal, builtInRuntimes, type Problem, parseOptions } from "@reins/core";
 import { z } from "zod";
 import type { Diagnosis, DoctorOptions } from "./api.ts";
+import { idleRestrictions } from "./checks/restrictions.ts";
 import { problemOf } from "./definitions/preflight.ts";
 import { isInline } from "./setup/compute.ts";
+import { confinementOf } from "./setup/confinement.ts";
 import type { Parts } from "./setup/parts.ts";
 
 export async function doctor(
@@ -52,6 +54,14 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
     ...(isInline(settings)
       ? []
       : [diagnose("compute", async () => ({ detail: `${(await parts.compute()).compute.name}, not contacted` }))]),
+    diagnose("restrictions", async () => ({
+      detail: "no rule, envelope or pattern is written in vain",
+      problems: await idleRestrictions(parts),
+    })),
+    diagnose("secret files", async () => ({
+      detail: "the usual ones are closed",
+      problems: (await import("./checks/open-secrets.ts")).openSecrets(await confinementOf(settings, storage.paths)),
+    })),
     diagnose("code-mode", () => services.isolate().then(() => ({ detail: "installed" }))),
     ...[...harnesses].map((name) =>
       diagnose(`runtime ${name}`, async () => {

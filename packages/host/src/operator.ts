@@ -12,6 +12,7 @@ import {
 import { capDenial, mismatch } from "@reins/engine";
 import { encodingOf, parseValue } from "@reins/formats";
 import type { Host } from "./api.ts";
+import { idleRestrictions } from "./checks/restrictions.ts";
 import { problemOf } from "./definitions/preflight.ts";
 import { identityOf } from "./runs/find.ts";
 import type { Parts } from "./setup/parts.ts";
@@ -59,6 +60,7 @@ export async function checkPolicy(
     decision.decision !== "deny" &&
     tool.source === "action" &&
     capDenial(envelopes, (await tool.blastRadius?.(input)) ?? 0);
+  warnings.push(...(await idleRestrictions(parts, { envelopes })));
   return { tool: name, ...(capped || decision), ...(warnings.length > 0 && { warnings }) };
 }
 

@@ -1,6 +1,6 @@
 import { serveMcp } from "@reins/server/mcp";
 import { reportOutcome } from "../attempt/outcome.ts";
-import { badInput, exitCodes } from "../errors.ts";
+import { badInput, exitCodes, reportProblems } from "../errors.ts";
 import { oneOf, wholeNumber } from "../flag-values.ts";
 import { catchInterruption } from "../interruption.ts";
 import { describeApproval } from "../next-steps.ts";
@@ -22,6 +22,7 @@ export default async function mcp({ flags, host }: Invocation): Promise<number> 
   if (interruption.aborted) stop();
   interruption.addEventListener("abort", stop);
 
+  reportProblems(run.warnings);
   tell(`Serving ${run.tools.length} tools over MCP as run ${run.id}.`);
   if (http)
     await printResult(flags, { runId: run.id, ...http }, () => `${http.url}\nAuthorization: Bearer ${http.token}`);

@@ -47,10 +47,40 @@ export const policySchema = z.strictObject({
 });
 export type Policy = z.infer<typeof policySchema>;
 
+const usualSecrets = [
+  ".env",
+  ".env.*",
+  "!.env.example",
+  "!.env.sample",
+  "!.env.template",
+  "!.env.dist",
+  "!.env.*.example",
+  ".netrc",
+  ".git-credentials",
+  // Installed packages hold none of the user's secrets, and would be searched before every command.
+  "!**/node_modules/**",
+  "!**/.venv/**",
+  "~/.ssh/**",
+  "~/.gnupg/**",
+  "~/.aws/**",
+  "~/.azure/**",
+  "~/.kube/**",
+  "~/.config/gcloud/**",
+  "~/.config/gh/**",
+  "~/.config/git/credentials",
+  "~/.git-credentials",
+  "~/.netrc",
+  "~/.npmrc",
+  "~/.pypirc",
+  "~/.pgpass",
+  "~/.cargo/credentials.toml",
+  "~/.docker/config.json",
+];
+
 /** What holds when the host names no policy. */
 export const defaultPolicy: Policy = {
   version: 1,
   model: { class: "balanced", reasoning: "medium" },
   runtime: { filesystem: "workspace-write", approval: "manual", network_access: false, tools: [...builtInTools] },
-  safety: { protected_paths: [], dangerous_shell_commands: { ask: [] } },
+  safety: { protected_paths: usualSecrets, dangerous_shell_commands: { ask: [] } },
 };

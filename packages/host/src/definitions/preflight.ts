@@ -8,6 +8,7 @@ import {
   type RuntimeName,
 } from "@reins/core";
 import { type Definition, nameOf, runtimeOfDelegate, runtimeOfStep, worksOn } from "@reins/engine";
+import { idleDisallowed } from "../checks/disallowed-tools.ts";
 import { readVariable } from "../setup/environment.ts";
 import type { Parts } from "../setup/parts.ts";
 import { stepsOf, type Visit } from "./walk.ts";
@@ -77,6 +78,7 @@ export async function preflight(
       await need(`model ${JSON.stringify(model)}`, visit.path, () => services.model(model));
     }
     if (!expert) return;
+    problems.push(...(await idleDisallowed({ toolbox, settings }, expert, visit.connections).catch(() => [])));
     await checkTools(expert.tools, visit, () => undefined, "warning");
     for (const [name, skill] of Object.entries(expert.skills)) {
       if (skill.type !== "mcpStdioSkill" || services.skill(name, skill).launch === undefined) continue;

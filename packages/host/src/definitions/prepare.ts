@@ -17,6 +17,7 @@ import { checkInputs, type Definition, parseTyped } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { RunOptions } from "../api.ts";
+import { idleRestrictions } from "../checks/restrictions.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
 import { preflightWhereItRuns } from "./elsewhere.ts";
@@ -86,7 +87,8 @@ export async function prepareExamined(
     ...(await preflightWhereItRuns(parts, definition)).map((problem) => (problem.path ? locate(problem) : problem)),
   );
   refuseErrors(problems);
-  await parts.services.envelopes(definition.principal);
+  const envelopes = await parts.services.envelopes(principal);
+  problems.push(...(await idleRestrictions(parts, { definition, envelopes })));
   return { id: chosenId ?? newRunId(), definition, warnings: problems };
 }
 

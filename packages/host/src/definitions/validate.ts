@@ -3,6 +3,9 @@ import { type Manifest, type Problem, ReinsError, type Step } from "@reins/core"
 import { checkInputs } from "@reins/engine";
 import { detectKind, loadExperts, loadMcpServers, loadPolicy } from "@reins/formats";
 import type { Validation } from "../api.ts";
+import { checkPatterns } from "../checks/policy-patterns.ts";
+import { idleRestrictions } from "../checks/restrictions.ts";
+import { placeOf } from "../setup/confinement.ts";
 import { assemble, type Parts } from "../setup/parts.ts";
 import { openSettings } from "../setup/settings.ts";
 import { loadActions } from "../setup/toolbox.ts";
@@ -16,7 +19,9 @@ async function checkAgent(parts: Parts, file: string): Promise<Problem[]> {
   const inputs = run
     ? checkInputs(manifest, planner, run.variables).map((problem) => run.locate({ ...problem, path: ["variables"] }))
     : [];
-  return [...problems, ...inputs, ...(await preflight(parts, { manifest, experts }, "warning")).map(locate)];
+  const definition = { manifest, experts };
+  const lacking = (await preflight(parts, definition, "warning")).map(locate);
+  return [...problems, ...inputs, ...lacking, ...(await idleRestrictions(parts, { definition }))];
 }
 
 async function checkExperts(parts: Parts, file: string): Promise<Problem[]> {
@@ -31,6 +36,7 @@ async function checkExperts(parts: Parts, file: string): Promise<Problem[]> {
   return [
     ...problems,
     ...lacking.map(({ path: _path, ...problem }): Problem => ({ file, ...problem, severity: "warning" })),
+    ...(await idleRestrictions(parts, { definition: { manifest, experts: pinner.pinned } })),
   ];
 }
 
@@ -45,7 +51,7 @@ async function checkConfig({ settings }: Parts, file: string): Promise<Problem[]
         (name) => [["connections", name], () => parts.connections.settingsOf(name)] as const,
       ),
     ];
-    const problems = [...parts.warnings];
+    const problems = [...parts.warnings, ...(await idleRestrictions(parts))];
     for (const [path, check] of checks)
       await check().catch((error) => problems.push(parts.settings.locate(problemOf(error, "warning", [...path]))));
     return problems;
@@ -54,9 +60,14 @@ async function checkConfig({ settings }: Parts, file: string): Promise<Problem[]
   }
 }
 
+async function checkPolicyFile({ settings }: Parts, file: string): Promise<Problem[]> {
+  const { value, problems, locate } = await loadPolicy(file);
+  return [...problems, ...(value ? checkPatterns(value, placeOf(settings)).map(locate) : [])];
+}
+
 const checkers: Record<NonNullable<Validation["kind"]>, (parts: Parts, file: string) => Promise<Problem[]>> = {
   ...{ manifest: checkAgent, "run-manifest": checkAgent, experts: checkExperts, config: checkConfig },
-  policy: async (_parts, file) => (await loadPolicy(file)).problems,
+  policy: checkPolicyFile,
   mcp: async (_parts, file) => (await loadMcpServers(file)).problems,
 };
 

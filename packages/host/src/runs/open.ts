@@ -21,6 +21,7 @@ import {
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { Run } from "../api.ts";
+import { idleRestrictions } from "../checks/restrictions.ts";
 import { withoutUndefined } from "../definitions/prepare.ts";
 import { idempotencyPrefixOf, newRunId } from "../definitions/run-id.ts";
 import type { Parts } from "../setup/parts.ts";
@@ -39,16 +40,18 @@ interface View {
 
 /** Starts a run whose calls come from outside, or takes one up again. */
 export async function openRun(
-  { services }: Parts,
+  parts: Parts,
   { lookUp, handleOf }: View,
   { principal, ...given }: OpenRunOptions & { principal: AgentPrincipal },
 ): Promise<OpenRun> {
+  const { services } = parts;
   const { value, problems } = parseValue(optionsSchema, withoutUndefined(given));
   refuseErrors(problems);
   const { runId, name = "open", inDoubt } = value ?? {};
   // What is wrong with these is bad input, which must leave no run behind.
-  await Promise.all([services.envelopes(principal), services.isolate()]);
+  const [envelopes] = await Promise.all([services.envelopes(principal), services.isolate()]);
   await services.tools({ caller: { principal }, names: ["*"], connections: [], warn() {} });
+  const warnings = await idleRestrictions(parts, { envelopes });
 
   const opened = Promise.withResolvers<Desk>();
   let opening: Promise<Desk> | undefined;
@@ -82,6 +85,7 @@ export async function openRun(
   }
   return {
     ...run,
+    warnings,
     tools: desk.tools.map(({ name, description, inputSchema, kind, irreversible }) => ({
       ...{ name, description, kind, irreversible },
       inputSchema: structuredClone(inputSchema),

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { PathRules } from "@reins/authority";
 import { type Confinement, ReinsError, type Sandbox } from "@reins/core";
+import { harnessLogins } from "./harness-logins.ts";
 import type { Guard } from "./host-files/guard.ts";
 import { importPackage } from "./packages.ts";
 import { configNames } from "./project-names.ts";
@@ -61,6 +62,8 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
     hiddenPaths: both(storePaths),
   };
   confinement.protectedPaths = [...safety.protected_paths, ...linkTargets(workspace, pathRules(confinement))];
+  // Last, so that no `!` opens one.
+  confinement.protectedPaths.push(...both(harnessLogins(home)).map((path) => path.replace(/[\\*?[]/g, "\\$&")));
   if (confinement.readOnlyPaths.some(isPlaceholder)) {
     // Only tidying: a sandbox that cannot work says so when it is needed.
     await (await import("@reins/sandbox-local")).clearPlaceholders(confinement).catch(() => {});

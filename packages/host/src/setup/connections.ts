@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import {
   type AgentPrincipal,
+  type ConditionLanguage,
   type Confinement,
   type ConnectionBinding,
   type ConnectionConfig,
   didYouMean,
+  formatProblem,
   ReinsError,
   refuseErrors,
   type Sandbox,
@@ -14,6 +16,8 @@ import type { Caller, Secrets, ServerSkill, Services, ToolRequest } from "@reins
 import { loadMcpServers } from "@reins/formats";
 import { networkEnvironment } from "@reins/http-kit";
 import type { Connection, ConnectionSetup } from "@reins/mcp";
+import { idleDisallowedAt } from "../checks/disallowed-tools.ts";
+import { unlisted } from "../checks/likely-tool.ts";
 import { identityOf } from "../runs/find.ts";
 import { expand, noteSecrets, readVariable } from "./environment.ts";
 import { importPackage } from "./packages.ts";
@@ -109,7 +113,13 @@ function sessionOwner(declared: ConnectionConfig | undefined, principal: AgentPr
 
 export function createConnections(
   settings: Settings,
-  parts: { secrets: Secrets; sandbox(): Promise<Sandbox>; confinement(): Promise<Confinement> },
+  parts: {
+    secrets: Secrets;
+    conditions: ConditionLanguage;
+    actions(): Promise<Tool[]>;
+    sandbox(): Promise<Sandbox>;
+    confinement(): Promise<Confinement>;
+  },
 ): Connections {
   const { config, options, baseDir } = settings;
   const declared = new Map(Object.entries(config.connections ?? {}));
@@ -165,6 +175,29 @@ export function createConnections(
     }
   }
 
+  /** Warns of what is odd in a server's list, and of the restrictions on it that match nothing there. */
+  async function review(
+    name: string,
+    prefix: string,
+    offer: Offer,
+    request: Omit<ToolRequest, "names">,
+  ): Promise<void> {
+    const { listed, tools } = offer;
+    const bound = request.connections.flat().flatMap((binding) => (binding.ref === name && binding.tools) || []);
+    const spellings = listed.flatMap((tool) => [`${name}__${tool}`, prefix ? `${prefix}__${tool}` : tool]);
+    const warnings = [
+      ...offer.warnings,
+      ...unlisted(`The manifest's \`tools\` for "${name}"`, bound, listed),
+      ...idleDisallowedAt(prefix || name, request.disallowed ?? [], [...spellings, ...tools.map((tool) => tool.name)]),
+    ];
+    if (config.rules?.length) {
+      const { idleServerRules } = await import("../checks/rules.ts");
+      const server = { name, listed, tools, actions: await parts.actions() };
+      warnings.push(...idleServerRules(config.rules, server, parts.conditions).map(formatProblem));
+    }
+    for (const warning of warnings) request.warn(warning);
+  }
+
   function hosted(name: string): Server {
     return { key: `host:${name}`, name, declared: declared.get(name), settings: () => settingsOf(name) };
   }
@@ -172,7 +205,10 @@ export function createConnections(
   async function skillTools(server: Server, skill: ServerSkill, request: Omit<ToolRequest, "names">): Promise<Tool[]> {
     const { pick = [], omit = [] } = skill;
     const offer = await open(server, request.caller, "");
-    for (const warning of offer.warnings) request.warn(warning);
+    await review(server.name, "", offer, request);
+    for (const [setting, names] of Object.entries({ pick, omit }))
+      for (const warning of unlisted(`The skill's \`${setting}\` for "${server.name}"`, names, offer.listed))
+        request.warn(warning);
     const bindings = server.declared ? request.connections.flat() : [];
     return offer.tools.filter(
       (tool) =>
@@ -186,7 +222,7 @@ export function createConnections(
     settingsOf,
     async tools(name, prefix, request) {
       const offer = await open(hosted(name), request.caller, prefix);
-      for (const warning of offer.warnings) request.warn(warning);
+      await review(name, prefix, offer, request);
       return offer.tools.filter((tool) => isLeftBy(request.connections.flat(), name, tool));
     },
     skill(name, skill) {

@@ -16,7 +16,7 @@ import { createRuntimes, type Runtimes } from "./runtimes.ts";
 import { hasMethod, type Settings, withPolicy } from "./settings.ts";
 import { type OpenedStore, openStore } from "./store.ts";
 import { createListeners } from "./telemetry.ts";
-import { createToolbox, type Toolbox } from "./toolbox.ts";
+import { createToolbox, loadActions, type Toolbox } from "./toolbox.ts";
 import { isUrlPattern, matchesUrl } from "./webhooks.ts";
 
 /** A configuration turned into adapters. None but the store is opened until something uses it. */
@@ -95,9 +95,11 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const closing = new AbortController();
   const isolate = lazy(() => openIsolate(settings));
   const runtimes = createRuntimes(settings);
-  const connections = createConnections(settings, { secrets, sandbox, confinement });
+  const actions = lazy(() => loadActions(settings));
+  const connections = createConnections(settings, { secrets, conditions, actions, sandbox, confinement });
   const toolbox = createToolbox(settings, {
     connections,
+    actions,
     sandbox,
     confinement,
     maxOutputBytes: limits.maxToolOutputBytes,

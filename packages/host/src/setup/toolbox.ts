@@ -22,6 +22,7 @@ import type { Settings } from "./settings.ts";
 
 export interface Toolbox {
   tools(request: ToolRequest): Promise<Tool[]>;
+  actions(): Promise<Tool[]>;
   /** What is wrong with a name, as far as can be told without starting a server. */
   unknown(name: string, connections: ConnectionBinding[][]): Promise<Pick<Problem, "message" | "hint"> | undefined>;
 }
@@ -59,6 +60,7 @@ export function createToolbox(
   settings: Settings,
   parts: {
     connections: Connections;
+    actions(): Promise<Tool[]>;
     maxOutputBytes: number;
     sandbox(): Promise<Sandbox>;
     confinement(): Promise<Confinement>;
@@ -66,7 +68,7 @@ export function createToolbox(
 ): Toolbox {
   const { config } = settings;
   const declared = new Map(Object.entries(config.connections ?? {}));
-  const actions = lazy(() => loadActions(settings));
+  const { actions } = parts;
   const builtIns = lazy(async () => {
     const { builtInToolset } = await import("@reins/tools");
     const { apiKeyEnv, ...search } = config.web?.search ?? {};
@@ -133,6 +135,7 @@ export function createToolbox(
   }
 
   return {
+    actions,
     async tools(request) {
       const { names } = request;
       const wantsBuiltIn = builtInTools.some((tool) => names.some((pattern) => matchesWildcard(pattern, tool)));

@@ -1,0 +1,48 @@
+import {
+  builtInTools,
+  type ConnectionBinding,
+  didYouMean,
+  type Expert,
+  matchesWildcard,
+  type Problem,
+} from "@reins/core";
+import type { Parts } from "../setup/parts.ts";
+import { likelyTool } from "./likely-tool.ts";
+
+/** Entries of an Expert's `disallowedTools` that name no tool at all, as far as can be told without starting a server. */
+export async function idleDisallowed(
+  { toolbox, settings }: Pick<Parts, "toolbox" | "settings">,
+  { key, disallowedTools = [], skills, delegates }: Expert,
+  connections: ConnectionBinding[][],
+): Promise<Problem[]> {
+  const questions = Object.values(skills).flatMap((skill) => ("tools" in skill ? Object.keys(skill.tools) : []));
+  const serverSkills = Object.keys(skills).filter((name) => skills[name]?.type !== "interactiveSkill");
+  const problems: Problem[] = [];
+  for (const name of disallowedTools) {
+    const isOwn =
+      questions.some((question) => matchesWildcard(name, question)) ||
+      ["delegate", ...serverSkills].some((prefix) => name.startsWith(`${prefix}__`)) ||
+      (delegates.length > 0 && matchesWildcard(name, "delegate__"));
+    if (isOwn || !(await toolbox.unknown(name, connections))) continue;
+    const tools = [...builtInTools, ...(await toolbox.actions()).map(({ id }) => id), ...questions];
+    const likely = delegates.includes(name)
+      ? `delegate__${name}`
+      : likelyTool(name, tools, Object.keys(settings.config.connections ?? {}));
+    // A skill's tools have bare names, which are known only once its server runs.
+    if (!likely && serverSkills.length > 0) continue;
+    const message = `The Expert "${key}" disallows "${name}", which matches no tool.`;
+    problems.push({ severity: "warning", message, hint: likely && `Did you mean "${likely}"?` });
+  }
+  return problems;
+}
+
+/** The entries that are written for a running server, or nearly name one of its tools, and match none of them. */
+export function idleDisallowedAt(prefix: string, disallowed: string[], names: string[]): string[] {
+  return disallowed.flatMap((entry) => {
+    if (names.some((name) => matchesWildcard(entry, name))) return [];
+    const hint = didYouMean(entry, names);
+    const isBare = !entry.includes("__") && !builtInTools.some((tool) => tool === entry);
+    if (!entry.startsWith(`${prefix}__`) && !(isBare && hint)) return [];
+    return [`\`disallowedTools\` names "${entry}", which the server "${prefix}" lacks. ${hint ?? ""}`.trim()];
+  });
+}

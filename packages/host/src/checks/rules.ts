@@ -1,0 +1,124 @@
+import { namesTool } from "@reins/authority";
+import {
+  builtInTools,
+  type ConditionLanguage,
+  didYouMean,
+  type Envelope,
+  type Problem,
+  type Rule,
+  type ToolInfo,
+} from "@reins/core";
+import { likelyTool } from "./likely-tool.ts";
+import { missingField } from "./rule-fields.ts";
+
+/** The tools that a rule could match, as far as they are known without starting a server. */
+export interface KnownTools {
+  actions: ToolInfo[];
+  /** Loads the built-in tools of these names. */
+  builtIns(names: string[]): Promise<ToolInfo[]>;
+  connections: string[];
+  /** What the definition at hand adds: its aliases and skills as prefixes, and its questions as names. */
+  definition: { prefixes: string[]; names: string[]; hasServerSkills: boolean };
+}
+
+function warning(path: Problem["path"], message: string, hint: string | undefined): Problem {
+  return { severity: "warning", path, message, hint };
+}
+
+/** Whether a pattern could match some `<prefix>__<tool>`. */
+function reachesUnder(pattern: string, prefix: string): boolean {
+  const [fixed = ""] = pattern.replaceAll(".", "__").split("*");
+  const start = `${prefix.replaceAll(".", "__")}__`;
+  return fixed.startsWith(start) || (pattern.includes("*") && start.startsWith(fixed));
+}
+
+export async function idleRules(rules: Rule[], known: KnownTools, conditions: ConditionLanguage): Promise<Problem[]> {
+  const { actions, connections, definition } = known;
+  const problems: Problem[] = [];
+  for (const [index, rule] of rules.entries()) {
+    const builtIns = builtInTools.filter((name) => namesTool(rule.tool, name));
+    const own = actions.filter(({ id }) => namesTool(rule.tool, id));
+    const matchesOthers =
+      [...connections, "delegate", ...definition.prefixes].some((prefix) => reachesUnder(rule.tool, prefix)) ||
+      ["run_code", ...definition.names].some((name) => namesTool(rule.tool, name));
+    if (builtIns.length > 0 || own.length > 0 || matchesOthers) {
+      const needsTools = !matchesOthers && (rule.when !== undefined || rule.constraints?.sandbox !== undefined);
+      const tools = needsTools ? [...(await known.builtIns(builtIns)), ...own] : undefined;
+      problems.push(...idleParts(rule, index, tools, conditions));
+      continue;
+    }
+    const likely = likelyTool(rule.tool, [...builtInTools, "run_code", ...actions.map(({ id }) => id)], connections);
+    // A skill's tools have bare names, which are known only once its server runs.
+    if (!likely && definition.hasServerSkills && rule.decision !== "allow") continue;
+    const hint = likely ? `Did you mean "${likely}"?` : "Name a built-in tool, an Action or `<connection>__<tool>`.";
+    problems.push(warning(["rules", index, "tool"], `The rule for "${rule.tool}" matches no tool of this host.`, hint));
+  }
+  return problems;
+}
+
+/** The same for the rules that are written for one connection, once its server has listed its tools. */
+export function idleServerRules(
+  rules: Rule[],
+  server: { name: string; listed: string[]; tools: ToolInfo[]; actions: ToolInfo[] },
+  conditions: ConditionLanguage,
+): Problem[] {
+  const ids = server.listed.map((tool) => `${server.name}__${tool}`);
+  return rules.flatMap((rule, index) => {
+    const [fixed = ""] = rule.tool.split("*");
+    if (!reachesUnder(fixed, server.name)) return [];
+    const tools = [...server.tools, ...server.actions].filter(({ id, name }) =>
+      [id, name].some((each) => namesTool(rule.tool, each)),
+    );
+    if (tools.length > 0 || ids.some((id) => namesTool(rule.tool, id)))
+      return idleParts(rule, index, tools, conditions, "input");
+    const message = `The rule for "${rule.tool}" matches no tool of the connection "${server.name}".`;
+    return [warning(["rules", index, "tool"], message, didYouMean(rule.tool.replaceAll(".", "__"), ids))];
+  });
+}
+
+/** The parts of a rule that can have no effect on `tools`, which are all that it matches, if those are known. */
+function idleParts(
+  { tool, when, constraints }: Rule,
+  index: number,
+  tools: ToolInfo[] | undefined,
+  conditions: ConditionLanguage,
+  onlyVariable?: string,
+): Problem[] {
+  const reads = when === undefined ? [] : conditions.compile(when).reads;
+  const problems = reads
+    .filter(([variable]) => variable === (onlyVariable ?? variable))
+    .flatMap((read) => missingField(read, tools) ?? [])
+    .map(({ name, hint }) =>
+      warning(["rules", index, "when"], `The rule for "${tool}" reads ${name}, which does not exist.`, hint),
+    );
+  if (constraints?.sandbox && tools?.length && tools.every(({ source }) => source !== "builtin")) {
+    const message = `The rule for "${tool}" has sandbox constraints, which hold only for built-in tools.`;
+    const hint = "Deny the call instead, or confine a server with `sandbox: true` on its connection.";
+    problems.push(warning(["rules", index, "constraints", "sandbox"], message, hint));
+  }
+  return problems;
+}
+
+export function idleEnvelope(envelope: Envelope, actions: ToolInfo[], at: string[]): Problem[] {
+  const onlyActions = "An envelope bounds only Actions. Bound other tools with `rules` or the policy.";
+  if (actions.length === 0) {
+    // An empty list is meant to match nothing.
+    const bounds = Object.values(envelope).some((value) => !Array.isArray(value) || value.length > 0);
+    return bounds ? [warning(at, "The envelope bounds nothing, as the host has no Actions.", onlyActions)] : [];
+  }
+  const ids = actions.map(({ id }) => id);
+  const realms = [...new Set(actions.map(({ realm }) => realm))];
+  const problems: Problem[] = [];
+  for (const [index, pattern] of (envelope.actions ?? []).entries()) {
+    if (ids.some((id) => namesTool(pattern, id))) continue;
+    const likely = likelyTool(pattern, ids, []);
+    const hint = likely && ids.some((id) => namesTool(likely, id)) ? `Did you mean "${likely}"?` : onlyActions;
+    problems.push(warning([...at, "actions", index], `The envelope's "${pattern}" matches no Action.`, hint));
+  }
+  for (const [index, realm] of (envelope.realms ?? []).entries()) {
+    if (realms.includes(realm)) continue;
+    const hint = didYouMean(realm, realms) ?? `The realms are: ${realms.join(", ")}.`;
+    problems.push(warning([...at, "realms", index], `No Action is in the envelope's realm "${realm}".`, hint));
+  }
+  return problems;
+}
