@@ -150,6 +150,26 @@ describe("building on an earlier run", () => {
   });
 });
 
+test.each(["events", "export"])("a paused reader of %s gets nothing of a run that takes the id", async (method) => {
+  const reading = Promise.withResolvers();
+  const { host, run } = await testHost(async (request) => reading.promise.then(() => echo(request)));
+  const first = await host.run(greeting, { runId: "order-1", principal: ann });
+  const stream = host.forTenant("a")[method]("order-1", { follow: true })[Symbol.asyncIterator]();
+  await stream.next();
+  reading.resolve();
+  await first.result();
+  await host.prune({ olderThanMs: 0 });
+  const longer = manifest(Array.from({ length: 5 }, (_, index) => prompt(`step${index}`, "theirs")));
+  await run(longer, { runId: "order-1", principal: otherAnn });
+  let seen = "";
+  try {
+    for await (const item of stream) seen += JSON.stringify(item);
+  } catch (error) {
+    expect(error.code).toBe("RUN_NOT_FOUND");
+  }
+  expect(seen).not.toContain("theirs");
+});
+
 describe("options that a method does not have", () => {
   test.each([
     ["prune", (host) => host.prune({ olderThanMs: 0, tenant: "a" }), "forTenant"],

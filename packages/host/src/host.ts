@@ -7,6 +7,7 @@ import {
   principalSchema,
   ReinsError,
   refuseErrors,
+  type Store,
   type StoredRun,
   storeErrors,
 } from "@reins/core";
@@ -35,6 +36,7 @@ import type { HostOptions } from "./options.ts";
 import { findToBuildOn, runFinder } from "./runs/find.ts";
 import { isSpokenFor, startDetached, startElsewhere, wake } from "./runs/jobs.ts";
 import { openRun } from "./runs/open.ts";
+import { ownReads } from "./runs/own-reads.ts";
 import { proceed } from "./runs/proceed.ts";
 import { prune } from "./runs/prune.ts";
 import { resumeAttempt, underPolicyOf } from "./runs/resume.ts";
@@ -65,6 +67,7 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
 
   const finder = runFinder(store, tenant === undefined ? undefined : { tenant });
   const { lookUp, find } = finder;
+  const streamed = (run: StoredRun): Store => (tenant === undefined ? store : ownReads(store, run));
 
   function principalOf(given: PrincipalInput = { id: "local" }): AgentPrincipal {
     const { value, problems } = parseValue(principalSchema, {
@@ -197,9 +200,10 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     },
     async *events(runId, options = {}) {
       refuseUnknownOptions("events", options, ["after", "follow", "deltas", "signal"]);
-      const { id } = await find(runId);
+      const run = await find(runId);
+      const { id } = run;
       const liveAttempt = (): Attempt | undefined => [...live.keys()].findLast((attempt) => attempt.id === id);
-      yield* followEvents(store, id, options, options.deltas ? liveAttempt : undefined);
+      yield* followEvents(streamed(run), id, options, options.deltas ? liveAttempt : undefined);
     },
     graph: async (runId) => graphOf(parts, (await find(runId)).id),
     async trace(runId) {
@@ -222,7 +226,8 @@ function hostOver(parts: Parts, live: Map<Attempt, Promise<unknown>>, tenant?: s
     deny: (id, options) => answer(id, false, options),
 
     async *export(runId) {
-      yield* exportRun(store, await find(runId));
+      const run = await find(runId);
+      yield* exportRun(streamed(run), run);
     },
     import: async (file) => summaryOf(await find(await importRun(store, resolve(settings.cwd, file), tenant))),
     prune: (options) => prune(store, tenant, options),
