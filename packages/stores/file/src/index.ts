@@ -71,6 +71,13 @@ export function fileStore(dir: string): Store {
       return await work();
     } catch (error) {
       if (ReinsError.is(error)) throw error;
+      if (failedWith(error, "EROFS")) {
+        throw storeErrors.unavailable(
+          root,
+          "it is read-only",
+          "To change it, copy its folder to a disk that you may write.",
+        );
+      }
       const hint =
         "Check that the path names a folder that you may write and that the disk has room, then resume the run.";
       throw storeErrors.unavailable(root, messageOf(error), hint);

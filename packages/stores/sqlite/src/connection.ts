@@ -2,10 +2,11 @@ import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf, ReinsError, storeErrors } from "@reins/core";
 import { createDatabase, openExisting } from "./database.ts";
+import { needsSnapshot, versionOf } from "./snapshot.ts";
 
 const lockWaitMs = 5000;
 /** Primary result codes, from sqlite3.h. */
-const result = { error: 1, busy: 5, ioError: 10, corrupt: 11, full: 13, protocol: 15, notADatabase: 26 };
+const result = { error: 1, busy: 5, readOnly: 8, ioError: 10, corrupt: 11, full: 13, protocol: 15, notADatabase: 26 };
 
 export interface Sql {
   /** Returns how many rows changed. */
@@ -35,6 +36,8 @@ export function lazyConnection(file: string): Connection {
   let db: DatabaseSync | undefined;
   /** Once damage has been seen, nothing more is read or written until the store is closed. */
   let damage: unknown;
+  /** Set while `db` is a snapshot: the version of the files that it shows. */
+  let snapshotOf: string | undefined;
   const statements = new Map<string, StatementSync>();
 
   function prepared(text: string): StatementSync {
@@ -61,15 +64,38 @@ export function lazyConnection(file: string): Connection {
     }
   }
 
+  function disconnect(): void {
+    statements.clear();
+    db?.close();
+    db = undefined;
+    snapshotOf = undefined;
+  }
+
+  function connect(): void {
+    snapshotOf = needsSnapshot(file) ? versionOf(file) : undefined;
+    db = openExisting(file, snapshotOf !== undefined);
+    // A store that is made later is no snapshot, and a write to it must never be taken for stale and made again.
+    if (!db) snapshotOf = undefined;
+  }
+
+  function isStale(): boolean {
+    return snapshotOf !== undefined && snapshotOf !== versionOf(file);
+  }
+
   async function patiently<T>(attempt: () => T): Promise<T> {
     const deadline = performance.now() + lockWaitMs;
     for (;;) {
       if (damage) throw damage;
       try {
-        db ??= openExisting(file);
-        return attempt();
+        if (!db) connect();
+        const value = attempt();
+        if (!isStale()) return value;
+        throw new Error("it keeps changing while it is read");
       } catch (error) {
-        if (!isLocked(error) || performance.now() > deadline) {
+        // What an outdated snapshot gives, even an error, says nothing about the store.
+        const wasStale = isStale();
+        if (wasStale) disconnect();
+        if (!(wasStale || isLocked(error)) || performance.now() > deadline) {
           const explained = explain(file, error);
           if (hasCode(explained, "STORE_DAMAGED")) damage = explained;
           throw explained;
@@ -93,9 +119,7 @@ export function lazyConnection(file: string): Connection {
         if (isHeldUp) throw Object.assign(new Error("The log is being read."), { errcode: result.busy });
       }),
     close() {
-      statements.clear();
-      db?.close();
-      db = undefined;
+      disconnect();
       damage = undefined;
     },
   };
@@ -121,6 +145,12 @@ function explain(file: string, error: unknown): ReinsError {
     case result.corrupt:
     case result.notADatabase:
       return storeErrors.damaged(file, messageOf(error));
+    case result.readOnly:
+      return storeErrors.unavailable(
+        file,
+        "it is read-only",
+        "To change it, copy its folder to a disk that you may write.",
+      );
     case result.full:
     case result.ioError:
       return storeErrors.unavailable(file, messageOf(error), "Check the disk's free space, then resume the run.");

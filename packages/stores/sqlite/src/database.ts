@@ -1,6 +1,7 @@
 import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
+import { pathToFileURL } from "node:url";
 import { storeErrors } from "@reins/core";
 
 /** "Rein" in ASCII. */
@@ -27,7 +28,7 @@ const schema = `
   PRAGMA user_version = ${format};`;
 
 /** Opens the store if there is one. A missing or empty file is not one yet. */
-export function openExisting(file: string): DatabaseSync | undefined {
+export function openExisting(file: string, asSnapshot: boolean): DatabaseSync | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (stats && !stats.isFile()) throw new Error("it is not a file");
   const size = stats?.size;
@@ -36,12 +37,13 @@ export function openExisting(file: string): DatabaseSync | undefined {
   if (size === 1) throw storeErrors.damaged(file, "file is not a database");
   // A connection that can write folds a leftover log into the file, which must not happen to one that is refused.
   const hasLog = existsSync(`${file}-wal`) || (size > pageBytes && existsSync(`${file}-journal`));
-  let db = connect(file, hasLog);
+  let db = asSnapshot ? connectUnshared(file) : connect(file, hasLog);
   try {
     if (!isStore(db, file)) return void db.close();
     if (size <= largestChecked && db.prepare("PRAGMA quick_check(1)").get()?.quick_check !== "ok") {
       throw storeErrors.damaged(file, "its pages are damaged");
     }
+    if (asSnapshot) return db;
     if (hasLog) {
       db.close();
       db = connect(file, false);
@@ -98,6 +100,18 @@ function isStore(db: DatabaseSync, file: string): boolean {
 function connect(file: string, readOnly: boolean): DatabaseSync {
   const { DatabaseSync } = loadSqlite();
   return new DatabaseSync(file, { readOnly, timeout: blockingWaitMs });
+}
+
+/** Reads with no lock and no `-shm` file, so it does not see what another process writes later. */
+function connectUnshared(file: string): DatabaseSync {
+  const url = pathToFileURL(file);
+  // An immutable database is read without its log, so that will do only where there is none.
+  const hasLog = existsSync(`${file}-wal`);
+  url.search = hasLog ? "vfs=unix-none" : "immutable=1";
+  const db = connect(url.href, true);
+  // This keeps the log's index in memory.
+  if (hasLog) db.exec("PRAGMA locking_mode = EXCLUSIVE");
+  return db;
 }
 
 /** Some versions of Node call the module experimental as it loads. Loading is synchronous, so no other warning is lost. */
