@@ -44,7 +44,7 @@ function failureOf(error: unknown): WorkerMessage {
 
 /**
  * Does one job for the client on standard input and output, closes the host, and gives the process's exit code.
- * SIGTERM and SIGINT hand the run back. `open` is called once the client can be told of a mistake in it.
+ * SIGTERM, SIGINT and SIGHUP hand the run back. `open` is called once the client can be told of a mistake in it.
  */
 export async function serveWorker(open: () => Promise<Host>): Promise<number> {
   const requests = readRequests(process.stdin);
@@ -61,7 +61,7 @@ export async function serveWorker(open: () => Promise<Host>): Promise<number> {
   };
   const stop = new AbortController();
   const handBack = (): void => stop.abort();
-  process.on("SIGTERM", handBack).on("SIGINT", handBack);
+  process.on("SIGTERM", handBack).on("SIGINT", handBack).on("SIGHUP", handBack);
   const beat = setInterval(send, aliveEveryMs, { type: "alive" });
   let host: Host | undefined;
   try {
@@ -90,7 +90,7 @@ export async function serveWorker(open: () => Promise<Host>): Promise<number> {
     return 1;
   } finally {
     clearInterval(beat);
-    process.off("SIGTERM", handBack).off("SIGINT", handBack);
+    process.off("SIGTERM", handBack).off("SIGINT", handBack).off("SIGHUP", handBack);
     await host?.close();
     await new Promise((flushed) => process.stdout.write("", flushed));
   }

@@ -41,21 +41,40 @@ export function createListeners(
   store: Store,
 ): { observe: ((event: RunEvent) => void) | undefined; close(): Promise<void> } {
   const quietly = (work: () => unknown): Promise<unknown> => (async () => work())().catch(() => {});
+  const unfinished = new Set<Promise<unknown>>();
+
   function observe(event: RunEvent): void {
     if (telemetry) quietly(() => telemetry.observe(event, () => storedEvents(store, event.runId, { position: 0 })));
-    if (onEvent) quietly(() => onEvent(structuredClone(event)));
+    if (!onEvent) return;
+    const call = quietly(() => onEvent(structuredClone(event)));
+    unfinished.add(call);
+    call.then(() => unfinished.delete(call));
   }
+
+  async function closeTelemetry(): Promise<void> {
+    if (!telemetry || (await endsInTime(quietly(() => telemetry.close())))) return;
+    warnUnexported(`it was not taken within ${flushWithinMs / 1000} s`);
+  }
+
+  async function awaitOnEvent(): Promise<void> {
+    if (unfinished.size === 0 || (await endsInTime(Promise.all(unfinished)))) return;
+    const calls = unfinished.size === 1 ? "1 call" : `${unfinished.size} calls`;
+    unfinished.clear();
+    console.warn(
+      `warning: ${calls} of onEvent had not finished ${flushWithinMs / 1000} s after the host began to close.`,
+    );
+  }
+
   return {
     observe: telemetry || onEvent ? observe : undefined,
     async close() {
-      if (!telemetry) return;
-      const late = Promise.withResolvers<void>();
-      const timer = setTimeout(() => {
-        warnUnexported(`it was not taken within ${flushWithinMs / 1000} s`);
-        late.resolve();
-      }, flushWithinMs);
-      await Promise.race([quietly(() => telemetry.close()), late.promise]);
-      clearTimeout(timer);
+      await Promise.all([closeTelemetry(), awaitOnEvent()]);
     },
   };
+}
+
+async function endsInTime(work: Promise<unknown>): Promise<boolean> {
+  const late = Promise.withResolvers<boolean>();
+  const timer = setTimeout(late.resolve, flushWithinMs, false);
+  return Promise.race([work.then(() => true), late.promise]).finally(() => clearTimeout(timer));
 }
