@@ -1,9 +1,11 @@
-import { type ConditionScope, isJsonObject } from "@reins/core";
+import { type ConditionScope, isJsonObject, withinTime } from "@reins/core";
 import { fillText, type Operands, operandValue } from "./operands.ts";
 import { applyOperator, type Node } from "./parser.ts";
 
 /** Filters within filters multiply, so a short condition could otherwise run for hours. */
 const maxOperations = 5_000_000;
+/** One operation, such as `in`, may itself go through a long value, so the count alone does not bound a filter. */
+const longestFilterMs = 5000;
 
 /** JEXL has no such literals: they work because no variable has these names. */
 export const absentNames = new Set(["null", "undefined"]);
@@ -11,11 +13,22 @@ export const absentNames = new Set(["null", "undefined"]);
 /** Evaluates as jexl does, except that only a value's own data can be read and a missing path never throws. */
 export function evaluate(root: Node, operands: Operands, scope: ConditionScope): unknown {
   let operations = 0;
+  let isFiltering = false;
 
   function variable(name: string): unknown {
     const path = operands.get(name);
     if (path !== undefined) return operandValue(scope.template(path));
     return absentNames.has(name) ? undefined : scope.variable(name);
+  }
+
+  function filter(list: unknown[], test: Node): unknown[] {
+    const work = (): unknown[] => list.filter((element) => visit(test, element));
+    if (isFiltering) return work();
+    isFiltering = true;
+    const finished = withinTime(longestFilterMs, work);
+    isFiltering = false;
+    if (!finished) throw new Error(`a filter takes more than ${longestFilterMs / 1000} seconds`);
+    return finished.value;
   }
 
   function visit(node: Node, item: unknown): unknown {
@@ -43,7 +56,7 @@ export function evaluate(root: Node, operands: Operands, scope: ConditionScope):
       }
       case "FilterExpression": {
         const subject = visit(node.subject, item);
-        if (node.relative) return asList(subject).filter((element) => visit(node.expr, element));
+        if (node.relative) return filter(asList(subject), node.expr);
         const key = visit(node.expr, item);
         if (typeof key === "boolean") return key ? subject : undefined;
         return own(subject, String(key));

@@ -33,3 +33,4 @@ export type {
 } from "./schemas/steps.ts";
 export { typeOfValue, type Variable, type VariableType } from "./schemas/variables.ts";
 export { storeErrors } from "./store-errors.ts";
+export { withinTime } from "./time-limit.ts";

@@ -57,7 +57,7 @@ export function sanitize(error: ReinsError, secrets: string[]): ReinsError {
   const hidden = secrets
     .filter((secret) => secret.length >= 8)
     .reduce((text, secret) => text.replaceAll(secret, "[redacted]"), stripVTControlCharacters(error.message));
-  const message = hidden.replace(/^\s+at .*$/gm, "").replace(/[\s\p{Cc}]+/gu, " ");
+  const message = hidden.replace(/^[ \t]+at .*$/gm, "").replace(/[\s\p{Cc}]+/gu, " ");
   return new ReinsError(error.code, message.trim().slice(0, longestDetail), {
     hint: error.hint,
     problems: error.problems,

@@ -1,4 +1,4 @@
-import { type Json, messageOf, ReinsError, type ToolInfo } from "@reins/core";
+import { hasCode, type Json, messageOf, ReinsError, type ToolInfo } from "@reins/core";
 import { mismatch } from "../language/json-schema.ts";
 import type { Frame } from "../run/frame.ts";
 
@@ -7,7 +7,8 @@ export async function inputMismatch(frame: Frame, tool: ToolInfo, input: Json): 
   try {
     return await mismatch(tool.inputSchema, input);
   } catch (error) {
-    if (tool.source !== "mcp" || ReinsError.is(error)) throw error;
+    // Arguments that stall the check here would probably stall the server too.
+    if (tool.source !== "mcp" || hasCode(error, "SCHEMA_TOO_SLOW")) throw error;
     warn(frame, `Only its server checks the arguments of ${tool.id}. ${unusable(error)}`);
     return undefined;
   }
@@ -18,7 +19,11 @@ export async function checkOutput(frame: Frame, tool: ToolInfo, name: string, ou
   if (!tool.outputSchema) return;
   const misfit = `${name} ran, but its result does not fit its output schema.`;
   if (tool.source === "action") {
-    const wrong = await mismatch(tool.outputSchema, output);
+    const wrong = await mismatch(tool.outputSchema, output).catch((error) => {
+      if (!ReinsError.is(error)) throw error;
+      // Whoever reads this must not take the call for one that never ran.
+      throw new ReinsError(error.code, `${name} ran. ${error.message}`, { hint: error.hint });
+    });
     if (wrong) throw new ReinsError("INVALID_OUTPUT", `${misfit} ${wrong}`);
   } else if (tool.source === "mcp") {
     const wrong = await mismatch(tool.outputSchema, output).catch(unusable);

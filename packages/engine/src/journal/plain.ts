@@ -1,4 +1,4 @@
-import { type Json, ReinsError } from "@reins/core";
+import { type Json, nestsDeeperThan, ReinsError } from "@reins/core";
 
 /** Well below the depth at which copying or printing a value overflows the stack. */
 const deepestRecord = 500;
@@ -43,9 +43,4 @@ function tooDeep(): ReinsError {
   return new ReinsError("LIMIT_EXCEEDED", `A result nests more than ${deepestRecord} levels deep.`, {
     hint: "Have its source give a flatter value, or text.",
   });
-}
-
-export function nestsDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(levels - 1, inner));
 }

@@ -1,5 +1,4 @@
-import { type Json, type JsonObject, type PromptStep, ReinsError, type TaskResult } from "@reins/core";
-import { nestsDeeperThan } from "../journal/plain.ts";
+import { type Json, type JsonObject, nestsDeeperThan, type PromptStep, ReinsError, type TaskResult } from "@reins/core";
 import { mismatch } from "../language/json-schema.ts";
 
 const deepestAnswer = 100;
