@@ -120,3 +120,12 @@ test("no text makes a loader throw or leak an internal error", async () => {
   });
   await fc.assert(property, { seed: 4, numRuns: 300 });
 });
+
+test("a long YAML file is not refused for what only looks like values", async () => {
+  const looksLikeValues = "-,:[".repeat(300_000);
+  const file = fileWith(
+    "v.yaml",
+    `quoted: "${looksLikeValues}"\nblock: |\n  ${looksLikeValues}\n# ${looksLikeValues}\n`,
+  );
+  expect((await loadVariables(file)).problems).toEqual([]);
+});

@@ -2,7 +2,7 @@ import type { Problem } from "@reins/core";
 import { limits } from "../limits.ts";
 import { type Path, quote } from "../problems.ts";
 import { positionsIn, unreadable } from "../text.ts";
-import { type Parsed, repeatedKey, type Spot, tooDeep } from "./parsed.ts";
+import { type Parsed, repeatedKey, type Spot, tooDeep, valueCounter } from "./parsed.ts";
 
 const filler = /\s+|\/\/[^\n]*|\/\*.*?\*\//sy;
 const scalar = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|-?\d[\d.eE+-]*|true|false|null/y;
@@ -11,6 +11,8 @@ const scalar = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|-?\d[\d.eE+-]*|true|false|null/y;
 export function parseJson(text: string): Parsed {
   const positionOf = positionsIn(text);
   const problems: Problem[] = [];
+  const countValue = valueCounter();
+  const path: Path = [];
   let offset = 0;
 
   function take(pattern: RegExp): string | undefined {
@@ -54,10 +56,12 @@ export function parseJson(text: string): Parsed {
     }
   }
 
-  function readValue(spot: Spot, path: Path): unknown {
+  function readValue(spot: Spot): unknown {
+    countValue();
     if (path.length > limits.nesting) throw tooDeep(positionOf(offset));
     const isList = accept("[");
     if (!isList && !accept("{")) return readScalar();
+    if (accept(isList ? "]" : "}")) return isList ? [] : {};
     const children = new Map<string | number, Spot>();
     const entries: [string | number, unknown][] = [];
     spot.children = children;
@@ -69,14 +73,16 @@ export function parseJson(text: string): Parsed {
       const first = children.get(key);
       if (first) problems.push(repeatedKey([...path, key], positionOf(first.offset), positionOf(child.offset)));
       children.set(key, child);
-      entries.push([key, readValue(child, [...path, key])]);
+      path.push(key);
+      entries.push([key, readValue(child)]);
+      path.pop();
     });
     return isList ? entries.map(([, value]) => value) : Object.fromEntries(entries);
   }
 
   const isEmpty = peek() === undefined;
   const spot = { offset };
-  const value = isEmpty ? undefined : readValue(spot, []);
+  const value = isEmpty ? undefined : readValue(spot);
   if (peek() !== undefined) fail("the end");
   return { value, spot, problems };
 }

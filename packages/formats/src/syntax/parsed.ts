@@ -31,6 +31,16 @@ export function tooDeep(position?: Position): ReinsError {
   return unreadable(`Values nest more than ${limits.nesting} levels deep.`, "Flatten the structure.", position);
 }
 
+/** A parser calls the result as it goes, so that a file past the limit is refused before all of it is in memory. */
+export function valueCounter(what = "values"): (more?: number) => void {
+  let values = 0;
+  return (more = 1) => {
+    values += more;
+    if (values <= limits.values) return;
+    throw unreadable(`The file holds more than ${limits.values} ${what}.`, "Move large data out of it.");
+  };
+}
+
 export function repeatedKey(path: Path, first: Position, again: Position): Problem {
   const message = `The key ${quote(String(path.at(-1)))} is repeated; it is first on line ${first.line}.`;
   return { ...error(path, message, "Keep one of them."), ...again };

@@ -1,14 +1,15 @@
 import { limits } from "../limits.ts";
-import { unreadable } from "../text.ts";
-import type { Parsed, Spot } from "./parsed.ts";
+import { positionsIn, unreadable } from "../text.ts";
+import { type Parsed, type Spot, tooDeep, valueCounter } from "./parsed.ts";
 
 const tokens = /#.*|"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[\w-]+|\[\[|[^ \t]/g;
 
 export async function parseToml(text: string): Promise<Parsed> {
   const { parse, TomlError } = await import("smol-toml");
+  const spot = findKeys(text);
   try {
     const value = parse(text, { maxDepth: limits.nesting });
-    return { value: Object.keys(value).length > 0 ? value : undefined, spot: findKeys(text), problems: [] };
+    return { value: Object.keys(value).length > 0 ? value : undefined, spot, problems: [] };
   } catch (cause) {
     if (!(cause instanceof TomlError)) throw cause;
     const reason = cause.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
@@ -17,18 +18,45 @@ export async function parseToml(text: string): Promise<Parsed> {
   }
 }
 
-/** The parser keeps no positions, so this finds the headers and keys in text that it has accepted. */
+/**
+ * The parser keeps no positions, so this finds the headers and keys. It goes first, since the parser also limits
+ * neither the number of values nor the parts of a dotted key.
+ */
 function findKeys(text: string): Spot {
   const root: Spot = { offset: 0 };
   let [table, current] = [root, root];
   let state: "key" | "header" | "list header" | "value" = "key";
   let depth = 0;
+  let dots = 0;
+  let previous = "";
+  const countValue = valueCounter();
+
+  function childOf(parent: Spot, key: string | number, offset: number): Spot {
+    const known = parent.children?.get(key);
+    if (known) return known;
+    countValue();
+    const child = { offset };
+    parent.children ??= new Map();
+    parent.children.set(key, child);
+    return child;
+  }
+
   for (const { 0: token, index } of text.matchAll(tokens)) {
+    // The parser stops at a string that never closes, and to scan on from one could take quadratic time.
+    if (token === '"' || token === "'" || (token === '""' && text[index + 2] === '"')) break;
+    // Each dot in a key of an inline table makes a table.
+    if (token === "=" && state === "value") countValue(dots);
+    if (token === ".") dots++;
+    else if (previous !== ".") dots = 0;
+    if (dots > limits.nesting) throw tooDeep(positionsIn(text)(index));
+    previous = token;
+
     if (token === "\n" && depth === 0) {
       [state, current] = ["key", table];
     } else if (state === "value") {
       if (token === "[" || token === "[[" || token === "{") depth += token.length;
       else if (token === "]" || token === "}") depth = Math.max(0, depth - 1);
+      else if (token === ",") countValue();
     } else if (token === "[" || token === "[[") {
       [state, current] = [token === "[" ? "header" : "list header", root];
     } else if (token === "]") {
@@ -42,11 +70,4 @@ function findKeys(text: string): Spot {
     }
   }
   return root;
-}
-
-function childOf(parent: Spot, key: string | number, offset: number): Spot {
-  parent.children ??= new Map();
-  const child = parent.children.get(key) ?? { offset };
-  parent.children.set(key, child);
-  return child;
 }

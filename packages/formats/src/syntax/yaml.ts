@@ -4,6 +4,7 @@ import { limits } from "../limits.ts";
 import { error, type Path, quote } from "../problems.ts";
 import { positionsIn, unreadable } from "../text.ts";
 import { type Parsed, repeatedKey, type Spot, tooDeep } from "./parsed.ts";
+import { keepFirstErrors, refuseTooManyValues } from "./yaml-size.ts";
 
 type Library = typeof import("yaml");
 
@@ -20,8 +21,10 @@ const hints: Partial<Record<YAMLError["code"], string>> = {
 
 export async function parseYaml(text: string): Promise<Parsed> {
   const yaml = await import("yaml");
+  refuseTooManyValues(yaml, text);
   // The library's own check for repeated keys, and its alias look-up, take quadratic time.
   const composer = new yaml.Composer({ uniqueKeys: false, schema: "core", resolveKnownTags: false });
+  keepFirstErrors(composer);
   let found: Document.Parsed | undefined;
   for (const document of composer.compose(tokensOf(yaml, text))) {
     refuseSyntaxErrors(document, text);
