@@ -1,8 +1,7 @@
 import { setMaxListeners } from "node:events";
-import { ReinsError } from "@reins/core";
+import { messageOf, ReinsError } from "@reins/core";
 import { httpFetch } from "@reins/http-kit";
-
-export const largestMessage = 64 * 1024 * 1024;
+import { largestMessage, messageMeter } from "./limits.ts";
 
 /**
  * A `fetch` whose sockets do not keep the process alive, as an idle event stream otherwise would. It follows no
@@ -12,9 +11,11 @@ export async function backgroundFetch(address: string | URL, init: RequestInit =
   // All of a session's requests share one signal.
   if (init.signal) setMaxListeners(0, init.signal);
   const response = await httpFetch(address, { ...init, redirect: "manual", background: true }).catch(throwCause);
-  // The stream of a GET carries many messages over a long life, so it has no limit as a whole.
-  if (!response.body || (init.method ?? "GET") === "GET") return response;
-  return new Response(bounded(response.body, largestMessage), response);
+  if (!response.body) return response;
+  // The stream of a GET carries many messages over a long life, so its limit is on each of them.
+  const isStream = response.ok && /^text\/event-stream/i.test(response.headers.get("content-type") ?? "");
+  const isLongLived = isStream && (init.method ?? "GET") === "GET";
+  return new Response(bounded(response.body, isLongLived), response);
 }
 
 /** The SDK passes on little more than an error's message, so that has to hold the cause and the hint. */
@@ -23,11 +24,20 @@ function throwCause(error: unknown): never {
   throw ReinsError.is(cause) && cause.hint ? new Error(`${cause.message}. ${cause.hint}`) : cause;
 }
 
-async function* bounded(body: AsyncIterable<Uint8Array>, limit: number): AsyncGenerator<Uint8Array> {
-  let length = 0;
+async function* bounded(body: AsyncIterable<Uint8Array>, eachEvent: boolean): AsyncGenerator<Uint8Array> {
+  let measure = messageMeter(largestMessage);
+  let lastCharacters = "";
   for await (const chunk of body) {
-    length += chunk.length;
-    if (length > limit) throw new Error(`the reply is over ${limit} bytes`);
+    try {
+      measure(chunk);
+    } catch (error) {
+      throw new Error(`the reply is ${messageOf(error)}`);
+    }
     yield chunk;
+    if (!eachEvent) continue;
+    // The blank line that ends an event may be split between two chunks.
+    const text = lastCharacters + Buffer.from(chunk).toString("latin1");
+    if (/\n\r?\n|\r\r/.test(text)) measure = messageMeter(largestMessage);
+    lastCharacters = text.slice(-2);
   }
 }

@@ -1,4 +1,5 @@
 import { type JSONRPCMessage, parseJSONRPCMessage } from "@modelcontextprotocol/client";
+import { messageMeter } from "./limits.ts";
 
 export interface MessageSink {
   message(message: JSONRPCMessage): void;
@@ -8,21 +9,20 @@ export interface MessageSink {
 
 const newline = 0x0a;
 
-/** Splits a server's standard output into messages, one a line. It throws at a line of over `maxBytes`. */
+/** Splits a server's standard output into messages, one a line. It throws at a line of over `maxBytes`, or of too many values. */
 export function messageReader(maxBytes: number, sink: MessageSink): (chunk: Buffer) => void {
   let pieces: Buffer[] = [];
-  let size = 0;
+  let measure = messageMeter(maxBytes);
 
   function keep(piece: Buffer): void {
-    size += piece.length;
-    if (size > maxBytes) throw new RangeError(`a line of over ${maxBytes} bytes`);
+    measure(piece);
     pieces.push(piece);
   }
 
   function endLine(): void {
     const line = Buffer.concat(pieces).toString().trim();
     pieces = [];
-    size = 0;
+    measure = messageMeter(maxBytes);
     const message = messageIn(line);
     if (message) sink.message(message);
     else if (line !== "") sink.noise(line);

@@ -1,10 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { isJsonObject, type Json, type JsonObject, ReinsError, type ToolOutput } from "@reins/core";
+import { isJsonObject, type Json, type JsonObject, nestsDeeperThan, ReinsError, type ToolOutput } from "@reins/core";
 import { readBlock } from "./content.ts";
+import { deepestValue, isSafeToParse } from "./limits.ts";
 import { type Server, withoutSecrets } from "./setup.ts";
 
 /** The value is the structured result if there is one, and otherwise the text. A model is shown both. */
 export function toolOutput(server: Server, tool: string, result: JsonObject): ToolOutput {
+  if (nestsDeeperThan(deepestValue, result)) {
+    const message = `${tool} of the MCP server "${server.name}" ran, but its result nests more than ${deepestValue} levels deep.`;
+    throw new ReinsError("LIMIT_EXCEEDED", message, { hint: "Have the server give a flatter value, or text." });
+  }
   const blocks = [result.content ?? []].flat().map(readBlock);
   const texts = blocks.filter((block) => typeof block === "string");
   const media = blocks.filter((block) => typeof block !== "string");
@@ -24,6 +29,7 @@ export function toolOutput(server: Server, tool: string, result: JsonObject): To
 
 /** The texts that do not just repeat the structured result. Servers send it again as JSON, for older clients. */
 function textsBeyond(structured: Json, texts: string[]): string[] {
+  if (!isSafeToParse(texts.join("\n"))) return texts;
   // A value that is not an object travels wrapped, as in `{ result: value }`.
   const fields = isJsonObject(structured) ? Object.values(structured) : [];
   const forms = fields.length === 1 ? [structured, ...fields] : [structured];

@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { serializeMessage, type Transport } from "@modelcontextprotocol/client";
-import { largestMessage } from "./background-fetch.ts";
+import { messageOf } from "@reins/core";
+import { largestMessage } from "./limits.ts";
 import { messageReader } from "./message-reader.ts";
 import { type ProcessGroup, startGroup } from "./process-group.ts";
 import { quote } from "./remote-tool.ts";
@@ -60,8 +61,8 @@ export function stdioTransport(server: Server, command: string): StdioTransport 
   function receive(chunk: Buffer): void {
     try {
       read(chunk);
-    } catch {
-      fate = ` It sent a message of over ${largestMessage} bytes.`;
+    } catch (error) {
+      fate = ` It sent a message of ${messageOf(error)}.`;
       void transport.close();
     }
   }

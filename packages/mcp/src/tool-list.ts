@@ -1,5 +1,6 @@
 import { type Client, ProtocolError } from "@modelcontextprotocol/client";
-import { isJsonObject, type Json, type JsonObject } from "@reins/core";
+import { isJsonObject, type Json, type JsonObject, nestsDeeperThan } from "@reins/core";
+import { deepestValue } from "./limits.ts";
 import { uncheckedReply } from "./unchecked.ts";
 
 export interface ToolList {
@@ -10,6 +11,7 @@ export interface ToolList {
 }
 
 const mostPages = 200;
+const mostCharacters = 16 * 1024 * 1024;
 
 /** Reads every page. When paging goes wrong, the tools read so far are kept. */
 export async function listTools(client: Client, timeout: number): Promise<ToolList> {
@@ -25,10 +27,13 @@ export async function listTools(client: Client, timeout: number): Promise<ToolLi
   const entries = new Map<string, Json>();
   const followed = new Set<string>();
   let cursor: string | undefined;
+  let characters = 0;
+  let hasTooDeep = false;
 
   function finish(fault?: string): ToolList {
     // Some servers end their list with an empty cursor, so whatever came of following it is no fault.
     const faults = fault === undefined || cursor === "" ? [] : [`${fault}, so some of its tools may be missing`];
+    if (hasTooDeep) faults.push(`lists a tool that nests more than ${deepestValue} levels deep, which is left out`);
     return { entries: [...entries.values()], faults };
   }
 
@@ -42,7 +47,16 @@ export async function listTools(client: Client, timeout: number): Promise<ToolLi
     }
     if (!Array.isArray(page.tools)) return finish(`sent no list of tools on page ${pages}`);
     const known = entries.size;
-    for (const entry of page.tools) entries.set(JSON.stringify(entry), entry);
+    for (const entry of page.tools) {
+      if (nestsDeeperThan(deepestValue, entry)) {
+        hasTooDeep = true;
+        continue;
+      }
+      const text = JSON.stringify(entry);
+      if (!entries.has(text)) characters += text.length;
+      if (characters > mostCharacters) return finish(`lists over ${mostCharacters} characters of tools`);
+      entries.set(text, entry);
+    }
 
     const next = page.nextCursor;
     if (next === undefined || next === null) return finish();

@@ -84,3 +84,18 @@ test("a line over the limit is refused before it ends", () => {
   read(Buffer.alloc(100, "x"));
   expect(() => read(Buffer.from("x"))).toThrow("over 100 bytes");
 });
+
+test("a message's values are counted, and whatever its strings hold is not", () => {
+  const random = seeded(46);
+  const commas = ",".repeat(2_000_001);
+  for (let round = 0; round < 10; round++) {
+    const awkward = JSON.stringify(random.some(6, () => random.pick(['"', "\\", "[", "\n"])).join(""));
+    const feed = (rest) => () => {
+      const read = messageReader(Infinity, { message() {}, noise() {} });
+      for (const character of `[${awkward},`) read(Buffer.from(character));
+      read(Buffer.from(rest));
+    };
+    expect(feed(`"${commas}`)).not.toThrow();
+    expect(feed(commas)).toThrow("over 2000000 values");
+  }
+});

@@ -1,4 +1,4 @@
-import { ReinsError, retryAfterMs } from "@reins/core";
+import { hasCode, ReinsError, retryAfterMs } from "@reins/core";
 import type { Target } from "./target.ts";
 
 /** Something that went wrong after the provider had accepted the request. */
@@ -49,7 +49,8 @@ export function stalled({ id }: Target, idleMs: number): ReinsError {
 
 /** The result has no `cause`, since a provider's error holds the whole request. */
 export function modelError(target: Target, thrown: unknown): ReinsError {
-  if (ReinsError.is(thrown)) return thrown;
+  const own = ownErrorIn(thrown);
+  if (own) return own;
   const failure = failureOf(thrown);
   const { code, hint, again } = diagnose(target, failure);
   const { status, afterMs } = failure;
@@ -61,7 +62,7 @@ export function modelError(target: Target, thrown: unknown): ReinsError {
 
 /** What the provider said against a request, unless the fault is in the account, the rate or the request's length. */
 export function refusalOf(target: Target, thrown: unknown): Refusal | undefined {
-  if (ReinsError.is(thrown)) return undefined;
+  if (ownErrorIn(thrown)) return undefined;
   const failure = failureOf(thrown);
   const { code } = diagnose(target, failure);
   // llama.cpp and Ollama answer 500 to what a model's template cannot take, and OpenRouter answers 404.
@@ -74,6 +75,13 @@ export function refusalOf(target: Target, thrown: unknown): Refusal | undefined 
     vague: isVague,
     mayPass: isVague || code === "MODEL_UNAVAILABLE",
   };
+}
+
+/** A provider package wraps what the body of a reply throws. */
+function ownErrorIn(thrown: unknown): ReinsError | undefined {
+  if (ReinsError.is(thrown)) return thrown;
+  const { cause } = Object(thrown);
+  return [cause, cause?.cause].find((inner) => hasCode(inner, "MODEL_REPLY_TOO_LARGE"));
 }
 
 function diagnose(

@@ -1,9 +1,9 @@
 import type { LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import { type ModelCallOptions, messageOf } from "@reins/core";
 import { stalled } from "./errors.ts";
-import { onLifeSign } from "./life-signs.ts";
 import { type Draft, takeContent, takePart } from "./reply.ts";
 import type { Outgoing, SdkModel, Target } from "./target.ts";
+import { onLifeSign } from "./watched-fetch.ts";
 
 /** Models whose `doStream` says that it is not implemented. */
 const unstreamed = new WeakSet<SdkModel>();

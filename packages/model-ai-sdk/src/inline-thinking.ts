@@ -86,14 +86,16 @@ export interface LiveText {
 /** Passes a text on as it arrives, less the thinking that it opens with. */
 export function withoutThinking(onText: (text: string) => void, { tags }: ThinkingStyle): LiveText {
   let held = "";
+  let opening = "";
   let state = atStart;
 
   function atStart(delta: string): void {
     held += delta;
-    const text = held.trimStart();
-    const tag = tags.find(({ open }) => text.startsWith(open));
-    if (!tag && tags.some(({ open }) => open.startsWith(text))) return;
-    const rest = tag ? text.slice(tag.open.length) : held;
+    // Trimmed piece by piece, since a model that is stuck may write nothing but white space.
+    opening = (opening + delta).trimStart();
+    const tag = tags.find(({ open }) => opening.startsWith(open));
+    if (!tag && tags.some(({ open }) => open.startsWith(opening))) return;
+    const rest = tag ? opening.slice(tag.open.length) : held;
     held = "";
     state = tag ? until(tag.close) : onText;
     state(rest);

@@ -8,7 +8,7 @@ const widelyTaken = /^image(\/(\*|png|jpeg|gif|webp))?$|^application\/pdf$/;
 
 /** A text file goes as text, which every provider takes. */
 export function mediaPart(part: MediaPart, taggedFiles: boolean): UserPart {
-  const inline = /^data:([^;,]+)[^,]*;base64,/.exec(part.url ?? "");
+  const inline = /^data:([^;,]+)(?:;[^,]*)?;base64,/.exec(part.url ?? "");
   const data = inline ? part.url?.slice(inline[0].length) : part.data;
   const filename = part.type === "file" ? part.name : undefined;
   const mediaType = part.mediaType ?? inline?.[1] ?? guessedType(part.type, filename ?? part.url ?? "");

@@ -1,8 +1,8 @@
 import { type Model, messageOf, type ProviderConfig, ReinsError } from "@reins/core";
-import { reportingLife } from "./life-signs.ts";
 import { modelFor } from "./model.ts";
 import type { SdkModel } from "./target.ts";
 import { strayUsageReader } from "./vendor-usage.ts";
+import { watchingReplies } from "./watched-fetch.ts";
 
 type Provider = ProviderConfig & { name: string; apiKey?: string };
 
@@ -16,7 +16,7 @@ export function providerModel(
   const compatible = type === "openai-compatible";
   // A header such as `Bearer abc` may be quoted back without its first word.
   const headerWords = Object.values(headers).flatMap((value) => value.split(/\s+/));
-  const fetch = reportingLife(options.fetch);
+  const fetch = watchingReplies(options.fetch);
   const loadFrom = (settings: Provider): Promise<SdkModel> =>
     load(settings, modelId, fetch).catch((error) => Promise.reject(explainMissing(provider, error)));
   const asksUsage = compatible && provider.includeUsage !== false;

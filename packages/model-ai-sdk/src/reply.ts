@@ -3,12 +3,21 @@ import type {
   LanguageModelV4StreamPart,
   SharedV4ProviderMetadata,
 } from "@ai-sdk/provider";
-import { callsOf, type Message, type ModelReply, type ModelRequest, type Part, type ToolCall } from "@reins/core";
+import {
+  callsOf,
+  type Message,
+  type ModelReply,
+  type ModelRequest,
+  nestsDeeperThan,
+  type Part,
+  type ToolCall,
+} from "@reins/core";
 import { isCommentary, separateAsides } from "./asides.ts";
 import { type ChatReasoning, rememberReasoning, takeChatReasoning } from "./chat-reasoning.ts";
 import { endingOf } from "./ending.ts";
 import { printable, StreamFailure } from "./errors.ts";
 import { type LiveText, type ThinkingStyle, withoutThinking } from "./inline-thinking.ts";
+import { replyLimits, replyTooLarge } from "./reply-limits.ts";
 import type { Finish, Target } from "./target.ts";
 import { realName } from "./tool-names.ts";
 import { usageOf } from "./usage.ts";
@@ -19,6 +28,9 @@ type Written = Extract<Part, { type: "text" | "reasoning" }>;
 export interface Draft {
   parts: Part[];
   open: Map<string, Written>;
+  /** How much has arrived. */
+  characters: number;
+  callsBegun: number;
   finish?: Finish;
   chatReasoning: ChatReasoning;
   thinking: ThinkingStyle;
@@ -29,6 +41,8 @@ export function newDraft(onText: (text: string) => void, thinking: ThinkingStyle
   return {
     parts: [],
     open: new Map(),
+    characters: 0,
+    callsBegun: 0,
     chatReasoning: { details: [] },
     thinking,
     live: withoutThinking(onText, thinking),
@@ -36,6 +50,7 @@ export function newDraft(onText: (text: string) => void, thinking: ThinkingStyle
 }
 
 export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
+  count(draft, part);
   switch (part.type) {
     case "text-start":
     case "text-delta":
@@ -71,6 +86,17 @@ export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
     case "error":
       throw new StreamFailure(part.error);
   }
+}
+
+/** Every piece counts for something, so that a stream of empty ones ends too. */
+function count(draft: Draft, part: LanguageModelV4StreamPart): void {
+  const text = "delta" in part ? part.delta : part.type === "tool-call" ? part.input : "";
+  draft.characters += text?.length || 1;
+  if (draft.characters > replyLimits.characters) throw replyTooLarge(`${replyLimits.characters} characters`);
+  if (draft.parts.length > replyLimits.parts) throw replyTooLarge(`${replyLimits.parts} parts`);
+  // A package may hold back every call until the stream ends.
+  if (part.type === "tool-input-start") draft.callsBegun++;
+  if (draft.callsBegun > replyLimits.calls) throw replyTooLarge(`${replyLimits.calls} tool calls`);
 }
 
 /** Takes a reply that was not streamed. */
@@ -135,7 +161,8 @@ function annotate(part: Part, metadata: SharedV4ProviderMetadata | undefined): v
 
 function argumentsOf(written: string): Pick<ToolCall, "input" | "unparsed"> {
   try {
-    return { input: JSON.parse(written.trim() || "{}") };
+    const input = JSON.parse(written.trim() || "{}");
+    return nestsDeeperThan(replyLimits.nesting, input) ? { input: {}, unparsed: written } : { input };
   } catch {
     return { input: {}, unparsed: written };
   }

@@ -3,7 +3,15 @@ export interface OutputBuffer {
   read(): { text: string; truncated: boolean };
 }
 
-/** Keeps the start and the end of a stream, `maxBytes` in all, and marks what it leaves out between them. */
+/** JSON writes a control character as `\u0000`, and output is copied several times on its way into the journal. */
+const escapedSize = 6;
+/** That growth does no harm in a stream of up to 1 MiB. */
+const leastRoom = escapedSize * 1024 * 1024;
+
+/**
+ * Keeps the start and the end of a stream, `maxBytes` in all, and marks what it leaves out between them. Of a long
+ * stream with many control characters, it keeps less.
+ */
 export function outputBuffer(maxBytes: number): OutputBuffer {
   const headSize = Math.ceil(maxBytes / 2);
   const tailSize = maxBytes - headSize;
@@ -26,15 +34,29 @@ export function outputBuffer(maxBytes: number): OutputBuffer {
       tailBytes = tailSize;
     },
     read() {
-      if (total <= maxBytes) return { text: Buffer.concat([...head, ...tail]).toString(), truncated: false };
+      const kept = Buffer.concat([...head, lastBytes()]);
+      const room = Math.max(maxBytes, leastRoom);
+      if (total <= maxBytes && fitting(kept, room, "start") === total)
+        return { text: kept.toString(), truncated: false };
+      const startBytes = fitting(kept.subarray(0, headSize), Math.ceil(room / 2), "start");
+      const endBytes = fitting(kept.subarray(total > maxBytes ? headSize : startBytes), Math.floor(room / 2), "end");
       // Either cut may fall inside a character.
-      const start = Buffer.concat(head)
-        .toString()
-        .replace(/\uFFFD$/, "");
-      const end = lastBytes()
-        .toString()
-        .replace(/^\uFFFD{1,3}/, "");
-      return { text: `${start}\n[${total - maxBytes} bytes left out]\n${end}`, truncated: true };
+      const start = kept.toString("utf8", 0, startBytes).replace(/\uFFFD$/, "");
+      const end = kept.toString("utf8", kept.length - endBytes).replace(/^\uFFFD{1,3}/, "");
+      return { text: `${start}\n[${total - startBytes - endBytes} bytes left out]\n${end}`, truncated: true };
     },
   };
+}
+
+/** How many of the bytes at one end fit in `room`, with each control character at its size in JSON. */
+function fitting(bytes: Buffer, room: number, from: "start" | "end"): number {
+  if (bytes.length * escapedSize <= room) return bytes.length;
+  let used = 0;
+  for (let count = 0; count < bytes.length; count++) {
+    const byte = bytes[from === "start" ? count : bytes.length - 1 - count] ?? 0;
+    const isEscaped = byte < 0x20 && byte !== 0x09 && byte !== 0x0a && byte !== 0x0d;
+    used += isEscaped ? escapedSize : 1;
+    if (used > room) return count;
+  }
+  return bytes.length;
 }

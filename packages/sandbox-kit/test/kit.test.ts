@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
+import { seeded } from "../../../tests/support/choices.ts";
 import { outputBuffer, runProcess, tether, withScratch } from "../src/index.ts";
 
 test("a step that fills its scratch folder is stopped while it runs, and the folder goes", async () => {
@@ -25,4 +26,27 @@ test.each([1, 3, 7, 100])("output in chunks of %i bytes keeps its start and end,
   };
   expect(read(42)).toEqual({ text: bytes.toString(), truncated: false });
   expect(read(10)).toEqual({ text: "éé\n[32 bytes left out]\né!!", truncated: true });
+});
+
+test("whatever control characters a stream holds, what is kept is its start and end, and fits as JSON", () => {
+  const random = seeded(46);
+  const mebibyte = 2 ** 20;
+  for (let round = 0; round < 12; round++) {
+    const pieces = Array.from({ length: 1 + random.below(8) }, () =>
+      random.pick(["\0", "a", "b"]).repeat(random.below(mebibyte)),
+    );
+    const whole = pieces.join("");
+    const maxBytes = random.pick([1, 2, 7]) * mebibyte;
+    const room = Math.max(maxBytes, 6 * mebibyte);
+    const buffer = outputBuffer(maxBytes);
+    for (const piece of pieces) buffer.add(Buffer.from(piece));
+
+    const { text, truncated } = buffer.read();
+
+    const [start, leftOut = 0, end = ""] = text.split(/\n\[(\d+) bytes left out\]\n/);
+    expect(truncated).toBe(whole.length > maxBytes || JSON.stringify(whole).length - 2 > room);
+    expect(whole.startsWith(start) && whole.endsWith(end)).toBe(true);
+    expect(start.length + Number(leftOut) + end.length).toBe(whole.length);
+    expect(JSON.stringify(start + end).length - 2).toBeLessThanOrEqual(room);
+  }
 });
