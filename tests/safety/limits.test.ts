@@ -116,6 +116,22 @@ test.each([
   expect(code).toBe(2);
 });
 
+test("importing some other large JSON file is refused in a small heap", async () => {
+  const cwd = project({ "data.json": `[${"{},".repeat(10_000_000)}1]` });
+  const { code, stderr } = await reins(["import", "data.json"], { cwd, env: withHeap(256) });
+  expect(stderr).toContain("not a line of an exported run");
+  expect(code).toBe(2);
+});
+
+test("a long result that nests deeply does not grow when it is saved for paging", async () => {
+  const rows = Array(100).fill(JSON.parse("[".repeat(300) + "]".repeat(300)));
+  const docs = scriptedServer({ pages: listing(tool("find")), results: { find: { structuredContent: { rows } } } });
+  const script = [{ calls: [{ name: "docs__find", input: {} }] }, "Done."];
+  const { run } = await testHost(script, { policy: fullAuto, connections: { docs } });
+  const { events } = await run(manifest(prompt("a", "Go", { tools: ["docs__*"] })));
+  expect(ofType(events, "artifact.created")[0].artifact.size).toBeLessThan(2 * JSON.stringify(rows).length);
+});
+
 test("arguments and results that nest too deeply fail their call, and the task goes on", async () => {
   const nested = (levels) => JSON.parse("[".repeat(levels) + "]".repeat(levels));
   const pages = listing(tool("find"), tool("odd", { annotations: nested(600) }));

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type ToolResult } from "@reins/core";
+import { isJsonObject, type Json, nestsDeeperThan, type ToolResult } from "@reins/core";
 import type { BodyOf } from "../journal/record.ts";
 import { saveArtifact } from "../run/artifacts.ts";
 import type { Frame } from "../run/frame.ts";
@@ -17,9 +17,11 @@ export function clip(text: string, maxBytes: number): string {
 /** Keeps the line breaks of fields such as `stdout`, so that the text can be paged by line. */
 function readable(output: Json): string {
   if (typeof output === "string") return output;
-  if (!isJsonObject(output)) return JSON.stringify(output, null, 1);
+  // Indentation multiplies a value's size by its depth.
+  const indent = nestsDeeperThan(20, output) ? 0 : 1;
+  if (!isJsonObject(output)) return JSON.stringify(output, null, indent);
   return Object.entries(output)
-    .map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value, null, 1)}`)
+    .map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value, null, indent)}`)
     .join("\n");
 }
 

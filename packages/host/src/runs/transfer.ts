@@ -14,6 +14,8 @@ import { encodingOf } from "@reins/formats";
 import { z } from "zod";
 
 const pageSize = 2000;
+/** A longer first line is parsed only if it starts as a header does. Some other JSON file could fill the memory. */
+const longestUnknownLine = 1024 * 1024;
 
 const headerSchema = z.object({
   reins: z.literal("run"),
@@ -114,6 +116,8 @@ export async function importRun(store: Store, file: string, tenant: string | und
     for await (const text of linesOf(file)) {
       lineNumber++;
       if (text.trim() === "") continue;
+      if (!header && text.length > longestUnknownLine && !text.startsWith('{"reins":'))
+        throw refuse("This is not a line of an exported run.");
       const value: unknown = JSON.parse(text);
       const line = header && lineSchema.parse(value);
       if (!line || !("end" in line)) sum.update(JSON.stringify(value));
