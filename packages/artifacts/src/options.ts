@@ -1,4 +1,4 @@
-import { ReinsError } from "@reins/core";
+import { ReinsError, unsetVariable } from "@reins/core";
 import { z } from "zod";
 
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, "Give the name of an environment variable.");
@@ -41,7 +41,8 @@ export function credentialsOf({ accessKeyIdEnv, secretAccessKeyEnv, sessionToken
   const read = (name: string): string => {
     const value = process.env[name]?.trim() ?? "";
     if (/^[!-~]+$/.test(value)) return value;
-    const fault = value ? "holds characters that no key has" : "is not set";
+    if (!value) throw unsetVariable(name, "S3 storage");
+    const fault = "holds characters that no key has";
     throw new ReinsError("INVALID_INPUT", `S3 storage needs the environment variable ${name}, which ${fault}.`, {
       hint: `Set it, as in \`export ${name}=…\`.`,
     });

@@ -34,3 +34,4 @@ export type {
 export { typeOfValue, type Variable, type VariableType } from "./schemas/variables.ts";
 export { storeErrors } from "./store-errors.ts";
 export { withinTime } from "./time-limit.ts";
+export { unsetVariable } from "./unset-variable.ts";

@@ -111,6 +111,7 @@ export interface Services {
     stepId?: string;
     expert?: string;
     project: boolean;
+    warn(message: string): void;
   }): Promise<string[]>;
 
   tools(request: ToolRequest): Promise<Tool[]>;

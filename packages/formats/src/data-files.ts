@@ -9,7 +9,7 @@ export function loadPolicy(file: string): Promise<Loaded<Policy>> {
 }
 
 export function loadVariables(file: string): Promise<Loaded<JsonObject>> {
-  return loadWith(file, (data) => check(jsonObjectSchema, data));
+  return loadWith(file, (data) => check(jsonObjectSchema, data), { isAllData: true });
 }
 
 /** A data file gives a checked `HostConfig`. A module's default export is not checked, since it holds adapters. */
@@ -24,6 +24,6 @@ export async function loadConfig(file: string): Promise<Loaded<unknown>> {
   return loadWith(
     file,
     (data) => (isClearIdeasConfig(data) ? translateClearIdeasConfig(data) : check(hostConfigSchema, data)),
-    {},
+    { whenEmpty: {} },
   );
 }

@@ -43,6 +43,7 @@ interface LoadedServers extends Loaded<Record<string, ConnectionConfig>> {
  */
 export async function loadMcpServers(file: string): Promise<LoadedServers> {
   const problemsByServer = new Map<string, Problem[]>();
+  let warningsInText: Problem[] = [];
 
   function readServers(data: unknown, path: Path): Checked<Record<string, ConnectionConfig>> {
     if (!isJsonObject(data)) return { problems: [error(path, "Expected a map of servers by name.")] };
@@ -55,10 +56,13 @@ export async function loadMcpServers(file: string): Promise<LoadedServers> {
     const problems = [...problemsByServer].flatMap(([key, own]) =>
       usable.length === 0 ? own : own.map((problem) => asOmission(key, problem)),
     );
+    // These are among the file's problems already, and the user of one server is told only of that server's.
+    for (const found of warningsInText) problemsByServer.get(String(found.path?.[path.length]))?.push(found);
     return { value: Object.fromEntries(usable), problems };
   }
 
-  const loaded = await loadWith(file, (data) => {
+  const loaded = await loadWith(file, (data, problemsInText) => {
+    warningsInText = problemsInText.filter((problem) => !isError(problem));
     const { value: root, problems } = check(z.record(z.string(), z.unknown()), data);
     if (!root) return { problems };
     const { $schema: _, mcpServers, ...rest } = root;

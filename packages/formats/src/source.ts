@@ -8,6 +8,7 @@ import { error, hasErrors } from "./problems.ts";
 import { type Checked, check } from "./schema.ts";
 import { parseJson } from "./syntax/json.ts";
 import { parseMarkdown } from "./syntax/markdown.ts";
+import { numberWarnings } from "./syntax/numbers.ts";
 import { offsetOf, type Parsed } from "./syntax/parsed.ts";
 import { parseToml } from "./syntax/toml.ts";
 import { parseYaml } from "./syntax/yaml.ts";
@@ -38,8 +39,14 @@ export function sourceOf(data: unknown, file?: string): Source {
   return problem ? { file, locate, problems: [problem] } : { file, locate, problems: [], content: { data, size } };
 }
 
-/** An empty file is an error, unless `whenEmpty` stands in for it. */
-export async function readSource(file: string, whenEmpty?: object): Promise<Source> {
+interface ReadOptions {
+  /** Stands in for an empty file, which is otherwise an error. */
+  whenEmpty?: object;
+  /** The file holds a user's values, and no settings. */
+  isAllData?: boolean;
+}
+
+export async function readSource(file: string, { whenEmpty, isAllData = false }: ReadOptions = {}): Promise<Source> {
   try {
     if (isModule(file)) return sourceOf(await loadModule(file), file);
     const text = await readText(file);
@@ -47,6 +54,7 @@ export async function readSource(file: string, whenEmpty?: object): Promise<Sour
       value = whenEmpty,
       spot,
       problems,
+      numbers = [],
       body,
     } = await parseText(file, text).catch((cause) => {
       throw pastingMistake(cause, text) ?? cause;
@@ -57,7 +65,7 @@ export async function readSource(file: string, whenEmpty?: object): Promise<Sour
     return {
       file,
       content: source.content && { ...source.content, body },
-      problems: [...problems, ...source.problems],
+      problems: [...problems, ...source.problems, ...numberWarnings(numbers, value, isAllData)],
       locate(problem) {
         if (problem.file !== undefined) return problem;
         return { file, ...positionOf(offsetOf(spot, problem.path ?? [])), ...problem };
@@ -97,7 +105,9 @@ function pastingMistake(cause: unknown, text: string): ReinsError | undefined {
 export function conclude<T>({ file, locate, ...source }: Source, checked: Checked<T> | undefined): Loaded<T> {
   const all = [...source.problems, ...(checked?.problems ?? [])];
   const failed = hasErrors(all);
-  const problems = all.slice(0, limits.problems).map(locate);
+  // Errors come first, so that many warnings cannot hide the one reason why the file is refused.
+  const errorsFirst = all.toSorted((a, b) => Number(b.severity === "error") - Number(a.severity === "error"));
+  const problems = (all.length > limits.problems ? errorsFirst.slice(0, limits.problems) : all).map(locate);
   const rank = (problem: Problem): number => (problem.file === file ? (problem.line ?? 0) : Number.MAX_SAFE_INTEGER);
   problems.sort((a, b) => rank(a) - rank(b));
   if (all.length > problems.length) {
@@ -109,11 +119,11 @@ export function conclude<T>({ file, locate, ...source }: Source, checked: Checke
 
 export async function loadWith<T>(
   file: string,
-  interpret: (data: unknown) => Checked<T>,
-  whenEmpty?: object,
+  interpret: (data: unknown, problemsInText: Problem[]) => Checked<T>,
+  options?: ReadOptions,
 ): Promise<Loaded<T>> {
-  const source = await readSource(file, whenEmpty);
-  return conclude(source, source.content && interpret(source.content.data));
+  const source = await readSource(file, options);
+  return conclude(source, source.content && interpret(source.content.data, source.problems));
 }
 
 /** Checks a value that was given in code, with the same limits and messages as a file. */

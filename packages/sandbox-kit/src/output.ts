@@ -1,6 +1,8 @@
+import { isUtf8 } from "node:buffer";
+
 export interface OutputBuffer {
   add(chunk: Uint8Array): void;
-  read(): { text: string; truncated: boolean };
+  read(): { text: string; truncated: boolean; notUtf8?: true };
 }
 
 /** JSON writes a control character as `\u0000`, and output is copied several times on its way into the journal. */
@@ -37,7 +39,7 @@ export function outputBuffer(maxBytes: number): OutputBuffer {
       const kept = Buffer.concat([...head, lastBytes()]);
       const room = Math.max(maxBytes, leastRoom);
       if (total <= maxBytes && fitting(kept, room, "start") === total)
-        return { text: kept.toString(), truncated: false };
+        return { text: kept.toString(), truncated: false, ...(!isUtf8(kept) && { notUtf8: true }) };
       const startBytes = fitting(kept.subarray(0, headSize), Math.ceil(room / 2), "start");
       const endBytes = fitting(kept.subarray(total > maxBytes ? headSize : startBytes), Math.floor(room / 2), "end");
       // Either cut may fall inside a character.

@@ -70,6 +70,7 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   const result: ExecResult = { exitCode, stdout: out.text, stderr: err.text };
   if (stopped) result.stopped = stopped;
   if (out.truncated || err.truncated) result.truncated = true;
+  if (out.notUtf8) result.notUtf8 = true;
   return { started, result };
 }
 

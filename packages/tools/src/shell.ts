@@ -1,6 +1,7 @@
 import type { ExecResult, JsonObject, Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "./define.ts";
+import { notUtf8, notUtf8Note, tooLargeForValue } from "./exact.ts";
 
 const inherited = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"];
 const defaultTimeoutMs = 120_000;
@@ -40,7 +41,7 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
     timeoutMs: ({ timeoutMs = defaultTimeoutMs }) => timeoutMs + graceMs,
     inspect: ({ command }) => ({ command }),
     preview: ({ command }) => command,
-    async run({ command, timeoutMs: wanted = defaultTimeoutMs }, { constraints, signal }) {
+    async run({ command, timeoutMs: wanted = defaultTimeoutMs }, { constraints, signal, exact }) {
       const timeoutMs = Math.min(wanted, constraints.timeoutMs ?? Infinity);
       const maxOutputBytes = Math.min(streamBytes, constraints.maxOutputBytes ?? Infinity);
       const result = await (await sandbox()).exec({
@@ -55,9 +56,21 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
         maxOutputBytes,
         signal,
       });
+      if (exact) refuseInexact(result, maxOutputBytes);
       return { output: report(result, timeoutMs, maxOutputBytes) };
     },
   });
+}
+
+function refuseInexact(result: ExecResult, maxOutputBytes: number): void {
+  const ran = `The command ran and exited with ${result.exitCode}, but`;
+  if (result.truncated) {
+    throw tooLargeForValue(
+      `${ran} printed more than can be kept, which is at most ${maxOutputBytes} bytes.`,
+      "Send its output to a file, or filter it.",
+    );
+  }
+  if (result.notUtf8) throw notUtf8(`${ran} its output`);
 }
 
 function report(result: ExecResult, timeoutMs: number, maxOutputBytes: number): JsonObject {
@@ -68,7 +81,8 @@ function report(result: ExecResult, timeoutMs: number, maxOutputBytes: number): 
     memory: "The command was ended for using too much memory.",
   };
   const cut = truncated && `Each stream was cut to ${maxOutputBytes} bytes.`;
-  const note = [stopped && causes[stopped], cut, gitAdvice(stderr), ...notes].filter(Boolean).join(" ");
+  const garbled = result.notUtf8 && `The output ${notUtf8Note}`;
+  const note = [stopped && causes[stopped], cut, garbled, gitAdvice(stderr), ...notes].filter(Boolean).join(" ");
   // The cause comes before the streams, so that it is within any excerpt of a long result.
   return {
     exitCode,

@@ -48,6 +48,8 @@ export interface ExecResult {
   /** Why the sandbox ended it. */
   stopped?: "timeout" | "aborted" | "memory";
   truncated?: boolean;
+  /** Standard output is not UTF-8, so `stdout` has U+FFFD for the bytes that could not be read. */
+  notUtf8?: boolean;
   files?: SandboxFile[];
   /** What the model must be told besides the output, in whole sentences. */
   notes?: string[];

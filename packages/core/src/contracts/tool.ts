@@ -35,10 +35,20 @@ export interface CallFacts {
   network?: string;
 }
 
+/** The text on either side of a piece that was cut from it. */
+export interface Surroundings {
+  before?: string;
+  after?: string;
+}
+
 export interface ToolContext extends ActionContext {
   constraints: Constraints;
   /** The facts on which the call was authorized. */
   facts: CallFacts;
+  /** The caller is a step or a program, and uses the result as data: give the whole, true value, or throw. */
+  exact?: boolean;
+  /** Hides the host's secrets. Results are redacted anyway, but a tool that cuts a text must call this on the piece. */
+  redact?(text: string, around?: Surroundings): string;
   /** An artifact of this run, by id or name. */
   readArtifact(reference: string): Promise<Uint8Array | undefined>;
 }

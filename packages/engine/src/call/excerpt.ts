@@ -2,6 +2,7 @@ import { isJsonObject, type Json, nestsDeeperThan, type ToolResult } from "@rein
 import type { BodyOf } from "../journal/record.ts";
 import { saveArtifact } from "../run/artifacts.ts";
 import type { Frame } from "../run/frame.ts";
+import { hideText } from "./marks.ts";
 import type { CallOutcome } from "./toolset.ts";
 
 /** The start and the end of a text, in about `maxBytes`, with the cut marked. */
@@ -30,9 +31,9 @@ export function boundForModel(frame: Frame, outcome: CallOutcome, maxBytes: numb
   const { error } = outcome;
   const field = outcome.shown === undefined ? "output" : "shown";
   const output = outcome[field];
-  if (error) return { ...outcome, error: { ...error, message: clip(error.message, maxBytes) } };
+  if (error) return { ...outcome, error: { ...error, message: clip(hideText(frame.run, error.message), maxBytes) } };
   if (output === undefined || Buffer.byteLength(JSON.stringify(output)) <= maxBytes) return outcome;
-  const whole = frame.run.services.secrets.redact(readable(output));
+  const whole = hideText(frame.run, readable(output));
   const { id, size } = saveArtifact(frame, `@results/${frame.scope.path}.txt`, "text/plain", Buffer.from(whole));
   const more = `[This result was cut. Page all ${size} bytes with read {"path": "artifact:${id}"}.]`;
   return { ...outcome, [field]: `${clip(whole, Math.floor(maxBytes * 0.8) - more.length)}\n${more}` };

@@ -16,6 +16,7 @@ import { errorFrom, errorInfo, Halt, isSuspension } from "../run/halt.ts";
 import { unlessAborted, withDeadline } from "../run/timing.ts";
 import type { ProposedCall } from "../services.ts";
 import { clip } from "./excerpt.ts";
+import { hideText, hideValue, noteHidden, noteLiteralMarks, refuseMarks } from "./marks.ts";
 import { checkOutput } from "./schemas.ts";
 import type { AnyTool, CallOutcome } from "./toolset.ts";
 
@@ -24,7 +25,11 @@ export interface Authorized {
   decision: Decision;
   /** Present for an Action. */
   blastRadius?: number;
+  caller?: Caller;
 }
+
+/** Who uses a result as data. Anyone else is a model, which can be shown a part and told so. */
+export type Caller = "step" | "program";
 
 /** After Ctrl-C a write gets this long to finish, since cutting it short would leave it in doubt. */
 const writeGraceMs = 5000;
@@ -36,7 +41,7 @@ const longestPreview = 100_000;
 export function invoke<Value>(
   frame: Frame,
   tool: Tool,
-  { call, decision }: Authorized,
+  { call, decision, caller }: Authorized,
   work: (input: Json, context: ToolContext) => Value | Promise<Value>,
 ): Promise<Value> {
   const { run, scope } = frame;
@@ -53,6 +58,8 @@ export function invoke<Value>(
     const context: ToolContext = {
       ...{ runId: run.id, principal: structuredClone(call.principal), facts: call.facts, constraints, signal },
       idempotencyKey: `${run.definition.idempotencyPrefix ?? run.id}:${scope.path}:${digestOf([tool.id, call.input]).slice(0, 8)}`,
+      exact: caller !== undefined,
+      redact: (text, around) => hideText(run, text, around),
       readArtifact: async (reference) => (await readArtifact(frame, reference))?.content,
     };
     return unlessAborted(signal, (async () => work(structuredClone(call.input), context))());
@@ -63,7 +70,7 @@ export async function preview(frame: Frame, tool: AnyTool, authorized: Authorize
   if (!("run" in tool) || !tool.preview) return undefined;
   try {
     const shown = await invoke(frame, tool, authorized, (input, context) => tool.preview?.(input, context));
-    return shown === undefined ? undefined : clip(shown, longestPreview);
+    return shown === undefined ? undefined : clip(frame.run.services.secrets.redact(shown), longestPreview);
   } catch (error) {
     frame.signal.throwIfAborted();
     return `No preview: ${messageOf(error)}`;
@@ -94,11 +101,38 @@ export async function execute(frame: Frame, tool: Tool, name: string, authorized
   if (!pretend) await checkOutput(frame, tool, name, value);
   const given = { output: value, shown: result.shown === undefined ? undefined : asJson(name, result.shown) };
   const kept = await redactedResult(frame, call, given);
+  noteLiteralMarks(run, value);
+  const output = forCaller(frame, name, authorized, hideValue(run, kept.output));
   const most = authorized.decision.constraints?.maxOutputBytes;
-  const output = bounded(kept.output, most);
-  const shown = kept.shown === undefined ? undefined : bounded(kept.shown, most);
+  const shown = kept.shown === undefined ? undefined : bounded(hideValue(run, kept.shown), most);
   if (pretend) notePlanned(frame, "changes", { tool: name, input: call.input, result: output });
   return { output, shown, media: result.media, ...(pretend && { dryRun: true }) };
+}
+
+/** A model is shown what fits. A step or a program gets all of it, or an error. */
+function forCaller(frame: Frame, name: string, { decision, caller }: Authorized, value: Json): Json {
+  const most = decision.constraints?.maxOutputBytes;
+  const output = bounded(value, most);
+  if (caller === undefined) return output;
+  if (output !== value) {
+    const message = `${name} ran, but its result is larger than the ${most} bytes that ${decision.rule} allows.`;
+    throw new ReinsError("OUTPUT_TOO_LARGE", message, {
+      hint: "Ask the tool for less, or raise that `constraints.maxOutputBytes`.",
+    });
+  }
+  // What a program does with a value cannot be followed. A step's is refused where it is next used as data.
+  if (caller === "program") refuseMarks(frame, output, `${name} ran, but its result would hold`);
+  return output;
+}
+
+/** Refuses arguments in which a mark stands for a secret. Looking for one in the workspace does no harm. */
+export function refuseMarkedInput(frame: Frame, tool: Tool, input: Json): void {
+  if (tool.source === "builtin" && tool.realm === "files" && tool.kind === "read") return;
+  const hint =
+    "The real text is unchanged where it was read. To change such a file, use edit on other parts, with the mark in " +
+    'neither "old" nor "new". To copy or use the secret, let a shell command read it from its file or variable. ' +
+    "If you mean only the word, write it without the brackets.";
+  refuseMarks(frame, input, `${tool.name} did not run: it would be given`, hint);
 }
 
 function bounded(value: Json, maxBytes: number | undefined): Json {
@@ -112,8 +146,10 @@ async function redactedResult({ run }: Frame, call: ProposedCall, result: ToolOu
   const redact = async (value: Json): Promise<Json> =>
     asJson(call.tool.name, await redactResult(structuredClone(value), call));
   const output = await redact(result.output);
+  const isChanged = !isDeepStrictEqual(output, result.output);
+  if (isChanged) noteHidden(run, output);
   // What the hook took out of the value may be in `shown` too, in a form that the hook would not recognise.
-  if (result.shown === undefined || !isDeepStrictEqual(output, result.output)) return { output };
+  if (result.shown === undefined || isChanged) return { output };
   return { output, shown: await redact(result.shown) };
 }
 

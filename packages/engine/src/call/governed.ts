@@ -16,12 +16,13 @@ import { errorInfo, Halt, suspend } from "../run/halt.ts";
 import { unlessAborted } from "../run/timing.ts";
 import { askApproval, type Outdated } from "./ask.ts";
 import { capDenial } from "./caps.ts";
-import { type Authorized, execute } from "./execute.ts";
+import { type Authorized, type Caller, execute, refuseMarkedInput } from "./execute.ts";
 import { changeSince } from "./premises.ts";
 import { inputMismatch } from "./schemas.ts";
 import type { AnyTool, CallOutcome, Toolset } from "./toolset.ts";
 
 export interface CallOptions {
+  caller?: Caller;
   /** The `run_code` call whose program makes this one. */
   parentCallId?: string;
   /** For a program: an `ask` comes back as `DENY_REQUESTABLE`, until the program requests it with a reason. */
@@ -86,7 +87,7 @@ function settleDoubt(
   // The operator's answer is for what earlier attempts left, not for a call that this one has cut short.
   const answer = intent.position < run.inherited ? run.options.inDoubt : undefined;
   const how = intent === repeats ? "its step failed without a usable result" : "no result was recorded";
-  const what = `The call ${name} ${JSON.stringify(input).slice(0, 300)} at ${scope.path} began, and ${how}.`;
+  const what = `The call ${name} ${run.services.secrets.stringify(input).slice(0, 300)} at ${scope.path} began, and ${how}.`;
   if (answer === undefined) {
     const caution = "It may have taken effect, and a worker that lost the run may still be finishing it.";
     throw suspend("in-doubt", `${what} ${caution} Check, then resume with --in-doubt retry, skip or fail.`);
@@ -124,6 +125,7 @@ async function validated(frame: Frame, toolset: Toolset, tool: AnyTool | undefin
     wrong = messageOf(error);
   }
   if (wrong) throw new ReinsError("INVALID_ARGUMENTS", `The arguments for ${tool.name} are invalid. ${wrong}`);
+  if ("run" in tool) refuseMarkedInput(frame, tool, call.input);
   return tool;
 }
 
@@ -201,6 +203,6 @@ async function proceed(
     frame.signal.throwIfAborted();
     if ("perform" in tool) return tool.perform(frame, input);
     run.budget.check();
-    return execute(frame, tool, name, judged);
+    return execute(frame, tool, name, { ...judged, caller: options.caller });
   }
 }

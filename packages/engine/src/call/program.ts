@@ -5,6 +5,7 @@ import { type Frame, within } from "../run/frame.ts";
 import { allFinished, isSuspension, prevailing } from "../run/halt.ts";
 import { Arrivals } from "./arrivals.ts";
 import { governedCall } from "./governed.ts";
+import { refuseMarks } from "./marks.ts";
 import { type CallOutcome, type EngineTool, engineTool, type Toolset } from "./toolset.ts";
 
 const guide = `Run a TypeScript program: the body of an async function with \`sdk\` and \`vars\` in scope. Return the result.
@@ -39,6 +40,7 @@ interface Arrival {
 async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: JsonObject): Promise<CallOutcome> {
   const { run, signal } = frame;
   const listed = new Set(toolset.visible);
+  if (!frame.scope.peek("@program")) refuseMarkedVariables(frame, code, vars);
   // The SDK is recorded too, so that the program replays alike after the host has withdrawn a tool.
   const start = await frame.scope.child("@program").value(() => ({
     ...{ seed: randomInt(2 ** 31), now: Date.now() },
@@ -75,7 +77,7 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
     calls.set(request.id, call);
     const scope = frame.scope.child(`call[${request.id}]`);
     const options = request.type === "call" ? { requestable: true } : { reason: request.reason || undefined };
-    const result = governedCall(within(frame, scope), toolset, call, { parentCallId, ...options });
+    const result = governedCall(within(frame, scope), toolset, call, { caller: "program", parentCallId, ...options });
     results.push(result);
     const arrive = (): void => {
       const { position = 0, time = start.now } = scope.slot.result ?? {};
@@ -128,6 +130,14 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
   } finally {
     program.dispose();
     await Promise.allSettled(results);
+  }
+}
+
+/** A program is given every variable, so only those that its code names count as used. */
+function refuseMarkedVariables(frame: Frame, code: string, vars: JsonObject): void {
+  if (!/\bvars\b/.test(code)) return;
+  for (const [name, value] of Object.entries(vars)) {
+    if (code.includes(name)) refuseMarks(frame, value, `The program did not run: vars.${name} holds`);
   }
 }
 

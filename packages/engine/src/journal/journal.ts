@@ -12,6 +12,8 @@ export interface JournalPorts {
   write(commit: Commit): Promise<void>;
   /** Called with each commit's records once they are durable. */
   committed(entries: Entry[]): void;
+  /** Called before a record that holds a secret is appended, with its body as it was given. It may append. */
+  redacting(body: unknown): void;
   /** Called once, if a commit fails. Nothing is written after that. */
   broke(error: unknown): void;
 }
@@ -46,7 +48,7 @@ export class Journal {
   /** Gives back the record as a later attempt would read it, so that both attempts go on from the same value. */
   append<Content extends Body>({ key, role, digest, recovery }: Head, content: Content): Entry<Content> {
     const copy = plainCopy(content);
-    const json = this.#secrets.stringify(copy);
+    const json = this.#secrets.stringify(copy, () => this.#ports.redacting(copy));
     const seq = isEvent(content) ? this.ledger.seq + 1 : undefined;
     const position = this.ledger.length;
     const entry: Entry<Content> = {

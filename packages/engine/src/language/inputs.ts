@@ -8,6 +8,7 @@ import {
   type Variable,
   type VariableType,
 } from "@reins/core";
+import { parseExactly } from "./exact-json.ts";
 import type { Planner } from "./graph.ts";
 
 export function fitsType(value: Json, type: VariableType): boolean {
@@ -27,7 +28,7 @@ export function describeValue(value: Json): string {
 export function parseTyped(text: string, type: VariableType | undefined): Json {
   if (type === undefined || type === "string") return text;
   try {
-    const value: Json = JSON.parse(type === "boolean" ? text.toLowerCase() : text);
+    const { value } = parseExactly(type === "boolean" ? text.toLowerCase() : text);
     return value === Infinity || value === -Infinity ? text : value;
   } catch {
     return text;
@@ -72,13 +73,21 @@ export function checkInputs(manifest: Manifest, planner: Planner, given: JsonObj
       refuse(key, `A value was given for "${key}", which the manifest does not declare.`, hint);
     } else if (!fitsType(value, type)) {
       const message = `The variable "${key}" must be ${describeType(type)}, but was given ${describeValue(value)}.`;
-      refuse(key, message, type === "string" ? "Put the value in quotes." : "Write the value as JSON.");
+      refuse(key, message, typeHint(type, value));
     }
   }
   for (const { key } of requiredVariables(manifest, planner)) {
     if (!Object.hasOwn(given, key)) refuse(key, `The variable "${key}" needs a value.`, `Pass --var ${key}=…`);
   }
   return problems;
+}
+
+function typeHint(type: VariableType, value: Json): string {
+  if (type === "string") return "Put the value in quotes.";
+  if (type === "number" && /^-?(0\d+|\d{16,})$/.test(String(value))) {
+    return "A number cannot keep these digits. Declare the variable with `type: string`.";
+  }
+  return "Write the value as JSON.";
 }
 
 export function defaultsOf(manifest: Manifest): JsonObject {

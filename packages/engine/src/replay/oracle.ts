@@ -1,6 +1,7 @@
 import { type ErrorInfo, isJsonObject, type Json, type JsonObject, ReinsError } from "@reins/core";
 import type { Body } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
+import type { Secrets } from "../journal/secrets.ts";
 import { errorFrom, errorInfo, Halt, suspend } from "../run/halt.ts";
 import { comparedIn, firstLeftover, plain, succeeded } from "./compared.ts";
 import { type Difference, differenceAt, firstChange } from "./difference.ts";
@@ -19,6 +20,7 @@ export class Oracle {
   readonly differences: Difference[] = [];
   readonly learned: Baseline = { inputs: new Map(), ends: new Set() };
   readonly #recording: Recording;
+  readonly #secrets: Secrets;
   readonly #baseline: Baseline | undefined;
   /** After a difference, gives its top-level step the recorded result and goes on. */
   readonly #everyStep: boolean;
@@ -26,8 +28,9 @@ export class Oracle {
   readonly #causes = new Map<unknown, Difference>();
   #firstGap: Difference | undefined;
 
-  constructor(recording: Recording, options: { baseline?: Baseline; everyStep?: boolean }) {
+  constructor(recording: Recording, secrets: Secrets, options: { baseline?: Baseline; everyStep?: boolean }) {
     this.#recording = recording;
+    this.#secrets = secrets;
     this.#baseline = options.baseline;
     this.#everyStep = options.everyStep ?? false;
   }
@@ -142,7 +145,7 @@ export class Oracle {
     const root = this.#recording.at("") as Recorded;
     const isWhole = recorded?.type === "run.completed";
     const [before, after] = [comparedIn(recorded), comparedIn(ending)];
-    const change = before?.noun === "ending" && after && firstChange(plain(before.fields), plain(after.fields));
+    const change = before?.noun === "ending" && after && this.#firstChange(before.fields, after.fields);
     if (isWhole && !after && this.#firstGap) this.differences.push(this.#firstGap);
     const leftover = firstLeftover(root, (key) => steps.has(key));
     if (leftover) this.differences.push(leftoverOf(leftover, undefined));
@@ -150,8 +153,14 @@ export class Oracle {
   }
 
   #compare({ key, ids }: Scope, recorded: object = {}, replayed: object = {}): void {
-    const change = firstChange(plain(recorded), plain(replayed));
+    const change = this.#firstChange(recorded, replayed);
     if (change) throw this.#differ(differenceAt("changed", key, ids.stepId, change));
+  }
+
+  /** The record may show a value that the host has since learned to be a secret, and that the replay redacts. */
+  #firstChange(recorded: object, replayed: object): ReturnType<typeof firstChange> {
+    const redacted = (fields: object): JsonObject => JSON.parse(this.#secrets.stringify(fields));
+    return firstChange(redacted(recorded), redacted(replayed));
   }
 
   #refuseLeftover(node: Recorded, stepId: string | undefined): void {

@@ -38,10 +38,10 @@ export async function replayRun(
     oracle.conclude(ending, new Set(definition.manifest.steps.map(({ id }) => nameOf(id))));
     return oracle.differences.slice(0, 1);
   }
-  const first = new Oracle(recording, { everyStep });
+  const first = new Oracle(recording, host.secrets, { everyStep });
   const own = await pass(recording.definition, first);
   if (!edited || (own.length > 0 && !everyStep)) return own;
-  return pass(edited, new Oracle(recording, { everyStep, baseline: first.learned }));
+  return pass(edited, new Oracle(recording, host.secrets, { everyStep, baseline: first.learned }));
 }
 
 /** The host as the record describes it. */

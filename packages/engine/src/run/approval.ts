@@ -1,6 +1,7 @@
-import type { Answer, Approval, JsonObject } from "@reins/core";
+import { type Answer, type Approval, type JsonObject, ReinsError } from "@reins/core";
 import { digestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
+import type { Secrets } from "../journal/secrets.ts";
 import type { Frame } from "./frame.ts";
 import { suspend } from "./halt.ts";
 import { answerKey } from "./inbox.ts";
@@ -40,7 +41,7 @@ export async function awaitAnswer(frame: Frame, question: Question): Promise<Bod
 }
 
 /** The answer goes through the inbox like any other, so that the first one wins wherever it was given. */
-async function askInPlace({ run, signal }: Frame, approval: Approval): Promise<Answer | undefined> {
+async function askInPlace({ run, scope, signal }: Frame, approval: Approval): Promise<Answer | undefined> {
   const { inbox, options, services } = run;
   if (!options.ask) return undefined;
   const ask = options.ask;
@@ -54,12 +55,27 @@ async function askInPlace({ run, signal }: Frame, approval: Approval): Promise<A
     const given = await unlessAborted(over, (async () => ask(approval, over))()).catch(() => undefined);
     stop();
     signal.throwIfAborted();
-    if (given) {
+    const refusal = given && secretInAnswer(services.secrets, approval, given);
+    if (refusal) scope.note({ type: "notice", level: "warning", message: `${refusal.message} ${refusal.hint}` });
+    else if (given) {
       const answer = answerOf(given);
       await services.store.post(run.id, answerKey(approval.id), services.secrets.stringify(answer));
       await inbox.refresh();
     }
     return inbox.answer(approval.id);
+  });
+}
+
+/** The response to a step or a question becomes a value, which would hold a redaction mark instead. */
+export function secretInAnswer(
+  secrets: Secrets,
+  { kind }: Approval,
+  { approved, note, response = note }: Omit<Answer, "respondedAt">,
+): ReinsError | undefined {
+  const isValue = approved && (kind === "step" || kind === "input");
+  if (!isValue || !secrets.foundIn(response)) return undefined;
+  return new ReinsError("INVALID_INPUT", "The response holds one of the host's secrets, which a run cannot record.", {
+    hint: "The approval is still pending. Answer it without the secret.",
   });
 }
 

@@ -1,4 +1,5 @@
 import { type Budget, type EventOf, hasCode, type Json, type Lease, type RunEvent } from "@reins/core";
+import { noteSecretsIn } from "../call/marks.ts";
 import { hydrate } from "../journal/codec.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { History } from "../journal/history.ts";
@@ -65,17 +66,18 @@ export function runAttempt(
   const broke = (error: unknown): void => stop.abort(new Halt({ type: "broken", error }));
   const ended = Promise.withResolvers<void>();
   const inherited = ledger.length;
-  const journal = new Journal(ledger, services.secrets, {
+  const journal: Journal = new Journal(ledger, services.secrets, {
     write: (commit) => store.append(lease, commit),
     committed(entries) {
       if (feed.hasReaders || services.observe) for (const entry of entries) publish(toEvent(id, entry));
       const last = entries.at(-1);
       if (last) feed.reached(last.position + 1);
     },
+    redacting: (body) => noteSecretsIn({ root: scope, services, definition }, body),
     broke,
   });
   const { oracle } = options;
-  const scope = new Scope({ journal, oracle, hydrate: (entry) => hydrate(store, id, entry) }, root);
+  const scope: Scope = new Scope({ journal, oracle, hydrate: (entry) => hydrate(store, id, entry) }, root);
 
   inbox.onChange(() => {
     const cancellation = inbox.cancellation();

@@ -8,7 +8,7 @@ import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal
 import type { Entry } from "../journal/tree.ts";
 import { keptFiles } from "../replay/fork.ts";
 import type { Services } from "../services.ts";
-import { answerOf } from "./approval.ts";
+import { answerOf, secretInAnswer } from "./approval.ts";
 import { type Attempt, type Ending, giveBack, type ResumeOptions, runAttempt } from "./attempt.ts";
 import { answerKey, cancelKey } from "./inbox.ts";
 
@@ -121,6 +121,8 @@ export async function answerApproval(
   answer: Omit<Answer, "respondedAt">,
 ): Promise<Approval> {
   const approval = run?.state.pending.find((pending) => pending.id === id);
+  const refusal = approval && secretInAnswer(secrets, approval, answer);
+  if (refusal) throw refusal;
   if (run && approval && (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(answer)))))
     return approval;
   const earlier = run && (await store.inbox(run.id)).get(answerKey(id));

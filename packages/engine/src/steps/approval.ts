@@ -1,4 +1,5 @@
 import { type ApprovalStep, type Json, ReinsError } from "@reins/core";
+import { noteLiteralMarks } from "../call/marks.ts";
 import { fill } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
 import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
@@ -14,6 +15,7 @@ export async function runApproval(frame: Frame, step: ApprovalStep, variables: V
   }
   const answer = await awaitAnswer(frame, { kind: "step", reason });
   const { approved, respondedAt, note, response = note } = answer;
+  if (approved) noteLiteralMarks(frame.run, response);
   if (approved) return { approved, respondedAt, ...(response !== undefined && { response }) };
   if (step.onDeny === "continue") return { approved, note: note ?? null };
   const error = new ReinsError("APPROVAL_DENIED", `The step "${step.id}" was denied. ${describeRefusal(answer)}`);

@@ -1,9 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { type Artifact, type CodeStep, ReinsError, type SandboxFile } from "@reins/core";
+import { hideText } from "../call/marks.ts";
 import { readBlob } from "../journal/codec.ts";
+import { sha256 } from "../journal/digest.ts";
 import { artifactsSeenFrom, saveArtifact } from "../run/artifacts.ts";
 import type { Frame } from "../run/frame.ts";
+import { tell } from "../task/tools.ts";
 
 const mediaTypes: Record<string, string> = {
   ...{ ".csv": "text/csv", ".txt": "text/plain", ".md": "text/markdown", ".html": "text/html" },
@@ -19,7 +22,7 @@ function isFile({ name }: Pick<Artifact, "name">): boolean {
 }
 
 /** The artifacts of earlier steps, under `input/`. Of two that cannot both be there, as `a` and `a/b`, the later is. */
-export async function inputFiles(frame: Frame): Promise<SandboxFile[]> {
+export async function inputFiles(frame: Frame, step: CodeStep): Promise<SandboxFile[]> {
   const { run } = frame;
   const artifacts = artifactsSeenFrom(frame).filter(isFile).reverse();
   await frame.scope.flush();
@@ -29,9 +32,21 @@ export async function inputFiles(frame: Frame): Promise<SandboxFile[]> {
     const above = [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
     if (files.has(name) || folders.has(name) || above.some((folder) => files.has(folder))) continue;
     for (const folder of above) folders.add(folder);
-    files.set(name, { name: `input/${name}`, content: await readBlob(run.services.store, run.id, id) });
+    const content = await readBlob(run.services.store, run.id, id);
+    if (run.root.peek(redactedKey(id)) !== undefined) throw redactedInput(step, name);
+    files.set(name, { name: `input/${name}`, content });
   }
   return [...files.values()];
+}
+
+/** Under this key the run notes that an artifact is not the file that was written. */
+function redactedKey(artifactId: string): string {
+  return `@redacted[${artifactId}]`;
+}
+
+function redactedInput({ id }: CodeStep, name: string): ReinsError {
+  const message = `The code of "${id}" did not run: its input ${JSON.stringify(name)} holds [redacted] in place of a secret.`;
+  return new ReinsError("REDACTED_VALUE", message, { hint: "Keep credentials out of output files." });
 }
 
 /** Keeps all of a step's files as artifacts, or none. */
@@ -57,16 +72,19 @@ export function saveFiles(frame: Frame, step: CodeStep, left: SandboxFile[]): vo
 }
 
 /** Takes the host's secrets out of a name and of text. In any other file that would do damage, so it is refused. */
-function fitToKeep({ run }: Frame, { id }: CodeStep, file: SandboxFile): SandboxFile {
-  const { redact } = run.services.secrets;
-  const name = redact(file.name);
+function fitToKeep(frame: Frame, { id }: CodeStep, file: SandboxFile): SandboxFile {
+  const { run } = frame;
+  const name = run.services.secrets.redact(file.name);
   const refuse = (why: string, hint: string): never => {
     throw new ReinsError("CODE_FAILED", `The code of "${id}" left ${JSON.stringify(name)}, ${why}.`, { hint });
   };
   if (!isFile(file)) refuse(`but ${toolResults} is kept for tool results`, "Use another folder.");
   const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(file.content);
-  const redacted = redact(text);
+  const redacted = hideText(run, text);
   if (redacted === text) return { name, content: file.content };
   if (!isUtf8(file.content)) refuse("which holds one of the host's secrets", "Keep credentials out of output files.");
-  return { name, content: Buffer.from(redacted) };
+  const content = Buffer.from(redacted);
+  run.root.child(redactedKey(sha256(content))).mark({ type: "value", value: true });
+  tell(frame, "warning", `The artifact ${JSON.stringify(name)} is kept with [redacted] in place of a secret.`);
+  return { name, content };
 }

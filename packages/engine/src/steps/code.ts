@@ -1,4 +1,5 @@
 import { type CodeStep, type ExecRequest, type ExecResult, type Json, ReinsError } from "@reins/core";
+import { refuseMarks } from "../call/marks.ts";
 import type { Variables } from "../language/variables.ts";
 import type { Frame } from "../run/frame.ts";
 import { inputFiles, saveFiles } from "./code-files.ts";
@@ -33,12 +34,17 @@ export function runCode(frame: Frame, step: CodeStep, variables: Variables): Pro
   run.oracle?.restoreArtifacts(scope);
   return scope.child("@exec").value(async () => {
     run.budget.check();
+    if (/AGENT_VARIABLES_FILE|variables\.json/.test(code)) {
+      for (const [name, value] of Object.entries(variables.all())) {
+        refuseMarks(frame, value, `The code of "${step.id}" did not run: the variable "${name}" holds`);
+      }
+    }
     const { language, file, program } = codeLanguages[step.language] ?? bash;
     const files = [
       { name: file, content: Buffer.from(step.code) },
       { name: "variables.json", content: Buffer.from(JSON.stringify(variables.all())) },
       // Otherwise each pass of a loop would fetch the files of all before it.
-      ...(step.code.includes("AGENT_INPUT_DIRECTORY") ? await inputFiles(frame) : []),
+      ...(step.code.includes("AGENT_INPUT_DIRECTORY") ? await inputFiles(frame, step) : []),
     ];
     const { maxFiles, maxBytes } = services.artifactLimits;
     await scope.flush();
@@ -80,6 +86,9 @@ function refuseFailure({ run }: Frame, step: CodeStep, result: ExecResult): void
   if (exitCode !== 0) fail("CODE_FAILED", `exited with ${exitCode}`, hintFor(result));
   if (truncated && Buffer.byteLength(stdout) > maxOutputBytes) {
     fail("LIMIT_EXCEEDED", "printed more than 1 MiB", "Write large results to $AGENT_OUTPUT_DIRECTORY.");
+  }
+  if (result.notUtf8) {
+    fail("NOT_UTF8", "printed text that is not UTF-8", "Print UTF-8, or write the bytes to $AGENT_OUTPUT_DIRECTORY.");
   }
 }
 

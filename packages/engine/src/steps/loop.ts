@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, type LoopStep } from "@reins/core";
 import type { BodyOf } from "../journal/record.ts";
+import { keptAsText, parseExactly } from "../language/exact-json.ts";
 import { boundNames, everyVariable } from "../language/graph.ts";
 import { asText } from "../language/template.ts";
 import { loopVariable, Variables } from "../language/variables.ts";
@@ -20,7 +21,21 @@ interface Items {
   fromArray: boolean;
 }
 
-function itemsOf({ loop }: LoopStep, variables: Variables): Items {
+/** A list in text. Files from Windows start with a byte order mark, and ids may be longer than a number holds. */
+function parseSource(frame: Frame, { id }: LoopStep, text: string): Json {
+  const { run, scope } = frame;
+  const { value, kept } = parseExactly(text.replace(/^\uFEFF/, ""));
+  if (!kept && !text.startsWith("\uFEFF")) return value;
+  // A loop that was recorded without this note keeps the items that it had.
+  const isNoted = run.oracle ? run.oracle.supplied(scope.key, "@exact") : scope.peek("@exact");
+  if (!isNoted && (run.oracle || scope.children("[").length > 0)) return JSON.parse(text);
+  scope.child("@exact").mark({ type: "value", value: true });
+  if (kept) tell(frame, "warning", `The source of the loop "${id}" has ${keptAsText}`);
+  return value;
+}
+
+function itemsOf(frame: Frame, step: LoopStep, variables: Variables): Items {
+  const { id, loop } = step;
   const most = loop.maxIterations;
   if (loop.source === undefined) return { count: most ?? 1, at: (index) => index, fromArray: false };
   let source = variables.lookup(loop.source);
@@ -28,7 +43,7 @@ function itemsOf({ loop }: LoopStep, variables: Variables): Items {
   if (typeof source === "string") {
     const text = source;
     try {
-      source = JSON.parse(text) as Json;
+      source = parseSource(frame, step, text);
     } catch {
       source = undefined;
     }
@@ -38,6 +53,13 @@ function itemsOf({ loop }: LoopStep, variables: Variables): Items {
     }
   }
   const array = isJsonObject(source) ? Object.values(source).find(Array.isArray) : source;
+  if (!split && !Array.isArray(array) && source !== undefined && source !== null) {
+    tell(
+      frame,
+      "warning",
+      `The loop "${id}" makes no pass: its source, ${loop.source}, holds no list and is not text.`,
+    );
+  }
   const items = split ?? (Array.isArray(array) ? array : []);
   const count = Math.min(items.length, most ?? Infinity);
   return { count, leftOut: items.length - count, at: (index) => items[index] ?? null, fromArray: Array.isArray(array) };
@@ -46,7 +68,7 @@ function itemsOf({ loop }: LoopStep, variables: Variables): Items {
 export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): Promise<Produced> {
   const { loop } = step;
   const { planner } = frame.run;
-  const items = itemsOf(step, outer);
+  const items = itemsOf(frame, step, outer);
   const [itemName, indexName] = boundNames(step);
   const variables = new Variables({}, outer);
   const outputs: Json[] = [];

@@ -1,9 +1,11 @@
 import { type Json, ReinsError, type Step } from "@reins/core";
+import { standsForSecret } from "../call/marks.ts";
 import { type BodyOf, nameOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Variables } from "../language/variables.ts";
 import { keptAt, runKept } from "../replay/fork.ts";
 import { type Frame, within } from "../run/frame.ts";
+import { tell } from "../task/tools.ts";
 import { runApproval } from "./approval.ts";
 import { runCode } from "./code.ts";
 import { runLoop } from "./loop.ts";
@@ -39,6 +41,7 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
       if (wanted !== true) throw wanted.error;
       const produced = await perform(attempt, step, variables, abandoned);
       if (!frame.inLoop) checkSize(frame, produced.output, `The output of "${step.id}"`);
+      warnOfMarks(frame, step, produced.output);
       return produced;
     });
   };
@@ -52,6 +55,14 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
   const written = end.type === "step.completed" && end.variables ? Object.entries(end.variables) : [];
   if (step.outputVariable) written.push([step.outputVariable, output]);
   return { output, written };
+}
+
+/** An output is also what the run's caller reads, who must not take a mark for the real text either. */
+function warnOfMarks(frame: Frame, { id, type }: Step, output: Json): void {
+  const fetchesData = type === "tool" || type === "webhook" || type === "code";
+  if (!fetchesData || !standsForSecret(frame.run, output)) return;
+  const message = `The output of "${id}" has [redacted] in place of a secret. A model may read it, but no tool, webhook or code will be given it.`;
+  tell(frame, "warning", message);
 }
 
 /** A condition that cannot be evaluated is the step's own failure, so `onError` applies to it. */

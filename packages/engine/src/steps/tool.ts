@@ -12,7 +12,7 @@ import { errorFrom } from "../run/halt.ts";
 import { hostTools } from "../task/tools.ts";
 
 /** Errors that are not the tool's own word that it failed. */
-const inconclusive = new Set(["TOOL_TIMEOUT", "CONNECTION_FAILED", "INVALID_OUTPUT"]);
+const inconclusive = new Set(["TOOL_TIMEOUT", "CONNECTION_FAILED", "INVALID_OUTPUT", "OUTPUT_TOO_LARGE", "NOT_UTF8"]);
 
 /** The intent of a failed try's call, if the call succeeded or may have. */
 function unsettledIn(failed: Scope | undefined): Entry | undefined {
@@ -41,7 +41,7 @@ export async function runScript(frame: Frame, step: ScriptStep, variables: Varia
 async function callOnce(frame: Frame, toolset: Toolset, name: string, input: Json, repeats?: Entry): Promise<Json> {
   const scope = frame.scope.child("call");
   const call = { id: scope.path, name, input };
-  const { output = null, error } = await governedCall(within(frame, scope), toolset, call, { repeats });
+  const { output = null, error } = await governedCall(within(frame, scope), toolset, call, { caller: "step", repeats });
   if (error) throw errorFrom(error);
   return output;
 }

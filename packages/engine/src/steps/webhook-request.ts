@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
-import { type Json, messageOf, ReinsError, retryAfterMs } from "@reins/core";
+import { messageOf, ReinsError, retryAfterMs } from "@reins/core";
+import { type ExactJson, parseExactly } from "../language/exact-json.ts";
 import { withDeadline } from "../run/timing.ts";
 import type { Services } from "../services.ts";
 
@@ -24,7 +25,11 @@ function signature({ idempotencyKey: id, body = "" }: WebhookRequest, secret: st
 }
 
 /** One attempt. A redirect is never followed, so no request leaves for a URL that the host did not allow. */
-export async function send(request: WebhookRequest, webhooks: Services["webhooks"], outer: AbortSignal): Promise<Json> {
+export async function send(
+  request: WebhookRequest,
+  { webhooks, secrets }: Services,
+  outer: AbortSignal,
+): Promise<ExactJson> {
   const secret = webhooks.secret();
   const { method, url, body, timeoutMs } = request;
   const target = `${method} ${url.origin}${url.pathname}`;
@@ -35,7 +40,7 @@ export async function send(request: WebhookRequest, webhooks: Services["webhooks
   const error = (): ReinsError =>
     new ReinsError("WEBHOOK_TIMEOUT", `${target} took more than ${timeoutMs} ms.`, { retry: {} });
 
-  const { response, text, whole } = await withDeadline(outer, { ms: timeoutMs, error }, async (signal) => {
+  const { response, bytes, whole } = await withDeadline(outer, { ms: timeoutMs, error }, async (signal) => {
     try {
       const response = await webhooks.fetch(url, { method, headers, body, signal, redirect: "manual" });
       return { response, ...(await readBounded(response)) };
@@ -48,25 +53,38 @@ export async function send(request: WebhookRequest, webhooks: Services["webhooks
     }
   });
   const { status } = response;
+  const excerpt = (): string => secrets.redact(bytes.toString()).slice(0, 300);
   if (!response.ok) {
-    throw new ReinsError("WEBHOOK_FAILED", `${target} answered ${status}${text ? `: ${text.slice(0, 300)}` : "."}`, {
+    throw new ReinsError("WEBHOOK_FAILED", `${target} answered ${status}${bytes.length > 0 ? `: ${excerpt()}` : "."}`, {
       hint: status >= 300 && status < 400 ? "Redirects are not followed. Use the final URL." : undefined,
       retry: worthRetrying.has(status) ? { afterMs: retryAfterMs(Object.fromEntries(response.headers)) } : undefined,
     });
   }
   if (!whole) throw new ReinsError("LIMIT_EXCEEDED", `${target} answered with more than 1 MiB.`);
-  if (!/[/+]json\s*(;|$)/i.test(response.headers.get("content-type") ?? "")) return text;
+  const contentType = response.headers.get("content-type") ?? "";
+  const text = decode(bytes, contentType, target);
+  if (!/[/+]json\s*(;|$)/i.test(contentType)) return { value: text, kept: false };
   try {
-    return text.trim() === "" ? null : JSON.parse(text);
+    return parseExactly(text.trim() || "null");
   } catch {
-    throw new ReinsError(
-      "WEBHOOK_FAILED",
-      `${target} said that its answer is JSON, but it is not: ${text.slice(0, 300)}`,
-    );
+    throw new ReinsError("WEBHOOK_FAILED", `${target} said that its answer is JSON, but it is not: ${excerpt()}`);
   }
 }
 
-async function readBounded({ body }: Response): Promise<{ text: string; whole: boolean }> {
+/** In the charset that the server names, or else as UTF-8. */
+function decode(bytes: Buffer, contentType: string, target: string): string {
+  const declared = /charset=["']?([\w-]+)/i.exec(contentType)?.[1];
+  try {
+    return new TextDecoder(declared, { fatal: true }).decode(bytes);
+  } catch {
+    const message = `${target} succeeded, but its answer is not ${declared ?? "UTF-8"} text.`;
+    throw new ReinsError("NOT_UTF8", message, {
+      hint: "Have the server send UTF-8, or name its charset in Content-Type. If the answer is not needed, set `onError: continue`.",
+    });
+  }
+}
+
+async function readBounded({ body }: Response): Promise<{ bytes: Buffer; whole: boolean }> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {
@@ -74,5 +92,5 @@ async function readBounded({ body }: Response): Promise<{ text: string; whole: b
     size += chunk.length;
     if (size > largestBody) break;
   }
-  return { text: new TextDecoder().decode(Buffer.concat(chunks)), whole: size <= largestBody };
+  return { bytes: Buffer.concat(chunks), whole: size <= largestBody };
 }

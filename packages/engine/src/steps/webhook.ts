@@ -1,12 +1,15 @@
 import { type Json, ReinsError, type WebhookStep } from "@reins/core";
+import { noteLiteralMarks, refuseMarks } from "../call/marks.ts";
 import { digestOf } from "../journal/digest.ts";
 import { parseWebhookUrl } from "../language/check-step.ts";
+import { keptAsText } from "../language/exact-json.ts";
 import { fill, fillValue } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
 import { notePlanned } from "../run/approval.ts";
 import type { Frame } from "../run/frame.ts";
 import { Halt } from "../run/halt.ts";
 import { backoff, sleep } from "../run/timing.ts";
+import { tell } from "../task/tools.ts";
 import { largestBody, send, type WebhookRequest } from "./webhook-request.ts";
 
 /** Headers hold printable ASCII only, and a line break in one would start another. */
@@ -51,6 +54,8 @@ export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables
   run.oracle?.input(scope, comparable(requestOf(frame, step, variables)));
   return scope.value(async () => {
     run.budget.check();
+    const templates = [step.url, step.headers ?? {}, step.body ?? null, step.idempotencyKey ?? null];
+    refuseMarks(frame, fillValue(templates, variables), `The webhook "${step.id}" was not sent: it would hold`);
     const request = requestOf(frame, step, variables);
     const { method, idempotencyKey } = request;
     // A query often holds a token, so it is kept out of events and errors.
@@ -68,7 +73,10 @@ export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables
       scope.begin({ type: "webhook.started", method, url, idempotencyKey }, "idempotent");
       await scope.flush();
       try {
-        return await send(request, run.services.webhooks, signal);
+        const { value, kept } = await send(request, run.services, signal);
+        if (kept) tell(frame, "warning", `The answer to "${step.id}" has ${keptAsText}`);
+        noteLiteralMarks(run, value);
+        return value;
       } catch (error) {
         if (!ReinsError.is(error) || !error.retry || attempt > (step.retries ?? 0)) throw error;
         await sleep(Math.min(error.retry.afterMs ?? backoff(250, attempt), 30_000), signal);

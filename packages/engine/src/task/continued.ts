@@ -27,6 +27,7 @@ import { type FailureWatch, watchRepeatedFailures } from "./repeated-failures.ts
 import { withModelRetries } from "./retries.ts";
 import { createSeat } from "./seat.ts";
 import { countCalls, type Round, type RoundResult } from "./task.ts";
+import { textStream } from "./text-stream.ts";
 import { resultPager, tell } from "./tools.ts";
 import { transcriptOf } from "./transcript.ts";
 
@@ -147,11 +148,12 @@ async function start(
   const boundary = new Boundary(frame.signal);
   const seat = createSeat(run.modelCalls, boundary.signal);
   const submit = createSequencer(toolset, run.services.limits.maxToolOutputBytes);
+  const stream = textStream(run);
 
   const context: ContinueContext = {
     signal: boundary.signal,
     resumed: past.messages.length > 0,
-    text: (text) => run.delta(scope.with({ turn: round.used.turns + 1 }), text),
+    text: (text) => stream.write(scope.with({ turn: round.used.turns + 1 }), text),
     notice: (level, message) => tell(frame, level, message),
     callTool: (call) =>
       boundary.guard(async () => {
@@ -175,6 +177,7 @@ async function start(
         return result;
       }),
     async replied({ model, text, usage }) {
+      stream.end();
       // Tokens that were spent are recorded even if the task is already stopping.
       const turn = ++round.used.turns;
       const reply = {
@@ -198,7 +201,9 @@ async function start(
     return runtime.run(task, context);
   })();
   try {
-    return await boundary.conclude(running);
+    const result = await boundary.conclude(running);
+    stream.end();
+    return result;
   } finally {
     await Promise.race([running.catch(() => {}), delay(shutdownMs, undefined, { ref: false })]);
     seat.close();

@@ -19,6 +19,7 @@ import type { ResolvedModel } from "../services.ts";
 import { withCost } from "./accounting.ts";
 import { repairLog } from "./repair-log.ts";
 import { withModelRetries } from "./retries.ts";
+import { textStream } from "./text-stream.ts";
 import { tell } from "./tools.ts";
 
 /** Reserved for an answer whose length nothing bounds. */
@@ -111,12 +112,15 @@ export async function callModel(
     frame.signal.throwIfAborted();
     scope.note({ type: "model.started", model: model.id });
     await scope.flush();
-    const onText = (text: string): void => void (streamed && run.delta(scope, text));
+    const stream = textStream(run);
+    const onText = (text: string): void => void (streamed && stream.write(scope, text));
     const idleMs = run.services.limits.modelIdleMs;
     const repairs = repairLog(frame, model.id);
-    const send = (signal: AbortSignal): Promise<ModelReply> => {
+    const send = async (signal: AbortSignal): Promise<ModelReply> => {
       signal.throwIfAborted();
-      return unlessAborted(signal, model.call(request, { signal, onText, idleMs, repairs }));
+      const reply = await unlessAborted(signal, model.call(request, { signal, onText, idleMs, repairs }));
+      stream.end();
+      return reply;
     };
     const ms = frame.manifest.limits?.providerTimeoutMs;
     const error = (): ReinsError =>

@@ -98,7 +98,8 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     const tools = toolset.visible.map(({ name }) => name);
     const project = expert !== undefined || tools.length > 0;
     const about = { principal: definition.principal, stepId: scope.ids.stepId, expert: expert?.key, project };
-    const outer = supplied(frame, `instructions:${project}`, await services.instructions(about));
+    const warn = (message: string): void => tell(frame, "warning", message);
+    const outer = supplied(frame, `instructions:${project}`, await services.instructions({ ...about, warn }));
     const instructions = assembleInstructions({ outer, expert, step: spec.system, outputSchema });
     return {
       type: "task.started",

@@ -2,6 +2,7 @@ import type { Problem } from "@reins/core";
 import { limits } from "../limits.ts";
 import { type Path, quote } from "../problems.ts";
 import { positionsIn, unreadable } from "../text.ts";
+import type { RespelledNumber } from "./numbers.ts";
 import { type Parsed, repeatedKey, type Spot, tooDeep, valueCounter } from "./parsed.ts";
 
 const filler = /\s+|\/\/[^\n]*|\/\*.*?\*\//sy;
@@ -13,6 +14,7 @@ export function parseJson(text: string): Parsed {
   const problems: Problem[] = [];
   const countValue = valueCounter();
   const path: Path = [];
+  const numbers: RespelledNumber[] = [];
   let offset = 0;
 
   function take(pattern: RegExp): string | undefined {
@@ -49,6 +51,15 @@ export function parseJson(text: string): Parsed {
     }
   }
 
+  function readLeaf(): unknown {
+    const start = offset;
+    const value = readScalar();
+    if (typeof value !== "number") return value;
+    const written = text.slice(start, offset);
+    if (written !== String(value)) numbers.push({ path: [...path], written, value, position: positionOf(start) });
+    return value;
+  }
+
   function readItems(close: string, readItem: () => void): void {
     while (!accept(close)) {
       readItem();
@@ -60,7 +71,7 @@ export function parseJson(text: string): Parsed {
     countValue();
     if (path.length > limits.nesting) throw tooDeep(positionOf(offset));
     const isList = accept("[");
-    if (!isList && !accept("{")) return readScalar();
+    if (!isList && !accept("{")) return readLeaf();
     if (accept(isList ? "]" : "}")) return isList ? [] : {};
     const children = new Map<string | number, Spot>();
     const entries: [string | number, unknown][] = [];
@@ -84,5 +95,5 @@ export function parseJson(text: string): Parsed {
   const spot = { offset };
   const value = isEmpty ? undefined : readValue(spot);
   if (peek() !== undefined) fail("the end");
-  return { value, spot, problems };
+  return { value, spot, problems, numbers };
 }

@@ -2,6 +2,7 @@ import type { Problem, ReinsError } from "@reins/core";
 import { limits } from "../limits.ts";
 import { error, type Path, quote } from "../problems.ts";
 import { type Position, unreadable } from "../text.ts";
+import type { RespelledNumber } from "./numbers.ts";
 
 /** Where a value is written: at its key, if it has one. */
 export interface Spot {
@@ -14,6 +15,7 @@ export interface Parsed {
   spot: Spot;
   /** Mistakes that leave the rest of the file readable. A parser throws on any other. */
   problems: Problem[];
+  numbers?: RespelledNumber[];
 }
 
 /** The offset of the value at `path`, or of its nearest ancestor that is written. */

@@ -1,15 +1,20 @@
 import { limits } from "../limits.ts";
+import type { Path } from "../problems.ts";
 import { positionsIn, unreadable } from "../text.ts";
+import type { RespelledNumber } from "./numbers.ts";
 import { type Parsed, type Spot, tooDeep, valueCounter } from "./parsed.ts";
 
 const tokens = /#.*|"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[\w-]+|\[\[|[^ \t]/g;
+/** The same, but with a number or a date as one token. */
+const valueTokens = new RegExp(`[-+]?\\d[\\w.:+-]*|${tokens.source}`, "g");
 
 export async function parseToml(text: string): Promise<Parsed> {
   const { parse, TomlError } = await import("smol-toml");
   const spot = findKeys(text);
   try {
     const value = parse(text, { maxDepth: limits.nesting });
-    return { value: Object.keys(value).length > 0 ? value : undefined, spot, problems: [] };
+    const numbers = findNumbers(text, spot);
+    return { value: Object.keys(value).length > 0 ? value : undefined, spot, problems: [], numbers };
   } catch (cause) {
     if (!(cause instanceof TomlError)) throw cause;
     const reason = cause.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
@@ -70,4 +75,27 @@ function findKeys(text: string): Spot {
     }
   }
   return root;
+}
+
+/** A number in an array or an inline table is given the path of the key that holds that. */
+function findNumbers(text: string, root: Spot): RespelledNumber[] {
+  const positionOf = positionsIn(text);
+  const keys = keysUnder(root, []).sort((a, b) => a.offset - b.offset);
+  const numbers: RespelledNumber[] = [];
+  let latest = 0;
+  for (const { 0: written, index } of text.matchAll(valueTokens)) {
+    const value = /^[-+]?\d/.test(written) ? Number(written.replaceAll("_", "")) : Number.NaN;
+    if (Number.isNaN(value) || written === String(value)) continue;
+    while ((keys[latest + 1]?.offset ?? Infinity) <= index) latest++;
+    const { path = [], offset } = keys[latest] ?? {};
+    if (offset !== index) numbers.push({ path, written, value, position: positionOf(index) });
+  }
+  return numbers;
+}
+
+function keysUnder({ children = new Map() }: Spot, above: Path): { path: Path; offset: number }[] {
+  return [...children].flatMap(([key, child]) => {
+    const path = [...above, key];
+    return [{ path, offset: child.offset }, ...keysUnder(child, path)];
+  });
 }

@@ -3,6 +3,7 @@ import type { CST, Document, ParsedNode, YAMLError, YAMLMap } from "yaml";
 import { limits } from "../limits.ts";
 import { error, type Path, quote } from "../problems.ts";
 import { positionsIn, unreadable } from "../text.ts";
+import type { RespelledNumber } from "./numbers.ts";
 import { type Parsed, repeatedKey, type Spot, tooDeep } from "./parsed.ts";
 import { keepFirstErrors, refuseTooManyValues } from "./yaml-size.ts";
 
@@ -71,6 +72,7 @@ function convert(yaml: Library, root: ParsedNode, text: string): Parsed {
   const positionOf = positionsIn(text);
   const problems: Problem[] = [];
   const anchors = new Map<string, { value: unknown; spot: Spot }>();
+  const numbers: RespelledNumber[] = [];
   let merged = 0;
 
   function read(node: ParsedNode | null, spot: Spot, path: Path): unknown {
@@ -89,6 +91,9 @@ function convert(yaml: Library, root: ParsedNode, text: string): Parsed {
       throw unreadable('YAML drops an unquoted "!".', quoteBang, positionOf(node.range[0]));
     }
     const value = readContent(node, spot, path);
+    if (typeof value === "number" && yaml.isScalar(node) && node.source !== String(value)) {
+      numbers.push({ path, written: node.source, value, position: positionOf(node.range[0]) });
+    }
     if (node.anchor) anchors.set(node.anchor, { value, spot });
     return value;
   }
@@ -142,5 +147,5 @@ function convert(yaml: Library, root: ParsedNode, text: string): Parsed {
   }
 
   const spot = { offset: root.range[0] };
-  return { value: read(root, spot, []), spot, problems };
+  return { value: read(root, spot, []), spot, problems, numbers };
 }

@@ -20,6 +20,7 @@ import type { RunOptions } from "../api.ts";
 import { idleRestrictions } from "../checks/restrictions.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
+import { respelledVariables, secretsInDefinition } from "./changed-values.ts";
 import { preflightWhereItRuns } from "./elsewhere.ts";
 import { type Examined, examine, examineLoaded } from "./examine.ts";
 import { createPinner } from "./experts.ts";
@@ -83,6 +84,8 @@ export async function prepareExamined(
     budget: { ...run?.value.budget, ...withoutUndefined(given.budget) },
   };
   problems.push(...checkInputs(definition.manifest, planner, definition.variables).map(locate));
+  problems.push(...respelledVariables(given.textVariables ?? {}, definition.variables));
+  problems.push(...secretsInDefinition(parts.services.secrets, definition, locate));
   problems.push(
     ...(await preflightWhereItRuns(parts, definition)).map((problem) => (problem.path ? locate(problem) : problem)),
   );

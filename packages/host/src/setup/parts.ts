@@ -113,7 +113,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     ...createModels(settings),
     ...createGovernance(settings, { conditions, confinement, currentConfinement }),
     ...{ runtime: runtimes.open, payer: runtimes.payer, tools: toolbox.tools, skill: connections.skill },
-    instructions: createInstructions(settings, confinement),
+    instructions: createInstructions(settings, confinement, secrets),
     observe: listeners.observe,
     redactResult: redactResult && (async (output, call) => redactResult(output, call)),
     webhooks: {

@@ -119,5 +119,6 @@ async function attach(
     ...{ exitCode: stopped ? killed : (exitCode ?? killed), stdout: out.text, stderr: err.text },
     ...(stopped && { stopped }),
     ...((out.truncated || err.truncated) && { truncated: true }),
+    ...(out.notUtf8 && { notUtf8: true }),
   };
 }

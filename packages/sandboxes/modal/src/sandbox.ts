@@ -138,7 +138,8 @@ async function runIn(
     const outcome = await Promise.race([stopped, work()]);
     const [out, err] = [stdout.read(), stderr.read()];
     const truncated = (out.truncated || err.truncated) && { truncated: true };
-    return { exitCode: killed, stdout: out.text, stderr: err.text, files: [], ...truncated, ...outcome };
+    const notUtf8 = out.notUtf8 && { notUtf8: true };
+    return { exitCode: killed, stdout: out.text, stderr: err.text, files: [], ...truncated, ...notUtf8, ...outcome };
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", abort);

@@ -1,7 +1,9 @@
+import { isAscii, isUtf8 } from "node:buffer";
 import { messageOf, ReinsError, type Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { unifiedDiff } from "./diff.ts";
+import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
 import { authorizedLocation, pathFacts, shownPath } from "./paths.ts";
 import { filePremises, replaceFile } from "./replace.ts";
@@ -40,7 +42,9 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
     async run(edit, context) {
       let replacements = 0;
       const written = await replaceFile(confinement, edit.path, context, async (real) => {
-        const edited = apply(await load(real, edit.path), edit);
+        const before = await load(real, edit.path);
+        const edited = apply(before, edit);
+        if (mayBeLossy(edit.new)) refuseLossyCopy(edit.path, before, edited.content.toString(), context);
         replacements = edited.replacements;
         return edited.content;
       });
@@ -58,6 +62,7 @@ function load(real: string, named: string): Promise<Buffer> {
 
 /** Works on bytes, so that all outside a match is kept exactly, even where it is not UTF-8. LF matches CRLF. */
 function apply(before: Buffer, edit: Edit): { content: Buffer; replacements: number } {
+  if (!isAscii(Buffer.from(edit.old + edit.new)) && !isUtf8(before)) throw mixedEncodings(edit.path);
   const original = before.toString("latin1");
   const [old, replacement] = [asBytes(edit.old), asBytes(edit.new)];
   const matches = findMatches(original.replaceAll("\r\n", "\n"), old, edit);
@@ -89,7 +94,9 @@ function findMatches(text: string, old: string, { path, all }: Edit): number[] {
   const [first] = matches;
   if (first === undefined) {
     throw new ReinsError("EDIT_NO_MATCH", `The text in "old" was not found in ${path}.`, {
-      hint: "Read the file again, and copy the text exactly, with its indentation.",
+      hint: old.includes("[redacted]")
+        ? 'Where you were shown [redacted], the file may hold a secret. Keep that part out of both "old" and "new".'
+        : "Read the file again, and copy the text exactly, with its indentation.",
     });
   }
   if (!all && text.includes(old, first + 1)) {
@@ -108,6 +115,12 @@ function findMatches(text: string, old: string, { path, all }: Edit): number[] {
 function asBytes(text: string): string {
   const plain = text.length > 1 ? text.replace(/^\uFEFF/, "") : text;
   return Buffer.from(plain.replaceAll("\r\n", "\n")).toString("latin1");
+}
+
+function mixedEncodings(named: string): ReinsError {
+  return new ReinsError("NOT_UTF8", `${named} is not UTF-8, so only ASCII text can be found in it or added to it.`, {
+    hint: 'Keep "old" and "new" to ASCII. Or ask which encoding the file has, and convert it with iconv.',
+  });
 }
 
 function tooLarge(named: string): ReinsError {

@@ -1,4 +1,6 @@
-import { type Json, type JsonObject, ReinsError } from "@reins/core";
+import { isUtf8 } from "node:buffer";
+import { type Json, type JsonObject, ReinsError, type ToolContext } from "@reins/core";
+import { largestValue, notUtf8, notUtf8Note, secretReach, tooLargeForValue } from "../exact.ts";
 
 export interface ByteSource {
   size: number;
@@ -21,20 +23,22 @@ export async function readPage(
   source: ByteSource,
   request: PageRequest,
   maxBytes: number,
-  signal: AbortSignal,
+  context: ToolContext,
 ): Promise<Json> {
-  const start = await findStart(source, request, signal);
+  const start = await findStart(source, request, context.signal);
   const window = await source.read(start, maxBytes);
   const wanted = firstLines(window, request.limit);
   // Files under /proc report no size, so a short read is what shows the end.
   const size = window.length < maxBytes ? start + window.length : Math.max(source.size, start + window.length);
-  if (start === 0 && wanted.length === size && jsonBytes(wanted.toString()) < maxBytes) return wanted.toString();
+  const isWhole = start === 0 && wanted.length === size;
+  if (isWhole && isUtf8(wanted) && jsonBytes(wanted.toString()) < maxBytes) return wanted.toString();
 
   let part = start + wanted.length < size && wanted === window ? cutCleanly(wanted, wanted.length - 1) : wanted;
   for (;;) {
     const page = describePage(part, start, size, request);
     const excess = jsonBytes(page) - maxBytes;
-    if (excess < 0 && (part.length > 0 || start >= size)) return page;
+    if (excess < 0 && (part.length > 0 || start >= size))
+      return finishPage(page, source, start, part, request, context);
     if (part.length <= longestCharacter) {
       throw new ReinsError("OUTPUT_TOO_LARGE", `No page of ${request.path} fits in ${maxBytes} bytes.`, {
         hint: "The host must raise its limit on tool output.",
@@ -45,6 +49,48 @@ export async function readPage(
   }
 }
 
+/** The lines that were asked for, however long they are: the text itself for a whole file, and otherwise a page. */
+export async function readExactly(source: ByteSource, request: PageRequest, context: ToolContext): Promise<Json> {
+  const start = await findStart(source, request, context.signal);
+  const chunks: Buffer[] = [];
+  let length = 0;
+  let linesLeft = request.limit ?? Infinity;
+  while (linesLeft > 0) {
+    context.signal.throwIfAborted();
+    const chunk = await source.read(start + length, scanBytes);
+    const wanted = firstLines(chunk, request.limit && linesLeft);
+    chunks.push(wanted);
+    length += wanted.length;
+    if (length > largestValue) {
+      const message = `What was asked for of ${request.path} is over ${largestValue} bytes.`;
+      throw tooLargeForValue(message, "Read it in ranges of lines, with offset and limit.");
+    }
+    if (chunk.length < scanBytes) break;
+    if (request.limit) linesLeft -= wanted.toString("latin1").split("\n").length - 1;
+  }
+  const part = Buffer.concat(chunks);
+  const size = Math.max(source.size, start + length);
+  if (start === 0 && length === size && isUtf8(part)) return part.toString();
+  return finishPage(describePage(part, start, size, request), source, start, part, request, context);
+}
+
+/** Hides a secret even if the page holds only part of it. */
+async function finishPage(
+  page: JsonObject,
+  source: ByteSource,
+  start: number,
+  part: Buffer,
+  { path }: PageRequest,
+  { exact, redact }: ToolContext,
+): Promise<JsonObject> {
+  if (exact && !isUtf8(part)) throw notUtf8(path);
+  if (!redact) return page;
+  const from = Math.max(0, start - secretReach);
+  const before = (await source.read(from, start - from)).toString();
+  const after = (await source.read(start + part.length, secretReach)).toString();
+  return { ...page, text: redact(part.toString(), { before, after }) };
+}
+
 function describePage(part: Buffer, start: number, size: number, request: PageRequest): JsonObject {
   const { path, offset, limit, byteOffset } = request;
   const end = start + part.length;
@@ -53,10 +99,11 @@ function describePage(part: Buffer, start: number, size: number, request: PageRe
   const lines: JsonObject = byteOffset
     ? {}
     : { firstLine, lastLine: firstLine + text.slice(0, -1).split("\n").length - 1 };
-  if (end >= size) return { ...lines, totalBytes: size, note: "This is the last page.", text };
+  const about: JsonObject = { ...lines, totalBytes: size };
+  if (!isUtf8(part)) about.warning = `This text ${notUtf8Note}`;
+  if (end >= size) return { ...about, note: "This is the last page.", text };
   return {
-    ...lines,
-    totalBytes: size,
+    ...about,
     note: `Cut ${part.at(-1) === newline ? "after" : "within"} a line. To go on, call read with the arguments in next.`,
     next: { path, byteOffset: end, ...(limit && { limit }) },
     text,

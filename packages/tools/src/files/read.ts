@@ -3,7 +3,7 @@ import { ReinsError, type Tool, type ToolContext, type ToolOutput } from "@reins
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { withFile } from "./open.ts";
-import { type ByteSource, type PageRequest, readPage } from "./page.ts";
+import { type ByteSource, type PageRequest, readExactly, readPage } from "./page.ts";
 import { authorizedLocation, pathFacts } from "./paths.ts";
 import { imageType, isBinary, sniffBytes } from "./sniff.ts";
 
@@ -15,7 +15,7 @@ export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
     name: "read",
     description:
       "Read a text file, an image, or an artifact of this run (artifact:<id>). Long text comes in pages, and each " +
-      "page gives the arguments for the next.",
+      "page gives the arguments for the next. A program gets the whole text.",
     realm: "files",
     kind: "read",
     input: z.strictObject({
@@ -28,7 +28,7 @@ export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
     async run(request, context) {
       const { path } = request;
       const maxBytes = Math.min(maxOutputBytes, context.constraints.maxOutputBytes ?? Infinity);
-      const show = (source: ByteSource): Promise<ToolOutput> => present(source, request, maxBytes, context.signal);
+      const show = (source: ByteSource): Promise<ToolOutput> => present(source, request, maxBytes, context);
       if (path.startsWith(artifactPrefix)) return show(await artifactSource(path, context));
       const { real } = await authorizedLocation(confinement, path, "read", context);
       return withFile(real, path, (file, { size }) => show(fileSource(file, size)));
@@ -40,10 +40,15 @@ async function present(
   source: ByteSource,
   request: PageRequest,
   maxBytes: number,
-  signal: AbortSignal,
+  context: ToolContext,
 ): Promise<ToolOutput> {
   const head = await source.read(0, sniffBytes);
   const mediaType = imageType(head);
+  // With byteOffset, a step or a program asks for a page as a model would get it.
+  if (context.exact && request.byteOffset === undefined) {
+    if (mediaType || isBinary(head)) throw notText(request.path);
+    return { output: await readExactly(source, request, context) };
+  }
   const about = { path: request.path, totalBytes: source.size };
   if (mediaType && source.size > largestImage) {
     return {
@@ -54,8 +59,21 @@ async function present(
     const data = (await source.read(0, source.size)).toString("base64");
     return { output: { ...about, mediaType }, media: [{ type: "image", data, mediaType }] };
   }
-  if (isBinary(head)) return { output: { ...about, binary: true, note: "A binary file is not shown as text." } };
-  return { output: await readPage(source, request, maxBytes, signal) };
+  if (isBinary(head))
+    return {
+      output: {
+        ...about,
+        binary: true,
+        note: "A binary file is not shown as text. Nor is UTF-16: only UTF-8 is read.",
+      },
+    };
+  return { output: await readPage(source, request, maxBytes, context) };
+}
+
+function notText(path: string): ReinsError {
+  return new ReinsError("NOT_UTF8", `${path} is not UTF-8 text: it is an image, a binary file or UTF-16.`, {
+    hint: "Convert it with a command, such as `iconv -f utf-16 -t utf-8` or `base64`. For its size and kind, pass byteOffset: 0.",
+  });
 }
 
 function fileSource(file: FileHandle, size: number): ByteSource {

@@ -1,7 +1,9 @@
 import type { Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
+import { largestValue } from "../exact.ts";
 import { unifiedDiff } from "./diff.ts";
+import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
 import { authorizedLocation, pathFacts, shownPath } from "./paths.ts";
 import { filePremises, replaceFile, unlessMissing } from "./replace.ts";
@@ -27,7 +29,19 @@ export function writeTool({ confinement }: ToolsetSetup): Tool {
       return unifiedDiff(shownPath(confinement, real), before, content);
     },
     async run({ path, content }, context) {
-      return { output: await replaceFile(confinement, path, context, async () => Buffer.from(content)) };
+      const output = await replaceFile(confinement, path, context, async (real) => {
+        const before = mayBeLossy(content) ? await contentOf(real, path) : undefined;
+        if (before) refuseLossyCopy(path, before, content, context);
+        return Buffer.from(content);
+      });
+      return { output };
     },
   });
+}
+
+/** Nothing for a new file, or for one too large to have been read whole. */
+function contentOf(real: string, named: string): Promise<Buffer | undefined> {
+  return withFile(real, named, async (file, { size }) => (size > largestValue ? undefined : file.readFile())).catch(
+    unlessMissing,
+  );
 }

@@ -2,6 +2,7 @@ import { compileGlob, matchesGlob, mayMatchWithin } from "@reins/authority";
 import type { Tool, ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
+import { mostExactItems, tooLargeForValue } from "../exact.ts";
 import { authorizedLocation, pathFacts } from "../files/paths.ts";
 import { expandBraces } from "./braces.ts";
 import { walk } from "./walk.ts";
@@ -26,7 +27,10 @@ export function globTool({ confinement }: ToolsetSetup): Tool {
         patterns.some((one) => (isFolder ? mayMatchWithin(one, parts) : matchesGlob(one, parts)));
       const paths: string[] = [];
       for await (const { shown } of walk(confinement, root, context.signal, wanted)) {
-        if (paths.length === mostPaths) {
+        if (context.exact && paths.length === mostExactItems) {
+          throw tooLargeForValue(`More than ${mostExactItems} paths match.`, "Use a narrower pattern.");
+        }
+        if (!context.exact && paths.length === mostPaths) {
           const note = `Only the first ${mostPaths} paths are listed. Use a narrower pattern.`;
           return { output: { truncated: true, note, paths: paths.sort() } };
         }

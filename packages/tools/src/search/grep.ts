@@ -1,14 +1,24 @@
 import { stat } from "node:fs/promises";
 import { pathRules } from "@reins/authority";
-import { type Confinement, messageOf, ReinsError, type Tool, type ToolOutput } from "@reins/core";
+import {
+  type Confinement,
+  type JsonObject,
+  messageOf,
+  ReinsError,
+  type Tool,
+  type ToolContext,
+  type ToolOutput,
+} from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
+import { largestValue, mostExactItems, notUtf8, notUtf8Note, secretReach, tooLargeForValue } from "../exact.ts";
 import { explainingErrors, withFile } from "../files/open.ts";
 import { authorizedLocation, type Location, pathFacts, shownPath } from "../files/paths.ts";
 import type { Match } from "./matcher.ts";
 import { type FoundFile, walk } from "./walk.ts";
 
 const mostMatches = 1000;
+const shownLength = 300;
 const batchSize = 1000;
 
 export function grepTool({ confinement }: ToolsetSetup): Tool {
@@ -26,23 +36,79 @@ export function grepTool({ confinement }: ToolsetSetup): Tool {
     async run({ pattern, path = "." }, context): Promise<ToolOutput> {
       const expression = compile(pattern);
       const root = await authorizedLocation(confinement, path, "read", context);
-      const matches = await search(expression, batches(confinement, root, path, context.signal), context.signal);
-      if (matches.length <= mostMatches) return { output: { matches } };
+      const files = batches(confinement, root, path, context.signal);
+      if (context.exact) return { output: { matches: await wholeLines(expression, files, context.signal) } };
+      const bounds = { matches: mostMatches, characters: Infinity, reach: secretReach };
+      const found = await search(expression, files, bounds, context.signal);
+      const matches = found.slice(0, mostMatches).map((match) => excerptOf(match, context));
+      if (found.length <= mostMatches) return { output: { matches } };
       const note = `Only the first ${mostMatches} matches are listed. Use a narrower pattern or path.`;
-      return { output: { truncated: true, note, matches: matches.slice(0, mostMatches) } };
+      return { output: { truncated: true, note, matches } };
     },
   });
 }
 
+async function wholeLines(
+  expression: RegExp,
+  files: AsyncIterable<FoundFile[]>,
+  signal: AbortSignal,
+): Promise<JsonObject[]> {
+  const bounds = { matches: mostExactItems, characters: largestValue, reach: Infinity };
+  const matches = await search(expression, files, bounds, signal);
+  const hint = "Use a narrower pattern or path.";
+  if (isPast(bounds, matches)) {
+    throw tooLargeForValue(`More than ${mostExactItems} lines or ${largestValue} characters match.`, hint);
+  }
+  return matches.map(({ path, line, text, isPiece, isUtf8 }) => {
+    if (isPiece) throw tooLargeForValue(`Line ${line} of ${path} matches, and is too long to hold.`, hint);
+    if (!isUtf8) throw notUtf8(`Line ${line} of ${path}`);
+    return { path, line, text };
+  });
+}
+
+/** The part of a line around its match. */
+function excerptOf({ path, line, text: whole, at, isUtf8 }: Match, { redact }: ToolContext): JsonObject {
+  const from = whole.length > shownLength ? Math.max(0, at - shownLength / 3) : 0;
+  const before = whole.slice(0, from);
+  const piece = whole.slice(from, from + shownLength);
+  const after = whole.slice(from + shownLength);
+  const shown = redact?.(piece, { before, after }) ?? piece;
+  const text = `${before && "…"}${shown.toWellFormed()}${after && "…"}`;
+  return isUtf8 ? { path, line, text } : { path, line, text, warning: `This line ${notUtf8Note}` };
+}
+
+interface Bounds {
+  matches: number;
+  characters: number;
+  /** How much of a line is kept on each side of its match. */
+  reach: number;
+}
+
+function charactersIn(matches: Match[]): number {
+  return matches.reduce((sum, { text }) => sum + text.length, 0);
+}
+
+function isPast(bounds: Bounds, matches: Match[]): boolean {
+  return matches.length > bounds.matches || charactersIn(matches) > bounds.characters;
+}
+
 /** Stops at one match past the limit. The next batch is found while the last is being searched. */
-async function search(expression: RegExp, found: AsyncIterable<FoundFile[]>, signal: AbortSignal): Promise<Match[]> {
+async function search(
+  expression: RegExp,
+  found: AsyncIterable<FoundFile[]>,
+  bounds: Bounds,
+  signal: AbortSignal,
+): Promise<Match[]> {
   const matcher = (await import("./matcher.ts")).startMatcher(expression, signal);
-  const matches: Match[] = [];
+  let matches: Match[] = [];
   let searching: Promise<Match[]> = Promise.resolve([]);
   try {
     for await (const files of found) {
-      if (matches.push(...(await searching)) > mostMatches) return matches;
-      searching = matcher.search({ files, limit: mostMatches + 1 - matches.length });
+      matches = matches.concat(await searching);
+      if (isPast(bounds, matches)) return matches;
+      const limit = bounds.matches + 1 - matches.length;
+      const characters = bounds.characters - charactersIn(matches);
+      searching = matcher.search({ files, limit, characters, reach: bounds.reach });
       // A failure is raised where it is awaited.
       searching.catch(() => undefined);
     }

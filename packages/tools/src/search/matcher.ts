@@ -2,11 +2,24 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { ReinsError } from "@reins/core";
 
-export type Match = { path: string; line: number; text: string };
+export interface Match {
+  path: string;
+  line: number;
+  /** The line, as far as `reach` from the match. */
+  text: string;
+  /** Where in `text` the match starts. */
+  at: number;
+  /** The line was too long to hold, and was searched in pieces. */
+  isPiece: boolean;
+  isUtf8: boolean;
+}
 
 interface Batch {
   files: { real: string; shown: string }[];
   limit: number;
+  /** The search stops once its matches hold more than this. */
+  characters: number;
+  reach: number;
 }
 
 export interface Matcher {
@@ -65,10 +78,10 @@ function serve(): void {
   const { expression, progress }: { expression: RegExp; progress: Int32Array } = workerData;
   const buffer = Buffer.allocUnsafe(256 * 1024);
   const longestLine = 4 * 1024 * 1024;
-  const shownLength = 300;
 
-  parentPort?.on("message", ({ files, limit }: Batch) => {
+  parentPort?.on("message", ({ files, limit, characters, reach }: Batch) => {
     const matches: Match[] = [];
+    let room = characters;
     for (const { real, shown } of files) {
       let file: number;
       try {
@@ -80,7 +93,9 @@ function serve(): void {
       let carried = "";
       let line = 1;
       let matchedLine = 0;
-      for (let first = true, length = 1; length > 0 && matches.length < limit; first = false) {
+      let longLine = 0;
+      let hasBadBytes = false;
+      for (let first = true, length = 1; length > 0 && matches.length < limit && room >= 0; first = false) {
         Atomics.add(progress, 0, 1);
         try {
           length = fs.readSync(file, buffer);
@@ -88,13 +103,16 @@ function serve(): void {
           break;
         }
         if (first && buffer.subarray(0, Math.min(length, 8000)).includes(0)) break;
-        const fresh = decoder.write(buffer.subarray(0, length));
+        const fresh = length > 0 ? decoder.write(buffer.subarray(0, length)) : decoder.end();
+        // The decoder gives U+FFFD for bad bytes, but a file may also hold that character itself.
+        hasBadBytes ||= fresh.includes("\uFFFD") && !buffer.subarray(0, length).includes("\uFFFD");
         const lines = (first ? fresh.replace(/^\uFEFF/, "") : fresh).split("\n");
         lines[0] = carried + lines[0];
         carried = lines.pop() ?? "";
         const finished = lines.length;
         // A line too long to hold is searched in overlapping pieces.
         if (carried.length > (length === 0 ? 0 : longestLine)) {
+          if (length > 0) longLine = line + finished;
           lines.push(carried);
           carried = carried.slice(-4096);
         }
@@ -103,11 +121,19 @@ function serve(): void {
           const whole = raw.endsWith("\r") ? raw.slice(0, -1) : raw;
           const found = line + at === matchedLine ? -1 : whole.search(expression);
           if (found < 0) continue;
-          const from = whole.length > shownLength ? Math.max(0, found - shownLength / 3) : 0;
-          const to = from + shownLength;
-          const text = `${from > 0 ? "…" : ""}${whole.slice(from, to).toWellFormed()}${to < whole.length ? "…" : ""}`;
+          const from = Math.max(0, found - reach);
+          const text = whole.slice(from, found + reach);
+          const isUtf8 = !(hasBadBytes && text.includes("\uFFFD"));
           matchedLine = line + at;
-          matches.push({ path: shown, line: matchedLine, text });
+          room -= text.length;
+          matches.push({
+            path: shown,
+            line: matchedLine,
+            text,
+            at: found - from,
+            isPiece: matchedLine === longLine,
+            isUtf8,
+          });
         }
         line += finished;
       }

@@ -1,0 +1,131 @@
+import { isJsonObject, type Json, ReinsError, type Surroundings } from "@reins/core";
+import { digestOf } from "../journal/digest.ts";
+import { redaction } from "../journal/secrets.ts";
+import type { Frame, RunContext } from "../run/frame.ts";
+
+/*
+ * A redaction mark that stands for a secret must not be used as data, but a user's own text may hold the same ten
+ * characters. They are told apart by their neighbours: the words beside each mark, noted when it enters the run. Until
+ * a run has hidden a secret, every mark is the user's. From then on, a mark is the user's only if it has a neighbour
+ * that was seen beside one of theirs, and never beside a secret.
+ */
+
+type Run = Pick<RunContext, "root" | "services" | "definition">;
+
+/** Bounds the records that one value adds. */
+const mostNeighbours = 300;
+const reach = 80;
+
+/** Notes where the secrets in a value are, as they are about to be redacted. */
+export function noteSecretsIn(run: Run, value: unknown): void {
+  const { redact } = run.services.secrets;
+  const texts = stringsIn(value).flatMap((text) => text.split(redaction));
+  noteHidden(
+    run,
+    texts.map((text) => redact(text)),
+  );
+}
+
+/** Notes that every mark in a value stands for something hidden. */
+export function noteHidden(run: Run, value: unknown): void {
+  const neighbours = neighboursIn(value).flat();
+  if (neighbours.length === 0) return;
+  run.root.child("@hidden").mark({ type: "value", value: true });
+  record(run, "@hidden", neighbours);
+}
+
+/** Notes the marks in a value that comes from outside, before it is redacted. */
+export function noteLiteralMarks(run: Run, value: unknown): void {
+  const marked = stringsIn(value).filter((text) => text.includes(redaction));
+  const { redact } = run.services.secrets;
+  // The marks that this adds are noted as hidden too, which outweighs this note.
+  record(run, "@literal", neighboursIn(marked.map((text) => redact(text))).flat());
+}
+
+/** Redacts a text that is about to be cut, or stored outside a record. */
+export function hideText(run: Run, text: string, around?: Surroundings): string {
+  const { redact } = run.services.secrets;
+  const redacted = redact(text, around);
+  if (redacted === text) return text;
+  if (text.includes(redaction)) noteSecretsIn(run, `${around?.before ?? ""}${text}${around?.after ?? ""}`);
+  else noteHidden(run, redacted);
+  return redacted;
+}
+
+/** The same for a value. */
+export function hideValue(run: Run, value: Json): Json {
+  const { secrets } = run.services;
+  if (!secrets.foundIn(value)) return value;
+  noteSecretsIn(run, value);
+  return JSON.parse(secrets.stringify(value));
+}
+
+/** Whether a value holds a mark that may stand for a secret. */
+export function standsForSecret(run: Run, value: unknown): boolean {
+  const marks = neighboursIn(value);
+  if (marks.length === 0) return false;
+  const { manifest, variables, experts, history = [], fork } = run.definition;
+  // What an earlier run hid is not on record in this one.
+  const fromOthers = history.filter(({ role }) => role !== "user");
+  const inherited = new Set(neighboursIn([fromOthers, fork]).flat());
+  if (inherited.size === 0 && !run.root.peek("@hidden")) return false;
+  const typed = new Set(neighboursIn([manifest, variables, experts, history]).flat());
+  const isNoted = (kind: string, neighbour: string): boolean => run.root.peek(keyOf(kind, neighbour)) !== undefined;
+  const isUsers = (neighbour: string): boolean =>
+    (typed.has(neighbour) || isNoted("@literal", neighbour)) &&
+    !inherited.has(neighbour) &&
+    !isNoted("@hidden", neighbour);
+  return marks.some((neighbours) => !neighbours.some(isUsers));
+}
+
+/** Throws rather than hand a mark to something that would take it for the real text. A replay hands over nothing. */
+export function refuseMarks({ run }: Frame, value: unknown, subject: string, hint = keepOutOfValues): void {
+  if (run.oracle || !standsForSecret(run, value)) return;
+  const message = `${subject} ${redaction} in place of a secret, which Reins hides from all that it records.`;
+  throw new ReinsError("REDACTED_VALUE", message, { hint });
+}
+
+const keepOutOfValues =
+  "Keep the secret out of the value: select only the part that is needed, or let one shell command both read and use it.";
+
+function record(run: Run, kind: string, neighbours: string[]): void {
+  for (const neighbour of [...new Set(neighbours)].slice(0, mostNeighbours)) {
+    run.root.child(keyOf(kind, neighbour)).mark({ type: "value", value: true });
+  }
+}
+
+function keyOf(kind: string, neighbour: string): string {
+  return `${kind}[${digestOf(neighbour)}]`;
+}
+
+/** For each mark in a value: the word and the two words before it on its line, and the word after it. */
+function neighboursIn(value: unknown): string[][] {
+  return stringsIn(value).flatMap((text) => {
+    const pieces = text.split(redaction);
+    return pieces.slice(1).map((following, index) => {
+      const before = wordsIn(pieces[index]?.slice(-reach).split("\n").at(-1));
+      const after = wordsIn(following.slice(0, reach).split("\n")[0]);
+      const neighbours = [];
+      if (before.length > 0) neighbours.push(`${before.at(-1)} *`, `${before.slice(-2).join(" ")} *`);
+      if (after.length > 0) neighbours.push(`* ${after[0]}`);
+      return neighbours.length > 0 ? neighbours : ["*"];
+    });
+  });
+}
+
+function wordsIn(text = ""): string[] {
+  return text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+}
+
+/** Keys included. A value from outside may nest too deeply for recursion. */
+function stringsIn(root: unknown): string[] {
+  const found: string[] = [];
+  const pending = [root];
+  while (pending.length > 0) {
+    const value = pending.pop();
+    if (typeof value === "string") found.push(value);
+    else if (Array.isArray(value)) for (const item of value) pending.push(item);
+    else if (isJsonObject(value)) for (const [key, item] of Object.entries(value)) pending.push(key, item);
+  }
+  return found;
+}
