@@ -165,6 +165,12 @@ describe("text that is not UTF-8", () => {
   });
 });
 
+test("AGENTS.md reaches the model with plain line ends, whichever it has", async () => {
+  const { steps } = await inWorkspace({ "AGENTS.md": "one\rtwo\r\nthree" });
+  const { events } = await steps(prompt("a", "x", { tools: ["read"] }));
+  expect(ofType(events, "task.started")[0].instructions).toContain("one\ntwo\nthree");
+});
+
 describe("a number that would not keep its digits", () => {
   const warningsIn = (stderr) => [...stderr.matchAll(/"([^"]+)" is read as the number/g)].map((match) => match[1]);
 

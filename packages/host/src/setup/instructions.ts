@@ -35,7 +35,7 @@ async function readProjectFile(real: string, name: string, secrets: Secrets, war
   const text = decoder.decode(bytes, { stream: isCut });
   const after = decoder.decode(room.subarray(bytes.length, bytesRead));
   const shown = isCut ? secrets.redact(text, { after }) : text;
-  return [shown.replaceAll("\r\n", "\n").trim(), ...notes].join("\n");
+  return [shown.replace(/\r\n?/g, "\n").trim(), ...notes].join("\n");
 }
 
 /** `AGENTS.md`, or else `CLAUDE.md`. A link from one to a protected file, or out of the workspace, is not followed. */
