@@ -59,8 +59,8 @@ describe.each(serviceNames)("%s", (name) => {
 
     expect((await run("run", "scribe", "Write it.", "--run-id", "first")).code).toBe(3);
     expect(await approve()).toMatchObject({ code: 0, stdout: "Written.\n" });
-    // The second process began with the first one's repairs.
-    expect(server.refusals()).toHaveLength(repairsNeeded[name]?.length ?? (name === "llama.cpp" ? 1 : 0));
+    // The second process began with the first one's repairs. llama.cpp refuses with a 500, which gets a second try.
+    expect(server.refusals()).toHaveLength(repairsNeeded[name]?.length ?? (name === "llama.cpp" ? 2 : 0));
 
     writeFileSync(join(cwd, "AGENTS.md"), "Rule 2");
     expect(await run("run", "scribe", "Again?", "--continue", "first")).toMatchObject({

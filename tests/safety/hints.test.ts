@@ -78,3 +78,18 @@ test("a loop says so if it never meets its goal, or leaves items out", async () 
     `The loop "missed" ended without meeting its goal: loop.current.output == 'never'`,
   ]);
 });
+
+test("a model that reads a folder is told how to see its files and folders", async () => {
+  const model = ({ results }) => {
+    if (results.length === 0) return { calls: [{ name: "read", input: { path: "src" } }] };
+    if (results.length === 2) return JSON.stringify(results[1].output);
+    return { calls: [{ name: "glob", input: JSON.parse(/glob (\{.*\})/.exec(results[0].error.message)[1]) }] };
+  };
+  const files = { "src/a.ts": "", "src/lib/b.ts": "", "src/built/c.js": "", ".gitignore": "built" };
+  const { run } = await setUp(
+    { "a.yaml": manifest(prompt("look", "Look.", { tools: ["read", "glob"] })), ...files },
+    model,
+  );
+
+  expect(JSON.parse((await run("run", "a.yaml")).stdout)).toEqual({ paths: ["src/a.ts"], folders: ["src/lib"] });
+});

@@ -1,5 +1,6 @@
 import { constants, type Stats } from "node:fs";
 import { type FileHandle, lstat, open } from "node:fs/promises";
+import { join } from "node:path";
 import { messageOf, ReinsError } from "@reins/core";
 
 const faults: Record<string, [code: string, fault: string, hint: string]> = {
@@ -44,6 +45,8 @@ export function withFile<Result>(
 function requireRegular(stats: Stats, named: string): void {
   if (stats.isFile()) return;
   throw stats.isDirectory()
-    ? new ReinsError("NOT_A_FILE", `${named} is a folder.`, { hint: "List its files with glob." })
+    ? new ReinsError("NOT_A_FILE", `${named} is a folder.`, {
+        hint: `List what it holds with glob ${JSON.stringify({ pattern: join(named, "*") })}.`,
+      })
     : new ReinsError("NOT_A_FILE", `${named} is a pipe, socket or device.`, { hint: "Name a regular file." });
 }

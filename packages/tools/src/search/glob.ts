@@ -23,10 +23,19 @@ export function globTool({ confinement }: ToolsetSetup): Tool {
       const { folder, rest } = split(pattern);
       const root = await authorizedLocation(confinement, folder, "read", context);
       const patterns = expandBraces(rest).map(compileGlob);
-      const wanted = (parts: string[], isFolder: boolean): boolean =>
-        patterns.some((one) => (isFolder ? mayMatchWithin(one, parts) : matchesGlob(one, parts)));
+      const matches = (parts: string[]): boolean => patterns.some((one) => matchesGlob(one, parts));
+      // A model that looks into one folder has to see what lies below it. Steps and programs get files alone.
+      const listsFolders = !context.exact && !rest.includes("**");
+      const wanted = (parts: string[], isFolder: boolean): boolean => {
+        if (!isFolder) return matches(parts);
+        return patterns.some((one) => mayMatchWithin(one, parts)) || (listsFolders && matches(parts));
+      };
       const paths: string[] = [];
-      for await (const { shown } of walk(confinement, root, context.signal, wanted)) {
+      const folders: string[] = [];
+      const onFolder = (parts: string[], shown: string): void => {
+        if (listsFolders && folders.length < mostPaths && matches(parts)) folders.push(shown);
+      };
+      for await (const { shown } of walk(confinement, root, context.signal, wanted, onFolder)) {
         if (context.exact && paths.length === mostExactItems) {
           throw tooLargeForValue(`More than ${mostExactItems} paths match.`, "Use a narrower pattern.");
         }
@@ -36,7 +45,8 @@ export function globTool({ confinement }: ToolsetSetup): Tool {
         }
         paths.push(shown);
       }
-      return { output: { paths: paths.sort() } };
+      const output = { paths: paths.sort() };
+      return folders.length > 0 ? { output, shown: { ...output, folders: folders.sort() } } : { output };
     },
   });
 }

@@ -30,6 +30,7 @@ export async function* walk(
   root: Location,
   signal: AbortSignal,
   wanted: (parts: string[], isFolder: boolean) => boolean = () => true,
+  onFolder?: (parts: string[], shown: string) => void,
 ): AsyncGenerator<FoundFile> {
   const { protectedBy } = pathRules(confinement);
   const start = startingFolder(confinement.workspace, root);
@@ -54,8 +55,13 @@ export async function* walk(
       if (!wanted(parts.slice(start.parts.length), isFolder) || isIgnored(rules, parts, isFolder)) continue;
       const [real, path] = [child(folder.real, entry.name), child(folder.path, entry.name)];
       if (protectedBy(real, isFolder) || (path !== real && protectedBy(path, isFolder))) continue;
-      if (isFolder) inner.push({ real, path, parts, rules });
-      else yield { real, shown: shownFolder === "." ? entry.name : child(shownFolder, entry.name), isLink };
+      const shown = shownFolder === "." ? entry.name : child(shownFolder, entry.name);
+      if (isFolder) {
+        inner.push({ real, path, parts, rules });
+        onFolder?.(parts.slice(start.parts.length), shown);
+      } else {
+        yield { real, shown, isLink };
+      }
     }
     for (const next of inner.reverse()) pending.push(next);
   }
