@@ -11,7 +11,6 @@ export { createPlanner, type Planner, type StepNode } from "./language/graph.ts"
 export { checkInputs, parseTyped } from "./language/inputs.ts";
 export { mismatch } from "./language/json-schema.ts";
 export { pastCalls, pastPlace } from "./replay/decisions.ts";
-export type { Difference } from "./replay/difference.ts";
 export { keepSteps } from "./replay/fork.ts";
 export { type Recording, readRecording } from "./replay/recording.ts";
 export { replayRun } from "./replay/replay.ts";

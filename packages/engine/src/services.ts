@@ -1,7 +1,6 @@
 import type {
   AgentPrincipal,
   Budget,
-  CallFacts,
   ConditionLanguage,
   ConnectionBinding,
   Decision,
@@ -15,6 +14,7 @@ import type {
   ModelChoice,
   ModelProfile,
   Policy,
+  ProposedCall,
   RunEvent,
   Runtime,
   RuntimeName,
@@ -54,15 +54,6 @@ export interface ArtifactLimits {
 export interface ResolvedModel extends Pick<ModelProfile, "maxOutputTokens" | "price" | "options"> {
   model: Model;
   contextWindow: number;
-}
-
-export interface ProposedCall {
-  runId: string;
-  tool: ToolInfo;
-  input: Json;
-  facts: CallFacts;
-  principal: AgentPrincipal;
-  envelopes: Envelope[];
 }
 
 /** Whose MCP sessions the tools are to use. */

@@ -10,6 +10,7 @@ import type {
   Isolate,
   Json,
   ModelProfile,
+  ProposedCall,
   RunEvent,
   Runtime,
   RuntimeConfig,
@@ -17,7 +18,6 @@ import type {
   Store,
   Telemetry,
 } from "@reins/core";
-import type { ProposedCall } from "@reins/engine";
 
 type Awaitable<Value> = Value | Promise<Value>;
 

@@ -1,5 +1,4 @@
-import { ReinsError } from "@reins/core";
-import type { ModalClient, ModalSandbox } from "./client.ts";
+import { type ModalClient, type ModalSandbox, ReinsError } from "@reins/core";
 
 export const requestMs = 60_000;
 /** For what may build an image or move a large file. */

@@ -1,9 +1,8 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { messageOf, ReinsError } from "@reins/core";
+import { type ModalClient, type ModalSandbox, type ModalSandboxSpec, messageOf, ReinsError } from "@reins/core";
 import type * as Sdk from "modal";
-import type { ModalClient, ModalSandbox, SandboxSpec } from "./client.ts";
 import { answered, requestMs } from "./deadlines.ts";
 
 async function loadSdk(projectDir: string): Promise<typeof Sdk> {
@@ -53,7 +52,7 @@ function narrow(sandbox: Sdk.Sandbox): ModalSandbox {
   };
 }
 
-async function create(client: Sdk.ModalClient, spec: SandboxSpec): Promise<Sdk.Sandbox> {
+async function create(client: Sdk.ModalClient, spec: ModalSandboxSpec): Promise<Sdk.Sandbox> {
   const { cpu, memoryMiB, blockNetwork } = spec;
   const mounts = Object.entries(spec.volumes ?? {});
   const lookups = Promise.all([

@@ -5,8 +5,16 @@ import { cp, lstat, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "nod
 import { constants, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Readable, Writable } from "node:stream";
-import { messageOf, ReinsError } from "@reins/core";
-import type { ExecOptions, ModalClient, ModalFile, ModalProcess, ModalSandbox, SandboxSpec } from "./client.ts";
+import {
+  type ModalClient,
+  type ModalExecOptions,
+  type ModalFile,
+  type ModalProcess,
+  type ModalSandbox,
+  type ModalSandboxSpec,
+  messageOf,
+  ReinsError,
+} from "@reins/core";
 
 export interface FakeModalOptions {
   /** For each image that exists, a folder that is copied to be a Sandbox's root. Without this, any image is empty. */
@@ -17,7 +25,7 @@ export interface FakeModalOptions {
 
 export interface FakeModal extends ModalClient {
   /** Every Sandbox that was asked for, in order. */
-  specs: SandboxSpec[];
+  specs: ModalSandboxSpec[];
   /** The ids of those that have not ended. */
   running(): string[];
 }
@@ -43,7 +51,12 @@ async function describe(folder: string, name: string): Promise<ModalFile> {
   };
 }
 
-function fakeSandbox(root: string, spec: SandboxSpec, env: Record<string, string>, ended: () => void): ModalSandbox {
+function fakeSandbox(
+  root: string,
+  spec: ModalSandboxSpec,
+  env: Record<string, string>,
+  ended: () => void,
+): ModalSandbox {
   const children: ChildProcess[] = [];
   const exits: Promise<number>[] = [];
   let active = 0;
@@ -71,7 +84,11 @@ function fakeSandbox(root: string, spec: SandboxSpec, env: Record<string, string
     if (!path.startsWith("/")) throw refusal(`${path} is not an absolute path.`);
     return use(join(root, join("/", path))).catch((error) => Promise.reject(refusal(messageOf(error))));
   }
-  async function exec(cwd: string, [program = "", ...args]: string[], options: ExecOptions): Promise<ModalProcess> {
+  async function exec(
+    cwd: string,
+    [program = "", ...args]: string[],
+    options: ModalExecOptions,
+  ): Promise<ModalProcess> {
     const base = { PATH: process.env.PATH, HOME: root };
     const child = spawn(program, args, { cwd, env: { ...base, ...env, ...options.env }, detached: true });
     await once(child, "spawn");
@@ -118,7 +135,7 @@ function fakeSandbox(root: string, spec: SandboxSpec, env: Record<string, string
  */
 export function fakeModal({ images, secrets = {} }: FakeModalOptions = {}): FakeModal {
   const sandboxes = new Map<string, ModalSandbox>();
-  const specs: SandboxSpec[] = [];
+  const specs: ModalSandboxSpec[] = [];
   return {
     specs,
     running: () => [...sandboxes.keys()],

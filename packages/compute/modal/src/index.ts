@@ -1,7 +1,14 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type StartedWorker, supervision, supervisor } from "@reins/compute-kit";
-import { type Compute, type ComputeContext, parseOptions, waitSchema } from "@reins/core";
-import { type ModalClient, type ModalSandbox, modalClient, withDeadlines } from "@reins/modal-kit";
+import {
+  type Compute,
+  type ComputeContext,
+  type ModalClient,
+  type ModalSandbox,
+  parseOptions,
+  waitSchema,
+} from "@reins/core";
+import { modalClient, withDeadlines } from "@reins/modal-kit";
 import { z } from "zod";
 
 const name = z.string().min(1);

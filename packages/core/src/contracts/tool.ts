@@ -1,5 +1,5 @@
 import type { ActionContext, Recovery, ToolKind } from "../schemas/action.ts";
-import type { Constraints, Risk } from "../schemas/authority.ts";
+import type { AgentPrincipal, Constraints, Envelope, Risk } from "../schemas/authority.ts";
 import type { Approval } from "../schemas/events.ts";
 import type { Json, JsonObject } from "../schemas/json.ts";
 import type { MediaPart } from "../schemas/message.ts";
@@ -39,6 +39,16 @@ export interface CallFacts {
 export interface Surroundings {
   before?: string;
   after?: string;
+}
+
+/** A call as the host's hooks are given it. */
+export interface ProposedCall {
+  runId: string;
+  tool: ToolInfo;
+  input: Json;
+  facts: CallFacts;
+  principal: AgentPrincipal;
+  envelopes: Envelope[];
 }
 
 export interface ToolContext extends ActionContext {

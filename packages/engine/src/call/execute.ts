@@ -3,6 +3,7 @@ import {
   type Decision,
   type Json,
   messageOf,
+  type ProposedCall,
   ReinsError,
   type Tool,
   type ToolContext,
@@ -14,7 +15,6 @@ import { readArtifact } from "../run/artifacts.ts";
 import type { Frame } from "../run/frame.ts";
 import { errorFrom, errorInfo, Halt, isSuspension } from "../run/halt.ts";
 import { unlessAborted, withDeadline } from "../run/timing.ts";
-import type { ProposedCall } from "../services.ts";
 import { clip } from "./excerpt.ts";
 import { hideText, hideValue, noteHidden, noteLiteralMarks, refuseMarks } from "./marks.ts";
 import { checkOutput } from "./schemas.ts";

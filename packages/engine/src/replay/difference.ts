@@ -1,21 +1,5 @@
-import { formatPath, isJsonObject, type Json } from "@reins/core";
+import { type Difference, formatPath, isJsonObject, type Json } from "@reins/core";
 import { pathOf } from "../journal/record.ts";
-
-/** Where a replay parts from its record. */
-export interface Difference {
-  /** `missing`: the replay needs something that was not recorded. `leftover`: it never got to something that was. */
-  kind: "changed" | "missing" | "leftover";
-  stepId?: string;
-  /** As in events. Empty for the run itself. */
-  path: string;
-  /** `prompt`, `input.command`, `output`… */
-  field: string;
-  recorded?: Json;
-  replayed?: Json;
-  message: string;
-  /** Lines that start with `-` are the record's, and those with `+` the replay's. */
-  diff: string;
-}
 
 type Side = Json | undefined;
 type Found = Pick<Difference, "field" | "recorded" | "replayed">;

@@ -1,10 +1,10 @@
-import { type ErrorInfo, isJsonObject, type Json, type JsonObject, ReinsError } from "@reins/core";
+import { type Difference, type ErrorInfo, isJsonObject, type Json, type JsonObject, ReinsError } from "@reins/core";
 import type { Body } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Secrets } from "../journal/secrets.ts";
 import { errorFrom, errorInfo, Halt, suspend } from "../run/halt.ts";
 import { comparedIn, firstLeftover, plain, succeeded } from "./compared.ts";
-import { type Difference, differenceAt, firstChange } from "./difference.ts";
+import { differenceAt, firstChange } from "./difference.ts";
 import { childrenOf, lastName, type Recorded, type Recording, recordedValue } from "./recording.ts";
 
 /** What a replay of the pinned definition found out, for one of an edited definition to be held to. */

@@ -1,8 +1,15 @@
-import { isJsonObject, matchesWildcard, type Runtime, type RuntimeName, type Store, type Tool } from "@reins/core";
+import {
+  type Difference,
+  isJsonObject,
+  matchesWildcard,
+  type Runtime,
+  type RuntimeName,
+  type Store,
+  type Tool,
+} from "@reins/core";
 import { type Definition, nameOf } from "../journal/record.ts";
 import { startRun } from "../run/lifecycle.ts";
 import type { EngineLimits, Services } from "../services.ts";
-import type { Difference } from "./difference.ts";
 import { Oracle } from "./oracle.ts";
 import { childrenOf, type ListedTool, lastName, parentKey, type Recording, recordedValue } from "./recording.ts";
 import { refuseLive, standIn } from "./supplied.ts";

@@ -1,5 +1,4 @@
-import type { Decision, Json, ManifestInput, Policy, Problem, RunStatus } from "@reins/core";
-import type { Difference } from "@reins/engine";
+import type { Decision, Difference, Json, ManifestInput, Policy, Problem, RunStatus } from "@reins/core";
 import type { RunOptions } from "../api.ts";
 
 export type { Difference };

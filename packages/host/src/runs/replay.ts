@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import {
+  type Difference,
   type JsonObject,
   type Manifest,
   type Policy,
@@ -15,7 +16,6 @@ import {
 import {
   checkInputs,
   type Definition,
-  type Difference,
   pastCalls,
   pastPlace,
   type Recording,

@@ -7,9 +7,10 @@ import {
   matchesWildcard,
   messageOf,
   type Problem,
+  type ProposedCall,
   refuseErrors,
 } from "@reins/core";
-import type { ProposedCall, Services } from "@reins/engine";
+import type { Services } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import type { HostOptions, Verdict } from "../options.ts";
 import { lazy } from "./lazy.ts";

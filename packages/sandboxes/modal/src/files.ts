@@ -1,5 +1,4 @@
-import { messageOf, ReinsError, type SandboxFile } from "@reins/core";
-import type { ModalProcess, ModalSandbox } from "@reins/modal-kit";
+import { type ModalProcess, type ModalSandbox, messageOf, ReinsError, type SandboxFile } from "@reins/core";
 
 export const stepFolder = "/step";
 const longestName = 4096;

@@ -1,6 +1,14 @@
 import { posix } from "node:path";
-import { type ExecRequest, type ExecResult, parseOptions, ReinsError, type Sandbox } from "@reins/core";
-import { type ModalClient, type ModalSandbox, modalClient, withDeadlines } from "@reins/modal-kit";
+import {
+  type ExecRequest,
+  type ExecResult,
+  type ModalClient,
+  type ModalSandbox,
+  parseOptions,
+  ReinsError,
+  type Sandbox,
+} from "@reins/core";
+import { modalClient, withDeadlines } from "@reins/modal-kit";
 import { imageEnvironment, outputBuffer } from "@reins/sandbox-kit";
 import { z } from "zod";
 import { drain, fetchOutput, stepFolder } from "./files.ts";

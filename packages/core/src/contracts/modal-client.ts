@@ -1,4 +1,6 @@
-export interface SandboxSpec {
+// The `client` that an application may give the Modal adapters, in place of the SDK.
+
+export interface ModalSandboxSpec {
   /** The Modal App that it is listed under, which is created if missing. */
   app: string;
   /** A tag in a public registry, or the id of a Modal Image (`im-…`). */
@@ -17,7 +19,7 @@ export interface SandboxSpec {
   idleTimeoutMs?: number;
 }
 
-export interface ExecOptions {
+export interface ModalExecOptions {
   /** Absolute. */
   workdir?: string;
   env?: Record<string, string>;
@@ -41,7 +43,7 @@ export interface ModalFile {
 /** Paths are absolute. Modal cannot signal one command: `terminate` is the only way to stop it early. */
 export interface ModalSandbox {
   id: string;
-  exec(argv: string[], options?: ExecOptions): Promise<ModalProcess>;
+  exec(argv: string[], options?: ModalExecOptions): Promise<ModalProcess>;
   /** Makes missing parents, as `writeFile` does. */
   makeDirectory(path: string): Promise<void>;
   writeFile(path: string, content: Uint8Array): Promise<void>;
@@ -55,7 +57,7 @@ export interface ModalSandbox {
 
 /** All that Reins asks of Modal. Failures are `MODAL_FAILED`, or `INVALID_INPUT` if the SDK is not installed. */
 export interface ModalClient {
-  create(spec: SandboxSpec): Promise<ModalSandbox>;
+  create(spec: ModalSandboxSpec): Promise<ModalSandbox>;
   /** The Sandbox with this id, if it is still running. */
   find(id: string): Promise<ModalSandbox | undefined>;
   close(): Promise<void>;
