@@ -25,6 +25,7 @@ export {
   approvalsOf,
   cancelRun,
   isReady,
+  keptAnswersOf,
   resumeRun,
   runIdOf,
   startRun,

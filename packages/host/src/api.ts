@@ -1,4 +1,5 @@
 import type {
+  Answer,
   Approval,
   Artifact,
   Budget,
@@ -112,6 +113,8 @@ export interface RunDetail extends RunSummary {
   output?: Json;
   error?: ErrorInfo;
   approvals: Approval[];
+  /** Answers that were given and wait for the run to take them up, if there are any. */
+  keptAnswers?: (Answer & { approval: Approval })[];
   /** The top-level steps, in manifest order. */
   steps: { id: string; type: string; status: "pending" | "started" | "completed" | "skipped" | "failed" }[];
 }

@@ -10,7 +10,7 @@ import { keptFiles } from "../replay/fork.ts";
 import type { Services } from "../services.ts";
 import { answerOf, secretInAnswer } from "./approval.ts";
 import { type Attempt, type Ending, giveBack, type ResumeOptions, runAttempt } from "./attempt.ts";
-import { answerKey, cancelKey } from "./inbox.ts";
+import { answerKey, cancelKey, createInbox } from "./inbox.ts";
 
 /**
  * Records a run's definition. With `start` this worker goes on with it; without, it is left for any worker to resume.
@@ -108,6 +108,18 @@ export async function approvalsOf(store: Store, run: StoredRun): Promise<{ open:
   const inbox = pending.length > 0 ? await store.inbox(run.id) : new Map();
   const isAnswered = (approval: Approval): boolean => inbox.has(answerKey(approval.id));
   return { open: pending.filter((approval) => !isAnswered(approval)), answered: pending.filter(isAnswered) };
+}
+
+/** The answers that have been given, and that no attempt has taken up yet. */
+export async function keptAnswersOf(store: Store, run: StoredRun): Promise<(Answer & { approval: Approval })[]> {
+  const { pending } = run.state;
+  if (pending.length === 0) return [];
+  const inbox = createInbox(store, run.id);
+  await inbox.refresh();
+  return pending.flatMap((approval) => {
+    const answer = inbox.answer(approval.id);
+    return answer ? [{ ...answer, approval }] : [];
+  });
 }
 
 export function runIdOf(approvalId: string): string {

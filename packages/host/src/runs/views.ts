@@ -9,6 +9,7 @@ import {
   hydrate,
   isHeld,
   isQueued,
+  keptAnswersOf,
   nameOf,
   readBlob,
   readHistory,
@@ -59,11 +60,13 @@ export async function detailOf(store: Store, run: StoredRun): Promise<RunDetail>
   const { usage, requests } = ledger;
   // The next attempt will record these, but there may never be one.
   if (summary.abandoned && requests.size > 0) usage.unreportedCalls = (usage.unreportedCalls ?? 0) + requests.size;
+  const keptAnswers = await keptAnswersOf(store, run);
   return {
     ...summary,
     attempts: ledger.attempts,
     usage,
     approvals: (await approvalsOf(store, run)).open,
+    ...(keptAnswers.length > 0 && { keptAnswers }),
     ...(definition.open && { open: true }),
     ...(definition.fork && { forkedFrom: { runId: definition.fork.runId, stepId: definition.fork.stepId } }),
     ...(body.type === "run.completed" && { output: body.output }),
