@@ -87,10 +87,11 @@ export function chooseToken(given?: string): string {
   });
 }
 
-export function requireToken(request: IncomingMessage, token: string): void {
+/** Any one of `tokens` will do. */
+export function requireToken(request: IncomingMessage, ...tokens: string[]): void {
   const offered = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "";
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  if (timingSafeEqual(digest(offered), digest(token))) return;
+  if (tokens.some((token) => timingSafeEqual(digest(offered), digest(token)))) return;
   throw new ReinsError("UNAUTHORIZED", "The token is missing or wrong.", {
     hint: "Send the header `Authorization: Bearer TOKEN`, with the token that the server printed.",
   });

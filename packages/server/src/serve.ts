@@ -50,6 +50,7 @@ const pagePolicy = [
 export async function serve(host: Host, options: ServeOptions = {}): Promise<Server> {
   const { page = {}, principal, by } = options;
   const token = chooseToken(options.token);
+  const sessionKey = chooseToken();
   const root = await realpath(options.root ?? ".").catch((cause) => {
     throw new ReinsError("INVALID_INPUT", `The project folder ${options.root} cannot be opened.`, { cause });
   });
@@ -64,8 +65,9 @@ export async function serve(host: Host, options: ServeOptions = {}): Promise<Ser
       return;
     }
     response.setHeader("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox");
-    requireToken(request, token);
-    const exchange = { host, onward, root, principal, by, request, response, signal: untilClosed(response) };
+    requireToken(request, token, sessionKey);
+    const signal = untilClosed(response);
+    const exchange = { host, onward, root, principal, by, sessionKey, request, response, signal };
     await route(routes, path, { ...exchange, query: Object.fromEntries(new URLSearchParams(search)) });
   });
   return {

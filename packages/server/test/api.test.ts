@@ -224,3 +224,25 @@ test("an artifact that holds a script is served as an attachment that cannot run
     "x-content-type-options": "nosniff",
   });
 });
+
+test("an approval can be looked up while it waits, once it is answered, and after it is withdrawn", async () => {
+  const { host, get } = await served();
+  const run = await host.run(manifestOf(gate, { ...gate, id: "second" }));
+  const [first] = (await run.result()).approvals;
+  const lookUp = async ({ id }) => (await get(`approvals/${id}`)).body;
+  expect(await lookUp(first)).toEqual({ ...first, status: "open" });
+
+  await host.approve(first.id, { by: "bob", note: "Fine." });
+  const answer = { approved: true, by: "bob", note: "Fine.", respondedAt: expect.any(String) };
+  expect(await lookUp(first)).toEqual({ ...first, status: "answered", answer });
+  expect((await host.get(run.id)).keptAnswers).toEqual([{ ...answer, approval: first }]);
+
+  const [second] = (await (await host.resume(run.id)).result()).approvals;
+  expect(await lookUp(first)).toEqual({ ...first, status: "answered", answer });
+  expect(await host.get(run.id)).not.toHaveProperty("keptAnswers");
+
+  await host.cancel(run.id);
+  expect(await lookUp(second)).toEqual({ ...second, status: "withdrawn" });
+  expect((await get(`approvals/${run.id}.none`)).status).toBe(404);
+  expect((await get("approvals/none")).status).toBe(404);
+});

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { serve } from "@reins/server";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { served } from "./served.ts";
 
 /** Unlike `fetch`, this sends any `Host`. It always connects to the test's own server. */
@@ -57,4 +57,16 @@ test("a weak token or a port in use is refused at the start", async () => {
 
   await expect(serve(host, { token: "short" })).rejects.toThrow("at least 16");
   await expect(serve(host, { port: Number(new URL(server.url).port) })).rejects.toThrow("in use");
+});
+
+test("the token buys a session key, which no other server takes even if it has the same token", async () => {
+  const { host, server, post } = await served();
+  const other = await serve(host, { token: server.token });
+  onTestFinished(() => other.close());
+
+  const { key } = (await post("session")).body;
+
+  const headers = { authorization: `Bearer ${key}` };
+  expect([await statusOf(server, { headers }), await statusOf(other, { headers })]).toEqual([200, 401]);
+  expect((await fetch(`${server.url}/api/session`, { method: "POST" })).status).toBe(401);
 });

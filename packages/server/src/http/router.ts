@@ -13,6 +13,8 @@ export interface Exchange {
   root: string;
   principal?: PrincipalInput;
   by?: string;
+  /** Stands in for the token until this server stops. A browser stores it, since the token may outlive the server. */
+  sessionKey: string;
   request: IncomingMessage;
   response: ServerResponse;
   query: Record<string, string>;

@@ -3,6 +3,7 @@ import { type Approval, budgetSchema, type ErrorInfo, jsonSchema, ReinsError, ty
 import type { RunDetail, RunResult } from "@reins/host";
 import { z } from "zod";
 import { clipped } from "./clip.ts";
+import { findApproval } from "./find-approval.ts";
 import { bodyOf, checked, type Exchange, type Routes } from "./router.ts";
 import { streamEvents } from "./stream.ts";
 import { submit } from "./submit.ts";
@@ -25,6 +26,7 @@ const listQuery = z.strictObject({ status: statuses.optional(), limit: count.pip
 const eventsQuery = z.strictObject({ after: count.optional(), follow: z.enum(["true", "false"]).optional(), clip });
 const resultQuery = z.strictObject({ wait: count.pipe(z.number().max(3600)).default(30) });
 const approvalsQuery = z.strictObject({ run: z.string().optional(), clip });
+const approvalQuery = z.strictObject({ clip });
 const resumeBody = z.strictObject({
   inDoubt: z.enum(["retry", "skip", "fail"]).optional(),
   budget: budgetSchema.optional(),
@@ -33,6 +35,7 @@ const denyBody = z.strictObject({ by, note: z.string().optional() });
 const approveBody = denyBody.extend({ response: jsonSchema.optional() });
 
 export const routes: Routes = {
+  "POST /api/session": async ({ sessionKey }) => ({ key: sessionKey }),
   "POST /api/runs": submit,
   "GET /api/runs": ({ host, query }) => host.runs(checked(listQuery, query)),
   "GET /api/runs/:id": ({ host }, id) => host.get(id),
@@ -55,6 +58,10 @@ export const routes: Routes = {
   async "GET /api/approvals"({ host, query }) {
     const { run, clip } = checked(approvalsQuery, query);
     return (await host.approvals(run)).map((approval) => clipped(approval, clip));
+  },
+  async "GET /api/approvals/:id"({ host, query }, id) {
+    const { clip } = checked(approvalQuery, query);
+    return clipped(await findApproval(host, id), clip);
   },
   "POST /api/approvals/:id/approve": (exchange, id) => answer(exchange, id, "approve"),
   "POST /api/approvals/:id/deny": (exchange, id) => answer(exchange, id, "deny"),
