@@ -1,6 +1,8 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
-import { adoptToken } from "./data/api.ts";
+import { keepFocus } from "./data/focus.ts";
+import { adoptToken } from "./data/session.ts";
 
 adoptToken();
+keepFocus();
 render(<App />, document.body);

@@ -1,57 +1,15 @@
-import { existsSync, readFileSync, renameSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { createHost } from "@reins/host";
-import { serve } from "@reins/server";
+import { readFileSync, renameSync } from "node:fs";
+import { join } from "node:path";
 import { scriptedModel } from "@reins/testkit";
-import { chromium } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { project, reins, start } from "../../../tests/support/cli.ts";
-import { needs } from "../../../tests/support/services.ts";
-import { page as inspector } from "../src/index.ts";
+import { hasChromium, manifestOf, scripted, useBrowser } from "./browser.ts";
 import { files, hostile, release, releaseHost } from "./scene.ts";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find((file) => existsSync(file));
-
-const manifestOf = (name, ...steps) => ({ schemaVersion: "1.0", name, steps });
 const ask = { id: "ask", type: "prompt", prompt: "Hello" };
-const scripted = (script) => ({ store: "memory:", models: { default: scriptedModel(script) } });
 
-describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector in Chromium", () => {
-  let browser = null;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath });
-  });
-  afterAll(() => browser?.close());
-
-  /** Any script error, breach of the content policy or request to another origin fails the test. */
-  async function visit(address) {
-    const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (line) => /Content.Security|Trusted/i.test(line.text()) && faults.push(line.text()));
-    page.on("request", (sent) => new URL(sent.url()).origin !== new URL(address).origin && faults.push(sent.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(address);
-    const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" });
-    const reaches = (status) => page.getByLabel("Status", { exact: true }).getByText(status).waitFor();
-    return { page, button, reaches, details: page.getByRole("complementary") };
-  }
-
-  async function served(options) {
-    const host = await createHost(options);
-    const server = await serve(host, { page: inspector, by: "ada" });
-    onTestFinished(async () => {
-      await server.close();
-      await host.close();
-    });
-    return { host, server, open: () => visit(`${server.url}/#token=${server.token}`) };
-  }
+describe.runIf(hasChromium)("the inspector in Chromium", () => {
+  const { visit, served } = useBrowser();
 
   test("an operator watches a live run, approves its edit, and sees it finish with the model's markup as text", async () => {
     const folder = project(files);
@@ -127,7 +85,7 @@ describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector i
     await page.keyboard.press("i");
     await page.getByLabel("Your answer").pressSequentially("Lisbon in 1 day");
     for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
-    await page.getByText("Which port?").waitFor({ state: "detached" });
+    await page.getByText("Answered by ada: askUser Which port?").waitFor();
     await page.getByText("echo safe ‹U+202E›").waitFor();
     await page.getByLabel("Note").pressSequentially("Not now.");
     for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
@@ -215,10 +173,15 @@ describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector i
     await button("Resume").click();
     const tokens = page.getByLabel("New total in tokens");
     expect(await tokens.inputValue()).toBe("");
+    expect(await details.textContent()).not.toContain("--max");
+    await tokens.fill("2000");
+    await tokens.press("Enter");
+    await page.getByRole("alert").getByText("must be more than 2,000 tokens").waitFor();
     await tokens.fill("9000");
-    await button("Resume").click();
+    await tokens.press("Enter");
 
     await details.getByText("limits.maxCostUsd").waitFor();
+    expect(await button("Resume").count()).toBe(0);
     expect([model.requests.length, await page.getByLabel("New total").count()]).toEqual([3, 0]);
   });
 
@@ -270,10 +233,13 @@ describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector i
     await button("Approve").waitFor({ state: "detached" });
     expect(await page.getByRole("alert").textContent()).toMatch(/^Your answer is kept.*strict\.yaml/s);
 
+    await page.getByText("Every request has its answer.").waitFor();
+    expect(await page.getByText("Waiting for an answer").count()).toBe(0);
+
     renameSync(join(cwd, "moved.yaml"), join(cwd, "strict.yaml"));
     await button("Resume").click();
     await reaches("completed");
-    expect(await page.getByRole("alert").count()).toBe(0);
+    await page.getByRole("alert").waitFor({ state: "detached" });
   });
 
   test("reins serve asks for its token, takes up a run that another process left, and stops on Ctrl-C", async () => {
@@ -285,6 +251,10 @@ describe.runIf(needs("Chromium", executablePath !== undefined))("the inspector i
     const { url, token } = await printed.promise;
     const { page, button, reaches } = await visit(url);
 
+    expect(await page.getByRole("alert").count()).toBe(0);
+    await page.getByLabel("Token").fill("not-the-token-at-all");
+    await button("Open").click();
+    await page.getByRole("alert").getByText("That token is wrong").waitFor();
     await page.getByLabel("Token").fill(token);
     await button("Open").click();
     await button("Approve").click();

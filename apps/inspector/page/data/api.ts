@@ -1,4 +1,5 @@
 import type { ErrorInfo, RunEvent } from "@reins/core";
+import { sessionKey, signIn } from "./session.ts";
 
 /** Characters of one value that are fetched unasked. */
 export const clip = 8000;
@@ -13,16 +14,8 @@ export class ApiError extends Error {
   }
 }
 
-export function setToken(token: string): void {
-  sessionStorage.setItem("token", token);
-}
-
-/** The token comes in the fragment, which is sent to no server, and is then taken out of the address bar. */
-export function adoptToken(): void {
-  const token = /^#token=(.+)/.exec(location.hash)?.[1];
-  if (token === undefined) return;
-  setToken(token);
-  history.replaceState(null, "", "/");
+export function approvalPath(id: string): string {
+  return `approvals/${encodeURIComponent(id)}`;
 }
 
 export function runPath(id: string, ...rest: (string | number)[]): string {
@@ -30,11 +23,11 @@ export function runPath(id: string, ...rest: (string | number)[]): string {
 }
 
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  const token = (sessionStorage.getItem("token") ?? "").replace(/[^!-~]/g, "");
-  const response = await fetch(`/api/${path}`, {
-    ...init,
-    headers: { Authorization: `Bearer ${token}`, ...init.headers },
-  });
+  const send = (): Promise<Response> =>
+    fetch(`/api/${path}`, { ...init, headers: { Authorization: `Bearer ${sessionKey()}`, ...init.headers } });
+  let response = await send();
+  // There is no key yet, or the server has been started again since.
+  if (response.status === 401 && (await signIn())) response = await send();
   if (response.ok) return response;
   throw new ApiError((await response.json()).error);
 }

@@ -46,9 +46,15 @@ export function fieldOf(value: Json | undefined, key: string): string | undefine
 
 /** The argument that says most about a call, on one line. */
 export function gist(input: Json | undefined): string {
-  const telling = ["command", "pattern", "path", "url", "query", "code"].map((key) => fieldOf(input, key));
+  const telling = ["command", "pattern", "path", "url", "query", "code", "question"].map((key) => fieldOf(input, key));
   const text = telling.find(Boolean) ?? JSON.stringify(input ?? {});
-  return text === "{}" ? "" : revealed(text.slice(0, 160).replace(/\s+/g, " "));
+  return text === "{}" ? "" : oneLine(text);
+}
+
+export function oneLine(text: string): string {
+  const longest = 160;
+  const start = text.length > longest ? `${text.slice(0, longest)}…` : text;
+  return revealed(start.replace(/\s+/g, " "));
 }
 
 /** Spells out characters that could hide or reorder text, so that what is read is what would run. */

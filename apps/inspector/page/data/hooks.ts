@@ -1,6 +1,6 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { ApiError, adoptToken, eventBatches, get } from "./api.ts";
+import { ApiError, eventBatches, get } from "./api.ts";
 import { RunRecord } from "./record.ts";
 
 const pollMs = 1500;
@@ -10,21 +10,6 @@ const changes = new EventTarget();
 /** Ends every wait for the next poll. */
 export function refresh(): void {
   changes.dispatchEvent(new Event("change"));
-}
-
-/** Shows a message above the page until the next action, for a part that is about to leave it. */
-export function notify(message: string | undefined): void {
-  changes.dispatchEvent(new CustomEvent("notice", { detail: message }));
-}
-
-export function useNotice(): string | undefined {
-  const [message, setMessage] = useState<string>();
-  useEffect(() => {
-    const noticed = (event: Event): void => setMessage((event as CustomEvent<string | null>).detail ?? undefined);
-    changes.addEventListener("notice", noticed);
-    return () => changes.removeEventListener("notice", noticed);
-  }, []);
-  return message;
 }
 
 function nextPoll(signal: AbortSignal): Promise<void> {
@@ -46,10 +31,14 @@ export interface Fetched<Value> {
   error?: ApiError;
 }
 
-/** Keeps the last value through a failure. With `once`, it stops at the first success. */
-export function usePolled<Value>(path: string, once = false): Fetched<Value> {
+/**
+ * Keeps the last value through a failure, and fetches nothing without a `path`.
+ * With `onceFor`, it stops at the first success, until that value changes.
+ */
+export function usePolled<Value>(path: string | undefined, onceFor?: string): Fetched<Value> {
   const [state, setState] = useState<Fetched<Value>>({});
   useEffect(() => {
+    if (path === undefined) return;
     const stop = new AbortController();
     const { signal } = stop;
     void (async () => {
@@ -57,7 +46,7 @@ export function usePolled<Value>(path: string, once = false): Fetched<Value> {
         const next = nextPoll(signal);
         try {
           setState({ value: await get<Value>(path, signal) });
-          if (once) return;
+          if (onceFor !== undefined) return;
         } catch (error) {
           if (!signal.aborted) setState(({ value }) => ({ value, error: errorOf(error) }));
         }
@@ -65,7 +54,7 @@ export function usePolled<Value>(path: string, once = false): Fetched<Value> {
       }
     })();
     return () => stop.abort();
-  }, [path, once]);
+  }, [path, onceFor]);
   return state;
 }
 
@@ -124,7 +113,6 @@ export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, "run">>({ busy: false });
   async function run(work: () => Promise<unknown>): Promise<boolean> {
     setState({ busy: true });
-    notify(undefined);
     const error = await work().then(
       () => undefined,
       (thrown) => errorOf(thrown).message,
@@ -134,33 +122,6 @@ export function useAction(): Action {
     return error === undefined;
   }
   return { ...state, run };
-}
-
-/** The parts of the address after `#/`. */
-export function useRoute(): string[] {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const changed = (): void => {
-      adoptToken();
-      setHash(location.hash);
-      refresh();
-    };
-    addEventListener("hashchange", changed);
-    return () => removeEventListener("hashchange", changed);
-  }, []);
-  return hash.slice(2).split("/").map(decoded);
-}
-
-function decoded(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
-}
-
-export function runLink(id: string, tab?: string): string {
-  return `#/runs/${encodeURIComponent(id)}${tab ? `/${tab}` : ""}`;
 }
 
 /** Keys that act anywhere, except while typing. */

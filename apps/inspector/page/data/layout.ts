@@ -36,7 +36,7 @@ export interface Layout {
 
 /** How many steps fit side by side. */
 export function columnsIn(width: number): number {
-  return Math.max(2, Math.floor((width - 3 * gapAcross) / (boxWidth + gapAcross)));
+  return Math.max(1, Math.floor((width - 3 * gapAcross) / (boxWidth + gapAcross)));
 }
 
 /** Puts each step one rank below the last that it waits for. A wide rank wraps, so a graph only grows downwards. */

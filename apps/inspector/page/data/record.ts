@@ -5,6 +5,7 @@ import { type Item, newItem, placeOf, type Status } from "./tree.ts";
 type Ending = EventOf<"run.completed" | "run.failed" | "run.suspended" | "run.cancelled">;
 
 const longestDraft = 20_000;
+const refusals = ["DENIED", "DENY_REQUESTABLE", "APPROVAL_DENIED"];
 
 /** All that the page knows of one run, folded from its events. */
 export class RunRecord {
@@ -16,6 +17,9 @@ export class RunRecord {
   readonly steps = new Map<string, Item[]>();
   /** `start` is in working time, which leaves out the `pause` before each attempt. */
   readonly attempts: { start: number; pause: number }[] = [];
+  readonly byAddress = new Map<string, Item>();
+  /** The answers that the run has taken up, by approval. */
+  readonly answers = new Map<string, EventOf<"approval.resolved">>();
   stepCount = 0;
   seq = 0;
   name?: string;
@@ -27,6 +31,7 @@ export class RunRecord {
   #origin = 0;
   #count = 0;
   readonly #byPath = new Map<string, Item>();
+  readonly #addressUses = new Map<string, number>();
   readonly #open = new Set<Item>();
   readonly #waiting = new Set<Item>();
 
@@ -68,9 +73,11 @@ export class RunRecord {
       case "tool.completed":
         this.#finish(this.#byPath.get(path), event);
         break;
-      case "iteration.completed":
-        this.#close(this.#holder(path), event.skipped ? "skipped" : "completed");
+      case "iteration.completed": {
+        const pass = this.#holder(path);
+        this.#close(pass, event.skipped ? "skipped" : statusOfPass(pass));
         break;
+      }
       case "task.started":
         this.#wake(this.#holder(path)).task = event;
         break;
@@ -127,8 +134,10 @@ export class RunRecord {
     if (!item) return;
     item.outcome = event;
     const code = event.type === "step.completed" ? undefined : event.error?.code;
-    const refused = event.type === "tool.completed" && (code === "DENIED" || code === "DENY_REQUESTABLE");
-    this.#close(item, code === undefined ? "completed" : refused ? "denied" : "failed");
+    // With `onDeny: continue`, an approval step that was denied ends without an error.
+    const answer = item.notes.findLast((note) => note.type === "approval.resolved");
+    const refused = code === undefined ? answer?.approved === false : refusals.includes(code);
+    this.#close(item, refused ? "denied" : code === undefined ? "completed" : "failed");
   }
 
   #addToTurn(
@@ -139,6 +148,7 @@ export class RunRecord {
     let turn = owner.turn;
     if (!turn || turn.reply || (event.type === "model.started" && turn.status !== "running")) {
       turn = newItem(++this.#count, "turn", path, "model", owner);
+      this.#giveAddress(turn, `${path}@model`);
       owner.turn = turn;
     }
     this.#wake(turn);
@@ -164,7 +174,10 @@ export class RunRecord {
   #addNote(event: RunEvent, item: Item): void {
     item.notes.push(event);
     if (event.type === "approval.requested") this.#close(item, "waiting");
-    if (event.type === "approval.resolved") this.#wake(item);
+    if (event.type === "approval.resolved") {
+      this.answers.set(event.approval.id, event);
+      this.#wake(item);
+    }
     if (event.type !== "step.retrying") return;
     this.#close(item, "failed");
     // The next try uses the same paths again.
@@ -175,7 +188,16 @@ export class RunRecord {
   #create(kind: Item["kind"], path: string, label: string, parent = this.#holder(above(path))): Item {
     const item = newItem(++this.#count, kind, path, label, parent);
     this.#byPath.set(path, item);
+    this.#giveAddress(item, path);
     return item;
+  }
+
+  /** A later try uses the same paths again, so its items are numbered. No path holds an `@`. */
+  #giveAddress(item: Item, base: string): void {
+    const uses = (this.#addressUses.get(base) ?? 0) + 1;
+    this.#addressUses.set(base, uses);
+    item.address = uses === 1 ? base : `${base}@${uses}`;
+    this.byAddress.set(item.address, item);
   }
 
   /** The item at this path, or the nearest above it. A pass has no event of its own to start it. */
@@ -215,6 +237,11 @@ export class RunRecord {
   #stopAll(status: "waiting" | "stopped"): void {
     for (const item of [...this.#open, ...this.#waiting]) this.#close(item, item.kind === "turn" ? "stopped" : status);
   }
+}
+
+/** A pass goes on after a denial or a handled failure, but must not look as if all went well. */
+function statusOfPass({ children }: Item): Status {
+  return children.find(({ status }) => status === "failed" || status === "denied")?.status ?? "completed";
 }
 
 function above(path: string): string {

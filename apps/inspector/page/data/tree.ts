@@ -16,6 +16,8 @@ export interface Item {
   id: number;
   kind: "run" | "step" | "pass" | "turn" | "call";
   path: string;
+  /** Names it in a link. Unlike its path, it is not shared with an item of another try. */
+  address: string;
   label: string;
   /** A step's type. */
   type?: string;
@@ -42,7 +44,7 @@ export interface Item {
 export function newItem(id: number, kind: Item["kind"], path: string, label: string, parent?: Item): Item {
   const depth = (parent?.depth ?? -1) + 1;
   const empty = { children: [], spans: [], notes: [], spend: noSpend() };
-  const item: Item = { id, kind, path, label, parent, depth, status: "pending", ...empty };
+  const item: Item = { id, kind, path, address: path, label, parent, depth, status: "pending", ...empty };
   parent?.children.push(item);
   return item;
 }

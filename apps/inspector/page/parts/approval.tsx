@@ -1,75 +1,91 @@
-import type { Approval, ErrorInfo } from "@reins/core";
+import type { Approval } from "@reins/core";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { ApiError, type Clipped, get, post } from "../data/api.ts";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { approvalPath, type Clipped, get } from "../data/api.ts";
+import type { Card } from "../data/cards.ts";
+import { useSeen, useSteadiness } from "../data/exposure.ts";
 import { ago, revealed } from "../data/format.ts";
-import { notify, runLink, useAction } from "../data/hooks.ts";
+import { useAction } from "../data/hooks.ts";
+import { runLink } from "../data/links.ts";
+import { lookUpOutcome, sendAnswer, type Verdict } from "../data/outcomes.ts";
 import { Icon } from "./icon.tsx";
+import { OutcomeLine } from "./outcome.tsx";
+import { GivenArguments, isAskedAgain, Request } from "./request.tsx";
 import { Failure } from "./small.tsx";
-import { Fold, Text, Value } from "./text.tsx";
 
-function titleOf({ kind, tool, stepId }: Approval): string {
+const lookUpAgainMs = 3000;
+
+function titleOf(approval: Approval): string {
+  const { kind, tool, stepId } = approval;
   if (kind === "input") return "The agent has a question";
   if (kind === "skill") return "Start this skill?";
-  return revealed(kind === "step" ? `Go on past ${stepId}?` : `Allow ${tool}?`);
+  if (kind === "step") return revealed(`Go on past ${stepId}?`);
+  return revealed(`${isAskedAgain(approval) ? "Asked again: allow" : "Allow"} ${tool}?`);
 }
 
-export function Preview({ approval: { preview, tool } }: { approval: Approval }): JSX.Element | null {
-  if (preview === undefined) return null;
-  const isDiff = tool !== "shell" && /^--- .*\n\+\+\+ /.test(preview);
-  return <Text text={preview} look={isDiff ? "diff" : tool === "shell" ? "command" : "plain"} />;
+/** Finds out why an approval has left the list, and keeps trying while the server cannot say. */
+function useLookUp({ approval, isListed, outcome }: Card): void {
+  const needed = !isListed && !outcome?.answer;
+  const hasOutcome = outcome !== undefined;
+  useEffect(() => {
+    if (!needed) return;
+    const lookUp = (): void => void lookUpOutcome(approval).catch(() => {});
+    lookUp();
+    const timer = hasOutcome ? undefined : setInterval(lookUp, lookUpAgainMs);
+    return () => clearInterval(timer);
+  }, [needed, hasOutcome]);
 }
 
 /** `runName` is given where the run is not already on the page. */
-export function ApprovalCard(props: { approval: Clipped<Approval>; runName?: string }): JSX.Element {
+export function ApprovalCard({ card, runName }: { card: Card; runName?: string }): JSX.Element {
   const [whole, setWhole] = useState<Clipped<Approval>>();
   const [note, setNote] = useState("");
   const [response, setResponse] = useState("");
-  const [answered, setAnswered] = useState(false);
+  const [missed, setMissed] = useState(false);
   const { busy, error, run } = useAction();
-  const approval = whole ?? props.approval;
-  const { id, runId, kind, input, preview } = approval;
-  const isQuestion = kind === "input";
+  const approval = whole ?? card.approval;
+  const { outcome } = card;
+  const isQuestion = approval.kind === "input";
 
-  async function send(verdict: "approve" | "deny"): Promise<void> {
+  const content = useRef<HTMLDivElement>(null);
+  const footer = useRef<HTMLElement>(null);
+  const seen = useSeen(content, approval);
+  const { steady, isSteadyNow } = useSteadiness(footer, card.isNew);
+  useLookUp(card);
+
+  // The outcome gets at least the room that the controls had, so that the next card does not move up.
+  const controlsHeight = useRef(0);
+  useLayoutEffect(() => {
+    if (!outcome) controlsHeight.current = footer.current?.offsetHeight ?? 0;
+  });
+
+  const allowed: Record<Verdict, boolean> = {
+    deny: !busy,
+    approve: !busy && seen.all && !approval.clipped && (!isQuestion || response.trim() !== ""),
+  };
+  function answer(verdict: Verdict, click: MouseEvent): void {
+    // A key goes to the focused button wherever that is. A pointer hits whatever has come under it.
+    const isAimed = click.detail === 0 || (click.detail === 1 && isSteadyNow());
+    if (!allowed[verdict]) return;
+    setMissed(!isAimed);
+    if (!isAimed) return;
     const body = { ...(note && { note }), ...(isQuestion && verdict === "approve" && { response }) };
-    const path = `approvals/${encodeURIComponent(id)}/${verdict}`;
-    const { resumeError } = await post<{ resumeError?: ErrorInfo }>(path, body);
-    if (resumeError) notify(`Your answer is kept, but the run could not go on. ${new ApiError(resumeError).message}`);
+    void run(() => sendAnswer(approval, verdict, body));
   }
-  async function answer(verdict: "approve" | "deny", click: MouseEvent): Promise<void> {
-    // The second half of a double click could land on the next card.
-    if (click.detail > 1) return;
-    setAnswered(await run(() => send(verdict)));
-  }
-  async function load(): Promise<void> {
-    const all = await get<Approval[]>(`approvals?run=${encodeURIComponent(runId)}`);
-    setWhole(all.find((candidate) => candidate.id === id));
-  }
+  const answerButton = (verdict: Verdict, label: string): JSX.Element => (
+    <button
+      type="button"
+      class={verdict === "approve" ? "button primary" : "button"}
+      aria-disabled={!allowed[verdict] || !steady}
+      onClick={(click) => answer(verdict, click)}
+    >
+      {label}
+    </button>
+  );
+  const load = async (): Promise<void> => setWhole(await get<Approval>(approvalPath(approval.id)));
 
-  return (
-    <section class="approval" aria-label={titleOf(approval)}>
-      <header>
-        <Icon name={isQuestion ? "prompt" : "approval"} />
-        <h3>{titleOf(approval)}</h3>
-        <span class="quiet">
-          {props.runName !== undefined && <a href={runLink(runId)}>{props.runName}</a>}
-          {approval.stepId !== undefined && <span>{approval.stepId}</span>}
-          <time title={approval.requestedAt}>{ago(approval.requestedAt)}</time>
-        </span>
-      </header>
-      <Text text={revealed(approval.reason)} look="prose" />
-      <Preview approval={approval} />
-      {input !== undefined && (
-        <Fold title="Arguments" open={preview === undefined && !isQuestion}>
-          <Value value={input} />
-        </Fold>
-      )}
-      {approval.clipped && (
-        <button type="button" class="link" onClick={() => run(load)}>
-          This was cut short. Load all of it to approve
-        </button>
-      )}
+  const controls = (
+    <>
       {isQuestion && (
         <textarea
           aria-label="Your answer"
@@ -79,25 +95,52 @@ export function ApprovalCard(props: { approval: Clipped<Approval>; runName?: str
           onInput={(event) => setResponse(event.currentTarget.value)}
         />
       )}
-      <Failure message={error} />
-      <footer>
+      <div class="answers">
         <input
           aria-label="Note"
           placeholder="Add a note"
           value={note}
           onInput={(event) => setNote(event.currentTarget.value)}
         />
-        <button type="button" class="button" disabled={busy || answered} onClick={(click) => answer("deny", click)}>
-          {isQuestion ? "Decline" : "Deny"}
-        </button>
-        <button
-          type="button"
-          class="button primary"
-          disabled={busy || answered || approval.clipped || (isQuestion && response.trim() === "")}
-          onClick={(click) => answer("approve", click)}
-        >
-          {isQuestion ? "Answer" : "Approve"}
-        </button>
+        {answerButton("deny", isQuestion ? "Decline" : "Deny")}
+        {answerButton("approve", isQuestion ? "Answer" : "Approve")}
+      </div>
+      <div class="unseen">
+        {approval.clipped && (
+          <button type="button" class="link" onClick={() => run(load)}>
+            This was cut short. Load all of it to approve
+          </button>
+        )}
+        {!approval.clipped && !seen.all && (
+          <button type="button" class="link" onClick={seen.showRest}>
+            You have not seen all of this. Show the rest
+          </button>
+        )}
+      </div>
+      <Failure
+        message={missed ? "Nothing was sent: this had only just moved here, or the click was a double one." : error}
+      />
+    </>
+  );
+
+  return (
+    <section class={`approval ${outcome ? "settled" : ""}`} aria-label={titleOf(approval)}>
+      <div class="request" ref={content}>
+        <header>
+          <Icon name={isQuestion ? "prompt" : "approval"} />
+          <h3>{titleOf(approval)}</h3>
+          <span class="quiet">
+            {runName !== undefined && <a href={runLink(approval.runId)}>{runName}</a>}
+            {approval.stepId !== undefined && <span>{approval.stepId}</span>}
+            <time title={approval.requestedAt}>{ago(approval.requestedAt)}</time>
+          </span>
+        </header>
+        <Request approval={approval} whole />
+      </div>
+      <GivenArguments approval={approval} />
+      <footer ref={footer} tabIndex={-1} style={{ minHeight: outcome ? `${controlsHeight.current}px` : "0" }}>
+        {!outcome && controls}
+        <div aria-live="polite">{outcome && <OutcomeLine outcome={outcome} />}</div>
       </footer>
     </section>
   );

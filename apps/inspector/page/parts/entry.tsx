@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { asText, count, duration, fieldOf, gist, plural, revealed } from "../data/format.ts";
 import { costIn, tokensIn } from "../data/spend.ts";
 import { type Item, timeTaken } from "../data/tree.ts";
-import { Preview } from "./approval.tsx";
 import { Icon, iconOf, StatusIcon } from "./icon.tsx";
+import { Request } from "./request.tsx";
 import { Verdict } from "./small.tsx";
 import { Fold, Text, Value } from "./text.tsx";
 import { Whole } from "./whole.tsx";
@@ -87,12 +87,7 @@ export function Notes({ item }: { item: Item }): JSX.Element {
     if (event.type === "approval.requested") {
       return (
         <Fold key={event.seq} title="What was asked">
-          <Whole event={event}>
-            {({ approval }) => [
-              <Text key="reason" text={approval.reason} look="prose" />,
-              <Preview key="preview" approval={approval} />,
-            ]}
-          </Whole>
+          <Whole event={event}>{({ approval }) => <Request approval={approval} />}</Whole>
         </Fold>
       );
     }
@@ -153,8 +148,16 @@ function subtitleOf({ kind, type, task, proposal, reply }: Item): string {
   return type ?? "";
 }
 
-/** One item of a run, without its children. `open` unfolds its arguments and its result. */
-export function Entry({ item, now, open }: { item: Item; now: number; open: boolean }): JSX.Element {
+interface Props {
+  item: Item;
+  now: number;
+  /** Unfolds its arguments and its result. */
+  open: boolean;
+  link: string;
+}
+
+/** One item of a run, without its children. */
+export function Entry({ item, now, open, link }: Props): JSX.Element {
   const { kind, task, proposal, decision, reply, draft, outcome, spend } = item;
   const repeatsReply = task !== undefined && item.status === "completed";
   const figures = [
@@ -168,7 +171,9 @@ export function Entry({ item, now, open }: { item: Item; now: number; open: bool
         <span class="badge">
           <Icon name={iconOf(item)} />
         </span>
-        <h3>{revealed(item.label)}</h3>
+        <h3>
+          <a href={link}>{revealed(item.label)}</a>
+        </h3>
         <span class="subtitle">{subtitleOf(item)}</span>
         <span class="figures">{figures.filter(Boolean).join(" · ")}</span>
         <StatusIcon status={item.status} />

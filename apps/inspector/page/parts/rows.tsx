@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
 import { useViewport } from "../data/hooks.ts";
 
 const rowHeight = 32;
@@ -23,6 +24,13 @@ export function Rows<Row>({ label, rows, selected, onSelect, onFold, children }:
   const first = Math.max(0, Math.min(Math.floor(top / rowHeight), rows.length - inView) - spareRows);
   const current = selected === undefined ? -1 : rows.indexOf(selected);
 
+  useLayoutEffect(() => {
+    const list = ref.current;
+    if (!list || current < 0) return;
+    const lowest = (current + 1) * rowHeight - list.clientHeight;
+    list.scrollTop = Math.min(current * rowHeight, Math.max(list.scrollTop, lowest));
+  }, [selected]);
+
   function pressed(event: KeyboardEvent): void {
     if (selected !== undefined && onFold && (event.key === "ArrowLeft" || event.key === "ArrowRight")) {
       onFold(selected, event.key === "ArrowLeft");
@@ -33,11 +41,9 @@ export function Rows<Row>({ label, rows, selected, onSelect, onFold, children }:
     const move = Object.hasOwn(moves, event.key) && moves[event.key as keyof typeof moves];
     const index = Math.max(0, Math.min(all - 1, current + Number(move)));
     const row = rows[index];
-    if (move === false || row === undefined || !ref.current || event.ctrlKey || event.metaKey) return;
+    if (move === false || row === undefined || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     onSelect(row);
-    const { scrollTop, clientHeight } = ref.current;
-    ref.current.scrollTop = Math.min(index * rowHeight, Math.max(scrollTop, (index + 1) * rowHeight - clientHeight));
   }
 
   return (

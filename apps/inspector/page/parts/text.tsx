@@ -1,6 +1,6 @@
 import type { Json } from "@reins/core";
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { asText, count, revealed } from "../data/format.ts";
 
 type Look = "prose" | "plain" | "code" | "diff" | "command";
@@ -40,21 +40,27 @@ function coloured(text: string, look: Look): ComponentChildren {
   );
 }
 
+interface TextProps {
+  text: string;
+  look: Look;
+  /** Shows all of it at once, however long. */
+  whole?: boolean;
+}
+
 /** Text from a model, a tool or a file. It only ever becomes text nodes, and a long one is shown a part at a time. */
-export function Text({ text, look }: { text: string; look: Look }): JSX.Element {
+export function Text({ text, look, whole }: TextProps): JSX.Element {
   const [scale, setScale] = useState(1);
-  // The end of a command is never out of sight of someone who approves it.
-  const head =
-    look === "command"
-      ? text
-      : text
-          .slice(0, firstCharacters * scale)
-          .split("\n", firstLines * scale)
-          .join("\n");
+  const head = whole
+    ? text
+    : text
+        .slice(0, firstCharacters * scale)
+        .split("\n", firstLines * scale)
+        .join("\n");
   const rest = text.trimEnd().length - head.length;
+  const content = useMemo(() => (look === "prose" ? head : coloured(revealed(head), look)), [head, look]);
   return (
     <div class={`text ${look}`}>
-      <pre>{look === "prose" ? head : coloured(revealed(head), look)}</pre>
+      <pre>{content}</pre>
       {rest > 0 && (
         <button type="button" class="more" onClick={() => setScale(scale * 8)}>
           Show more ({count(rest)} characters hidden)
@@ -64,8 +70,10 @@ export function Text({ text, look }: { text: string; look: Look }): JSX.Element 
   );
 }
 
-export function Value({ value, prose }: { value: Json | undefined; prose?: boolean }): JSX.Element {
-  return <Text text={asText(value)} look={typeof value !== "string" ? "code" : prose ? "prose" : "plain"} />;
+export function Value(props: { value: Json | undefined; prose?: boolean; whole?: boolean }): JSX.Element {
+  const { value, prose, whole } = props;
+  const look = typeof value !== "string" ? "code" : prose ? "prose" : "plain";
+  return <Text text={asText(value)} look={look} whole={whole} />;
 }
 
 /** Its content is built only while it is open. */

@@ -1,6 +1,6 @@
 import type { PlannedStep } from "@reins/host";
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { runPath } from "../data/api.ts";
 import { count } from "../data/format.ts";
 import { usePolled, useViewport } from "../data/hooks.ts";
@@ -12,7 +12,7 @@ import type { ViewProps } from "./view.ts";
 
 const margin = 400;
 const mostEdges = 200;
-const byUrgency: Status[] = ["waiting", "running", "failed", "stopped", "completed"];
+const byUrgency: Status[] = ["waiting", "running", "failed", "denied", "stopped", "completed"];
 
 /** Of a step's passes, the one that most needs a look. */
 function foremost(items: Item[] = []): Item | undefined {
@@ -29,6 +29,8 @@ function Step({ box, record, now, selected, onSelect }: { box: Box } & ViewProps
   const item = foremost(items);
   const status = item?.status ?? "pending";
   const ended = items.filter((each) => each.status === "completed" || each.status === "skipped").length;
+  const denied = items.filter((each) => each.status === "denied").length;
+  const tally = `${count(ended)} of ${count(items.length)}${denied > 0 ? `, ${count(denied)} denied` : ""}`;
   const state = item && (status === "running" || status === "completed") ? timeTaken(item, now) : status;
   const uses = [`Reads ${step.reads.join(", ") || "nothing"}`, `Writes ${step.writes.join(", ") || "nothing"}`];
   return (
@@ -50,7 +52,8 @@ function Step({ box, record, now, selected, onSelect }: { box: Box } & ViewProps
         <span class="names">
           <b>{step.id}</b>
           <small>
-            {step.type} · {items.length > 1 ? `${count(ended)} of ${count(items.length)}` : state}
+            {denied === 0 || items.length === 1 ? `${step.type} · ` : ""}
+            {items.length > 1 ? tally : state}
           </small>
         </span>
         <StatusIcon status={status} />
@@ -61,7 +64,7 @@ function Step({ box, record, now, selected, onSelect }: { box: Box } & ViewProps
 
 /** Only what is near the viewport is drawn. */
 export function Graph(props: ViewProps): JSX.Element {
-  const { value, error } = usePolled<{ steps: PlannedStep[] }>(runPath(props.id, "graph"), true);
+  const { value, error } = usePolled<{ steps: PlannedStep[] }>(runPath(props.id, "graph"), props.id);
   const viewport = useViewport();
   const columns = columnsIn(viewport.width);
   const layout = useMemo(() => layOut(value?.steps ?? [], columns), [value, columns]);
@@ -69,6 +72,13 @@ export function Graph(props: ViewProps): JSX.Element {
   const isNear = ({ y, height }: Box): boolean => y + height >= top && y <= bottom;
   const isSelected = ({ place }: Box): boolean =>
     props.selected?.kind === "step" && place === placeOf(props.selected.path);
+  const selectedBox = layout.boxes.find(isSelected);
+  useLayoutEffect(() => {
+    const area = viewport.ref.current;
+    if (!area || !selectedBox) return;
+    const isInView = selectedBox.y >= area.scrollTop && selectedBox.y < area.scrollTop + area.clientHeight;
+    if (!isInView) area.scrollTop = selectedBox.y - area.clientHeight / 2;
+  }, [selectedBox]);
   const edges = layout.edges.filter(({ from, to }) => from.y <= bottom && to.y >= top);
   const drawn = edges.length > mostEdges ? edges.filter(({ from, to }) => isNear(from) && isNear(to)) : edges;
   return (

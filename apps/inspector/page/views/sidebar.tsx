@@ -2,7 +2,8 @@ import type { RunSummary } from "@reins/host";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { ago, count } from "../data/format.ts";
-import { runLink, useShortcuts } from "../data/hooks.ts";
+import { useShortcuts } from "../data/hooks.ts";
+import { runLink } from "../data/links.ts";
 import { Icon, StatusIcon } from "../parts/icon.tsx";
 import { standingOf } from "../parts/small.tsx";
 
@@ -46,6 +47,9 @@ function ThemeSwitch(): JSX.Element {
 
 export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: Props): JSX.Element {
   const [search, setSearch] = useState("");
+  /** On a phone, the list is behind a button. */
+  const [unfolded, setUnfolded] = useState(false);
+  useEffect(() => setUnfolded(false), [id, inInbox]);
   const searchBox = useRef<HTMLInputElement>(null);
   const wanted = search.trim().toLowerCase();
   const shown = runs.filter((run) => `${run.name} ${run.id} ${run.tenant ?? ""}`.toLowerCase().includes(wanted));
@@ -61,7 +65,7 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
   });
 
   return (
-    <nav class="sidebar" aria-label="Runs">
+    <nav class={`sidebar ${unfolded ? "unfolded" : ""}`} aria-label="Runs">
       <header>
         <img src="/icon.svg" alt="" />
         <b>Reins</b>
@@ -72,6 +76,9 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
         Inbox
         {waiting > 0 && <span class="count urgent">{count(waiting)}</span>}
       </a>
+      <button type="button" class="button unfold" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+        Runs
+      </button>
       <div class="filters">
         <input
           type="search"
@@ -93,7 +100,12 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
       <ul>
         {shown.map((run) => (
           <li key={run.id}>
-            <a class="place" href={runLink(run.id, tab)} aria-current={run.id === id && "page"}>
+            <a
+              class="place"
+              href={runLink(run.id, tab)}
+              aria-current={run.id === id && "page"}
+              onClick={() => setUnfolded(false)}
+            >
               <StatusIcon {...standingOf(run)} />
               <span class="names">
                 <b>{run.name}</b>

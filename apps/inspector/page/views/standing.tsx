@@ -1,42 +1,112 @@
+import type { ErrorInfo, EventOf } from "@reins/core";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { post, runPath } from "../data/api.ts";
-import { useAction } from "../data/hooks.ts";
+import { useAction, useTicks } from "../data/hooks.ts";
 import type { RunRecord } from "../data/record.ts";
 import { Notes } from "../parts/entry.tsx";
 import { Failure } from "../parts/small.tsx";
 import { Value } from "../parts/text.tsx";
 import { Whole } from "../parts/whole.tsx";
+import { BudgetForm, exhaustedBudget } from "./budget.tsx";
+import type { RunFacts } from "./view.ts";
 
 const doubts = { retry: "Run it again", skip: "Skip it", fail: "Fail the run" };
-const budgets = { maxTotalTokens: "tokens", maxCostUsd: "dollars", maxDurationMs: "milliseconds" };
+/** Failures that follow from what the run has recorded or pinned, so that every resume would repeat them. */
+const finalFailures = ["APPROVAL_DENIED", "DEPTH_LIMIT", "INVALID_TEMPLATE", "INVALID_URL", "INVALID_VARIABLE"];
+/** Failures that last until the host has another configuration. A running server does not read it again. */
+const hostFailures = ["TURN_LIMIT", "LIMIT_EXCEEDED", "WEBHOOK_NOT_ALLOWED"];
 
-/** The budget that a suspension names, unless it is the host's limit, which no resume can raise. */
-function exhausted(message: string): [key: string, unit: string] | undefined {
-  return Object.entries(budgets).find(([key]) => message.includes(key) && !message.includes(`limits.${key}`));
-}
-
-/** How the run stands, and the ways to go on from there. */
-export function Standing({
-  id,
-  record,
-  abandoned,
-}: {
+interface Props {
   id: string;
   record: RunRecord;
   abandoned: boolean;
-}): JSX.Element {
+  /** Absent until it has been fetched. */
+  facts: RunFacts | undefined;
+  hasOpenApprovals: boolean;
+}
+
+function Waiting({ children }: { children: string }): JSX.Element {
+  return <p class="callout is-waiting">{children}</p>;
+}
+
+/** How the run stands, and the ways to go on from there. Only a way that can get further is offered. */
+export function Standing({ id, record, abandoned, facts, hasOpenApprovals }: Props): JSX.Element {
   const { ending } = record;
   const { busy, error, run } = useAction();
-  const [amount, setAmount] = useState("");
-  const { reason, message = "" } = ending?.type === "run.suspended" ? ending : {};
-  const [key, unit] = (reason === "budget" && exhausted(message)) || [];
-  const resume = (label: string, body: object = {}): JSX.Element => (
-    <button type="button" class="button" disabled={busy} onClick={() => run(() => post(runPath(id, "resume"), body))}>
+  const limitedUntil = new Date((ending?.type === "run.suspended" && ending.until) || 0);
+  const isLimited = limitedUntil.getTime() > Date.now();
+  useTicks(isLimited);
+
+  const resume = (body: object): unknown => run(() => post(runPath(id, "resume"), body));
+  const resumeButton = (label = "Resume", body: object = {}): JSX.Element => (
+    <button type="button" class="button" disabled={busy} onClick={() => resume(body)}>
       {label}
     </button>
   );
-  const raised = key && amount ? { budget: { [key]: Number(amount) } } : {};
+  const fromCommandLine = (lead: string): JSX.Element => (
+    <p class="quiet">
+      {lead} <code>reins resume {id}</code>.
+    </p>
+  );
+  /** A run that a client drives has no steps of its own to resume. */
+  function unlessDriven(controls: JSX.Element | JSX.Element[]): JSX.Element | undefined {
+    if (facts?.open) return <p class="quiet">Only the client that opened this run can go on with it.</p>;
+    return facts && <div class="actions">{controls}</div>;
+  }
+
+  function afterFailure({ code, message }: ErrorInfo): JSX.Element | undefined {
+    if (finalFailures.includes(code)) return <p class="quiet">A resume would end in the same way. Start a new run.</p>;
+    // A call that a person denied is asked about again. One that a rule denied is not.
+    const isRuledOut = code === "DENIED" && message.includes("Denied by ");
+    if (isRuledOut || hostFailures.includes(code))
+      return fromCommandLine("If the host's configuration sets this, change it and run");
+    return unlessDriven(resumeButton());
+  }
+
+  function outOfBudget(suspension: EventOf<"run.suspended">): JSX.Element {
+    const exhausted = exhaustedBudget(suspension, record.clock);
+    if (exhausted && !suspension.message.includes(`limits.${exhausted.key}`)) {
+      return <BudgetForm exhausted={exhausted} busy={busy} onRaise={(budget) => resume({ budget })} />;
+    }
+    return (
+      <>
+        <Waiting>{suspension.message}</Waiting>
+        {fromCommandLine("This page cannot raise the host's limit. Once it is raised, run")}
+      </>
+    );
+  }
+
+  function suspended(suspension: EventOf<"run.suspended">): JSX.Element | undefined {
+    const { reason, message } = suspension;
+    switch (reason) {
+      case "approval":
+      case "input":
+        if (hasOpenApprovals || !facts?.keptAnswers) return undefined;
+        return (
+          <>
+            <Waiting>Every request has its answer. The run has not gone on yet.</Waiting>
+            {unlessDriven(resumeButton())}
+          </>
+        );
+      case "budget":
+        return outOfBudget(suspension);
+      case "in-doubt":
+        return (
+          <>
+            <Waiting>{message.replace(/then resume with --in-doubt[^.]*\.$/, "then choose.")}</Waiting>
+            {unlessDriven(Object.entries(doubts).map(([inDoubt, label]) => resumeButton(label, { inDoubt })))}
+          </>
+        );
+      default:
+        return (
+          <>
+            <Waiting>{message}</Waiting>
+            {isLimited && <p class="quiet">It can be resumed from {limitedUntil.toLocaleString()}.</p>}
+            {!isLimited && unlessDriven(resumeButton())}
+          </>
+        );
+    }
+  }
 
   return (
     <section class="standing" aria-label="Result">
@@ -47,26 +117,23 @@ export function Standing({
         </>
       )}
       {ending?.type === "run.failed" && (
-        <p class="callout is-failed">
-          <code>{ending.error.code}</code> {ending.error.message} {ending.error.hint}
-        </p>
+        <>
+          <p class="callout is-failed">
+            <code>{ending.error.code}</code> {ending.error.message} {ending.error.hint}
+          </p>
+          {afterFailure(ending.error)}
+        </>
       )}
       {ending?.type === "run.cancelled" && (
         <p class="callout is-pending">Cancelled{ending.by && ` by ${ending.by}`}.</p>
       )}
-      {ending?.type === "run.suspended" && <p class="callout is-waiting">{ending.message}</p>}
-      {abandoned && <p class="callout is-waiting">No worker holds this run. Its finished work is kept.</p>}
-      <div class="actions">
-        {key && (
-          <label class="amount">
-            New total in {unit}
-            <input type="number" step="any" value={amount} onInput={(event) => setAmount(event.currentTarget.value)} />
-          </label>
-        )}
-        {reason === "in-doubt"
-          ? Object.entries(doubts).map(([inDoubt, label]) => resume(label, { inDoubt }))
-          : (abandoned || (reason && reason !== "client") || ending?.type === "run.failed") && resume("Resume", raised)}
-      </div>
+      {ending?.type === "run.suspended" && suspended(ending)}
+      {abandoned && (
+        <>
+          <Waiting>No worker holds this run. Its finished work is kept.</Waiting>
+          {unlessDriven(resumeButton())}
+        </>
+      )}
       <Failure message={error} />
       <Notes item={record.root} />
     </section>

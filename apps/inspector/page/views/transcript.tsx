@@ -12,10 +12,11 @@ interface Props {
   item: Item;
   now: number;
   live: boolean;
+  linkTo(item: Item): string;
 }
 
 /** What was said and done, a page at a time. One that is opened while the work goes on keeps up with it. */
-export function Transcript({ item, now, live }: Props): JSX.Element {
+export function Transcript({ item, now, live, linkTo }: Props): JSX.Element {
   const entries = descendants(item, undefined, item.parent ? [item] : []);
   const [chosen, setChosen] = useState<number | "latest">(live ? "latest" : 0);
   const scroller = useRef<HTMLElement>(null);
@@ -51,7 +52,7 @@ export function Transcript({ item, now, live }: Props): JSX.Element {
       <section class="transcript" aria-label="Transcript" tabIndex={0} ref={scroller} onScroll={scrolled}>
         {shown.map((entry) => (
           <div key={entry.id} style={{ "--indent": Math.min(deepestIndent, entry.depth - Math.max(1, item.depth)) }}>
-            <Entry item={entry} now={now} open={entry === item} />
+            <Entry item={entry} now={now} open={entry === item} link={linkTo(entry)} />
           </div>
         ))}
       </section>

@@ -1,3 +1,4 @@
+import type { Answer, Approval } from "@reins/core";
 import type { RunRecord } from "../data/record.ts";
 import type { Item } from "../data/tree.ts";
 
@@ -10,4 +11,12 @@ export interface ViewProps {
   live: boolean;
   selected: Item | undefined;
   onSelect(item: Item): void;
+  linkTo(item: Item): string;
+}
+
+/** The part of a run's detail that its events do not tell. */
+export interface RunFacts {
+  /** A client drives it. */
+  open?: boolean;
+  keptAnswers?: (Answer & { approval: Approval })[];
 }

@@ -1,0 +1,18 @@
+/**
+ * When the focused control is removed or disabled, its nearest focusable ancestor takes the focus.
+ * Left alone, the browser would send a keyboard user back to the top of the page.
+ */
+export function keepFocus(): void {
+  let focusPath: HTMLElement[] = [];
+  addEventListener("focusin", (event) => {
+    focusPath = event.composedPath().filter((target) => target instanceof HTMLElement);
+  });
+  const observer = new MutationObserver(() => {
+    const [focused, ...ancestors] = focusPath;
+    if (!focused || (focused.isConnected && !focused.matches(":disabled"))) return;
+    ancestors
+      .find((element) => element.isConnected && element.hasAttribute("tabindex"))
+      ?.focus({ preventScroll: true });
+  });
+  observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ["disabled"] });
+}

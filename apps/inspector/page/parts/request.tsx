@@ -1,0 +1,59 @@
+import type { Approval } from "@reins/core";
+import type { JSX } from "preact";
+import { revealed } from "../data/format.ts";
+import { Fold, Text, Value } from "./text.tsx";
+
+/** How the engine begins the reason of an approval that replaces an outdated one. */
+const askedAgain = /^It is asked again, [^.]*\./;
+/** What the engine leaves in the middle of a very long preview. */
+const cutMark = /^\[… \d+ bytes cut …\]$/m;
+
+export function isAskedAgain({ kind, reason }: Approval): boolean {
+  return kind === "tool" && askedAgain.test(reason);
+}
+
+function isDiff({ tool, preview = "" }: Approval): boolean {
+  return tool !== "shell" && /^--- .*\n\+\+\+ /.test(preview);
+}
+
+/** Whether the preview holds all that the arguments say. An Action's dry run may leave out anything. */
+function previewSaysAll(approval: Approval): boolean {
+  const { tool, input, preview, premises } = approval;
+  if (preview === undefined || cutMark.test(preview) || premises?.resolvedInput !== undefined) return false;
+  if (tool === "write" || tool === "edit") return isDiff(approval);
+  return tool === "shell" && JSON.stringify(input) === JSON.stringify({ command: preview });
+}
+
+/** What an approval asks. With `whole`, nothing that bears on the answer is folded or left for later. */
+export function Request({ approval, whole }: { approval: Approval; whole?: boolean }): JSX.Element {
+  const { tool, input, reason, preview, premises } = approval;
+  const change = isAskedAgain(approval) ? askedAgain.exec(reason)?.[0] : undefined;
+  const look = isDiff(approval) ? "diff" : tool === "shell" ? "command" : "plain";
+  const resolved = premises?.resolvedInput;
+  return (
+    <>
+      {change && <p class="callout is-waiting">{change} Nothing was done on the earlier approval.</p>}
+      <Text text={revealed(reason.slice(change?.length).trimStart())} look="prose" whole={whole} />
+      {preview !== undefined && <Text text={preview} look={look} whole={whole} />}
+      {preview !== undefined && cutMark.test(preview) && (
+        <p class="callout is-waiting">This preview is too long, and lacks its middle. The arguments are whole.</p>
+      )}
+      {input !== undefined && !previewSaysAll(approval) && (
+        <div class="arguments">
+          <h4>{resolved === undefined ? "Arguments" : "Arguments as the tool will get them, with its defaults"}</h4>
+          <Value value={resolved === undefined ? input : resolved} whole={whole} />
+        </div>
+      )}
+    </>
+  );
+}
+
+/** The arguments as the model gave them, where the request shows them in another form. */
+export function GivenArguments({ approval }: { approval: Approval }): JSX.Element | null {
+  if (!previewSaysAll(approval) && approval.premises?.resolvedInput === undefined) return null;
+  return (
+    <Fold title="Arguments as given">
+      <Value value={approval.input} />
+    </Fold>
+  );
+}

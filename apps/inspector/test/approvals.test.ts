@@ -1,0 +1,219 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { z } from "zod";
+import { project } from "../../../tests/support/cli.ts";
+import { desktop, hasChromium, isInSight, manifestOf, phone, useBrowser } from "./browser.ts";
+import { files } from "./scene.ts";
+
+const gate = { id: "gate", type: "approval", prompt: "Ship order {{ item }}?", onDeny: "continue" };
+const orders = (concurrency) => ({
+  ...manifestOf("orders", { id: "each", type: "loop", loop: { source: "orders", concurrency }, steps: [gate] }),
+  variables: { orders: ["A", "B", "C"] },
+});
+const write = (content) => ({ id: "save", type: "tool", tool: "write", input: { path: "notes.txt", content } });
+const lines = (count) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join("");
+const widths = [desktop, phone];
+
+describe.runIf(hasChromium)("approving in the inspector", () => {
+  const { served } = useBrowser();
+
+  async function waiting(manifest, more = {}) {
+    const policy = { ...files["policy.yaml"], runtime: { ...files["policy.yaml"].runtime, tools: ["write"] } };
+    const folder = project({ "policy.yaml": policy });
+    const options = { store: "memory:", workspace: folder, policy: join(folder, "policy.yaml"), sandbox: "none" };
+    const { host, open } = await served({ ...options, ...more });
+    const result = await (await host.run(manifest)).result();
+    expect(result).toMatchObject({ status: "suspended" });
+    return { host, open, runId: result.runId, approvals: await host.approvals(), notes: join(folder, "notes.txt") };
+  }
+
+  async function centreOf(locator) {
+    await locator.click({ trial: true });
+    const { x, y, width, height } = await locator.boundingBox();
+    return [x + width / 2, y + height / 2];
+  }
+
+  test("on a phone the first screen has the request, uncovered, and Cancel comes after it", async () => {
+    const { open } = await waiting({ ...orders(5), variables: { orders: [..."ABCDE"] } });
+    const { page, button } = await open(phone);
+    const approve = button("Approve").first();
+    await approve.waitFor();
+
+    expect(await isInSight(page.getByText("Ship order A?"))).toBe(true);
+    expect(await isInSight(approve)).toBe(true);
+    expect((await button("Cancel run").boundingBox()).y).toBeGreaterThan((await approve.boundingBox()).y);
+    expect(await button("Approve").last().isDisabled()).toBe(true);
+  });
+
+  test.each(widths)(
+    "a long diff cannot be approved until every line has been on screen, at $width px",
+    async (size) => {
+      const { host, open, notes } = await waiting(manifestOf("long", write(lines(150))));
+      const { page, button, reaches } = await open(size);
+      await page.getByText("+line 150").waitFor();
+
+      // This jumps to the end, past the middle.
+      await button("Approve").press("Enter");
+      await button(/Show the rest/).waitFor();
+      expect(await isInSight(page.getByText("+line 150"))).toBe(true);
+      expect(await button("Approve").isDisabled()).toBe(true);
+
+      await button(/Show the rest/).focus();
+      let sawMiddle = false;
+      while ((await button(/Show the rest/).count()) > 0) {
+        await page.keyboard.press("Enter");
+        await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+        sawMiddle ||= await isInSight(page.getByText("+line 75"));
+      }
+      expect([sawMiddle, existsSync(notes), (await host.approvals()).length]).toEqual([true, false, 1]);
+      await button("Approve").click();
+      await reaches("completed");
+      expect(readFileSync(notes, "utf8")).toBe(lines(150));
+    },
+  );
+
+  test("a request that was cut must be loaded, and a preview without its middle comes with the arguments", async () => {
+    const half = "word ".repeat(20_000);
+    const { open } = await waiting(manifestOf("huge", write(`${half}THE MIDDLE${half}`)));
+    const { page, button } = await open();
+
+    await button(/Load all of it to approve/).click();
+
+    await page.locator(".arguments").getByText("THE MIDDLE").waitFor();
+    await page.getByText("lacks its middle").waitFor();
+    expect(await button("Approve").isDisabled()).toBe(true);
+  });
+
+  test.each([
+    { concurrency: 3, size: desktop },
+    { concurrency: 1, size: phone },
+  ])("a second click in the same place approves nothing more, at $size.width px", async ({ concurrency, size }) => {
+    const { host, open } = await waiting(orders(concurrency));
+    const { page, button } = await open(size);
+    const place = await centreOf(button("Approve").first());
+
+    await page.mouse.click(...place);
+    await page.getByText("Approved by ada: Ship order A?").waitFor();
+    const next = page.getByRole("region").filter({ hasText: "Ship order B?" });
+    await next.locator("button[aria-disabled=false]", { hasText: "Deny" }).waitFor();
+    const underPointer = await page.evaluate(
+      ([x, y]) => document.elementFromPoint(x, y).closest(".approval").textContent,
+      place,
+    );
+    await page.mouse.click(...place);
+
+    expect(underPointer).toContain("Approved by ada: Ship order A?");
+    expect((await host.approvals())[0].reason).toBe("Ship order B?");
+  });
+
+  test("a click on a button that has only just moved there does nothing", async () => {
+    const { host, open } = await waiting(orders(3));
+    const { page, button } = await open();
+    await centreOf(button("Approve").first());
+
+    await button("Approve")
+      .first()
+      .evaluate((approve) => {
+        approve.closest(".summary").style.paddingTop = "80px";
+        approve.dispatchEvent(new MouseEvent("click", { detail: 1 }));
+      });
+    await button("Deny").first().click();
+
+    await page.getByText("Denied by ada: Ship order A?").waitFor();
+    expect(await host.approvals()).toHaveLength(2);
+  });
+
+  test("each answer leaves a line that outlasts a reload, also one that lost or came from elsewhere", async () => {
+    const { host, open, runId, approvals } = await waiting(orders(3));
+    const { page, button, newTab } = await open();
+    await page.getByRole("link", { name: "Inbox" }).click();
+    // The other answer arrives while this one is on its way.
+    await page.route("**/deny", async (route) => {
+      await host.approve(approvals[0].id, { by: "bob" });
+      await route.continue();
+    });
+
+    await button("Deny").first().click();
+    const lost = page.locator(".outcome", { hasText: "Your Deny did not count" });
+    await lost.getByText("Approved by bob: Ship order A?").waitFor();
+    await host.deny(approvals[1].id, { by: "eve", note: "No stock." });
+    await page.locator(".outcome", { hasText: "No stock." }).getByText("Denied by eve: Ship order B?").waitFor();
+
+    const other = await newTab(new URL(`#/runs/${runId}`, page.url()).href);
+    await other.page.getByText("Denied by eve: Ship order B?").waitFor();
+    await other.page.close();
+    await host.cancel(runId);
+    await page.getByText("Withdrawn: Ship order C?").waitFor();
+    await page.reload();
+    await lost.getByText("Approved by bob: Ship order A?").waitFor();
+    expect(await page.locator(".outcome").count()).toBe(3);
+  });
+
+  test("after an answer by keyboard the focus is on its outcome, and Tab leads to the next request", async () => {
+    const { open } = await waiting(orders(3));
+    const { page, button } = await open();
+
+    await button("Deny").first().press("Enter");
+
+    await page.locator(":focus").getByText("Denied by ada: Ship order A?").waitFor();
+    await page.keyboard.press("Tab");
+    await page.locator(".approval:focus-within").getByText("Ship order B?").waitFor();
+  });
+
+  test("a file that changed is asked about again, below the first answer and with the reason", async () => {
+    const { open, notes } = await waiting(manifestOf("notes", write("new\n")));
+    const { page, button, reaches } = await open();
+    writeFileSync(notes, "mine\n");
+
+    await button("Approve").click();
+
+    const again = page.getByRole("region", { name: "Asked again: allow write?" });
+    await again.getByText(/the file changed after it was shown/).waitFor();
+    await again.getByText("-mine").waitFor();
+    await page.getByText("Approved by ada: write notes.txt").waitFor();
+    await again.getByRole("button", { name: "Deny" }).click();
+    await reaches("failed");
+    expect(readFileSync(notes, "utf8")).toBe("mine\n");
+  });
+
+  test("an Action shows its arguments with their defaults, beside a dry run that leaves them out", async () => {
+    const input = z.object({ amount: z.number(), currency: z.string().default("EUR") });
+    const pay = { name: "pay", description: "Pay.", realm: "bank", kind: "write", input, run: () => "Paid." };
+    const step = { id: "pay", type: "tool", tool: "pay", input: { amount: 50 } };
+    const { open } = await waiting(manifestOf("pay", step), { actions: [{ ...pay, dryRun: () => "One payment." }] });
+    const { page } = await open();
+
+    await page.getByText("One payment.").waitFor();
+    expect(await page.locator(".arguments").textContent()).toMatch(/as the tool will get them.*"currency": "EUR"/s);
+  });
+
+  test("a denied pass is marked as denied, and every pass can be opened from the graph", async () => {
+    const { host, open, runId, approvals } = await waiting(orders(3));
+    for (const { id, reason } of approvals) await host[reason.includes("B") ? "deny" : "approve"](id, { by: "bob" });
+    await (await host.resume(runId)).result();
+    const { page, button, details } = await open();
+
+    await button(/^gate.*1 denied/).click();
+    await details.getByText(/^Denied by bob at/).waitFor();
+    await details.getByRole("link", { name: "0 completed" }).click();
+    await details.getByText(/^Approved by bob at/).waitFor();
+    await page.getByRole("link", { name: "timeline" }).click();
+    await page.getByRole("option", { name: /^each\[1\].*denied/ }).waitFor();
+    await page.getByRole("option", { name: /^each\[2\].*completed/ }).waitFor();
+  });
+
+  test("Resume is offered after a kept answer, and not once a denial has ended the run", async () => {
+    const { host, open, approvals } = await waiting(manifestOf("one", { ...gate, prompt: "Go?", onDeny: undefined }));
+    await host.deny(approvals[0].id, { by: "bob" });
+    const { page, button, reaches } = await open();
+    await page.getByText("Denied by bob: Go?").waitFor();
+
+    await button("Resume").press("Enter");
+
+    await reaches("failed");
+    await page.getByText("A resume would end in the same way.").waitFor();
+    expect(await button("Resume").count()).toBe(0);
+    expect(await page.locator("main :focus").count()).toBe(1);
+  });
+});
