@@ -125,3 +125,14 @@ test("a tool that is left out is named by doctor, and by a run that has the serv
   const events = await Array.fromAsync(run.events());
   expect(notices({ events })).toEqual([expect.stringMatching(/boats.*name|ferry.*name/)]);
 });
+
+test("a number too long to be kept exactly is warned of, in arguments, a result and an answer", async () => {
+  const id = '{"id":1234567890123456789}';
+  const connections = { ferry: ferry({ content: [], structuredContent: JSON.parse(id) }) };
+  const { run } = await testHost([{ calls: [{ name: "ferry__find", input: id }] }, id], { connections });
+
+  const result = await run(manifest([{ ...ask, outputSchema: { type: "object" } }]));
+
+  const places = notices(result).map((message) => /in the (\w+) of .* more than 15 digits/.exec(message)[1]);
+  expect(places).toEqual(["arguments", "result", "answer"]);
+});

@@ -123,14 +123,14 @@ describe.runIf(hasBubblewrap)("no agent changes", () => {
     const staged = stage({ ".husky/_/pre-commit": "", ".husky/pre-commit": "", "scripts/push": "", "clean.sh": "" });
     const agent = await staged.open();
     expect(await agent.writable([".husky/pre-commit"])).toHaveLength(1);
-    staged.outside(`git config include.path ../shared.gitconfig
-      git config -f shared.gitconfig core.hooksPath .husky/_
-      git config -f shared.gitconfig includeIf.onbranch:release.path release.gitconfig
+    staged.outside(`git config include.path ../team.gitconfig
+      git config -f team.gitconfig core.hooksPath .husky/_
+      git config -f team.gitconfig includeIf.onbranch:release.path release.gitconfig
       git config filter.tidy.clean 'sh clean.sh %f'
       git config --global core.hooksPath everyones-hooks
       ln -s ../../scripts/push .git/hooks/pre-push`);
     const hooks = [".husky/_/pre-commit", ".husky/pre-commit", "everyones-hooks/pre-commit", "scripts/push"];
-    await expectKept(staged, agent, [...hooks, "shared.gitconfig", "release.gitconfig", "clean.sh"]);
+    await expectKept(staged, agent, [...hooks, "team.gitconfig", "release.gitconfig", "clean.sh"]);
   });
 
   test("the policy of a run that waits, until that run ends", async () => {

@@ -49,7 +49,9 @@ export function stdioTransport(server: Server, command: string): StdioTransport 
     const { leader } = group;
     leader.stdout.on("data", receive);
     leader.stderr.setEncoding("utf8").on("data", (text: string) => {
-      stderr = (stderr + text).slice(-stderrKept);
+      stderr += text;
+      // The cut may fall inside a secret, whose rest could no longer be recognised. So that word goes whole.
+      if (stderr.length > stderrKept) stderr = stderr.slice(-stderrKept).replace(/^\S{1,500}/, "");
     });
     leader.once("exit", async (code, signal) => {
       fate ||= signal ? ` It was ended by ${signal}.` : ` It exited with code ${code}.`;

@@ -10,6 +10,7 @@ import {
   type ToolOutput,
 } from "@reins/core";
 import { digestOf } from "../journal/digest.ts";
+import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
 import { notePlanned } from "../run/approval.ts";
 import { readArtifact } from "../run/artifacts.ts";
 import type { Frame } from "../run/frame.ts";
@@ -89,6 +90,9 @@ export async function execute(frame: Frame, tool: Tool, name: string, authorized
       preview: (await preview(frame, tool, authorized)) ?? null,
     });
     throw new Halt({ type: "dry-run-ended", message: `${name} has no dry run, so what follows it cannot be known.` });
+  }
+  if (hasLongInteger(call.input)) {
+    scope.note({ type: "notice", level: "warning", message: longIntegerWarning(`the arguments of ${name}`) });
   }
   scope.begin({ type: "tool.started", tool: name, blastRadius }, pretend ? "retry" : tool.recovery);
   await scope.flush();

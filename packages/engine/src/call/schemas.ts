@@ -1,5 +1,6 @@
 import { hasCode, type Json, messageOf, ReinsError, type ToolInfo } from "@reins/core";
 import { mismatch } from "../language/json-schema.ts";
+import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
 import type { Frame } from "../run/frame.ts";
 
 /** How arguments break a tool's input schema. If an MCP server's schema cannot be applied, the server judges them. */
@@ -16,6 +17,7 @@ export async function inputMismatch(frame: Frame, tool: ToolInfo, input: Json): 
 
 /** An Action's result must fit its schema. A server's is passed on with a warning: the operator cannot mend it. */
 export async function checkOutput(frame: Frame, tool: ToolInfo, name: string, output: Json): Promise<void> {
+  if (tool.source === "mcp" && hasLongInteger(output)) warn(frame, longIntegerWarning(`the result of ${name}`));
   if (!tool.outputSchema) return;
   const misfit = `${name} ran, but its result does not fit its output schema.`;
   if (tool.source === "action") {

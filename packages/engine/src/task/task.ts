@@ -15,6 +15,7 @@ import { codeTool } from "../call/program.ts";
 import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { BodyOf } from "../journal/record.ts";
+import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
 import type { Variables } from "../language/variables.ts";
 import { supplied } from "../replay/supplied.ts";
 import { type Frame, within } from "../run/frame.ts";
@@ -154,7 +155,11 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     }
     if (!outputSchema) return result.text;
     const answer = await readStructured(result.text, outputSchema);
-    if ("value" in answer) return answer.value;
+    if ("value" in answer) {
+      if (hasLongInteger(answer.value))
+        tell(frame, "warning", longIntegerWarning(`the answer of "${scope.ids.stepId}"`));
+      return answer.value;
+    }
     if (repair >= services.limits.outputRepairs) {
       throw new ReinsError(
         "OUTPUT_INVALID",

@@ -25,6 +25,12 @@ export async function prune(
       if (!hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) throw error;
     }
   }
-  await store.purge?.();
+  try {
+    await store.purge?.();
+  } catch (error) {
+    if (!ReinsError.is(error) || error.code !== "STORE_UNAVAILABLE") throw error;
+    // The runs are gone, and the caller is owed their ids. A busy server might otherwise fail at every prune.
+    console.warn(`warning: ${error.message} ${error.hint ?? ""}`.trim());
+  }
   return removed;
 }
