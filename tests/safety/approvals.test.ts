@@ -182,6 +182,24 @@ describe("an Action that changes while its call waits", () => {
     expect(ofType(events, "notice")).toMatchObject([{ message: expect.stringContaining("does not bind them") }]);
   });
 
+  test.each([
+    ["compact JSON", (fee) => JSON.stringify({ fee, quotedAt: new Date() })],
+    ["a URL", (fee) => `https://pay.example.com/acct-${fee}/${crypto.randomUUID()}?at=${Date.now()}`],
+  ])("a time or an id in %s unbinds nothing beside it", async (_form, quote) => {
+    let fee = 1;
+    const fields = { input: amount, dryRun: () => quote(fee) };
+    const { deploy, approveUnder, paid } = deployments();
+    const { runId } = await approveUnder(fields);
+    const { resume, host } = await deploy(fields);
+    fee = 9;
+
+    const { approvals } = await resume(runId);
+
+    expect(paid).toEqual([]);
+    await host.approve(approvals[0].id);
+    expect((await resume(runId)).status).toBe("completed");
+  });
+
   describe("under an approval that version 0.1.0 stored", () => {
     // It waits to pay, with a default currency of USD.
     async function stored(currency) {

@@ -4,6 +4,7 @@ import type { BodyOf } from "../journal/record.ts";
 import type { Slot } from "../journal/tree.ts";
 import type { Frame } from "../run/frame.ts";
 import { sleep } from "../run/timing.ts";
+import { clip } from "./excerpt.ts";
 import { type Authorized, invoke, preview } from "./execute.ts";
 import type { AnyTool } from "./toolset.ts";
 
@@ -54,28 +55,40 @@ export async function changeSince(
   // A time or a new id is different at every look, and would be asked about for ever.
   await sleep(clockTickMs, frame.signal);
   const later = await current();
-  const lasting = changed.find(({ textIn }) => differsBeyondNoise(textIn(approval), textIn(now), textIn(later)));
-  if (lasting) return lasting.change;
-  const message = `Parts of what was shown of ${approval.tool} differ each time, so the approval does not bind them.`;
+  const unbound: string[] = [];
+  for (const { textIn, change } of changed) {
+    const noise = noiseIn(textIn(approval), textIn(now), textIn(later));
+    if (!noise) return change;
+    unbound.push(...noise);
+  }
+  if (unbound.length === 0) return undefined;
+  const words = clip(unbound.join(", "), 300);
+  const message = `Parts of what was shown of ${approval.tool} differ each time, so the approval does not bind them: ${words}`;
   frame.scope.child("@unbound").mark({ type: "notice", level: "warning", message });
   return undefined;
 }
 
-/** Whether `approved` differs from the two later texts in a word on which those agree. */
-export function differsBeyondNoise(approved: string, now: string, later: string): boolean {
-  const words = (text: string): string[] => text.split(/\s+/);
-  const before = words(approved);
-  const first = words(now);
-  const second = words(later);
-  if (now === later || before.length !== first.length || first.length !== second.length) return approved !== later;
-  return before.some((word, index) => word !== first[index] && first[index] === second[index]);
+/** The words of `approved` that differ at every look. Nothing if it differs from the later texts in any other way. */
+function noiseIn(approved: string, now: string, later: string): string[] | undefined {
+  if (approved === later) return [];
+  const before = wordsOf(approved);
+  const first = wordsOf(now);
+  const second = wordsOf(later);
+  if (before.length !== first.length || first.length !== second.length) return undefined;
+  const isNoise = (index: number): boolean => first[index] !== second[index];
+  if (before.some((word, index) => word !== first[index] && !isNoise(index))) return undefined;
+  return before.filter((_word, index) => isNoise(index));
 }
 
-/** With a space after each value, and the keys in order. */
+/** A time, a UUID or a number stays one word. Each other character is a word, so compact JSON and URLs come apart. */
+function wordsOf(text: string): string[] {
+  return text.match(/[\p{L}\p{N}_+-]+(?:(?<=\d)[.:]\d[\p{L}\p{N}_+-]*)*|./gsu) ?? [];
+}
+
 function sortedJson(value: Json | undefined): string {
   const sorted = (_key: string, inner: unknown): unknown =>
     isJsonObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
-  return JSON.stringify(value ?? null, sorted, 1);
+  return JSON.stringify(value ?? null, sorted);
 }
 
 /**
