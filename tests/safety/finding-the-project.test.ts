@@ -53,6 +53,26 @@ describe("a command in a sub-folder", () => {
     expect(findProject(at("plain")).config).toBe(at("reins.config.yaml"));
   });
 
+  test("takes no empty .git for a repository", () => {
+    const { at, outside } = stage({ "plain/a": "" }, "true");
+    outside("mkdir .git");
+    vi.stubEnv("HOME", at("plain"));
+    expect(findProject(at("plain")).config).toBeUndefined();
+  });
+
+  test("is warned of the configuration above a nested repository, and the hint brings it back", async () => {
+    const { from, at, outside } = stage(
+      { "inner/deep/a": "" },
+      "git init -q; git init -q inner; git init -q inner/deep",
+    );
+    const check = ["policy", "check", "read", '{"path":"secret.txt"}'];
+    const [, named] = /--config (\S+)\./.exec((await from("inner/deep", ...check)).stderr);
+    expect(named).toBe(at("reins.config.yaml"));
+    expect((await from("inner/deep", ...check, "--config", named)).stdout).toContain(rootsRule);
+    outside("echo {} >inner/reins.config.yaml");
+    expect(findProject(at("inner")).warnings).toEqual([]);
+  });
+
   test.runIf(process.getuid?.() === 0)("does not run another user's configuration unless it is named", async () => {
     const code = 'console.log("it ran"); export default {};';
     const { from, at } = stage({ "reins.config.yaml": undefined, "reins.config.mjs": code, "src/a": "" });
@@ -137,7 +157,7 @@ describe.runIf(hasBubblewrap)("an agent plants no project", () => {
 
   test("while its command runs, or when its host is killed", async () => {
     const command = "git init -q lib; echo {} >src/reins.config.yaml; sleep 600";
-    const { at, secretRule, open } = stage({ "src/a": "", "plant.json": calling("shell", { command }) });
+    const { at, secretRule, open, outside } = stage({ "src/a": "", "plant.json": calling("shell", { command }) });
     const running = start(["run", "plant.json"], { cwd: at() });
     await vi.waitFor(() => expect(existsSync(at("src/reins.config.yaml"))).toBe(true), patiently);
     expect(await secretRule("src")).toContain("appeared after an agent's command started");
@@ -146,7 +166,11 @@ describe.runIf(hasBubblewrap)("an agent plants no project", () => {
     expect(await secretRule("src")).toContain("appeared after an agent's command started");
     expect(findProject(at("lib")).folder).toBe(at());
 
-    await (await open()).sh("true");
+    const { sh } = await open();
+    await expect(sh("true")).rejects.toThrow("src/reins.config.yaml, lib/.git");
+    expect(await secretRule("src")).toContain("appeared after an agent's command started");
+    outside("rm -r src/reins.config.yaml lib/.git");
+    await sh("true");
     expect([findProject(at("src")).folder, findProject(at("lib")).folder]).toEqual([at(), at()]);
   });
 
@@ -159,7 +183,7 @@ describe.runIf(hasBubblewrap)("an agent plants no project", () => {
     const { open, read, at } = stage(files);
     const { sh, writable } = await open();
     const result = await sh("echo >app/reins.config.yaml; echo >app/strict.yaml; mv app moved; cat old/.reins/a");
-    expect([result.stdout, result.note]).toEqual(["", undefined]);
+    expect([result.stdout, result.note]).toEqual(["", expect.stringMatching(/^No command can move/)]);
     expect(Object.keys(files).map(read)).toEqual(Object.values(files));
     expect(await writable(Object.keys(files))).toEqual([]);
     expect(readdirSync(at("app")).sort()).toEqual(["reins.config.yaml", "strict.yaml"]);

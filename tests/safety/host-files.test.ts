@@ -133,7 +133,7 @@ describe.runIf(hasBubblewrap)("no agent changes", () => {
     await expectKept(staged, agent, [...hooks, "team.gitconfig", "release.gitconfig", "clean.sh"]);
   });
 
-  test("the policy of a run that waits, until that run ends", async () => {
+  test("the policy of a run that waits or has ended", async () => {
     const staged = stage({ "strict.yaml": policy, "wait.json": waiting });
     const agent = await staged.open();
     await agent.sh("true");
@@ -141,7 +141,7 @@ describe.runIf(hasBubblewrap)("no agent changes", () => {
     for (let newer = 0; newer < 20; newer++) await (await agent.host.run(waiting)).result();
     await expectKept(staged, agent, ["strict.yaml"]);
     await agent.host.cancel("r");
-    expect(await agent.writable(["strict.yaml"])).toHaveLength(1);
+    expect(await agent.writable(["strict.yaml"])).toEqual([]);
   });
 
   test.each([{ policy: "loose.yaml" }, { config: "other.yaml" }])("the project's policy, under %j", async (options) => {

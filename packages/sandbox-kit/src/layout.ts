@@ -119,7 +119,8 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
     ...new Set([...outermost, ...links.map(({ path }) => path)].flatMap((path) => ancestors(path, workspace))),
   ];
   if (masks.length + locks.length + pinned.length > mostMounts) {
-    if (locks.length > masks.length) throw tooManyHostFiles(locks, workspace);
+    if (locks.length > masks.length)
+      throw tooManyHostFiles(locks, masks.length + locks.length + pinned.length, workspace);
     const example = printable(relative(workspace, masks.at(-1)?.path ?? workspace));
     throw new ReinsError(
       "SANDBOX_UNAVAILABLE",
@@ -154,11 +155,18 @@ export function planLayout(confinement: Confinement, matches: ProtectedMatch[]):
   };
 }
 
-function tooManyHostFiles(locks: string[], workspace: string): ReinsError {
-  const example = relative(workspace, locks.at(-1) ?? workspace);
+function tooManyHostFiles(locks: string[], mounts: number, workspace: string): ReinsError {
+  const example = printable(relative(workspace, locks.at(-1) ?? workspace));
+  const repositories = locks.filter((path) => /\/\.git\/(.+\/)?config$/.test(path)).length;
+  const cause =
+    repositories > 1 ? ` The workspace holds ${repositories} git repositories, and each takes four or five.` : "";
   return new ReinsError(
     "SANDBOX_UNAVAILABLE",
-    `${locks.length} host files, such as ${example}, need more than the ${mostMounts} mounts that a sandbox may have.`,
-    { hint: "Choose a smaller workspace, or close folders of repositories whole in safety.protected_paths." },
+    `Keeping host files such as ${example} read-only takes ${mounts} mounts, and a sandbox may have ${mostMounts}.${cause}`,
+    {
+      hint:
+        "Set `workspace` to a smaller folder, or list a folder of repositories that the agent does not need in " +
+        "safety.protected_paths, which closes it with one mount.",
+    },
   );
 }

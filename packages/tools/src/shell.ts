@@ -41,7 +41,7 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
     timeoutMs: ({ timeoutMs = defaultTimeoutMs }) => timeoutMs + graceMs,
     inspect: ({ command }) => ({ command }),
     preview: ({ command }) => command,
-    async run({ command, timeoutMs: wanted = defaultTimeoutMs }, { constraints, signal, exact }) {
+    async run({ command, timeoutMs: wanted = defaultTimeoutMs }, { constraints, signal, exact, warn }) {
       const timeoutMs = Math.min(wanted, constraints.timeoutMs ?? Infinity);
       const maxOutputBytes = Math.min(streamBytes, constraints.maxOutputBytes ?? Infinity);
       const result = await (await sandbox()).exec({
@@ -54,6 +54,7 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
         },
         timeoutMs,
         maxOutputBytes,
+        warn,
         signal,
       });
       if (exact) refuseInexact(result, maxOutputBytes);

@@ -37,6 +37,8 @@ export interface ExecRequest {
   /** For each of the two streams. */
   maxOutputBytes: number;
   memoryBytes?: number;
+  /** Tells the operator, who may never see the result. */
+  warn?(message: string): void;
   signal: AbortSignal;
 }
 

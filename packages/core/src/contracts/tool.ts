@@ -59,6 +59,8 @@ export interface ToolContext extends ActionContext {
   exact?: boolean;
   /** Hides the host's secrets. Results are redacted anyway, but a tool that cuts a text must call this on the piece. */
   redact?(text: string, around?: Surroundings): string;
+  /** Tells the operator, as a warning notice of the run. */
+  warn?(message: string): void;
   /** An artifact of this run, by id or name. */
   readArtifact(reference: string): Promise<Uint8Array | undefined>;
 }

@@ -61,6 +61,7 @@ export function invoke<Value>(
       idempotencyKey: `${run.definition.idempotencyPrefix ?? run.id}:${scope.path}:${digestOf([tool.id, call.input]).slice(0, 8)}`,
       exact: caller !== undefined,
       redact: (text, around) => hideText(run, text, around),
+      warn: (message) => scope.note({ type: "notice", level: "warning", message }),
       readArtifact: async (reference) => (await readArtifact(frame, reference))?.content,
     };
     return unlessAborted(signal, (async () => work(structuredClone(call.input), context))());

@@ -21,10 +21,9 @@ export function hasAgentMark(gitFolder: string): boolean {
   return stats?.isFile() === true && stats.size > 0;
 }
 
-/** While a command runs, the sandbox keeps an empty folder with the sticky bit in the place of a missing `.git`. */
+/** An empty `.git` folder is no repository, to git either. The sandbox keeps one in the place of a missing `.git`. */
 export function isRepositoryRoot(folder: string): boolean {
   const dotGit = join(folder, ".git");
-  const stats = look(dotGit);
-  if (!stats) return false;
-  return !(stats.isDirectory() && stats.mode & 0o1000 && unlessUnreadable(() => readdirSync(dotGit))?.length === 0);
+  const entries = unlessUnreadable(() => readdirSync(dotGit));
+  return entries === undefined ? look(dotGit) !== undefined : entries.length > 0;
 }

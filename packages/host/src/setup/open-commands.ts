@@ -11,6 +11,8 @@ export interface Baseline {
   known: string[];
   /** Host files that did not exist. */
   absent: string[];
+  /** Imported paths with no file. Node would load a file of that name, but not a folder. */
+  absentModules: string[];
 }
 
 /** A command whose leavings have not been checked: it is still running, or its host died. */
@@ -30,6 +32,7 @@ export function openCommand(workspace: string, baseline: Baseline): OpenCommand 
     startedAt: baseline.startedAt,
     known: baseline.known.map((path) => relative(workspace, path)),
     absent: baseline.absent.map((path) => relative(workspace, path)),
+    absentModules: baseline.absentModules.map((path) => relative(workspace, path)),
   });
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   try {
@@ -64,8 +67,15 @@ export function openCommandsIn(workspace: string): OpenCommand[] {
     if (pid === undefined || !look(file)?.isFile()) return [];
     const absolute = (path: string): string => resolve(workspace, path);
     const command = unlessUnreadable((): OpenCommand => {
-      const { startedAt, known, absent }: Baseline = JSON.parse(readFileSync(file, "utf8"));
-      return { file, pid: Number(pid), startedAt, known: known.map(absolute), absent: absent.map(absolute) };
+      const { startedAt, known, absent, absentModules = [] }: Baseline = JSON.parse(readFileSync(file, "utf8"));
+      return {
+        file,
+        pid: Number(pid),
+        startedAt,
+        known: known.map(absolute),
+        absent: absent.map(absolute),
+        absentModules: absentModules.map(absolute),
+      };
     });
     return command ?? [];
   });

@@ -19,10 +19,11 @@ export function findProject(workingFolder: string): Project {
   const cwd = realFolder(workingFolder);
   const { folders, repository } = searchRange(cwd);
   const home = folders.find((folder) => configsIn(folder).length > 0);
+  const warnings = home === undefined && repository !== undefined ? beyondRepository(repository, cwd) : [];
 
   if (home !== cwd && holdsStore(cwd)) {
     refuseIfUnchecked(join(cwd, storeFolder));
-    return { folder: workingFolder, warnings: home === undefined ? [] : [passedOver(home, cwd)] };
+    return { folder: workingFolder, warnings: home === undefined ? warnings : [passedOver(home, cwd)] };
   }
   if (home !== undefined) {
     const name = configIn(home, cwd);
@@ -33,9 +34,9 @@ export function findProject(workingFolder: string): Project {
   if (repository !== undefined && holdsStore(repository)) {
     refuseIfUnchecked(join(repository, storeFolder));
     refuseIfForeign(join(repository, defaultStore), cwd, "Run the command in that folder, if you trust it.");
-    return { folder: repository, warnings: [] };
+    return { folder: repository, warnings };
   }
-  return { folder: workingFolder, warnings: [] };
+  return { folder: workingFolder, warnings };
 }
 
 function realFolder(folder: string): string {
@@ -104,13 +105,33 @@ function passedOver(home: string, cwd: string): Problem {
   };
 }
 
+/** In a submodule or a nested repository, a person may well expect the enclosing project's policy. */
+function beyondRepository(repository: string, cwd: string): Problem[] {
+  const config = upwardFrom(repository)
+    .slice(1)
+    .flatMap((folder) => configsIn(folder).map((name) => join(folder, name)))
+    .find((file) => foreignOwner(file, cwd) === undefined && !commandThatMayHaveMade(file));
+  if (config === undefined) return [];
+  return [
+    {
+      severity: "warning",
+      message: `The search for a configuration stops at the repository ${repository}, so ${config} and its policy do not apply.`,
+      hint: `To use them, pass --config ${config}. To do without, give this repository a reins.config.yaml of its own.`,
+    },
+  ];
+}
+
+function foreignOwner(path: string, cwd: string): number | undefined {
+  const user = process.getuid?.();
+  if (user === undefined) return undefined;
+  // Whoever owns the working folder could as well have put the file there.
+  const trusted = [user, 0, look(cwd)?.uid];
+  return [lstatSync(path).uid, statSync(path).uid].find((owner) => !trusted.includes(owner));
+}
+
 /** A configuration can be code, and a shared folder above the working one may hold anybody's. */
 function refuseIfForeign(path: string, cwd: string, hint: string): void {
-  const user = process.getuid?.();
-  if (user === undefined) return;
-  // Whoever owns the working folder could as well have put the file there.
-  const trusted = [user, 0, statSync(cwd).uid];
-  const stranger = [lstatSync(path).uid, statSync(path).uid].find((owner) => !trusted.includes(owner));
+  const stranger = foreignOwner(path, cwd);
   if (stranger === undefined) return;
   throw new ReinsError("INVALID_INPUT", `${path} belongs to another user (id ${stranger}), so it is not used.`, {
     hint,

@@ -1,23 +1,17 @@
-import { createRequire, isBuiltin } from "node:module";
+import { createRequire } from "node:module";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isJsonObject, type JsonObject } from "@reins/core";
 import { ancestors, contains, resolveLinks } from "@reins/sandbox-kit";
 import { look } from "../look.ts";
 import { cachedByFile, textOf } from "./file-cache.ts";
+import { importsIn } from "./imports.ts";
 import { entriesOf } from "./survey.ts";
 
-const importPattern = /\b(?:from|import|require)\s{0,99}(?:\(\s{0,99})?(["'`])([^"'`\s$]{1,500})\1/g;
-const typeImport = /\b(?:import|export) type (?:\{[^{}]{0,2000}\}|\* as \w+|\w+) from ["']/g;
+const requireEndings = ["", ".js", ".json", ".node", "/package.json", "/index.js", "/index.json", "/index.node"];
 const installedPackage = /^.*\/node_modules\/(?:@[^/]+\/)?[^/.@][^/]*/;
 /** pnpm keeps a package together with the links to its dependencies. */
 const pnpmFolder = /^.*\/node_modules\/\.pnpm\/[^/]+(?=\/node_modules\/)/;
-
-/** The names that a module imports, read from its text, so that an import which has not run yet counts too. */
-export function importsIn(source: string): string[] {
-  const matches = source.replace(typeImport, "").matchAll(importPattern);
-  return [...new Set(Array.from(matches, (match) => match[2] ?? ""))].filter((name) => !isBuiltin(name));
-}
 
 const importsOf = cachedByFile((file) => importsIn(textOf(file)));
 const manifestAt = cachedByFile((file): JsonObject => {
@@ -32,6 +26,8 @@ const manifestAt = cachedByFile((file): JsonObject => {
 /** Collects programs and all that they load, with the places where Node would find a substitute first. */
 export interface CodeFiles {
   paths: Set<string>;
+  /** Where Node would load a file, if one appeared. A folder of that name does no harm. */
+  freeModules: Set<string>;
   addFile(file: string): void;
   addImport(name: string, importer: string): void;
   addPackage(name: string, from: string): void;
@@ -43,6 +39,7 @@ export interface CodeFiles {
 
 export function codeFiles(workspace: string): CodeFiles {
   const paths = new Set<string>();
+  const freeModules = new Set<string>();
   const visited = new Set<string>();
   const isFirstVisit = (path: string): boolean => !visited.has(path) && Boolean(visited.add(path));
 
@@ -53,13 +50,15 @@ export function codeFiles(workspace: string): CodeFiles {
     if (!isFirstVisit(real)) return;
     const installed = installedPackage.exec(real)?.[0];
     if (installed !== undefined && !contains(installed, workspace)) addPackageAt(installed);
-    else if (isJavaScript(real)) for (const name of importsOf(real) ?? []) addImport(name, real);
+    else if (isJavaScript(real)) {
+      for (const { name, isRequired } of importsOf(real) ?? []) addImport(name, real, isRequired);
+    }
   }
 
-  function addImport(name: string, importer: string): void {
+  function addImport(name: string, importer: string, isRequired = false): void {
     const from = dirname(importer);
-    if (name.startsWith("file:///")) addModule(fileURLToPath(name));
-    else if (name.startsWith(".") || isAbsolute(name)) addModule(resolve(from, name));
+    if (name.startsWith("file:///")) addModule(fileURLToPath(name), isRequired);
+    else if (name.startsWith(".") || isAbsolute(name)) addModule(resolve(from, name), isRequired);
     else if (name.startsWith("#")) addAlias(name, importer);
     else {
       const packageName = /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/.exec(name)?.[0];
@@ -68,17 +67,21 @@ export function codeFiles(workspace: string): CodeFiles {
   }
 
   /** `require` and TypeScript's loaders try several endings, and the first that exists wins. */
-  function addModule(path: string): void {
+  function addModule(path: string, isRequired: boolean): void {
     const endings = ["", ".js", ".json", ".ts", "/index.js", "/index.ts"];
     const candidates = [...endings.map((ending) => path + ending), path.replace(/js$/, "ts")];
     const found = candidates.find((candidate) => look(candidate)?.isFile());
     if (found === undefined) {
-      if (isFree(path)) paths.add(path);
+      // For `import`, Node takes the name as it is written.
+      for (const ending of isRequired ? requireEndings : [""]) {
+        const candidate = path + ending;
+        if (look(candidate)?.isFile()) addFile(candidate);
+        else freeModules.add(candidate);
+      }
       return;
     }
     const earlier = candidates.slice(0, candidates.indexOf(found));
-    for (const candidate of earlier)
-      if (isFree(candidate) && dirname(candidate) === dirname(path)) paths.add(candidate);
+    for (const candidate of earlier) if (dirname(candidate) === dirname(path)) freeModules.add(candidate);
     addFile(found);
   }
 
@@ -123,6 +126,7 @@ export function codeFiles(workspace: string): CodeFiles {
 
   return {
     paths,
+    freeModules,
     addFile,
     addImport,
     addPackage,

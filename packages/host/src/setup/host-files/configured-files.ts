@@ -23,7 +23,7 @@ const dataConfigAt = cachedByFile(async (file): Promise<HostConfig | undefined> 
 });
 
 /** Reins itself, and what this configuration and the others in the workspace have it read or run. */
-export async function configuredFiles(settings: Settings, workspace: string, configs: string[]): Promise<string[]> {
+export async function configuredFiles(settings: Settings, workspace: string, configs: string[]): Promise<CodeFiles> {
   const code = codeFiles(workspace);
   code.addPackageAround(fileURLToPath(import.meta.url));
   if (settings.opened?.workerCommand) addCommand(code, settings.opened.workerCommand, settings.cwd);
@@ -34,7 +34,7 @@ export async function configuredFiles(settings: Settings, workspace: string, con
   for (const file of configs.filter((path) => !settings.files.includes(path))) {
     await addConfigured(code, { config: (await dataConfigAt(file)) ?? {}, baseDir: dirname(file) });
   }
-  return [...code.paths];
+  return code;
 }
 
 async function addConfigured(code: CodeFiles, configured: Configured): Promise<void> {

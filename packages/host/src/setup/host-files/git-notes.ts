@@ -1,8 +1,10 @@
-import { dirname, join, relative } from "node:path";
-import { contains, readPlainly } from "@reins/sandbox-kit";
+import { dirname, join, relative, resolve } from "node:path";
+import { contains, isText, printable, readPlainly } from "@reins/sandbox-kit";
 import { gitFolderOf } from "../git-folder.ts";
 import { look } from "../look.ts";
 import { configNames, otherConfigNames } from "../project-names.ts";
+import { textOf } from "./file-cache.ts";
+import type { Swept } from "./sweep.ts";
 
 /** Enough for a command that commits in a loop, without a command line too long to start. */
 const mostCommits = 100;
@@ -11,8 +13,19 @@ const mostCommits = 100;
 export interface GitState {
   top: string;
   gitFolder: string;
+  /** Stays the same when the repository is moved. */
+  identity: string;
   index: string;
   reflogBytes: number;
+  /** For a linked worktree, the log of its branch, which outlives the worktree. */
+  branch?: { common: string; reflog: string; reflogBytes: number };
+}
+
+export interface GitNotes {
+  /** For the model. */
+  notes: string[];
+  /** For the operator. */
+  warnings: string[];
 }
 
 /** Runs a script in the command's sandbox, since the repository is the agent's to write. Gives its output. */
@@ -33,12 +46,41 @@ for commit in $commits; do ask diff-tree -r --name-only "\${commit%-*}" "\${comm
 export function gitStateOf(dotGit: string): GitState {
   const gitFolder = gitFolderOf(dotGit) ?? dotGit;
   const index = look(join(gitFolder, "index"));
+  const folder = look(gitFolder);
   return {
     top: dirname(dotGit),
     gitFolder,
+    identity: `${folder?.ino}:${folder?.birthtimeMs}`,
     index: `${index?.ino}:${index?.ctimeMs}`,
     reflogBytes: look(join(gitFolder, "logs/HEAD"))?.size ?? 0,
+    branch: branchOf(gitFolder),
   };
+}
+
+function branchOf(gitFolder: string): GitState["branch"] {
+  const common = resolve(gitFolder, textOf(join(gitFolder, "commondir")).trim());
+  if (common === gitFolder) return undefined;
+  const name = /^ref: (.+)/.exec(textOf(join(gitFolder, "HEAD")))?.[1];
+  if (name === undefined) return undefined;
+  const reflog = join(common, "logs", name);
+  return { common, reflog, reflogBytes: look(reflog)?.size ?? 0 };
+}
+
+/** The earlier states, following a repository that was moved, and one for each new repository that lost a file. */
+export function statesToCheck(earlier: GitState[], { dotGits, renamed }: Swept): GitState[] {
+  const states = new Map(earlier.map((state) => [state.top, state]));
+  for (const dotGit of dotGits.filter(isText)) {
+    if (states.has(dirname(dotGit))) continue;
+    const now = gitStateOf(dotGit);
+    const moved = earlier.find(({ identity, top }) => identity === now.identity && !look(join(top, ".git")));
+    if (moved) {
+      states.delete(moved.top);
+      states.set(now.top, { ...moved, top: now.top, gitFolder: now.gitFolder });
+    } else if (renamed.some(({ path }) => contains(now.top, path))) {
+      states.set(now.top, { ...now, index: "unchecked" });
+    }
+  }
+  return [...states.values()];
 }
 
 /**
@@ -50,10 +92,14 @@ export async function gitNotes(
   hostFiles: string[],
   workspace: string,
   run: RunConfined,
-): Promise<string[]> {
-  const { top, gitFolder } = before;
+): Promise<GitNotes> {
+  const { top } = before;
+  const told: GitNotes = { notes: [], warnings: [] };
   const after = gitStateOf(join(top, ".git"));
-  if (after.index === before.index && after.reflogBytes === before.reflogBytes) return [];
+  if (after.index === before.index && after.reflogBytes === before.reflogBytes) return told;
+  const isRemoved = !look(after.gitFolder);
+  const branch = isRemoved ? before.branch : undefined;
+  if (isRemoved && !branch) return told;
   const paths = hostFiles
     .filter((path) => path !== top && contains(top, path))
     .map((path) => relative(top, path))
@@ -62,29 +108,39 @@ export async function gitNotes(
   // A configuration that a checkout brought has been renamed, and git takes it for deleted.
   paths.push(...[...configNames, ...otherConfigNames].map((name) => `:(glob)**/${name}`));
 
-  const reflog = readPlainly(join(gitFolder, "logs/HEAD")).subarray(before.reflogBytes).toString();
-  const moves = movesIn(reflog);
+  const reflog = readPlainly(branch?.reflog ?? join(after.gitFolder, "logs/HEAD"));
+  const moves = movesIn(reflog.subarray((branch ?? before).reflogBytes).toString());
   const commits = moves
     .filter(({ action }) => action.startsWith("commit"))
     // An amended commit replaces the one before it, so it is compared with its parent.
     .map(({ from, to, action }) => `${action === "commit (amend)" ? `${to}~` : from}-${to}`);
   const range = [moves[0]?.from ?? "", moves.at(-1)?.to ?? "", commits.slice(-mostCommits).join(" ")];
-  const lines = (await run(["/bin/sh", "-c", comparison, "sh", top, ...range, ...new Set(paths)])).split("\n");
+  const folder = branch?.common ?? top;
+  const lines = (await run(["/bin/sh", "-c", comparison, "sh", folder, ...range, ...new Set(paths)])).split("\n");
 
   const listOf = (names: string[]): string =>
     [...new Set(names.filter(Boolean))].map((name) => relative(workspace, join(top, name))).join(", ");
-  const differing = listOf(lines.slice(0, lines.indexOf("")));
+  const differing = isRemoved ? "" : listOf(lines.slice(0, lines.indexOf("")));
   const committed = listOf(lines.slice(lines.indexOf("")));
-  return [
-    differing &&
+  if (differing) {
+    told.notes.push(
       `These host files differ from what git has checked out, and no command can change them: ${differing}. ` +
         "Keep them out of your commits: name the files that you mean, and use neither `git commit -a` nor " +
         "`git add -A`. Tell the person, who can update them with `git restore`.",
-    committed &&
+    );
+  }
+  if (committed) {
+    told.notes.push(
       `This command committed a change to host files that you cannot have edited: ${committed}. It may undo what ` +
         "the branch had. Unless that was meant, take it back with `git reset HEAD~ -- FILE` and " +
         "`git commit --amend`. Tell the person either way.",
-  ].filter(Boolean);
+    );
+    told.warnings.push(
+      `An agent's commit took in a host file that was stale or renamed: ${printable(committed)}. ` +
+        "It may undo what the branch had, so look at that commit before you push or merge it.",
+    );
+  }
+  return told;
 }
 
 /** Each line of the reflog is one move of HEAD. */

@@ -9,12 +9,15 @@ import {
   type Store,
 } from "@reins/core";
 import { printable } from "@reins/sandbox-kit";
+import { look } from "../look.ts";
 import { closeCommand, hasLostItsHost, type OpenCommand, openCommand, openCommandsIn } from "../open-commands.ts";
 import type { Settings } from "../settings.ts";
-import { gitNotes, gitStateOf } from "./git-notes.ts";
+import { busyNotes } from "./busy-notes.ts";
+import { gitNotes, gitStateOf, statesToCheck } from "./git-notes.ts";
 import { type HostFiles, hostFileLister } from "./list.ts";
+import { watchLinks } from "./replaced-links.ts";
 import { surveyor } from "./survey.ts";
-import { type SetAside, sweep } from "./sweep.ts";
+import { inDoubt, type SetAside, type Swept, sweep } from "./sweep.ts";
 
 const gitTimeoutMs = 30_000;
 const gitOutputBytes = 8192;
@@ -35,15 +38,34 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
   const listHostFiles = hostFileLister(settings, store, base, survey);
   const unswept = new Set<string>();
 
-  async function finish(command: OpenCommand): Promise<SetAside[]> {
+  async function finish(command: OpenCommand, request: ExecRequest, replacedLinks: SetAside[]): Promise<Swept> {
     try {
-      const renamed = await sweep(workspace, command, survey);
+      const swept = await sweep(workspace, command, survey);
+      swept.renamed.push(...replacedLinks);
+      if (swept.renamed.length > 0) warn(request, renamedWarning(swept.renamed, workspace));
+      if (swept.failure) throw swept.failure;
       closeCommand(workspace, command);
-      return renamed;
+      return swept;
     } catch (error) {
       unswept.add(command.file);
       throw error;
     }
+  }
+
+  /** A person may have worked here for days since that command, so nothing is renamed on its account. */
+  async function settle(earlier: OpenCommand): Promise<void> {
+    const doubtful = await inDoubt(workspace, earlier, survey);
+    if (doubtful.length === 0) return closeCommand(workspace, earlier);
+    const names = printable(doubtful.map((path) => relative(workspace, path)).join(", "));
+    throw new ReinsError(
+      "SANDBOX_UNAVAILABLE",
+      `An earlier command ended unchecked, and the host cannot tell whether it or a person made these: ${names}.`,
+      {
+        hint:
+          "No command runs here until a person has looked. Remove those that are not yours. " +
+          `To keep the rest, remove ${earlier.file}, the record of that command.`,
+      },
+    );
   }
 
   function begin(files: HostFiles): OpenCommand {
@@ -64,20 +86,21 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
       return sandbox.exec({ ...request, confinement: { ...request.confinement, hiddenPaths } });
     }
     // First, or what a dead host's command left would be listed as the operator's.
-    const renamed: SetAside[] = [];
     for (const earlier of openCommandsIn(workspace)) {
-      if (hasLostItsHost(earlier) || unswept.has(earlier.file)) renamed.push(...(await finish(earlier)));
+      if (hasLostItsHost(earlier) || unswept.has(earlier.file)) await settle(earlier);
     }
 
     const files = await listHostFiles();
     const confinement = withHostFiles(request.confinement, files.present, files.stores);
-    const repositories = files.dotGits.map(gitStateOf);
+    const repositories = files.allDotGits.map(gitStateOf);
+    const replacedLinks = watchLinks(confinement);
     const command = begin(files);
     let result: ExecResult;
+    let swept: Swept;
     try {
       result = await sandbox.exec({ ...request, confinement });
     } finally {
-      renamed.push(...(await finish(command)));
+      swept = await finish(command, request, replacedLinks());
     }
 
     const askGit = async (argv: string[]): Promise<string> => {
@@ -85,22 +108,29 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
         ...request,
         argv,
         confinement: { ...confinement, writable: false, network: false },
+        // A command that was cut short may have committed first.
+        signal: new AbortController().signal,
         timeoutMs: gitTimeoutMs,
         maxOutputBytes: gitOutputBytes,
       });
       return answer.stdout;
     };
-    const notes = [...(result.notes ?? []), ...describeRenamed(renamed, workspace)];
-    const hostFiles = [...confinement.readOnlyPaths, ...files.absent];
-    for (const before of repositories) notes.push(...(await gitNotes(before, hostFiles, workspace, askGit)));
+    const notes = [...(result.notes ?? []), ...describeRenamed(swept.renamed, workspace), ...busyNotes(result)];
+    const hostFiles = [...confinement.readOnlyPaths, ...files.absent, ...files.absentModules];
+    for (const before of statesToCheck(repositories, swept)) {
+      const told = await gitNotes(before, hostFiles, workspace, askGit);
+      notes.push(...told.notes);
+      for (const warning of told.warnings) warn(request, warning);
+    }
     return notes.length === 0 ? result : { ...result, notes };
   }
 
   return {
     exec,
     async confinement() {
-      const { present, absent, stores } = await listHostFiles();
-      return withHostFiles(base, [...present, ...absent], stores);
+      const { present, absent, absentModules, stores } = await listHostFiles();
+      const modules = absentModules.filter((path) => !look(path)?.isDirectory());
+      return withHostFiles(base, [...present, ...absent, ...modules], stores);
     },
     async forServer(confinement) {
       const { present, stores } = await listHostFiles();
@@ -115,6 +145,20 @@ function withHostFiles(confinement: Confinement, readOnly: string[], hidden: str
     readOnlyPaths: [...new Set([...confinement.readOnlyPaths, ...readOnly])],
     hiddenPaths: [...new Set([...confinement.hiddenPaths, ...hidden])],
   };
+}
+
+/** A call that was cancelled is over, and its run may take no more notices. */
+function warn(request: ExecRequest, message: string): void {
+  if (request.warn && !request.signal.aborted) request.warn(message);
+  else console.warn(`warning: ${message}`);
+}
+
+function renamedWarning(renamed: SetAside[], workspace: string): string {
+  const named = renamed.map(({ path, name }) => `${relative(workspace, path)} to ${name}`);
+  return (
+    `The host renamed what appeared during an agent's command and would later be run or obeyed: ` +
+    `${printable(named.join(", "))}. Rename back what you made or trust. Until then git takes a tracked one for deleted.`
+  );
 }
 
 function describeRenamed(renamed: SetAside[], workspace: string): string[] {

@@ -17,8 +17,8 @@ export interface HostFiles extends Baseline {
   present: string[];
   /** The stores of the projects in the workspace. */
   stores: string[];
-  /** The operator's `.git` files and folders. */
-  dotGits: string[];
+  /** The `.git` files and folders, whoever made them. */
+  allDotGits: string[];
 }
 
 export function hostFileLister(
@@ -27,7 +27,7 @@ export function hostFileLister(
   { workspace, home, readOnlyPaths, hiddenPaths }: Confinement,
   survey: Surveyor,
 ): () => Promise<HostFiles> {
-  const policies = runPolicies(store);
+  const policies = runPolicies(store, workspace);
   const isInside = (path: string): boolean => contains(workspace, path);
 
   /** An agent may go on changing or removing a repository that it made, until a person gives that hooks or the like. */
@@ -47,8 +47,9 @@ export function hostFileLister(
     const dotGits = found.dotGits.filter((path) => !isPlaceholder(path) && isOperators(gitFolderOf(path)));
     const gitFolders = found.gitFolders.filter((path) => !isPlaceholder(path) && isOperators(path));
     const enclosing = ancestors(workspace, "/").filter(isRepositoryRoot);
+    const code = await configuredFiles(settings, workspace, found.configs);
     const derived = [
-      ...(await configuredFiles(settings, workspace, found.configs)),
+      ...code.paths,
       ...(await policies()),
       ...gitFiles([...dotGits, ...enclosing.map((root) => join(root, ".git"))], home),
       ...gitFolders.flatMap(ownSettings),
@@ -58,28 +59,34 @@ export function hostFileLister(
     const present = new Set<string>();
     const absent = new Set<string>();
     const realPathOf = linkResolver();
-    for (const path of withoutInner(derived.filter(isText))) {
+    const absentModules = new Set<string>();
+    function add(path: string, missing: Set<string>): void {
       const real = realPathOf(path);
-      if (real !== workspace && contains(real, workspace)) continue;
+      if (real !== workspace && contains(real, workspace)) return;
       // A link's own place counts as well as its target, or replacing the link would replace the file.
       const ownPlace = join(realPathOf(dirname(path)), basename(path));
       const spellings = [real, ownPlace, path].filter(isInside);
-      if (spellings.length === 0) continue;
-      const exists = entryAt(path) !== undefined && !isPlaceholder(path);
-      for (const spelling of spellings) (exists ? present : absent).add(spelling);
+      if (spellings.length === 0) return;
+      // A folder in the place of a module stays writable.
+      const exists = missing === absent && entryAt(path) !== undefined && !isPlaceholder(path);
+      for (const spelling of spellings) (exists ? present : missing).add(spelling);
     }
+    for (const path of withoutInner(derived.filter(isText))) add(path, absent);
+    for (const path of code.freeModules) if (isText(path)) add(path, absentModules);
 
     // A person may start a run in another project while the command runs, and so create its store.
     const future = found.configs.map((config) => join(dirname(config), storeFolder));
     const stores = [...new Set([...found.stores, ...future, join(workspace, storeFolder)])];
     const locked = [...readOnlyPaths, ...hiddenPaths];
+    const isOpen = (path: string): boolean => !locked.some((folder) => contains(folder, path));
     return {
       startedAt,
       present: [...present],
-      absent: [...absent].filter((path) => !locked.some((folder) => contains(folder, path))),
+      absent: [...absent].filter(isOpen),
+      absentModules: [...absentModules].filter(isOpen),
       known: [...locked, ...found.configs, ...stores, ...dotGits, ...gitFolders, ...found.unreadable],
       stores: stores.filter(isText),
-      dotGits,
+      allDotGits: found.dotGits.filter((path) => isText(path) && !isPlaceholder(path)),
     };
   };
 }

@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { messageOf, ReinsError } from "@reins/core";
 import { ancestors, contains, onDisk, printable, readPlainly, resolveLinks } from "@reins/sandbox-kit";
 import { agentMark, gitFolderOf, hasAgentMark } from "../git-folder.ts";
-import { unlessUnreadable } from "../look.ts";
+import { look, unlessUnreadable } from "../look.ts";
 import type { Baseline } from "../open-commands.ts";
 import { isHarmlessSetting, settingNames } from "./git-files.ts";
 import { entriesOf, type Survey, type Surveyor } from "./survey.ts";
@@ -20,29 +20,62 @@ export interface SetAside {
   name: string;
 }
 
-/**
- * No mount can keep a name free in every folder. So after a command, whatever it left that would later count as the
- * operator's is renamed. Nothing is removed, since a person may have made it meanwhile.
- */
-export async function sweep(workspace: string, baseline: Baseline, survey: Surveyor): Promise<SetAside[]> {
+export interface Swept {
+  renamed: SetAside[];
+  /** Every `.git` that the workspace now has. */
+  dotGits: string[];
+  /** Set if something is still in force. */
+  failure?: ReinsError;
+}
+
+function newRepositories(baseline: Baseline, found: Survey): string[] {
+  const known = new Set(baseline.known);
+  return found.gitFolders.filter((folder) => !known.has(folder) && !isEmptyPlaceholder(folder));
+}
+
+/** What has appeared since the baseline and would later count as the operator's. */
+function plantedSince(workspace: string, baseline: Baseline, found: Survey): string[] {
   const known = new Set(baseline.known);
   const isNew = (path: string): boolean => !known.has(path);
-  const found = await surveyAll(survey, isNew);
   // The baseline leaves out installed packages, so there a file's own time tells.
   const isFresh = (path: string): boolean =>
     !path.slice(workspace.length).includes("/node_modules/") ||
     (entryAt(path)?.ctimeMs ?? 0) >= baseline.startedAt - clockSlackMs;
 
-  const repositories = found.gitFolders.filter((folder) => isNew(folder) && !isEmptyPlaceholder(folder));
-  for (const folder of repositories) openUp(folder);
+  const repositories = newRepositories(baseline, found);
   const isOwnPointer = (dotGit: string): boolean =>
     entryAt(dotGit)?.isFile() === true && repositories.includes(resolveLinks(gitFolderOf(dotGit) ?? dotGit));
-  const appeared = [...[...found.configs, ...found.stores].filter(isNew).filter(isFresh), ...baseline.absent];
-  const planted = [
+  const appeared = [
+    ...[...found.configs, ...found.stores].filter(isNew).filter(isFresh),
+    ...baseline.absent,
+    ...baseline.absentModules.filter((path) => !look(path)?.isDirectory()),
+  ];
+  return [
     ...appeared.filter((path) => !isInert(path, workspace)),
     ...found.dotGits.filter((path) => isNew(path) && !found.gitFolders.includes(path) && !isOwnPointer(path)),
     ...repositories.flatMap((folder) => activeSettings(folder, workspace)),
   ];
+}
+
+/** What a sweep would rename, mark or open up. Changes nothing, for when it is too late to tell who made these. */
+export async function inDoubt(workspace: string, baseline: Baseline, survey: Surveyor): Promise<string[]> {
+  const found = await survey("everything");
+  const unmarked = newRepositories(baseline, found).filter((folder) => !hasAgentMark(folder));
+  const closed = found.unreadable.filter(
+    (folder) => !baseline.known.includes(folder) && entryAt(folder)?.uid === process.getuid?.(),
+  );
+  return [...new Set([...plantedSince(workspace, baseline, found), ...unmarked, ...closed])];
+}
+
+/**
+ * No mount can keep a name free in every folder. So as a command ends, whatever it left that would later count as the
+ * operator's is renamed. Nothing is removed, since a person may have made it meanwhile.
+ */
+export async function sweep(workspace: string, baseline: Baseline, survey: Surveyor): Promise<Swept> {
+  const found = await surveyAll(survey, (path) => !baseline.known.includes(path));
+  const repositories = newRepositories(baseline, found);
+  for (const folder of repositories) openUp(folder);
+  const planted = plantedSince(workspace, baseline, found);
 
   // One failure must not leave the rest in force.
   const failures: string[] = [];
@@ -56,10 +89,15 @@ export async function sweep(workspace: string, baseline: Baseline, survey: Surve
   }
   const renamed = planted.flatMap((path) => attempt(path, setAside) ?? []);
   for (const folder of repositories) attempt(folder, mark);
-  if (failures.length === 0) return renamed;
-  throw new ReinsError("SANDBOX_UNAVAILABLE", `A command left ${failures[0]}, which the host cannot set aside.`, {
-    hint: "Remove it. Until then no command runs in this workspace.",
-  });
+  if (failures.length === 0) return { renamed, dotGits: found.dotGits };
+  const failure = new ReinsError(
+    "SANDBOX_UNAVAILABLE",
+    `A command left ${failures[0]}, which the host cannot set aside.`,
+    {
+      hint: "Remove it. Until then no command runs in this workspace.",
+    },
+  );
+  return { renamed, dotGits: found.dotGits, failure };
 }
 
 /** A command can take the read permission from a folder, and what is in it can still be opened by name. */

@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { unlessUnreadable } from "../look.ts";
+import { storeFolder } from "../project-names.ts";
+
+const indexSchema = z.object({
+  newest: z.object({ id: z.string(), createdAt: z.number() }),
+  seen: z.array(z.string()),
+  policyByRun: z.array(z.tuple([z.string(), z.string()])),
+});
+
+/** What a host has learnt of the stored runs' policies, so that the next process need not read every run. */
+type PolicyIndex = z.infer<typeof indexSchema>;
+
+/** In the folder that no agent can reach. */
+const indexFile = (workspace: string): string => join(workspace, storeFolder, "run-policies.json");
+
+export function readPolicyIndex(workspace: string): PolicyIndex | undefined {
+  return unlessUnreadable(() => indexSchema.parse(JSON.parse(readFileSync(indexFile(workspace), "utf8"))));
+}
+
+export function writePolicyIndex(workspace: string, index: PolicyIndex): void {
+  const file = indexFile(workspace);
+  const draft = `${file}.${randomUUID()}`;
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, JSON.stringify(index));
+    renameSync(draft, file);
+  } catch {
+    // Without it the runs are read again, which costs only time.
+  }
+}
