@@ -81,15 +81,47 @@ test("a loop says so if it never meets its goal, or leaves items out", async () 
 
 test("a model that reads a folder is told how to see its files and folders", async () => {
   const model = ({ results }) => {
-    if (results.length === 0) return { calls: [{ name: "read", input: { path: "src" } }] };
+    if (results.length === 0) return { calls: [{ name: "read", input: { path: "src/[id]" } }] };
     if (results.length === 2) return JSON.stringify(results[1].output);
     return { calls: [{ name: "glob", input: JSON.parse(/glob (\{.*\})/.exec(results[0].error.message)[1]) }] };
   };
-  const files = { "src/a.ts": "", "src/lib/b.ts": "", "src/built/c.js": "", ".gitignore": "built" };
+  const files = {
+    "src/[id]/a.ts": "",
+    "src/[id]/lib/b.ts": "",
+    "src/[id]/built/c.js": "",
+    "src/i/d.ts": "",
+    ".gitignore": "built",
+  };
   const { run } = await setUp(
     { "a.yaml": manifest(prompt("look", "Look.", { tools: ["read", "glob"] })), ...files },
     model,
   );
 
-  expect(JSON.parse((await run("run", "a.yaml")).stdout)).toEqual({ paths: ["src/a.ts"], folders: ["src/lib"] });
+  expect(JSON.parse((await run("run", "a.yaml")).stdout)).toEqual({
+    paths: ["src/[id]/a.ts"],
+    folders: ["src/[id]/lib"],
+  });
+});
+
+test("a limit of the manifest's says that a resume would keep it, and a fork takes the new one", async () => {
+  const cut = (completionPolicy) => manifest(prompt("draft", "Write.", { completionPolicy }));
+  const files = { "a.yaml": cut({}), "b.yaml": cut({ onTruncation: "accept" }) };
+  const { run } = await setUp(files, [{ text: "Half", finishReason: "length" }]);
+
+  expect((await run("run", "a.yaml")).stderr).toMatch(/onTruncation: accept.*A resume keeps the old value.*--manifest/);
+  expect(await run("fork", "last", "--from", "draft", "--manifest", "b.yaml")).toMatchObject({
+    code: 0,
+    stdout: "Half\n",
+  });
+});
+
+test.each([
+  ["maxTurns = 2", 'Raise maxTurns in the Expert "seeker", and start a new run'],
+  ["", "Raise limits.maxTurns in the host configuration and resume"],
+])("the turn limit that applies is named, for an Expert with %j", async (own, hint) => {
+  const files = { "reins.toml": `[experts.seeker]\ninstruction = "Look."\ntools = ["glob"]\n${own}` };
+  const { run } = await setUp(files, [{ calls: [{ name: "glob", input: { pattern: "*" } }] }], {
+    limits: { maxTurns: 3 },
+  });
+  expect((await run("run", "seeker", "Look.")).stderr).toContain(hint);
 });

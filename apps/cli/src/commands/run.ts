@@ -22,7 +22,10 @@ export default async function run(invocation: Invocation): Promise<number> {
   }
 
   const askExpert = `To run an Expert, add a question: reins run ${target} "question".`;
-  if (flags.continue) throw badInput("--continue is for an Expert's conversation.", askExpert);
+  if (flags.continue) {
+    const hint = existsSync(target) ? "Leave it out to run a manifest. For an Expert, add a question." : askExpert;
+    throw badInput("--continue is for an Expert's conversation.", hint);
+  }
   if (!target.includes(".") && !existsSync(target)) throw badInput(`There is no file "${target}".`, askExpert);
   const variables = await variablesOf(flags);
   return start(invocation, async (host, options) => [await host.run(target, { ...options, ...chosen, ...variables })]);

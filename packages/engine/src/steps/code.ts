@@ -2,6 +2,7 @@ import { type CodeStep, type ExecRequest, type ExecResult, type Json, ReinsError
 import { refuseMarks } from "../call/marks.ts";
 import type { Variables } from "../language/variables.ts";
 import type { Frame } from "../run/frame.ts";
+import { needsNewRun } from "../run/hints.ts";
 import { inputFiles, saveFiles } from "./code-files.ts";
 
 interface Interpreter {
@@ -73,7 +74,11 @@ function refuseFailure({ run }: Frame, step: CodeStep, result: ExecResult): void
     throw new ReinsError(code, `The code of "${step.id}" ${what}.${said && `\n${said}`}`, { hint });
   };
   if (stopped === "timeout") {
-    fail("STEP_TIMEOUT", `was still running after ${step.timeoutMs ?? defaultTimeoutMs} ms`, "Raise its `timeoutMs`.");
+    fail(
+      "STEP_TIMEOUT",
+      `was still running after ${step.timeoutMs ?? defaultTimeoutMs} ms`,
+      needsNewRun("Raise its `timeoutMs`."),
+    );
   }
   if (stopped === "memory") {
     const limit = `${Math.round(limits.codeMemoryBytes / mebibyte)} MiB`;

@@ -4,6 +4,7 @@ import type { Scope } from "../journal/scope.ts";
 import type { Entry } from "../journal/tree.ts";
 import type { Frame } from "../run/frame.ts";
 import { errorFrom, errorInfo, Halt } from "../run/halt.ts";
+import { needsNewRun } from "../run/hints.ts";
 import { backoff, sleep, withDeadline } from "../run/timing.ts";
 import { planNextTry } from "./next-try.ts";
 
@@ -72,7 +73,7 @@ function timed(frame: Frame, step: Step, work: (frame: Frame) => Promise<Produce
   const caution = (): string => (frame.scope.slot.wrote ? " A write that it began may have taken effect." : "");
   const error = (): ReinsError =>
     new ReinsError("STEP_TIMEOUT", `The step "${step.id}" took more than ${ms} ms.${caution()}`, {
-      hint: "Raise its `timeoutMs`.",
+      hint: needsNewRun("Raise its `timeoutMs`."),
     });
   return withDeadline(frame.signal, { ms, error }, (signal, pause) => {
     const offTheClock: Frame["offTheClock"] = (wait) => pause(() => frame.offTheClock?.(wait) ?? wait());

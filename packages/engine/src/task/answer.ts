@@ -1,5 +1,6 @@
 import { type Json, type JsonObject, nestsDeeperThan, type PromptStep, ReinsError, type TaskResult } from "@reins/core";
 import { mismatch } from "../language/json-schema.ts";
+import { needsNewRun } from "../run/hints.ts";
 
 const deepestAnswer = 100;
 
@@ -7,7 +8,7 @@ const deepestAnswer = 100;
 export function refuseIncomplete({ text, finishReason }: TaskResult, policy: PromptStep["completionPolicy"]): void {
   if (finishReason === "length" && policy?.onTruncation !== "accept") {
     throw new ReinsError("OUTPUT_TRUNCATED", "The answer was cut off at the model's token limit.", {
-      hint: "Raise `maxOutputTokens`, or set `completionPolicy.onTruncation: accept`.",
+      hint: needsNewRun("Raise the step's `maxOutputTokens`, or set its `completionPolicy.onTruncation: accept`."),
     });
   }
   if (finishReason === "content-filter") throw new ReinsError("CONTENT_FILTERED", "The provider withheld the answer.");

@@ -19,6 +19,7 @@ import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts"
 import type { Variables } from "../language/variables.ts";
 import { supplied } from "../replay/supplied.ts";
 import { type Frame, within } from "../run/frame.ts";
+import { needsNewRun } from "../run/hints.ts";
 import { readStructured, refuseIncomplete } from "./answer.ts";
 import { lowerEffort } from "./choices.ts";
 import { driveContinued } from "./continued.ts";
@@ -142,7 +143,8 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     const at = repair === 0 ? frame : within(frame, scope.child(`@repair[${repair}]`));
     const result = await (runtime.durability === "replayed"
       ? driveReplayed(at, runtime, round)
-      : driveContinued(at, runtime, round));
+      : driveContinued(at, runtime, round)
+    ).catch((error) => Promise.reject(namingTurnLimit(error, expert, services.limits.maxTurns)));
     // This answer has failed the step before, and the step is being tried again.
     const rejection = remarkAt(at, "@rejected");
     if (rejection !== undefined) {
@@ -171,12 +173,22 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   }
 }
 
+/** A runtime knows how many turns it may take, but not who said so. */
+function namingTurnLimit(error: unknown, expert: Expert | undefined, hostLimit: number): unknown {
+  if (!ReinsError.is(error) || error.code !== "TURN_LIMIT") return error;
+  const hint =
+    expert?.maxTurns !== undefined && expert.maxTurns <= hostLimit
+      ? `Raise maxTurns in the Expert "${expert.key}", and start a new run: a resume keeps the old value. The host allows ${hostLimit}.`
+      : "Raise limits.maxTurns in the host configuration and resume, or split the task.";
+  return new ReinsError(error.code, error.message, { hint });
+}
+
 /** Counts calls against the manifest's limit for one prompt step. */
 export function countCalls({ manifest }: Frame, { used }: Round, more: number): void {
   const most = manifest.limits?.maxToolCallsPerIteration ?? Infinity;
   used.calls += more;
   if (used.calls <= most) return;
   throw new ReinsError("LIMIT_EXCEEDED", `The model made more than ${most} tool calls in one step.`, {
-    hint: "Raise limits.maxToolCallsPerIteration.",
+    hint: needsNewRun("Raise limits.maxToolCallsPerIteration in the manifest."),
   });
 }

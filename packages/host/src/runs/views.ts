@@ -136,6 +136,7 @@ export async function conversationOf(store: Store, run: StoredRun): Promise<Mess
 
 function howToFinish({ id, state: { status } }: StoredRun): string | undefined {
   if (status === "cancelled" || status === "completed") return undefined;
+  if (status === "failed") return `Finish it first, as \`reins show ${id}\` advises, or ask without --continue.`;
   if (status === "suspended") return `Finish it first: \`reins show ${id}\` says what it waits for.`;
   return `Finish it first with \`reins resume ${id}\`, unless it is still at work.`;
 }

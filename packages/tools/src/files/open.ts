@@ -46,7 +46,7 @@ function requireRegular(stats: Stats, named: string): void {
   if (stats.isFile()) return;
   throw stats.isDirectory()
     ? new ReinsError("NOT_A_FILE", `${named} is a folder.`, {
-        hint: `List what it holds with glob ${JSON.stringify({ pattern: join(named, "*") })}.`,
+        hint: `List what it holds with glob ${JSON.stringify({ pattern: join(named.replace(/[*?[\]{}\\]/g, "\\$&"), "*") })}.`,
       })
     : new ReinsError("NOT_A_FILE", `${named} is a pipe, socket or device.`, { hint: "Name a regular file." });
 }

@@ -63,7 +63,10 @@ export async function readExactly(source: ByteSource, request: PageRequest, cont
     length += wanted.length;
     if (length > largestValue) {
       const message = `What was asked for of ${request.path} is over ${largestValue} bytes.`;
-      throw tooLargeForValue(message, "Read it in ranges of lines, with offset and limit.");
+      throw tooLargeForValue(
+        message,
+        "Read it in ranges of lines, with offset and limit. If one line is that long, page it with byteOffset alone.",
+      );
     }
     if (chunk.length < scanBytes) break;
     if (request.limit) linesLeft -= wanted.toString("latin1").split("\n").length - 1;
