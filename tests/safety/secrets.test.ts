@@ -5,6 +5,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { gate, policy, setUp } from "../cli/fixtures.ts";
 import { ofType, project, reins } from "../support/cli.ts";
 import { fullAuto, manifest, prompt, startReceiver, testHost } from "../support/host.ts";
+import { startInboxServer } from "./inbox-server.ts";
 
 const key = "sk-Qz7madeUp4Jw9Xv2Lk8Rt5Yb3Nm6Hc1Pd0Fg";
 const settings = `name = demo\nAPI_KEY = ${key}\nport = 80\n`;
@@ -137,12 +138,141 @@ describe("a mark that stands for a secret", () => {
     expect((await run(manifest(steps, { variables: { note: "" } }), { variables })).status).toBe("completed");
     expect(fileIn(cwd, "copy")).toBe(`${letter}Signed: [redacted]`);
   });
+});
 
-  test("may also come from the host's redactResult", async () => {
-    const redactResult = (output) => (typeof output === "string" ? output.replace("4111", "[redacted]") : output);
-    const { steps } = await inWorkspace({ card: "card 4111" }, undefined, { redactResult });
-    const { error } = await steps(tool("text", "read", { path: "card" }), copy("{{ text }}"));
+describe("text that redactResult has masked", () => {
+  const redactResult = (output) => JSON.parse(JSON.stringify(output).replaceAll("ann@example.com", "[redacted]"));
+  const note = "mail ann@example.com today\nbye\n";
+  const masking = () => inWorkspace({ note }, undefined, { redactResult });
+  const readNote = tool("note", "read", { path: "note" });
+
+  test("is the value, even in a run that has hidden a secret", async () => {
+    const { steps, cwd } = await masking();
+    const copy = { ...tool("w", "write", { path: "copy", content: "{{ note }}" }), after: ["text"] };
+    const code = 'return await sdk.read({ path: "note" })';
+    const script = { id: "s", type: "script", code, tools: ["read"], after: ["w"] };
+    const { output } = await steps(readSettings, readNote, copy, script);
+    expect(output).toBe("mail [redacted] today\nbye\n");
+    expect(fileIn(cwd, "copy")).toBe(output);
+  });
+
+  test("is not written over the file that it was read from, which edit still changes", async () => {
+    const { steps, cwd, host } = await masking();
+    const { error, runId } = await steps(readNote, tool("w", "write", { path: "./note", content: "{{ note }}" }));
     expect(error.code).toBe("REDACTED_VALUE");
+    expect((await host.replay(runId)).matches).toBe(true);
+    await steps(readNote, tool("e", "edit", { path: "note", old: "bye\n", new: "{{ note }}" }));
+    expect(fileIn(cwd, "note")).toBe("mail ann@example.com today\nmail [redacted] today\nbye\n");
+  });
+});
+
+describe("a run of the last release that read a key and then waited", () => {
+  async function resumeIn(files) {
+    const cwd = project(files);
+    const run = (...args) => reins(args, { cwd, env: { OPENAI_API_KEY: key } });
+    await run("import", join(import.meta.dirname, "fixtures/key-0.1.0.jsonl"));
+    const [approval] = JSON.parse((await run("approvals", "--json")).stdout);
+    await run("approve", approval.id);
+    return { cwd, run, ...(await run("resume", "key", "--json")) };
+  }
+  const config = { "reins.config.yaml": { policy: "p.yaml" }, "p.yaml": policy({ approval: "full-auto" }) };
+
+  test.each([`key=${key}\n`, `# Logs show [redacted]\nkey=${key}\n`])(
+    "does not write its mark over %j",
+    async (out) => {
+      const { cwd, events } = await resumeIn({ ...config, out });
+      expect(ofType(events, "run.failed")[0].error.code).toBe("REDACTED_VALUE");
+      expect(fileIn(cwd, "out")).toBe(out);
+    },
+  );
+
+  test("warns where it writes the mark elsewhere, and replays", async () => {
+    const { events, code, run } = await resumeIn(config);
+    expect(code).toBe(0);
+    expect(JSON.stringify(ofType(events, "notice"))).toContain("the mark may stand for a secret");
+    expect(await run("replay", "key")).toMatchObject({ code: 0 });
+  });
+});
+
+describe("a variable or a setting", () => {
+  const using = (text) => tool("w", "write", { path: "out", content: `Fixes ${text}-12` });
+  const inherited = (name, value) => {
+    vi.stubEnv(name, value);
+    return { environment: [name] };
+  };
+  const written = (name, value) => ({ connections: { git: { command: "true", env: { [name]: value } } } });
+  const referred = (name, value) => {
+    vi.stubEnv(name, value);
+    return written("OPTION", `\${${name}}`);
+  };
+  const ways = [inherited, written, referred];
+
+  test.each([
+    ["JIRA_PROJECT_KEY", "PLATFORM"],
+    ["SORT_KEY", "created_at"],
+    ["GIT_AUTHOR_NAME", "Jane Smith"],
+    ["AUTHOR", "Jane Smith"],
+    ["TOKENIZER", "cl100k_base"],
+  ])("%s=%s is ordinary text", async (name, value) => {
+    for (const way of ways) {
+      const { steps, cwd } = await inWorkspace({}, undefined, way(name, value));
+      await steps(using(value));
+      expect(fileIn(cwd, "out")).toBe(`Fixes ${value}-12`);
+    }
+  });
+
+  test.each([
+    ["STRIPE_KEY", "q8Zr2mXv91Lp"],
+    ["SHOP_API_KEY", "marmalade"],
+    ["clientSecret", "marmalade"],
+    ["DB_PASSWORD", "/marmalade"],
+    ["Authorization", "marmalade"],
+  ])("%s=%s is refused by name, until it is listed under notSecret", async (name, value) => {
+    for (const way of ways) {
+      const strict = await inWorkspace({}, undefined, way(name, value));
+      const { message } = await strict.steps(using(value)).catch((error) => error);
+      expect(message).toContain(way === written ? `the setting connections.git.env.${name}` : `the variable ${name}`);
+      expect(message).not.toContain(value);
+      const told = await inWorkspace({}, undefined, { ...way(name, value), notSecret: [name] });
+      expect((await told.steps(using(value))).status).toBe("completed");
+    }
+  });
+});
+
+describe("a token from `credentials`", () => {
+  const ann = { id: "ann", tenant: "a" };
+  const token = "token-customer";
+  const inbox = tool("mail", "mail__inbox", {});
+  const readToken = tool("text", "read", { path: "seen" });
+
+  async function mailHost() {
+    const { url } = await startInboxServer();
+    const connections = { mail: { url, auth: { type: "oauth", profile: "mail" } } };
+    return inWorkspace({ seen: `Dear ${token}` }, undefined, { connections, credentials: () => token });
+  }
+
+  test("is a secret in its principal's runs, and after a resume", async () => {
+    const { run, host, resume } = await mailHost();
+    const steps = [inbox, gate("wait", { after: ["mail"] }), { ...readToken, after: ["wait"] }];
+    const { runId } = await run(manifest(steps), { principal: ann });
+    const [{ id }] = await host.approvals();
+    await expect(host.approve(id, { response: token })).rejects.toThrow('a token of the connection "mail"');
+    await host.approve(id);
+    expect((await resume(runId)).output).toBe("Dear [redacted]");
+    await expect(run(manifest([prompt("a", token)]), { principal: ann })).rejects.toThrow("holds one of");
+  });
+
+  test("is ordinary text for everybody else", async () => {
+    const { run } = await mailHost();
+    const first = await run(manifest([inbox, { ...readToken, after: ["mail"] }]), { principal: ann });
+    expect(first.output).toBe("Dear [redacted]");
+    for (const principal of [
+      { ...ann, tenant: "b" },
+      { ...ann, id: "bob" },
+    ]) {
+      const { output } = await run(manifest([readToken], { variables: { v: token } }), { principal });
+      expect(output).toBe(`Dear ${token}`);
+    }
   });
 });
 

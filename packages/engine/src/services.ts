@@ -82,7 +82,10 @@ export interface Services {
   conditions: ConditionLanguage;
   limits: EngineLimits;
   policy: Policy;
+  /** The host's. Within an attempt, those of the run's principal too. */
   secrets: Secrets;
+  /** The host's secrets and a principal's tokens. Tokens that come later count too, until `until` resolves. */
+  secretsFor(principal: AgentPrincipal, until?: Promise<void>): Secrets;
   /** The folders against which paths are judged. */
   place?: { workspace: string; home: string };
   /** Sees every event once it is durable. */

@@ -185,6 +185,9 @@ export const hostConfigSchema = z.strictObject({
     .optional()
     .describe("Settings of `web_fetch` and `web_search`."),
   environment: names.optional().describe("Further variables that commands inherit and that code steps may set."),
+  notSecret: names
+    .optional()
+    .describe("Variables, or names in a connection's `env` or `headers`, that look like credentials and are none."),
   runtimes: z
     .record(name, runtimeConfigSchema)
     .optional()

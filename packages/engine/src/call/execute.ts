@@ -17,7 +17,7 @@ import type { Frame } from "../run/frame.ts";
 import { errorFrom, errorInfo, Halt, isSuspension } from "../run/halt.ts";
 import { unlessAborted, withDeadline } from "../run/timing.ts";
 import { clip } from "./excerpt.ts";
-import { hideText, hideValue, noteHidden, noteLiteralMarks, refuseMarks } from "./marks.ts";
+import { hideText, hideValue, noteLiteralMarks, noteMaskedFile, refuseMarks, refuseMaskedOverwrite } from "./marks.ts";
 import { checkOutput } from "./schemas.ts";
 import type { AnyTool, CallOutcome } from "./toolset.ts";
 
@@ -83,6 +83,7 @@ export async function preview(frame: Frame, tool: AnyTool, authorized: Authorize
 export async function execute(frame: Frame, tool: Tool, name: string, authorized: Authorized): Promise<CallOutcome> {
   const { run, scope } = frame;
   const { call, blastRadius } = authorized;
+  refuseMaskedOverwrite(run, call);
   const pretend = run.definition.dryRun === true && tool.kind === "write";
   if (pretend && !tool.dryRun) {
     notePlanned(frame, "changes", {
@@ -106,7 +107,8 @@ export async function execute(frame: Frame, tool: Tool, name: string, authorized
   if (!pretend) await checkOutput(frame, tool, name, value);
   const given = { output: value, shown: result.shown === undefined ? undefined : asJson(name, result.shown) };
   const kept = await redactedResult(frame, call, given);
-  noteLiteralMarks(run, value);
+  // The operator chose what `redactResult` masks, so its marks are part of the value.
+  noteLiteralMarks(run, [kept.output, kept.shown]);
   const output = forCaller(frame, name, authorized, hideValue(run, kept.output));
   const most = authorized.decision.constraints?.maxOutputBytes;
   const shown = kept.shown === undefined ? undefined : bounded(hideValue(run, kept.shown), most);
@@ -152,7 +154,7 @@ async function redactedResult({ run }: Frame, call: ProposedCall, result: ToolOu
     asJson(call.tool.name, await redactResult(structuredClone(value), call));
   const output = await redact(result.output);
   const isChanged = !isDeepStrictEqual(output, result.output);
-  if (isChanged) noteHidden(run, output);
+  if (isChanged) noteMaskedFile(run, call, result.output, output);
   // What the hook took out of the value may be in `shown` too, in a form that the hook would not recognise.
   if (result.shown === undefined || isChanged) return { output };
   return { output, shown: await redact(result.shown) };

@@ -1,7 +1,8 @@
-import { isJsonObject, type Json, ReinsError, type Surroundings } from "@reins/core";
+import { isJsonObject, type Json, type ProposedCall, ReinsError, type Surroundings } from "@reins/core";
 import { digestOf } from "../journal/digest.ts";
 import { redaction } from "../journal/secrets.ts";
 import type { Frame, RunContext } from "../run/frame.ts";
+import { tell } from "../task/tools.ts";
 
 /*
  * A redaction mark that stands for a secret must not be used as data, but a user's own text may hold the same ten
@@ -27,7 +28,7 @@ export function noteSecretsIn(run: Run, value: unknown): void {
 }
 
 /** Notes that every mark in a value stands for something hidden. */
-export function noteHidden(run: Run, value: unknown): void {
+function noteHidden(run: Run, value: unknown): void {
   const neighbours = neighboursIn(value).flat();
   if (neighbours.length === 0) return;
   run.root.child("@hidden").mark({ type: "value", value: true });
@@ -64,11 +65,21 @@ export function hideValue(run: Run, value: Json): Json {
 export function standsForSecret(run: Run, value: unknown): boolean {
   const marks = neighboursIn(value);
   if (marks.length === 0) return false;
-  const { manifest, variables, experts, history = [], fork } = run.definition;
-  // What an earlier run hid is not on record in this one.
+  const hasHidden = run.root.peek("@hidden") !== undefined || inheritedNeighbours(run).size > 0;
+  return hasHidden && hasUntraced(run, marks);
+}
+
+/** What an earlier run hid is not on record in this one. */
+function inheritedNeighbours({ definition: { history = [], fork } }: Run): Set<string> {
   const fromOthers = history.filter(({ role }) => role !== "user");
-  const inherited = new Set(neighboursIn([fromOthers, fork]).flat());
-  if (inherited.size === 0 && !run.root.peek("@hidden")) return false;
+  return new Set(neighboursIn([fromOthers, fork]).flat());
+}
+
+/** Whether any of the marks cannot be traced to the user. */
+function hasUntraced(run: Run, marks: string[][]): boolean {
+  if (marks.length === 0) return false;
+  const { manifest, variables, experts, history = [] } = run.definition;
+  const inherited = inheritedNeighbours(run);
   const typed = new Set(neighboursIn([manifest, variables, experts, history]).flat());
   const isNoted = (kind: string, neighbour: string): boolean => run.root.peek(keyOf(kind, neighbour)) !== undefined;
   const isUsers = (neighbour: string): boolean =>
@@ -79,10 +90,44 @@ export function standsForSecret(run: Run, value: unknown): boolean {
 }
 
 /** Throws rather than hand a mark to something that would take it for the real text. A replay hands over nothing. */
-export function refuseMarks({ run }: Frame, value: unknown, subject: string, hint = keepOutOfValues): void {
-  if (run.oracle || !standsForSecret(run, value)) return;
-  const message = `${subject} ${redaction} in place of a secret, which Reins hides from all that it records.`;
-  throw new ReinsError("REDACTED_VALUE", message, { hint });
+export function refuseMarks(frame: Frame, value: unknown, subject: string, hint = keepOutOfValues): void {
+  const { run } = frame;
+  if (run.oracle) return;
+  if (standsForSecret(run, value)) {
+    const message = `${subject} ${redaction} in place of a secret, which Reins hides from all that it records.`;
+    throw new ReinsError("REDACTED_VALUE", message, { hint });
+  }
+  // Reins 0.1.0 noted nothing of what it hid, and a journal does not say which release wrote its earlier attempts.
+  const isResumed = run.journal.ledger.attempts > 1;
+  if (isResumed && hasUntraced(run, neighboursIn(value))) {
+    const message =
+      `A value with ${redaction} in it is being used as data at ${frame.scope.path}. If Reins 0.1.0 began this run, ` +
+      "the mark may stand for a secret: check what was written or sent.";
+    tell(frame, "warning", message);
+  }
+}
+
+/** Notes the file that a `read` was of, if `redactResult` put marks in its text. */
+export function noteMaskedFile(run: Run, call: ProposedCall, real: Json, masked: Json): void {
+  const key = maskedFileKey(call, "read");
+  if (key && neighboursIn(masked).length > neighboursIn(real).length) {
+    run.root.child(key).mark({ type: "value", value: true });
+  }
+}
+
+/** Masked text may go anywhere but over the text that it stands for. An `edit` has to quote what it replaces. */
+export function refuseMaskedOverwrite(run: Run, call: ProposedCall): void {
+  const key = maskedFileKey(call, "write");
+  if (!key || !run.root.peek(key) || neighboursIn(call.input).length === 0) return;
+  const message = `write did not run: redactResult masked text in this file, and this would put ${redaction} in its place.`;
+  throw new ReinsError("REDACTED_VALUE", message, {
+    hint: "Use edit on the parts that should change, or write to another file.",
+  });
+}
+
+function maskedFileKey({ tool, facts }: ProposedCall, toolName: string): string | undefined {
+  const path = facts.paths?.[0]?.real;
+  return tool.source === "builtin" && tool.name === toolName && path ? keyOf("@masked", path) : undefined;
 }
 
 const keepOutOfValues =

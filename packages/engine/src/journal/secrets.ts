@@ -19,9 +19,22 @@ const placeholderWords =
   "postgres|password|minio|admin";
 const placeholder = new RegExp(`^(?:(?:${placeholderWords})[-_. ]?){1,16}$`, "i");
 
+interface Known {
+  plain: string;
+  /** As it appears in JSON. */
+  escaped: string;
+  source?: string;
+}
+
 /** The credentials that a host knows of, so that they can be kept out of whatever is recorded or shown. */
 export interface Secrets {
-  add(secret: string | undefined): void;
+  /** `source` says where it is kept, such as "the variable GITHUB_TOKEN". */
+  add(secret: string | undefined, source?: string): void;
+  /** Forgets what was added here. Those of the base stay. */
+  clear(): void;
+  list(): Known[];
+  /** Where a secret that is in the value is kept. */
+  sourceOf(value: unknown): string | undefined;
   /** For a piece of a longer text, `around` lets a secret be found that crosses the piece's edge. */
   redact(text: string, around?: Surroundings): string;
   /** Whether `stringify` would change anything in the value. */
@@ -32,22 +45,27 @@ export interface Secrets {
   stringify(value: unknown, onFound?: () => void): string;
 }
 
-export function createSecrets(): Secrets {
-  const known: { plain: string; escaped: string }[] = [];
+/** The secrets of `base` count too, whenever they are added. It learns nothing of those added here. */
+export function createSecrets(base?: Secrets): Secrets {
+  const own = new Map<string, Known>();
 
-  function add(plain: string | undefined): void {
+  function list(): Known[] {
+    return [...(base?.list() ?? []), ...own.values()];
+  }
+
+  function add(plain: string | undefined, source?: string): void {
     if (!plain || plain.length < shortestSecret || placeholder.test(plain)) return;
-    if (known.some((secret) => secret.plain === plain)) return;
-    known.push({ plain, escaped: JSON.stringify(plain).slice(1, -1) });
+    if (own.has(plain)) return;
+    own.set(plain, { plain, escaped: JSON.stringify(plain).slice(1, -1), source });
     // A search or a range of lines shows one line without the others.
     for (const line of plain.split(/\r?\n/))
-      if (line.length >= shortestSecretLine && !line.startsWith("-----")) add(line);
+      if (line.length >= shortestSecretLine && !line.startsWith("-----")) add(line, source);
   }
 
   /** Where the secrets are in a text, in order. Those that overlap make one span. */
   function spansIn(text: string): Span[] {
     const spans: Span[] = [];
-    for (const { plain } of known) {
+    for (const { plain } of list()) {
       for (let at = text.indexOf(plain); at >= 0; at = text.indexOf(plain, at + plain.length)) {
         spans.push({ start: at, end: at + plain.length });
       }
@@ -69,7 +87,7 @@ export function createSecrets(): Secrets {
   }
 
   function redact(text: string, around?: Surroundings): string {
-    if (known.length === 0) return text;
+    if (list().length === 0) return text;
     const pieces = redactWhole(text, around).split(gap);
     for (let at = 1; at < pieces.length; at += 2) {
       const head = pieces[at - 1] ?? "";
@@ -84,7 +102,7 @@ export function createSecrets(): Secrets {
 
   function longestOverlap(overlaps: (plain: string, length: number) => boolean): number {
     let longest = 0;
-    for (const { plain } of known) {
+    for (const { plain } of list()) {
       for (let length = plain.length - 1; length > longest; length--) if (overlaps(plain, length)) longest = length;
     }
     return longest;
@@ -98,7 +116,7 @@ export function createSecrets(): Secrets {
 
   function stringify(value: unknown, onFound?: () => void): string {
     const json = JSON.stringify(value);
-    if (!known.some(({ escaped }) => json.includes(escaped) || json.includes(" bytes left out]"))) return json;
+    if (!list().some(({ escaped }) => json.includes(escaped) || json.includes(" bytes left out]"))) return json;
     const redacted = JSON.stringify(value, redactEntry);
     if (redacted !== json) onFound?.();
     return redacted;
@@ -106,11 +124,17 @@ export function createSecrets(): Secrets {
 
   return {
     add,
+    list,
+    clear: () => own.clear(),
+    sourceOf(value) {
+      const json = JSON.stringify(value ?? null);
+      return list().find(({ escaped }) => json.includes(escaped))?.source;
+    },
     redact,
     stringify,
     foundIn(value) {
       let found = false;
-      if (known.length > 0) stringify(value ?? null, () => (found = true));
+      if (list().length > 0) stringify(value ?? null, () => (found = true));
       return found;
     },
     unfinishedLength(text) {

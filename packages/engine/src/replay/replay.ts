@@ -73,6 +73,7 @@ async function offline(host: ReplayServices, recording: Recording): Promise<Omit
   return {
     ...{ conditions, policy, secrets, isolate, artifactLimits, limits: { ...host.limits, ...limits, ...unbounded } },
     runtime: async (name) => runtimes.get(name) ?? { durability: "continued", run: refuseLive },
+    secretsFor: () => secrets,
     payer: async () => undefined,
     model: async () => ({ model: { id: "recorded", call: refuseLive }, contextWindow: Number.MAX_SAFE_INTEGER }),
     harnessModel: () => ({ tier: policy.model.class }),

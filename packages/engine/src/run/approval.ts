@@ -74,7 +74,9 @@ export function secretInAnswer(
 ): ReinsError | undefined {
   const isValue = approved && (kind === "step" || kind === "input");
   if (!isValue || !secrets.foundIn(response)) return undefined;
-  return new ReinsError("INVALID_INPUT", "The response holds one of the host's secrets, which a run cannot record.", {
+  const source = secrets.sourceOf(response);
+  const message = `The response holds one of the host's secrets${source ? `, from ${source}` : ""}, which a run cannot record.`;
+  return new ReinsError("INVALID_INPUT", message, {
     hint: "The approval is still pending. Answer it without the secret.",
   });
 }

@@ -48,11 +48,13 @@ const inboxPollMs = 500;
 
 /** Runs a run from its beginning over what the journal already holds. Starting and resuming are both this. */
 export function runAttempt(
-  services: Services,
+  host: Services,
   lease: Lease,
   { definition, root, ledger }: History,
   options: ResumeOptions,
 ): Attempt {
+  const ended = Promise.withResolvers<void>();
+  const services = { ...host, secrets: host.secretsFor(definition.principal, ended.promise) };
   const { store, limits } = services;
   const id = lease.runId;
   const stop = sharedController();
@@ -64,7 +66,6 @@ export function runAttempt(
     feed.publish(event);
   };
   const broke = (error: unknown): void => stop.abort(new Halt({ type: "broken", error }));
-  const ended = Promise.withResolvers<void>();
   const inherited = ledger.length;
   const journal: Journal = new Journal(ledger, services.secrets, {
     write: (commit) => store.append(lease, commit),

@@ -19,7 +19,8 @@ async function create(services: Services, id: string, wanted: Definition, start:
   const { fork } = wanted;
   const blobs = fork ? await keptFiles(services.store, fork) : new Map<string, Uint8Array>();
   const artifacts = fork && [...blobs.keys()];
-  const json = services.secrets.stringify({ type: "created", format: journalFormat, definition: wanted, artifacts });
+  const secrets = services.secretsFor(wanted.principal);
+  const json = secrets.stringify({ type: "created", format: journalFormat, definition: wanted, artifacts });
   const record = { key: "", time: Date.now(), body: JSON.parse(json) as BodyOf<"created"> };
   const { definition } = record.body;
   const lease = await services.store.create(
@@ -127,16 +128,18 @@ export function runIdOf(approvalId: string): string {
 }
 
 export async function answerApproval(
-  { store, secrets }: Services,
+  { store, secretsFor }: Services,
   run: StoredRun | undefined,
   id: string,
   answer: Omit<Answer, "respondedAt">,
 ): Promise<Approval> {
   const approval = run?.state.pending.find((pending) => pending.id === id);
-  const refusal = approval && secretInAnswer(secrets, approval, answer);
-  if (refusal) throw refusal;
-  if (run && approval && (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(answer)))))
-    return approval;
+  if (run && approval) {
+    const secrets = secretsFor((await readDefinition(store, run.id)).principal);
+    const refusal = secretInAnswer(secrets, approval, answer);
+    if (refusal) throw refusal;
+    if (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(answer)))) return approval;
+  }
   const earlier = run && (await store.inbox(run.id)).get(answerKey(id));
   if (!earlier) {
     throw new ReinsError("APPROVAL_NOT_FOUND", `No approval ${JSON.stringify(id)} is pending.`, {

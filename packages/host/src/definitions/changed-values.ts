@@ -5,7 +5,7 @@ type Path = (string | number)[];
 
 const hint =
   "Let a command read the secret from a variable listed in the host's `environment`, or a connection from its settings. " +
-  "If the text is no secret, change the host's key: a server that ignores it takes `not-needed`.";
+  "If a variable holds no secret, list its name under `notSecret` in the host's configuration.";
 
 /** A definition is recorded, and so redacted. The run would go on with the mark in place of the text. */
 export function secretsInDefinition(
@@ -13,27 +13,30 @@ export function secretsInDefinition(
   { variables, manifest, experts }: Definition,
   locate: (problem: Problem) => Problem,
 ): Problem[] {
-  const refuse = (subject: string): Problem => ({
-    severity: "error",
-    message: `${subject} holds one of the host's secrets, which a run cannot record.`,
-    hint,
-  });
-  const holding = (values: object): string[] =>
-    Object.entries(values).flatMap(([name, value]) => (secrets.foundIn(value) ? [secrets.redact(name)] : []));
+  function refuse(subject: string, value: unknown): Problem {
+    const source = secrets.sourceOf(value);
+    const message = `${subject} holds one of the host's secrets${source ? `, from ${source}` : ""}, which a run cannot record.`;
+    return { severity: "error", message: secrets.redact(message), hint };
+  }
+  const holding = (values: object): [string, unknown][] =>
+    Object.entries(values).filter(([, value]) => secrets.foundIn(value));
   const problems = [
-    ...holding(variables).map((name) => refuse(`The value given for "${name}"`)),
-    ...holding(experts).map((name) => refuse(`The Expert "${name}"`)),
+    ...holding(variables).map(([name, value]) => refuse(`The value given for "${name}"`, value)),
+    ...holding(experts).map(([name, value]) => refuse(`The Expert "${name}"`, value)),
   ];
-  if (secrets.foundIn(manifest)) problems.push(locate({ ...refuse("The manifest"), path: pathTo(secrets, manifest) }));
+  if (secrets.foundIn(manifest)) {
+    const { path, value } = firstSecretIn(secrets, manifest);
+    problems.push(locate({ ...refuse("The manifest", value), path }));
+  }
   return problems;
 }
 
-function pathTo(secrets: Secrets, value: unknown): Path {
-  if (typeof value !== "object" || value === null) return [];
+function firstSecretIn(secrets: Secrets, value: unknown, path: Path = []): { path: Path; value: unknown } {
+  if (typeof value !== "object" || value === null) return { path, value };
   const found = Object.entries(value).find(([, inner]) => secrets.foundIn(inner));
-  if (!found) return [];
+  if (!found) return { path, value };
   const [key, inner] = found;
-  return [Array.isArray(value) ? Number(key) : secrets.redact(key), ...pathTo(secrets, inner)];
+  return firstSecretIn(secrets, inner, [...path, Array.isArray(value) ? Number(key) : secrets.redact(key)]);
 }
 
 /** `--var version=1.10` for a number. */

@@ -85,7 +85,7 @@ export async function prepareExamined(
   };
   problems.push(...checkInputs(definition.manifest, planner, definition.variables).map(locate));
   problems.push(...respelledVariables(given.textVariables ?? {}, definition.variables));
-  problems.push(...secretsInDefinition(parts.services.secrets, definition, locate));
+  problems.push(...secretsInDefinition(parts.services.secretsFor(principal), definition, locate));
   problems.push(
     ...(await preflightWhereItRuns(parts, definition)).map((problem) => (problem.path ? locate(problem) : problem)),
   );

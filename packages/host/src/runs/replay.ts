@@ -108,7 +108,13 @@ export async function differencesFrom(
 ): Promise<Difference[]> {
   // A client made an open run's calls, so only their decisions can be gone over again.
   if (recording.definition.open) return [];
-  return replayRun({ ...services, scratch: memoryStore, runtime: runtimes.bare }, recording, edited, everyStep);
+  const secrets = services.secretsFor(recording.definition.principal);
+  return replayRun(
+    { ...services, secrets, scratch: memoryStore, runtime: runtimes.bare },
+    recording,
+    edited,
+    everyStep,
+  );
 }
 
 async function policyOf({ settings }: Parts, given: Policy | string): Promise<Policy> {

@@ -19,10 +19,11 @@ import type { Connection, ConnectionSetup } from "@reins/mcp";
 import { idleDisallowedAt } from "../checks/disallowed-tools.ts";
 import { unlisted } from "../checks/likely-tool.ts";
 import { identityOf } from "../runs/find.ts";
-import { expand, noteSecrets, readVariable } from "./environment.ts";
+import { expand, noteSettings, noteVariable, readVariable } from "./environment.ts";
 import { importPackage } from "./packages.ts";
 import { createSessions } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
+import type { Tokens } from "./tokens.ts";
 
 type ServerTool = Connection["tools"][number];
 type Offer = Pick<Connection, "tools" | "listed" | "warnings">;
@@ -115,6 +116,7 @@ export function createConnections(
   settings: Settings,
   parts: {
     secrets: Secrets;
+    tokens: Tokens;
     conditions: ConditionLanguage;
     actions(): Promise<Tool[]>;
     sandbox(): Promise<Sandbox>;
@@ -129,7 +131,7 @@ export function createConnections(
   async function settingsOf(name: string): Promise<ConnectionConfig> {
     const { written, warnings } = await readSettings(settings, name);
     fileWarnings.set(name, warnings);
-    noteSecrets(parts.secrets, written);
+    noteSettings(parts.secrets, config, written, ["connections", name]);
     return expand(written, `The connection "${name}"`);
   }
 
@@ -139,7 +141,10 @@ export function createConnections(
     throw new ReinsError("SANDBOX_UNAVAILABLE", `The sandbox "${sandbox.name}" cannot confine an MCP server.`);
   }
 
-  async function start(name: string, own: ConnectionConfig, principal: AgentPrincipal): Promise<Connection> {
+  async function start(server: Server, principal: AgentPrincipal, closed: Promise<void>): Promise<Connection> {
+    const { name } = server;
+    const own = await server.settings();
+    const owner = server.declared?.shared ? undefined : principal;
     const [{ connect }, { commandEnvironment }] = await Promise.all([
       importPackage("@reins/mcp", baseDir),
       import("@reins/tools"),
@@ -150,7 +155,7 @@ export function createConnections(
       // A confined server is not trusted with the proxy's password.
       env: { ...commandEnvironment([]), ...(!own.sandbox && networkEnvironment(own.env)) },
       credentials: credentials && ((request) => credentials({ ...request, principal: structuredClone(principal) })),
-      onSecret: parts.secrets.add,
+      onSecret: parts.tokens.collect(owner, `a token of the connection "${name}"`, closed),
     };
     return connect(name, own, own.sandbox ? { ...setup, wrap } : setup);
   }
@@ -161,9 +166,7 @@ export function createConnections(
     const key = JSON.stringify([server.key, sessionOwner(server.declared, principal)]);
     const read = Promise.withResolvers<void>();
     try {
-      const connection = await sessions.hold(key, ended ?? read.promise, async () =>
-        start(server.name, await server.settings(), principal),
-      );
+      const connection = await sessions.hold(key, ended ?? read.promise, (closed) => start(server, principal, closed));
       await connection.refresh();
       return {
         tools: connection.tools.map((tool) => ({ ...tool, name: qualifiedName(prefix, tool.remoteName) })),
@@ -237,7 +240,7 @@ export function createConnections(
         const env = Object.fromEntries(
           (skill.requiredEnv ?? []).map((key) => [key, readVariable(key, `The skill "${name}"`)]),
         );
-        noteSecrets(parts.secrets, env);
+        for (const key of Object.keys(env)) noteVariable(parts.secrets, config, key);
         return { ...launch, env };
       };
       const shown = describeLaunch(skill);

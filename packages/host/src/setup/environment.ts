@@ -1,7 +1,10 @@
 import { unsetVariable } from "@reins/core";
 import { createSecrets, type Secrets } from "@reins/engine";
 import { proxyPasswords } from "@reins/http-kit";
+import { credentialsIn, isCredential } from "./credential-names.ts";
 import type { Settings } from "./settings.ts";
+
+type Exemptions = Pick<Settings["config"], "notSecret">;
 
 export const vendorKeys = {
   anthropic: "ANTHROPIC_API_KEY",
@@ -10,16 +13,6 @@ export const vendorKeys = {
 } as const;
 
 const reference = /\$\{(\w+)(?::-([^}]*))?\}/g;
-const secretName = /key|token|secret|passw|credential|auth|cookie/i;
-/** Whole words of a variable's name, so that `GIT_AUTHOR_NAME` and `TOKENIZERS_PARALLELISM` are not among them. */
-const credentialName =
-  /(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|COOKIE)S?\d*(?:_|$)|(?:^|_)(?:PAT|PASS|PWD|AUTH|AUTHORIZATION|JWT|BEARER|DSN)(?:_|$)/i;
-/** Such a variable says where a credential is, or how it is used. */
-const aboutCredential = /^PWD$|_(?:FILE|PATH|DIR|SOCK|URL|URI|HOST|NAME|USER|USERNAME|TYPE|MODE|METHOD)$/i;
-/** How the tokens of well-known services start. */
-const credentialShape = /^(?:sk-|[sr]k_live_|gh[opsur]_|github_pat_|glpat-|xox[abps]-|npm_|hf_|AIza|eyJ)[\w.-]{16,}$/;
-/** A key in Base64 may start with a slash too, but has both cases and digits in a long run. */
-const filePath = /^[.~]*\/(?!.*[A-Za-z\d+]{20})[^+=]*$/;
 
 export function readVariable(name: string, usedBy: string): string {
   const value = process.env[name]?.trim();
@@ -36,38 +29,53 @@ export function expand<Value>(value: Value, usedBy: string): Value {
   );
 }
 
-/** Notes the credentials in a piece of configuration: whatever a field or a variable with such a name holds. */
-export function noteSecrets(secrets: Secrets, value: unknown, field = ""): void {
+/** Notes the credentials in the piece of configuration at `path`, and in the variables that it refers to. */
+export function noteSettings(secrets: Secrets, config: Exemptions, value: unknown, path: string[]): void {
   if (typeof value === "object" && value !== null) {
-    for (const [key, inner] of Object.entries(value)) noteSecrets(secrets, inner, key);
-  } else if (typeof value === "string" && field.endsWith("Env")) secrets.add(process.env[value]?.trim());
-  else if (typeof value === "string") {
-    const references = [...value.matchAll(reference)];
-    for (const [, name = ""] of references)
-      if (secretName.test(`${name} ${field}`)) secrets.add(process.env[name]?.trim());
-    if (references.length === 0 && secretName.test(field)) secrets.add(value.replace(/^(Bearer|Basic) /i, ""));
-    if (value.includes("://")) secrets.add(URL.parse(value)?.password);
+    for (const [key, inner] of Object.entries(value)) noteSettings(secrets, config, inner, [...path, key]);
   }
+  if (typeof value !== "string") return;
+  const field = path.at(-1) ?? "";
+  if (field.endsWith("Env")) {
+    noteKey(secrets, config, value);
+    return;
+  }
+  const isExempt = config.notSecret?.includes(field);
+  const variables = [...value.matchAll(reference)].map(([, name = ""]) => name);
+  for (const name of variables) {
+    if (!isExempt && isCredential(field, variableValue(name))) noteKey(secrets, config, name);
+    else noteVariable(secrets, config, name);
+  }
+  if (isExempt) return;
+  const source = `the setting ${path.join(".")}`;
+  if (variables.length === 0) for (const secret of credentialsIn(field, value)) secrets.add(secret, source);
+  else if (value.includes("://")) secrets.add(URL.parse(value)?.password, source);
 }
 
-/** Commands inherit the variables in `environment`, and so can print them. */
-function noteInherited(secrets: Secrets, name: string): void {
-  const value = process.env[name]?.trim() ?? "";
-  const isNamedSo = credentialName.test(name) && !aboutCredential.test(name) && !filePath.test(value);
-  if (isNamedSo || credentialShape.test(value)) secrets.add(value);
-  const url = value.includes("://") ? URL.parse(value) : null;
-  secrets.add(url?.password);
-  if (url && credentialShape.test(url.username)) secrets.add(url.username);
+/** Notes whatever in a variable looks like a credential. */
+export function noteVariable(secrets: Secrets, config: Exemptions, name: string): void {
+  if (config.notSecret?.includes(name)) return;
+  for (const secret of credentialsIn(name, variableValue(name))) secrets.add(secret, `the variable ${name}`);
+}
+
+/** Notes a variable that is used as a credential, whatever it looks like. */
+function noteKey(secrets: Secrets, config: Exemptions, name: string): void {
+  if (!config.notSecret?.includes(name)) secrets.add(variableValue(name), `the variable ${name}`);
+}
+
+function variableValue(name: string): string {
+  return process.env[name]?.trim() ?? "";
 }
 
 export function secretsOf({ config }: Settings): Secrets {
   const secrets = createSecrets();
-  for (const name of Object.values(vendorKeys)) secrets.add(process.env[name]?.trim());
-  for (const name of ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "MODAL_TOKEN_SECRET"])
-    secrets.add(process.env[name]?.trim());
-  for (const password of proxyPasswords()) secrets.add(password);
-  for (const name of config.environment ?? []) noteInherited(secrets, name);
+  for (const name of [...Object.values(vendorKeys), "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "MODAL_TOKEN_SECRET"])
+    noteKey(secrets, config, name);
+  for (const password of proxyPasswords()) secrets.add(password, "the proxy's address");
+  // Commands inherit these, and so can print them.
+  for (const name of config.environment ?? []) noteVariable(secrets, config, name);
   const { providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts } = config;
-  noteSecrets(secrets, [providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts]);
+  const sections = { providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts };
+  noteSettings(secrets, config, sections, []);
   return secrets;
 }

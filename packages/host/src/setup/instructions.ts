@@ -59,12 +59,13 @@ async function projectInstructions(
 export function createInstructions(
   { options }: Settings,
   confinement: () => Promise<Confinement>,
-  secrets: Secrets,
+  secretsFor: Services["secretsFor"],
 ): Services["instructions"] {
   return async ({ project, warn, ...task }) => {
     const own = typeof options.instructions === "function" ? await options.instructions(task) : options.instructions;
-    return [own, project ? await projectInstructions(await confinement(), secrets, warn) : undefined].filter(
-      (text) => text !== undefined,
-    );
+    return [
+      own,
+      project ? await projectInstructions(await confinement(), secretsFor(task.principal), warn) : undefined,
+    ].filter((text) => text !== undefined);
   };
 }

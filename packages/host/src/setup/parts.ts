@@ -16,6 +16,7 @@ import { createRuntimes, type Runtimes } from "./runtimes.ts";
 import { hasMethod, type Settings, withPolicy } from "./settings.ts";
 import { type OpenedStore, openStore } from "./store.ts";
 import { createListeners } from "./telemetry.ts";
+import { createTokens } from "./tokens.ts";
 import { createToolbox, loadActions, type Toolbox } from "./toolbox.ts";
 import { isUrlPattern, matchesUrl } from "./webhooks.ts";
 
@@ -78,7 +79,9 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const warnings = [...settings.warnings, ...checkSettings(settings)];
   refuseErrors(warnings);
   const place = placeOf(settings);
-  const secrets = secretsOf(settings);
+  const configured = secretsOf(settings);
+  const tokens = createTokens(configured);
+  const { secrets, secretsFor } = tokens;
   const conditions = options.conditions ?? jexlConditions;
   const given = Object.entries(config.limits ?? {}).filter(([, value]) => value !== undefined);
   const limits = { ...defaultLimits, ...Object.fromEntries(given) };
@@ -96,7 +99,14 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const isolate = lazy(() => openIsolate(settings));
   const runtimes = createRuntimes(settings);
   const actions = lazy(() => loadActions(settings));
-  const connections = createConnections(settings, { secrets, conditions, actions, sandbox, confinement });
+  const connections = createConnections(settings, {
+    secrets: configured,
+    tokens,
+    conditions,
+    actions,
+    sandbox,
+    confinement,
+  });
   const toolbox = createToolbox(settings, {
     connections,
     actions,
@@ -113,7 +123,8 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     ...createModels(settings),
     ...createGovernance(settings, { conditions, confinement, currentConfinement }),
     ...{ runtime: runtimes.open, payer: runtimes.payer, tools: toolbox.tools, skill: connections.skill },
-    instructions: createInstructions(settings, confinement, secrets),
+    instructions: createInstructions(settings, confinement, secretsFor),
+    secretsFor,
     observe: listeners.observe,
     redactResult: redactResult && (async (output, call) => redactResult(output, call)),
     webhooks: {

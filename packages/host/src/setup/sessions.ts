@@ -5,15 +5,19 @@ const failureMemoryMs = 10_000;
 /** Beyond this many, the session that has been unused for longest is closed. */
 const mostIdle = 16;
 
+/** `closed` resolves once the session is over, even if it never started. */
+type Start = (closed: Promise<void>) => Promise<Connection>;
+
 export interface Sessions {
   /** The session under `key`, which `start` opens if there is none. It stays open at least until `until` resolves. */
-  hold(key: string, until: Promise<unknown>, start: () => Promise<Connection>): Promise<Connection>;
+  hold(key: string, until: Promise<unknown>, start: Start): Promise<Connection>;
   close(): Promise<void>;
 }
 
 interface Session {
   connection: Promise<Connection>;
   holds: Set<Promise<unknown>>;
+  onClosed(): void;
 }
 
 /** The host's MCP sessions. A server keeps state in a session, so one that an attempt is using is never closed. */
@@ -24,15 +28,18 @@ export function createSessions(): Sessions {
   const closing = new Set<Promise<unknown>>();
 
   function discard(key: string): void {
-    const closed = Promise.allSettled([open.get(key)?.connection.then((connection) => connection.close())]);
+    const session = open.get(key);
+    const closed = Promise.allSettled([session?.connection.then((connection) => connection.close())]);
     closing.add(closed);
+    closed.then(() => session?.onClosed());
     closed.then(() => closing.delete(closed));
     open.delete(key);
     idle.delete(key);
   }
 
-  function add(key: string, start: () => Promise<Connection>): Session {
-    const session: Session = { connection: start(), holds: new Set() };
+  function add(key: string, start: Start): Session {
+    const closed = Promise.withResolvers<void>();
+    const session: Session = { connection: start(closed.promise), holds: new Set(), onClosed: closed.resolve };
     const forget = (): void => {
       if (open.get(key) === session) discard(key);
     };
