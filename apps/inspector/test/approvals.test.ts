@@ -107,6 +107,68 @@ describe.runIf(hasChromium)("approving in the inspector", () => {
     expect((await host.approvals())[0].reason).toBe("Ship order B?");
   });
 
+  test.each([
+    { name: "Approve", top: 140 },
+    { name: "Deny", top: 200 },
+  ])("on a scrolled phone the next card does not take the place of $name", async ({ name, top }) => {
+    const { open } = await waiting(orders(1));
+    const { page, button } = await open(phone);
+    await page.locator(".box").first().waitFor();
+    await page.evaluate((y) => scrollTo(0, y), top);
+    const place = await centreOf(button(name));
+
+    await page.mouse.click(...place);
+
+    const next = page.getByRole("region").filter({ hasText: "Ship order B?" });
+    await next.locator("button[aria-disabled=false]", { hasText: "Deny" }).waitFor();
+    const underPointer = await page.evaluate(
+      ([x, y]) => document.elementFromPoint(x, y).closest(".approval").textContent,
+      place,
+    );
+    expect(underPointer).toContain("by ada: Ship order A?");
+  });
+
+  test("on a phone the answer to a long diff stays in sight when it is asked again", async () => {
+    const { open, notes } = await waiting(manifestOf("long", write(lines(61))));
+    const { page, button } = await open(phone);
+    await button(/Show the rest/).focus();
+    while ((await button(/Show the rest/).count()) > 0) {
+      await page.keyboard.press("Enter");
+      await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    }
+    writeFileSync(notes, "mine\n");
+
+    await button("Approve").click();
+
+    const again = page.getByRole("region", { name: "Asked again: allow write?" });
+    await again.locator("button[aria-disabled=false]", { hasText: "Deny" }).waitFor();
+    expect(await isInSight(page.getByText("Approved by ada: write notes.txt"))).toBe(true);
+    expect(await isInSight(again.getByRole("heading"))).toBe(true);
+  });
+
+  test("on a phone the focus stays in the run after a keyboard answer to the last card", async () => {
+    const { open } = await waiting(manifestOf("one", { ...gate, prompt: "Go?" }));
+    const { page, button } = await open(phone);
+
+    await button("Deny").press("Enter");
+
+    await page.getByLabel("Answers").waitFor();
+    expect(await page.locator("main:focus-within").count()).toBe(1);
+  });
+
+  test("a step whose answer is kept says answered, and its loop does once no pass waits", async () => {
+    const { host, open, approvals } = await waiting(orders(3));
+    await host.approve(approvals[0].id, { by: "bob" });
+    const { page, button, details } = await open();
+    await page.getByText("Approved by bob").waitFor();
+
+    await button(/^gate/).click();
+    expect(await details.getByRole("link", { name: "0 answered" }).count()).toBe(1);
+    expect(await button(/^each.*loop/).textContent()).toContain("loop · waiting");
+    for (const { id } of approvals.slice(1)) await host.approve(id, { by: "bob" });
+    await button(/^each.*loop · answered/).waitFor();
+  });
+
   test("a click on a button that has only just moved there does nothing", async () => {
     const { host, open } = await waiting(orders(3));
     const { page, button } = await open();
@@ -208,6 +270,7 @@ describe.runIf(hasChromium)("approving in the inspector", () => {
     await host.deny(approvals[0].id, { by: "bob" });
     const { page, button, reaches } = await open();
     await page.getByText("Denied by bob: Go?").waitFor();
+    expect(await button(/^gate/).textContent()).toContain("approval · answered");
 
     await button("Resume").press("Enter");
 

@@ -10,9 +10,9 @@ export function keepFocus(): void {
   const observer = new MutationObserver(() => {
     const [focused, ...ancestors] = focusPath;
     if (!focused || (focused.isConnected && !focused.matches(":disabled"))) return;
-    ancestors
-      .find((element) => element.isConnected && element.hasAttribute("tabindex"))
-      ?.focus({ preventScroll: true });
+    // An element without a box takes no focus, and on a phone the panes are `display: contents`.
+    const heir = ancestors.find((element) => element.hasAttribute("tabindex") && element.checkVisibility());
+    heir?.focus({ preventScroll: true });
   });
   observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ["disabled"] });
 }

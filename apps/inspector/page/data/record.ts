@@ -26,6 +26,8 @@ export class RunRecord {
   forkedFrom?: EventOf<"run.started">["forkedFrom"];
   startedAt?: string;
   ending?: Ending;
+  /** Of the latest failure that the run was resumed from, or 0. */
+  resumedFailureSeq = 0;
   /** The working time of the latest event. */
   clock = 0;
   #origin = 0;
@@ -45,6 +47,17 @@ export class RunRecord {
     const { spend } = this.root;
     const lost = abandoned ? [...this.#open].filter(({ kind }) => kind === "turn").length : 0;
     return { ...spend, unreportedCalls: spend.unreportedCalls + lost };
+  }
+
+  /** Marks what waits only for a resume. An answer has no event until the run takes it up. */
+  markAnswered(approvalIds: Set<string>): void {
+    const innermostFirst = [...this.#waiting].sort((a, b) => b.depth - a.depth);
+    for (const item of innermostFirst) {
+      const request = item.notes.findLast((note) => note.type === "approval.requested");
+      const isAnswered = request !== undefined && approvalIds.has(request.approval.id);
+      const inside = item.children.map(({ status }) => status);
+      if (isAnswered || (inside.includes("answered") && !inside.includes("waiting"))) item.status = "answered";
+    }
   }
 
   add(event: RunEvent): void {
@@ -117,6 +130,7 @@ export class RunRecord {
     this.attempts.push({ start: this.clock, pause: this.startedAt ? origin - this.#origin : 0 });
     this.startedAt ??= at;
     this.#origin = origin;
+    if (this.ending?.type === "run.failed") this.resumedFailureSeq = this.ending.seq ?? 0;
     this.ending = undefined;
   }
 

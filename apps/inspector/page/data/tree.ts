@@ -2,7 +2,8 @@ import type { EventOf, RunEvent } from "@reins/core";
 import { duration } from "./format.ts";
 import { noSpend, type Spend } from "./spend.ts";
 
-export type Status = "pending" | "running" | "waiting" | "completed" | "failed" | "denied" | "skipped" | "stopped";
+export type Status =
+  "pending" | "running" | "waiting" | "answered" | "completed" | "failed" | "denied" | "skipped" | "stopped";
 
 /** A stretch of work, in the run's working time. */
 export interface Span {

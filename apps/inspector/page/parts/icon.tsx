@@ -7,6 +7,7 @@ const drawings = {
   pending: ring,
   running: "M8 2a6 6 0 1 1-6 6",
   waiting: `${ring}M6.4 6v4M9.6 6v4`,
+  answered: `${ring}M6.8 5.8v4.4L10.4 8z`,
   completed: `${ring}M5.4 8.2l1.8 1.8 3.4-3.8`,
   failed: `${ring}M6 6l4 4M10 6l-4 4`,
   denied: `${ring}M3.8 12.2l8.4-8.4`,

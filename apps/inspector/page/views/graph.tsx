@@ -12,7 +12,7 @@ import type { ViewProps } from "./view.ts";
 
 const margin = 400;
 const mostEdges = 200;
-const byUrgency: Status[] = ["waiting", "running", "failed", "denied", "stopped", "completed"];
+const byUrgency: Status[] = ["waiting", "answered", "running", "failed", "denied", "stopped", "completed"];
 
 /** Of a step's passes, the one that most needs a look. */
 function foremost(items: Item[] = []): Item | undefined {

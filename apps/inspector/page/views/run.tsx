@@ -86,6 +86,9 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
   const mayGoOn = abandoned || recorded === "suspended" || recorded === "failed";
   const version = `${ending?.seq} ${approvals.length}`;
   const facts = usePolled<RunFacts>(mayGoOn ? runPath(id) : undefined, version).value;
+  if (recorded === "suspended" && facts?.keptAnswers) {
+    record.markAnswered(new Set(facts.keptAnswers.map(({ approval }) => approval.id)));
+  }
   const { cards, queued } = useCards(approvals, mostApprovals, recorded === "completed");
   const ofThisTab = useOutcomes();
   const onCards = new Set(cards.map(({ approval }) => approval.id));

@@ -1,6 +1,7 @@
 import type { ErrorInfo, EventOf } from "@reins/core";
 import type { JSX } from "preact";
 import { post, runPath } from "../data/api.ts";
+import { remedyFor } from "../data/failures.ts";
 import { useAction, useTicks } from "../data/hooks.ts";
 import type { RunRecord } from "../data/record.ts";
 import { Notes } from "../parts/entry.tsx";
@@ -11,10 +12,6 @@ import { BudgetForm, exhaustedBudget } from "./budget.tsx";
 import type { RunFacts } from "./view.ts";
 
 const doubts = { retry: "Run it again", skip: "Skip it", fail: "Fail the run" };
-/** Failures that follow from what the run has recorded or pinned, so that every resume would repeat them. */
-const finalFailures = ["APPROVAL_DENIED", "DEPTH_LIMIT", "INVALID_TEMPLATE", "INVALID_URL", "INVALID_VARIABLE"];
-/** Failures that last until the host has another configuration. A running server does not read it again. */
-const hostFailures = ["TURN_LIMIT", "LIMIT_EXCEEDED", "WEBHOOK_NOT_ALLOWED"];
 
 interface Props {
   id: string;
@@ -54,13 +51,22 @@ export function Standing({ id, record, abandoned, facts, hasOpenApprovals }: Pro
     return facts && <div class="actions">{controls}</div>;
   }
 
-  function afterFailure({ code, message }: ErrorInfo): JSX.Element | undefined {
-    if (finalFailures.includes(code)) return <p class="quiet">A resume would end in the same way. Start a new run.</p>;
-    // A call that a person denied is asked about again. One that a rule denied is not.
-    const isRuledOut = code === "DENIED" && message.includes("Denied by ");
-    if (isRuledOut || hostFailures.includes(code))
-      return fromCommandLine("If the host's configuration sets this, change it and run");
-    return unlessDriven(resumeButton());
+  function afterFailure(failure: ErrorInfo): JSX.Element | undefined {
+    switch (remedyFor(failure, record)) {
+      case "new-run":
+        return <p class="quiet">A resume would end in the same way. Start a new run.</p>;
+      case "host-change":
+        return fromCommandLine("If the host's configuration sets this, change it and run");
+      case "same-manifest":
+        return (
+          <>
+            <p class="quiet">A resume keeps the run's manifest. To use a changed one, start a new run.</p>
+            {unlessDriven(resumeButton())}
+          </>
+        );
+      case "resume":
+        return unlessDriven(resumeButton());
+    }
   }
 
   function outOfBudget(suspension: EventOf<"run.suspended">): JSX.Element {
