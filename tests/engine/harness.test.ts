@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { ReinsError } from "@reins/core";
+import { memoryStore } from "@reins/store-memory";
 import { expect, test } from "vitest";
 import { echo, fullAuto, manifest, ofType, prompt, testHost } from "../support/host.ts";
 
@@ -127,4 +128,23 @@ test("a harness without `read` can page a result that was cut, and still reads n
   expect(JSON.stringify(seen.results[0].output)).toContain("row");
   expect(seen.results[1].error.code).toBe("INVALID_ARGUMENTS");
   expect(await host.replay(events[0].runId)).toMatchObject({ matches: true });
+});
+
+test("a harness is given a result only once that is stored", async () => {
+  const inner = memoryStore();
+  let stored = "";
+  const append = async (lease, commit) => {
+    await inner.append(lease, commit);
+    stored += commit.records.join("");
+  };
+  let storedAtReply = "";
+  const script = async ({ reply }) => {
+    await reply(pay("ann"));
+    storedAtReply = stored;
+  };
+  const { run } = await hostWith(script, { store: { ...inner, append } });
+
+  await run(paying);
+
+  expect(storedAtReply).toContain("tool.completed");
 });

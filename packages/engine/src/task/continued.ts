@@ -172,7 +172,8 @@ async function start(
         nextBatch = Math.max(nextBatch, batch + 1);
         const result = watch({ scope: at, call, result: outcome, batch, isNew: true });
         if (!pager && (await pagerFor(frame, toolset, [result]))) throw needsPager;
-        // The harness calls its model as soon as it has this.
+        // The harness calls its model as soon as it has this, so it must be durable and within the budget.
+        await at.flush();
         run.budget.check();
         return result;
       }),
