@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import type { Problem, RuntimeOptions } from "@reins/core";
 import type { Account, Harness } from "./harness.ts";
+import { onNativeRuntime } from "./hints.ts";
 import { findProgram, versionOf } from "./program.ts";
 
 export interface Inspection {
@@ -87,7 +88,7 @@ async function managedProblems({ title, managed }: Harness, { env = {} }: Runtim
       : (await readdir(path).catch(() => [])).length > 0;
     if (!applies) continue;
     const message = `The policy cannot be enforced on ${title}: ${path} can give it tools that Reins cannot switch off.`;
-    problems.push(error(message, "Use `--runtime native`, or ask this machine's administrator."));
+    problems.push(error(message, `Ask this machine's administrator, or run ${onNativeRuntime}.`));
   }
   return problems;
 }

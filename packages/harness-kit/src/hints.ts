@@ -5,6 +5,9 @@ import type { Harness } from "./harness.ts";
 /** Stands for the vendor's own address, which only the harness knows. Nothing connects to it. */
 const vendorAddress = "https://vendor.invalid";
 
+/** A step's own `runtime` outranks the flag. */
+export const onNativeRuntime = "with `--runtime native`, and with `runtime: native` on any step that names a runtime";
+
 /** Adds what the host knows of the way to the provider, and the harness does not say. */
 export function withHints(harness: Harness, options: RuntimeOptions, error: ReinsError): ReinsError {
   const hint = apiHint(harness, options, error) ?? connectionHint(harness, options, error);
@@ -14,7 +17,12 @@ export function withHints(harness: Harness, options: RuntimeOptions, error: Rein
 /** A server that speaks only chat completions answers a harness with the same 404 as for a model that it lacks. */
 function apiHint({ name, title, api }: Harness, { provider }: RuntimeOptions, error: ReinsError): string | undefined {
   if (error.code !== "MODEL_NOT_FOUND" || !api || !provider?.baseUrl) return undefined;
-  return `${title} speaks only ${api}. If the provider does not serve that, use \`--runtime native\`. If it does, name one of its models in runtimes.${name}.model.`;
+  return [
+    `${title} speaks only ${api}.`,
+    `If the provider does not serve that, start a new run ${onNativeRuntime}.`,
+    `If it does, name one of its models in runtimes.${name}.model.`,
+    "A model that the step, its Expert or --model names comes first: correct that one, and start a new run.",
+  ].join(" ");
 }
 
 /** A harness seldom tells a refused tunnel or an unknown certificate from any other broken connection. */

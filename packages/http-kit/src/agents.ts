@@ -27,7 +27,7 @@ export function proxyAgentOptions({ url, variable }: ProxyServer): AgentOptions 
   // An older Node would ignore the option, and connect directly.
   if (!process.allowedNodeEnvironmentFlags.has("--use-env-proxy")) {
     throw new ReinsError("CONNECTION_FAILED", `Node ${process.versions.node} cannot use the proxy in ${variable}`, {
-      hint: "Upgrade to Node 22.21, 24.5 or later, or list the host in NO_PROXY.",
+      hint: "Upgrade to Node 22.21, 24.5 or later, or list the host in NO_PROXY (in no_proxy, if that is set).",
     });
   }
   return { proxyEnv: { HTTP_PROXY: url.href, HTTPS_PROXY: url.href } };

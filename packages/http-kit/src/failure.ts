@@ -40,6 +40,6 @@ export function proxyRefusal(proxy: ProxyServer, status: number, afterMs?: numbe
   });
 }
 
-function checkTheProxy({ variable }: ProxyServer): string {
-  return `Check ${variable}, and that the proxy allows this host. To reach the host directly, list it in NO_PROXY.`;
+function checkTheProxy({ variable, directVariable }: ProxyServer): string {
+  return `Check ${variable}, and that the proxy allows this host. To reach the host directly, list it in ${directVariable}.`;
 }

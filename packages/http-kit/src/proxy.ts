@@ -7,6 +7,8 @@ export interface ProxyServer {
   url: URL;
   /** The variable that names it. */
   variable: string;
+  /** The variable that lists the hosts to reach directly, in the letter case that is read. */
+  directVariable: string;
   /** For messages. It holds no credential. */
   description: string;
 }
@@ -14,7 +16,8 @@ export interface ProxyServer {
 /** The proxy that the environment names for a URL, if any. Throws if that setting cannot be used. */
 export function proxyFor(target: URL, env: NodeJS.ProcessEnv = process.env): ProxyServer | undefined {
   const setting = readEitherCase(env, target.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY");
-  if (!setting || isDirect(target, readEitherCase(env, "NO_PROXY")?.value ?? "")) return undefined;
+  const direct = readEitherCase(env, "NO_PROXY");
+  if (!setting || isDirect(target, direct?.value ?? "")) return undefined;
   const url = parseProxyUrl(setting.value);
   if (!url) {
     // The value is not quoted, since there is no telling which part of it is the password.
@@ -22,7 +25,12 @@ export function proxyFor(target: URL, env: NodeJS.ProcessEnv = process.env): Pro
       hint: "Write it like http://user:password@proxy.example.com:8080, with the password percent-encoded. SOCKS is not supported.",
     });
   }
-  return { url, variable: setting.name, description: `the proxy ${url.origin} that ${setting.name} names` };
+  return {
+    url,
+    variable: setting.name,
+    directVariable: direct?.name ?? "NO_PROXY",
+    description: `the proxy ${url.origin} that ${setting.name} names`,
+  };
 }
 
 /** The passwords in the proxy variables, as written and decoded, so that they can be redacted. */

@@ -14,6 +14,10 @@ export function startFailure(server: Server, error: unknown, diagnosis: string):
     error instanceof UnauthorizedError || (error instanceof SdkHttpError && [401, 403].includes(error.status));
   const keys = server.config.command ? "command, args and env" : refused ? "auth and headers" : "url and transport";
   const message = `Could not connect to the MCP server "${server.name}": ${cause(server, error)}.${diagnosis}`;
+  if (ReinsError.is(error) && error.code === "SANDBOX_UNAVAILABLE") {
+    const hint = "Only `sandbox: local` on the host confines a server, and `reins doctor` says what that needs here.";
+    return failure(server, "CONNECTION_FAILED", message, hint);
+  }
   return failure(server, "CONNECTION_FAILED", message, `Check the connection's ${keys}, and its connectTimeoutMs.`);
 }
 

@@ -35,7 +35,8 @@ export function describeServer(name: string, config: ConnectionConfig, setup: Co
   if (misplaced) refuse(`sets ${misplaced}, which has no effect with ${command ? "command" : "url"}`, "Remove it.");
   const address = URL.parse(url ?? "");
   if (url && (!address || !/^https?:$/.test(address.protocol) || address.username || address.password)) {
-    refuse("has a url that is not a plain http or https address", "Put any credentials under auth or headers.");
+    const hint = "Write it like https://host/mcp, and put any credentials under auth or headers.";
+    refuse("has a url that is not a plain http or https address", hint);
   }
   if (config.sandbox && !setup.wrap) {
     refuse("asks for a sandbox, and the host's cannot confine a server", "Use sandbox: local on the host.");

@@ -34,7 +34,10 @@ export function readEnvironment(): Environment {
       if (!chosen.includes("otlp")) return undefined;
       // The exporters would send to their default address instead, without a word. The value may hold a password.
       if (endpoint && !/^https?:$/.test(URL.parse(text(endpoint) ?? "")?.protocol ?? "")) {
-        return warn(`${endpoint} is not an HTTP address, so nothing is sent there.`, "Write it like http://host:4318");
+        // A signal's own address is used as it is, with no path added.
+        const path = endpoint.includes(signal) ? `/v1/${signal.toLowerCase()}` : "";
+        const hint = `Write it like http://host:4318${path}`;
+        return warn(`${endpoint} is not an HTTP address, so nothing is sent there.`, hint);
       }
       const own = `OTEL_EXPORTER_OTLP_${signal}_PROTOCOL`;
       const name = text(own) ? own : "OTEL_EXPORTER_OTLP_PROTOCOL";
@@ -45,7 +48,8 @@ export function readEnvironment(): Environment {
     count(name) {
       const value = text(name);
       if (value === undefined) return undefined;
-      return /^[1-9]\d{0,8}$/.test(value) ? Number(value) : refuse(name, "it is ignored", "Give a whole number.");
+      if (/^[1-9]\d{0,8}$/.test(value)) return Number(value);
+      return refuse(name, "it is ignored", "Give a whole number from 1 to 999999999.");
     },
     // Every run is the root of its trace, so deciding by the trace's id keeps or drops all its attempts together.
     sampler() {

@@ -59,7 +59,8 @@ export function dockerSandbox(options: DockerOptions = {}): Sandbox {
     );
     for (const image of new Set([settings.image, ...Object.values(settings.images)])) {
       await engine.ask("image", "inspect", "--format", "{{.Id}}", image).catch(() => {
-        const hint = `Run \`${settings.command} pull ${image}\`, or name another in \`sandbox.image\`.`;
+        const setting = image === settings.image ? "sandbox.image" : "sandbox.images";
+        const hint = `Run \`${settings.command} pull ${image}\`, or name another in \`${setting}\`.`;
         problems.push({ severity: "error", message: `The image ${image} is not on this machine.`, hint });
       });
     }

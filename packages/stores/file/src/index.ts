@@ -79,7 +79,7 @@ export function fileStore(dir: string): Store {
         );
       }
       const hint =
-        "Check that the path names a folder that you may write and that the disk has room, then resume the run.";
+        "Check that the path names a folder that you may write and that the disk has room. Then try again, or resume the run if it had started.";
       throw storeErrors.unavailable(root, messageOf(error), hint);
     }
   }

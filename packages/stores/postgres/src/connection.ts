@@ -114,8 +114,15 @@ function explain(server: Server, runId: string, error: unknown): ReinsError {
       hint: "Keep ids, names, tenants and keys under 2,000 bytes and free of NUL characters, and use a UTF-8 database.",
     });
   }
-  const hint = /^(28|3D|3F|42501)/.test(state)
-    ? "Check the URL's user, password and database, and that the user may create and change tables there."
-    : "Check that the server is running, reachable and has room, then resume the run.";
-  return storeErrors.unavailable(server.label, reason, hint);
+  return storeErrors.unavailable(server.label, reason, hintFor(state, reason));
+}
+
+function hintFor(state: string, reason: string): string {
+  if (/^(28|3D|3F|42501)/.test(state)) {
+    return "Check the URL's user, password and database, and that the user may create and change tables there.";
+  }
+  if (/\bSSL\b|certificate/.test(reason)) {
+    return "Check the URL's sslmode. For a private authority, add sslrootcert=FILE. For a server without TLS, use sslmode=disable.";
+  }
+  return "Check that the server is running, reachable and has room. Then try again, or resume the run if it had started.";
 }

@@ -137,7 +137,11 @@ function explain(file: string, error: unknown): ReinsError {
   if (ReinsError.is(error)) return error;
   if (isLocked(error)) {
     const reason = `another process has kept it locked for ${lockWaitMs / 1000} seconds`;
-    return storeErrors.unavailable(file, reason, "Close the program that holds it, then resume the run.");
+    return storeErrors.unavailable(
+      file,
+      reason,
+      "Close the program that holds it. Then try again, or resume the run if it had started.",
+    );
   }
   switch (resultOf(error)) {
     // The statements are fixed, so a plain SQL error means that a table or a column has gone.
@@ -153,7 +157,11 @@ function explain(file: string, error: unknown): ReinsError {
       );
     case result.full:
     case result.ioError:
-      return storeErrors.unavailable(file, messageOf(error), "Check the disk's free space, then resume the run.");
+      return storeErrors.unavailable(
+        file,
+        messageOf(error),
+        "Check the disk's free space. Then try again, or resume the run if it had started.",
+      );
     default:
       return storeErrors.unavailable(file, messageOf(error), "Check that the path names a file that you may write.");
   }
