@@ -125,3 +125,14 @@ test.each([
   });
   expect((await run("run", "seeker", "Look.")).stderr).toContain(hint);
 });
+
+test("a rule whose condition does not parse is told how to write it", async () => {
+  const withRule = (when) => setUp({}, ["Done."], { rules: [{ tool: "read", when, decision: "deny" }] });
+  const check = ["policy", "check", "read", '{"path": "a"}'];
+
+  const { stderr } = await (await withRule('input.path === "a"')).run(...check);
+  expect(stderr).toContain("Compare with == or !=. A rule reads `input`");
+
+  const { stdout } = await (await withRule('input.path == "a"')).run(...check);
+  expect(stdout).toContain("rules[0]");
+});

@@ -113,7 +113,7 @@ async function start(
       });
     }
     if (!ReinsError.is(error) || context.signal.aborted) throw error;
-    const configured = Object.entries(options.env ?? {}).filter(([name]) => /KEY|TOKEN|SECRET|PASS|PROXY/i.test(name));
+    const configured = Object.entries(options.env ?? {}).filter(([name]) => mayHoldSecret(name));
     const secrets = [account.env, options.provider?.headers, Object.fromEntries(configured)];
     throw sanitize(withHints(harness, options, error), [
       ...secrets.flatMap((values) => Object.values(values ?? {})),
@@ -124,4 +124,9 @@ async function start(
     await Promise.all(children.map((child) => child.stop()));
     await scratch.close();
   }
+}
+
+/** A proxy's address can hold a password. NO_PROXY holds only names of hosts, which an error must be able to show. */
+function mayHoldSecret(variable: string): boolean {
+  return /KEY|TOKEN|SECRET|PASS|PROXY/i.test(variable) && !/^NO_PROXY$/i.test(variable);
 }

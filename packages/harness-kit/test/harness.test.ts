@@ -114,6 +114,16 @@ test("a crash is reported in the harness's last words, without its key, escapes 
   });
 });
 
+test.each(["NO_PROXY", "no_proxy"])("a host that %s lists is shown in an error, and the proxy is not", async (name) => {
+  const env = { TOY_KEY: "a-long-secret", HTTPS_PROXY: "http://127.0.0.2:9", [name]: "127.0.0.1" };
+  const body = "echo No answer from http://127.0.0.1:9 or $HTTPS_PROXY >&2; exit 7";
+  const runtime = toy(body, (session) => session.start([]).output(), { env });
+
+  await expect(runtime.run(task, context())).rejects.toMatchObject({
+    message: "Toy exited with code 7 before it answered. No answer from http://127.0.0.1:9 or [redacted]",
+  });
+});
+
 test.each([
   ["a very long line", "printf 'Out of room: %040000d\\n' 0", /answered\. Out of room: 0+/],
   ["a line that names DEBUG", "echo 'invalid value for DEBUG'", /answered\. invalid value for DEBUG$/],

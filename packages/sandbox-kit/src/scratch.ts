@@ -51,7 +51,7 @@ export async function withScratch(
     const result = await run(folder, temporary, held, overfull.signal).finally(() => done.abort());
     if (overfull.signal.aborted) {
       throw new ReinsError("OUTPUT_LIMIT", `The step's files came to take more than ${limit} bytes of disk.`, {
-        hint: "Remove temporary files as the step goes, or raise `artifacts.maxBytes` for the host.",
+        hint: "Remove temporary files as the step goes, or raise `artifacts.maxBytes` for the host. Add `type: store` if `artifacts` has no type.",
       });
     }
     return { ...result, files: result.stopped ? [] : await collectOutput(join(folder, "output"), scratch) };
@@ -77,7 +77,7 @@ export async function collectOutput(folder: string, limits: Omit<Scratch, "files
   let others = 0;
   const refuse = (what: string): never => {
     throw new ReinsError("OUTPUT_LIMIT", `The output folder holds more than ${what}.`, {
-      hint: "Write fewer or smaller files there, or raise `artifacts.maxFiles` or `artifacts.maxBytes` for the host.",
+      hint: "Write fewer or smaller files there, or raise `artifacts.maxFiles` or `artifacts.maxBytes` for the host. Add `type: store` if `artifacts` has no type.",
     });
   };
 

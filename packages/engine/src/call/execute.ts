@@ -38,6 +38,15 @@ const writeGraceMs = 5000;
 const reportingMs = 2000;
 const longestPreview = 100_000;
 
+/** Names the setting that the limit came from. A model reads this too, so it does not invite a second call. */
+function timeoutHint(tool: Tool, own: number | undefined, isFromRule: boolean): string | undefined {
+  if (isFromRule) return "The host can raise `constraints.timeoutMs` in its rule for this tool.";
+  if (own === undefined) return "The host can raise `limits.toolTimeoutMs` in its configuration.";
+  if (tool.source === "mcp") return "The host can raise `toolTimeoutMs` on this tool's connection.";
+  if (tool.source === "action") return "The host can raise this Action's `timeoutMs`.";
+  return undefined;
+}
+
 /** Calls one of a tool's functions under the call's time limit. The tool gets copies, as the journal keeps the rest. */
 export function invoke<Value>(
   frame: Frame,
@@ -52,7 +61,10 @@ export function invoke<Value>(
   const caution = tool.kind === "write" ? " It may still have taken effect." : "";
   const deadline = {
     ms: Math.min(own !== undefined && tool.source === "builtin" ? limit + reportingMs : limit, 2 ** 31 - 1),
-    error: () => new ReinsError("TOOL_TIMEOUT", `${tool.name} did not finish within ${limit} ms.${caution}`),
+    error: () =>
+      new ReinsError("TOOL_TIMEOUT", `${tool.name} did not finish within ${limit} ms.${caution}`, {
+        hint: timeoutHint(tool, own, limit === constraints.timeoutMs),
+      }),
     grace: (reason: unknown) => (tool.kind === "write" && isSuspension(reason) ? writeGraceMs : 0),
   };
   return withDeadline(frame.signal, deadline, (signal) => {

@@ -61,7 +61,7 @@ export function saveFiles(frame: Frame, step: CodeStep, left: SandboxFile[]): vo
   ];
   const refuse = (bound: string, option: string): never => {
     throw new ReinsError("OUTPUT_LIMIT", `With those of "${step.id}", the run's artifacts would pass ${bound}.`, {
-      hint: `Write less, or raise \`artifacts.${option}\` in the host configuration.`,
+      hint: `Write less, or raise \`artifacts.${option}\` in the host configuration. Add \`type: store\` if \`artifacts\` has no type.`,
     });
   };
   if (sizes.length > maxRunFiles) refuse(`${maxRunFiles} files`, "maxRunFiles");

@@ -11,7 +11,11 @@ export function refuseIncomplete({ text, finishReason }: TaskResult, policy: Pro
       hint: needsNewRun("Raise the step's `maxOutputTokens`, or set its `completionPolicy.onTruncation: accept`."),
     });
   }
-  if (finishReason === "content-filter") throw new ReinsError("CONTENT_FILTERED", "The provider withheld the answer.");
+  if (finishReason === "content-filter") {
+    throw new ReinsError("CONTENT_FILTERED", "The provider withheld the answer.", {
+      hint: "Resume the run to ask again. If it keeps happening, check what the task asks for, and start a new run.",
+    });
+  }
   if (policy?.requireOutput && text.trim() === "") throw new ReinsError("OUTPUT_EMPTY", "The model gave no answer.");
 }
 

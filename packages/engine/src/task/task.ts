@@ -166,6 +166,7 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
       throw new ReinsError(
         "OUTPUT_INVALID",
         `After ${repair + 1} tries, the answer does not fit outputSchema. ${answer.wrong}`,
+        { hint: "Resume the run to ask again. For more tries, raise limits.outputRepairs in the host configuration." },
       );
     }
     const correction = `That answer does not fit the JSON Schema. ${answer.wrong}\nAnswer again, with the corrected JSON alone.`;

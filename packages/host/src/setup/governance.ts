@@ -8,6 +8,7 @@ import {
   messageOf,
   type Problem,
   type ProposedCall,
+  ReinsError,
   refuseErrors,
 } from "@reins/core";
 import type { Services } from "@reins/engine";
@@ -17,6 +18,7 @@ import { lazy } from "./lazy.ts";
 import type { Settings } from "./settings.ts";
 
 const authorizeTimeoutMs = 10_000;
+const whatRulesRead = "A rule reads `input`, `principal` and `tool`.";
 
 export function checkRules({ config, locate }: Settings, conditions: ConditionLanguage): Problem[] {
   return (config.rules ?? []).flatMap(({ when }, index): Problem[] => {
@@ -26,13 +28,15 @@ export function checkRules({ config, locate }: Settings, conditions: ConditionLa
       const strangers = (condition?.reads ?? []).flatMap(([name = ""]) =>
         ["input", "principal", "tool"].includes(name) ? [] : [name],
       );
-      const hint = "A rule reads `input`, `principal` and `tool`.";
+      const hint = whatRulesRead;
       return [
         ...strangers.map((name) => locate({ severity: "error", path, message: `A rule has no "${name}".`, hint })),
         ...(condition?.warnings ?? []).map((message) => locate({ severity: "warning", path, message })),
       ];
     } catch (error) {
-      return [locate({ severity: "error", path, message: messageOf(error) })];
+      // The language's own example may read a manifest's variables, which a rule does not have.
+      const hint = ReinsError.is(error) && error.hint ? `${error.hint} ${whatRulesRead}` : whatRulesRead;
+      return [locate({ severity: "error", path, message: messageOf(error), hint })];
     }
   });
 }

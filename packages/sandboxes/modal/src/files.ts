@@ -24,7 +24,7 @@ export async function drain(command: ModalProcess, stdout: Sink, stderr: Sink): 
 
 function tooMuch(what: string): ReinsError {
   return new ReinsError("OUTPUT_LIMIT", `The output folder holds more than ${what}.`, {
-    hint: "Write fewer or smaller files there, or raise `artifacts.maxFiles` or `artifacts.maxBytes` for the host.",
+    hint: "Write fewer or smaller files there, or raise `artifacts.maxFiles` or `artifacts.maxBytes` for the host. Add `type: store` if `artifacts` has no type.",
   });
 }
 
