@@ -19,7 +19,7 @@ function compile(expression: string): Condition {
   if (expression.trim() === "") return { reads: [], warnings: [], test: () => true };
   if (expression.length > maxLength) {
     throw new ReinsError("INVALID_CONDITION", `The condition is longer than ${maxLength} characters.`, {
-      hint: "Move long lists into variables.",
+      hint: "In a manifest, move long lists into variables. In a rule, divide the alternatives among several rules.",
     });
   }
   const { source, operands } = extractOperands(expression);

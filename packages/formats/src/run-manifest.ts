@@ -23,7 +23,8 @@ export async function loadRunManifest(file: string): Promise<Loaded<RunManifest>
 
 async function findAgent(folder: string, ref: string): Promise<string | Problem[]> {
   const file = resolve(folder, ref);
-  const outside = [error(refPath, `${quote(ref)} is outside this file's folder.`, "Move the run manifest above it.")];
+  const hint = "Move the run manifest to a folder that holds it, and write agent.ref from there.";
+  const outside = [error(refPath, `${quote(ref)} is outside this file's folder.`, hint)];
   if (!isInside(folder, file)) return outside;
   try {
     return isInside(await realpath(folder), await realpath(file)) ? file : outside;

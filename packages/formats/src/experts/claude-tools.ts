@@ -47,7 +47,8 @@ export function readToolList(written: string | string[], key: "tools" | "disallo
       if (denies || scope === "*") list.tools.push(tool);
       if (scope === "*") continue;
       const message = `An Expert cannot limit a tool's arguments, so ${quote(item)} ${denies ? "takes away all" : "gives none"} of ${tool}.`;
-      list.problems.push(warning([key], message, "Limit arguments with the host's rules."));
+      const first = denies ? "Remove this entry" : `Write ${name} alone`;
+      list.problems.push(warning([key], message, `${first}, and limit the arguments with the host's rules.`));
     }
   }
   if (absent.length > 0) list.problems.push(warning([key], `Reins has no counterpart of ${absent.join(", ")}.`));

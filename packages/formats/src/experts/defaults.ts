@@ -10,7 +10,8 @@ export type Defaults = Partial<Pick<Expert, "model" | "maxTurns" | "reasoning" |
 const neverUsed = "It could redirect the host's key. Set providers in the host's configuration.";
 const unused = {
   envPath: "An environment file named in a definition is never read. Export the variables instead.",
-  temperature: "Set it in a model profile's options, in the host's configuration.",
+  temperature:
+    "Only an openai-compatible provider takes one: set models.<name>.options.<provider>.temperature for the host.",
   maxRetries: "Set limits.modelRetries in the host's configuration.",
   timeout: "Set limits.modelIdleMs in the host's configuration.",
   perstackApiBaseUrl: "Experts come from files and npm packages.",

@@ -42,7 +42,9 @@ export async function findExperts(options: { cwd: string; sources?: string[] }):
         if (!first) experts.set(expert.key, { ...expert, file });
         else {
           const message = `The Expert ${quote(expert.key)} is hidden by the one in ${first.file}.`;
-          warnings.push(source.locate(warning([], message, "Rename one of them.")));
+          warnings.push(
+            source.locate(warning([], message, "Give one of them another key. A Markdown agent's key is its `name`.")),
+          );
         }
       }
     }

@@ -33,7 +33,7 @@ export async function serveQueue(parts: Parts, host: Host, options: WorkerOption
       "INVALID_INPUT",
       `The compute ${compute?.name ?? "inline"} has no queue for a worker to serve.`,
       {
-        hint: "Set `compute: temporal` in the host configuration.",
+        hint: "Set `compute: temporal` in the host configuration, and `store` to a postgres:// URL.",
       },
     );
   }

@@ -17,7 +17,7 @@ export async function explainingErrors<Result>(named: string, work: () => Promis
     return await work();
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
-    const unusual = ["FILE_ERROR", `cannot be used (${messageOf(error)})`, "Check the path."] as const;
+    const unusual = ["FILE_ERROR", `cannot be used (${messageOf(error)})`, "Mend that, or use another path."] as const;
     const [code, fault, hint] = faults[String(error.code)] ?? unusual;
     throw new ReinsError(code, `${named} ${fault}.`, { hint, cause: error });
   }
