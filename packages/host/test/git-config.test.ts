@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { importsIn } from "../src/setup/host-files/code-files.ts";
 import { parseGitConfig } from "../src/setup/host-files/git-config.ts";
+import { importsIn } from "../src/setup/host-files/imports.ts";
 
 const headers = ["[core]", "[Core] ", '[includeIf "a\\"b"]', "[a.B]", '[a "x]y"]', "[a b]", "# [a]\n"];
 const pieces = [
@@ -26,7 +26,7 @@ const pieces = [
 const value = fc.array(fc.constantFrom(...pieces), { maxLength: 4 }).map((parts) => parts.join(""));
 const line = fc.tuple(fc.constantFrom(...headers), fc.constantFrom("hooksPath = ", "\n\tpath=", "flag\nk ="), value);
 
-test("a git configuration is read as git reads it", () => {
+test("a git configuration is read as git reads it", async () => {
   const agrees = (lines) => {
     const input = `[first]\n${lines.map((parts) => parts.join("")).join("\n")}`;
     const git = spawnSync("git", ["config", "--file", "-", "--list", "-z"], { input, encoding: "utf8", cwd: "/" });
@@ -37,10 +37,10 @@ test("a git configuration is read as git reads it", () => {
     const expected = listed.map((entry) => /^([^\n]*)\n?(.*)$/s.exec(entry));
     expect(settings).toEqual(expected.map(([, key, value]) => ({ key: key.toLowerCase(), value })));
   };
-  fc.assert(fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), agrees), { seed: 37, numRuns: 300 });
+  await fc.assert(fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), agrees), { seed: 37, numRuns: 300 });
 });
 
-test("every form of import is found, and none that only brings types", () => {
+test("every form of import is found, and none that only brings types", async () => {
   const forms = [
     (name) => `import { a,\n b } from "${name}";`,
     (name) => `import'${name}'`,
@@ -53,7 +53,7 @@ test("every form of import is found, and none that only brings types", () => {
   });
   const findsAll = (given) => {
     const source = given.map(([form, name]) => `${form(name)}\nimport type { T } from "./types"; import "node:fs";`);
-    expect(importsIn(source.join("\n"))).toEqual(given.map(([, name]) => name));
+    expect(importsIn(source.join("\n")).map(({ name }) => name)).toEqual(given.map(([, name]) => name));
   };
-  fc.assert(fc.property(statements, findsAll), { seed: 37 });
+  await fc.assert(fc.property(statements, findsAll), { seed: 37 });
 });

@@ -44,23 +44,23 @@ test.each([
 
 test("NO_PROXY=* covers everything", () => expect(isProxied("https://far.test", "*")).toBe(false));
 
-test("no list makes loopback proxied, or hides the entry after it", () => {
-  check(fc.string({ unit: fc.constantFrom(..."01af:./[]*, %") }), (list) => {
+test("no list makes loopback proxied, or hides the entry after it", async () => {
+  await check(fc.string({ unit: fc.constantFrom(..."01af:./[]*, %") }), (list) => {
     expect(isProxied("http://127.0.0.1", list)).toBe(false);
     expect(isProxied("http://[2001:db8::1]", `${list},2001:db8::1`)).toBe(false);
   });
 });
 
-test("a block covers exactly the addresses that share its prefix", () => {
-  check(fc.nat(255), fc.nat(255), fc.integer({ min: 24, max: 32 }), (first, other, bits) => {
+test("a block covers exactly the addresses that share its prefix", async () => {
+  await check(fc.nat(255), fc.nat(255), fc.integer({ min: 24, max: 32 }), (first, other, bits) => {
     const isInside = first >> (32 - bits) === other >> (32 - bits);
     expect(isProxied(`http://192.0.2.${other}`, `192.0.2.${first}/${bits}`)).toBe(!isInside);
   });
 });
 
-test("a password is never shown and can always be redacted, however it is written", () => {
+test("a password is never shown and can always be redacted, however it is written", async () => {
   const filler = fc.string({ unit: fc.constantFrom(..."a1@:/?#% \\") });
-  check(fc.constantFrom("http://", "socks5://", ""), filler, filler, (scheme, before, after) => {
+  await check(fc.constantFrom("http://", "socks5://", ""), filler, filler, (scheme, before, after) => {
     const password = `${before}hunter2${after}`;
     const env = { HTTPS_PROXY: `${scheme}ann:${password}@proxy.test:8080` };
     let shown = "";

@@ -23,16 +23,16 @@ function cut(whole, lengths) {
   return pieces;
 }
 
-test("splitting off the thinking loses no character", () => {
-  check(text, (whole) => {
+test("splitting off the thinking loses no character", async () => {
+  await check(text, (whole) => {
     const split = splitThinking(whole, style);
     fc.pre(split !== undefined);
     expect(split.before + split.thinking + split.after + split.answer).toBe(whole);
   });
 });
 
-test("the live text is the answer, however it is cut", () => {
-  check(text, sizes, (whole, lengths) => {
+test("the live text is the answer, however it is cut", async () => {
+  await check(text, sizes, (whole, lengths) => {
     const split = splitThinking(whole, style);
     let shown = "";
     const live = withoutThinking((delta) => (shown += delta), style);
@@ -43,9 +43,9 @@ test("the live text is the answer, however it is cut", () => {
   });
 });
 
-test("signed blocks of reasoning come back whole, however they are cut", () => {
+test("signed blocks of reasoning come back whole, however they are cut", async () => {
   const block = fc.record({ text: fc.string({ minLength: 1 }), signature: fc.string({ minLength: 1 }) });
-  check(fc.array(block), sizes, fc.boolean(), (blocks, lengths, isNumbered) => {
+  await check(fc.array(block), sizes, fc.boolean(), (blocks, lengths, isNumbered) => {
     const found = { details: [] };
     const whole = blocks.map((fields, index) => ({ type: "reasoning.text", index: isNumbered ? index : 0, ...fields }));
     for (const { text, signature, ...common } of whole) {
@@ -57,8 +57,8 @@ test("signed blocks of reasoning come back whole, however they are cut", () => {
   });
 });
 
-test("every tool gets a name that providers take, and is found again by it", () => {
-  check(fc.uniqueArray(fc.string({ unit: "binary", maxLength: 90, size: "max" })), (names) => {
+test("every tool gets a name that providers take, and is found again by it", async () => {
+  await check(fc.uniqueArray(fc.string({ unit: "binary", maxLength: 90, size: "max" })), (names) => {
     const tools = names.map((name) => ({ name }));
     for (const name of names) {
       expect(acceptedName(name)).toMatch(/^[A-Za-z_][\w-]{0,63}$/);
@@ -67,7 +67,7 @@ test("every tool gets a name that providers take, and is found again by it", () 
   });
 });
 
-test("a plainer schema allows all that the real one does", () => {
+test("a plainer schema allows all that the real one does", async () => {
   const key = fc.constantFrom("a", "b", "c[d]");
   const { sample } = fc.letrec((tie) => ({
     sample: fc.oneof(
@@ -86,7 +86,7 @@ test("a plainer schema allows all that the real one does", () => {
       })),
     ),
   }));
-  check(sample, ({ schema, value }) => {
+  await check(sample, ({ schema, value }) => {
     expect(z.fromJSONSchema(plainSchema(schema, 0)).safeParse(value).success).toBe(true);
   });
 });

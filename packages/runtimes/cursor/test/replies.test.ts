@@ -10,10 +10,10 @@ function tracker(promptLength = 400) {
   return { recorded, replies: trackReplies(promptLength, (reply) => recorded.push(reply)) };
 }
 
-test("the replies of a finished turn add up to Cursor's total, and none is an estimate", () => {
+test("the replies of a finished turn add up to Cursor's total, and none is an estimate", async () => {
   const usage = fc.tuple(fc.integer({ min: 1, max: 9999 }), fc.nat(999)).map((pair) => counts(...pair));
   const turn = fc.array(fc.record({ usage, text: fc.string(), calls: fc.boolean() }));
-  fc.assert(
+  await fc.assert(
     fc.property(turn, usage, fc.nat(500), (earlier, last, unlisted) => {
       const { recorded, replies } = tracker();
       const all = [...earlier, { usage: last, text: "The answer.", calls: false }];

@@ -19,13 +19,13 @@ const fieldOf = (number) =>
 const nested = (number, fields) => ({ number, type: "bytes", value: encodeFields(fields) });
 const envelopesIn = (chunks) => Array.fromAsync(readEnvelopes(Readable.from(chunks)));
 
-test("fields come back as they were written", () => {
+test("fields come back as they were written", async () => {
   expect(decodeFields(Buffer.from("08960112026869", "hex"))).toEqual([
     { number: 1, type: "varint", value: 150n },
     { number: 2, type: "bytes", value: Buffer.from("hi") },
   ]);
   const fields = fc.array(fieldOf(fc.integer({ min: 1, max: 2 ** 29 - 1 })));
-  fc.assert(
+  await fc.assert(
     fc.property(fields, (written) => void expect(decodeFields(encodeFields(written))).toEqual(written)),
     runs,
   );
@@ -62,9 +62,9 @@ test("a compressed envelope is opened, and one that claims gigabytes is refused"
   await expect(envelopesIn([Buffer.from("00ffffffff", "hex")])).rejects.toThrow("64 MB");
 });
 
-test("whatever executions a message holds, the SDK gets ids and at most one allowed executor, last", () => {
+test("whatever executions a message holds, the SDK gets ids and at most one allowed executor, last", async () => {
   const execution = fc.array(fieldOf(fc.oneof(fc.integer({ min: 1, max: 70 }), fc.constantFrom(1, 2, 11, 15))));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(execution, { minLength: 1 }), (executions) => {
       const { forward, refused } = filterMessage(encodeFields(executions.map((fields) => nested(2, fields))));
 
