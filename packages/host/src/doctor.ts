@@ -1,8 +1,8 @@
 import { type AgentPrincipal, builtInRuntimes, type Problem, parseOptions } from "@reins/core";
 import { z } from "zod";
-import type { Diagnosis, DoctorOptions } from "./api.ts";
-import { idleRestrictions } from "./checks/restrictions.ts";
-import { problemOf } from "./definitions/preflight.ts";
+import type { Diagnosis, DoctorOptions } from "./api/diagnostics.ts";
+import { checkRestrictions } from "./checks/restrictions.ts";
+import { problemOf } from "./problem.ts";
 import { isInline } from "./setup/compute.ts";
 import { confinementOf } from "./setup/confinement.ts";
 import type { Parts } from "./setup/parts.ts";
@@ -56,11 +56,13 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
       : [diagnose("compute", async () => ({ detail: `${(await parts.compute()).compute.name}, not contacted` }))]),
     diagnose("restrictions", async () => ({
       detail: "no rule, envelope or pattern is written in vain",
-      problems: await idleRestrictions(parts),
+      problems: await checkRestrictions(parts),
     })),
     diagnose("secret files", async () => ({
       detail: "the usual ones are closed",
-      problems: (await import("./checks/open-secrets.ts")).openSecrets(await confinementOf(settings, storage.paths)),
+      problems: (await import("./checks/readable-secrets.ts")).openSecrets(
+        await confinementOf(settings, storage.paths),
+      ),
     })),
     diagnose("code-mode", () => services.isolate().then(() => ({ detail: "installed" }))),
     ...[...harnesses].map((name) =>

@@ -23,23 +23,24 @@ import {
   worksOn,
 } from "@reins/engine";
 import { parseValue, resolveOwnPackagesFrom } from "@reins/formats";
-import type { AnswerOptions, Host, OpenOptions, ResumeOptions, Run, RunOptions } from "./api.ts";
+import type { Host } from "./api/host.ts";
+import type { AnswerOptions, ResumeOptions, Run, RunOptions } from "./api/run.ts";
 import { expertCatalog } from "./definitions/experts.ts";
 import { graphOf, plan } from "./definitions/plan.ts";
-import { problemOf } from "./definitions/preflight.ts";
 import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
 import { validate } from "./definitions/validate.ts";
 import { doctor } from "./doctor.ts";
 import { refuseIgnoredRestrictions, refuseUnknownOptions } from "./method-options.ts";
 import { checkPolicy, compilePolicy, runtimeNamed, sdkOf } from "./operator.ts";
-import type { HostOptions } from "./options.ts";
+import type { HostOptions, OpenOptions } from "./options.ts";
+import { problemOf } from "./problem.ts";
 import { findToBuildOn, runFinder } from "./runs/find.ts";
 import { isSpokenFor, startDetached, startElsewhere, wake } from "./runs/jobs.ts";
 import { openRun } from "./runs/open.ts";
-import { ownReads } from "./runs/own-reads.ts";
 import { proceed } from "./runs/proceed.ts";
 import { prune } from "./runs/prune.ts";
 import { resumeAttempt, underPolicyOf } from "./runs/resume.ts";
+import { ownReads } from "./runs/tenant-checked-store.ts";
 import { traceOf } from "./runs/trace.ts";
 import { exportRun, importRun } from "./runs/transfer.ts";
 import { artifactOf, conversationOf, detailOf, followEvents, resultOf, summaryOf } from "./runs/views.ts";

@@ -1,9 +1,12 @@
 export { type Action, type AgentPrincipal, type Approval, defineAction, ReinsError, type RunEvent } from "@reins/core";
 export { defineManifest } from "@reins/formats";
-export type * from "./api.ts";
+export type * from "./api/diagnostics.ts";
+export type * from "./api/host.ts";
+export type * from "./api/open-run.ts";
+export type * from "./api/replay.ts";
+export type * from "./api/run.ts";
+export type * from "./api/summary.ts";
+export type * from "./api/trace.ts";
 export { createHost, openHost } from "./host.ts";
-export { defineConfig, type HostOptions } from "./options.ts";
-export type { CallReply, OpenRun, OpenRunOptions } from "./runs/open-api.ts";
-export type * from "./runs/replay-api.ts";
-export type { ToolTrace, TracedApproval, TracedCall } from "./runs/trace.ts";
+export { defineConfig, type HostOptions, type OpenOptions } from "./options.ts";
 export { findProject } from "./setup/project.ts";

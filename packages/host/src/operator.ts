@@ -11,10 +11,10 @@ import {
 } from "@reins/core";
 import { capDenial, mismatch } from "@reins/engine";
 import { encodingOf, parseValue } from "@reins/formats";
-import type { Host } from "./api.ts";
-import { idleRestrictions } from "./checks/restrictions.ts";
-import { problemOf } from "./definitions/preflight.ts";
-import { identityOf } from "./runs/find.ts";
+import type { Host } from "./api/host.ts";
+import { checkRestrictions } from "./checks/restrictions.ts";
+import { identityOf } from "./identity.ts";
+import { problemOf } from "./problem.ts";
 import type { Parts } from "./setup/parts.ts";
 
 // What an operator asks of a host without running anything.
@@ -60,7 +60,7 @@ export async function checkPolicy(
     decision.decision !== "deny" &&
     tool.source === "action" &&
     capDenial(envelopes, (await tool.blastRadius?.(input)) ?? 0);
-  warnings.push(...(await idleRestrictions(parts, { envelopes })));
+  warnings.push(...(await checkRestrictions(parts, { envelopes })));
   return { tool: name, ...(capped || decision), ...(warnings.length > 0 && { warnings }) };
 }
 

@@ -68,6 +68,18 @@ export interface HostOptions extends Omit<HostConfigInput, Replaced> {
   credentials?(request: { connection: string; profile: string; principal: AgentPrincipal }): Promise<string>;
 }
 
+/** For `openHost`: where the configuration is, and what a command line overrides. */
+export interface OpenOptions {
+  /** By default the nearest `reins.config.yaml` or `reins.config.ts`, from `cwd` up to the repository's root. */
+  config?: string;
+  cwd?: string;
+  policy?: string;
+  experts?: string;
+  compute?: string;
+  /** Serves the worker protocol, given `--config`, `--policy` and `--experts`. By default, `@reins/worker` does. */
+  workerCommand?: string[];
+}
+
 /** Gives a `reins.config.ts` its types. */
 export function defineConfig(options: HostOptions): HostOptions {
   return options;

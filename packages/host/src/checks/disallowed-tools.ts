@@ -1,16 +1,9 @@
-import {
-  builtInTools,
-  type ConnectionBinding,
-  didYouMean,
-  type Expert,
-  matchesWildcard,
-  type Problem,
-} from "@reins/core";
+import { builtInTools, type ConnectionBinding, type Expert, matchesWildcard, type Problem } from "@reins/core";
 import type { Parts } from "../setup/parts.ts";
 import { likelyTool } from "./likely-tool.ts";
 
 /** Entries of an Expert's `disallowedTools` that name no tool at all, as far as can be told without starting a server. */
-export async function idleDisallowed(
+export async function checkDisallowedTools(
   { toolbox, settings }: Pick<Parts, "toolbox" | "settings">,
   { key, disallowedTools = [], skills, delegates }: Expert,
   connections: ConnectionBinding[][],
@@ -34,15 +27,4 @@ export async function idleDisallowed(
     problems.push({ severity: "warning", message, hint: likely && `Did you mean "${likely}"?` });
   }
   return problems;
-}
-
-/** The entries that are written for a running server, or nearly name one of its tools, and match none of them. */
-export function idleDisallowedAt(prefix: string, disallowed: string[], names: string[]): string[] {
-  return disallowed.flatMap((entry) => {
-    if (names.some((name) => matchesWildcard(entry, name))) return [];
-    const hint = didYouMean(entry, names);
-    const isBare = !entry.includes("__") && !builtInTools.some((tool) => tool === entry);
-    if (!entry.startsWith(`${prefix}__`) && !(isBare && hint)) return [];
-    return [`\`disallowedTools\` names "${entry}", which the server "${prefix}" lacks. ${hint ?? ""}`.trim()];
-  });
 }

@@ -1,4 +1,4 @@
-import { didYouMean, nearestName } from "@reins/core";
+import { nearestName } from "@reins/core";
 
 /** What harnesses call the built-in tools, where that is no near spelling. */
 const otherNames = new Map([
@@ -28,11 +28,4 @@ export function likelyTool(written: string, tools: string[], connections: string
     (connection && `${connection}__${rest}`) ??
     tools.find((tool) => tool.endsWith(`.${name}`))
   );
-}
-
-/** A warning for each of `names` that a server does not list. `setting` says where they are written. */
-export function unlisted(setting: string, names: string[], listed: string[]): string[] {
-  return names
-    .filter((name) => !listed.includes(name))
-    .map((name) => `${setting} names "${name}", which the server lacks. ${didYouMean(name, listed) ?? ""}`.trim());
 }

@@ -15,17 +15,17 @@ interface Subject {
 }
 
 /** Warnings about the host's restrictions that can match nothing. It starts no server. */
-export async function idleRestrictions(parts: Parts, subject: Subject = {}): Promise<Problem[]> {
+export async function checkRestrictions(parts: Parts, subject: Subject = {}): Promise<Problem[]> {
   const { settings, services, toolbox } = parts;
   const { rules = [], connections = {}, envelope } = settings.config;
   const [hostEnvelope = {}, ownEnvelope] = subject.envelopes ?? [envelope];
-  const patterns = idlePatterns(settings);
+  const patterns = checkPolicyPatterns(settings);
   if (rules.length === 0 && Object.keys(hostEnvelope).length === 0 && !ownEnvelope) return patterns;
   // Actions that cannot be loaded are reported by whatever needs them.
   const actions = await toolbox.actions().catch(() => undefined);
   if (!actions) return patterns;
 
-  const { idleEnvelope, idleRules } = await import("./rules.ts");
+  const { checkEnvelope, checkRuleTargets } = await import("./rules.ts");
   const principal: AgentPrincipal = { id: "local" };
   const known: KnownTools = {
     actions,
@@ -34,14 +34,14 @@ export async function idleRestrictions(parts: Parts, subject: Subject = {}): Pro
     definition: namesAddedBy(subject.definition),
   };
   const inConfig = [
-    ...(await idleRules(rules, known, services.conditions)),
-    ...idleEnvelope(hostEnvelope, actions, ["envelope"]),
+    ...(await checkRuleTargets(rules, known, services.conditions)),
+    ...checkEnvelope(hostEnvelope, actions, ["envelope"]),
   ];
-  const inPrincipal = ownEnvelope ? idleEnvelope(ownEnvelope, actions, ["principal", "envelope"]) : [];
+  const inPrincipal = ownEnvelope ? checkEnvelope(ownEnvelope, actions, ["principal", "envelope"]) : [];
   return [...patterns, ...inConfig.map(settings.locate), ...inPrincipal];
 }
 
-function idlePatterns(settings: Settings): Problem[] {
+function checkPolicyPatterns(settings: Settings): Problem[] {
   const { config, baseDir, policy, locate } = settings;
   const named = typeof config.policy === "string" ? resolve(baseDir, config.policy) : undefined;
   const file = chosenPolicy(settings) ?? named;

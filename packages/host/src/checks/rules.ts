@@ -32,7 +32,11 @@ function reachesUnder(pattern: string, prefix: string): boolean {
   return fixed.startsWith(start) || (pattern.includes("*") && start.startsWith(fixed));
 }
 
-export async function idleRules(rules: Rule[], known: KnownTools, conditions: ConditionLanguage): Promise<Problem[]> {
+export async function checkRuleTargets(
+  rules: Rule[],
+  known: KnownTools,
+  conditions: ConditionLanguage,
+): Promise<Problem[]> {
   const { actions, connections, definition } = known;
   const problems: Problem[] = [];
   for (const [index, rule] of rules.entries()) {
@@ -44,7 +48,7 @@ export async function idleRules(rules: Rule[], known: KnownTools, conditions: Co
     if (builtIns.length > 0 || own.length > 0 || matchesOthers) {
       const needsTools = !matchesOthers && (rule.when !== undefined || rule.constraints?.sandbox !== undefined);
       const tools = needsTools ? [...(await known.builtIns(builtIns)), ...own] : undefined;
-      problems.push(...idleParts(rule, index, tools, conditions));
+      problems.push(...checkRuleDetails(rule, index, tools, conditions));
       continue;
     }
     const likely = likelyTool(rule.tool, [...builtInTools, "run_code", ...actions.map(({ id }) => id)], connections);
@@ -57,7 +61,7 @@ export async function idleRules(rules: Rule[], known: KnownTools, conditions: Co
 }
 
 /** The same for the rules that are written for one connection, once its server has listed its tools. */
-export function idleServerRules(
+export function checkServerRules(
   rules: Rule[],
   server: { name: string; listed: string[]; tools: ToolInfo[]; actions: ToolInfo[] },
   conditions: ConditionLanguage,
@@ -70,14 +74,14 @@ export function idleServerRules(
       [id, name].some((each) => namesTool(rule.tool, each)),
     );
     if (tools.length > 0 || ids.some((id) => namesTool(rule.tool, id)))
-      return idleParts(rule, index, tools, conditions, "input");
+      return checkRuleDetails(rule, index, tools, conditions, "input");
     const message = `The rule for "${rule.tool}" matches no tool of the connection "${server.name}".`;
     return [warning(["rules", index, "tool"], message, didYouMean(rule.tool.replaceAll(".", "__"), ids))];
   });
 }
 
 /** The parts of a rule that can have no effect on `tools`, which are all that it matches, if those are known. */
-function idleParts(
+function checkRuleDetails(
   { tool, when, constraints }: Rule,
   index: number,
   tools: ToolInfo[] | undefined,
@@ -99,7 +103,7 @@ function idleParts(
   return problems;
 }
 
-export function idleEnvelope(envelope: Envelope, actions: ToolInfo[], at: string[]): Problem[] {
+export function checkEnvelope(envelope: Envelope, actions: ToolInfo[], at: string[]): Problem[] {
   const onlyActions = "An envelope bounds only Actions. Bound other tools with `rules` or the policy.";
   if (actions.length === 0) {
     // An empty list is meant to match nothing.

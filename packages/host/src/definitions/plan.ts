@@ -1,6 +1,7 @@
 import { type Manifest, type ManifestInput, refuseErrors, type Step } from "@reins/core";
 import { createPlanner, type Planner, readDefinition, type StepNode } from "@reins/engine";
-import type { Host, PlannedStep } from "../api.ts";
+import type { Host } from "../api/host.ts";
+import type { PlannedStep } from "../api/summary.ts";
 import type { Parts } from "../setup/parts.ts";
 import { examine } from "./examine.ts";
 import { stepsOf } from "./walk.ts";

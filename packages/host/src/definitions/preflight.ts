@@ -1,24 +1,12 @@
-import {
-  didYouMean,
-  type Expert,
-  type ModelChoice,
-  messageOf,
-  type Problem,
-  ReinsError,
-  type RuntimeName,
-} from "@reins/core";
+import { didYouMean, type Expert, type ModelChoice, type Problem, type RuntimeName } from "@reins/core";
 import { type Definition, nameOf, runtimeOfDelegate, runtimeOfStep, worksOn } from "@reins/engine";
-import { idleDisallowed } from "../checks/disallowed-tools.ts";
+import { checkDisallowedTools } from "../checks/disallowed-tools.ts";
+import { problemOf } from "../problem.ts";
 import { readVariable } from "../setup/environment.ts";
 import type { Parts } from "../setup/parts.ts";
 import { stepsOf, type Visit } from "./walk.ts";
 
 type Path = Visit["path"];
-
-export function problemOf(error: unknown, severity: Problem["severity"], path?: Path): Problem {
-  if (!ReinsError.is(error)) return { severity, path, message: messageOf(error) };
-  return { severity, path, message: error.message, hint: error.hint };
-}
 
 /**
  * What this host lacks for a definition, found before a run exists and without starting any server. `lacking` is how
@@ -78,7 +66,7 @@ export async function preflight(
       await need(`model ${JSON.stringify(model)}`, visit.path, () => services.model(model));
     }
     if (!expert) return;
-    problems.push(...(await idleDisallowed({ toolbox, settings }, expert, visit.connections).catch(() => [])));
+    problems.push(...(await checkDisallowedTools({ toolbox, settings }, expert, visit.connections).catch(() => [])));
     await checkTools(expert.tools, visit, () => undefined, "warning");
     for (const [name, skill] of Object.entries(expert.skills)) {
       if (skill.type !== "mcpStdioSkill" || services.skill(name, skill).launch === undefined) continue;

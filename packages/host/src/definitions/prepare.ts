@@ -16,10 +16,11 @@ import {
 import { checkInputs, type Definition, parseTyped } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
-import type { RunOptions } from "../api.ts";
-import { idleRestrictions } from "../checks/restrictions.ts";
+import type { RunOptions } from "../api/run.ts";
+import { checkRestrictions } from "../checks/restrictions.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
+import { withoutUndefined } from "../without-undefined.ts";
 import { respelledVariables, secretsInDefinition } from "./changed-values.ts";
 import { preflightWhereItRuns } from "./elsewhere.ts";
 import { type Examined, examine, examineLoaded } from "./examine.ts";
@@ -45,10 +46,6 @@ const runOptionsSchema = z.strictObject({
   dryRun: z.boolean().optional(),
   detach: z.boolean().optional(),
 });
-
-export function withoutUndefined<Value extends object>(value: Value | undefined): Partial<Value> {
-  return Object.fromEntries(Object.entries(value ?? {}).filter(([, item]) => item !== undefined)) as Partial<Value>;
-}
 
 export async function prepareExamined(
   parts: Parts,
@@ -91,7 +88,7 @@ export async function prepareExamined(
   );
   refuseErrors(problems);
   const envelopes = await parts.services.envelopes(principal);
-  problems.push(...(await idleRestrictions(parts, { definition, envelopes })));
+  problems.push(...(await checkRestrictions(parts, { definition, envelopes })));
   return { id: chosenId ?? newRunId(), definition, warnings: problems };
 }
 

@@ -2,16 +2,17 @@ import { resolve } from "node:path";
 import { type Manifest, type Problem, ReinsError, type Step } from "@reins/core";
 import { checkInputs } from "@reins/engine";
 import { detectKind, loadExperts, loadMcpServers, loadPolicy } from "@reins/formats";
-import type { Validation } from "../api.ts";
+import type { Validation } from "../api/diagnostics.ts";
 import { checkPatterns } from "../checks/policy-patterns.ts";
-import { idleRestrictions } from "../checks/restrictions.ts";
+import { checkRestrictions } from "../checks/restrictions.ts";
+import { problemOf } from "../problem.ts";
 import { placeOf } from "../setup/confinement.ts";
 import { assemble, type Parts } from "../setup/parts.ts";
 import { openSettings } from "../setup/settings.ts";
 import { loadActions } from "../setup/toolbox.ts";
 import { examine } from "./examine.ts";
 import { createPinner } from "./experts.ts";
-import { preflight, problemOf } from "./preflight.ts";
+import { preflight } from "./preflight.ts";
 
 async function checkAgent(parts: Parts, file: string): Promise<Problem[]> {
   const { manifest, experts, planner, problems, locate, run } = await examine(parts, file);
@@ -21,7 +22,7 @@ async function checkAgent(parts: Parts, file: string): Promise<Problem[]> {
     : [];
   const definition = { manifest, experts };
   const lacking = (await preflight(parts, definition, "warning")).map(locate);
-  return [...problems, ...inputs, ...lacking, ...(await idleRestrictions(parts, { definition }))];
+  return [...problems, ...inputs, ...lacking, ...(await checkRestrictions(parts, { definition }))];
 }
 
 async function checkExperts(parts: Parts, file: string): Promise<Problem[]> {
@@ -36,7 +37,7 @@ async function checkExperts(parts: Parts, file: string): Promise<Problem[]> {
   return [
     ...problems,
     ...lacking.map(({ path: _path, ...problem }): Problem => ({ file, ...problem, severity: "warning" })),
-    ...(await idleRestrictions(parts, { definition: { manifest, experts: pinner.pinned } })),
+    ...(await checkRestrictions(parts, { definition: { manifest, experts: pinner.pinned } })),
   ];
 }
 
@@ -51,7 +52,7 @@ async function checkConfig({ settings }: Parts, file: string): Promise<Problem[]
         (name) => [["connections", name], () => parts.connections.settingsOf(name)] as const,
       ),
     ];
-    const problems = [...parts.warnings, ...(await idleRestrictions(parts))];
+    const problems = [...parts.warnings, ...(await checkRestrictions(parts))];
     for (const [path, check] of checks)
       await check().catch((error) => problems.push(parts.settings.locate(problemOf(error, "warning", [...path]))));
     return problems;

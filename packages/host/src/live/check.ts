@@ -1,9 +1,10 @@
 import { randomInt } from "node:crypto";
 import { type Action, type ManifestInput, ReinsError, type RunEvent } from "@reins/core";
 import { startRun } from "@reins/engine";
-import type { Diagnosis, RunResult } from "../api.ts";
-import { problemOf } from "../definitions/preflight.ts";
+import type { Diagnosis } from "../api/diagnostics.ts";
+import type { RunResult } from "../api/run.ts";
 import { prepareManifest } from "../definitions/prepare.ts";
+import { problemOf } from "../problem.ts";
 import { resultOf } from "../runs/views.ts";
 import type { Parts } from "../setup/parts.ts";
 import { openScratchHost } from "./scratch-host.ts";

@@ -1,6 +1,7 @@
 import { type AgentPrincipal, ReinsError, type Store, type StoredRun, storeErrors } from "@reins/core";
 import { readDefinition } from "@reins/engine";
 import { isGeneratedId } from "../definitions/run-id.ts";
+import { identityOf } from "../identity.ts";
 
 const shortestPrefix = 8;
 const mostCandidates = 10;
@@ -53,10 +54,6 @@ export function runFinder(store: Store, scope?: { tenant?: string }): RunFinder 
       return run;
     },
   };
-}
-
-export function identityOf({ tenant, id, actsFor }: AgentPrincipal): string {
-  return JSON.stringify([tenant, id, actsFor]);
 }
 
 /**

@@ -1,11 +1,12 @@
 import { didYouMean, type Manifest, messageOf, type Problem, ReinsError, refuseErrors, type Step } from "@reins/core";
 import { createPlanner, type Definition, keepSteps, nameOf, type Recording } from "@reins/engine";
+import type { ForkOptions } from "../api/replay.ts";
 import { examineEdit } from "../definitions/edit.ts";
 import type { Examined } from "../definitions/examine.ts";
-import { type Prepared, prepareExamined, withoutUndefined } from "../definitions/prepare.ts";
+import { type Prepared, prepareExamined } from "../definitions/prepare.ts";
 import type { Parts } from "../setup/parts.ts";
+import { withoutUndefined } from "../without-undefined.ts";
 import { declaredIn, differencesFrom, recordingOf } from "./replay.ts";
-import type { ForkOptions } from "./replay-api.ts";
 
 export async function prepareFork(parts: Parts, runId: string, asked: ForkOptions): Promise<Prepared> {
   const { from, manifest: source, ...options } = asked;

@@ -14,7 +14,7 @@ import {
   runBusy,
   submitRun,
 } from "@reins/engine";
-import type { ResumeOptions, Run, RunOptions } from "../api.ts";
+import type { ResumeOptions, Run, RunOptions } from "../api/run.ts";
 import { filesLeftBehind } from "../definitions/elsewhere.ts";
 import type { Prepared } from "../definitions/prepare.ts";
 import { isInline, type OpenedCompute } from "../setup/compute.ts";

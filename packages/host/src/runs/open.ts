@@ -20,12 +20,12 @@ import {
 } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
-import type { Run } from "../api.ts";
-import { idleRestrictions } from "../checks/restrictions.ts";
-import { withoutUndefined } from "../definitions/prepare.ts";
+import type { OpenRun, OpenRunOptions } from "../api/open-run.ts";
+import type { Run } from "../api/run.ts";
+import { checkRestrictions } from "../checks/restrictions.ts";
 import { idempotencyPrefixOf, newRunId } from "../definitions/run-id.ts";
 import type { Parts } from "../setup/parts.ts";
-import type { OpenRun, OpenRunOptions } from "./open-api.ts";
+import { withoutUndefined } from "../without-undefined.ts";
 
 const optionsSchema = z.strictObject({
   runId: runIdSchema.optional(),
@@ -51,7 +51,7 @@ export async function openRun(
   // What is wrong with these is bad input, which must leave no run behind.
   const [envelopes] = await Promise.all([services.envelopes(principal), services.isolate()]);
   await services.tools({ caller: { principal }, names: ["*"], connections: [], warn() {} });
-  const warnings = await idleRestrictions(parts, { envelopes });
+  const warnings = await checkRestrictions(parts, { envelopes });
 
   const opened = Promise.withResolvers<Desk>();
   let opening: Promise<Desk> | undefined;

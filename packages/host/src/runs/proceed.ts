@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, type Store, type StoredRun } from "@reins/core";
 import { approvalsOf, isHeld } from "@reins/engine";
-import type { Run } from "../api.ts";
+import type { Run } from "../api/run.ts";
 
 const pollMs = 100;
 

@@ -24,13 +24,13 @@ import {
 } from "@reins/engine";
 import { loadPolicy, parseValue } from "@reins/formats";
 import { memoryStore } from "@reins/store-memory";
+import type { ChangedDecision, ReplayOptions, ReplayReport } from "../api/replay.ts";
 import { examineEdit } from "../definitions/edit.ts";
 import { refuseIgnoredRestrictions } from "../method-options.ts";
 import { confinementOf } from "../setup/confinement.ts";
 import { createGovernance } from "../setup/governance.ts";
 import type { Parts } from "../setup/parts.ts";
 import type { RunFinder } from "./find.ts";
-import type { ChangedDecision, ReplayOptions, ReplayReport } from "./replay-api.ts";
 import { importRun } from "./transfer.ts";
 
 interface Runs extends RunFinder {

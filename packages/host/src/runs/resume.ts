@@ -1,11 +1,11 @@
 import { budgetSchema, messageOf, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
 import { type Attempt, readDefinition, resumeRun } from "@reins/engine";
 import { parseValue } from "@reins/formats";
-import type { ResumeOptions } from "../api.ts";
-import { withoutUndefined } from "../definitions/prepare.ts";
+import type { ResumeOptions } from "../api/run.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
+import { withoutUndefined } from "../without-undefined.ts";
 import { resumeElsewhere } from "./jobs.ts";
 
 /** A run that was started under `--policy` must not fall back to the host's own, which may allow more. */

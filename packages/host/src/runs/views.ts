@@ -16,7 +16,8 @@ import {
   storedEvents,
   transcriptOf,
 } from "@reins/engine";
-import type { RunDetail, RunResult, RunSummary } from "../api.ts";
+import type { RunDetail, RunResult } from "../api/run.ts";
+import type { RunSummary } from "../api/summary.ts";
 import { collectDeltas } from "./deltas.ts";
 
 const followPollMs = 100;

@@ -1,6 +1,7 @@
 import { type Job, ReinsError, refuseErrors, type WorkerOptions } from "@reins/core";
 import { type Attempt, type Definition, performJob } from "@reins/engine";
-import type { Host, Run, WorkOptions } from "../api.ts";
+import type { Host } from "../api/host.ts";
+import type { Run, WorkOptions } from "../api/run.ts";
 import { preflight } from "../definitions/preflight.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";

@@ -16,12 +16,11 @@ import type { Caller, Secrets, ServerSkill, Services, ToolRequest } from "@reins
 import { loadMcpServers } from "@reins/formats";
 import { networkEnvironment } from "@reins/http-kit";
 import type { Connection, ConnectionSetup } from "@reins/mcp";
-import { idleDisallowedAt } from "../checks/disallowed-tools.ts";
-import { unlisted } from "../checks/likely-tool.ts";
-import { identityOf } from "../runs/find.ts";
+import { checkDisallowedOnServer, checkListedOnServer } from "../checks/server-tools.ts";
+import { identityOf } from "../identity.ts";
 import { expand, noteSettings, noteVariable, readVariable } from "./environment.ts";
+import { createSessions } from "./mcp-sessions.ts";
 import { importPackage } from "./packages.ts";
-import { createSessions } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 import type { Tokens } from "./tokens.ts";
 
@@ -190,13 +189,16 @@ export function createConnections(
     const spellings = listed.flatMap((tool) => [`${name}__${tool}`, prefix ? `${prefix}__${tool}` : tool]);
     const warnings = [
       ...offer.warnings,
-      ...unlisted(`The manifest's \`tools\` for "${name}"`, bound, listed),
-      ...idleDisallowedAt(prefix || name, request.disallowed ?? [], [...spellings, ...tools.map((tool) => tool.name)]),
+      ...checkListedOnServer(`The manifest's \`tools\` for "${name}"`, bound, listed),
+      ...checkDisallowedOnServer(prefix || name, request.disallowed ?? [], [
+        ...spellings,
+        ...tools.map((tool) => tool.name),
+      ]),
     ];
     if (config.rules?.length) {
-      const { idleServerRules } = await import("../checks/rules.ts");
+      const { checkServerRules } = await import("../checks/rules.ts");
       const server = { name, listed, tools, actions: await parts.actions() };
-      warnings.push(...idleServerRules(config.rules, server, parts.conditions).map(formatProblem));
+      warnings.push(...checkServerRules(config.rules, server, parts.conditions).map(formatProblem));
     }
     for (const warning of warnings) request.warn(warning);
   }
@@ -210,7 +212,7 @@ export function createConnections(
     const offer = await open(server, request.caller, "");
     await review(server.name, "", offer, request);
     for (const [setting, names] of Object.entries({ pick, omit }))
-      for (const warning of unlisted(`The skill's \`${setting}\` for "${server.name}"`, names, offer.listed))
+      for (const warning of checkListedOnServer(`The skill's \`${setting}\` for "${server.name}"`, names, offer.listed))
         request.warn(warning);
     const bindings = server.declared ? request.connections.flat() : [];
     return offer.tools.filter(

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { look, unlessUnreadable } from "./look.ts";
+import { look, unlessUnreadable } from "./try-read.ts";
 
 /** A file that the host puts in a repository which an agent's command made. Such a repository bounds no project. */
 export const agentMark = "made-by-agent";

@@ -3,29 +3,22 @@ import {
   type Model,
   type ModelChoice,
   type ModelProfile,
-  type ProviderConfig,
   ReinsError,
-  type RuntimeOptions,
   type Tier,
   tierSchema,
 } from "@reins/core";
 import type { ResolvedModel, Services } from "@reins/engine";
 import { aiSdkModel, defaultModels, knownContextWindow, providerModel } from "@reins/model-ai-sdk";
-import { expand, readVariable, vendorKeys } from "./environment.ts";
+import { vendorKeys } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
 import { modelFetch } from "./model-fetch.ts";
 import { harnessPrice } from "./prices.ts";
+import { providerOf, type Vendor } from "./providers.ts";
 import { installedHarnesses } from "./runtimes.ts";
 import { hasMethod, isModelObject, type Settings } from "./settings.ts";
 
-type Vendor = keyof typeof vendorKeys;
-
 /** Assumed for a model of which nothing is known. An overflow is still caught, and compacts harder. */
 const usualContextWindow = 128_000;
-
-function isVendor(name: string): name is Vendor {
-  return Object.hasOwn(vendorKeys, name);
-}
 
 function isTier(name: string | undefined): name is Tier {
   return tierSchema.options.some((tier) => tier === name);
@@ -34,29 +27,6 @@ function isTier(name: string | undefined): name is Tier {
 function nameOf(choice: ModelChoice | undefined): string | undefined {
   if (typeof choice !== "object") return choice;
   return "ref" in choice ? choice.ref : `${choice.provider}/${choice.model}`;
-}
-
-/** A provider with its key read. Throws if there is no such provider, or no key. */
-export function providerOf(
-  { config }: Settings,
-  name: string,
-): ProviderConfig & NonNullable<RuntimeOptions["provider"]> {
-  const own = config.providers && Object.hasOwn(config.providers, name) ? config.providers[name] : undefined;
-  const declared = own ?? (isVendor(name) ? { type: name } : undefined);
-  if (!declared) {
-    const names = [...Object.keys(config.providers ?? {}), ...Object.keys(vendorKeys)];
-    throw new ReinsError("INVALID_INPUT", `The host has no provider "${name}".`, {
-      hint:
-        didYouMean(name, names) ??
-        "Add it under `providers` in the host configuration, or choose a model with --model.",
-    });
-  }
-  const provider = expand<ProviderConfig>(declared, `The provider "${name}"`);
-  const apiKeyEnv = provider.apiKeyEnv ?? (isVendor(provider.type) ? vendorKeys[provider.type] : undefined);
-  if (provider.type === "openai-compatible" && !provider.baseUrl) {
-    throw new ReinsError("INVALID_INPUT", `The provider "${name}" needs a baseUrl.`);
-  }
-  return { ...provider, apiKeyEnv, apiKey: apiKeyEnv && readVariable(apiKeyEnv, `The provider "${name}"`) };
 }
 
 export function createModels(settings: Settings): Pick<Services, "model" | "harnessModel" | "price"> {

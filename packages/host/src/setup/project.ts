@@ -2,10 +2,10 @@ import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { type Problem, ReinsError } from "@reins/core";
+import { type OpenCommand, openCommandsIn } from "./command-records.ts";
 import { gitFolderOf, hasAgentMark, isRepositoryRoot } from "./git-folder.ts";
-import { look } from "./look.ts";
-import { type OpenCommand, openCommandsIn } from "./open-commands.ts";
 import { configNames, defaultStore, otherConfigNames, storeFolder } from "./project-names.ts";
+import { look } from "./try-read.ts";
 
 export interface Project {
   /** Where the default store and workspace are, and where the configuration's relative paths start. */

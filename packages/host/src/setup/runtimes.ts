@@ -4,8 +4,8 @@ import { builtInRuntimes, ReinsError, type Runtime, type RuntimeFactory, type Ru
 import { nativeRuntime } from "@reins/runtime-native";
 import { expand } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
-import { providerOf } from "./models.ts";
 import { importPackage } from "./packages.ts";
+import { providerOf } from "./providers.ts";
 import { hasMethod, type Settings } from "./settings.ts";
 
 const programs = { "claude-code": "claude", codex: "codex", gemini: "gemini" };

@@ -9,8 +9,7 @@ import {
   refuseErrors,
 } from "@reins/core";
 import { loadConfig, loadPolicy, parseValue } from "@reins/formats";
-import type { OpenOptions } from "../api.ts";
-import type { HostOptions } from "../options.ts";
+import type { HostOptions, OpenOptions } from "../options.ts";
 import { findProject, type Project } from "./project.ts";
 
 const callbacks = ["authorize", "redactResult", "onEvent", "credentials"];

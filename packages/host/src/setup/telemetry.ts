@@ -1,6 +1,6 @@
 import { messageOf, type Problem, ReinsError, type RunEvent, type Store, type Telemetry } from "@reins/core";
 import { storedEvents } from "@reins/engine";
-import { problemOf } from "../definitions/preflight.ts";
+import { problemOf } from "../problem.ts";
 import { importPackage } from "./packages.ts";
 import type { Settings } from "./settings.ts";
 

@@ -1,6 +1,6 @@
 import type { AgentPrincipal } from "@reins/core";
 import { createSecrets, type Secrets, type Services } from "@reins/engine";
-import { identityOf } from "../runs/find.ts";
+import { identityOf } from "../identity.ts";
 
 /** A session may still be using this many of its latest tokens: an access token and a refresh token. */
 const mostInUse = 2;

@@ -3,10 +3,10 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isJsonObject, type JsonObject } from "@reins/core";
 import { ancestors, contains, resolveLinks } from "@reins/sandbox-kit";
-import { look } from "../look.ts";
+import { look } from "../try-read.ts";
 import { cachedByFile, textOf } from "./file-cache.ts";
 import { importsIn } from "./imports.ts";
-import { entriesOf } from "./survey.ts";
+import { entriesOf } from "./scan.ts";
 
 const requireEndings = ["", ".js", ".json", ".node", "/package.json", "/index.js", "/index.json", "/index.node"];
 const installedPackage = /^.*\/node_modules\/(?:@[^/]+\/)?[^/.@][^/]*/;

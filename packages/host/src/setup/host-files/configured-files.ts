@@ -4,8 +4,8 @@ import { type ConnectionConfig, type HostConfig, hostConfigSchema } from "@reins
 import { loadConfig } from "@reins/formats";
 import { writtenSettings } from "../connections.ts";
 import { expand } from "../environment.ts";
-import { look } from "../look.ts";
 import type { Settings } from "../settings.ts";
+import { look } from "../try-read.ts";
 import { type CodeFiles, codeFiles } from "./code-files.ts";
 import { cachedByFile } from "./file-cache.ts";
 

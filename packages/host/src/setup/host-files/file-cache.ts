@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { readPlainly, resolveLinks } from "@reins/sandbox-kit";
-import { look } from "../look.ts";
+import { look } from "../try-read.ts";
 
 /** What changed this recently could change again without its time stamp showing it. */
 const settleMs = 2000;

@@ -1,10 +1,10 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { contains, resolveLinks } from "@reins/sandbox-kit";
 import { agentMark, gitFolderOf } from "../git-folder.ts";
-import { look } from "../look.ts";
+import { look } from "../try-read.ts";
 import { cachedByFile, textOf } from "./file-cache.ts";
 import { type GitSetting, parseGitConfig } from "./git-config.ts";
-import { entriesOf } from "./survey.ts";
+import { entriesOf } from "./scan.ts";
 
 /** In a repository's own folder, what makes git run a program or read settings from elsewhere. */
 export const settingNames = ["config", "config.worktree", "commondir", "hooks"];

@@ -9,15 +9,15 @@ import {
   type Store,
 } from "@reins/core";
 import { printable } from "@reins/sandbox-kit";
-import { look } from "../look.ts";
-import { closeCommand, hasLostItsHost, type OpenCommand, openCommand, openCommandsIn } from "../open-commands.ts";
+import { closeCommand, hasLostItsHost, type OpenCommand, openCommand, openCommandsIn } from "../command-records.ts";
 import type { Settings } from "../settings.ts";
+import { look } from "../try-read.ts";
 import { busyNotes } from "./busy-notes.ts";
-import { gitNotes, gitStateOf, statesToCheck } from "./git-notes.ts";
 import { type HostFiles, hostFileLister } from "./list.ts";
+import { inDoubt, type SetAside, type Swept, sweep } from "./quarantine.ts";
 import { watchLinks } from "./replaced-links.ts";
-import { surveyor } from "./survey.ts";
-import { inDoubt, type SetAside, type Swept, sweep } from "./sweep.ts";
+import { surveyor } from "./scan.ts";
+import { gitNotes, gitStateOf, statesToCheck } from "./stale-in-git.ts";
 
 const gitTimeoutMs = 30_000;
 const gitOutputBytes = 8192;

@@ -1,15 +1,15 @@
 import { basename, dirname, join } from "node:path";
 import type { Confinement, Store } from "@reins/core";
 import { ancestors, contains, isText, resolveLinks } from "@reins/sandbox-kit";
+import type { Baseline } from "../command-records.ts";
 import { gitFolderOf, hasAgentMark, isRepositoryRoot } from "../git-folder.ts";
-import type { Baseline } from "../open-commands.ts";
 import { storeFolder } from "../project-names.ts";
 import type { Settings } from "../settings.ts";
 import { configuredFiles } from "./configured-files.ts";
 import { gitFiles, ownSettings } from "./git-files.ts";
+import { activeSettings, entryAt, isInert } from "./quarantine.ts";
 import { runPolicies } from "./run-policies.ts";
-import type { Surveyor } from "./survey.ts";
-import { activeSettings, entryAt, isInert } from "./sweep.ts";
+import type { Surveyor } from "./scan.ts";
 
 /** The host files of a workspace at one moment. The file tools and every sandbox go by this one list. */
 export interface HostFiles extends Baseline {

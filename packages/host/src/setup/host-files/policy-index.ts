@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { unlessUnreadable } from "../look.ts";
 import { storeFolder } from "../project-names.ts";
+import { unlessUnreadable } from "../try-read.ts";
 
 const indexSchema = z.object({
   newest: z.object({ id: z.string(), createdAt: z.number() }),

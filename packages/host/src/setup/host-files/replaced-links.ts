@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import type { Confinement } from "@reins/core";
 import { ancestors, contains } from "@reins/sandbox-kit";
-import { entriesOf } from "./survey.ts";
-import { entryAt, type SetAside } from "./sweep.ts";
+import { entryAt, type SetAside } from "./quarantine.ts";
+import { entriesOf } from "./scan.ts";
 
 /** The sandbox itself puts back a link that a command replaced. The function given says what it has renamed since. */
 export function watchLinks({ workspace, readOnlyPaths, hiddenPaths }: Confinement): () => SetAside[] {

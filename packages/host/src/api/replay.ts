@@ -1,5 +1,5 @@
 import type { Decision, Difference, Json, ManifestInput, Policy, Problem, RunStatus } from "@reins/core";
-import type { RunOptions } from "../api.ts";
+import type { RunOptions } from "./run.ts";
 
 export type { Difference };
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { look, unlessUnreadable } from "./look.ts";
 import { storeFolder } from "./project-names.ts";
+import { look, unlessUnreadable } from "./try-read.ts";
 
 /** What was so in a workspace when a command started. Whatever differs afterwards is taken for the command's doing. */
 export interface Baseline {

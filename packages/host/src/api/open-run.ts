@@ -1,5 +1,5 @@
 import type { Approval, ErrorInfo, Json, MediaPart, PrincipalInput, ToolInfo } from "@reins/core";
-import type { ResumeOptions, Run, RunResult } from "../api.ts";
+import type { ResumeOptions, Run, RunResult } from "./run.ts";
 
 export interface OpenRunOptions extends Pick<ResumeOptions, "inDoubt"> {
   /** Creates this run, or goes on with it. A run with a chosen id outlives `close`, with its caps and approvals. */

@@ -2,8 +2,8 @@ import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { onDisk, readFolder } from "@reins/sandbox-kit";
-import { unlessUnreadable } from "../look.ts";
 import { configNames, otherConfigNames, storeFolder } from "../project-names.ts";
+import { unlessUnreadable } from "../try-read.ts";
 import { stampOf } from "./file-cache.ts";
 
 const foldersPerTurn = 250;

@@ -3,11 +3,11 @@ import { chmodSync, lstatSync, renameSync, rmSync, type Stats, writeFileSync } f
 import { basename, dirname, join } from "node:path";
 import { messageOf, ReinsError } from "@reins/core";
 import { ancestors, contains, onDisk, printable, readPlainly, resolveLinks } from "@reins/sandbox-kit";
+import type { Baseline } from "../command-records.ts";
 import { agentMark, gitFolderOf, hasAgentMark } from "../git-folder.ts";
-import { look, unlessUnreadable } from "../look.ts";
-import type { Baseline } from "../open-commands.ts";
+import { look, unlessUnreadable } from "../try-read.ts";
 import { isHarmlessSetting, settingNames } from "./git-files.ts";
-import { entriesOf, type Survey, type Surveyor } from "./survey.ts";
+import { entriesOf, type Survey, type Surveyor } from "./scan.ts";
 
 const largestSetting = 1024 * 1024;
 /** A file's time comes from a coarser clock than `Date.now()`. */

@@ -1,10 +1,10 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { contains, isText, printable, readPlainly } from "@reins/sandbox-kit";
 import { gitFolderOf } from "../git-folder.ts";
-import { look } from "../look.ts";
 import { configNames, otherConfigNames } from "../project-names.ts";
+import { look } from "../try-read.ts";
 import { textOf } from "./file-cache.ts";
-import type { Swept } from "./sweep.ts";
+import type { Swept } from "./quarantine.ts";
 
 /** Enough for a command that commits in a loop, without a command line too long to start. */
 const mostCommits = 100;
