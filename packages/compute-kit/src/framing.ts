@@ -5,16 +5,18 @@ import { type ClientMessage, clientMessages, type WorkerMessage, workerMessages 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 const maxMessageLength = 1024 * 1024;
-/** With its marker this is under 512 bytes, the least that POSIX has a pipe write whole, whoever else is writing. */
+/**
+ * With its marker, a piece is under 512 bytes. POSIX writes that much to a pipe atomically, whoever else is writing.
+ */
 const pieceLength = 400;
 
-function broken(what: string): ReinsError {
+function protocolError(what: string): ReinsError {
   return new ReinsError("PROTOCOL_ERROR", `A message of the worker protocol ${what}.`, {
     hint: "Run the same version of Reins in the client and the worker.",
   });
 }
 
-/** Lines without their ends. One that is too long comes cut, with the rest dropped. */
+/** Splits bytes into lines. A line that is too long is cut just past the limit, so that `parse` refuses it. */
 async function* linesOf(chunks: Chunks): AsyncGenerator<string> {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let line = "";
@@ -30,48 +32,58 @@ async function* linesOf(chunks: Chunks): AsyncGenerator<string> {
   if (line) yield line;
 }
 
+/** Returns the message in a list, or an empty list if its type is unknown. */
 function parse<Schemas extends Record<string, z.ZodType>>(
   schemas: Schemas,
   text: string,
 ): z.infer<Schemas[keyof Schemas]>[] {
-  if (text.length > maxMessageLength) throw broken("is longer than 1 MiB");
+  if (text.length > maxMessageLength) throw protocolError("is longer than 1 MiB");
   try {
     const value: unknown = JSON.parse(text);
     if (!isJsonObject(value) || typeof value.type !== "string") throw new TypeError("It has no type.");
     const schema = Object.hasOwn(schemas, value.type) ? schemas[value.type] : undefined;
     return schema ? [schema.parse(value) as z.infer<Schemas[keyof Schemas]>] : [];
   } catch {
-    throw broken("is malformed");
+    throw protocolError("is malformed");
   }
 }
 
 /** What a client writes to its worker: one JSON object a line. */
 export async function* readRequests(chunks: Chunks): AsyncGenerator<ClientMessage> {
-  for await (const line of linesOf(chunks)) if (line.trim()) yield* parse(clientMessages, line);
+  for await (const line of linesOf(chunks)) {
+    if (line.trim()) yield* parse(clientMessages, line);
+  }
 }
 
-/** A worker's message as pieces, each to be written in one go. The first newline ends any noise before it. */
+/**
+ * Splits a worker's message into pieces, each to be written with one call. A piece is a line that starts with `@`, the
+ * token, and `+` if more follow or `.` if it is the last. A newline comes first, to end any other output before it.
+ */
 export function frame(token: string, message: WorkerMessage): string[] {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const text = JSON.stringify(message).replace(/[^ -~]/g, escaped);
   const pieces: string[] = [];
-  for (let at = 0; at < text.length; at += pieceLength)
-    pieces.push(`\n@${token}${at + pieceLength < text.length ? "+" : "."}${text.slice(at, at + pieceLength)}\n`);
+  for (let start = 0; start < text.length; start += pieceLength) {
+    const end = start + pieceLength;
+    const marker = end < text.length ? "+" : ".";
+    pieces.push(`\n@${token}${marker}${text.slice(start, end)}\n`);
+  }
   return pieces;
 }
 
-/** The messages in a worker's standard output. Whatever else it printed goes to `noise`. */
+/** The messages in a worker's standard output. Whatever else it printed goes to `onOtherOutput`. */
 export async function* readFrames(
   token: string,
   chunks: Chunks,
-  noise: (line: string) => void,
+  onOtherOutput: (line: string) => void,
 ): AsyncGenerator<WorkerMessage> {
-  const [more, final] = [`@${token}+`, `@${token}.`];
+  const morePrefix = `@${token}+`;
+  const finalPrefix = `@${token}.`;
   let text = "";
   for await (const line of linesOf(chunks)) {
-    const isFinal = line.startsWith(final);
-    if (isFinal || line.startsWith(more)) text += line.slice(more.length);
-    else if (line) noise(line);
+    const isFinal = line.startsWith(finalPrefix);
+    if (isFinal || line.startsWith(morePrefix)) text += line.slice(morePrefix.length);
+    else if (line) onOtherOutput(line);
     if (!isFinal && text.length <= maxMessageLength) continue;
     yield* parse(workerMessages, text);
     text = "";

@@ -1,15 +1,17 @@
 import { answerSchema, errorInfoSchema } from "@reins/core";
 import { z } from "zod";
 
-/** Raised only for a change that an older reader would get wrong. Unknown types and fields are passed over. */
+/** Raise this only for a change that an older reader would get wrong. Readers ignore unknown types and fields. */
 export const protocolVersion = 1;
 
 export const clientMessages = {
   job: z.object({
     type: z.literal("job"),
     protocol: z.int(),
+    /** The worker marks its messages with this, to tell them from whatever else it prints. */
     token: z.string().regex(/^\w{8,64}$/),
     job: z.object({ runId: z.string(), id: z.string() }),
+    /** Whether the client can put approval requests to a person. */
     asks: z.boolean(),
   }),
   answer: z.object({

@@ -17,14 +17,14 @@ export interface StartedWorker {
 }
 
 /** The options of every compute that starts a worker for each job. */
-export const supervision = {
+export const supervisorOptions = {
   restarts: z.int().min(0).default(3),
   silence: waitSchema.default(60_000),
 };
 type Limits = { restarts: number; silence: number };
 
-/** Why a worker did not see its job through. */
-interface Setback {
+/** Why a worker did not finish its job. */
+interface WorkerFailure {
   message: string;
   hint?: string;
   retry: boolean;
@@ -32,13 +32,16 @@ interface Setback {
 
 const exitWithinMs = 5000;
 
-/** Relays one worker's messages until it is done or dead. With no listener, it is let go once it holds the run. */
-async function converse(
+/**
+ * Gives a job to one worker, and relays its messages until it is done or dead. Without a listener, the worker is left
+ * to go on alone as soon as it has started the run.
+ */
+async function runJob(
   worker: StartedWorker,
   job: Job,
   limits: Limits,
   listener?: JobListener,
-): Promise<Setback | undefined> {
+): Promise<WorkerFailure | undefined> {
   const token = randomBytes(12).toString("hex");
   const send = (message: ClientMessage): void => worker.send(`${JSON.stringify(message)}\n`);
   const questions = new Map<string, AbortController>();
@@ -51,56 +54,83 @@ async function converse(
     const answer = await listener?.ask?.(approvalId, withdrawn.signal).catch(() => undefined);
     send({ type: "answer", approvalId, answer: answer && { ...answer, approved: answer.approved === true } });
   }
-  async function hear(withinMs: number): Promise<WorkerMessage | "silent" | undefined> {
-    const { promise, resolve } = Promise.withResolvers<"silent">();
-    const timer = setTimeout(resolve, withinMs, "silent");
-    return Promise.race([messages.next().then(({ value }) => value), promise]).finally(() => clearTimeout(timer));
+
+  /** Resolves to "silent" if no message comes in time, and to nothing if the worker's output has ended. */
+  async function nextMessage(withinMs: number): Promise<WorkerMessage | "silent" | undefined> {
+    const timeout = Promise.withResolvers<"silent">();
+    const timer = setTimeout(timeout.resolve, withinMs, "silent");
+    const message = messages.next().then(({ value }) => value);
+    return Promise.race([message, timeout.promise]).finally(() => clearTimeout(timer));
   }
-  async function relay(): Promise<Setback | "done" | "died" | "left"> {
-    let unheardSince: number | undefined;
+
+  async function relay(): Promise<WorkerFailure | "done" | "died" | "detached"> {
+    let listenerAbortedAt: number | undefined;
     for (;;) {
-      // A client that has stopped listening, as when it lost the store, must not be held by a worker that goes on.
-      if (listener?.signal.aborted) unheardSince ??= performance.now();
-      if (performance.now() - (unheardSince ?? Infinity) > exitWithinMs) return "left";
-      const message = await hear(limits.silence);
+      // A client that has stopped listening, as when it lost the store, must not wait for a worker that goes on.
+      if (listener?.signal.aborted) {
+        listenerAbortedAt ??= performance.now();
+        if (performance.now() - listenerAbortedAt > exitWithinMs) return "detached";
+      }
+
+      const message = await nextMessage(limits.silence);
       if (message === undefined) return "died";
       if (message === "silent") return { message: `said nothing for ${limits.silence / 1000} s`, retry: started };
       if (message.type === "started") started = true;
       if (message.type === "done") return "done";
-      if (started && !listener) return "left";
-      if (message.type === "recorded") listener?.recorded(message.seq);
-      if (message.type === "delta") listener?.delta(message.event);
-      if (message.type === "ask") void ask(message.approvalId);
-      if (message.type === "withdraw") questions.get(message.approvalId)?.abort();
-      if (message.type === "error")
-        return { message: `failed: ${message.error.message}`, hint: message.error.hint, retry: message.retry };
+      if (started && !listener) return "detached";
+
+      switch (message.type) {
+        case "recorded":
+          listener?.recorded(message.seq);
+          break;
+        case "delta":
+          listener?.delta(message.event);
+          break;
+        case "ask":
+          void ask(message.approvalId);
+          break;
+        case "withdraw":
+          questions.get(message.approvalId)?.abort();
+          break;
+        case "error":
+          return { message: `failed: ${message.error.message}`, hint: message.error.hint, retry: message.retry };
+      }
     }
   }
 
   send({ type: "job", protocol: protocolVersion, token, job, asks: listener?.ask !== undefined });
-  const outcome = await relay().catch((error): Setback => ({ message: `failed: ${messageOf(error)}`, retry: false }));
+  const outcome = await relay().catch(
+    (error): WorkerFailure => ({ message: `failed: ${messageOf(error)}`, retry: false }),
+  );
   for (const question of questions.values()) question.abort();
-  if (outcome === "left") return void (await worker.release());
-  // It has connections of its own to close.
-  if (outcome === "done") await hear(exitWithinMs).catch(() => {});
-  const how = await worker.kill();
-  if (outcome === "done") return undefined;
-  return outcome === "died" ? { message: `ended with ${how}`, retry: true } : outcome;
+
+  if (outcome === "detached") {
+    await worker.release();
+    return undefined;
+  }
+  if (outcome === "done") {
+    // Give the worker time to close its own connections and exit.
+    await nextMessage(exitWithinMs).catch(() => {});
+    await worker.kill();
+    return undefined;
+  }
+  const howItEnded = await worker.kill();
+  return outcome === "died" ? { message: `ended with ${howItEnded}`, retry: true } : outcome;
 }
 
 /** The client's side of the worker protocol: one worker for each job, and another if it dies. */
 export function supervisor(start: () => Promise<StartedWorker>, limits: Limits): Pick<Compute, "dispatch" | "close"> {
-  const inHand = new Set<Promise<void>>();
+  const activeJobs = new Set<Promise<void>>();
 
   async function supervise(first: StartedWorker, job: Job, listener?: JobListener): Promise<void> {
     let worker = first;
     for (let tries = 1; ; tries++) {
-      const setback = await converse(worker, job, limits, listener);
-      if (!setback) return;
-      if (!setback.retry || tries > limits.restarts) {
+      const failure = await runJob(worker, job, limits, listener);
+      if (!failure) return;
+      if (!failure.retry || tries > limits.restarts) {
         const count = tries > 1 ? ` ${tries} workers were tried.` : "";
-        throw new ReinsError("WORKER_FAILED", `The worker ${setback.message.replace(/\.$/, "")}.${count}`, {
-          hint: setback.hint ?? "Check `compute.command`, and what the worker printed on standard error.",
+        throw new ReinsError("WORKER_FAILED", `The worker ${failure.message.replace(/\.$/, "")}.${count}`, {
+          hint: failure.hint ?? "Check `compute.command`, and what the worker printed on standard error.",
         });
       }
       await delay(Math.min(100 * 2 ** tries, 5000));
@@ -113,13 +143,13 @@ export function supervisor(start: () => Promise<StartedWorker>, limits: Limits):
     async dispatch(job, listener) {
       const supervising = supervise(await start(), job, listener);
       if (!listener) return supervising;
-      const told: Promise<void> = supervising
+      const reported: Promise<void> = supervising
         .then(() => listener.ended(), listener.ended)
-        .finally(() => inHand.delete(told));
-      inHand.add(told);
+        .finally(() => activeJobs.delete(reported));
+      activeJobs.add(reported);
     },
     async close() {
-      await Promise.all(inHand);
+      await Promise.all(activeJobs);
     },
   };
 }

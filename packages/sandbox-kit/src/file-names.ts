@@ -14,44 +14,50 @@ export interface FolderEntry {
   isLink: boolean;
 }
 
-/** Whether a path can be passed as text, as on a command line. */
+/** Whether a path is valid UTF-8, so that it can be passed as text, as on a command line. */
 export function isText(path: string): boolean {
   return path.isWellFormed();
 }
 
-/** What to give the system for text that may hold names from `readFolder`. */
+/** Turns escaped bytes back into real ones. Call it on a path from `readFolder` before giving that to `node:fs`. */
 export function onDisk(text: string): string | Buffer {
   if (isText(text)) return text;
   const pieces = text.split(escapedByte);
-  return Buffer.concat(
-    pieces.map((piece, index) => (index % 2 === 0 ? Buffer.from(piece) : Buffer.of(piece.charCodeAt(0) - escapeBase))),
-  );
+  const buffers = pieces.map((piece, index) => {
+    // `split` puts what the pattern captured at the odd places.
+    const isEscapedByte = index % 2 === 1;
+    return isEscapedByte ? Buffer.of(piece.charCodeAt(0) - escapeBase) : Buffer.from(piece);
+  });
+  return Buffer.concat(buffers);
 }
 
-/** For a message, with the bytes spelt out, as in `caf\xe9`. */
+/** A path to show in a message, with its escaped bytes spelt out, as in `caf\xe9`. */
 export function printable(path: string): string {
   return path.replace(escapedByte, (byte) => `\\x${(byte.charCodeAt(0) - escapeBase).toString(16)}`);
 }
 
+/** Lists a folder without damaging names that are not UTF-8. */
 export function readFolder(folder: string): FolderEntry[] {
   const entries = readdirSync(onDisk(folder), { withFileTypes: true });
-  if (!entries.some(({ name }) => name.includes("\uFFFD"))) return entries.map((entry) => entryOf(entry.name, entry));
+  const hasDamagedName = entries.some(({ name }) => name.includes("\uFFFD"));
+  if (!hasDamagedName) return entries.map((entry) => toEntry(entry.name, entry));
+
   // Reading names as bytes is slower, so it is kept for the folders that need it.
   const raw = readdirSync(onDisk(folder), { withFileTypes: true, encoding: "buffer" });
-  return raw.map((entry) => entryOf(nameOf(entry.name), entry));
+  return raw.map((entry) => toEntry(decodeName(entry.name), entry));
 }
 
-function entryOf(name: string, entry: Dirent<string | Buffer>): FolderEntry {
+function toEntry(name: string, entry: Dirent<string | Buffer>): FolderEntry {
   return { name, isFolder: entry.isDirectory(), isLink: entry.isSymbolicLink() };
 }
 
-function nameOf(bytes: Buffer): string {
+function decodeName(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
   return String.fromCharCode(...Array.from(bytes, (byte) => (byte < 128 ? byte : escapeBase + byte)));
 }
 
 /** The reverse of `onDisk`. */
-export function pathFrom(bytes: Buffer): string {
+export function decodePath(bytes: Buffer): string {
   const names = bytes.toString("latin1").split("/");
-  return names.map((name) => nameOf(Buffer.from(name, "latin1"))).join("/");
+  return names.map((name) => decodeName(Buffer.from(name, "latin1"))).join("/");
 }

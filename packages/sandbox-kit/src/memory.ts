@@ -5,10 +5,11 @@ import { promisify } from "node:util";
 
 const pollMs = 100;
 
-interface Running {
+interface ProcessInfo {
   pid: number;
   parent: number;
   session?: number;
+  /** Its memory in use. This is a function, so that it is read only for the processes that count. */
   kilobytes(): number;
 }
 
@@ -22,35 +23,52 @@ export async function watchMemory(
   while (!done.aborted) {
     await sleep(pollMs, undefined, { ref: false });
     if (done.aborted) return;
-    const running = process.platform === "linux" ? fromProc() : await fromPs();
-    const children = Map.groupBy(running, ({ parent }) => parent);
-    const tree = new Set(running.filter(({ pid, session }) => pid === root || session === root));
-    let kilobytes = 0;
-    for (const member of tree) {
-      kilobytes += member.kilobytes();
-      for (const child of children.get(member.pid) ?? []) tree.add(child);
+    const processes = process.platform === "linux" ? listFromProc() : await listFromPs();
+    if (treeKilobytes(root, processes) * 1024 > limit && !done.aborted) {
+      onExceeded();
+      return;
     }
-    if (kilobytes * 1024 > limit && !done.aborted) return onExceeded();
   }
 }
 
-function fromProc(): Running[] {
+/** The memory of `root`, the other processes of its session, and all their descendants. */
+function treeKilobytes(root: number, processes: ProcessInfo[]): number {
+  const children = Map.groupBy(processes, ({ parent }) => parent);
+  const tree = new Set(processes.filter(({ pid, session }) => pid === root || session === root));
+  let kilobytes = 0;
+  // The loop also visits the members that it adds.
+  for (const member of tree) {
+    kilobytes += member.kilobytes();
+    for (const child of children.get(member.pid) ?? []) tree.add(child);
+  }
+  return kilobytes;
+}
+
+function listFromProc(): ProcessInfo[] {
   return readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name))
     .map((pid) => {
       const stat = readIfAlive(`/proc/${pid}/stat`);
-      const [, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
-      // Pages of mapped files, such as the interpreter itself, are not the program's doing.
-      const kilobytes = (): number =>
-        [...readIfAlive(`/proc/${pid}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm)].reduce(
-          (sum, [, size]) => sum + Number(size),
-          0,
-        );
-      return { pid: Number(pid), parent: Number(parent), session: Number(session), kilobytes };
+      // The program's name comes first, in brackets, and may hold spaces.
+      const [_state, parent, _group, session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
+      return {
+        pid: Number(pid),
+        parent: Number(parent),
+        session: Number(session),
+        kilobytes: () => kilobytesFromProc(pid),
+      };
     });
 }
 
-async function fromPs(): Promise<Running[]> {
+/** Leaves out the pages of mapped files, such as the interpreter itself, since the program did not allocate them. */
+function kilobytesFromProc(pid: string): number {
+  const sizes = readIfAlive(`/proc/${pid}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm);
+  let total = 0;
+  for (const [, size] of sizes) total += Number(size);
+  return total;
+}
+
+async function listFromPs(): Promise<ProcessInfo[]> {
   const { stdout } = await promisify(execFile)("/bin/ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "rss="]);
   return [...stdout.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, size]) => ({
     pid: Number(pid),

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import type { ExecResult } from "@reins/core";
 
 export interface OutputBuffer {
   add(chunk: Uint8Array): void;
@@ -7,8 +8,8 @@ export interface OutputBuffer {
 
 /** JSON writes a control character as `\u0000`, and output is copied several times on its way into the journal. */
 const escapedSize = 6;
-/** That growth does no harm in a stream of up to 1 MiB. */
-const leastRoom = escapedSize * 1024 * 1024;
+/** Output may always take this much as JSON, so that escaping never cuts a stream of up to 1 MiB. */
+const minJsonBytes = escapedSize * 1024 * 1024;
 
 /**
  * Keeps the start and the end of a stream, `maxBytes` in all, and marks what it leaves out between them. Of a long
@@ -31,27 +32,45 @@ export function outputBuffer(maxBytes: number): OutputBuffer {
       if (chunk.length <= room) return;
       tail.push(chunk.subarray(room));
       tailBytes += chunk.length - room;
+
+      // The tail may grow to twice its size, so that it is not copied for every chunk.
       if (tailBytes <= 2 * tailSize) return;
       tail = [lastBytes()];
       tailBytes = tailSize;
     },
     read() {
-      const kept = Buffer.concat([...head, lastBytes()]);
-      const room = Math.max(maxBytes, leastRoom);
-      if (total <= maxBytes && fitting(kept, room, "start") === total)
-        return { text: kept.toString(), truncated: false, ...(!isUtf8(kept) && { notUtf8: true }) };
-      const startBytes = fitting(kept.subarray(0, headSize), Math.ceil(room / 2), "start");
-      const endBytes = fitting(kept.subarray(total > maxBytes ? headSize : startBytes), Math.floor(room / 2), "end");
+      const bytes = Buffer.concat([...head, lastBytes()]);
+      const room = Math.max(maxBytes, minJsonBytes);
+      if (total <= maxBytes && bytesThatFit(bytes, room, "start") === total) {
+        const whole = { text: bytes.toString(), truncated: false };
+        return isUtf8(bytes) ? whole : { ...whole, notUtf8: true };
+      }
+
+      const startBytes = bytesThatFit(bytes.subarray(0, headSize), Math.ceil(room / 2), "start");
+      const rest = bytes.subarray(total > maxBytes ? headSize : startBytes);
+      const endBytes = bytesThatFit(rest, Math.floor(room / 2), "end");
       // Either cut may fall inside a character.
-      const start = kept.toString("utf8", 0, startBytes).replace(/\uFFFD$/, "");
-      const end = kept.toString("utf8", kept.length - endBytes).replace(/^\uFFFD{1,3}/, "");
+      const start = bytes.toString("utf8", 0, startBytes).replace(/\uFFFD$/, "");
+      const end = bytes.toString("utf8", bytes.length - endBytes).replace(/^\uFFFD{1,3}/, "");
       return { text: `${start}\n[${total - startBytes - endBytes} bytes left out]\n${end}`, truncated: true };
     },
   };
 }
 
+type OutputFields = Pick<ExecResult, "stdout" | "stderr" | "truncated" | "notUtf8">;
+
+/** The part of a command's result that describes its output. */
+export function outputFields(stdout: OutputBuffer, stderr: OutputBuffer): OutputFields {
+  const out = stdout.read();
+  const err = stderr.read();
+  const fields: OutputFields = { stdout: out.text, stderr: err.text };
+  if (out.truncated || err.truncated) fields.truncated = true;
+  if (out.notUtf8) fields.notUtf8 = true;
+  return fields;
+}
+
 /** How many of the bytes at one end fit in `room`, with each control character at its size in JSON. */
-function fitting(bytes: Buffer, room: number, from: "start" | "end"): number {
+function bytesThatFit(bytes: Buffer, room: number, from: "start" | "end"): number {
   if (bytes.length * escapedSize <= room) return bytes.length;
   let used = 0;
   for (let count = 0; count < bytes.length; count++) {

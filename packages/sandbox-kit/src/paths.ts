@@ -1,28 +1,33 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
-const mostLinks = 40;
+const maxLinks = 40;
 
 /** Whether `path` is the folder or lies under it. */
 export function contains(folder: string, path: string): boolean {
-  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
+  if (!path.startsWith(folder)) return false;
+  return path.length === folder.length || path[folder.length] === "/" || folder === "/";
 }
 
 /** The folders between `root` and `path`, outermost first and without either. */
 export function ancestors(path: string, root: string): string[] {
   const folders: string[] = [];
-  for (let folder = dirname(path); folder.length > root.length; folder = dirname(folder)) folders.unshift(folder);
+  for (let folder = dirname(path); folder.length > root.length; folder = dirname(folder)) {
+    folders.unshift(folder);
+  }
   return folders;
 }
 
-/** The links that are followed on the way to a path, each by its own real place. */
-export function linksOnTheWay(path: string, found = new Map<string, string>()): Map<string, string> {
+/** Adds to `found` each symlink that is followed on the way to a path: the link's own real path, and its target. */
+export function linksOnTheWay(path: string, found: Map<string, string>): void {
   for (const step of [...ancestors(path, "/"), path]) {
-    const place = join(resolveLinks(dirname(step)), basename(step));
-    const target = found.has(place) ? undefined : linkTarget(place);
-    if (target !== undefined) linksOnTheWay(resolve(dirname(place), target), found.set(place, target));
+    const realPath = join(resolveLinks(dirname(step)), basename(step));
+    if (found.has(realPath)) continue;
+    const target = linkTarget(realPath);
+    if (target === undefined) continue;
+    found.set(realPath, target);
+    linksOnTheWay(resolve(dirname(realPath), target), found);
   }
-  return found;
 }
 
 function linkTarget(path: string): string | undefined {
@@ -34,14 +39,14 @@ function linkTarget(path: string): string | undefined {
 }
 
 /** Like realpath, for a path whose end may not exist. */
-export function resolveLinks(path: string, links = 0): string {
+export function resolveLinks(path: string, linksFollowed = 0): string {
   try {
     return realpathSync.native(path);
   } catch {
-    const inRealFolder = join(resolveLinks(dirname(path), links), basename(path));
+    const inRealFolder = join(resolveLinks(dirname(path), linksFollowed), basename(path));
     try {
       const target = resolve(dirname(inRealFolder), readlinkSync(inRealFolder));
-      return links < mostLinks ? resolveLinks(target, links + 1) : inRealFolder;
+      return linksFollowed < maxLinks ? resolveLinks(target, linksFollowed + 1) : inRealFolder;
     } catch {
       return inRealFolder;
     }

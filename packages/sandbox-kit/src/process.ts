@@ -4,12 +4,14 @@ import type { Duplex, Writable } from "node:stream";
 import { type ExecRequest, type ExecResult, messageOf, ReinsError } from "@reins/core";
 import { closingDescriptors } from "./descriptors.ts";
 import { watchMemory } from "./memory.ts";
-import { outputBuffer } from "./output.ts";
+import { outputBuffer, outputFields } from "./output.ts";
 
-/** How long the tether has to end everything, before the process group is killed and the pipes are abandoned. */
+/**
+ * How long the tether's script has to end the command. After that, its process group is killed and its pipes closed.
+ */
 const graceMs = 1000;
-const longestTimer = 2 ** 31 - 1;
-const killed = 128 + constants.signals.SIGKILL;
+const maxTimerMs = 2 ** 31 - 1;
+const killedExitCode = 128 + constants.signals.SIGKILL;
 
 export interface ProcessRequest
   extends Pick<ExecRequest, "argv" | "env" | "timeoutMs" | "maxOutputBytes" | "memoryBytes" | "signal"> {
@@ -20,28 +22,35 @@ export interface ProcessRequest
 
 export interface ProcessResult {
   result: ExecResult;
-  /** Whether it got as far as its tether. If not, the output is that of whatever was to start it. */
+  /**
+   * Whether the command itself started. If not, the output comes from the program that was to start it, such as bwrap.
+   */
   started: boolean;
 }
 
-/** Runs a command line that holds a `tether`, with closed input, bounded output, and limits on time and memory. */
+/** Runs a command line built with `tether`, with closed input, bounded output, and limits on time and memory. */
 export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
   const { signal, memoryBytes } = request;
-  if (signal.aborted)
-    return { started: false, result: { exitCode: killed, stdout: "", stderr: "", stopped: "aborted" } };
+  if (signal.aborted) {
+    return { started: false, result: { exitCode: killedExitCode, stdout: "", stderr: "", stopped: "aborted" } };
+  }
+
   const child = await start(request);
-  const lifeline = child.stdio[3] as Duplex;
+  const tetherPipe = child.stdio[3] as Duplex;
   const stdout = outputBuffer(request.maxOutputBytes);
   const stderr = outputBuffer(request.maxOutputBytes);
   let started = false;
   child.stdout?.on("data", stdout.add);
   child.stderr?.on("data", stderr.add);
-  lifeline.on("data", () => {
+  tetherPipe.on("data", () => {
     started = true;
   });
   // A program that ends without reading its end of a pipe resets it.
   for (const stream of child.stdio) stream?.on("error", () => {});
-  for (const [at, text] of request.privateInputs?.entries() ?? []) (child.stdio[4 + at] as Writable).end(text);
+  for (const [index, input] of request.privateInputs?.entries() ?? []) {
+    const pipe = child.stdio[4 + index] as Writable;
+    pipe.end(input);
+  }
 
   const ending = new AbortController();
   let stopped: ExecResult["stopped"];
@@ -50,10 +59,10 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
     if (ending.signal.aborted) return;
     ending.abort();
     stopped = cause;
-    lifeline.end();
-    grace = setTimeout(() => abandon(child), graceMs);
+    tetherPipe.end();
+    grace = setTimeout(() => forceStop(child), graceMs);
   };
-  const timer = setTimeout(end, Math.min(request.timeoutMs, longestTimer), "timeout");
+  const timer = setTimeout(end, Math.min(request.timeoutMs, maxTimerMs), "timeout");
   signal.addEventListener("abort", () => end("aborted"), { signal: ending.signal });
   if (signal.aborted) end("aborted");
   child.once("exit", () => end());
@@ -62,24 +71,23 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
     watchMemory(child.pid, memoryBytes, ending.signal, () => end("memory")).catch(() => end("memory"));
   }
 
-  await new Promise((closed) => child.once("close", closed));
+  await new Promise((resolve) => child.once("close", resolve));
   clearTimeout(timer);
   clearTimeout(grace);
-  const [out, err] = [stdout.read(), stderr.read()];
-  const exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? killed);
-  const result: ExecResult = { exitCode, stdout: out.text, stderr: err.text };
+
+  const exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? killedExitCode);
+  const result: ExecResult = { exitCode, ...outputFields(stdout, stderr) };
   if (stopped) result.stopped = stopped;
-  if (out.truncated || err.truncated) result.truncated = true;
-  if (out.notUtf8) result.notUtf8 = true;
   return { started, result };
 }
 
 async function start({ argv, cwd, env, privateInputs = [] }: ProcessRequest): Promise<ChildProcess> {
   try {
+    // Standard output, standard error, the tether's pipe, and then the private inputs.
     const pipes = Array<"pipe">(3 + privateInputs.length).fill("pipe");
     const [program = "", ...args] = closingDescriptors(argv, pipes.length);
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", ...pipes] });
-    if (child.pid === undefined) await new Promise((_, failed) => child.once("error", failed));
+    if (child.pid === undefined) await new Promise((_, reject) => child.once("error", reject));
     return child;
   } catch (cause) {
     // Node's message for a NUL character quotes the value, which may be a secret.
@@ -90,7 +98,7 @@ async function start({ argv, cwd, env, privateInputs = [] }: ProcessRequest): Pr
   }
 }
 
-function abandon(child: ChildProcess): void {
+function forceStop(child: ChildProcess): void {
   try {
     if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
   } catch {

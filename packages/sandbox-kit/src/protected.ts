@@ -1,12 +1,12 @@
 import { accessSync, constants, realpathSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { type PathRules, pathRules } from "@reins/authority";
 import type { Confinement } from "@reins/core";
-import { onDisk, pathFrom, readFolder } from "./file-names.ts";
+import { decodePath, onDisk, readFolder } from "./file-names.ts";
 import { contains } from "./paths.ts";
 
-/** A folder that changed this recently could change again without its time stamp showing it. */
+/** A folder that changed this recently could change again without its timestamp showing it. */
 const settleMs = 2000;
 const foldersPerTurn = 250;
 const kernelFolders = ["/proc", "/sys", "/dev"];
@@ -17,12 +17,15 @@ export interface ProtectedMatch {
   isFolder: boolean;
 }
 
-/** Finds what exists now of the protected and hidden paths, leaving out any that lie in the folders `unreachable`. */
+/** Finds the protected and hidden paths that exist now. Skips `unreachable`: the folders that a command cannot see. */
 export type ProtectedFinder = (confinement: Confinement, unreachable?: string[]) => Promise<ProtectedMatch[]>;
 
 interface Listing {
-  stamp: string | undefined;
+  /** The folder's inode and change time. Absent if it changed too recently for the listing to be used again. */
+  version: string | undefined;
+  /** Its protected entries. */
   matches: string[];
+  /** Its other subfolders, which are searched in turn. */
   folders: string[];
 }
 
@@ -34,66 +37,72 @@ export function protectedFinder(): ProtectedFinder {
     const { workspace, home, protectedPaths, hiddenPaths } = confinement;
     const rules = pathRules(confinement);
     const key = JSON.stringify([workspace, home, protectedPaths]);
-    const known = cache.key === key ? cache.listings : undefined;
+    const previous = cache.key === key ? cache.listings : undefined;
     const listings = new Map<string, Listing>();
     const skipped = [...kernelFolders, ...unreachable];
+    const isSkipped = (path: string): boolean => skipped.some((folder) => contains(folder, path));
+
     const found = [...hiddenPaths];
     const pending = new Set<string>();
     for (const root of rules.searchRoots) {
-      const isFolder = look(root)?.isDirectory();
+      const isFolder = statIfPossible(root)?.isDirectory();
       if (rules.protectedBy(root, isFolder) !== undefined) found.push(root);
       else if (isFolder) pending.add(root);
     }
 
     let visited = 0;
     for (const folder of pending) {
-      if (++visited % foldersPerTurn === 0) await breathe();
-      if (skipped.some((each) => contains(each, folder))) continue;
+      visited++;
+      if (visited % foldersPerTurn === 0) await yieldToEventLoop();
+      if (isSkipped(folder)) continue;
       try {
-        const listing = list(folder, rules, known?.get(folder));
+        const listing = listFolder(folder, rules, previous?.get(folder));
         listings.set(folder, listing);
         for (const match of listing.matches) found.push(match);
         for (const child of listing.folders) pending.add(child);
       } catch (error) {
-        // A command could open up again a folder that an earlier one made unreadable.
+        // An unreadable folder is closed whole. It may hold protected files, and a command could make it readable
+        // again.
         const vanished = (error as NodeJS.ErrnoException).code === "ENOENT";
         if (!vanished && contains(workspace, folder)) found.push(folder);
       }
     }
     if (unreachable.length === 0) cache = { key, listings };
 
-    return found.flatMap((named) => {
-      const stats = look(named);
+    return found.flatMap((foundPath) => {
+      const stats = statIfPossible(foundPath);
       if (!stats) return [];
-      const path = pathFrom(realpathSync.native(onDisk(named), "buffer"));
-      const linksToAll = path !== named && contains(path, workspace);
-      if (linksToAll || skipped.some((each) => contains(each, path))) return [];
+      const path = decodePath(realpathSync.native(onDisk(foundPath), "buffer"));
+      const linksToWholeWorkspace = path !== foundPath && contains(path, workspace);
+      if (linksToWholeWorkspace || isSkipped(path)) return [];
       return [{ path, isFolder: stats.isDirectory() }];
     });
   };
 }
 
-function list(folder: string, rules: PathRules, known: Listing | undefined): Listing {
+function listFolder(folder: string, rules: PathRules, previous: Listing | undefined): Listing {
   const { ino, ctimeMs } = statSync(onDisk(folder));
-  const stamp = `${ino}:${ctimeMs}`;
-  if (known?.stamp === stamp) return known;
-  const listing: Listing = { stamp: Date.now() - ctimeMs > settleMs ? stamp : undefined, matches: [], folders: [] };
+  const version = `${ino}:${ctimeMs}`;
+  if (previous?.version === version) return previous;
+
+  const hasSettled = Date.now() - ctimeMs > settleMs;
+  const listing: Listing = { version: hasSettled ? version : undefined, matches: [], folders: [] };
   const isProtected = rules.searchIn(folder);
   if (!isProtected) return listing;
+
   accessSync(onDisk(folder), constants.R_OK | constants.X_OK);
-  for (const entry of readFolder(folder)) {
-    const { isFolder } = entry;
-    // A link counts as the folder that it may lead to.
-    const matches =
-      isProtected(entry.name, isFolder) ||
-      (entry.isLink && isProtected(entry.name, true) && look(join(folder, entry.name))?.isDirectory());
-    if (!matches && !isFolder) continue;
-    (matches ? listing.matches : listing.folders).push(join(folder, entry.name));
+  for (const { name, isFolder, isLink } of readFolder(folder)) {
+    // A link to a folder also matches the patterns for folders.
+    const isMatch =
+      isProtected(name, isFolder) ||
+      (isLink && isProtected(name, true) && statIfPossible(join(folder, name))?.isDirectory());
+    if (isMatch) listing.matches.push(join(folder, name));
+    else if (isFolder) listing.folders.push(join(folder, name));
   }
   return listing;
 }
 
-function look(path: string): Stats | undefined {
+function statIfPossible(path: string): Stats | undefined {
   try {
     return statSync(onDisk(path));
   } catch {

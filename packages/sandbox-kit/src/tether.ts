@@ -1,8 +1,8 @@
-/** For Reins's own helper scripts, which must never run a program that an agent could have written. */
+/** The `PATH` for Reins's own shell scripts, which must never run a program that an agent could have written. */
 export const systemPath = "/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin";
 
-/** Ends the program's session and descendants, and last its process group, to which the watcher itself belongs. */
-const endTree = `
+/** Kills the program's session and descendants. Its process group comes last, because this script is in that group. */
+const killProcessTree = `
 self=$(exec sh -c 'echo $PPID')
 kill -KILL $(ps -A -o pid= -o ppid= -o sess= | awk -v root=$$ -v self=$self '
   { parent[$1] = $2; session[$1] = $3 }
@@ -14,10 +14,11 @@ kill -KILL $(ps -A -o pid= -o ppid= -o sess= | awk -v root=$$ -v self=$self '
 kill -s KILL -- -$$`;
 
 /**
- * A command line for `runProcess` that runs the shell script `onRelease` when the call ends or the host dies, however
- * it dies. Both close descriptor 3. In the script, `$$` is the program. By default it ends the program's whole tree.
+ * Ties a program's life to the host's. Wraps `argv`, for `runProcess`, so that a watcher process waits beside it for
+ * descriptor 3 to close. That happens when the call ends or the host dies, however it dies. The watcher then runs the
+ * shell script `onRelease`, in which `$$` is the program. The default script kills the program's whole process tree.
  */
-export function tether(argv: string[], onRelease: string = endTree): string[] {
+export function tether(argv: string[], onRelease: string = killProcessTree): string[] {
   // The watcher is forked twice, so that the program has no child that it did not start. The program stays in the
   // foreground, since a shell makes background jobs ignore SIGINT for good.
   const script = `

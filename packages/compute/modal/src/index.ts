@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type StartedWorker, supervision, supervisor } from "@reins/compute-kit";
+import { type StartedWorker, supervisor, supervisorOptions } from "@reins/compute-kit";
 import {
   type Compute,
   type ComputeContext,
@@ -25,37 +25,43 @@ const optionsSchema = z.strictObject({
   memoryMiB: z.int().positive().optional(),
   timeout: waitSchema.default(dayMs),
   sharedWorkspace: z.boolean().optional(),
-  ...supervision,
+  ...supervisorOptions,
 });
 export type ModalComputeOptions = z.input<typeof optionsSchema> & { client?: ModalClient };
 
-/** Ends the Sandbox of a worker that has finished with no client there to end it. */
+/** After this long with nothing running, Modal ends a Sandbox. That covers a worker whose client has gone. */
 const idleTimeoutMs = 30_000;
 
-async function startIn(sandbox: ModalSandbox, command: string[], workdir?: string): Promise<StartedWorker> {
+async function startWorker(sandbox: ModalSandbox, command: string[], workdir?: string): Promise<StartedWorker> {
   const worker = await sandbox.exec(command, { workdir });
   const input = worker.stdin.getWriter();
-  const lost = "a lost connection to its Sandbox";
-  let how = lost;
-  const copy = new WritableStream<Uint8Array>({ write: (chunk) => void process.stderr.write(chunk) });
-  worker.stderr.pipeTo(copy).catch(() => {});
+  let howItEnded = "a lost connection to its Sandbox";
+  const hostStderr = new WritableStream<Uint8Array>({
+    write(chunk) {
+      process.stderr.write(chunk);
+    },
+  });
+  worker.stderr.pipeTo(hostStderr).catch(() => {});
 
   async function* output(): AsyncGenerator<Uint8Array> {
     try {
       yield* worker.stdout;
-      how = `exit code ${await worker.wait()}`;
+      howItEnded = `exit code ${await worker.wait()}`;
     } catch {
-      // A Sandbox that was pre-empted or timed out breaks its streams. That is a death like any other.
+      // A Sandbox that was pre-empted or timed out breaks its streams. The supervisor sees the worker as dead.
     }
   }
   return {
     output: output(),
-    send: (line) => void input.write(Buffer.from(line)).catch(() => {}),
+    send(line) {
+      input.write(Buffer.from(line)).catch(() => {});
+    },
     async kill() {
-      // If Modal cannot be told, the lease still fences this worker off, and the idle timeout ends its Sandbox.
+      // If this fails, the run's lease still stops a replaced worker from writing, and the idle timeout ends its
+      // Sandbox.
       await sandbox.terminate().catch(() => {});
       sandbox.detach();
-      return how;
+      return howItEnded;
     },
     async release() {
       await Promise.race([input.close().catch(() => {}), delay(idleTimeoutMs, undefined, { ref: false })]);
@@ -65,27 +71,31 @@ async function startIn(sandbox: ModalSandbox, command: string[], workdir?: strin
 }
 
 /** Runs each job in a Modal Sandbox of its own, which speaks the worker protocol. */
-export function modalCompute({ client: given, ...options }: ModalComputeOptions, context?: ComputeContext): Compute {
-  const { command, workdir, timeout, sharedWorkspace, restarts, silence, ...spec } = parseOptions(
-    "compute",
-    optionsSchema,
-    options,
-  );
-  const client = withDeadlines(given ?? modalClient({ projectDir: context?.projectDir }));
+export function modalCompute(
+  { client: givenClient, ...options }: ModalComputeOptions,
+  context?: ComputeContext,
+): Compute {
+  const settings = parseOptions("compute", optionsSchema, options);
+  const { command, workdir, timeout, sharedWorkspace, restarts, silence, ...spec } = settings;
+  const client = withDeadlines(givenClient ?? modalClient({ projectDir: context?.projectDir }));
 
   async function start(): Promise<StartedWorker> {
     const sandbox = await client.create({ ...spec, blockNetwork: false, timeoutMs: timeout, idleTimeoutMs });
-    return startIn(sandbox, command, workdir).catch(async (error) => {
+    return startWorker(sandbox, command, workdir).catch(async (error) => {
       await sandbox.terminate().catch(() => {});
       throw error;
     });
   }
   const { dispatch, close } = supervisor(start, { restarts, silence });
   return {
-    ...{ name: `modal:${spec.app}`, reach: "network", sharedWorkspace, streams: true, dispatch },
+    name: `modal:${spec.app}`,
+    reach: "network",
+    sharedWorkspace,
+    streams: true,
+    dispatch,
     async close() {
       await close();
-      if (!given) await client.close();
+      if (!givenClient) await client.close();
     },
   };
 }

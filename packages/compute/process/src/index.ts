@@ -1,14 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { type StartedWorker, supervision, supervisor } from "@reins/compute-kit";
+import { type StartedWorker, supervisor, supervisorOptions } from "@reins/compute-kit";
 import { type Compute, type ComputeContext, messageOf, parseOptions, ReinsError } from "@reins/core";
 import { z } from "zod";
 
 const optionsSchema = z.strictObject({
   command: z.array(z.string().min(1)).min(1).optional(),
   cwd: z.string().min(1).optional(),
-  ...supervision,
+  ...supervisorOptions,
 });
 export type ProcessComputeOptions = z.input<typeof optionsSchema>;
 
@@ -16,13 +16,14 @@ export type ProcessComputeOptions = z.input<typeof optionsSchema>;
 const lingerMs = 500;
 
 async function startWorker([program = "", ...args]: string[], cwd: string): Promise<StartedWorker> {
-  // In a group of its own, it misses the terminal's Ctrl-C and can be ended with all that it started.
+  // In its own process group, the worker does not get the terminal's Ctrl-C, and can be killed with all its children.
   const child = spawn(program, args, { cwd, detached: true, windowsHide: true });
   await once(child, "spawn").catch((cause) => {
     throw new ReinsError("WORKER_FAILED", `The worker could not be started in ${cwd}: ${messageOf(cause)}`, {
       hint: "Check `compute.command`.",
     });
   });
+
   const killGroup = (): void => {
     try {
       process.kill(-Number(child.pid), "SIGKILL");
@@ -30,7 +31,7 @@ async function startWorker([program = "", ...args]: string[], cwd: string): Prom
       child.kill("SIGKILL");
     }
   };
-  const exit = once(child, "exit").then(([code, signal]) => {
+  const howItEnded = once(child, "exit").then(([code, signal]) => {
     killGroup();
     setTimeout(() => child.stdout.destroy(), lingerMs).unref();
     return signal ? `the signal ${signal}` : `exit code ${code}`;
@@ -42,16 +43,19 @@ async function startWorker([program = "", ...args]: string[], cwd: string): Prom
     try {
       yield* child.stdout;
     } catch {
-      // Closed from this side, after the worker's end.
+      // The stream was destroyed above, after the worker had exited.
     }
   }
   return {
     output: output(),
-    send: (line) => void child.stdin.write(line),
+    send(line) {
+      child.stdin.write(line);
+    },
     async kill() {
-      // One that has closed its output is about to exit, and its own exit code says more than this signal would.
+      // A worker that has closed its output is about to exit. Wait a moment, since its exit code says more than
+      // SIGKILL.
       const timer = setTimeout(killGroup, child.stdout.readableEnded ? lingerMs : 0);
-      return exit.finally(() => clearTimeout(timer));
+      return howItEnded.finally(() => clearTimeout(timer));
     },
     async release() {
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();

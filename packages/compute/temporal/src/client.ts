@@ -6,8 +6,9 @@ import { load } from "./sdk.ts";
 
 /** A worker's long poll lasts a minute, so one that is alive has been seen more recently than this. */
 const pollerSeenWithinMs = 90_000;
-const workflowTasks = 1;
+const workflowTaskQueueType = 1;
 
+/** The side that submits jobs: it starts one workflow for each. It connects at first use. */
 export function temporalClient(settings: Settings): Pick<Compute, "dispatch" | "close"> {
   const { address, namespace, taskQueue, projectDir } = settings;
   let opening: Promise<Client> | undefined;
@@ -24,29 +25,35 @@ export function temporalClient(settings: Settings): Pick<Compute, "dispatch" | "
     return opening;
   }
 
-  /** A backlog may be waited out, but not a queue that nobody serves. A server that is away tells nothing. */
-  async function whenUnserved(client: Client, { runId }: Job, signal: AbortSignal): Promise<never> {
+  /**
+   * Rejects once no worker polls the task queue. A long backlog is no error, and nor is a server that cannot be
+   * reached.
+   */
+  async function rejectIfNoWorker(client: Client, { runId }: Job, signal: AbortSignal): Promise<never> {
     for (;;) {
       await delay(settings.startTimeout, undefined, { signal });
-      const request = { namespace, taskQueue: { name: taskQueue }, taskQueueType: workflowTasks };
+      const request = { namespace, taskQueue: { name: taskQueue }, taskQueueType: workflowTaskQueueType };
       const queue = await client.workflowService.describeTaskQueue(request).catch(() => undefined);
-      const since = (Date.now() - pollerSeenWithinMs) / 1000;
-      if (!queue || queue.pollers.some(({ lastAccessTime }) => Number(lastAccessTime?.seconds) > since)) continue;
+      if (!queue) continue;
+      const cutoffSeconds = (Date.now() - pollerSeenWithinMs) / 1000;
+      const hasWorker = queue.pollers.some(({ lastAccessTime }) => Number(lastAccessTime?.seconds) > cutoffSeconds);
+      if (hasWorker) continue;
       throw new ReinsError("NO_WORKER", `No worker serves the task queue "${taskQueue}". Run ${runId} waits for one.`, {
         hint: `Start one with \`reins worker\`, or withdraw the run with \`reins cancel ${runId}\`.`,
       });
     }
   }
 
-  async function whenClosed(client: Client, workflowId: string, signal: AbortSignal): Promise<void> {
+  async function waitForWorkflow(client: Client, workflowId: string, signal: AbortSignal): Promise<void> {
     const { WorkflowFailedError, WorkflowNotFoundError } = load("@temporalio/client", projectDir);
     for (;;) {
       try {
         return await client.withAbortSignal(signal, () => client.workflow.result(workflowId));
       } catch (error) {
-        if (error instanceof WorkflowFailedError || error instanceof WorkflowNotFoundError)
+        if (error instanceof WorkflowFailedError || error instanceof WorkflowNotFoundError) {
           throw gaveUp(workflowId, error);
-        // Runs in hand go on while the server is away.
+        }
+        // Workers carry on with their runs while the server is down, so keep waiting.
         await delay(1000, undefined, { signal });
       }
     }
@@ -62,10 +69,14 @@ export function temporalClient(settings: Settings): Pick<Compute, "dispatch" | "
         .catch((cause) => Promise.reject(unavailable(address, cause)));
       if (!listener || listener.signal.aborted) return;
       const { signal, ended } = listener;
-      Promise.race([whenClosed(client, workflowId, signal), whenUnserved(client, job, signal)]).then(ended, ended);
+      Promise.race([waitForWorkflow(client, workflowId, signal), rejectIfNoWorker(client, job, signal)]).then(
+        ended,
+        ended,
+      );
     },
     async close() {
-      await (await opening?.catch(() => undefined))?.connection.close();
+      const client = await opening?.catch(() => undefined);
+      await client?.connection.close();
     },
   };
 }

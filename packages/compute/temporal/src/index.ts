@@ -15,7 +15,12 @@ export function temporalCompute(options: TemporalComputeOptions = {}, context?: 
   const { namespace, taskQueue, sharedWorkspace } = settings;
   const { dispatch, close } = temporalClient(settings);
   return {
-    ...{ name: `temporal:${namespace}/${taskQueue}`, reach: "network", sharedWorkspace, streams: false },
-    ...{ dispatch, close, serve: (workload) => serve(settings, workload, dispatch) },
+    name: `temporal:${namespace}/${taskQueue}`,
+    reach: "network",
+    sharedWorkspace,
+    streams: false,
+    dispatch,
+    close,
+    serve: (workload) => serve(settings, workload, dispatch),
   };
 }

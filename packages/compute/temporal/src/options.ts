@@ -1,4 +1,4 @@
-import { durationSchema, ReinsError, waitSchema } from "@reins/core";
+import { durationSchema, messageOf, ReinsError, waitSchema } from "@reins/core";
 import { z } from "zod";
 
 const name = z.string().min(1);
@@ -36,7 +36,9 @@ export async function connect<Connection>(
 }
 
 export function unavailable(address: string, cause: unknown): ReinsError {
-  const reason = cause instanceof Error ? (cause.cause instanceof Error ? cause.cause : cause).message : String(cause);
+  // The SDK wraps gRPC's error, which is the one that names the problem.
+  const isWrapped = cause instanceof Error && cause.cause instanceof Error;
+  const reason = messageOf(isWrapped ? cause.cause : cause);
   return new ReinsError("COMPUTE_UNAVAILABLE", `Temporal at ${address} cannot be used: ${reason.split("\n")[0]}`, {
     hint: "Check compute.address and compute.namespace. `temporal server start-dev` starts a server to try it with.",
     cause,

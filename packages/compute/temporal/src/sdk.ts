@@ -1,3 +1,4 @@
+// Temporal's SDK is large and optional, so it is found and loaded only when it is used.
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { messageOf, ReinsError } from "@reins/core";

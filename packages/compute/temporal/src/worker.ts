@@ -5,9 +5,9 @@ import { connect, type Settings, unavailable } from "./options.ts";
 import { load } from "./sdk.ts";
 
 type Log = (line: string) => void;
-const lastingFailures = ["RUN_NOT_FOUND", "STORE_DAMAGED"];
+const permanentErrorCodes = ["RUN_NOT_FOUND", "STORE_DAMAGED"];
 
-/** Temporal's runtime is one for the process, and would otherwise act on signals itself and log at length. */
+/** A process has one Temporal runtime. The default one would handle signals itself, and log too much. */
 function installRuntime({ projectDir }: Settings, log: Log): void {
   const { Runtime, DefaultLogger, IllegalStateError, makeTelemetryFilterString } = load(
     "@temporalio/worker",
@@ -27,15 +27,15 @@ function installRuntime({ projectDir }: Settings, log: Log): void {
   }
 }
 
-async function attempt(settings: Settings, workload: Workload, job: Job, log: Log): Promise<void> {
+/** The workflow's one activity. It throws to make Temporal give the job to a worker again. */
+async function runAttempt(settings: Settings, workload: Workload, job: Job, log: Log): Promise<void> {
   const { ApplicationFailure, Context } = load("@temporalio/activity", settings.projectDir);
   const context = Context.current();
-  const beat = setInterval(
-    () => context.heartbeat(),
-    (context.info.heartbeatTimeoutMs ?? settings.heartbeatTimeout) / 4,
-  );
+  const heartbeatTimeout = context.info.heartbeatTimeoutMs ?? settings.heartbeatTimeout;
+  const heartbeatTimer = setInterval(() => context.heartbeat(), heartbeatTimeout / 4);
   try {
-    if (await workload.perform(job, context.cancellationSignal)) return;
+    const finished = await workload.perform(job, context.cancellationSignal);
+    if (finished) return;
   } catch (error) {
     log(`Run ${job.runId}: ${messageOf(error)}`);
     // A message could quote the run or the configuration, so only the code goes into Temporal's history.
@@ -43,10 +43,10 @@ async function attempt(settings: Settings, workload: Workload, job: Job, log: Lo
     throw ApplicationFailure.create({
       type,
       message: `A worker reported ${type}.`,
-      nonRetryable: lastingFailures.includes(type),
+      nonRetryable: permanentErrorCodes.includes(type),
     });
   } finally {
-    clearInterval(beat);
+    clearInterval(heartbeatTimer);
   }
   log(`Run ${job.runId}: handed back.`);
   throw ApplicationFailure.create({
@@ -56,6 +56,7 @@ async function attempt(settings: Settings, workload: Workload, job: Job, log: Lo
   });
 }
 
+/** Keeps dispatching the jobs that have become due. The interval is random, so that workers do not look all at once. */
 async function sweep(
   workload: Workload,
   everyMs: number,
@@ -65,7 +66,9 @@ async function sweep(
 ): Promise<void> {
   while (!signal.aborted) {
     try {
-      for (const job of await workload.due()) if (!signal.aborted) await dispatch(job);
+      for (const job of await workload.due()) {
+        if (!signal.aborted) await dispatch(job);
+      }
     } catch (error) {
       log(`The sweep failed, and will be tried again: ${messageOf(error)}`);
     }
@@ -73,6 +76,7 @@ async function sweep(
   }
 }
 
+/** Runs a Temporal worker until the workload's signal aborts, then gives its runs the `drain` time to finish. */
 export async function serve(
   settings: Settings,
   workload: Workload,
@@ -88,16 +92,21 @@ export async function serve(
   let sweeping: Promise<void> | undefined;
   try {
     const worker = await Worker.create({
-      ...{ connection, namespace, taskQueue, shutdownGraceTime: settings.drain },
+      connection,
+      namespace,
+      taskQueue,
+      shutdownGraceTime: settings.drain,
       maxConcurrentActivityTaskExecutions: concurrency,
       // The default sends a heartbeat only when four fifths of the timeout have passed, which a busy worker misses.
       maxHeartbeatThrottleInterval: Math.ceil(settings.heartbeatTimeout / 4),
-      // A workflow has two short tasks. Uncached, it waits for no dead worker's private queue.
+      // A cached workflow is tied to its worker, and waits if that worker dies. With two short tasks, it needs no
+      // cache.
       maxCachedWorkflows: 0,
       workflowBundle: { code },
-      activities: { reinsAttempt: (job: Job) => attempt(settings, workload, job, log) },
+      activities: { reinsAttempt: (job: Job) => runAttempt(settings, workload, job, log) },
     }).catch((cause) => Promise.reject(unavailable(address, cause)));
     if (signal.aborted) return await worker.runUntil(Promise.resolve());
+
     log(`Serving "${taskQueue}" at ${address}, ${concurrency} runs at once.`);
     sweeping = sweep(workload, settings.sweepEvery, dispatch, AbortSignal.any([signal, stopped.signal]), log);
     const drain = (): void => {

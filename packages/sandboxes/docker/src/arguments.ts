@@ -11,7 +11,7 @@ const proxyVariables = ["HTTP", "HTTPS", "FTP", "ALL", "NO"].flatMap((kind) => [
   `${kind.toLowerCase()}_proxy`,
 ]);
 
-/** Ends standard error if the kernel killed something for its memory, which not every engine reports. */
+/** Added to standard error if the kernel killed a process for lack of memory, which not every engine reports. */
 export const outOfMemoryMark = "[out of memory]";
 
 export interface Mount {
@@ -20,8 +20,8 @@ export interface Mount {
   writable: boolean;
 }
 
-/** A scratch folder with what is mounted over other things. Its empty `output/` covers folders. */
-export function standInsFor({ gitExclude }: Layout): NonNullable<ExecRequest["scratch"]> {
+/** A scratch folder of files to mount over the paths that are hidden. Its empty `output/` is mounted over folders. */
+export function maskFiles({ gitExclude }: Layout): NonNullable<ExecRequest["scratch"]> {
   const files = [
     { name: "empty", content: new Uint8Array() },
     { name: "exclude", content: Buffer.from(gitExclude?.content ?? "") },
@@ -29,29 +29,30 @@ export function standInsFor({ gitExclude }: Layout): NonNullable<ExecRequest["sc
   return { files, maxFiles: 0, maxBytes: 0 };
 }
 
-/** Adds the stand-in that nobody may search, since the container holds no capability. */
-export async function addForbiddenFolder(standIns: string): Promise<void> {
-  await mkdir(join(standIns, "forbidden"), { mode: 0 });
+/** Adds the mask for folders that git tracks. The container has no capabilities, so not even root can search it. */
+export async function addForbiddenFolder(masksFolder: string): Promise<void> {
+  await mkdir(join(masksFolder, "forbidden"), { mode: 0 });
 }
 
-/** The rest of the machine is not in the container at all. */
-export function workspaceMounts(workspace: string, layout: Layout, standIns: string): Mount[] {
+/** The workspace's mounts. Protected paths outside it need none, since they are not in the container at all. */
+export function workspaceMounts(workspace: string, layout: Layout, masksFolder: string): Mount[] {
   const bind = (path: string, writable: boolean): Mount => ({ source: path, target: path, writable });
-  const cover = (target: string, name: string): Mount => ({ source: join(standIns, name), target, writable: false });
+  const mask = (target: string, name: string): Mount => ({ source: join(masksFolder, name), target, writable: false });
   const masked = layout.masked.filter(({ path }) => contains(workspace, path));
   const folderFor = (path: string): string => (layout.tracked?.includes(path) ? "forbidden" : "output");
   return [
     bind(workspace, layout.writable),
     ...layout.pinned.map((path) => bind(path, true)),
-    ...layout.locked.map((path) => (path === layout.gitExclude?.path ? cover(path, "exclude") : bind(path, false))),
+    ...layout.locked.map((path) => (path === layout.gitExclude?.path ? mask(path, "exclude") : bind(path, false))),
     // Not a tmpfs, into which Podman would copy what it covers.
-    ...masked.map(({ path, isFolder }) => cover(path, isFolder ? folderFor(path) : "empty")),
+    ...masked.map(({ path, isFolder }) => mask(path, isFolder ? folderFor(path) : "empty")),
   ].sort((a, b) => a.target.length - b.target.length);
 }
 
 /** The option is read as a line of CSV, so a comma in a file's name would otherwise begin another field. */
 function mountOption({ source, target, writable }: Mount): string {
-  const fields = ["type=bind", `source=${source}`, `target=${target}`, ...(writable ? [] : ["readonly"])];
+  const fields = ["type=bind", `source=${source}`, `target=${target}`];
+  if (!writable) fields.push("readonly");
   return `--mount=${fields.map((field) => `"${field.replaceAll('"', '""')}"`).join(",")}`;
 }
 
@@ -63,18 +64,34 @@ export function createArguments(
 ): string[] {
   const memory = Math.min(memoryBytes, settings.memoryMiB * mebibyte);
   const network = confinement.network && !scratch ? settings.network : "none";
+  const user = rootless ? "0:0" : `${process.getuid?.()}:${process.getgid?.()}`;
+  const image = (language && settings.images[language]) ?? settings.image;
   return [
-    ...["--label=reins.sandbox", "--pull=never", "--interactive", "--log-driver=none", "--no-healthcheck"],
-    ...["--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--stop-signal=KILL"],
-    `--user=${rootless ? "0:0" : `${process.getuid?.()}:${process.getgid?.()}`}`,
+    "--label=reins.sandbox",
+    "--pull=never",
+    "--interactive",
+    "--log-driver=none",
+    "--no-healthcheck",
+    "--read-only",
+    "--cap-drop=ALL",
+    "--security-opt=no-new-privileges",
+    "--stop-signal=KILL",
+    `--user=${user}`,
     ...(network === undefined ? [] : [`--network=${network}`]),
-    ...[`--memory=${memory}`, `--memory-swap=${memory}`, `--cpus=${settings.cpus}`],
-    ...[`--pids-limit=${settings.processes}`],
+    `--memory=${memory}`,
+    `--memory-swap=${memory}`,
+    `--cpus=${settings.cpus}`,
+    `--pids-limit=${settings.processes}`,
     ...proxyVariables.map((name) => `--env=${name}=`),
     ...(cwd === "/tmp" ? [] : ["--tmpfs=/tmp:rw,exec,nosuid,nodev,mode=1777"]),
     ...mounts.map(mountOption),
-    ...[`--workdir=${cwd}`, "--entrypoint=/bin/sh", (language && settings.images[language]) ?? settings.image],
-    ...["-s", "--", ...argv],
+    `--workdir=${cwd}`,
+    "--entrypoint=/bin/sh",
+    image,
+    // The shell reads `firstProcessScript` from standard input, and has the command as its arguments.
+    "-s",
+    "--",
+    ...argv,
   ];
 }
 

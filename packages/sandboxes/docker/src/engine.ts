@@ -7,34 +7,39 @@ import { contains, systemPath } from "@reins/sandbox-kit";
 import { z } from "zod";
 
 export const engineTimeoutMs = 60_000;
-/** What the command needs to find its engine. Podman would pass others, such as a proxy's, into the container. */
+/**
+ * The variables that the client needs to find its engine. Podman would pass others, such as a proxy's, to the
+ * container.
+ */
 const engineVariables = /^(HOME|USER|TMPDIR|SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|(XDG|DOCKER|CONTAINERS?)_\w+)$/;
 
 /** The `docker` command, or one that takes the same arguments. */
 export interface Engine {
   program: string;
   env: Record<string, string>;
-  /** Its standard output. Rejects with its complaint as the message. */
-  ask(...args: string[]): Promise<string>;
+  /** Runs the program, and returns its standard output. Rejects with its standard error as the message. */
+  run(...args: string[]): Promise<string>;
 }
 
-export interface Abilities {
+export interface EngineFeatures {
   /** Whether root in a container is the user who started it. */
   rootless: boolean;
   /** The limits that it accepts and does not apply. */
   unenforced: string[];
 }
 
-/** Skips the places where an agent could have left a program. A check is not told the workspace, and takes the usual one. */
+/**
+ * Finds the engine's program, skipping the folders in which an agent could have left one. `check` is not given a
+ * workspace, so the default is the current folder.
+ */
 export function findEngine(command: string, workspace: string = process.cwd()): Engine {
   const isOutside = (path: string): boolean => workspace === "/" || !contains(workspace, path);
   const folders = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !folder.includes("/node_modules/"))
     .filter(isOutside);
-  const program = (
-    isAbsolute(command) ? [command].filter(isOutside) : folders.map((folder) => join(folder, command))
-  ).find(existsSync);
+  const candidates = isAbsolute(command) ? [command].filter(isOutside) : folders.map((folder) => join(folder, command));
+  const program = candidates.find(existsSync);
   if (!program) {
     throw new ReinsError(
       "SANDBOX_UNAVAILABLE",
@@ -44,17 +49,21 @@ export function findEngine(command: string, workspace: string = process.cwd()): 
       },
     );
   }
+
   const inherited = Object.entries(process.env).filter(([name]) => engineVariables.test(name));
   const env = { ...Object.fromEntries(inherited), PATH: [...folders, systemPath].join(delimiter) };
-  const ask = (...args: string[]): Promise<string> =>
-    promisify(execFile)(program, args, { env, cwd: "/", timeout: engineTimeoutMs }).then(
-      ({ stdout }) => stdout,
-      (error: { stderr?: string }) => Promise.reject(new Error(error.stderr?.trim() || messageOf(error))),
-    );
-  return { program, env, ask };
+  const run = async (...args: string[]): Promise<string> => {
+    try {
+      const { stdout } = await promisify(execFile)(program, args, { env, cwd: "/", timeout: engineTimeoutMs });
+      return stdout;
+    } catch (error) {
+      throw new Error((error as { stderr?: string }).stderr?.trim() || messageOf(error));
+    }
+  };
+  return { program, env, run };
 }
 
-/** Docker's fields, and then Podman's. */
+/** The output of `info`. Podman has `host`, and Docker has the other fields. */
 const infoSchema = z.object({
   ServerErrors: z.array(z.string()).nullish(),
   SecurityOptions: z.array(z.string()).nullish(),
@@ -66,19 +75,19 @@ const infoSchema = z.object({
     .optional(),
 });
 
-export async function abilitiesOf(engine: Engine): Promise<Abilities> {
+export async function detectFeatures(engine: Engine): Promise<EngineFeatures> {
   try {
-    const info = infoSchema.parse(JSON.parse(await engine.ask("info", "--format", "{{json .}}")));
+    const info = infoSchema.parse(JSON.parse(await engine.run("info", "--format", "{{json .}}")));
     if (info.ServerErrors?.length) throw new Error(info.ServerErrors.join(" "));
-    const controls = (name: string): boolean => info.host?.cgroupControllers?.includes(name) ?? false;
+    const hasController = (name: string): boolean => info.host?.cgroupControllers?.includes(name) ?? false;
     const enforced = {
-      memory: info.MemoryLimit ?? controls("memory"),
-      CPU: info.CpuCfsQuota ?? controls("cpu"),
-      processes: info.PidsLimit ?? controls("pids"),
+      memory: info.MemoryLimit ?? hasController("memory"),
+      CPU: info.CpuCfsQuota ?? hasController("cpu"),
+      processes: info.PidsLimit ?? hasController("pids"),
     };
     return {
       rootless: info.host?.security.rootless ?? info.SecurityOptions?.includes("name=rootless") ?? false,
-      unenforced: Object.entries(enforced).flatMap(([limit, holds]) => (holds ? [] : [limit])),
+      unenforced: Object.entries(enforced).flatMap(([limit, isEnforced]) => (isEnforced ? [] : [limit])),
     };
   } catch (error) {
     const reason = error instanceof z.ZodError ? "its `info` is neither Docker's nor Podman's" : messageOf(error);

@@ -1,8 +1,15 @@
 import { type ExecRequest, type ExecResult, type Problem, parseOptions, ReinsError, type Sandbox } from "@reins/core";
-import { type Hold, hold, namedAsText, planLayout, protectedFinder, withScratch } from "@reins/sandbox-kit";
-import { addForbiddenFolder, createArguments, type Mount, standInsFor, workspaceMounts } from "./arguments.ts";
+import {
+  type Cleanup,
+  holdPlaceholders,
+  planLayout,
+  protectedFinder,
+  widenToUtf8Paths,
+  withScratch,
+} from "@reins/sandbox-kit";
+import { addForbiddenFolder, createArguments, type Mount, maskFiles, workspaceMounts } from "./arguments.ts";
 import { runContainer } from "./container.ts";
-import { type Abilities, abilitiesOf, type Engine, findEngine } from "./engine.ts";
+import { detectFeatures, type Engine, type EngineFeatures, findEngine } from "./engine.ts";
 import { type DockerOptions, optionsSchema } from "./options.ts";
 
 const stepFolder = "/step";
@@ -11,46 +18,56 @@ const stepFolder = "/step";
 export function dockerSandbox(options: DockerOptions = {}): Sandbox {
   const settings = parseOptions("sandbox", optionsSchema, options);
   const findProtected = protectedFinder();
-  let known: Abilities | undefined;
-  const abilities = async (engine: Engine): Promise<Abilities> => (known ??= await abilitiesOf(engine));
+  let cachedFeatures: EngineFeatures | undefined;
+
+  async function featuresOf(engine: Engine): Promise<EngineFeatures> {
+    cachedFeatures ??= await detectFeatures(engine);
+    return cachedFeatures;
+  }
 
   async function exec(request: ExecRequest): Promise<ExecResult> {
     const { confinement, scratch } = request;
     const engine = findEngine(settings.command, confinement.workspace);
-    const { rootless } = await abilities(engine);
+    const { rootless } = await featuresOf(engine);
     const run = (
       mounts: Mount[],
       cwd: string,
       clientFolder: string,
-      within: Hold[],
+      mountCleanups: Cleanup[],
       signal: AbortSignal,
     ): Promise<ExecResult> => {
       const args = createArguments(settings, request, { mounts, cwd, rootless });
-      return runContainer(engine, { createArguments: args, within, clientFolder }, { ...request, signal });
+      return runContainer(engine, { createArguments: args, mountCleanups, clientFolder }, { ...request, signal });
     };
+
     if (scratch) {
-      return withScratch(scratch, (source, temporary, held, overfull) => {
+      return withScratch(scratch, (source, temporary, scratchCleanup, overfull) => {
+        const mounts = [{ source, target: stepFolder, writable: true }];
         const signal = AbortSignal.any([request.signal, overfull]);
-        return run([{ source, target: stepFolder, writable: true }], stepFolder, temporary, [held], signal);
+        return run(mounts, stepFolder, temporary, [scratchCleanup], signal);
       });
     }
+
     const { workspace } = confinement;
-    const layout = planLayout(confinement, namedAsText(await findProtected(confinement), workspace));
-    const held = await hold(workspace, layout.placeholders);
+    const matches = widenToUtf8Paths(await findProtected(confinement), workspace);
+    const layout = planLayout(confinement, matches);
+    const placeholderCleanup = await holdPlaceholders(workspace, layout.placeholders);
     try {
-      const { files: _, ...result } = await withScratch(standInsFor(layout), async (standIns, temporary, kept) => {
-        await addForbiddenFolder(standIns);
-        return run(workspaceMounts(workspace, layout, standIns), workspace, temporary, [held, kept], request.signal);
+      const { files: _, ...result } = await withScratch(maskFiles(layout), async (masks, temporary, masksCleanup) => {
+        await addForbiddenFolder(masks);
+        const mounts = workspaceMounts(workspace, layout, masks);
+        return run(mounts, workspace, temporary, [placeholderCleanup, masksCleanup], request.signal);
       });
       return result;
     } finally {
-      await held.release();
+      await placeholderCleanup.release();
     }
   }
 
   async function diagnose(): Promise<Problem[]> {
     const engine = findEngine(settings.command);
-    const problems = (await abilities(engine)).unenforced.map(
+    const { unenforced } = await featuresOf(engine);
+    const problems = unenforced.map(
       (limit): Problem => ({
         severity: "warning",
         message: `This container engine cannot limit ${limit}.`,
@@ -58,7 +75,7 @@ export function dockerSandbox(options: DockerOptions = {}): Sandbox {
       }),
     );
     for (const image of new Set([settings.image, ...Object.values(settings.images)])) {
-      await engine.ask("image", "inspect", "--format", "{{.Id}}", image).catch(() => {
+      await engine.run("image", "inspect", "--format", "{{.Id}}", image).catch(() => {
         const setting = image === settings.image ? "sandbox.image" : "sandbox.images";
         const hint = `Run \`${settings.command} pull ${image}\`, or name another in \`${setting}\`.`;
         problems.push({ severity: "error", message: `The image ${image} is not on this machine.`, hint });

@@ -7,43 +7,43 @@ const defaultPath = "/usr/local/bin:/usr/bin:/bin";
 const untouchedBytes = 1024 ** 3;
 const allocationFailure = /MemoryError|out of memory|cannot allocate|allocation failed|bad_alloc/i;
 
-/** One operating system's means of confinement. */
-export interface Confiner extends Required<Pick<Sandbox, "exec" | "wrap">> {
+/** The local sandbox of one operating system. */
+export interface PlatformSandbox extends Required<Pick<Sandbox, "exec" | "wrap">> {
   /** Throws `SANDBOX_UNAVAILABLE` unless a trivial command runs. */
   probe(): Promise<void>;
 }
 
 /** Where a command runs. */
-export interface Place {
+export interface WorkFolders {
   cwd: string;
-  /** Present in scratch mode: the private folder for temporary files. */
+  /** A private folder for temporary files. Present only if the command runs in a scratch folder, as code steps do. */
   temporary?: string;
 }
 
-/** What every local way of running a command shares: its folder, its environment and its memory limit. */
+/** Prepares a command's folders, environment and memory limit, and has `run` run it. Every local sandbox uses this. */
 export async function launch(
   request: ExecRequest,
-  run: (request: ExecRequest, place: Place) => Promise<ExecResult>,
+  run: (request: ExecRequest, folders: WorkFolders) => Promise<ExecResult>,
 ): Promise<ExecResult> {
   const { scratch, confinement, memoryBytes } = request;
-  const runIn = async (place: Place, signal: AbortSignal): Promise<ExecResult> => {
-    const result = await run(
-      { ...request, signal, argv: withMemoryLimit(request), env: environment(request, place) },
-      place,
-    );
-    const failed = memoryBytes !== undefined && result.exitCode !== 0 && !result.stopped;
-    return failed && allocationFailure.test(result.stderr) ? { ...result, stopped: "memory" } : result;
-  };
-  return scratch
-    ? withScratch(scratch, (cwd, temporary, _held, overfull) =>
-        runIn({ cwd, temporary }, AbortSignal.any([request.signal, overfull])),
-      )
-    : runIn({ cwd: confinement.workspace }, request.signal);
+
+  async function runIn(folders: WorkFolders, signal: AbortSignal): Promise<ExecResult> {
+    const prepared = { ...request, signal, argv: withMemoryLimit(request), env: environment(request, folders) };
+    const result = await run(prepared, folders);
+    const failed = result.exitCode !== 0 && !result.stopped;
+    const ranOutOfMemory = memoryBytes !== undefined && failed && allocationFailure.test(result.stderr);
+    return ranOutOfMemory ? { ...result, stopped: "memory" } : result;
+  }
+
+  if (!scratch) return runIn({ cwd: confinement.workspace }, request.signal);
+  return withScratch(scratch, (cwd, temporary, _cleanup, overfull) =>
+    runIn({ cwd, temporary }, AbortSignal.any([request.signal, overfull])),
+  );
 }
 
-function environment({ env, confinement }: ExecRequest, { cwd, temporary }: Place): Record<string, string> {
-  const node = dirname(process.execPath);
-  const folders = env.PATH === undefined ? [node, defaultPath] : [...env.PATH.split(delimiter), node];
+function environment({ env, confinement }: ExecRequest, { cwd, temporary }: WorkFolders): Record<string, string> {
+  const nodeFolder = dirname(process.execPath);
+  const folders = env.PATH === undefined ? [nodeFolder, defaultPath] : [...env.PATH.split(delimiter), nodeFolder];
   return {
     HOME: temporary ? cwd : confinement.home,
     ...env,
@@ -53,8 +53,8 @@ function environment({ env, confinement }: ExecRequest, { cwd, temporary }: Plac
 }
 
 /**
- * Memory in use is watched from outside. This is the kernel's backstop for a program that outruns the watcher. It
- * limits data and not address space, of which V8 reserves gigabytes.
+ * `runProcess` polls the memory in use. This adds a kernel limit, for a program that allocates too fast for polling. It
+ * limits data and not address space, because V8 reserves gigabytes of address space.
  */
 function withMemoryLimit({ argv, memoryBytes }: ExecRequest): string[] {
   if (memoryBytes === undefined) return argv;

@@ -1,13 +1,13 @@
 import { type Problem, ReinsError, type Sandbox } from "@reins/core";
 import { bubblewrap } from "./bubblewrap.ts";
-import type { Confiner } from "./launch.ts";
+import type { PlatformSandbox } from "./launch.ts";
 import { seatbelt } from "./seatbelt.ts";
 
 /** Confines commands with bubblewrap on Linux, and with sandbox-exec on macOS. */
 export function localSandbox(): Sandbox {
-  const confiner = process.platform === "linux" ? bubblewrap() : process.platform === "darwin" ? seatbelt() : undefined;
-  const usable = (): Confiner => {
-    if (confiner) return confiner;
+  const sandbox = sandboxForPlatform();
+  const requireSandbox = (): PlatformSandbox => {
+    if (sandbox) return sandbox;
     throw new ReinsError("SANDBOX_UNAVAILABLE", `There is no local sandbox for ${process.platform}.`, {
       hint: "Run Reins on Linux (WSL 2 will do) or macOS, or set `sandbox: docker`.",
     });
@@ -15,11 +15,11 @@ export function localSandbox(): Sandbox {
 
   return {
     name: "local",
-    exec: async (request) => usable().exec(request),
-    wrap: async (argv, confinement) => usable().wrap(argv, confinement),
+    exec: async (request) => requireSandbox().exec(request),
+    wrap: async (argv, confinement) => requireSandbox().wrap(argv, confinement),
     async check(): Promise<Problem[]> {
       try {
-        await usable().probe();
+        await requireSandbox().probe();
         return [];
       } catch (error) {
         if (!ReinsError.is(error)) throw error;
@@ -27,4 +27,10 @@ export function localSandbox(): Sandbox {
       }
     },
   };
+}
+
+function sandboxForPlatform(): PlatformSandbox | undefined {
+  if (process.platform === "linux") return bubblewrap();
+  if (process.platform === "darwin") return seatbelt();
+  return undefined;
 }

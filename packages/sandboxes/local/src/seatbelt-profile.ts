@@ -2,14 +2,14 @@ import type { Confinement } from "@reins/core";
 import type { Layout } from "@reins/sandbox-kit";
 
 /** What ordinary programs need. No other service can be reached, since some start programs outside the sandbox. */
-const basics = [
+const baseRules = [
   "(version 1)",
   "(deny default)",
   "(allow process-exec process-fork)",
   "(allow signal process-info* (target same-sandbox))",
   "(allow sysctl-read ipc-posix-sem ipc-posix-shm user-preference-read)",
   '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
-  ...services([
+  ...allowServices([
     "com.apple.system.opendirectoryd.libinfo",
     "com.apple.system.logger",
     "com.apple.PowerManagement.control",
@@ -21,11 +21,11 @@ const basics = [
   '(allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))',
 ];
 
-const online = [
+const networkRules = [
   '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
   '(allow network-bind network-inbound (local ip "*:*"))',
   "(allow system-socket)",
-  ...services([
+  ...allowServices([
     // The network's settings.
     "com.apple.SystemConfiguration.configd",
     "com.apple.SystemConfiguration.DNSConfiguration",
@@ -44,6 +44,7 @@ export interface Folders {
   own: string[];
   /** Where other programs keep their temporary files. */
   shared: string[];
+  /** Whether the command runs in a scratch folder, where it has neither the workspace nor the network. */
   scratch: boolean;
 }
 
@@ -51,27 +52,22 @@ export interface Folders {
 export function seatbeltProfile({ workspace, network }: Confinement, layout: Layout, folders: Folders): string {
   const { own, shared, scratch } = folders;
   const links = layout.placeholders.filter(({ link }) => link !== undefined).map(({ path }) => path);
+  const writable = layout.writable && !scratch ? [...own, workspace] : own;
+  const masked = layout.masked.map(({ path }) => path);
   return [
-    ...basics,
-    ...(network && !scratch ? online : []),
+    ...baseRules,
+    ...(network && !scratch ? networkRules : []),
     ...rule("deny file-read-data", "subpath", shared),
     ...rule(scratch ? "deny file-read-data" : "allow file-read-data", "subpath", [workspace]),
     ...rule("allow file-read-data", "literal", [process.execPath]),
-    ...rule("allow file-read-data file-write*", "subpath", [
-      ...own,
-      ...(layout.writable && !scratch ? [workspace] : []),
-    ]),
+    ...rule("allow file-read-data file-write*", "subpath", writable),
     ...rule("deny file-write-unlink", "literal", [workspace, ...layout.pinned, ...links]),
     ...rule("deny file-write* file-link", "subpath", layout.locked),
-    ...rule(
-      "deny file-read-data file-write* file-link",
-      "subpath",
-      layout.masked.map(({ path }) => path),
-    ),
+    ...rule("deny file-read-data file-write* file-link", "subpath", masked),
   ].join("\n");
 }
 
-function services(names: string[]): string[] {
+function allowServices(names: string[]): string[] {
   return names.map((name) => `(allow mach-lookup (global-name "${name}"))`);
 }
 

@@ -4,39 +4,57 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type Confinement, messageOf, ReinsError } from "@reins/core";
-import { closingDescriptors, namedAsText, planLayout, protectedFinder, runProcess, tether } from "@reins/sandbox-kit";
-import { type Confiner, launch, type Place } from "./launch.ts";
+import {
+  closingDescriptors,
+  planLayout,
+  protectedFinder,
+  runProcess,
+  tether,
+  widenToUtf8Paths,
+} from "@reins/sandbox-kit";
+import { launch, type PlatformSandbox, type WorkFolders } from "./launch.ts";
 import { seatbeltProfile } from "./seatbelt-profile.ts";
 
 const program = "/usr/bin/sandbox-exec";
 
-export function seatbelt(): Confiner {
+/** The local sandbox on macOS, whose sandboxing is called Seatbelt. */
+export function seatbelt(): PlatformSandbox {
   const findProtected = protectedFinder();
-  let proven = false;
+  let probeSucceeded = false;
 
-  /** A command line that ends inside `env`, so that more variables and then the command can follow. */
+  /** The start of a command line. It ends with a call of `env`, so more variables and then the command can follow. */
   async function prepare(
     confinement: Confinement,
-    place: Place,
+    folders: WorkFolders,
   ): Promise<{ argv: string[]; dispose(): Promise<void> }> {
-    const scratch = place.temporary !== undefined;
+    const scratch = folders.temporary !== undefined;
     const found = await findProtected(confinement, scratch ? [confinement.workspace] : []);
-    const matches = namedAsText(found, confinement.workspace);
+    const matches = widenToUtf8Paths(found, confinement.workspace);
     const layout = planLayout({ ...confinement, writable: confinement.writable && !scratch }, matches);
-    const root = await realpath(tmpdir());
-    const temporary = place.temporary ?? (await mkdtemp(join(root, "reins-tmp-")));
-    const own = scratch ? [temporary, place.cwd] : [temporary];
-    const profile = seatbeltProfile(confinement, layout, { own, shared: ["/private/tmp", root], scratch });
+    const systemTemporary = await realpath(tmpdir());
+    const temporary = folders.temporary ?? (await mkdtemp(join(systemTemporary, "reins-tmp-")));
+    const own = scratch ? [temporary, folders.cwd] : [temporary];
+    const profile = seatbeltProfile(confinement, layout, { own, shared: ["/private/tmp", systemTemporary], scratch });
     return {
       argv: [program, "-p", profile, "/usr/bin/env", `TMPDIR=${temporary}`],
-      dispose: async () => (scratch ? undefined : rm(temporary, { recursive: true, force: true })),
+      async dispose() {
+        // `withScratch` removes its own temporary folder.
+        if (!scratch) await rm(temporary, { recursive: true, force: true });
+      },
     };
   }
 
   async function probe(): Promise<void> {
-    if (proven) return;
-    const nothing = { protectedPaths: [], readOnlyPaths: [], hiddenPaths: [] };
-    const confinement = { workspace: "/var/empty", home: "/var/empty", writable: false, network: true, ...nothing };
+    if (probeSucceeded) return;
+    const confinement = {
+      workspace: "/var/empty",
+      home: "/var/empty",
+      writable: false,
+      network: true,
+      protectedPaths: [],
+      readOnlyPaths: [],
+      hiddenPaths: [],
+    };
     const layout = {
       writable: false,
       masked: [{ path: "/var/empty", isFolder: true }],
@@ -50,21 +68,22 @@ export function seatbelt(): Confiner {
         hint: "It cannot run inside another sandbox. Set `sandbox: docker`, or `sandbox: none` to run commands unconfined.",
       });
     });
-    proven = true;
+    probeSucceeded = true;
   }
 
   return {
     probe,
     exec: (request) =>
-      launch(request, async (ready, place) => {
+      launch(request, async (prepared, folders) => {
         await probe();
-        const { argv, dispose } = await prepare(ready.confinement, place);
+        const { argv, dispose } = await prepare(prepared.confinement, folders);
         // The tether's shell runs outside the sandbox, so the variables are set only inside.
-        const { TMPDIR: _, ...env } = ready.env;
+        const { TMPDIR: _, ...env } = prepared.env;
         const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-        const command = tether([...argv, ...variables, ...ready.argv]);
+        const command = tether([...argv, ...variables, ...prepared.argv]);
         try {
-          return (await runProcess({ ...ready, argv: command, env: {}, cwd: place.cwd })).result;
+          const { result } = await runProcess({ ...prepared, argv: command, env: {}, cwd: folders.cwd });
+          return result;
         } finally {
           await dispose();
         }

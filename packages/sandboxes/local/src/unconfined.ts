@@ -8,6 +8,9 @@ export function unconfined(): Sandbox {
     name: "none",
     check: async () => [],
     exec: (request) =>
-      launch(request, async (ready, { cwd }) => (await runProcess({ ...ready, argv: tether(ready.argv), cwd })).result),
+      launch(request, async (prepared, { cwd }) => {
+        const { result } = await runProcess({ ...prepared, argv: tether(prepared.argv), cwd });
+        return result;
+      }),
   };
 }

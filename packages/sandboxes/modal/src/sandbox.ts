@@ -9,18 +9,21 @@ import {
   type Sandbox,
 } from "@reins/core";
 import { modalClient, withDeadlines } from "@reins/modal-kit";
-import { imageEnvironment, outputBuffer } from "@reins/sandbox-kit";
+import { imageEnvironment, outputBuffer, outputFields } from "@reins/sandbox-kit";
 import { z } from "zod";
 import { drain, fetchOutput, stepFolder } from "./files.ts";
 
 const mebibyte = 1024 * 1024;
-const killed = 137;
-/** For moving files in and out. Modal ends a Sandbox by itself once this and the command's time have passed. */
+const killedExitCode = 137;
+/**
+ * The time allowed for moving files in and out. Modal ends a Sandbox by itself once this and the command's time have
+ * passed.
+ */
 const transferMs = 600_000;
 const idleTimeoutMs = 60_000;
-const longestLifeMs = 86_400_000;
+const maxLifetimeMs = 86_400_000;
 
-/** So that a missing program is an exit code, and not a failure of Modal. */
+/** Commands start through a shell, so that a missing program is an exit code, and not a failure of Modal. */
 const launcher = ["sh", "-c", 'exec "$@"', "sh"];
 
 const name = z.string().min(1);
@@ -52,15 +55,21 @@ export function modalSandbox(options: ModalOptions = {}, source: ModalClient | {
         },
       );
     }
+
     const env = imageEnvironment(request.env);
     const files = scratch.files.map(({ name, content }) => ({ path: pathInFolder(name), content }));
-    const aborted: ExecResult = { exitCode: killed, stdout: "", stderr: "", stopped: "aborted", files: [] };
+    const aborted: ExecResult = { exitCode: killedExitCode, stdout: "", stderr: "", stopped: "aborted", files: [] };
     if (signal.aborted) return aborted;
-    const timeoutMs = Math.min(request.timeoutMs, longestLifeMs - transferMs);
+
+    const timeoutMs = Math.min(request.timeoutMs, maxLifetimeMs - transferMs);
     const creating = client.create({
-      ...{ app, image: (language && images[language]) ?? image, blockNetwork: true },
-      ...{ cpu: cpus, memoryMiB: Math.min(memoryMiB, Math.ceil(memoryBytes / mebibyte)) },
-      ...{ timeoutMs: timeoutMs + transferMs, idleTimeoutMs },
+      app,
+      image: (language && images[language]) ?? image,
+      blockNetwork: true,
+      cpu: cpus,
+      memoryMiB: Math.min(memoryMiB, Math.ceil(memoryBytes / mebibyte)),
+      timeoutMs: timeoutMs + transferMs,
+      idleTimeoutMs,
     });
     const sandbox = await unlessAborted(creating, signal);
     if (!sandbox) return aborted;
@@ -83,22 +92,23 @@ export function modalSandbox(options: ModalOptions = {}, source: ModalClient | {
         return [];
       } catch (error) {
         if (!ReinsError.is(error)) throw error;
-        // Whatever else Modal says of an id that it never gave out, it has taken the token.
-        if (error.code !== "INVALID_INPUT" && !/token|unauthenticated|unavailable|no answer/i.test(error.message))
-          return [];
+        // The id is made up. If Modal complains of anything but the token or the connection, it accepted the token.
+        const isUnusable =
+          error.code === "INVALID_INPUT" || /token|unauthenticated|unavailable|no answer/i.test(error.message);
+        if (!isUnusable) return [];
         return [{ severity: "error", message: error.message, hint: error.hint }];
       }
     },
   };
 }
 
-/** A cancelled step does not wait for its Sandbox, which is ended when it comes. */
+/** A cancelled step does not wait for its Sandbox, which is terminated once it has been created. */
 async function unlessAborted(creating: Promise<ModalSandbox>, signal: AbortSignal): Promise<ModalSandbox | undefined> {
   const { promise: aborted, resolve } = Promise.withResolvers<undefined>();
   const abort = (): void => resolve(undefined);
   signal.addEventListener("abort", abort);
   const sandbox = await Promise.race([creating, aborted]).finally(() => signal.removeEventListener("abort", abort));
-  if (!sandbox) creating.then((late) => late.terminate()).catch(() => {});
+  if (!sandbox) creating.then((lateSandbox) => lateSandbox.terminate()).catch(() => {});
   return sandbox;
 }
 
@@ -115,7 +125,8 @@ async function runIn(
   { argv, env, scratch, timeoutMs, maxOutputBytes, signal }: ExecRequest,
   inputs: { path: string; content: Uint8Array }[],
 ): Promise<ExecResult> {
-  const [stdout, stderr] = [outputBuffer(maxOutputBytes), outputBuffer(maxOutputBytes)];
+  const stdout = outputBuffer(maxOutputBytes);
+  const stderr = outputBuffer(maxOutputBytes);
   const { promise: stopped, resolve } = Promise.withResolvers<Partial<ExecResult>>();
   const abort = (): void => resolve({ stopped: "aborted" });
   let timer: NodeJS.Timeout | undefined;
@@ -124,7 +135,9 @@ async function runIn(
     await sandbox.makeDirectory(`${stepFolder}/output`);
     for (const { path, content } of inputs) await sandbox.writeFile(path, content);
     signal.throwIfAborted();
-    // Modal's own limit is for a host that dies. It comes later, so that it is not mistaken for lack of memory.
+
+    // Modal's own limit matters only if the host dies. It is longer than the step's, since a command that Modal kills
+    // looks as if it ran out of memory.
     const command = await sandbox.exec([...launcher, ...argv], {
       workdir: stepFolder,
       env,
@@ -135,7 +148,7 @@ async function runIn(
     const exitCode = await drain(command, stdout.add, stderr.add);
     clearTimeout(timer);
     // Modal does not say why it killed a command, and memory is the only other limit.
-    if (exitCode === killed) return { stopped: "memory" };
+    if (exitCode === killedExitCode) return { stopped: "memory" };
     timer = setTimeout(resolve, transferMs, { stopped: "timeout" });
     return { exitCode, files: scratch && (await fetchOutput(sandbox, scratch)) };
   }
@@ -144,10 +157,7 @@ async function runIn(
   if (signal.aborted) abort();
   try {
     const outcome = await Promise.race([stopped, work()]);
-    const [out, err] = [stdout.read(), stderr.read()];
-    const truncated = (out.truncated || err.truncated) && { truncated: true };
-    const notUtf8 = out.notUtf8 && { notUtf8: true };
-    return { exitCode: killed, stdout: out.text, stderr: err.text, files: [], ...truncated, ...notUtf8, ...outcome };
+    return { exitCode: killedExitCode, files: [], ...outputFields(stdout, stderr), ...outcome };
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", abort);
