@@ -1,7 +1,8 @@
 // Programs and scripts depend on these names. After a change that is meant, run `npm run snapshots`.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commands, commonFlags, flags } from "../../apps/cli/src/table.ts";
+import { commands } from "../../apps/cli/src/command-table.ts";
+import { commonFlags, flags } from "../../apps/cli/src/flags.ts";
 import { repository, workspacePackages } from "../../scripts/workspace.ts";
 import { exportsOf } from "./exports.ts";
 

@@ -1,10 +1,11 @@
 import { parseArgs } from "node:util";
 import { nearestName } from "@reins/core";
+import { type Command, commands } from "./command-table.ts";
 import { badInput } from "./errors.ts";
-import { type Command, commands, commonFlags, type Flag, type FlagName, type Flags, flags } from "./table.ts";
+import { commonFlags, type Flag, type FlagName, type Flags, flags } from "./flags.ts";
 
 export interface CommandLine {
-  /** With `--help`, this may be only the first word of some commands, or empty. */
+  /** The command's name. Empty if none was given. With `--help` it may be a group's first word, such as `policy`. */
   name: string;
   command?: Command;
   args: string[];
@@ -13,7 +14,7 @@ export interface CommandLine {
 
 type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 
-const options = Object.fromEntries(
+const parserOptions = Object.fromEntries(
   Object.entries<Flag>(flags).map(([name, { value, multiple = false, short }]) => [
     name,
     { type: value ? ("string" as const) : ("boolean" as const), multiple, ...(short && { short }) },
@@ -21,20 +22,22 @@ const options = Object.fromEntries(
 );
 
 export function parseCommandLine(argv: string[]): CommandLine {
-  // Not strict: the checks below know the command, so they can say more than Node's would.
-  const parsed = parseArgs({ args: argv, options, strict: false, allowPositionals: true, tokens: true });
+  // Not strict: the checks below know the command, so their errors are more helpful than Node's.
+  const parsed = parseArgs({ args: argv, options: parserOptions, strict: false, allowPositionals: true, tokens: true });
   const values = parsed.values as Flags;
   const words = parsed.positionals;
   if (words[0] === "help") {
     words.shift();
     values.help = true;
   }
-  const name = findName(words, values.help === true);
+
+  const name = findCommandName(words, values.help === true);
   const command = commands[name];
   const args = words.slice(name.split(" ").length);
   if (!values.help) {
-    checkFlags(name, command ? [...commonFlags, ...(command.flags ?? [])] : [...commonFlags, "version"], parsed.tokens);
-    if (command) checkCount(name, command, args);
+    const ownFlags: FlagName[] = command ? (command.flags ?? []) : ["version"];
+    checkFlags(name, [...commonFlags, ...ownFlags], parsed.tokens);
+    if (command) checkArgumentCount(name, command, args);
   }
   return { name, command, args, flags: values };
 }
@@ -47,23 +50,25 @@ export function subcommandsOf(word: string): string[] {
   return Object.keys(commands).filter((name) => name.startsWith(`${word} `));
 }
 
-function findName([first, second]: string[], forHelp: boolean): string {
+/** The command that the first one or two words name. Throws, with a suggestion, if they name none. */
+function findCommandName([first, second]: string[], forHelp: boolean): string {
   if (first === undefined) return "";
-  const related = subcommandsOf(first);
-  if (related.includes(`${first} ${second}`)) return `${first} ${second}`;
-  if (related.length > 0 && forHelp) return first;
-  if (Object.hasOwn(commands, first) && (related.length === 0 || second === undefined)) return first;
+  const subcommands = subcommandsOf(first);
+  const isGroup = subcommands.length > 0;
+  if (subcommands.includes(`${first} ${second}`)) return `${first} ${second}`;
+  if (isGroup && forHelp) return first;
+  if (Object.hasOwn(commands, first) && (!isGroup || second === undefined)) return first;
 
-  const typed = related.length > 0 && second !== undefined ? `${first} ${second}` : first;
+  const typed = isGroup && second !== undefined ? `${first} ${second}` : first;
   const firstWords = Object.keys(commands).map((name) => name.replace(/ .*/, ""));
-  const nearest = nearestName(typed, related.length > 0 ? related : firstWords);
-  const choices = related.map((name) => `"reins ${name}"`).join(" or ");
-  const otherwise = choices ? `Use ${choices}.` : 'See "reins --help".';
-  throw badInput(`There is no command "${typed}".`, nearest ? `Did you mean "${nearest}"?` : otherwise);
+  const nearest = nearestName(typed, isGroup ? subcommands : firstWords);
+  const choices = subcommands.map((name) => `"reins ${name}"`).join(" or ");
+  const generalHint = isGroup ? `Use ${choices}.` : 'See "reins --help".';
+  throw badInput(`There is no command "${typed}".`, nearest ? `Did you mean "${nearest}"?` : generalHint);
 }
 
 function checkFlags(command: string, allowed: FlagName[], tokens: Token[]): void {
-  const called = `reins ${command}`.trim();
+  const fullCommand = `reins ${command}`.trim();
   const seen = new Set<string>();
   for (const token of tokens) {
     if (token.kind !== "option") continue;
@@ -71,13 +76,17 @@ function checkFlags(command: string, allowed: FlagName[], tokens: Token[]): void
     const name = allowed.find((candidate) => candidate === token.name);
     if (name === undefined) {
       const nearest = nearestName(token.name, allowed);
-      const hint = nearest ? `Did you mean "--${nearest}"?` : `See "${called} --help".`;
-      throw badInput(`"${called}" has no flag ${rawName}.`, hint);
+      const hint = nearest ? `Did you mean "--${nearest}"?` : `See "${fullCommand} --help".`;
+      throw badInput(`"${fullCommand}" has no flag ${rawName}.`, hint);
     }
+
     const flag: Flag = flags[name];
     if (!flag.value && value !== undefined) throw badInput(`${rawName} takes no value.`, `Write --${name} alone.`);
     if (!flag.value) continue;
-    if (!value || (!inlineValue && /^-[-a-z]/.test(value))) {
+
+    // In `--model --json`, Node takes the next flag for the value.
+    const tookNextFlag = !inlineValue && /^-[-a-z]/.test(value ?? "");
+    if (!value || tookNextFlag) {
       throw badInput(`${rawName} needs a value.`, `Write --${name}=${flag.value}.`);
     }
     if (seen.has(name) && !flag.multiple) throw badInput(`--${name} is given twice.`, "Keep one.");
@@ -85,12 +94,12 @@ function checkFlags(command: string, allowed: FlagName[], tokens: Token[]): void
   }
 }
 
-function checkCount(name: string, command: Command, args: string[]): void {
-  const wanted = command.args?.split(" ") ?? [];
-  const missing = wanted[args.length];
+function checkArgumentCount(name: string, command: Command, args: string[]): void {
+  const expected = command.args?.split(" ") ?? [];
+  const missing = expected[args.length];
   const usage = `Usage: ${usageOf(name)}`;
   if (missing?.startsWith("<")) throw badInput(`"reins ${name}" needs ${missing}.`, usage);
-  if (args.length > wanted.length && !command.args?.endsWith("...")) {
-    throw badInput(`Unexpected argument "${args[wanted.length]}".`, `Put quotes around text with spaces. ${usage}`);
+  if (args.length > expected.length && !command.args?.endsWith("...")) {
+    throw badInput(`Unexpected argument "${args[expected.length]}".`, `Put quotes around text with spaces. ${usage}`);
   }
 }

@@ -1,17 +1,18 @@
 import type { RunEvent } from "@reins/core";
-import { count, elapsed, oneLine, spent } from "./text.ts";
+import { formatCount, formatDuration, formatUsage, oneLine } from "./text.ts";
 
 /** The step or delegate in which an event happened: its path, without the turn or call inside it. */
-export function placeOf({ path, stepId }: RunEvent): string {
+export function stepPathOf({ path, stepId }: RunEvent): string {
   const parts = path?.split("/") ?? [];
-  const own = parts.findLastIndex((part) => part === stepId || !/^(turn|call)(\[|$)/.test(part));
-  if (own < 0) return oneLine(stepId ?? "");
-  // A path escapes these in a step's id, such as an Expert's `@acme/reviewer`.
-  const escaped = parts.slice(0, own + 1).join("/");
+  const stepIndex = parts.findLastIndex((part) => part === stepId || !/^(turn|call)(\[|$)/.test(part));
+  if (stepIndex < 0) return oneLine(stepId ?? "");
+
+  // A path percent-encodes `%`, `/`, `@`, `[` and `]` in a step's id, such as an Expert's `@acme/reviewer`.
+  const escaped = parts.slice(0, stepIndex + 1).join("/");
   return oneLine(escaped.replace(/%(25|2F|40|5B|5D)/g, decodeURIComponent));
 }
 
-/** What an event says beyond its type and place, on one line. */
+/** What an event says beyond its type and step, on one line. */
 export function describeEvent(event: RunEvent): string {
   switch (event.type) {
     case "run.started":
@@ -32,35 +33,39 @@ export function describeEvent(event: RunEvent): string {
       return event.stepType;
     case "step.retrying":
     case "model.retrying":
-      return `retrying in ${elapsed(event.delayMs)}: ${oneLine(event.error.message, 400)}`;
+      return `retrying in ${formatDuration(event.delayMs)}: ${oneLine(event.error.message, 400)}`;
     case "task.started":
       return oneLine(`${event.expert ?? "task"} on ${event.runtime}`);
     case "model.started":
       return oneLine(event.model);
     case "model.completed":
-      return `${oneLine(event.model)}, ${spent(event.usage)}`;
+      return `${oneLine(event.model)}, ${formatUsage(event.usage)}`;
     case "model.unreported":
       return `${oneLine(event.model)} gave no usage, and may have billed the call`;
     case "context.compacted":
-      return `summarised ${count(event.messages, "message")}, leaving ${count(event.tokensAfter, "token")}`;
+      return `summarised ${formatCount(event.messages, "message")}, leaving ${formatCount(event.tokensAfter, "token")}`;
     case "tool.proposed":
       return `${oneLine(event.tool)} ${oneLine(event.input)}`;
     case "authority.decided":
       return oneLine(`${event.tool}: ${event.decision} (${event.rule})`);
     case "tool.started":
       return oneLine(event.tool);
-    case "tool.completed":
-      return `${oneLine(event.tool)}${event.error ? " failed" : ""}: ${oneLine(event.error?.message ?? event.output ?? "")}`;
+    case "tool.completed": {
+      const outcome = oneLine(event.error?.message ?? event.output ?? "");
+      return `${oneLine(event.tool)}${event.error ? " failed" : ""}: ${outcome}`;
+    }
     case "webhook.started":
       return oneLine(`${event.method} ${event.url}`);
     case "approval.requested":
       return oneLine(`${event.approval.id}: ${event.approval.reason}`);
     case "approval.resolved": {
       const verdict = `${event.approval.id} ${event.approved ? "approved" : "denied"}`;
-      return oneLine(`${verdict}${event.by ? ` by ${event.by}` : ""}${event.note ? `: ${event.note}` : ""}`, 400);
+      const by = event.by ? ` by ${event.by}` : "";
+      const note = event.note ? `: ${event.note}` : "";
+      return oneLine(verdict + by + note, 400);
     }
     case "artifact.created":
-      return `saved ${oneLine(event.artifact.name)} (${count(event.artifact.size, "byte")})`;
+      return `saved ${oneLine(event.artifact.name)} (${formatCount(event.artifact.size, "byte")})`;
     case "notice":
       return oneLine(event.message, 400);
     default:

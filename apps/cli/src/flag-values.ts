@@ -1,26 +1,28 @@
+// Turns the text of flags into checked values. A reader returns `undefined` for a flag that was not given.
 import { userInfo } from "node:os";
-import { didYouMean, durationSchema } from "@reins/core";
+import { type Budget, didYouMean, durationSchema } from "@reins/core";
 import { badInput } from "./errors.ts";
-import type { FlagName, Flags } from "./table.ts";
+import type { FlagName, Flags } from "./flags.ts";
 
+/** The name of a flag that takes one value. */
 type TextFlag = { [Name in FlagName]: Flags[Name] extends string | undefined ? Name : never }[FlagName];
 
-export function wholeNumber(flags: Flags, name: TextFlag, least = 1): number | undefined {
+export function integerFlag(flags: Flags, name: TextFlag, minimum = 1): number | undefined {
   const text = flags[name];
   if (text === undefined) return undefined;
-  if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-  throw badInput(`--${name} cannot be "${text}".`, `Give a whole number, ${least} or more.`);
+  if (/^\d{1,15}$/.test(text) && Number(text) >= minimum) return Number(text);
+  throw badInput(`--${name} cannot be "${text}".`, `Give a whole number, ${minimum} or more.`);
 }
 
-export function dollars(flags: Flags, name: TextFlag): number | undefined {
+function dollarsFlag(flags: Flags, name: TextFlag): number | undefined {
   const text = flags[name];
   if (text === undefined) return undefined;
   if (/^\d{0,15}\.?\d{1,15}$/.test(text) && Number(text) > 0) return Number(text);
   throw badInput(`--${name} cannot be "${text}".`, "Give an amount above zero, such as 2.50.");
 }
 
-/** A bare number is refused: `--older-than 30` is not likely to mean milliseconds. */
-export function milliseconds(flags: Flags, name: TextFlag): number | undefined {
+/** In milliseconds. A bare number is refused: `--older-than 30` is not likely to mean milliseconds. */
+export function durationFlag(flags: Flags, name: TextFlag): number | undefined {
   const text = flags[name];
   if (text === undefined) return undefined;
   const { data } = durationSchema.safeParse(text);
@@ -28,18 +30,41 @@ export function milliseconds(flags: Flags, name: TextFlag): number | undefined {
   throw badInput(`--${name} cannot be "${text}".`, "Give a duration with its unit, such as 30s, 5m, 2h or 7d.");
 }
 
-export function oneOf<const Choice extends string>(name: FlagName, text: string, choices: Choice[]): Choice {
+export function parseChoice<const Choice extends string>(name: FlagName, text: string, choices: Choice[]): Choice {
   const choice = choices.find((candidate) => candidate === text);
   if (choice !== undefined) return choice;
   throw badInput(`--${name} cannot be "${text}".`, didYouMean(text, choices) ?? `Use one of ${choices.join(", ")}.`);
 }
 
-/** Who answers or cancels. */
-export function person(flags: Flags): string | undefined {
+export function inDoubtFlag(flags: Flags): "retry" | "skip" | "fail" | undefined {
+  const text = flags["in-doubt"];
+  if (text === undefined) return undefined;
+  return parseChoice("in-doubt", text, ["retry", "skip", "fail"]);
+}
+
+/** The limits that the `--max-…` flags set, or `undefined` if none is given. */
+export function budgetFromFlags(flags: Flags): Budget | undefined {
+  const limits: Budget = {
+    maxTotalTokens: integerFlag(flags, "max-total-tokens"),
+    maxCostUsd: dollarsFlag(flags, "max-cost-usd"),
+    maxDurationMs: durationFlag(flags, "max-duration"),
+  };
+  const given = Object.entries(limits).filter(([, limit]) => limit !== undefined);
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
+}
+
+/** The name recorded with an answer or a cancellation: `--by`, or else the system's user name. */
+export function actingUser(flags: Flags): string | undefined {
   try {
     return flags.by ?? userInfo().username;
   } catch {
     // A container's user may have no entry in /etc/passwd.
     return process.env.USER;
   }
+}
+
+/** For `replay` and `fork`, where `--experts` alone would have no effect. */
+export function refuseExpertsWithoutManifest({ experts, manifest }: Flags): void {
+  if (experts === undefined || manifest !== undefined) return;
+  throw badInput("--experts needs --manifest.", "Without it, the run's own pinned Experts are used.");
 }

@@ -1,44 +1,69 @@
 import { readFileSync } from "node:fs";
 import { subcommandsOf, usageOf } from "./arguments.ts";
+import { commands } from "./command-table.ts";
 import { exitCodes } from "./errors.ts";
+import { commonFlags, type Flag, type FlagName, type Flags, flags } from "./flags.ts";
 import { printResult } from "./output.ts";
-import { commands, commonFlags, type Flag, type FlagName, type Flags, flags } from "./table.ts";
-import { columns, indent } from "./text.ts";
+import { formatColumns, indent } from "./text.ts";
 
-export async function printVersion(given: Flags): Promise<number> {
-  const { version }: { version: string } = JSON.parse(
-    readFileSync(new URL("../package.json", import.meta.url), "utf8"),
-  );
-  await printResult(given, { version }, () => version);
+interface CommandHelp {
+  name: string;
+  usage: string;
+  help: string;
+  flags: FlagName[];
+}
+
+export async function printVersion(givenFlags: Flags): Promise<number> {
+  const packageJson = readFileSync(new URL("../package.json", import.meta.url), "utf8");
+  const { version }: { version: string } = JSON.parse(packageJson);
+  await printResult(givenFlags, { version }, () => version);
   return exitCodes.done;
 }
 
-export async function printHelp(name: string, given: Flags): Promise<number> {
+/** Prints the help of one command and its subcommands, or the overview of all commands if `name` is empty. */
+export async function printHelp(name: string, givenFlags: Flags): Promise<number> {
   const names = name ? [name, ...subcommandsOf(name)].filter((each) => each in commands) : Object.keys(commands);
-  const described = names.map((each) => ({
-    name: each,
-    usage: usageOf(each),
-    help: commands[each]?.help ?? "",
-    flags: [...(commands[each]?.flags ?? []), ...commonFlags],
-  }));
-  const overview = (): string[] => [
+  const entries = names.map(helpFor);
+  await printResult(givenFlags, entries, () => (name ? formatDetails(entries) : formatOverview(entries)));
+  return exitCodes.done;
+}
+
+function helpFor(name: string): CommandHelp {
+  const command = commands[name];
+  return {
+    name,
+    usage: usageOf(name),
+    help: command?.help ?? "",
+    flags: [...(command?.flags ?? []), ...commonFlags],
+  };
+}
+
+function formatOverview(entries: CommandHelp[]): string {
+  const rows = entries.map(({ usage, help }) => [usage.replace("reins ", ""), help]);
+  return [
     "Write an agent once, and run it on any harness.",
     "Usage: reins <command> [flags]",
-    indent(columns(described.map(({ usage, help }) => [usage.replace("reins ", ""), help]))),
-    listFlags([...commonFlags, "version"]),
+    indent(formatColumns(rows)),
+    formatFlags([...commonFlags, "version"]),
     'See "reins <command> --help" for its flags.\n' +
       "Exit codes: 0 done, 1 failed, 2 bad input, 3 suspended, 130 cancelled or interrupted.",
-  ];
-  const details = (): string[] =>
-    described.flatMap((command) => [`Usage: ${command.usage} [flags]\n${command.help}.`, listFlags(command.flags)]);
-  await printResult(given, described, () => (name ? details() : overview()).join("\n\n"));
-  return exitCodes.done;
+  ].join("\n\n");
 }
 
-function listFlags(names: FlagName[]): string {
+function formatDetails(entries: CommandHelp[]): string {
+  const sections = entries.map(
+    (entry) => `Usage: ${entry.usage} [flags]\n${entry.help}.\n\n${formatFlags(entry.flags)}`,
+  );
+  return sections.join("\n\n");
+}
+
+function formatFlags(names: FlagName[]): string {
   const rows = names.map((name) => {
     const { short, value, help }: Flag = flags[name];
-    return [`--${name}${short ? `, -${short}` : ""}${value ? ` ${value}` : ""}`, help];
+    let usage = `--${name}`;
+    if (short) usage += `, -${short}`;
+    if (value) usage += ` ${value}`;
+    return [usage, help];
   });
-  return indent(columns(rows));
+  return indent(formatColumns(rows));
 }

@@ -1,22 +1,25 @@
 import { exitCodes } from "./errors.ts";
 
 /** One Ctrl-C can arrive twice: from the terminal, and passed on by npm or the launcher. */
-const echoWithinMs = 500;
+const duplicateSignalMs = 500;
 
 /**
- * Takes over Ctrl-C, SIGTERM and SIGHUP. The first aborts the signal, so that the command can stop well. A second
- * Ctrl-C or SIGTERM exits.
+ * Takes over Ctrl-C, SIGTERM and SIGHUP. The first aborts the returned signal, so that the command can stop cleanly.
+ * A second Ctrl-C or SIGTERM exits at once.
  */
 export function catchInterruption(): AbortSignal {
   const interruption = new AbortController();
-  let firstAt: number | undefined;
+  let firstSignalAt: number | undefined;
+
   function onSignal(): void {
-    firstAt ??= performance.now();
-    if (performance.now() - firstAt > echoWithinMs) process.exit(exitCodes.stopped);
+    firstSignalAt ??= performance.now();
+    if (performance.now() - firstSignalAt > duplicateSignalMs) process.exit(exitCodes.stopped);
     interruption.abort();
   }
-  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
-  // A closing terminal and its shell each send one, and neither means that someone is impatient.
+
+  process.on("SIGINT", onSignal);
+  process.on("SIGTERM", onSignal);
+  // A closing terminal and its shell each send a SIGHUP, so a second one does not mean "exit now".
   process.on("SIGHUP", () => interruption.abort());
   return interruption.signal;
 }

@@ -4,30 +4,48 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Host } from "@reins/host";
 import { parseCommandLine } from "./arguments.ts";
 import { exitCodes, reportError, reportProblems } from "./errors.ts";
+import type { Flags } from "./flags.ts";
 import { exit } from "./output.ts";
 
-const closeWithinMs = 5000;
+const closeTimeoutMs = 5000;
 const argv = process.argv.slice(2);
-let opened: Promise<Host> | undefined;
+let hostPromise: Promise<Host> | undefined;
 
-async function main(): Promise<number | undefined> {
+async function main(): Promise<number> {
   const { name, command, args, flags } = parseCommandLine(argv);
   if (flags.help || flags.version || command === undefined) {
     const help = await import("./help.ts");
     return flags.version ? help.printVersion(flags) : help.printHelp(name, flags);
   }
-  async function open(): Promise<Host> {
-    const { openHost } = await import("@reins/host");
-    const { config, policy, experts, compute } = flags;
-    const conditions = process.execArgv.filter((flag) => flag.startsWith("--conditions="));
-    const workerCommand = [process.execPath, ...conditions, ...process.argv.slice(1, 2), "worker", "--stdio"];
-    const host = await openHost({ config, policy, experts, compute, workerCommand });
-    // A child's standard error is its client's, which has shown these.
-    if (!flags.stdio) reportProblems(host.warnings);
-    return host;
+
+  function openHost(): Promise<Host> {
+    hostPromise ??= loadHost(flags);
+    return hostPromise;
   }
-  const { default: handle } = await command.load();
-  return (await handle({ args, flags, host: () => (opened ??= open()) })) ?? undefined;
+
+  const { default: handler } = await command.load();
+  const exitCode = await handler({ args, flags, openHost });
+  return exitCode ?? exitCodes.done;
+}
+
+async function loadHost(flags: Flags): Promise<Host> {
+  const { openHost } = await import("@reins/host");
+  const { config, policy, experts, compute } = flags;
+
+  // With `compute: process`, a run's worker is this same program, started again.
+  const conditions = process.execArgv.filter((flag) => flag.startsWith("--conditions="));
+  const workerCommand = [process.execPath, ...conditions, ...process.argv.slice(1, 2), "worker", "--stdio"];
+  const host = await openHost({ config, policy, experts, compute, workerCommand });
+
+  // A worker shares standard error with the command that started it, which has already printed these warnings.
+  if (!flags.stdio) reportProblems(host.warnings);
+  return host;
+}
+
+async function closeHost(): Promise<void> {
+  const closed = hostPromise?.then((host) => host.close()).catch(() => {});
+  // A server or an Action that will not stop must not keep the command alive.
+  await Promise.race([closed, sleep(closeTimeoutMs)]);
 }
 
 function fail(error: unknown): Promise<number> {
@@ -38,7 +56,6 @@ function fail(error: unknown): Promise<number> {
 Object.assign(console, new Console(process.stderr));
 process.on("uncaughtException", (error) => fail(error).then(exit));
 
-const code = await main().catch(fail);
-// A server or an Action that will not stop must not keep the command alive.
-await Promise.race([opened?.then((host) => host.close()).catch(() => {}), sleep(closeWithinMs)]);
-await exit(code ?? exitCodes.done);
+const exitCode = await main().catch(fail);
+await closeHost();
+await exit(exitCode);

@@ -1,6 +1,7 @@
+// Standard output carries a command's result and nothing else. Progress, warnings and errors go to standard error.
 import { styleText } from "node:util";
-import type { Flags } from "./table.ts";
-import { inert } from "./text.ts";
+import type { Flags } from "./flags.ts";
+import { escapeControls } from "./text.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -9,20 +10,20 @@ export interface Line {
   style?: Style;
 }
 
-const reader = new AbortController();
+const stdoutState = new AbortController();
 /** Aborts when standard output can take no more, as after `| head`. */
-export const outputClosed: AbortSignal = reader.signal;
+export const outputClosed: AbortSignal = stdoutState.signal;
 
-process.stdout.on("error", (error) => reader.abort(error));
+process.stdout.on("error", (error) => stdoutState.abort(error));
 process.stderr.on("error", () => {});
 
-/** Writes to standard output: exactly to a pipe or a file, and with nothing live to a terminal. */
+/** Writes to standard output: unchanged to a pipe or a file, and with control characters escaped to a terminal. */
 export function write(content: string | Uint8Array): Promise<void> {
   if (outputClosed.aborted) return Promise.resolve();
-  const safe = process.stdout.isTTY ? inert(Buffer.from(content).toString()) : content;
+  const safe = process.stdout.isTTY ? escapeControls(Buffer.from(content).toString()) : content;
   return new Promise((resolve) => {
     process.stdout.write(safe, (error) => {
-      if (error) reader.abort(error);
+      if (error) stdoutState.abort(error);
       resolve();
     });
   });
@@ -36,28 +37,30 @@ export function printJson(value: unknown): Promise<void> {
   return print(JSON.stringify(value));
 }
 
-/** A command's result: the value with `--json`, and otherwise its text, if it has any. */
-export async function printResult(flags: Flags, value: unknown, asText: () => string): Promise<void> {
+/** Prints a command's result: `value` with `--json`, and otherwise the text from `toText`, unless that is empty. */
+export async function printResult(flags: Flags, value: unknown, toText: () => string): Promise<void> {
   if (flags.json) return printJson(value);
-  const text = asText();
+  const text = toText();
   if (text) await print(text);
 }
 
-/** A line as standard error shows it. That is often a log which someone reads at a terminal later, so it is never live. */
-export function paint({ text, style }: Line): string {
-  return style && process.stderr.isTTY ? styleText(style, inert(text), { stream: process.stderr }) : inert(text);
+/** Prepares a line for standard error. Control characters are escaped even in a log, which may later reach a terminal. */
+export function styleLine({ text, style }: Line): string {
+  const escaped = escapeControls(text);
+  return style && process.stderr.isTTY ? styleText(style, escaped, { stream: process.stderr }) : escaped;
 }
 
-export function tell(text: string, style?: Style): void {
-  process.stderr.write(`${paint({ text, style })}\n`);
+export function printStderr(text: string, style?: Style): void {
+  process.stderr.write(`${styleLine({ text, style })}\n`);
 }
 
-/** Exits once everything written has been taken. A result that was lost, other than to a closed pipe, is a failure. */
+/** Flushes both streams and exits. Failing to write the result is an error, unless the reader closed the pipe. */
 export async function exit(code: number): Promise<never> {
   await write("");
   const failure: NodeJS.ErrnoException | undefined = outputClosed.reason;
-  const lost = failure !== undefined && failure.code !== "EPIPE" && failure.code !== "ECONNRESET";
-  if (lost) tell(`error: Could not write to standard output: ${failure.message}`, "red");
+  const resultLost = failure !== undefined && failure.code !== "EPIPE" && failure.code !== "ECONNRESET";
+  if (resultLost) printStderr(`error: Could not write to standard output: ${failure.message}`, "red");
+
   await new Promise((resolve) => process.stderr.write("", resolve));
-  process.exit(lost ? code || 1 : code);
+  process.exit(resultLost && code === 0 ? 1 : code);
 }

@@ -1,6 +1,8 @@
 import type { RunSummary } from "@reins/host";
 
-export function statusOf({ status, abandoned, queued, suspension }: RunSummary): string {
-  const cause = abandoned ? "abandoned" : queued ? "queued" : suspension?.reason;
-  return cause ? `${status} (${cause})` : status;
+/** A run's status with its cause, such as `suspended (approval)`. */
+export function describeStatus({ status, abandoned, queued, suspension }: RunSummary): string {
+  if (abandoned) return `${status} (abandoned)`;
+  if (queued) return `${status} (queued)`;
+  return suspension ? `${status} (${suspension.reason})` : status;
 }

@@ -9,11 +9,12 @@ export async function saveFile(
   const existing = await stat(path).catch(() => undefined);
   // Renaming over /dev/null or a pipe would replace it.
   if (existing && !existing.isFile()) return writeFile(path, content);
-  const draft = `${path}.${process.pid}.tmp`;
+
+  const temporary = `${path}.${process.pid}.tmp`;
   try {
-    await writeFile(draft, content, { flag: "wx", mode, flush: true });
-    await rename(draft, path);
+    await writeFile(temporary, content, { flag: "wx", mode, flush: true });
+    await rename(temporary, path);
   } finally {
-    await rm(draft, { force: true });
+    await rm(temporary, { force: true });
   }
 }

@@ -1,13 +1,14 @@
+// Formats values for people to read.
 import type { Json, Usage } from "@reins/core";
 
 /** Control characters other than newline and tab, and the marks that reorder text. */
-const live = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+const controlCharacters = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-/** Spells out whatever a terminal would act on. The spelling is JSON's, so JSON stays valid and keeps its value. */
-export function inert(text: string): string {
+/** Escapes whatever a terminal would act on. The escapes are JSON's, so JSON stays valid and keeps its value. */
+export function escapeControls(text: string): string {
   return text
     .replaceAll("\r\n", "\n")
-    .replace(live, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    .replace(controlCharacters, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** A string as it is, and anything else as JSON. */
@@ -15,50 +16,59 @@ export function asText(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value, null, 2);
 }
 
-export function oneLine(value: Json, longest = 120): string {
+/** The start of a value, with its white space collapsed, and `…` if it was cut. */
+export function oneLine(value: Json, maxLength = 120): string {
   const whole = typeof value === "string" ? value : JSON.stringify(value);
-  const start = whole.slice(0, longest).toWellFormed().replace(/\s+/g, " ").trim();
-  return whole.length > longest ? `${start}…` : start;
+  const start = whole.slice(0, maxLength).toWellFormed().replace(/\s+/g, " ").trim();
+  return whole.length > maxLength ? `${start}…` : start;
 }
 
 export function indent(text: string, margin = "  "): string {
   return margin + text.replaceAll("\n", `\n${margin}`);
 }
 
-export function columns(rows: string[][]): string {
-  const cells = rows.map((row) => row.map((cell) => inert(cell).replace(/\s+/g, " ")));
+export function formatColumns(rows: string[][]): string {
+  const table = rows.map((row) => row.map((cell) => escapeControls(cell).replace(/\s+/g, " ")));
   const widths: number[] = [];
-  for (const row of cells) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
-  const pad = (row: string[]): string[] =>
-    row.map((cell, at) => (at === row.length - 1 ? cell : cell.padEnd(widths[at] ?? 0)));
-  return cells.map((row) => pad(row).join("  ").trimEnd()).join("\n");
+  for (const row of table) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+
+  const lines = table.map((row) => {
+    const padded = row.map((cell, column) => (column === row.length - 1 ? cell : cell.padEnd(widths[column] ?? 0)));
+    return padded.join("  ").trimEnd();
+  });
+  return lines.join("\n");
 }
 
-export function count(amount: number, noun: string): string {
+/** Such as `1 call` or `1,200 tokens`. */
+export function formatCount(amount: number, noun: string): string {
   // `toLocaleString` would load ICU's data, which costs a short run a tenth of its time.
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
+  const grouped = String(amount).replace(/\B(?=(\d{3})+$)/g, ",");
+  return `${grouped} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-export function elapsed(ms: number): string {
+export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)}ms`;
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)}s`;
   return `${Math.floor(ms / 60_000)}m${Math.floor((ms % 60_000) / 1000)}s`;
 }
 
 /** Such as `about 1,200 tokens, about $0.0150, not counting 1 call with no usage`. */
-export function spent(usage: Omit<Usage, "inputTokens" | "outputTokens">): string {
+export function formatUsage(usage: Omit<Usage, "inputTokens" | "outputTokens">): string {
   const { totalTokens, costUsd, estimated, costEstimated, unpricedCalls, unreportedCalls } = usage;
   const about = (isEstimate: boolean | undefined): string => (isEstimate ? "about " : "");
-  const parts = [about(estimated) + count(totalTokens, "token")];
+  const parts = [about(estimated) + formatCount(totalTokens, "token")];
   if (costUsd) {
-    const amount = `${about(estimated || costEstimated)}$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
-    parts.push(unpricedCalls ? `${amount} plus ${count(unpricedCalls, "call")} with no price` : amount);
+    const decimals = costUsd < 1 ? 4 : 2;
+    const amount = `${about(estimated || costEstimated)}$${costUsd.toFixed(decimals)}`;
+    parts.push(unpricedCalls ? `${amount} plus ${formatCount(unpricedCalls, "call")} with no price` : amount);
   }
-  if (unreportedCalls) parts.push(`not counting ${count(unreportedCalls, "call")} with no usage`);
+  if (unreportedCalls) parts.push(`not counting ${formatCount(unreportedCalls, "call")} with no usage`);
   return parts.join(", ");
 }
 
-/** One word of a POSIX shell's command line. */
-export function shellWord(word: string): string {
+/** Quotes one word for a POSIX shell, if it needs quotes. */
+export function shellQuote(word: string): string {
   return /^[\w./:@=+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

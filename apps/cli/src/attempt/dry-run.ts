@@ -1,7 +1,8 @@
 import type { Json } from "@reins/core";
-import { count, indent, oneLine } from "../text.ts";
+import { formatCount, indent, oneLine } from "../text.ts";
 
-type Planned = {
+/** A tool call or webhook that a real run would make, or would ask approval for. */
+type PlannedCall = {
   path: string;
   tool?: string;
   webhook?: string;
@@ -12,22 +13,31 @@ type Planned = {
   preview?: string | null;
 };
 
+type DryRunOutput = {
+  changes: PlannedCall[];
+  approvals: PlannedCall[];
+  endedEarly?: string;
+};
+
 /** The output of a completed dry run, for a person. */
 export function describeDryRun(output: Json): string {
-  const { changes, approvals, endedEarly } = output as {
-    changes: Planned[];
-    approvals: Planned[];
-    endedEarly?: string;
-  };
-  const call = ({ path, tool, input, webhook }: Planned): string =>
-    tool ? `${tool} ${oneLine(input ?? {}, 200)}` : oneLine(webhook ?? path);
-  const item = (planned: Planned, detail: Json | undefined): string =>
-    indent(detail ? `${call(planned)}\n${indent(oneLine(detail, 400))}` : call(planned));
-  return [
-    `A dry run: nothing was written. A real run would make ${count(changes.length, "change")}`,
-    ...changes.map((change) => item(change, change.result ?? change.preview)),
-    `and need ${count(approvals.length, "approval")}`,
-    ...approvals.map((approval) => item(approval, [approval.reason, approval.rule && `(${approval.rule})`].join(" "))),
-    ...(endedEarly ? [`It ended early, so there may be more. ${endedEarly}`] : []),
-  ].join("\n");
+  const { changes, approvals, endedEarly } = output as DryRunOutput;
+
+  const lines = [`A dry run: nothing was written. A real run would make ${formatCount(changes.length, "change")}`];
+  for (const change of changes) lines.push(describeCall(change, change.result ?? change.preview));
+
+  lines.push(`and need ${formatCount(approvals.length, "approval")}`);
+  for (const approval of approvals) {
+    const rule = approval.rule ? `(${approval.rule})` : "";
+    lines.push(describeCall(approval, `${approval.reason ?? ""} ${rule}`));
+  }
+
+  if (endedEarly) lines.push(`It ended early, so there may be more. ${endedEarly}`);
+  return lines.join("\n");
+}
+
+function describeCall({ path, tool, input, webhook }: PlannedCall, detail: Json | undefined): string {
+  const call = tool ? `${tool} ${oneLine(input ?? {}, 200)}` : oneLine(webhook ?? path);
+  if (!detail) return indent(call);
+  return indent(`${call}\n${indent(oneLine(detail, 400))}`);
 }

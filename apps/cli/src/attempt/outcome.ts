@@ -1,31 +1,37 @@
 import type { RunResult } from "@reins/host";
 import { exitCodes } from "../errors.ts";
-import { nextSteps } from "../next-steps.ts";
-import { print, tell } from "../output.ts";
-import type { Flags } from "../table.ts";
-import { asText, elapsed, indent, spent } from "../text.ts";
+import type { Flags } from "../flags.ts";
+import { describeNextSteps } from "../next-steps.ts";
+import { print, printStderr } from "../output.ts";
+import { asText, formatDuration, formatUsage, indent } from "../text.ts";
 import { describeDryRun } from "./dry-run.ts";
 
-/** Tells how an attempt ended and what can be done next, and gives the exit code. */
-export async function reportOutcome(flags: Flags, { result, ms }: { result: RunResult; ms: number }): Promise<number> {
-  const heading = `Run ${result.runId} ${result.status} (${elapsed(ms)}, ${spent(result.usage)})`;
+export interface Outcome {
+  result: RunResult;
+  /** How long this attempt took. */
+  durationMs: number;
+}
+
+/** Prints how an attempt ended and what can be done next, and returns the exit code. */
+export async function reportOutcome(flags: Flags, { result, durationMs }: Outcome): Promise<number> {
+  const heading = `Run ${result.runId} ${result.status} (${formatDuration(durationMs)}, ${formatUsage(result.usage)})`;
   switch (result.status) {
     case "completed":
       if (flags.json) return exitCodes.done;
-      tell(heading, "green");
-      if (flags["dry-run"]) tell(describeDryRun(result.output));
+      printStderr(heading, "green");
+      if (flags["dry-run"]) printStderr(describeDryRun(result.output));
       await print(asText(result.output));
       return exitCodes.done;
     case "failed":
-      tell(`${heading}: ${result.error.message} [${result.error.code}]`, "red");
-      if (result.error.hint) tell(indent(result.error.hint));
+      printStderr(`${heading}: ${result.error.message} [${result.error.code}]`, "red");
+      if (result.error.hint) printStderr(indent(result.error.hint));
       return exitCodes.failed;
     case "cancelled":
-      tell(heading, "yellow");
+      printStderr(heading, "yellow");
       return exitCodes.stopped;
     case "suspended":
-      tell(`${heading}: ${result.message}`, "yellow");
-      tell(`\n${nextSteps(flags, result.runId, result, result.approvals)}`);
+      printStderr(`${heading}: ${result.message}`, "yellow");
+      printStderr(`\n${describeNextSteps(flags, result.runId, result, result.approvals)}`);
       return result.reason === "interrupted" ? exitCodes.stopped : exitCodes.suspended;
   }
 }

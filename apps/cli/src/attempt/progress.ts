@@ -1,16 +1,19 @@
 import type { RunEvent } from "@reins/core";
-import { describeEvent, placeOf } from "../describe-event.ts";
+import { describeEvent, stepPathOf } from "../describe-event.ts";
 import type { Line, Style } from "../output.ts";
-import { elapsed, oneLine, spent } from "../text.ts";
+import { formatDuration, formatUsage, oneLine } from "../text.ts";
 import type { View } from "./view.ts";
 
-/** Turns one attempt's events into lines and status rows. Each line names its step, so concurrent ones stay apart. */
-export function progress(view: View, prefix: string): (event: RunEvent) => void {
+/**
+ * Returns a function that shows one attempt's events as lines and status rows. Each line names its step, so that
+ * concurrent steps can be told apart. `prefix` does the same for concurrent runs.
+ */
+export function createProgressReporter(view: View, prefix: string): (event: RunEvent) => void {
   /** When each unfinished step started, by its path. */
-  const steps = new Map<string, number>();
-  /** The unfinished line of each stream of text, by its place. */
-  const streams = new Map<string, string>();
-  const models = new Set<string>();
+  const stepStartTimes = new Map<string, number>();
+  /** The unfinished line of streamed model text, by the path of its step. */
+  const partialLines = new Map<string, string>();
+  const announcedModels = new Set<string>();
   const usage = {
     totalTokens: 0,
     costUsd: 0,
@@ -20,46 +23,52 @@ export function progress(view: View, prefix: string): (event: RunEvent) => void 
     unreportedCalls: 0,
   };
 
-  const add = (text: string, style?: Style): void => view.add({ text: prefix + text, style });
+  const addLine = (text: string, style?: Style): void => view.add({ text: prefix + text, style });
 
-  view.showStatus(() => [
-    ...[...new Set([...steps.keys(), ...streams.keys()])].map((at) => `${prefix}  ${at} │ ${streams.get(at) ?? ""}`),
-    prefix + spent(usage),
-  ]);
+  view.addStatusRows(() => {
+    const activeSteps = new Set([...stepStartTimes.keys(), ...partialLines.keys()]);
+    const rows = [...activeSteps].map((stepPath) => `${prefix}  ${stepPath} │ ${partialLines.get(stepPath) ?? ""}`);
+    return [...rows, prefix + formatUsage(usage)];
+  });
 
-  function stream(place: string, text: string): void {
-    const width = Math.max(20, (process.stderr.columns || 80) - prefix.length - place.length - 6);
-    const lines = ((streams.get(place) ?? "") + text).split(/\r?\n/).flatMap((line) => wrap(line, width));
-    streams.set(place, lines.pop() ?? "");
-    for (const line of lines) add(`  ${place} │ ${line}`, "dim");
+  function streamText(stepPath: string, text: string): void {
+    const width = Math.max(20, (process.stderr.columns || 80) - prefix.length - stepPath.length - 6);
+    const pendingText = (partialLines.get(stepPath) ?? "") + text;
+    const lines = pendingText.split(/\r?\n/).flatMap((line) => wrap(line, width));
+    partialLines.set(stepPath, lines.pop() ?? "");
+    for (const line of lines) addLine(`  ${stepPath} │ ${line}`, "dim");
   }
 
-  function endStream(place: string): void {
-    if (streams.get(place)) stream(place, "\n");
-    streams.delete(place);
+  function endStream(stepPath: string): void {
+    if (partialLines.get(stepPath)) streamText(stepPath, "\n");
+    partialLines.delete(stepPath);
   }
 
-  function take(event: RunEvent): void {
-    const place = placeOf(event);
+  function showEvent(event: RunEvent): void {
+    const stepPath = stepPathOf(event);
     if (event.type === "text.delta") {
-      if (view.isLive) stream(place, event.text);
+      if (view.isLive) streamText(stepPath, event.text);
       return;
     }
-    endStream(place);
-    if ("model" in event && !models.has(event.model)) {
-      models.add(event.model);
-      add(`Model: ${labelOf(oneLine(event.model))}`, "cyan");
+    endStream(stepPath);
+
+    if ("model" in event && !announcedModels.has(event.model)) {
+      announcedModels.add(event.model);
+      addLine(`Model: ${modelLabel(oneLine(event.model))}`, "cyan");
     }
-    const startedAt = steps.get(place);
-    const took = startedAt === undefined ? "" : ` (${elapsed(Date.parse(event.time) - startedAt)})`;
-    const line = view.isLive && event.type === "step.started" ? undefined : lineOf(event, place, took);
-    if (line) add(line.text, line.style);
-    tally(event, place);
+
+    const startedAt = stepStartTimes.get(stepPath);
+    const duration = startedAt === undefined ? "" : ` (${formatDuration(Date.parse(event.time) - startedAt)})`;
+    // A live view shows a running step as a status row instead.
+    const isStatusRow = view.isLive && event.type === "step.started";
+    const line = isStatusRow ? undefined : lineOf(event, stepPath, duration);
+    if (line) addLine(line.text, line.style);
+    updateStatus(event, stepPath);
   }
 
-  function tally(event: RunEvent, place: string): void {
-    if (event.type === "step.started") steps.set(place, Date.parse(event.time));
-    if (["step.completed", "step.skipped", "step.failed"].includes(event.type)) steps.delete(place);
+  function updateStatus(event: RunEvent, stepPath: string): void {
+    if (event.type === "step.started") stepStartTimes.set(stepPath, Date.parse(event.time));
+    if (["step.completed", "step.skipped", "step.failed"].includes(event.type)) stepStartTimes.delete(stepPath);
     if (event.type === "model.completed") {
       usage.totalTokens += event.usage.totalTokens;
       usage.costUsd += event.usage.costUsd ?? 0;
@@ -70,13 +79,13 @@ export function progress(view: View, prefix: string): (event: RunEvent) => void 
     if (event.type === "model.unreported") usage.unreportedCalls++;
   }
 
-  return take;
+  return showEvent;
 }
 
-/** The line for an event that a person would want to see go by. */
-function lineOf(event: RunEvent, place: string, took: string): Line | undefined {
-  const aside = (style?: Style, text = describeEvent(event)): Line => ({
-    text: `  ${place ? `${place}: ` : ""}${text}`,
+/** The progress line for an event, or `undefined` if the event is not worth one. */
+function lineOf(event: RunEvent, stepPath: string, duration: string): Line | undefined {
+  const detailLine = (style?: Style, text = describeEvent(event)): Line => ({
+    text: `  ${stepPath ? `${stepPath}: ` : ""}${text}`,
     style,
   });
   switch (event.type) {
@@ -85,37 +94,37 @@ function lineOf(event: RunEvent, place: string, took: string): Line | undefined 
     case "run.resumed":
       return { text: `Run ${event.runId} resumed: ${describeEvent(event)}`, style: "bold" };
     case "step.started":
-      return { text: `▸ ${place}` };
+      return { text: `▸ ${stepPath}` };
     case "step.completed":
-      return { text: `✓ ${place}${event.kept ? " (kept)" : took}`, style: "green" };
+      return { text: `✓ ${stepPath}${event.kept ? " (kept)" : duration}`, style: "green" };
     case "step.skipped":
-      return { text: `- ${place} skipped`, style: "dim" };
+      return { text: `- ${stepPath} skipped`, style: "dim" };
     case "step.failed":
-      return { text: `✗ ${place}${took}: ${describeEvent(event)}`, style: "red" };
+      return { text: `✗ ${stepPath}${duration}: ${describeEvent(event)}`, style: "red" };
     case "task.started":
-      return event.expert || event.runtime !== "native" ? aside() : undefined;
+      return event.expert || event.runtime !== "native" ? detailLine() : undefined;
     case "authority.decided":
-      return event.decision === "allow" ? undefined : aside("yellow");
+      return event.decision === "allow" ? undefined : detailLine("yellow");
     case "tool.completed":
-      // A program's ask has just been shown as its decision.
-      return event.error && event.error.code !== "DENY_REQUESTABLE" ? aside("yellow") : undefined;
+      // DENY_REQUESTABLE means that a program's call needs approval, which the decision's line has just said.
+      return event.error && event.error.code !== "DENY_REQUESTABLE" ? detailLine("yellow") : undefined;
     case "notice":
-      return aside(event.level === "warning" ? "yellow" : undefined, event.message);
+      return detailLine(event.level === "warning" ? "yellow" : undefined, event.message);
     case "step.retrying":
     case "model.retrying":
-      return aside("yellow");
+      return detailLine("yellow");
     case "tool.proposed":
     case "webhook.started":
     case "approval.resolved":
     case "artifact.created":
     case "context.compacted":
-      return aside();
+      return detailLine();
     default:
       return undefined;
   }
 }
 
-function labelOf(model: string): string {
+function modelLabel(model: string): string {
   return model.startsWith("scripted/") ? `${model} (scripted: its replies are fixed, and no model is called)` : model;
 }
 
@@ -124,9 +133,11 @@ function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
   let start = 0;
   while (text.length - start > width) {
-    const space = text.slice(start, start + width).lastIndexOf(" ");
-    const splitsPair = (text.codePointAt(start + width - 1) ?? 0) > 0xffff;
-    const end = start + (space > 0 ? space + 1 : splitsPair ? width - 1 : width);
+    const lastSpace = text.slice(start, start + width).lastIndexOf(" ");
+    const splitsSurrogatePair = (text.codePointAt(start + width - 1) ?? 0) > 0xffff;
+    let end = start + width;
+    if (lastSpace > 0) end = start + lastSpace + 1;
+    else if (splitsSurrogatePair) end -= 1;
     lines.push(text.slice(start, end));
     start = end;
   }

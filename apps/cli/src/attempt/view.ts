@@ -1,74 +1,79 @@
-import { type Line, paint, tell } from "../output.ts";
-import { elapsed } from "../text.ts";
+import { type Line, printStderr, styleLine } from "../output.ts";
+import { formatDuration } from "../text.ts";
 
 /** Progress on standard error. */
 export interface View {
-  /** Whether anyone sees text as it streams. */
+  /** Whether this is a terminal that shows status rows, and model text as it streams. */
   isLive: boolean;
+  /** Adds a permanent line. */
   add(line: Line): void;
   /** Adds a source of rows that are redrawn in place below the lines. */
-  showStatus(rows: () => string[]): void;
-  /** Keeps the screen still while a person is asked something. */
-  hold<Result>(during: () => Promise<Result>): Promise<Result>;
+  addStatusRows(rows: () => string[]): void;
+  /** Stops redrawing while `work` runs, so that a question to the user stays on the screen. */
+  pauseDuring<Result>(work: () => Promise<Result>): Promise<Result>;
   close(): void;
 }
 
 const frameMs = 80;
 const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const mostRows = 10;
-const control = { clearRow: "\r\x1b[2K", clearRowAbove: "\x1b[1A\x1b[2K", noWrap: "\x1b[?7l", wrap: "\x1b[?7h" };
+const maxStatusRows = 10;
+const ansi = { clearRow: "\r\x1b[2K", clearRowAbove: "\x1b[1A\x1b[2K", noWrap: "\x1b[?7l", wrap: "\x1b[?7h" };
 
+/** For a log or a pipe: lines only. */
 export function plainView(): View {
   return {
     isLive: false,
-    add: ({ text, style }) => tell(text, style),
-    showStatus: () => {},
-    hold: (during) => during(),
+    add: ({ text, style }) => printStderr(text, style),
+    addStatusRows: () => {},
+    pauseDuring: (work) => work(),
     close: () => {},
   };
 }
 
+/** For a terminal: lines, with status rows and a spinner redrawn below them. */
 export function liveView(): View {
-  const sources: (() => string[])[] = [];
+  const statusSources: (() => string[])[] = [];
   const startedAt = performance.now();
-  let waiting: Line[] = [];
+  let pendingLines: Line[] = [];
   let drawnRows = 0;
-  let isHeld = false;
+  let isPaused = false;
   let timer: NodeJS.Timeout | undefined;
 
   function draw(rows: string[]): void {
-    const erase = control.clearRow + control.clearRowAbove.repeat(drawnRows);
-    const lines = waiting.map((line) => `${paint(line)}\n`).join("");
+    const erase = ansi.clearRow + ansi.clearRowAbove.repeat(drawnRows);
+    const lines = pendingLines.map((line) => `${styleLine(line)}\n`).join("");
     // With wrapping off a row takes one line however wide its characters are, so the next frame erases exactly these.
-    const status = rows.map((row) => `${paint({ text: row.replaceAll("\n", " "), style: "cyan" })}\n`).join("");
-    process.stderr.write(erase + lines + control.noWrap + status + control.wrap);
-    waiting = [];
+    const status = rows.map((row) => `${styleLine({ text: row.replaceAll("\n", " "), style: "cyan" })}\n`).join("");
+    process.stderr.write(erase + lines + ansi.noWrap + status + ansi.wrap);
+    pendingLines = [];
     drawnRows = rows.length;
   }
 
-  function frame(): void {
-    if (isHeld) return;
+  function drawFrame(): void {
+    if (isPaused) return;
     const ms = performance.now() - startedAt;
-    const room = Math.max(1, Math.min(mostRows, (process.stderr.rows || 24) - 2));
-    const rows = sources.flatMap((source) => source()).slice(-room);
-    const mark = spinner[Math.floor(ms / frameMs) % spinner.length];
-    draw([...rows.slice(0, -1), `${mark} ${elapsed(ms)}, ${rows.at(-1)}`]);
+    const maxRows = Math.max(1, Math.min(maxStatusRows, (process.stderr.rows || 24) - 2));
+    const rows = statusSources.flatMap((source) => source()).slice(-maxRows);
+    const spinnerFrame = spinner[Math.floor(ms / frameMs) % spinner.length];
+    draw([...rows.slice(0, -1), `${spinnerFrame} ${formatDuration(ms)}, ${rows.at(-1)}`]);
   }
 
   return {
     isLive: true,
-    add: (line) => void waiting.push(line),
-    showStatus(rows) {
-      sources.push(rows);
-      timer ??= setInterval(frame, frameMs).unref();
+    add(line) {
+      pendingLines.push(line);
     },
-    async hold(during) {
+    addStatusRows(rows) {
+      statusSources.push(rows);
+      timer ??= setInterval(drawFrame, frameMs).unref();
+    },
+    async pauseDuring(work) {
       draw([]);
-      isHeld = true;
+      isPaused = true;
       try {
-        return await during();
+        return await work();
       } finally {
-        isHeld = false;
+        isPaused = false;
       }
     },
     close() {

@@ -1,10 +1,10 @@
 import type { Json } from "@reins/core";
-import { answer } from "../answer.ts";
-import type { Invocation } from "../table.ts";
+import { answerApprovals } from "../answer-approvals.ts";
+import type { Invocation } from "../invocation.ts";
 
 export default function approve(invocation: Invocation): Promise<number> {
   const { response } = invocation.flags;
-  return answer(invocation, "approve", response === undefined ? undefined : jsonOrText(response));
+  return answerApprovals(invocation, "approve", response === undefined ? undefined : jsonOrText(response));
 }
 
 function jsonOrText(text: string): Json {

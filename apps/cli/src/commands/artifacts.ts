@@ -1,46 +1,53 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Artifact } from "@reins/core";
-import { printJson, printResult, tell, write } from "../output.ts";
+import type { Invocation } from "../invocation.ts";
+import { printJson, printResult, printStderr, write } from "../output.ts";
 import { saveFile } from "../save-file.ts";
-import type { Invocation } from "../table.ts";
-import { columns, count } from "../text.ts";
+import { formatColumns, formatCount } from "../text.ts";
 
-export default async function artifacts({ args, flags, host: open }: Invocation): Promise<void> {
-  const host = await open();
+export default async function artifacts({ args, flags, openHost }: Invocation): Promise<void> {
+  const host = await openHost();
   const [reference = "", name] = args;
-  const runId = (await host.get(reference)).id;
+  const { id: runId } = await host.get(reference);
   const { out } = flags;
+
   if (name !== undefined) {
+    // Read even with --out, so that an unknown name is an error.
     const content = await host.artifact(runId, name);
     if (out === undefined) {
       return flags.json ? printJson({ name, base64: Buffer.from(content).toString("base64") }) : write(content);
     }
   }
+
   const all = await host.artifacts(runId);
-  if (all.length === 0 && !flags.json) return tell(`Run ${runId} has no artifacts.`);
+  if (all.length === 0 && !flags.json) return printStderr(`Run ${runId} has no artifacts.`);
   if (out === undefined) {
-    const rows = all.map((artifact) => [artifact.name, artifact.mediaType, count(artifact.size, "byte")]);
-    return printResult(flags, all, () => columns(rows));
+    const rows = all.map((artifact) => [artifact.name, artifact.mediaType, formatCount(artifact.size, "byte")]);
+    return printResult(flags, all, () => formatColumns(rows));
   }
 
   await mkdir(out, { recursive: true });
-  const taken = new Set<string>();
+  const usedNames = new Set<string>();
   const saved: (Artifact & { path: string })[] = [];
-  for (const artifact of all.filter((each) => name === undefined || name === each.name || name === each.id)) {
-    const path = join(out, fileNameOf(artifact, taken));
-    await saveFile(path, [await host.artifact(runId, artifact.id)]);
+  const selected = all.filter((each) => name === undefined || name === each.name || name === each.id);
+  for (const artifact of selected) {
+    const path = join(out, chooseFileName(artifact, usedNames));
+    const content = await host.artifact(runId, artifact.id);
+    await saveFile(path, [content]);
     saved.push({ ...artifact, path });
   }
   await printResult(flags, saved, () => saved.map(({ path }) => path).join("\n"));
 }
 
 /** An agent chose the name, so it becomes one plain, visible file name: no folder, no `..`, no `.bashrc`. */
-function fileNameOf({ id, name }: Artifact, taken: Set<string>): string {
-  const plain = name.replace(/[^\p{L}\p{N}._ -]/gu, "_").replace(/^[. -]/, "_");
-  const short = Buffer.byteLength(plain) > 200 ? `${id.slice(0, 12)}-${plain.slice(-50).toWellFormed()}` : plain || id;
-  let unique = short;
-  for (let copy = 2; taken.has(unique.toLowerCase()); copy++) unique = `${copy}-${short}`;
-  taken.add(unique.toLowerCase());
+function chooseFileName({ id, name }: Artifact, usedNames: Set<string>): string {
+  let safe = name.replace(/[^\p{L}\p{N}._ -]/gu, "_").replace(/^[. -]/, "_") || id;
+  if (Buffer.byteLength(safe) > 200) safe = `${id.slice(0, 12)}-${safe.slice(-50).toWellFormed()}`;
+
+  // Compared in lower case, since some file systems ignore case.
+  let unique = safe;
+  for (let copy = 2; usedNames.has(unique.toLowerCase()); copy++) unique = `${copy}-${safe}`;
+  usedNames.add(unique.toLowerCase());
   return unique;
 }

@@ -1,6 +1,6 @@
-import { answer } from "../answer.ts";
-import type { Invocation } from "../table.ts";
+import { answerApprovals } from "../answer-approvals.ts";
+import type { Invocation } from "../invocation.ts";
 
 export default function deny(invocation: Invocation): Promise<number> {
-  return answer(invocation, "deny");
+  return answerApprovals(invocation, "deny");
 }

@@ -1,21 +1,25 @@
 import type { Diagnosis } from "@reins/host";
 import { badInput, exitCodes } from "../errors.ts";
-import { milliseconds } from "../flag-values.ts";
+import { durationFlag } from "../flag-values.ts";
+import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
-import type { Invocation } from "../table.ts";
-import { columns, elapsed, spent } from "../text.ts";
+import { formatColumns, formatDuration, formatUsage } from "../text.ts";
 
-export default async function doctor({ flags, host }: Invocation): Promise<number> {
+export default async function doctor({ flags, openHost }: Invocation): Promise<number> {
   if (flags.timeout !== undefined && !flags.live) throw badInput("--timeout limits only live checks.", "Add --live.");
-  const diagnoses = await (await host()).doctor({ live: flags.live, timeoutMs: milliseconds(flags, "timeout") });
-  const rows = diagnoses.flatMap((diagnosis) => [
-    [diagnosis.status, diagnosis.name, describe(diagnosis)],
-    ...(diagnosis.fix ? [["", "", `fix: ${diagnosis.fix}`]] : []),
-  ]);
-  await printResult(flags, diagnoses, () => columns(rows));
+  const host = await openHost();
+  const diagnoses = await host.doctor({ live: flags.live, timeoutMs: durationFlag(flags, "timeout") });
+
+  const rows: string[][] = [];
+  for (const diagnosis of diagnoses) {
+    rows.push([diagnosis.status, diagnosis.name, describe(diagnosis)]);
+    if (diagnosis.fix) rows.push(["", "", `fix: ${diagnosis.fix}`]);
+  }
+  await printResult(flags, diagnoses, () => formatColumns(rows));
   return diagnoses.some(({ status }) => status === "failed") ? exitCodes.failed : exitCodes.done;
 }
 
 function describe({ detail, live }: Diagnosis): string {
-  return live?.usage?.totalTokens ? `${detail} (${elapsed(live.durationMs)}, ${spent(live.usage)})` : detail;
+  if (!live?.usage?.totalTokens) return detail;
+  return `${detail} (${formatDuration(live.durationMs)}, ${formatUsage(live.usage)})`;
 }

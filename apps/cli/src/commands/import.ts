@@ -1,9 +1,10 @@
-import { printResult, tell } from "../output.ts";
-import { statusOf } from "../run-status.ts";
-import type { Invocation } from "../table.ts";
+import type { Invocation } from "../invocation.ts";
+import { printResult, printStderr } from "../output.ts";
+import { describeStatus } from "../run-status.ts";
 
-export default async function importRun({ args: [file = ""], flags, host }: Invocation): Promise<void> {
-  const run = await (await host()).import(file);
-  tell(`Imported run ${run.id}: ${statusOf(run)}.`);
+export default async function importRun({ args: [file = ""], flags, openHost }: Invocation): Promise<void> {
+  const host = await openHost();
+  const run = await host.import(file);
+  printStderr(`Imported run ${run.id}: ${describeStatus(run)}.`);
   await printResult(flags, run, () => run.id);
 }

@@ -5,51 +5,55 @@ import { ReinsError } from "@reins/core";
 import { findProject } from "@reins/host";
 import { provideSchemas, schemaComment } from "../editor-schemas.ts";
 import { reportProblems } from "../errors.ts";
-import { commandLine } from "../next-steps.ts";
-import { printResult, tell } from "../output.ts";
-import { starterAgent, starterConfig, starterPolicy } from "../starter.ts";
-import type { Invocation } from "../table.ts";
-import { columns } from "../text.ts";
+import type { Invocation } from "../invocation.ts";
+import { suggestedCommand } from "../next-steps.ts";
+import { printResult, printStderr } from "../output.ts";
+import { starterAgent, starterConfig, starterPolicy } from "../starter-files.ts";
+import { formatColumns } from "../text.ts";
 
-interface Outcome {
+interface FileOutcome {
   path: string;
   status: "created" | "updated" | "kept";
 }
 
-export default async function init({ args: [given], flags }: Invocation): Promise<void> {
-  const folder = given ?? dirname(flags.config ?? ".");
+export default async function init({ args: [folderArgument], flags }: Invocation): Promise<void> {
+  const folder = folderArgument ?? dirname(flags.config ?? ".");
   await mkdir(folder, { recursive: true });
+
   const agent = join(folder, "agent.yaml");
-  const configs = ["yaml", "yml", "ts", "mjs"].map((type) => join(folder, `reins.config.${type}`));
+  const configCandidates = ["yaml", "yml", "ts", "mjs"].map((type) => join(folder, `reins.config.${type}`));
   // A second configuration beside the user's own would compete with it.
-  const config = flags.config ?? configs.find((path) => look(path)?.isFile()) ?? join(folder, "reins.config.yaml");
-  if (look(config)?.isDirectory()) {
+  const config =
+    flags.config ?? configCandidates.find((path) => statIfExists(path)?.isFile()) ?? join(folder, "reins.config.yaml");
+  if (statIfExists(config)?.isDirectory()) {
     throw new ReinsError("INVALID_INPUT", `${config} is a folder, as it is while an agent's command runs here.`, {
       hint: "Wait for that command to end. If none is running, remove the folder.",
     });
   }
-  const above = flags.config === undefined && !look(config) ? configAbove(folder) : undefined;
+  const shadowedConfig = flags.config === undefined && !statIfExists(config) ? findEnclosingConfig(folder) : undefined;
+
   const schemas = await provideSchemas(folder);
-  const start = (path: string, schema: string, content: string): Promise<Outcome> =>
-    create(path, schemaComment(path, join(schemas, schema)) + content);
+  const createYaml = (path: string, schema: string, content: string): Promise<FileOutcome> =>
+    createIfMissing(path, schemaComment(path, join(schemas, schema)) + content);
   const files = [
-    await start(agent, "manifest.json", starterAgent),
-    await start(join(dirname(config), "policy.yaml"), "policy.json", starterPolicy),
-    await start(config, "config.json", starterConfig),
-    await ignoreStore(join(folder, ".gitignore")),
+    await createYaml(agent, "manifest.json", starterAgent),
+    await createYaml(join(dirname(config), "policy.yaml"), "policy.json", starterPolicy),
+    await createYaml(config, "config.json", starterConfig),
+    await addStoreToGitignore(join(folder, ".gitignore")),
   ];
-  await printResult(flags, files, () => columns(files.map(({ status, path }) => [status, path])));
-  if (above) {
-    const message = `In this folder, ${config} now takes the place of ${above} and its policy.`;
+
+  await printResult(flags, files, () => formatColumns(files.map(({ status, path }) => [status, path])));
+  if (shadowedConfig) {
+    const message = `In this folder, ${config} now takes the place of ${shadowedConfig} and its policy.`;
     reportProblems([{ severity: "warning", message, hint: "Remove the new one to go back to that project." }]);
   }
-  const located = folder === "." ? flags : { config };
-  tell("\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or GOOGLE_GENERATIVE_AI_API_KEY, then:");
-  tell(`  ${commandLine(located, "run", agent, "--var", "topic=tides")}`);
+  const nextCommandFlags = folder === "." ? flags : { config };
+  printStderr("\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or GOOGLE_GENERATIVE_AI_API_KEY, then:");
+  printStderr(`  ${suggestedCommand(nextCommandFlags, "run", agent, "--var", "topic=tides")}`);
 }
 
-/** A configuration above that cannot be used is no reason not to start a project here. */
-function configAbove(folder: string): string | undefined {
+/** The configuration of a project that contains `folder`. One that cannot be used does not stop `init`. */
+function findEnclosingConfig(folder: string): string | undefined {
   try {
     return findProject(resolve(folder)).config;
   } catch (error) {
@@ -58,11 +62,11 @@ function configAbove(folder: string): string | undefined {
   }
 }
 
-function look(path: string): Stats | undefined {
+function statIfExists(path: string): Stats | undefined {
   return statSync(path, { throwIfNoEntry: false });
 }
 
-async function create(path: string, content: string): Promise<Outcome> {
+async function createIfMissing(path: string, content: string): Promise<FileOutcome> {
   try {
     await writeFile(path, content, { flag: "wx" });
     return { path, status: "created" };
@@ -72,12 +76,14 @@ async function create(path: string, content: string): Promise<Outcome> {
   }
 }
 
-async function ignoreStore(path: string): Promise<Outcome> {
-  const outcome = await create(path, ".reins/\n");
+async function addStoreToGitignore(path: string): Promise<FileOutcome> {
+  const outcome = await createIfMissing(path, ".reins/\n");
   if (outcome.status === "created") return outcome;
+
   const rules = await readFile(path, "utf8");
   if (/^\/?\.reins\/?\s*$/m.test(rules)) return outcome;
   const newline = rules.includes("\r\n") ? "\r\n" : "\n";
-  await appendFile(path, `${rules === "" || rules.endsWith("\n") ? "" : newline}.reins/${newline}`);
+  const separator = rules === "" || rules.endsWith("\n") ? "" : newline;
+  await appendFile(path, `${separator}.reins/${newline}`);
   return { path, status: "updated" };
 }

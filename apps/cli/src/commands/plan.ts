@@ -1,13 +1,14 @@
 import type { PlannedStep } from "@reins/host";
 import { reportProblems } from "../errors.ts";
-import { oneOf } from "../flag-values.ts";
+import { parseChoice } from "../flag-values.ts";
+import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
-import type { Invocation } from "../table.ts";
 import { indent, oneLine } from "../text.ts";
 
-export default async function plan({ args: [manifest = ""], flags, host }: Invocation): Promise<void> {
-  const format = oneOf("format", flags.format ?? "text", ["text", "mermaid"]);
-  const planned = await (await host()).plan(manifest);
+export default async function plan({ args: [manifest = ""], flags, openHost }: Invocation): Promise<void> {
+  const format = parseChoice("format", flags.format ?? "text", ["text", "mermaid"]);
+  const host = await openHost();
+  const planned = await host.plan(manifest);
   reportProblems(planned.warnings);
   if (format === "text") return printResult(flags, planned, () => `${planned.name}\n${outline(planned.steps)}`);
   const mermaid = `flowchart TD\n${flowchart(planned.steps, "s")}`;
@@ -15,25 +16,29 @@ export default async function plan({ args: [manifest = ""], flags, host }: Invoc
 }
 
 function outline(steps: PlannedStep[]): string {
-  const lines = steps.map(({ id, type, barrier, after, reads, writes, steps: inner }) => {
-    const facts = Object.entries({ after, reads, writes })
+  const lines = steps.map(({ id, type, barrier, after, reads, writes, steps: children }) => {
+    const dependencies = Object.entries({ after, reads, writes })
       .filter(([, names]) => names.length > 0)
       .map(([verb, names]) => `${verb} ${names.join(", ")}`);
-    const line = `${oneLine(id)} (${type}${barrier ? ", barrier" : ""})  ${facts.join("; ")}`.trimEnd();
-    return inner?.length ? `${line}\n${outline(inner)}` : line;
+    const line = `${oneLine(id)} (${type}${barrier ? ", barrier" : ""})  ${dependencies.join("; ")}`.trimEnd();
+    return children?.length ? `${line}\n${outline(children)}` : line;
   });
   return indent(lines.join("\n"));
 }
 
 /** Nodes are named by position, since a step's id may be a Mermaid keyword or repeat in a sub-run. */
 function flowchart(steps: PlannedStep[], scope: string): string {
-  const nodes = new Map(steps.map((step, at) => [step.id, `${scope}_${at}`]));
-  const lines = steps.flatMap(({ id, type, barrier, after, steps: inner }, at) => {
-    const node = `${scope}_${at}`;
-    const label = `"${id.replace(/[^\p{L}\p{N} .-]/gu, (character) => `#${character.codePointAt(0)};`)} (${type})"`;
+  const nodeNames = new Map(steps.map((step, index) => [step.id, `${scope}_${index}`]));
+  const lines = steps.flatMap(({ id, type, barrier, after, steps: children }, index) => {
+    const node = `${scope}_${index}`;
+    const label = `"${escapeMermaid(id)} (${type})"`;
     const leaf = barrier ? `${node}[[${label}]]` : `${node}[${label}]`;
-    const shape = inner?.length ? `subgraph ${node}[${label}]\n${flowchart(inner, node)}\nend` : leaf;
-    return [shape, ...after.map((earlier) => `${nodes.get(earlier)} --> ${node}`)];
+    const shape = children?.length ? `subgraph ${node}[${label}]\n${flowchart(children, node)}\nend` : leaf;
+    return [shape, ...after.map((earlier) => `${nodeNames.get(earlier)} --> ${node}`)];
   });
   return indent(lines.join("\n"));
+}
+
+function escapeMermaid(text: string): string {
+  return text.replace(/[^\p{L}\p{N} .-]/gu, (character) => `#${character.codePointAt(0)};`);
 }

@@ -1,15 +1,17 @@
 import { type Json, messageOf } from "@reins/core";
 import { badInput, reportProblems } from "../errors.ts";
+import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
-import type { Invocation } from "../table.ts";
 
-export default async function check({ args: [tool = "", json = "{}"], flags, host }: Invocation): Promise<void> {
+export default async function check({ args: [tool = "", json = "{}"], flags, openHost }: Invocation): Promise<void> {
   const input = parseArguments(json);
-  const decided = await (await host()).checkPolicy(tool, input);
-  reportProblems(decided.warnings ?? []);
-  const { decision, rule, reason, constraints } = decided;
-  const within = constraints ? `\nconstraints: ${JSON.stringify(constraints)}` : "";
-  await printResult(flags, decided, () => `${decision}: ${reason}\nrule: ${rule}${within}`);
+  const host = await openHost();
+  const result = await host.checkPolicy(tool, input);
+  reportProblems(result.warnings ?? []);
+
+  const { decision, rule, reason, constraints } = result;
+  const constraintsLine = constraints ? `\nconstraints: ${JSON.stringify(constraints)}` : "";
+  await printResult(flags, result, () => `${decision}: ${reason}\nrule: ${rule}${constraintsLine}`);
 }
 
 function parseArguments(json: string): Json {

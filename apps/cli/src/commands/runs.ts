@@ -1,16 +1,18 @@
-import { oneOf, wholeNumber } from "../flag-values.ts";
-import { printResult, tell } from "../output.ts";
-import { statusOf } from "../run-status.ts";
-import type { Invocation } from "../table.ts";
-import { columns, oneLine } from "../text.ts";
+import { integerFlag, parseChoice } from "../flag-values.ts";
+import type { Invocation } from "../invocation.ts";
+import { printResult, printStderr } from "../output.ts";
+import { describeStatus } from "../run-status.ts";
+import { formatColumns, oneLine } from "../text.ts";
 
-export default async function runs({ flags, host }: Invocation): Promise<void> {
+export default async function runs({ flags, openHost }: Invocation): Promise<void> {
   const status = flags.status
     ?.flatMap((list) => list.split(","))
-    .map((name) => oneOf("status", name, ["running", "suspended", "completed", "failed", "cancelled"]));
-  const limit = wholeNumber(flags, "limit");
-  const found = await (await host()).runs({ status, limit });
-  if (found.length === 0 && !flags.json) return tell("No runs.");
-  const rows = found.map((run) => [run.id, statusOf(run), run.updatedAt, oneLine(run.name)]);
-  await printResult(flags, found, () => columns([["RUN", "STATUS", "UPDATED", "NAME"], ...rows]));
+    .map((name) => parseChoice("status", name, ["running", "suspended", "completed", "failed", "cancelled"]));
+  const limit = integerFlag(flags, "limit");
+
+  const host = await openHost();
+  const found = await host.runs({ status, limit });
+  if (found.length === 0 && !flags.json) return printStderr("No runs.");
+  const rows = found.map((run) => [run.id, describeStatus(run), run.updatedAt, oneLine(run.name)]);
+  await printResult(flags, found, () => formatColumns([["RUN", "STATUS", "UPDATED", "NAME"], ...rows]));
 }

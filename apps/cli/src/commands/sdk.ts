@@ -1,7 +1,8 @@
+import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
-import type { Invocation } from "../table.ts";
 
-export default async function sdk({ flags, host }: Invocation): Promise<void> {
-  const types = await (await host()).sdk();
+export default async function sdk({ flags, openHost }: Invocation): Promise<void> {
+  const host = await openHost();
+  const types = await host.sdk();
   await printResult(flags, { types }, () => types);
 }

@@ -2,23 +2,31 @@ import { once } from "node:events";
 import { page } from "@reins/inspector";
 import { serve as listen } from "@reins/server";
 import { badInput, reportError } from "../errors.ts";
-import { person, wholeNumber } from "../flag-values.ts";
+import { actingUser, integerFlag } from "../flag-values.ts";
 import { catchInterruption } from "../interruption.ts";
-import { printResult, tell } from "../output.ts";
-import type { Invocation } from "../table.ts";
+import type { Invocation } from "../invocation.ts";
+import { printResult, printStderr } from "../output.ts";
 
-export default async function serve({ flags, host: open }: Invocation): Promise<void> {
-  const port = wholeNumber(flags, "port", 0);
+export default async function serve({ flags, openHost }: Invocation): Promise<void> {
+  const port = integerFlag(flags, "port", 0);
   if (port !== undefined && port > 65_535) throw badInput(`--port cannot be ${port}.`, "The highest is 65535.");
-  const host = await open();
+
+  const host = await openHost();
   const interruption = catchInterruption();
   const { url, token, close } = await listen(host, {
-    ...{ port, page, token: process.env.REINS_TOKEN || undefined, by: person(flags) },
-    onError: (error) => void reportError(error, false),
+    port,
+    page,
+    token: process.env.REINS_TOKEN || undefined,
+    by: actingUser(flags),
+    onError: (error) => reportError(error, false),
   });
+
   const inspector = `${url}/#token=${token}`;
-  tell("Serving the inspector and the HTTP API. Whoever has this address can start and approve runs. Ctrl-C stops.");
+  printStderr(
+    "Serving the inspector and the HTTP API. Whoever has this address can start and approve runs. Ctrl-C stops.",
+  );
   await printResult(flags, { url, token, inspector }, () => inspector);
+
   if (!interruption.aborted) await once(interruption, "abort");
   await close();
 }

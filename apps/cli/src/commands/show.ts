@@ -1,34 +1,49 @@
 import type { RunDetail } from "@reins/host";
-import { commandLine, nextSteps } from "../next-steps.ts";
+import type { Flags } from "../flags.ts";
+import type { Invocation } from "../invocation.ts";
+import { describeNextSteps, suggestedCommand } from "../next-steps.ts";
 import { printResult } from "../output.ts";
-import { statusOf } from "../run-status.ts";
-import type { Flags, Invocation } from "../table.ts";
-import { asText, columns, indent, spent } from "../text.ts";
+import { describeStatus } from "../run-status.ts";
+import { asText, formatColumns, formatUsage, indent } from "../text.ts";
 
-export default async function show({ args: [runId = ""], flags, host }: Invocation): Promise<void> {
-  const run = await (await host()).get(runId);
+export default async function show({ args: [runId = ""], flags, openHost }: Invocation): Promise<void> {
+  const host = await openHost();
+  const run = await host.get(runId);
   await printResult(flags, run, () => describe(run, flags));
 }
 
 function describe(run: RunDetail, flags: Flags): string {
   const { id, error, suspension, output } = run;
-  const sections = [
-    columns([
-      ["Run", id],
-      ["Name", run.name],
-      ...(run.forkedFrom ? [["Forked from", `${run.forkedFrom.runId}, at ${run.forkedFrom.stepId}`]] : []),
-      ["Status", statusOf(run)],
-      ["Started", run.createdAt],
-      ["Updated", run.updatedAt],
-      ["Attempts", String(run.attempts)],
-      ["Usage", spent(run.usage)],
-    ]),
-    !run.open && `Steps\n${indent(columns(run.steps.map((step) => [step.id, step.type, step.status])))}`,
-    error && `Error ${error.code}\n${indent([error.message, error.hint].filter(Boolean).join("\n"))}`,
-    suspension && `${suspension.message}\n${nextSteps(flags, id, suspension, run.approvals)}`,
-    run.abandoned &&
-      `Its process is gone. Go on with:\n${indent(commandLine(flags, ...(run.open ? ["mcp", "--run-id"] : ["resume"]), id))}`,
-    output !== undefined && `Output\n${asText(output)}`,
+  const sections = [formatSummary(run)];
+  if (!run.open) {
+    const rows = run.steps.map((step) => [step.id, step.type, step.status]);
+    sections.push(`Steps\n${indent(formatColumns(rows))}`);
+  }
+  if (error) {
+    const details = [error.message, error.hint].filter(Boolean).join("\n");
+    sections.push(`Error ${error.code}\n${indent(details)}`);
+  }
+  if (suspension) sections.push(`${suspension.message}\n${describeNextSteps(flags, id, suspension, run.approvals)}`);
+  if (run.abandoned) {
+    const words = run.open ? ["mcp", "--run-id", id] : ["resume", id];
+    sections.push(`Its process is gone. Go on with:\n${indent(suggestedCommand(flags, ...words))}`);
+  }
+  if (output !== undefined) sections.push(`Output\n${asText(output)}`);
+  return sections.join("\n\n");
+}
+
+function formatSummary(run: RunDetail): string {
+  const rows = [
+    ["Run", run.id],
+    ["Name", run.name],
   ];
-  return sections.filter(Boolean).join("\n\n");
+  if (run.forkedFrom) rows.push(["Forked from", `${run.forkedFrom.runId}, at ${run.forkedFrom.stepId}`]);
+  rows.push(
+    ["Status", describeStatus(run)],
+    ["Started", run.createdAt],
+    ["Updated", run.updatedAt],
+    ["Attempts", String(run.attempts)],
+    ["Usage", formatUsage(run.usage)],
+  );
+  return formatColumns(rows);
 }

@@ -1,14 +1,15 @@
 import { isJsonObject, type Json } from "@reins/core";
 import type { ToolTrace, TracedApproval, TracedCall } from "@reins/host";
+import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
-import type { Invocation } from "../table.ts";
-import { indent, inert } from "../text.ts";
+import { escapeControls, indent } from "../text.ts";
 
-const longestValue = 1000;
+const maxValueLength = 1000;
 
-export default async function trace({ args: [runId = ""], flags, host }: Invocation): Promise<void> {
-  const found = await (await host()).trace(runId);
-  await printResult(flags, found, () => inert(describe(found)));
+export default async function trace({ args: [runId = ""], flags, openHost }: Invocation): Promise<void> {
+  const host = await openHost();
+  const toolTrace = await host.trace(runId);
+  await printResult(flags, toolTrace, () => escapeControls(describe(toolTrace)));
 }
 
 function describe({ runId, calls, approvals }: ToolTrace): string {
@@ -19,40 +20,48 @@ function describe({ runId, calls, approvals }: ToolTrace): string {
 function describeCall(call: TracedCall): string {
   const { tool, input, path, decisions, approvals, calls, logs = [] } = call;
   const code = tool === "run_code" && isJsonObject(input) && typeof input.code === "string" ? input.code : undefined;
+  const heading = code === undefined ? `${escapeNewlines(tool)} ${truncatedJson(input)}` : escapeNewlines(tool);
   const details = [
-    ...(code === undefined ? [] : [indent(code.trim(), "│ ")]),
-    ...decisions.map(
-      ({ decision, rule, reason }) => `${decision} by ${rule}${decision === "allow" ? "" : `: ${flat(reason)}`}`,
-    ),
+    ...decisions.map(describeDecision),
     ...approvals.map(describeApproval),
     ...calls.map(describeCall),
-    ...logs.map((line) => `console: ${flat(line)}`),
+    ...logs.map((line) => `console: ${escapeNewlines(line)}`),
     describeEnd(call),
   ];
-  return `${flat(tool)}${code === undefined ? ` ${brief(input)}` : ""}  (${path})\n${indent(details.join("\n"))}`;
+  if (code !== undefined) details.unshift(indent(code.trim(), "│ "));
+  return `${heading}  (${path})\n${indent(details.join("\n"))}`;
+}
+
+function describeDecision({ decision, rule, reason }: TracedCall["decisions"][number]): string {
+  const summary = `${decision} by ${rule}`;
+  return decision === "allow" ? summary : `${summary}: ${escapeNewlines(reason)}`;
 }
 
 function describeEnd({ status, output = null, error, dryRun }: TracedCall): string {
-  if (error) return `error ${error.code}: ${flat(error.message)}`;
-  if (status === "completed") return `${dryRun ? "dry run" : "result"} ${brief(output)}`;
+  if (error) return `error ${error.code}: ${escapeNewlines(error.message)}`;
+  if (status === "completed") return `${dryRun ? "dry run" : "result"} ${truncatedJson(output)}`;
   return status === "started" ? "started, with no result" : "no result yet";
 }
 
 function describeApproval({ id, reason, answer }: TracedApproval): string {
-  const asked = `approval ${id}: ${flat(reason)}`;
+  const asked = `approval ${id}: ${escapeNewlines(reason)}`;
   if (!answer) return `${asked}\n  no answer taken up yet`;
   const { approved, by, note, respondedAt } = answer;
-  const verdict = `${approved ? "approved" : "denied"}${by ? ` by ${by}` : ""} at ${respondedAt}${note ? `: ${note}` : ""}`;
-  return `${asked}\n  ${flat(verdict)}`;
+  let verdict = approved ? "approved" : "denied";
+  if (by) verdict += ` by ${by}`;
+  verdict += ` at ${respondedAt}`;
+  if (note) verdict += `: ${note}`;
+  return `${asked}\n  ${escapeNewlines(verdict)}`;
 }
 
-/** On one line, so that a model's text cannot pass for a line of the trace. */
-function flat(text: string): string {
+/** Keeps text on one line, so that a model's text cannot pass for a line of the trace. */
+function escapeNewlines(text: string): string {
   return text.replaceAll("\n", "\\n");
 }
 
-function brief(value: Json): string {
+function truncatedJson(value: Json): string {
   const json = JSON.stringify(value);
-  const more = json.length - longestValue;
-  return more > 0 ? `${json.slice(0, longestValue).toWellFormed()}… (${more} more characters with --json)` : json;
+  const excess = json.length - maxValueLength;
+  if (excess <= 0) return json;
+  return `${json.slice(0, maxValueLength).toWellFormed()}… (${excess} more characters with --json)`;
 }

@@ -1,16 +1,19 @@
 import { badInput, exitCodes } from "../errors.ts";
-import { wholeNumber } from "../flag-values.ts";
+import { integerFlag } from "../flag-values.ts";
 import { catchInterruption } from "../interruption.ts";
-import { tell } from "../output.ts";
-import type { Invocation } from "../table.ts";
+import type { Invocation } from "../invocation.ts";
+import { printStderr } from "../output.ts";
 
-export default async function worker({ flags, host }: Invocation): Promise<number> {
-  const concurrency = wholeNumber(flags, "concurrency");
+export default async function worker({ flags, openHost }: Invocation): Promise<number> {
+  const concurrency = integerFlag(flags, "concurrency");
   if (flags.stdio) {
     if (concurrency) throw badInput("A worker on --stdio does one run.", "Leave out --concurrency.");
-    return (await import("@reins/worker")).serveWorker(host);
+    const { serveWorker } = await import("@reins/worker");
+    return serveWorker(openHost);
   }
+
   const signal = catchInterruption();
-  await (await host()).worker({ signal, concurrency, log: (line) => tell(`${new Date().toISOString()} ${line}`) });
+  const host = await openHost();
+  await host.worker({ signal, concurrency, log: (line) => printStderr(`${new Date().toISOString()} ${line}`) });
   return exitCodes.done;
 }

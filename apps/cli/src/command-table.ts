@@ -1,82 +1,16 @@
-import type { Host } from "@reins/host";
-
-export interface Flag {
-  help: string;
-  /** How help shows its value. A flag without one is a switch. */
-  value?: string;
-  multiple?: true;
-  short?: string;
-}
-
-export const flags = {
-  config: { value: "FILE", help: "The host configuration; by default reins.config.yaml or reins.config.ts" },
-  json: { help: "Print JSON, and nothing else, on standard output" },
-  help: { short: "h", help: "Show help" },
-  version: { short: "v", help: "Show the version" },
-
-  var: { value: "KEY=VALUE", multiple: true, help: "Set a variable, parsed by its type; repeatable" },
-  vars: { value: "FILE", help: "Read variables from a YAML, JSON or TOML file" },
-  "run-id": { value: "ID", help: "Name the run. An id in use is refused, except that mcp goes on with its own" },
-  runtime: { value: "NAME", help: "native, claude-code, codex, gemini, cursor, or scope/name" },
-  model: { value: "MODEL", help: "provider/model or a profile's name, for every task" },
-  policy: { value: "FILE", help: "Use this policy in place of the host's" },
-  compute: { value: "NAME", help: "Where the run executes: inline, process, temporal or modal" },
-  experts: { value: "FILE", help: "Look for Experts in this file" },
-  continue: { value: "RUN", help: "Go on from that run's conversation" },
-  "dry-run": { help: "Let reads run, and report each write without making it" },
-  detach: { help: "Print the run's id and return, while the run goes on" },
-  concurrency: { value: "N", help: "Runs at once" },
-  stdio: { help: "Do one run for the client on standard input and output" },
-  "max-total-tokens": { value: "N", help: "Suspend the run at this many tokens" },
-  "max-cost-usd": { value: "DOLLARS", help: "Suspend the run at this cost" },
-  "max-duration": { value: "DURATION", help: "Suspend the run after this much working time, such as 10m" },
-  "in-doubt": { value: "retry|skip|fail", help: "The answer for calls that a crash left in doubt" },
-  manifest: { value: "FILE", help: "Use this manifest in place of the one that the run pinned" },
-  from: { value: "STEP", help: "The first top-level step to run again" },
-  all: { help: "Take up every run that was abandoned or has its answers" },
-
-  note: { value: "TEXT", help: "Recorded with the answer" },
-  by: { value: "NAME", help: "Who answers; by default your user name" },
-  response: { value: "VALUE", help: "The answer to a question, as JSON or plain text" },
-  resume: { help: "Go on with the run afterwards" },
-
-  status: { value: "STATUS", multiple: true, help: "running, suspended, completed, failed or cancelled; repeatable" },
-  limit: { value: "N", help: "List at most this many" },
-  "older-than": { value: "DURATION", help: "How long ago they last changed, such as 30d" },
-  after: { value: "SEQ", help: "Start after this event" },
-  follow: { short: "f", help: "Go on until the run stops" },
-  format: { value: "text|mermaid", help: "How to show the graph" },
-  target: { value: "RUNTIME", help: "The harness to write settings for" },
-  out: { value: "PATH", short: "o", help: "Where to write" },
-  check: { help: "Write nothing, and exit 1 if a file would change" },
-  port: { value: "N", help: "The port on 127.0.0.1; 0 takes any that is free" },
-  http: { help: "Serve over HTTP on 127.0.0.1, with a token" },
-  live: { help: "Also make one small real call with a tool to each configured model and harness" },
-  timeout: { value: "DURATION", help: "How long a live check may take; 1m by default" },
-} as const satisfies Record<string, Flag>;
-
-export type FlagName = keyof typeof flags;
-type ValueOf<F> = F extends { multiple: true } ? string[] : F extends { value: string } ? string : boolean;
-export type Flags = { [Name in FlagName]?: ValueOf<(typeof flags)[Name]> };
-
-export interface Invocation {
-  /** As many as the command's `args` allow. */
-  args: string[];
-  flags: Flags;
-  /** Opens the host on first use. It is closed when the command returns. */
-  host(): Promise<Host>;
-}
+import type { FlagName } from "./flags.ts";
+import type { Invocation } from "./invocation.ts";
 
 export interface Command {
-  /** `<required>`, `[optional]`, and `...` after one that repeats. The parser counts by this. */
+  /** `<required>`, `[optional]`, and `...` after one that repeats. The parser checks the count against this. */
   args?: string;
   help: string;
   flags?: FlagName[];
-  /** The module's default export runs the command. It gives the exit code, or nothing for 0. */
+  /** The module's default export runs the command. It returns the exit code, or nothing for 0. */
   load(): Promise<{ default(invocation: Invocation): Promise<number> | Promise<void> }>;
 }
 
-export const commonFlags: FlagName[] = ["config", "json", "help"];
+/** The flags of every command that can start or resume a run. */
 const attemptFlags: FlagName[] = ["policy", "compute", "max-total-tokens", "max-cost-usd", "max-duration"];
 
 /** Every command, in the order of `--help`. A name may be two words. */

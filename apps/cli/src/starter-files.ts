@@ -1,3 +1,4 @@
+// The files that `reins init` writes.
 import { defaultPolicy } from "@reins/core";
 
 const protectedPaths = defaultPolicy.safety.protected_paths.map((pattern) => `    - ${JSON.stringify(pattern)}`);

@@ -1,0 +1,71 @@
+import type { Approval, Json } from "@reins/core";
+import type { AttemptOptions, Host, Run } from "@reins/host";
+import { runInForeground } from "./attempt/foreground.ts";
+import { badInput, exitCodes } from "./errors.ts";
+import { actingUser, budgetFromFlags } from "./flag-values.ts";
+import type { Flags } from "./flags.ts";
+import type { Invocation } from "./invocation.ts";
+import { suggestedCommand } from "./next-steps.ts";
+import { printResult, printStderr } from "./output.ts";
+
+/** The body of `approve` and `deny`. Answers each approval in turn, and stops at the first that cannot be answered. */
+export async function answerApprovals(
+  invocation: Invocation,
+  verdict: "approve" | "deny",
+  response?: Json,
+): Promise<number> {
+  const { args, flags } = invocation;
+  if (budgetFromFlags(flags) && !flags.resume) {
+    throw badInput("A budget applies only when the run goes on.", "Add --resume.");
+  }
+
+  const host = await invocation.openHost();
+  const approved = verdict === "approve";
+  const answer = { by: actingUser(flags), note: flags.note, response };
+  const answered: Approval[] = [];
+  for (const id of new Set(args)) {
+    const approval = await host[verdict](id, { ...answer, wake: !flags.resume });
+    answered.push(approval);
+    printStderr(`${approved ? "Approved" : "Denied"} ${id}.`);
+  }
+
+  const stoppedRunIds: string[] = [];
+  const liveRunIds: string[] = [];
+  for (const runId of new Set(answered.map((approval) => approval.runId))) {
+    const { status, abandoned, open } = await host.get(runId);
+    if (open) printStderr(`Run ${runId} takes up the answer when its client repeats the call.`);
+    else if (status === "running" && !abandoned) liveRunIds.push(runId);
+    else stoppedRunIds.push(runId);
+  }
+  const waitingNote = flags.resume ? " Waiting until it has." : "";
+  for (const runId of liveRunIds) {
+    printStderr(`Run ${runId} is live, and takes up the answer by itself.${waitingNote}`);
+  }
+
+  if (flags.resume) {
+    return runInForeground(invocation, async (_, options, signal) => {
+      const resumed = await Promise.all(stoppedRunIds.map((runId) => host.resume(runId, options)));
+      const watched = liveRunIds.map((runId) => resumeIfAnswerMissed(host, runId, { ...options, signal }, flags));
+      return [...resumed, ...watched];
+    });
+  }
+
+  for (const runId of stoppedRunIds) printStderr(`Go on with: ${suggestedCommand(flags, "resume", runId)}`);
+  const answers = answered.map((approval) => ({ ...approval, approved, ...answer }));
+  await printResult(flags, answers, () => "");
+  return exitCodes.done;
+}
+
+/** The process that holds a live run may suspend it before seeing the answer. This command then resumes the run. */
+async function resumeIfAnswerMissed(
+  host: Host,
+  runId: string,
+  options: AttemptOptions & { signal: AbortSignal },
+  flags: Flags,
+): Promise<Run | undefined> {
+  const run = await host.proceed(runId, options);
+  if (!run && options.signal.aborted) {
+    printStderr(`If it suspends, go on with: ${suggestedCommand(flags, "resume", runId)}`);
+  }
+  return run;
+}

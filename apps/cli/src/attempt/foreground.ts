@@ -1,0 +1,84 @@
+import { endsAttempt, type RunEvent } from "@reins/core";
+import type { AttemptOptions, Host, Run } from "@reins/host";
+import { exitCodes, reportError, reportProblems } from "../errors.ts";
+import { actingUser, budgetFromFlags } from "../flag-values.ts";
+import { catchInterruption } from "../interruption.ts";
+import type { Invocation } from "../invocation.ts";
+import { printJson } from "../output.ts";
+import { askAtTerminal } from "./ask.ts";
+import { type Outcome, reportOutcome } from "./outcome.ts";
+import { createProgressReporter } from "./progress.ts";
+import { liveView, plainView } from "./view.ts";
+
+/** When several runs end differently, the command exits with the first of these codes that any of them got. */
+const exitCodePriority = [exitCodes.stopped, exitCodes.failed, exitCodes.badInput, exitCodes.suspended];
+
+/** A run that has started, or a promise of one that may start later or turn out not to be needed. */
+type PendingRun = Run | Promise<Run | undefined>;
+
+/** Starts or resumes runs with `start`, shows their progress until they stop, and returns the exit code. */
+export async function runInForeground(
+  invocation: Invocation,
+  start: (host: Host, options: AttemptOptions, interruption: AbortSignal) => Promise<PendingRun[]>,
+): Promise<number> {
+  const { flags } = invocation;
+  const budget = budgetFromFlags(flags);
+  const host = await invocation.openHost();
+  const interruption = catchInterruption();
+
+  const isLive = process.stderr.isTTY && process.env.TERM !== "dumb" && !flags.json;
+  const view = isLive ? liveView() : plainView();
+  const isInteractive = process.stdin.isTTY && process.stderr.isTTY;
+  const ask = isInteractive ? askAtTerminal(view, actingUser(flags)) : undefined;
+
+  const pendingRuns = await start(host, { budget, ask }, interruption);
+  const startedRuns: Run[] = [];
+
+  function interrupt(): void {
+    view.add({ text: "Stopping. Ctrl-C again exits at once.", style: "yellow" });
+    for (const run of startedRuns) run.interrupt();
+  }
+  if (interruption.aborted) interrupt();
+  interruption.addEventListener("abort", interrupt);
+
+  async function watch(pending: PendingRun): Promise<Outcome | undefined> {
+    const run = await pending;
+    if (!run) return undefined;
+    const startedAt = performance.now();
+    startedRuns.push(run);
+    if (interruption.aborted) run.interrupt();
+
+    const showEvent = createProgressReporter(view, pendingRuns.length > 1 ? `${run.id} ` : "");
+    let sawLastEvent = false;
+    for await (const event of run.events()) {
+      sawLastEvent ||= endsAttempt(event);
+      if (flags.json) await printJson(event);
+      else showEvent(event);
+    }
+
+    const result = await run.result();
+    // Resuming a completed run records no event, but a script still reads the result from the last line.
+    if (flags.json && !sawLastEvent) await printJson(await lastEvent(host, run.id));
+    return { result, durationMs: performance.now() - startedAt };
+  }
+
+  for (const run of pendingRuns) {
+    if (!(run instanceof Promise)) reportProblems(run.warnings);
+  }
+  const endings = await Promise.allSettled(pendingRuns.map(watch));
+  view.close();
+
+  const codes: number[] = [];
+  for (const ending of endings) {
+    if (ending.status === "rejected") codes.push(await reportError(ending.reason, flags.json === true));
+    else if (ending.value) codes.push(await reportOutcome(flags, ending.value));
+    else if (interruption.aborted) codes.push(exitCodes.stopped);
+  }
+  return exitCodePriority.find((code) => codes.includes(code)) ?? exitCodes.done;
+}
+
+async function lastEvent(host: Host, runId: string): Promise<RunEvent | undefined> {
+  let last: RunEvent | undefined;
+  for await (const event of host.events(runId)) last = event;
+  return last;
+}
