@@ -13,23 +13,23 @@ import { describeIssues, isStandardSchema, jsonSchemaOf } from "./standard-schem
 
 type ParsedAction = z.infer<typeof actionSchema>;
 
-const longestToolName = 64;
+const maxToolNameLength = 64;
 
 /** An application's Action as a tool: `orders.refund` is offered to models as `orders__refund`. */
 export function actionTool(action: ParsedAction): Tool {
   const { name: id, description, realm, kind, risk, irreversible, timeoutMs, dryRun } = action;
   const name = id.replaceAll(".", "__");
-  if (name.length > longestToolName) {
+  if (name.length > maxToolNameLength) {
     throw new ReinsError("INVALID_INPUT", `The name of the Action ${id} is too long for a model's tool.`, {
-      hint: `Keep it to ${longestToolName} characters, counting each dot as two.`,
+      hint: `Keep it to ${maxToolNameLength} characters, counting each dot as two.`,
     });
   }
   const outputSchema = jsonSchemaOf(action.output, "output");
 
   async function call(callback: ParsedAction["run"], input: Json, context: ToolContext): Promise<unknown> {
     const { principal, idempotencyKey, signal, runId } = context;
-    const given: ActionContext = { principal, idempotencyKey, signal, runId };
-    return Reflect.apply(callback, action, [await parseInput(action, input), given]);
+    const actionContext: ActionContext = { principal, idempotencyKey, signal, runId };
+    return Reflect.apply(callback, action, [await parseInput(action, input), actionContext]);
   }
 
   const tool: Tool = {
@@ -47,16 +47,23 @@ export function actionTool(action: ParsedAction): Tool {
     timeoutMs: () => timeoutMs,
     blastRadius: (input) => blastRadiusOf(action, input),
     async run(input, context) {
-      return { output: toJson(id, await parseOutput(action, await call(action.run, input, context))) };
+      const returned = await call(action.run, input, context);
+      const output = await parseOutput(action, returned);
+      return { output: toJson(id, output) };
     },
   };
+
   if (isStandardSchema(action.input)) {
-    tool.validate = async (input) => void (await parseInput(action, input));
+    tool.validate = async (input) => {
+      await parseInput(action, input);
+    };
+    // A schema can add defaults and transform values, so an approval must cover the arguments as they will be run.
     tool.premises = async (input) => {
-      const resolvedInput = forApprover(await parseInput(action, input));
+      const resolvedInput = toDisplayJson(await parseInput(action, input));
       return isDeepStrictEqual(resolvedInput, input) ? {} : { resolvedInput };
     };
   }
+
   if (dryRun) {
     tool.dryRun = async (input, context) => ({ output: toJson(id, await call(dryRun, input, context)) });
     tool.preview = async (input, context) => {
@@ -78,12 +85,16 @@ async function parseInput({ name, input }: ParsedAction, value: Json): Promise<u
   });
 }
 
-/** A schema may turn JSON into any value at all. */
-function forApprover(parsed: unknown): Json {
-  const readable = (_key: string, value: unknown): unknown =>
-    typeof value === "bigint" ? String(value) : value instanceof Map || value instanceof Set ? [...value] : value;
+/** Parsed arguments in a form that an approver can be shown. A schema may have produced values that JSON lacks. */
+function toDisplayJson(parsed: unknown): Json {
+  function replacer(_key: string, value: unknown): unknown {
+    if (typeof value === "bigint") return String(value);
+    if (value instanceof Map || value instanceof Set) return [...value];
+    return value;
+  }
+
   try {
-    return JSON.parse(JSON.stringify(parsed, readable) ?? "null");
+    return JSON.parse(JSON.stringify(parsed, replacer) ?? "null");
   } catch {
     return inspect(parsed);
   }
@@ -114,8 +125,8 @@ function toJson(name: string, value: unknown): Json {
   }
 }
 
-function invalidOutput(name: string, fault: string): ReinsError {
-  return new ReinsError("INVALID_OUTPUT", `${name} ran, but its result ${fault}`, {
+function invalidOutput(name: string, reason: string): ReinsError {
+  return new ReinsError("INVALID_OUTPUT", `${name} ran, but its result ${reason}`, {
     hint: "The Action needs mending. Whatever it changed stays changed, so do not simply call it again.",
   });
 }

@@ -13,17 +13,18 @@ import {
 import { z } from "zod";
 import { describeIssues, jsonSchemaOf } from "./standard-schema.ts";
 
+/** What the host gives the built-in tools. */
 export interface ToolsetSetup {
   confinement: Confinement;
   sandbox(): Promise<Sandbox>;
-  /** Further variables that commands inherit. */
+  /** Names of further environment variables that commands inherit. */
   environment: string[];
-  /** A page of `read`, as JSON, stays under this. */
+  /** The size limit of one page from `read`, measured as JSON. */
   maxOutputBytes: number;
   web?: {
     /** Private hosts that `web_fetch` may reach, as `host` or `host:port`. */
     allowPrivate?: string[];
-    /** Leaves it to the proxy to keep `web_fetch` from names with private addresses. */
+    /** Skips the check that a host name is public when a proxy is used. The proxy must then make that check. */
     trustProxy?: boolean;
     search?: { provider: "searxng" | "brave"; url?: string; apiKey?: string };
   };
@@ -61,7 +62,7 @@ export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
     id: name,
     name,
     description,
-    // Most tasks ask for only some of the tools.
+    // Converted on first use, since most tasks ask for only some of the tools.
     get inputSchema() {
       inputSchema ??= jsonSchemaOf(input, "input") ?? {};
       return inputSchema;
@@ -72,7 +73,9 @@ export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
     risk: "low",
     irreversible: false,
     recovery: kind === "read" ? "retry" : "ask",
-    validate: async (value) => void parse(value),
+    async validate(value) {
+      parse(value);
+    },
     inspect: async (value) => inspect(parse(value)),
     run: async (value, context) => run(parse(value), context),
     ...(timeoutMs && { timeoutMs: (value: Json) => timeoutMs(parse(value)) }),

@@ -1,11 +1,13 @@
+// Steps and programs use a tool's result as data (`context.exact`), so they get the whole, true value or an error.
+// A model may be shown a part instead. These are the limits and errors that the tools share for that rule.
 import { ReinsError } from "@reins/core";
 
 /** The most text that one call gives a step or a program. */
-export const largestValue = 32 * 1024 * 1024;
+export const maxValueBytes = 32 * 1024 * 1024;
 /** The most paths or matches that one call gives a step or a program. */
-export const mostExactItems = 100_000;
-/** How far to look beyond a cut for the rest of a secret. */
-export const secretReach = 8192;
+export const maxValueItems = 100_000;
+/** How much text on each side of a page or excerpt is given to redaction, to catch a secret that the cut splits. */
+export const secretContextLength = 8192;
 
 export const notUtf8Note = "is not UTF-8. Bytes that could not be read are shown as \uFFFD, so do not copy them.";
 

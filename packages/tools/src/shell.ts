@@ -3,23 +3,23 @@ import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "./define.ts";
 import { notUtf8, notUtf8Note, tooLargeForValue } from "./exact.ts";
 
-const inherited = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"];
+const inheritedVariables = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"];
 const defaultTimeoutMs = 120_000;
-const longestTimeoutMs = 86_400_000;
-/** The sandbox's limit must fire before the caller's, since only the sandbox has the output so far. */
+const maxTimeoutMs = 86_400_000;
+/** Added to the engine's timeout, so that the sandbox times out first: only it can return the output so far. */
 const graceMs = 10_000;
-const streamBytes = 32 * 1024 * 1024;
-/** Commands are judged as Bash, so Bash runs them wherever the sandbox has it. */
+const maxStreamBytes = 32 * 1024 * 1024;
+/** The policy parses commands as Bash, so Bash runs them wherever the sandbox has it. */
 const launcher = 'if command -v bash >/dev/null 2>&1; then exec bash -c -- "$1"; else exec sh -c -- "$1"; fi';
 
 /** The environment of a child process: a short allow-list and the `extra` names, so no provider's key. */
 export function commandEnvironment(extra: string[]): Record<string, string> {
-  return Object.fromEntries(
-    [...inherited, ...extra].flatMap((name) => {
-      const value = process.env[name];
-      return typeof value === "string" ? [[name, value]] : [];
-    }),
-  );
+  const environment: Record<string, string> = {};
+  for (const name of [...inheritedVariables, ...extra]) {
+    const value = process.env[name];
+    if (typeof value === "string") environment[name] = value;
+  }
+  return environment;
 }
 
 export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): Tool {
@@ -36,15 +36,16 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
         .string()
         .min(1)
         .refine((command) => !command.includes("\0"), "A command cannot hold a NUL character."),
-      timeoutMs: z.int().min(1).max(longestTimeoutMs).optional().describe(`${defaultTimeoutMs} by default.`),
+      timeoutMs: z.int().min(1).max(maxTimeoutMs).optional().describe(`${defaultTimeoutMs} by default.`),
     }),
     timeoutMs: ({ timeoutMs = defaultTimeoutMs }) => timeoutMs + graceMs,
     inspect: ({ command }) => ({ command }),
     preview: ({ command }) => command,
-    async run({ command, timeoutMs: wanted = defaultTimeoutMs }, { constraints, signal, exact, warn }) {
-      const timeoutMs = Math.min(wanted, constraints.timeoutMs ?? Infinity);
-      const maxOutputBytes = Math.min(streamBytes, constraints.maxOutputBytes ?? Infinity);
-      const result = await (await sandbox()).exec({
+    async run({ command, timeoutMs: requestedMs = defaultTimeoutMs }, { constraints, signal, exact, warn }) {
+      const timeoutMs = Math.min(requestedMs, constraints.timeoutMs ?? Infinity);
+      const maxOutputBytes = Math.min(maxStreamBytes, constraints.maxOutputBytes ?? Infinity);
+      const runner = await sandbox();
+      const result = await runner.exec({
         argv: ["/bin/sh", "-c", launcher, "sh", command],
         env: commandEnvironment(environment),
         confinement: {
@@ -58,7 +59,7 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
         signal,
       });
       if (exact) refuseInexact(result, maxOutputBytes);
-      return { output: report(result, timeoutMs, maxOutputBytes) };
+      return { output: toOutput(result, timeoutMs, maxOutputBytes) };
     },
   });
 }
@@ -74,17 +75,23 @@ function refuseInexact(result: ExecResult, maxOutputBytes: number): void {
   if (result.notUtf8) throw notUtf8(`${ran} its output`);
 }
 
-function report(result: ExecResult, timeoutMs: number, maxOutputBytes: number): JsonObject {
+function toOutput(result: ExecResult, timeoutMs: number, maxOutputBytes: number): JsonObject {
   const { exitCode, stdout, stderr, stopped, truncated, notes = [] } = result;
   const causes = {
     timeout: `The command timed out after ${timeoutMs} ms and was ended.`,
     aborted: "The command was ended because the call was cancelled or ran out of time.",
     memory: "The command was ended for using too much memory.",
   };
-  const cut = truncated && `Each stream was cut to ${maxOutputBytes} bytes.`;
-  const garbled = result.notUtf8 && `The output ${notUtf8Note}`;
-  const note = [stopped && causes[stopped], cut, garbled, gitAdvice(stderr), ...notes].filter(Boolean).join(" ");
-  // The cause comes before the streams, so that it is within any excerpt of a long result.
+  const sentences = [
+    stopped && causes[stopped],
+    truncated && `Each stream was cut to ${maxOutputBytes} bytes.`,
+    result.notUtf8 && `The output ${notUtf8Note}`,
+    gitNote(stderr),
+    ...notes,
+  ];
+  const note = sentences.filter(Boolean).join(" ");
+
+  // The note comes before the streams, so that a model still sees it when a long result is cut.
   return {
     exitCode,
     ...(stopped && { stopped }),
@@ -95,8 +102,8 @@ function report(result: ExecResult, timeoutMs: number, maxOutputBytes: number): 
   };
 }
 
-/** Git's words for a tracked file that the sandbox has masked suggest damage, which a model would try to repair. */
-function gitAdvice(stderr: string): string | undefined {
+/** Git reports a tracked file that the sandbox has masked as if it were damaged. A model would try to repair it. */
+function gitNote(stderr: string): string | undefined {
   if (!/^error: .*: (unsupported file type|can only add regular files)/m.test(stderr.slice(-2000))) return undefined;
   return (
     "Git cannot read a protected file, and shows it as modified though it is not. Leave it as it is, and name the " +

@@ -8,7 +8,7 @@ interface Issue {
 type Validation = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 type Converter = (options: { target: string; libraryOptions: Record<string, unknown> }) => unknown;
 
-/** What is used here of https://standardschema.dev. */
+/** The part of the Standard Schema interface (https://standardschema.dev) that Reins uses. */
 interface StandardSchema {
   readonly "~standard": {
     validate(value: unknown): Validation | Promise<Validation>;
@@ -16,13 +16,13 @@ interface StandardSchema {
   };
 }
 
-const issuesShown = 5;
+const maxIssuesShown = 5;
 
 export function isStandardSchema(schema: object | undefined): schema is StandardSchema {
   return schema !== undefined && "~standard" in schema;
 }
 
-/** A JSON Schema as it is, or the one that a Standard Schema gives of itself, if it can. */
+/** Converts a Standard Schema to JSON Schema, if its library can. A JSON Schema is returned unchanged. */
 export function jsonSchemaOf(schema: object | undefined, side: "input" | "output"): JsonObject | undefined {
   if (!isStandardSchema(schema)) return isJsonObject(schema) ? schema : undefined;
   const options = { target: "draft-2020-12", libraryOptions: { unrepresentable: "any" } };
@@ -33,11 +33,11 @@ export function jsonSchemaOf(schema: object | undefined, side: "input" | "output
 }
 
 export function describeIssues(issues: readonly Issue[]): string {
-  const described = issues.slice(0, issuesShown).map(({ message, path = [] }) => {
+  const described = issues.slice(0, maxIssuesShown).map(({ message, path = [] }) => {
     const keys = path.map((part) => (typeof part === "object" ? part.key : part));
     const field = formatPath(keys.map((key) => (typeof key === "number" ? key : String(key))));
     return field ? `${field}: ${message}` : message;
   });
-  if (issues.length > issuesShown) described.push(`and ${issues.length - issuesShown} more`);
+  if (issues.length > maxIssuesShown) described.push(`and ${issues.length - maxIssuesShown} more`);
   return described.join("; ");
 }

@@ -9,8 +9,8 @@ import { shellTool } from "./shell.ts";
 import { webFetchTool } from "./web/fetch.ts";
 import { webSearchTool } from "./web/search.ts";
 
-/** The eight built-in tools. They report what a call would touch; whether it may is for the caller to decide. */
+/** The eight built-in tools. Each reports what a call would touch, and leaves authorization to the caller. */
 export function builtInToolset(setup: ToolsetSetup): Tool[] {
-  const makers = [readTool, writeTool, editTool, globTool, grepTool, shellTool, webFetchTool, webSearchTool];
-  return makers.map((make) => make(setup));
+  const factories = [readTool, writeTool, editTool, globTool, grepTool, shellTool, webFetchTool, webSearchTool];
+  return factories.map((create) => create(setup));
 }

@@ -101,3 +101,15 @@ test("links do not multiply the size of a page", () => {
   const base = new URL(`https://a.example/${"x".repeat(8000)}/`);
   expect(htmlToText("<a href=b>c</a>".repeat(100_000), base).length).toBeLessThan(2_000_000);
 });
+
+test.each([
+  ["shift_jis", Buffer.from("93fa967bff", "hex"), "日本\uFFFD"],
+  ["utf8mb4", Buffer.from("日本"), "日本"],
+])("a page that is not valid %s is shown to a model, and refused to a step", async (charset, body, text) => {
+  const headers = { "content-type": `text/plain; charset=${charset}` };
+  const { fetch } = await serve((response) => response.writeHead(200, headers).end(body));
+  const page = await fetch();
+  expect(page.text).toBe(text);
+  expect("warning" in page).toBe(text.includes("\uFFFD"));
+  await expect(fetch({ exact: true })).rejects.toThrow(`cannot be read as ${charset}`);
+});

@@ -5,10 +5,10 @@ import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { unifiedDiff } from "./diff.ts";
 import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
-import { authorizedLocation, pathFacts, shownPath } from "./paths.ts";
-import { filePremises, replaceFile } from "./replace.ts";
+import { authorizedLocation, displayPath, pathFacts } from "./paths.ts";
+import { currentFileHash, replaceFile } from "./replace.ts";
 
-const largestFile = 32 * 1024 * 1024;
+const maxFileBytes = 32 * 1024 * 1024;
 
 const editSchema = z.strictObject({
   path: pathSchema,
@@ -26,24 +26,25 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
     kind: "write",
     input: editSchema,
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
-    premises: ({ path }, context) => filePremises(confinement, path, context),
+    premises: ({ path }, context) => currentFileHash(confinement, path, context),
     async preview(edit, context) {
       const { real } = await authorizedLocation(confinement, edit.path, "write", context);
-      const shown = shownPath(confinement, real);
+      const label = displayPath(confinement, real);
       try {
-        const before = await load(real, edit.path);
-        return await unifiedDiff(shown, before.toString(), apply(before, edit).content.toString());
+        const before = await readForEdit(real, edit.path);
+        const after = applyEdit(before, edit).content;
+        return await unifiedDiff(label, before.toString(), after.toString());
       } catch (error) {
-        // An earlier call of the same turn, still waiting for its own approval, may be what makes this one apply.
-        const change = await unifiedDiff(shown, `${edit.old}\n`, `${edit.new}\n`);
+        // An earlier call of the same turn, still waiting for its own approval, may add the text to replace.
+        const change = await unifiedDiff(label, `${edit.old}\n`, `${edit.new}\n`);
         return `${messageOf(error)} If an earlier call changes that, this is the replacement:\n${change}`;
       }
     },
     async run(edit, context) {
       let replacements = 0;
       const written = await replaceFile(confinement, edit.path, context, async (real) => {
-        const before = await load(real, edit.path);
-        const edited = apply(before, edit);
+        const before = await readForEdit(real, edit.path);
+        const edited = applyEdit(before, edit);
         if (mayBeLossy(edit.new)) refuseLossyCopy(edit.path, before, edited.content.toString(), context);
         replacements = edited.replacements;
         return edited.content;
@@ -53,26 +54,34 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
   });
 }
 
-function load(real: string, named: string): Promise<Buffer> {
-  return withFile(real, named, (file, { size }) => {
-    if (size > largestFile) throw tooLarge(named);
+function readForEdit(real: string, givenPath: string): Promise<Buffer> {
+  return withFile(real, givenPath, (file, { size }) => {
+    if (size > maxFileBytes) throw tooLarge(givenPath);
     return file.readFile();
   });
 }
 
-/** Works on bytes, so that all outside a match is kept exactly, even where it is not UTF-8. LF matches CRLF. */
-function apply(before: Buffer, edit: Edit): { content: Buffer; replacements: number } {
+/**
+ * Works on bytes, so that everything outside a match stays as it is, even where it is not UTF-8.
+ * LF in `old` matches CRLF in the file, and the new text takes the line ending of the line that it lands on.
+ */
+function applyEdit(before: Buffer, edit: Edit): { content: Buffer; replacements: number } {
   if (!isAscii(Buffer.from(edit.old + edit.new)) && !isUtf8(before)) throw mixedEncodings(edit.path);
   const original = before.toString("latin1");
-  const [old, replacement] = [asBytes(edit.old), asBytes(edit.new)];
+  const old = toByteString(edit.old);
+  const replacement = toByteString(edit.new);
   const matches = findMatches(original.replaceAll("\r\n", "\n"), old, edit);
-  if (before.length + matches.length * (replacement.length - old.length) > largestFile) throw tooLarge(edit.path);
+  if (before.length + matches.length * (replacement.length - old.length) > maxFileBytes) throw tooLarge(edit.path);
   const withCrlf = replacement.replaceAll("\n", "\r\n");
 
+  // The matches are offsets into the text with LF line endings. `advanceTo` maps them, in order, to the original.
   let position = 0;
   let positionWithoutCr = 0;
   function advanceTo(target: number): number {
-    for (; positionWithoutCr < target; positionWithoutCr++) position += original.startsWith("\r\n", position) ? 2 : 1;
+    while (positionWithoutCr < target) {
+      position += original.startsWith("\r\n", position) ? 2 : 1;
+      positionWithoutCr++;
+    }
     return position;
   }
 
@@ -100,31 +109,40 @@ function findMatches(text: string, old: string, { path, all }: Edit): number[] {
     });
   }
   if (!all && text.includes(old, first + 1)) {
-    throw new ReinsError(
-      "EDIT_AMBIGUOUS",
-      `The text in "old" occurs ${Math.max(matches.length, 2)} times in ${path}.`,
-      {
-        hint: 'Include more of the text around it, or set "all" to replace every occurrence.',
-      },
-    );
+    // Overlapping occurrences are ambiguous too, though `matches` holds only the first of them.
+    const count = Math.max(matches.length, 2);
+    throw new ReinsError("EDIT_AMBIGUOUS", `The text in "old" occurs ${count} times in ${path}.`, {
+      hint: 'Include more of the text around it, or set "all" to replace every occurrence.',
+    });
   }
   return matches;
 }
 
-/** One character for each byte. The file keeps its own byte order mark and line endings. */
-function asBytes(text: string): string {
+/**
+ * The UTF-8 bytes of an argument, one character for each. A model copies the byte order mark and line endings that
+ * `read` showed it. They are dropped here, so that the file keeps its own.
+ */
+function toByteString(text: string): string {
   const plain = text.length > 1 ? text.replace(/^\uFEFF/, "") : text;
   return Buffer.from(plain.replaceAll("\r\n", "\n")).toString("latin1");
 }
 
-function mixedEncodings(named: string): ReinsError {
-  return new ReinsError("NOT_UTF8", `${named} is not UTF-8, so only ASCII text can be found in it or added to it.`, {
-    hint: 'Keep "old" and "new" to ASCII. Or ask which encoding the file has, and convert it with iconv.',
-  });
+function mixedEncodings(givenPath: string): ReinsError {
+  return new ReinsError(
+    "NOT_UTF8",
+    `${givenPath} is not UTF-8, so only ASCII text can be found in it or added to it.`,
+    {
+      hint: 'Keep "old" and "new" to ASCII. Or ask which encoding the file has, and convert it with iconv.',
+    },
+  );
 }
 
-function tooLarge(named: string): ReinsError {
-  return new ReinsError("FILE_TOO_LARGE", `${named} is, or would be, over the ${largestFile} bytes that edit takes.`, {
-    hint: "Change it with a command instead.",
-  });
+function tooLarge(givenPath: string): ReinsError {
+  return new ReinsError(
+    "FILE_TOO_LARGE",
+    `${givenPath} is, or would be, over the ${maxFileBytes} bytes that edit takes.`,
+    {
+      hint: "Change it with a command instead.",
+    },
+  );
 }

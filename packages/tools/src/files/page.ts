@@ -1,6 +1,7 @@
+// Reads the part of a file or artifact that a `read` call asks for, without loading the rest.
 import { isUtf8 } from "node:buffer";
 import { type Json, type JsonObject, ReinsError, type ToolContext } from "@reins/core";
-import { largestValue, notUtf8, notUtf8Note, secretReach, tooLargeForValue } from "../exact.ts";
+import { maxValueBytes, notUtf8, notUtf8Note, secretContextLength, tooLargeForValue } from "../exact.ts";
 
 export interface ByteSource {
   size: number;
@@ -16,7 +17,7 @@ export interface PageRequest {
 
 const newline = 0x0a;
 const scanBytes = 1024 * 1024;
-const longestCharacter = 4;
+const maxCharacterBytes = 4;
 
 /** The whole text if that was asked for and fits in `maxBytes` of JSON, and otherwise a page that does. */
 export async function readPage(
@@ -27,25 +28,31 @@ export async function readPage(
 ): Promise<Json> {
   const start = await findStart(source, request, context.signal);
   const window = await source.read(start, maxBytes);
-  const wanted = firstLines(window, request.limit);
+  const requested = firstLines(window, request.limit);
   // Files under /proc report no size, so a short read is what shows the end.
   const size = window.length < maxBytes ? start + window.length : Math.max(source.size, start + window.length);
-  const isWhole = start === 0 && wanted.length === size;
-  if (isWhole && isUtf8(wanted) && jsonBytes(wanted.toString()) < maxBytes) return wanted.toString();
+  const isWhole = start === 0 && requested.length === size;
+  if (isWhole && isUtf8(requested) && jsonBytes(requested.toString()) < maxBytes) return requested.toString();
 
-  let part = start + wanted.length < size && wanted === window ? cutCleanly(wanted, wanted.length - 1) : wanted;
+  // A full window may end within a line or a character.
+  const endsAtWindow = requested === window && start + requested.length < size;
+  let part = endsAtWindow ? cutAtBoundary(requested, requested.length - 1) : requested;
+
+  // Escapes and metadata make the JSON longer than the bytes, so shrink the part until the page fits.
   for (;;) {
     const page = describePage(part, start, size, request);
     const excess = jsonBytes(page) - maxBytes;
-    if (excess < 0 && (part.length > 0 || start >= size))
-      return finishPage(page, source, start, part, request, context);
-    if (part.length <= longestCharacter) {
+    if (excess < 0 && (part.length > 0 || start >= size)) {
+      return redactPage(page, source, start, part, request, context);
+    }
+    if (part.length <= maxCharacterBytes) {
       throw new ReinsError("OUTPUT_TOO_LARGE", `No page of ${request.path} fits in ${maxBytes} bytes.`, {
         hint: "The host must raise its limit on tool output.",
       });
     }
     const textBytes = jsonBytes(part.toString());
-    part = cutCleanly(part, Math.max(0, Math.floor((part.length * (textBytes - excess - 1)) / textBytes)));
+    const fittingLength = Math.floor((part.length * (textBytes - excess - 1)) / textBytes);
+    part = cutAtBoundary(part, Math.max(0, fittingLength));
   }
 }
 
@@ -58,27 +65,27 @@ export async function readExactly(source: ByteSource, request: PageRequest, cont
   while (linesLeft > 0) {
     context.signal.throwIfAborted();
     const chunk = await source.read(start + length, scanBytes);
-    const wanted = firstLines(chunk, request.limit && linesLeft);
-    chunks.push(wanted);
-    length += wanted.length;
-    if (length > largestValue) {
-      const message = `What was asked for of ${request.path} is over ${largestValue} bytes.`;
+    const requested = firstLines(chunk, request.limit && linesLeft);
+    chunks.push(requested);
+    length += requested.length;
+    if (length > maxValueBytes) {
+      const message = `What was asked for of ${request.path} is over ${maxValueBytes} bytes.`;
       throw tooLargeForValue(
         message,
         "Read it in ranges of lines, with offset and limit. If one line is that long, page it with byteOffset alone.",
       );
     }
     if (chunk.length < scanBytes) break;
-    if (request.limit) linesLeft -= wanted.toString("latin1").split("\n").length - 1;
+    if (request.limit) linesLeft -= requested.toString("latin1").split("\n").length - 1;
   }
   const part = Buffer.concat(chunks);
   const size = Math.max(source.size, start + length);
   if (start === 0 && length === size && isUtf8(part)) return part.toString();
-  return finishPage(describePage(part, start, size, request), source, start, part, request, context);
+  return redactPage(describePage(part, start, size, request), source, start, part, request, context);
 }
 
-/** Hides a secret even if the page holds only part of it. */
-async function finishPage(
+/** Redacts with the text around the page, which catches a secret that the page holds only part of. */
+async function redactPage(
   page: JsonObject,
   source: ByteSource,
   start: number,
@@ -88,9 +95,9 @@ async function finishPage(
 ): Promise<JsonObject> {
   if (exact && !isUtf8(part)) throw notUtf8(path);
   if (!redact) return page;
-  const from = Math.max(0, start - secretReach);
+  const from = Math.max(0, start - secretContextLength);
   const before = (await source.read(from, start - from)).toString();
-  const after = (await source.read(start + part.length, secretReach)).toString();
+  const after = (await source.read(start + part.length, secretContextLength)).toString();
   return { ...page, text: redact(part.toString(), { before, after }) };
 }
 
@@ -99,20 +106,21 @@ function describePage(part: Buffer, start: number, size: number, request: PageRe
   const end = start + part.length;
   const text = part.toString();
   const firstLine = Math.max(offset ?? 1, 1);
-  const lines: JsonObject = byteOffset
-    ? {}
-    : { firstLine, lastLine: firstLine + text.slice(0, -1).split("\n").length - 1 };
-  const about: JsonObject = { ...lines, totalBytes: size };
-  if (!isUtf8(part)) about.warning = `This text ${notUtf8Note}`;
-  if (end >= size) return { ...about, note: "This is the last page.", text };
+  const lastLine = firstLine + text.slice(0, -1).split("\n").length - 1;
+  // Line numbers are unknown after a jump to a byte.
+  const lines: JsonObject = byteOffset ? {} : { firstLine, lastLine };
+  const metadata: JsonObject = { ...lines, totalBytes: size };
+  if (!isUtf8(part)) metadata.warning = `This text ${notUtf8Note}`;
+  if (end >= size) return { ...metadata, note: "This is the last page.", text };
   return {
-    ...about,
+    ...metadata,
     note: `Cut ${part.at(-1) === newline ? "after" : "within"} a line. To go on, call read with the arguments in next.`,
     next: { path, byteOffset: end, ...(limit && { limit }) },
     text,
   };
 }
 
+/** The byte at which the requested text starts. */
 async function findStart(source: ByteSource, request: PageRequest, signal: AbortSignal): Promise<number> {
   const { path, offset = 1, byteOffset = 0 } = request;
   let position = byteOffset;
@@ -133,7 +141,9 @@ async function findStart(source: ByteSource, request: PageRequest, signal: Abort
   }
   if (position === 0 && offset <= 1) return 0;
   if ((await source.read(position, 1)).length > 0) return position;
-  const lines = byteOffset ? "" : `${unfinishedLine ? line : line - 1} line(s) and `;
+
+  const lineCount = unfinishedLine ? line : line - 1;
+  const lines = byteOffset ? "" : `${lineCount} line(s) and `;
   throw new ReinsError(
     "INVALID_ARGUMENTS",
     `That is past the end of ${path}, which has ${lines}${source.size} bytes.`,
@@ -154,12 +164,16 @@ function firstLines(bytes: Buffer, limit: number | undefined): Buffer {
 }
 
 /** At most `length` bytes, ending with a line if there is one, and otherwise with a whole character. */
-function cutCleanly(bytes: Buffer, length: number): Buffer {
+function cutAtBoundary(bytes: Buffer, length: number): Buffer {
   const lineEnd = bytes.subarray(0, length).lastIndexOf(newline) + 1;
   if (lineEnd > 0) return bytes.subarray(0, lineEnd);
   let end = length;
-  while (end > 0 && length - end < longestCharacter - 1 && ((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
+  while (end > 0 && length - end < maxCharacterBytes - 1 && isContinuationByte(bytes[end])) end--;
   return bytes.subarray(0, end);
+}
+
+function isContinuationByte(byte = 0): boolean {
+  return (byte & 0xc0) === 0x80;
 }
 
 function jsonBytes(value: Json): number {

@@ -5,30 +5,35 @@ import { type CallFacts, type Confinement, ReinsError, type ToolContext } from "
 type Access = "read" | "write";
 
 export interface Location {
-  /** Absolute, as it was named. */
+  /** Absolute, with symbolic links left as the caller wrote them. */
   path: string;
-  /** With every symlink resolved. */
+  /** Absolute, with every symbolic link resolved. */
   real: string;
 }
 
-const mostLinks = 40;
+const maxLinks = 40;
 
-export async function pathFacts(confinement: Confinement, named: string, access: Access): Promise<CallFacts> {
-  return { paths: [{ ...(await locate(confinement, named)), access }] };
+/** The facts on which the policy decides a call that accesses one path. */
+export async function pathFacts(confinement: Confinement, givenPath: string, access: Access): Promise<CallFacts> {
+  return { paths: [{ ...(await locate(confinement, givenPath)), access }] };
 }
 
-/** Where `named` leads now, provided that this is the place on which the call was authorized. */
+/** Resolves the path again, and fails if it no longer leads to the place for which the call was authorized. */
 export async function authorizedLocation(
   confinement: Confinement,
-  named: string,
+  givenPath: string,
   access: Access,
   { facts }: ToolContext,
 ): Promise<Location> {
-  const location = await locate(confinement, named);
+  const location = await locate(confinement, givenPath);
   if (facts.paths?.some((fact) => fact.real === location.real && fact.access === access)) return location;
-  throw new ReinsError("PATH_CHANGED", `${named} no longer leads to the place for which this call was authorized.`, {
-    hint: "A link changed in the meantime. Call the tool again.",
-  });
+  throw new ReinsError(
+    "PATH_CHANGED",
+    `${givenPath} no longer leads to the place for which this call was authorized.`,
+    {
+      hint: "A link changed in the meantime. Call the tool again.",
+    },
+  );
 }
 
 export function isWithin(folder: string, path: string): boolean {
@@ -36,36 +41,40 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 /** Relative to the workspace if it is inside, otherwise absolute. */
-export function shownPath({ workspace }: Confinement, path: string): string {
+export function displayPath({ workspace }: Confinement, path: string): string {
   return isWithin(workspace, path) ? relative(workspace, path) || "." : path;
 }
 
-async function locate({ workspace, home }: Confinement, named: string): Promise<Location> {
-  if (named.includes("\0")) {
+async function locate({ workspace, home }: Confinement, givenPath: string): Promise<Location> {
+  if (givenPath.includes("\0")) {
     throw new ReinsError("INVALID_ARGUMENTS", "A path cannot hold a NUL character.", { hint: "Remove it." });
   }
-  const expanded = named === "~" || named.startsWith("~/") ? home + named.slice(1) : named;
+  const expanded = givenPath === "~" || givenPath.startsWith("~/") ? home + givenPath.slice(1) : givenPath;
   let links = 0;
 
-  /** Like `realpath`, but also for what does not exist yet, and through a link to such a place. */
+  /** Like `realpath`, but also resolves a path that does not exist yet, and a link to such a path. */
   async function follow(path: string): Promise<string> {
     const existing = await realpath(path).catch(() => undefined);
-    if (existing !== undefined || dirname(path) === path) return existing ?? path;
+    if (existing !== undefined) return existing;
+    if (dirname(path) === path) return path;
+
     const candidate = join(await follow(dirname(path)), basename(path));
     const target = await readlink(candidate).catch(() => undefined);
     if (target === undefined) return realpath(candidate).catch(() => candidate);
-    if (++links > mostLinks) {
-      throw new ReinsError("FILE_ERROR", `${named} leads into a loop of symbolic links.`, {
+
+    links++;
+    if (links > maxLinks) {
+      throw new ReinsError("FILE_ERROR", `${givenPath} leads into a loop of symbolic links.`, {
         hint: "Use another path.",
       });
     }
-    return follow(from(dirname(candidate), target));
+    return follow(joinUnnormalized(dirname(candidate), target));
   }
 
-  return { path: resolve(workspace, expanded), real: await follow(from(workspace, expanded)) };
+  return { path: resolve(workspace, expanded), real: await follow(joinUnnormalized(workspace, expanded)) };
 }
 
-/** Does not normalise: `link/..` is the parent of the link's target. */
-function from(folder: string, path: string): string {
+/** `path.join` would drop `link/..`, which really is the parent of the link's target. */
+function joinUnnormalized(folder: string, path: string): string {
   return isAbsolute(path) ? path : folder + sep + path;
 }

@@ -8,7 +8,7 @@ import { authorizedLocation, pathFacts } from "./paths.ts";
 import { imageType, isBinary, sniffBytes } from "./sniff.ts";
 
 const artifactPrefix = "artifact:";
-const largestImage = 5 * 1024 * 1024;
+const maxImageBytes = 5 * 1024 * 1024;
 
 export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
   return defineBuiltIn({
@@ -28,15 +28,15 @@ export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
     async run(request, context) {
       const { path } = request;
       const maxBytes = Math.min(maxOutputBytes, context.constraints.maxOutputBytes ?? Infinity);
-      const show = (source: ByteSource): Promise<ToolOutput> => present(source, request, maxBytes, context);
-      if (path.startsWith(artifactPrefix)) return show(await artifactSource(path, context));
+      const read = (source: ByteSource): Promise<ToolOutput> => readSource(source, request, maxBytes, context);
+      if (path.startsWith(artifactPrefix)) return read(await artifactSource(path, context));
       const { real } = await authorizedLocation(confinement, path, "read", context);
-      return withFile(real, path, (file, { size }) => show(fileSource(file, size)));
+      return withFile(real, path, (file, { size }) => read(fileSource(file, size)));
     },
   });
 }
 
-async function present(
+async function readSource(
   source: ByteSource,
   request: PageRequest,
   maxBytes: number,
@@ -49,24 +49,21 @@ async function present(
     if (mediaType || isBinary(head)) throw notText(request.path);
     return { output: await readExactly(source, request, context) };
   }
-  const about = { path: request.path, totalBytes: source.size };
-  if (mediaType && source.size > largestImage) {
+
+  const metadata = { path: request.path, totalBytes: source.size };
+  if (mediaType && source.size > maxImageBytes) {
     return {
-      output: { ...about, mediaType, note: `An image over ${largestImage} bytes is not shown. Scale it down.` },
+      output: { ...metadata, mediaType, note: `An image over ${maxImageBytes} bytes is not shown. Scale it down.` },
     };
   }
   if (mediaType) {
     const data = (await source.read(0, source.size)).toString("base64");
-    return { output: { ...about, mediaType }, media: [{ type: "image", data, mediaType }] };
+    return { output: { ...metadata, mediaType }, media: [{ type: "image", data, mediaType }] };
   }
-  if (isBinary(head))
-    return {
-      output: {
-        ...about,
-        binary: true,
-        note: "A binary file is not shown as text. Nor is UTF-16: only UTF-8 is read.",
-      },
-    };
+  if (isBinary(head)) {
+    const note = "A binary file is not shown as text. Nor is UTF-16: only UTF-8 is read.";
+    return { output: { ...metadata, binary: true, note } };
+  }
   return { output: await readPage(source, request, maxBytes, context) };
 }
 

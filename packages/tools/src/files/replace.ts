@@ -3,73 +3,78 @@ import { constants, type Stats } from "node:fs";
 import { access, mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Confinement, hasCode, type JsonObject, ReinsError, type ToolContext } from "@reins/core";
-import { explainingErrors, withFile } from "./open.ts";
+import { withFile, withFileErrors } from "./open.ts";
 import { authorizedLocation } from "./paths.ts";
 
+/** The newest queued change of each file, by real path. */
 const lastChange = new Map<string, Promise<unknown>>();
 
 /**
  * Replaces a file with what `produce` returns, so that a reader or a crash sees the old content or the new, never a
- * mixture. Changes to one file take turns, or parallel edits would overwrite each other.
+ * mixture. Changes to one file are queued, or parallel edits would overwrite each other.
  */
 export async function replaceFile(
   confinement: Confinement,
-  named: string,
+  givenPath: string,
   context: ToolContext,
   produce: (real: string) => Promise<Buffer>,
 ): Promise<JsonObject> {
   if (!confinement.writable || context.constraints.sandbox?.readOnly) {
-    throw new ReinsError("DENIED", `${named} cannot be changed: this call is confined to reading.`, {
+    throw new ReinsError("DENIED", `${givenPath} cannot be changed: this call is confined to reading.`, {
       hint: "Describe the change instead.",
     });
   }
-  const { real } = await authorizedLocation(confinement, named, "write", context);
+  const { real } = await authorizedLocation(confinement, givenPath, "write", context);
 
   async function change(): Promise<JsonObject> {
     const content = await produce(real);
-    const before = await fingerprint(real, named, context.signal);
+    const before = await hashFile(real, givenPath, context.signal);
     context.signal.throwIfAborted();
-    await authorizedLocation(confinement, named, "write", context);
-    await explainingErrors(named, () => writeAtomically(real, content, before?.stats));
+    // A link may have changed while this call was queued.
+    await authorizedLocation(confinement, givenPath, "write", context);
+    await withFileErrors(givenPath, () => writeAtomically(real, content, before?.stats));
     const after = createHash("sha256").update(content).digest("hex");
-    return { path: named, bytes: content.length, sha256Before: before?.hash ?? null, sha256After: after };
+    return { path: givenPath, bytes: content.length, sha256Before: before?.hash ?? null, sha256After: after };
   }
 
-  const turn = (lastChange.get(real) ?? Promise.resolve()).then(change, change);
-  lastChange.set(real, turn);
-  return turn.finally(() => lastChange.get(real) === turn && lastChange.delete(real));
+  const previous = lastChange.get(real) ?? Promise.resolve();
+  const queued = previous.then(change, change);
+  lastChange.set(real, queued);
+  return queued.finally(() => {
+    if (lastChange.get(real) === queued) lastChange.delete(real);
+  });
 }
 
-/** An approval to change a file is for the content that it had when the person was asked. */
-export async function filePremises(
+/** Stored with an approval, which then holds only while the file has the content that the person was shown. */
+export async function currentFileHash(
   confinement: Confinement,
-  named: string,
+  givenPath: string,
   context: ToolContext,
 ): Promise<{ fileHash: string }> {
-  const { real } = await authorizedLocation(confinement, named, "write", context);
-  // An earlier call of the same turn may be what clears the way, so a folder in the file's place is no error yet.
-  const found = await fingerprint(real, named, context.signal).catch(() => ({ hash: "unreadable" }));
+  const { real } = await authorizedLocation(confinement, givenPath, "write", context);
+  // An earlier call of the same turn may still remove a folder in the file's place, so a failure is no error yet.
+  const found = await hashFile(real, givenPath, context.signal).catch(() => ({ hash: "unreadable" }));
   return { fileHash: found?.hash ?? "absent" };
 }
 
-export function unlessMissing(error: unknown): undefined {
+export function ignoreMissingFile(error: unknown): undefined {
   if (hasCode(error, "FILE_NOT_FOUND")) return undefined;
   throw error;
 }
 
-function fingerprint(
+function hashFile(
   real: string,
-  named: string,
+  givenPath: string,
   signal: AbortSignal,
 ): Promise<{ hash: string; stats: Stats } | undefined> {
-  return withFile(real, named, async (file, stats) => {
+  return withFile(real, givenPath, async (file, stats) => {
     const hash = createHash("sha256");
     for await (const chunk of file.createReadStream({ autoClose: false })) {
       signal.throwIfAborted();
       hash.update(chunk);
     }
     return { hash: hash.digest("hex"), stats };
-  }).catch(unlessMissing);
+  }).catch(ignoreMissingFile);
 }
 
 async function writeAtomically(real: string, content: Buffer, existing: Stats | undefined): Promise<void> {
@@ -77,13 +82,14 @@ async function writeAtomically(real: string, content: Buffer, existing: Stats | 
   // A rename would replace even a file whose mode forbids writing.
   if (existing) await access(real, constants.W_OK);
   else await mkdir(folder, { recursive: true });
+
   const temporary = join(folder, `.reins-${randomUUID()}.tmp`);
   try {
     const file = await open(temporary, "wx", existing ? 0o600 : 0o666);
     try {
       await file.writeFile(content);
       if (existing) {
-        // Only a privileged process can give a file away.
+        // Only a privileged process can change a file's owner.
         await file.chown(existing.uid, existing.gid).catch(() => undefined);
         await file.chmod(existing.mode & 0o777);
       }

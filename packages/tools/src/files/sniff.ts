@@ -1,4 +1,4 @@
-/** How much of a file's start decides what it is. */
+/** How many bytes at the start of a file are checked to tell text from binary. Git checks as many. */
 export const sniffBytes = 8000;
 
 const imageSignatures: [mediaType: string, signature: RegExp][] = [

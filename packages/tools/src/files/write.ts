@@ -1,15 +1,15 @@
 import type { Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
-import { largestValue } from "../exact.ts";
+import { maxValueBytes } from "../exact.ts";
 import { unifiedDiff } from "./diff.ts";
 import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
-import { authorizedLocation, pathFacts, shownPath } from "./paths.ts";
-import { filePremises, replaceFile, unlessMissing } from "./replace.ts";
+import { authorizedLocation, displayPath, pathFacts } from "./paths.ts";
+import { currentFileHash, ignoreMissingFile, replaceFile } from "./replace.ts";
 import { isBinary } from "./sniff.ts";
 
-const largestCompared = 4 * 1024 * 1024;
+const maxDiffBytes = 4 * 1024 * 1024;
 
 export function writeTool({ confinement }: ToolsetSetup): Tool {
   return defineBuiltIn({
@@ -19,18 +19,18 @@ export function writeTool({ confinement }: ToolsetSetup): Tool {
     kind: "write",
     input: z.strictObject({ path: pathSchema, content: z.string() }),
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
-    premises: ({ path }, context) => filePremises(confinement, path, context),
+    premises: ({ path }, context) => currentFileHash(confinement, path, context),
     async preview({ path, content }, context) {
       const { real } = await authorizedLocation(confinement, path, "write", context);
       const before = await withFile(real, path, async (file, { size }) => {
-        const bytes = size > largestCompared ? undefined : await file.readFile();
+        const bytes = size > maxDiffBytes ? undefined : await file.readFile();
         return bytes && !isBinary(bytes) ? bytes.toString() : `(${size} bytes, too large or not text)\n`;
-      }).catch(unlessMissing);
-      return unifiedDiff(shownPath(confinement, real), before, content);
+      }).catch(ignoreMissingFile);
+      return unifiedDiff(displayPath(confinement, real), before, content);
     },
     async run({ path, content }, context) {
       const output = await replaceFile(confinement, path, context, async (real) => {
-        const before = mayBeLossy(content) ? await contentOf(real, path) : undefined;
+        const before = mayBeLossy(content) ? await readExisting(real, path) : undefined;
         if (before) refuseLossyCopy(path, before, content, context);
         return Buffer.from(content);
       });
@@ -39,9 +39,9 @@ export function writeTool({ confinement }: ToolsetSetup): Tool {
   });
 }
 
-/** Nothing for a new file, or for one too large to have been read whole. */
-function contentOf(real: string, named: string): Promise<Buffer | undefined> {
-  return withFile(real, named, async (file, { size }) => (size > largestValue ? undefined : file.readFile())).catch(
-    unlessMissing,
-  );
+/** Undefined for a new file, and for one too large for `read` to have returned whole. */
+function readExisting(real: string, givenPath: string): Promise<Buffer | undefined> {
+  return withFile(real, givenPath, async (file, { size }) => {
+    return size > maxValueBytes ? undefined : file.readFile();
+  }).catch(ignoreMissingFile);
 }

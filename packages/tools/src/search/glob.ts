@@ -2,12 +2,12 @@ import { compileGlob, matchesGlob, mayMatchWithin } from "@reins/authority";
 import type { Tool, ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
-import { mostExactItems, tooLargeForValue } from "../exact.ts";
+import { maxValueItems, tooLargeForValue } from "../exact.ts";
 import { authorizedLocation, pathFacts } from "../files/paths.ts";
 import { expandBraces } from "./braces.ts";
 import { walk } from "./walk.ts";
 
-const mostPaths = 10_000;
+const maxPaths = 10_000;
 
 export function globTool({ confinement }: ToolsetSetup): Tool {
   return defineBuiltIn({
@@ -18,41 +18,44 @@ export function globTool({ confinement }: ToolsetSetup): Tool {
     realm: "files",
     kind: "read",
     input: z.strictObject({ pattern: z.string().min(1).max(1024) }),
-    inspect: ({ pattern }) => pathFacts(confinement, split(pattern).folder, "read"),
+    inspect: ({ pattern }) => pathFacts(confinement, splitPattern(pattern).folder, "read"),
     async run({ pattern }, context): Promise<ToolOutput> {
-      const { folder, rest } = split(pattern);
+      const { folder, rest } = splitPattern(pattern);
       const root = await authorizedLocation(confinement, folder, "read", context);
+
       const patterns = expandBraces(rest).map(compileGlob);
-      const matches = (parts: string[]): boolean => patterns.some((one) => matchesGlob(one, parts));
-      // A model that looks into one folder has to see what lies below it. Steps and programs get files alone.
+      const matches = (parts: string[]): boolean => patterns.some((glob) => matchesGlob(glob, parts));
+      // A model that looks into one folder needs to see its sub-folders. Steps and programs get only files.
       const listsFolders = !context.exact && !rest.includes("**");
-      const wanted = (parts: string[], isFolder: boolean): boolean => {
+      const include = (parts: string[], isFolder: boolean): boolean => {
         if (!isFolder) return matches(parts);
-        return patterns.some((one) => mayMatchWithin(one, parts)) || (listsFolders && matches(parts));
+        return patterns.some((glob) => mayMatchWithin(glob, parts)) || (listsFolders && matches(parts));
       };
+
       const paths: string[] = [];
       const folders: string[] = [];
-      const onFolder = (parts: string[], shown: string): void => {
-        if (listsFolders && folders.length < mostPaths && matches(parts)) folders.push(shown);
+      const onFolder = (parts: string[], path: string): void => {
+        if (listsFolders && folders.length < maxPaths && matches(parts)) folders.push(path);
       };
-      for await (const { shown } of walk(confinement, root, context.signal, wanted, onFolder)) {
-        if (context.exact && paths.length === mostExactItems) {
-          throw tooLargeForValue(`More than ${mostExactItems} paths match.`, "Use a narrower pattern.");
+      for await (const file of walk(confinement, root, context.signal, include, onFolder)) {
+        if (context.exact && paths.length === maxValueItems) {
+          throw tooLargeForValue(`More than ${maxValueItems} paths match.`, "Use a narrower pattern.");
         }
-        if (!context.exact && paths.length === mostPaths) {
-          const note = `Only the first ${mostPaths} paths are listed. Use a narrower pattern.`;
+        if (!context.exact && paths.length === maxPaths) {
+          const note = `Only the first ${maxPaths} paths are listed. Use a narrower pattern.`;
           return { output: { truncated: true, note, paths: paths.sort() } };
         }
-        paths.push(shown);
+        paths.push(file.display);
       }
+
       const output = { paths: paths.sort() };
       return folders.length > 0 ? { output, shown: { ...output, folders: folders.sort() } } : { output };
     },
   });
 }
 
-/** The folder that a pattern spells out, which is what the call is judged on, and the pattern from there. */
-function split(pattern: string): { folder: string; rest: string } {
+/** Splits a pattern into its leading literal folder, on which the call is authorized, and the rest. */
+function splitPattern(pattern: string): { folder: string; rest: string } {
   const firstSpecial = pattern.search(/[*?[{\\]|$/);
   const cut = pattern.slice(0, firstSpecial).lastIndexOf("/") + 1;
   return { folder: pattern.slice(0, cut) || ".", rest: pattern.slice(cut) || "*" };

@@ -11,14 +11,14 @@ import {
 } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
-import { largestValue, mostExactItems, notUtf8, notUtf8Note, secretReach, tooLargeForValue } from "../exact.ts";
-import { explainingErrors, withFile } from "../files/open.ts";
-import { authorizedLocation, type Location, pathFacts, shownPath } from "../files/paths.ts";
+import { maxValueBytes, maxValueItems, notUtf8, notUtf8Note, secretContextLength, tooLargeForValue } from "../exact.ts";
+import { withFile, withFileErrors } from "../files/open.ts";
+import { authorizedLocation, displayPath, type Location, pathFacts } from "../files/paths.ts";
 import type { Match } from "./matcher.ts";
 import { type FoundFile, walk } from "./walk.ts";
 
-const mostMatches = 1000;
-const shownLength = 300;
+const maxMatches = 1000;
+const excerptLength = 300;
 const batchSize = 1000;
 
 export function grepTool({ confinement }: ToolsetSetup): Tool {
@@ -34,30 +34,31 @@ export function grepTool({ confinement }: ToolsetSetup): Tool {
     }),
     inspect: ({ path = "." }) => pathFacts(confinement, path, "read"),
     async run({ pattern, path = "." }, context): Promise<ToolOutput> {
-      const expression = compile(pattern);
+      const expression = compilePattern(pattern);
       const root = await authorizedLocation(confinement, path, "read", context);
-      const files = batches(confinement, root, path, context.signal);
+      const files = fileBatches(confinement, root, path, context.signal);
       if (context.exact) return { output: { matches: await wholeLines(expression, files, context.signal) } };
-      const bounds = { matches: mostMatches, characters: Infinity, reach: secretReach };
+      const bounds = { matches: maxMatches, characters: Infinity, contextLength: secretContextLength };
       const found = await search(expression, files, bounds, context.signal);
-      const matches = found.slice(0, mostMatches).map((match) => excerptOf(match, context));
-      if (found.length <= mostMatches) return { output: { matches } };
-      const note = `Only the first ${mostMatches} matches are listed. Use a narrower pattern or path.`;
+      const matches = found.slice(0, maxMatches).map((match) => excerptOf(match, context));
+      if (found.length <= maxMatches) return { output: { matches } };
+      const note = `Only the first ${maxMatches} matches are listed. Use a narrower pattern or path.`;
       return { output: { truncated: true, note, matches } };
     },
   });
 }
 
+/** The matches for a step or a program: every line in full, or an error. */
 async function wholeLines(
   expression: RegExp,
   files: AsyncIterable<FoundFile[]>,
   signal: AbortSignal,
 ): Promise<JsonObject[]> {
-  const bounds = { matches: mostExactItems, characters: largestValue, reach: Infinity };
+  const bounds = { matches: maxValueItems, characters: maxValueBytes, contextLength: Infinity };
   const matches = await search(expression, files, bounds, signal);
   const hint = "Use a narrower pattern or path.";
-  if (isPast(bounds, matches)) {
-    throw tooLargeForValue(`More than ${mostExactItems} lines or ${largestValue} characters match.`, hint);
+  if (exceeds(bounds, matches)) {
+    throw tooLargeForValue(`More than ${maxValueItems} lines or ${maxValueBytes} characters match.`, hint);
   }
   return matches.map(({ path, line, text, isPiece, isUtf8 }) => {
     if (isPiece) throw tooLargeForValue(`Line ${line} of ${path} matches, and is too long to hold.`, hint);
@@ -68,10 +69,10 @@ async function wholeLines(
 
 /** The part of a line around its match. */
 function excerptOf({ path, line, text: whole, at, isUtf8 }: Match, { redact }: ToolContext): JsonObject {
-  const from = whole.length > shownLength ? Math.max(0, at - shownLength / 3) : 0;
+  const from = whole.length > excerptLength ? Math.max(0, at - excerptLength / 3) : 0;
   const before = whole.slice(0, from);
-  const piece = whole.slice(from, from + shownLength);
-  const after = whole.slice(from + shownLength);
+  const piece = whole.slice(from, from + excerptLength);
+  const after = whole.slice(from + excerptLength);
   const shown = redact?.(piece, { before, after }) ?? piece;
   const text = `${before && "…"}${shown.toWellFormed()}${after && "…"}`;
   return isUtf8 ? { path, line, text } : { path, line, text, warning: `This line ${notUtf8Note}` };
@@ -80,36 +81,37 @@ function excerptOf({ path, line, text: whole, at, isUtf8 }: Match, { redact }: T
 interface Bounds {
   matches: number;
   characters: number;
-  /** How much of a line is kept on each side of its match. */
-  reach: number;
+  /** How much of a line is returned on each side of its match. */
+  contextLength: number;
 }
 
 function charactersIn(matches: Match[]): number {
   return matches.reduce((sum, { text }) => sum + text.length, 0);
 }
 
-function isPast(bounds: Bounds, matches: Match[]): boolean {
+function exceeds(bounds: Bounds, matches: Match[]): boolean {
   return matches.length > bounds.matches || charactersIn(matches) > bounds.characters;
 }
 
-/** Stops at one match past the limit. The next batch is found while the last is being searched. */
+/** Stops at one match past the limit. The next batch of files is listed while the thread searches the previous one. */
 async function search(
   expression: RegExp,
   found: AsyncIterable<FoundFile[]>,
   bounds: Bounds,
   signal: AbortSignal,
 ): Promise<Match[]> {
-  const matcher = (await import("./matcher.ts")).startMatcher(expression, signal);
+  const { startMatcher } = await import("./matcher.ts");
+  const matcher = startMatcher(expression, signal);
   let matches: Match[] = [];
   let searching: Promise<Match[]> = Promise.resolve([]);
   try {
     for await (const files of found) {
       matches = matches.concat(await searching);
-      if (isPast(bounds, matches)) return matches;
+      if (exceeds(bounds, matches)) return matches;
       const limit = bounds.matches + 1 - matches.length;
       const characters = bounds.characters - charactersIn(matches);
-      searching = matcher.search({ files, limit, characters, reach: bounds.reach });
-      // A failure is raised where it is awaited.
+      searching = matcher.search({ files, limit, characters, contextLength: bounds.contextLength });
+      // Prevents an unhandled rejection in the meantime. The next `await searching` still throws.
       searching.catch(() => undefined);
     }
     return matches.concat(await searching);
@@ -118,27 +120,32 @@ async function search(
   }
 }
 
-async function* batches(
+async function* fileBatches(
   confinement: Confinement,
   root: Location,
-  named: string,
+  givenPath: string,
   signal: AbortSignal,
 ): AsyncGenerator<FoundFile[]> {
-  if (!(await explainingErrors(named, () => stat(root.real))).isDirectory()) {
+  const stats = await withFileErrors(givenPath, () => stat(root.real));
+  if (!stats.isDirectory()) {
     const { protectedBy } = pathRules(confinement);
     if (protectedBy(root.real) || protectedBy(root.path)) return;
-    const only = { real: root.real, shown: shownPath(confinement, root.path), isLink: false };
-    yield await withFile(root.real, named, async () => [only]);
+    // The search thread skips a file that it cannot open. For a file that the caller named, that must be an error.
+    await withFile(root.real, givenPath, async () => undefined);
+    yield [{ real: root.real, display: displayPath(confinement, root.path), isLink: false }];
     return;
   }
+
   const batch: FoundFile[] = [];
   for await (const file of walk(confinement, root, signal)) {
-    if (!file.isLink && batch.push(file) === batchSize) yield batch.splice(0);
+    if (file.isLink) continue;
+    batch.push(file);
+    if (batch.length === batchSize) yield batch.splice(0);
   }
   yield batch;
 }
 
-function compile(pattern: string): RegExp {
+function compilePattern(pattern: string): RegExp {
   try {
     return pattern.startsWith("(?i)") ? new RegExp(pattern.slice(4), "i") : new RegExp(pattern);
   } catch (error) {

@@ -5,7 +5,7 @@ import { ReinsError } from "@reins/core";
 export interface Match {
   path: string;
   line: number;
-  /** The line, as far as `reach` from the match. */
+  /** The line, cut to `contextLength` characters on each side of where the match starts. */
   text: string;
   /** Where in `text` the match starts. */
   at: number;
@@ -15,11 +15,12 @@ export interface Match {
 }
 
 interface Batch {
-  files: { real: string; shown: string }[];
+  files: { real: string; display: string }[];
+  /** The most matches to return. */
   limit: number;
-  /** The search stops once its matches hold more than this. */
+  /** The search stops once its matches hold more characters than this. */
   characters: number;
-  reach: number;
+  contextLength: number;
 }
 
 export interface Matcher {
@@ -31,18 +32,19 @@ const stallMs = 5000;
 
 /** Searches files on another thread, because a regular expression can be stopped only by ending its thread. */
 export function startMatcher(expression: RegExp, signal: AbortSignal): Matcher {
+  // The thread counts the chunks that it reads. A count that stands still means that one match is taking too long.
   const progress = new Int32Array(new SharedArrayBuffer(4));
-  const worker = new Worker(`(${serve})()`, { eval: true, execArgv: [], workerData: { expression, progress } });
+  const worker = new Worker(`(${workerMain})()`, { eval: true, execArgv: [], workerData: { expression, progress } });
   const failure = new AbortController();
   const stop = AbortSignal.any([signal, failure.signal]);
   worker.on("error", (error) => failure.abort(error));
   return {
     async search(batch) {
-      let seen = Atomics.load(progress, 0);
+      let previous = Atomics.load(progress, 0);
       const watchdog = setInterval(() => {
         const now = Atomics.load(progress, 0);
-        if (now === seen && now > 0) failure.abort(tooSlow());
-        seen = now;
+        if (now === previous && now > 0) failure.abort(tooSlow());
+        previous = now;
       }, stallMs);
       try {
         worker.postMessage(batch);
@@ -71,71 +73,89 @@ function tooSlow(): ReinsError {
  * The thread's whole program. It is sent as text so that it survives bundling, and so can use nothing else from this
  * module and declare no function of its own.
  */
-function serve(): void {
+function workerMain(): void {
   const fs = process.getBuiltinModule("node:fs");
-  const { StringDecoder } = process.getBuiltinModule("node:string_decoder");
   const { parentPort, workerData } = process.getBuiltinModule("node:worker_threads");
   const { expression, progress }: { expression: RegExp; progress: Int32Array } = workerData;
   const buffer = Buffer.allocUnsafe(256 * 1024);
-  const longestLine = 4 * 1024 * 1024;
+  const maxLineLength = 4 * 1024 * 1024;
+  const pieceOverlap = 4096;
+  const sniffBytes = 8000;
 
-  parentPort?.on("message", ({ files, limit, characters, reach }: Batch) => {
+  parentPort?.on("message", ({ files, limit, characters, contextLength }: Batch) => {
     const matches: Match[] = [];
-    let room = characters;
-    for (const { real, shown } of files) {
+    let charactersLeft = characters;
+
+    for (const { real, display } of files) {
       let file: number;
       try {
         file = fs.openSync(real, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
       } catch {
         continue;
       }
-      const decoder = new StringDecoder();
-      let carried = "";
-      let line = 1;
-      let matchedLine = 0;
-      let longLine = 0;
+
+      const decoder = new TextDecoder();
+      let unfinishedLine = "";
+      let firstLineOfChunk = 1;
+      let lastMatchedLine = 0;
+      let lastSplitLine = 0;
       let hasBadBytes = false;
-      for (let first = true, length = 1; length > 0 && matches.length < limit && room >= 0; first = false) {
+      let isFirstChunk = true;
+      let atEnd = false;
+
+      while (!atEnd && matches.length < limit && charactersLeft >= 0) {
         Atomics.add(progress, 0, 1);
+        let chunk: Buffer;
         try {
-          length = fs.readSync(file, buffer);
+          chunk = buffer.subarray(0, fs.readSync(file, buffer));
         } catch {
           break;
         }
-        if (first && buffer.subarray(0, Math.min(length, 8000)).includes(0)) break;
-        const fresh = length > 0 ? decoder.write(buffer.subarray(0, length)) : decoder.end();
+        const isBinary = isFirstChunk && chunk.subarray(0, sniffBytes).includes(0);
+        if (isBinary) break;
+        isFirstChunk = false;
+        atEnd = chunk.length === 0;
+
+        const decoded = decoder.decode(chunk, { stream: !atEnd });
         // The decoder gives U+FFFD for bad bytes, but a file may also hold that character itself.
-        hasBadBytes ||= fresh.includes("\uFFFD") && !buffer.subarray(0, length).includes("\uFFFD");
-        const lines = (first ? fresh.replace(/^\uFEFF/, "") : fresh).split("\n");
-        lines[0] = carried + lines[0];
-        carried = lines.pop() ?? "";
-        const finished = lines.length;
-        // A line too long to hold is searched in overlapping pieces.
-        if (carried.length > (length === 0 ? 0 : longestLine)) {
-          if (length > 0) longLine = line + finished;
-          lines.push(carried);
-          carried = carried.slice(-4096);
+        hasBadBytes ||= decoded.includes("\uFFFD") && !chunk.includes("\uFFFD");
+        const lines = decoded.split("\n");
+        lines[0] = unfinishedLine + lines[0];
+        unfinishedLine = lines.pop() ?? "";
+        const finishedLines = lines.length;
+
+        if (atEnd && unfinishedLine !== "") {
+          lines.push(unfinishedLine);
+        } else if (unfinishedLine.length > maxLineLength) {
+          // A line too long to hold is searched in overlapping pieces.
+          lastSplitLine = firstLineOfChunk + finishedLines;
+          lines.push(unfinishedLine);
+          unfinishedLine = unfinishedLine.slice(-pieceOverlap);
         }
-        for (let at = 0; at < lines.length && matches.length < limit; at++) {
-          const raw = lines[at] ?? "";
+
+        for (let index = 0; index < lines.length && matches.length < limit; index++) {
+          const line = firstLineOfChunk + index;
+          // An earlier piece of this line has matched already.
+          if (line === lastMatchedLine) continue;
+          const raw = lines[index] ?? "";
           const whole = raw.endsWith("\r") ? raw.slice(0, -1) : raw;
-          const found = line + at === matchedLine ? -1 : whole.search(expression);
+          const found = whole.search(expression);
           if (found < 0) continue;
-          const from = Math.max(0, found - reach);
-          const text = whole.slice(from, found + reach);
-          const isUtf8 = !(hasBadBytes && text.includes("\uFFFD"));
-          matchedLine = line + at;
-          room -= text.length;
+
+          const from = Math.max(0, found - contextLength);
+          const text = whole.slice(from, found + contextLength);
+          lastMatchedLine = line;
+          charactersLeft -= text.length;
           matches.push({
-            path: shown,
-            line: matchedLine,
+            path: display,
+            line,
             text,
             at: found - from,
-            isPiece: matchedLine === longLine,
-            isUtf8,
+            isPiece: line === lastSplitLine,
+            isUtf8: !(hasBadBytes && text.includes("\uFFFD")),
           });
         }
-        line += finished;
+        firstLineOfChunk += finishedLines;
       }
       fs.closeSync(file);
     }

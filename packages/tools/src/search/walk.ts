@@ -3,67 +3,73 @@ import { join, relative, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { pathRules } from "@reins/authority";
 import type { Confinement } from "@reins/core";
-import { isWithin, type Location, shownPath } from "../files/paths.ts";
+import { displayPath, isWithin, type Location } from "../files/paths.ts";
 import { type IgnoreRule, isIgnored, readIgnoreFile } from "./gitignore.ts";
 
 export interface FoundFile {
   real: string;
-  shown: string;
+  /** The path as results show it. */
+  display: string;
   isLink: boolean;
 }
 
 interface Folder extends Location {
-  /** Its path from where the ignore rules begin. */
+  /** The segments of its path, from the top folder whose ignore files apply. */
   parts: string[];
   rules: IgnoreRule[];
 }
 
-/** Synchronous reads are several times quicker, so the walk uses them and gives way this often. */
+/** Synchronous reads are several times quicker, so the walk uses them and yields to the event loop this often. */
 const sliceMs = 10;
 
 /**
  * The files under `root` that are neither ignored nor protected, in a fixed order. Links are reported, never followed.
- * `wanted` is given each path from `root`, and can leave out a file or a whole folder.
+ * `include` is given each path from `root`, and can leave out a file or a whole folder.
  */
 export async function* walk(
   confinement: Confinement,
   root: Location,
   signal: AbortSignal,
-  wanted: (parts: string[], isFolder: boolean) => boolean = () => true,
-  onFolder?: (parts: string[], shown: string) => void,
+  include: (parts: string[], isFolder: boolean) => boolean = () => true,
+  onFolder?: (parts: string[], display: string) => void,
 ): AsyncGenerator<FoundFile> {
   const { protectedBy } = pathRules(confinement);
   const start = startingFolder(confinement.workspace, root);
   const pending = [start];
   let pauseAt = 0;
   for (let folder = pending.pop(); folder; folder = pending.pop()) {
-    const entries = list(folder.real);
+    const entries = listEntries(folder.real);
     const rules = entries.some(({ name }) => name === ".gitignore")
       ? folder.rules.concat(readIgnoreFile(join(folder.real, ".gitignore"), folder.parts.length))
       : folder.rules;
-    const shownFolder = shownPath(confinement, folder.path);
-    const inner: Folder[] = [];
+    const displayFolder = displayPath(confinement, folder.path);
+    const subFolders: Folder[] = [];
     for (const entry of entries) {
       if (performance.now() > pauseAt) {
         await setImmediate();
         signal.throwIfAborted();
         pauseAt = performance.now() + sliceMs;
       }
-      const [isFolder, isLink] = [entry.isDirectory(), entry.isSymbolicLink()];
+
+      const isFolder = entry.isDirectory();
+      const isLink = entry.isSymbolicLink();
       if (entry.name === ".git" || !(isFolder || isLink || entry.isFile())) continue;
       const parts = [...folder.parts, entry.name];
-      if (!wanted(parts.slice(start.parts.length), isFolder) || isIgnored(rules, parts, isFolder)) continue;
-      const [real, path] = [child(folder.real, entry.name), child(folder.path, entry.name)];
+      if (!include(parts.slice(start.parts.length), isFolder) || isIgnored(rules, parts, isFolder)) continue;
+
+      const real = child(folder.real, entry.name);
+      const path = child(folder.path, entry.name);
       if (protectedBy(real, isFolder) || (path !== real && protectedBy(path, isFolder))) continue;
-      const shown = shownFolder === "." ? entry.name : child(shownFolder, entry.name);
+
+      const display = displayFolder === "." ? entry.name : child(displayFolder, entry.name);
       if (isFolder) {
-        inner.push({ real, path, parts, rules });
-        onFolder?.(parts.slice(start.parts.length), shown);
+        subFolders.push({ real, path, parts, rules });
+        onFolder?.(parts.slice(start.parts.length), display);
       } else {
-        yield { real, shown, isLink };
+        yield { real, display, isLink };
       }
     }
-    for (const next of inner.reverse()) pending.push(next);
+    for (const next of subFolders.reverse()) pending.push(next);
   }
 }
 
@@ -76,7 +82,7 @@ function startingFolder(workspace: string, root: Location): Folder {
 }
 
 /** A folder that has gone, or cannot be read, does not end the search. */
-function list(folder: string): Dirent[] {
+function listEntries(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch {
@@ -84,6 +90,7 @@ function list(folder: string): Dirent[] {
   }
 }
 
+/** `path.join` without its normalizing, which would run for every entry. */
 function child(folder: string, name: string): string {
   return folder.endsWith(sep) ? folder + name : folder + sep + name;
 }

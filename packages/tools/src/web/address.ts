@@ -23,28 +23,29 @@ const specialV6 = ["2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20"];
 /** IPv4-mapped and NAT64 addresses, which are as public as the IPv4 address within them. */
 const embeddings = ["::ffff:", "64:ff9b::"];
 
-const routableV6 = ranges(["2000::/3", ...embeddings.map((prefix) => embedded(prefix, "0.0.0.0/0"))]);
-const special = ranges([
+const routableV6 = toBlockList(["2000::/3", ...embeddings.map((prefix) => embedded(prefix, "0.0.0.0/0"))]);
+const special = toBlockList([
   ...specialV4,
   ...specialV6,
   ...embeddings.flatMap((prefix) => specialV4.map((range) => embedded(prefix, range))),
 ]);
 
-/** Whether an IP address is on the public internet. Anything that is not an address is not. */
+/** Whether an IP address is on the public internet. False for text that is not an IP address. */
 export function isPublicAddress(address: string): boolean {
   const version = isIP(address);
   if (version === 4) return !special.check(address, "ipv4");
   return version === 6 && routableV6.check(address, "ipv6") && !special.check(address, "ipv6");
 }
 
+/** An IPv4 range as the IPv6 range that embeds it after `prefix`. */
 function embedded(prefix: string, range: string): string {
   const [address, bits] = range.split("/");
   return `${prefix}${address}/${96 + Number(bits)}`;
 }
 
-function ranges(written: string[]): BlockList {
+function toBlockList(ranges: string[]): BlockList {
   const list = new BlockList();
-  for (const range of written) {
+  for (const range of ranges) {
     const [address = "", bits] = range.split("/");
     list.addSubnet(address, Number(bits), isIP(address) === 4 ? "ipv4" : "ipv6");
   }

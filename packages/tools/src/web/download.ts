@@ -22,7 +22,7 @@ export interface Download {
 }
 
 const maxBytes = 5 * 1024 * 1024;
-const redirects = [301, 302, 303, 307, 308];
+const redirectStatuses = [301, 302, 303, 307, 308];
 
 /** A bounded GET that checks the address of every hop. */
 export async function download(first: URL, options: DownloadOptions): Promise<Download> {
@@ -32,7 +32,7 @@ export async function download(first: URL, options: DownloadOptions): Promise<Do
       const response = await get(url, options);
       try {
         const { statusCode: status = 0, headers } = response;
-        if (!redirects.includes(status) || !headers.location) {
+        if (!redirectStatuses.includes(status) || !headers.location) {
           const content = await readBody(response);
           // A page without a length ends with its connection, so an abort can look like its end.
           options.signal.throwIfAborted();

@@ -27,45 +27,54 @@ export function webFetchTool({ web }: ToolsetSetup): Tool {
       const { download } = await import("./download.ts");
       const headers = { accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
       const options = { headers, mayBePrivate, trustProxy: web?.trustProxy, maxRedirects: 5, signal: context.signal };
-      return present(await download(parseWebUrl(url), options), context.exact);
+      const page = await download(parseWebUrl(url), options);
+      return toOutput(page, context.exact);
     },
   });
 }
 
-async function present({ url, status, contentType, body, truncated }: Download, exact = false): Promise<ToolOutput> {
+async function toOutput(page: Download, exact = false): Promise<ToolOutput> {
+  const { url, status, contentType, body, truncated } = page;
   if (exact && truncated) {
     throw tooLargeForValue(`${url.href} is over ${body.length} bytes.`, "Download it with a command instead.");
   }
-  const about: JsonObject = { url: url.href, status, contentType, ...(truncated && { truncated }) };
+
+  const metadata: JsonObject = { url: url.href, status, contentType, ...(truncated && { truncated }) };
   const mediaType = imageType(body);
   if (mediaType && !truncated) {
-    return { output: about, media: [{ type: "image", data: body.toString("base64"), mediaType }] };
+    return { output: metadata, media: [{ type: "image", data: body.toString("base64"), mediaType }] };
   }
   if (isBinary(body) || contentType.startsWith("application/pdf")) {
     throw new ReinsError("NOT_TEXT", `${url.href} is not text (${contentType || "no content type"}).`, {
       hint: "Look for a text or HTML version.",
     });
   }
-  const charset = charsetOf(body, contentType);
-  let text: string;
-  try {
-    // A page that was cut may end within a character.
-    text = new TextDecoder(charset, { fatal: true }).decode(body, { stream: truncated });
-  } catch {
-    const fault = `cannot be read as ${charset}`;
-    if (exact) {
-      throw new ReinsError("NOT_UTF8", `${url.href} ${fault}, and Reins does not guess an encoding.`, {
-        hint: "Download it with a command, and convert it with iconv.",
-      });
-    }
-    about.warning = `This page ${fault}. Bytes that are not UTF-8 are shown as \uFFFD, so do not copy them.`;
-    text = body.toString();
+
+  const text = decode(page, exact);
+  if (!exact && text.includes("\uFFFD")) {
+    metadata.warning = `Bytes of this page that cannot be read as ${declaredCharset(page)} are shown as \uFFFD, so do not copy them.`;
   }
   const isHtml = contentType ? /html/i.test(contentType) : /^\s*<(!doctype )?html/i.test(text);
-  return { output: { ...about, text: isHtml ? (await import("./html.ts")).htmlToText(text, url) : text } };
+  if (!isHtml) return { output: { ...metadata, text } };
+  const { htmlToText } = await import("./html.ts");
+  return { output: { ...metadata, text: htmlToText(text, url) } };
 }
 
-function charsetOf(body: Buffer, contentType: string): string {
+/** Invalid bytes are an error for a step or a program. A model is shown U+FFFD in their place. */
+function decode(page: Download, exact: boolean): string {
+  const charset = declaredCharset(page);
+  try {
+    // `stream` allows a page that was cut to end within a character.
+    return new TextDecoder(charset, { fatal: exact }).decode(page.body, { stream: page.truncated });
+  } catch {
+    // Servers declare charsets that do not exist, such as "utf8mb4". As in `read`, a model is then shown UTF-8.
+    if (!exact) return page.body.toString();
+    const message = `${page.url.href} cannot be read as ${charset}, and Reins does not guess an encoding.`;
+    throw new ReinsError("NOT_UTF8", message, { hint: "Download it with a command, and convert it with iconv." });
+  }
+}
+
+function declaredCharset({ body, contentType }: Download): string {
   const charset =
     /charset=["']?([\w-]+)/i.exec(contentType) ??
     /<meta[^<>]*charset=["']?([\w-]+)/i.exec(body.toString("latin1", 0, sniffBytes));

@@ -1,3 +1,4 @@
+// Keeps `web_fetch` from reaching private addresses (server-side request forgery).
 import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { ReinsError } from "@reins/core";
@@ -5,12 +6,12 @@ import { isPublicAddress } from "./address.ts";
 
 const trustHint = "If the proxy itself refuses private addresses, the host can set web.trustProxy.";
 
-/** An address is connected to without a lookup, so it is checked here. */
+/** A URL that holds an IP address needs no DNS lookup, so `publicLookup` never sees it. */
 export function refusePrivateLiteral(url: URL): void {
   if (isIP(hostOf(url)) && !isPublicAddress(hostOf(url))) throw privateAddress(url);
 }
 
-/** The socket connects to the very addresses checked here, so a name cannot change its answer in between. */
+/** A DNS lookup that refuses private addresses. The socket uses its answer, so DNS rebinding cannot get past it. */
 export function publicLookup(url: URL): LookupFunction {
   return (hostname, options, done) => {
     lookup(hostname, { ...options, all: true }, (error, addresses) => {
@@ -23,7 +24,7 @@ export function publicLookup(url: URL): LookupFunction {
 }
 
 /**
- * A proxy looks the name up again, and may be given another answer. Over HTTPS that leads nowhere, since a private
+ * A proxy looks the name up again, and may be given another answer. Over HTTPS that is harmless, since a private
  * server has no certificate for the name. Over plain HTTP nothing would notice.
  */
 export async function checkProxiedName(url: URL, proxy: string): Promise<void> {

@@ -1,12 +1,17 @@
+// Tags are scanned here because htmlparser2 installs five more packages, which would put @reins/host over its 30.
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 
 /** Elements whose content is not prose. */
-const skipped = new Set(["script", "style", "noscript", "template", "svg", "iframe"]);
-const paragraphs = new Set("p h1 h2 h3 h4 h5 h6 title pre blockquote table ul ol dl hr section article".split(" "));
-const lines = new Set("br div li tr dt dd header footer nav main aside form figure details option".split(" "));
+const skippedElements = new Set(["script", "style", "noscript", "template", "svg", "iframe"]);
+/** Elements with an empty line before and after. */
+const paragraphElements = new Set(
+  "p h1 h2 h3 h4 h5 h6 title pre blockquote table ul ol dl hr section article".split(" "),
+);
+/** Elements that start a new line. */
+const lineElements = new Set("br div li tr dt dd header footer nav main aside form figure details option".split(" "));
 
 /** Each relative link repeats the page's address, so a page of them could grow a thousandfold. */
-const linkCharacters = 1_000_000;
+const maxLinkCharacters = 1_000_000;
 
 interface Tag {
   name: string;
@@ -17,12 +22,14 @@ interface Tag {
 /** The readable text of a page, with headings, list items and links marked as in Markdown. One pass, and no tree. */
 export function htmlToText(html: string, base?: URL): string {
   const output: string[] = [];
+  // Both are held back until there is text to follow them, so that empty elements leave nothing.
   let gap = "";
   let marker = "";
   let preformatted = false;
-  let linkRoom = linkCharacters;
+  let linkCharactersLeft = maxLinkCharacters;
   let link: { target: string; from: number } | undefined;
 
+  /** Widens the gap before the next text: a space, then a line break, then an empty line. */
   function separate(by: string): void {
     if (by.length > gap.length || (by === "\n" && gap === " ")) gap = by;
   }
@@ -32,43 +39,55 @@ export function htmlToText(html: string, base?: URL): string {
     const content = preformatted ? words : words.trim();
     if (!preformatted && words.startsWith(" ")) separate(" ");
     if (content === "") return;
-    output.push(gap, marker, link?.from === output.length ? "[" : "", content);
+    const startsLink = link?.from === output.length;
+    output.push(gap, marker, startsLink ? "[" : "", content);
     gap = !preformatted && words.endsWith(" ") ? " " : "";
     marker = "";
   }
 
-  for (const piece of scan(html)) {
-    if (typeof piece === "string") {
-      write(decodeHTML(piece));
+  function separateAt({ name, closing }: Tag): void {
+    const startsCell = (name === "td" || name === "th") && !closing;
+    if (paragraphElements.has(name)) separate("\n\n");
+    else if (lineElements.has(name)) separate("\n");
+    else if (startsCell && !gap.includes("\n")) gap = " | ";
+  }
+
+  /** Any `a` tag ends the open link, since links do not nest. */
+  function switchLink({ closing, source }: Tag): void {
+    if (link && output.length > link.from) output.push(`](${link.target})`);
+    const target = closing || linkCharactersLeft <= 0 ? undefined : linkTarget(source, base);
+    linkCharactersLeft -= target?.length ?? 0;
+    link = target ? { target, from: output.length } : undefined;
+  }
+
+  for (const token of scan(html)) {
+    if (typeof token === "string") {
+      write(decodeHTML(token));
       continue;
     }
-    const { name, closing, source } = piece;
-    if (paragraphs.has(name)) separate("\n\n");
-    else if (lines.has(name)) separate("\n");
-    else if ((name === "td" || name === "th") && !closing && !gap.includes("\n")) gap = " | ";
+    separateAt(token);
+    const { name, closing } = token;
     if (name === "pre") preformatted = !closing;
     else if (name === "li") marker = closing ? "" : "- ";
     else if (/^h[1-6]$/.test(name)) marker = closing ? "" : `${"#".repeat(Number(name[1]))} `;
-    else if (name === "a") {
-      if (link && output.length > link.from) output.push(`](${link.target})`);
-      const target = closing || linkRoom <= 0 ? undefined : linkTarget(source, base);
-      linkRoom -= target?.length ?? 0;
-      link = target ? { target, from: output.length } : undefined;
-    }
+    else if (name === "a") switchLink(token);
   }
   return output.join("").trim();
 }
 
+/** Yields text and tags in order. A comment or a doctype is a tag with no name. */
 function* scan(html: string): Generator<string | Tag> {
   const opening = /<(?:!--|[!?]|(\/?)([a-z][^\s/>]*))/gi;
   let position = 0;
   for (let found = opening.exec(html); found; found = opening.exec(html)) {
     yield html.slice(position, found.index);
-    position = found[0] === "<!--" ? after(html, /-->/g, found.index + 2) : tagEnd(html, opening.lastIndex);
+    position = found[0] === "<!--" ? indexAfter(html, /-->/g, found.index + 2) : tagEnd(html, opening.lastIndex);
     const tag = { name: found[2]?.toLowerCase() ?? "", closing: !!found[1], source: html.slice(found.index, position) };
-    if (skipped.has(tag.name) && !tag.closing && !tag.source.endsWith("/>")) {
-      position = after(html, new RegExp(`</${tag.name}\\s*>`, "gi"), position);
-    } else yield tag;
+    if (skippedElements.has(tag.name) && !tag.closing && !tag.source.endsWith("/>")) {
+      position = indexAfter(html, new RegExp(`</${tag.name}\\s*>`, "gi"), position);
+    } else {
+      yield tag;
+    }
     opening.lastIndex = position;
   }
   yield html.slice(position);
@@ -76,16 +95,16 @@ function* scan(html: string): Generator<string | Tag> {
 
 /** A `>` within a quoted value does not end a tag. */
 function tagEnd(html: string, from: number): number {
-  const landmark = />|=\s*(["'])/g;
-  landmark.lastIndex = from;
-  for (let found = landmark.exec(html); found; found = landmark.exec(html)) {
-    if (!found[1]) return landmark.lastIndex;
-    landmark.lastIndex = html.indexOf(found[1], landmark.lastIndex) + 1 || html.length;
+  const endOrQuote = />|=\s*(["'])/g;
+  endOrQuote.lastIndex = from;
+  for (let found = endOrQuote.exec(html); found; found = endOrQuote.exec(html)) {
+    if (!found[1]) return endOrQuote.lastIndex;
+    endOrQuote.lastIndex = html.indexOf(found[1], endOrQuote.lastIndex) + 1 || html.length;
   }
   return html.length;
 }
 
-function after(html: string, pattern: RegExp, from: number): number {
+function indexAfter(html: string, pattern: RegExp, from: number): number {
   pattern.lastIndex = from;
   return pattern.test(html) ? pattern.lastIndex : html.length;
 }

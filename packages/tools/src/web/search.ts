@@ -5,12 +5,14 @@ import { parseWebUrl, requireNetwork, webTimeoutMs } from "./url.ts";
 
 type Search = NonNullable<NonNullable<ToolsetSetup["web"]>["search"]>;
 
-const mostResults = 10;
+const maxResults = 10;
 const braveEndpoint = "https://api.search.brave.com/res/v1/web/search";
 
-const text = z.string().nullish();
-const results = z.array(z.object({ title: text, url: text, content: text, description: text }));
-const answers = {
+const optionalText = z.string().nullish();
+const results = z.array(
+  z.object({ title: optionalText, url: optionalText, content: optionalText, description: optionalText }),
+);
+const responseSchemas = {
   searxng: z.object({ results }).transform((answer) => answer.results),
   brave: z.object({ web: z.object({ results }).nullish() }).transform((answer) => answer.web?.results ?? []),
 };
@@ -29,12 +31,14 @@ export function webSearchTool({ web }: ToolsetSetup): Tool {
       requireNetwork(context);
       const search = web?.search;
       if (!search) throw notConfigured("no search provider", "web.search");
-      const [{ download }, { htmlToText }] = await Promise.all([import("./download.ts"), import("./html.ts")]);
+
+      const { download } = await import("./download.ts");
+      const { htmlToText } = await import("./html.ts");
       const { url, headers } = requestFor(search, query);
       // The host chose this address, so it may be private. A redirect would carry the key elsewhere.
       const options = { headers, mayBePrivate: () => true, maxRedirects: 0, signal: context.signal };
       const { status, body } = await download(url, options);
-      const found = status === 200 ? answers[search.provider].safeParse(parseJson(body)).data : undefined;
+      const found = status === 200 ? responseSchemas[search.provider].safeParse(parseJson(body)).data : undefined;
       if (!found) {
         throw new ReinsError("SEARCH_FAILED", `${search.provider} answered with status ${status} and no result list.`, {
           hint:
@@ -43,7 +47,8 @@ export function webSearchTool({ web }: ToolsetSetup): Tool {
               : "Check web.search.url, and that the server's search.formats lists json.",
         });
       }
-      const listed = found.filter((result) => result.url).slice(0, mostResults);
+
+      const listed = found.filter((result) => result.url).slice(0, maxResults);
       return {
         output: {
           results: listed.map(({ title, url, content, description }) => ({
@@ -67,7 +72,7 @@ function requestFor(
     if (!apiKey) throw notConfigured("no key for Brave", "web.search.apiKeyEnv, and that variable");
     const url = parseWebUrl(base ?? braveEndpoint);
     url.searchParams.set("q", query);
-    url.searchParams.set("count", String(mostResults));
+    url.searchParams.set("count", String(maxResults));
     return { url, headers: { accept, "x-subscription-token": apiKey } };
   }
   if (!base) throw notConfigured("no address for SearXNG", "web.search.url");
@@ -86,6 +91,8 @@ function parseJson(body: Buffer): unknown {
   }
 }
 
-function notConfigured(lack: string, setting: string): ReinsError {
-  return new ReinsError("NOT_CONFIGURED", `The host has ${lack}.`, { hint: `In its configuration, set ${setting}.` });
+function notConfigured(missing: string, setting: string): ReinsError {
+  return new ReinsError("NOT_CONFIGURED", `The host has ${missing}.`, {
+    hint: `In its configuration, set ${setting}.`,
+  });
 }
