@@ -1,6 +1,7 @@
-/** Checks that imports and dependencies point down the layers. Usage: check-layers.ts [root] */
+/** Checks that imports and dependencies point down the layers and floors. Usage: check-layers.ts [root] */
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { circlesIn, faultOfFloor, type ImportGraph } from "./check-files.ts";
 import { repository, type WorkspacePackage, workspacePackages } from "./workspace.ts";
 
 /** From the top. A package may use only those in later rows, so no adapter uses another. */
@@ -43,7 +44,9 @@ function dependenciesOf(user: WorkspacePackage): string[] {
 function faultOfImport(user: WorkspacePackage, file: string, specifier: string): string | undefined {
   if (specifier.startsWith(".")) {
     const escapes = relative(user.folder, join(dirname(file), specifier)).startsWith("..");
-    return escapes ? `${specifier} is outside the package. Import it by its package's name.` : undefined;
+    return escapes
+      ? `${specifier} is outside the package. Import it by its package's name.`
+      : faultOfFloor(file, join(dirname(file), specifier));
   }
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
   if (name === user.name) return undefined;
@@ -57,13 +60,19 @@ function* faultsOf(user: WorkspacePackage): Generator<string> {
     const fault = faultOfUsing(user, name);
     if (fault) yield `${user.folder}/package.json: ${fault}`;
   }
+  const graph: ImportGraph = new Map();
   for (const file of globSync(`${user.folder}/src/**/*.{ts,tsx}`, { cwd: root })) {
     const source = readFileSync(join(root, file), "utf8");
+    const imported: string[] = [];
+    graph.set(file, imported);
     for (const match of source.matchAll(importOf)) {
-      const fault = faultOfImport(user, file, match[1] ?? match[2] ?? match[3] ?? "");
+      const specifier = match[1] ?? match[2] ?? match[3] ?? "";
+      if (specifier.startsWith(".")) imported.push(join(dirname(file), specifier));
+      const fault = faultOfImport(user, file, specifier);
       if (fault) yield `${file}:${source.slice(0, match.index).split("\n").length}: ${fault}`;
     }
   }
+  yield* circlesIn(graph);
 }
 
 const faults = packages.flatMap((user) => [...faultsOf(user)]);

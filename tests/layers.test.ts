@@ -25,3 +25,29 @@ test("the layer check finds every way of reaching up or sideways, and passes wha
     expect.stringContaining("b.ts:2: @reins/engine is not a dependency"),
   ]);
 });
+
+test("inside a package it finds a reach to a higher floor of the engine, and any circle but true recursion", async () => {
+  const root = project({
+    "packages/engine/package.json": { name: "@reins/engine" },
+    "packages/engine/src/call/up.ts": 'import "../journal/low.ts";\nimport type { Task } from "../task/task.ts";\n',
+    "packages/engine/src/journal/low.ts": 'import "../language/beside.ts";\n',
+    "packages/engine/src/misc/new.ts": 'import "../journal/low.ts";\n',
+    "packages/engine/src/task/task.ts": 'import "./delegates.ts";\n',
+    "packages/engine/src/task/delegates.ts": 'import "./task.ts";\n',
+    "packages/host/package.json": { name: "@reins/host" },
+    "packages/host/src/a.ts": 'import "./b.ts";\n',
+    "packages/host/src/b.ts": 'await import("./c.ts");\n',
+    "packages/host/src/c.ts": 'import type { A } from "./a.ts";\n',
+    "packages/host/src/d.ts": 'import "./a.ts";\n',
+  });
+  const check = join(repository, "scripts/check-layers.ts");
+  const { code, stdout } = await reins([root], { command: [process.execPath, check] });
+
+  expect(code).toBe(1);
+  expect(stdout.trimEnd().split("\n").sort()).toEqual([
+    expect.stringContaining("up.ts:2: the engine's call may not use task"),
+    expect.stringContaining("low.ts:1: the engine's journal may not use language"),
+    expect.stringContaining("new.ts:1: the folder misc has no floor"),
+    expect.stringMatching(/^\S+a\.ts, \S+b\.ts, \S+c\.ts: these import each other/),
+  ]);
+});

@@ -1,25 +1,9 @@
 // The host's view of the engine. Applications use @reins/host, whose names are the stable ones.
-export { capDenial } from "./call/caps.ts";
-export { decode, hydrate, readBlob } from "./journal/codec.ts";
-export { sha256 } from "./journal/digest.ts";
-export { type History, readDefinition, readHistory } from "./journal/history.ts";
-export { isHeld, newClaim, runBusy } from "./journal/holder.ts";
-export { type Definition, type JournalRecord, journalFormat, nameOf } from "./journal/record.ts";
-export { createSecrets, type Secrets } from "./journal/secrets.ts";
-export { checkManifest } from "./language/check.ts";
-export { createPlanner, type Planner, type StepNode } from "./language/graph.ts";
-export { checkInputs, parseTyped } from "./language/inputs.ts";
-export { mismatch } from "./language/json-schema.ts";
-export { pastCalls, pastPlace } from "./replay/decisions.ts";
-export { keepSteps } from "./replay/fork.ts";
-export { type Recording, readRecording } from "./replay/recording.ts";
-export { replayRun } from "./replay/replay.ts";
-export { findArtifact } from "./run/artifacts.ts";
-export type { Attempt, Ending, ResumeOptions } from "./run/attempt.ts";
-export { type Desk, openDesk } from "./run/desk.ts";
-export { storedEvents } from "./run/feed.ts";
-export { followJob } from "./run/follower.ts";
-export { isQueued, latestJob, type Order, performJob, postJob } from "./run/job.ts";
+
+export type { Attempt, Ending, ResumeOptions } from "./attempt/attempt.ts";
+export { storedEvents } from "./attempt/feed.ts";
+export { followJob } from "./attempt/follower.ts";
+export { isQueued, latestJob, type Order, performJob, postJob } from "./attempt/job.ts";
 export {
   answerApproval,
   approvalsOf,
@@ -30,7 +14,27 @@ export {
   runIdOf,
   startRun,
   submitRun,
-} from "./run/lifecycle.ts";
-export * from "./services.ts";
+} from "./attempt/lifecycle.ts";
+export { replayRun } from "./attempt/replay-run.ts";
+export { type OpenRunSession, openSession } from "./attempt/session.ts";
+export { capDenial } from "./call/caps.ts";
+export { findArtifact } from "./context/artifacts.ts";
+export * from "./context/services.ts";
+export { decode, hydrate, readBlob } from "./journal/codec.ts";
+export { sha256 } from "./journal/digest.ts";
+export { type History, readDefinition, readHistory } from "./journal/history.ts";
+export { isHeld, newClaim, runBusy } from "./journal/holder.ts";
+export { type Definition, type JournalRecord, journalFormat, nameOf } from "./journal/record.ts";
+export { createSecrets, type Secrets } from "./journal/secrets.ts";
+export { checkManifest } from "./language/check.ts";
+export { createPlanner } from "./language/graph.ts";
+export { checkInputs, parseTyped } from "./language/inputs.ts";
+export { mismatch } from "./language/json-schema.ts";
+export { childrenOf, toolsNamedBy } from "./language/kinds.ts";
+export type { Planner, StepNode } from "./language/plan.ts";
+export { stepsOf, type Visit } from "./language/walk.ts";
+export { pastCalls, pastPlace } from "./replay/decisions.ts";
+export { keepSteps } from "./replay/fork.ts";
+export { type Recording, readRecording } from "./replay/recording.ts";
 export { runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
 export { transcriptOf } from "./task/transcript.ts";

@@ -45,7 +45,7 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
   const { config } = settings;
   const harnesses = new Set([...builtInRuntimes, ...Object.keys(config.runtimes ?? {})]);
   return Promise.all([
-    diagnose("model", async () => ({ detail: (await services.model(undefined)).model.id })),
+    diagnose("model", async () => ({ detail: (await services.tasks.model(undefined)).model.id })),
     diagnose("store", async () => {
       await Promise.all([storage.store.list({ limit: 1 }), storage.checkBlobs?.()]);
       return { detail: storage.description };
@@ -64,7 +64,7 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
         await confinementOf(settings, storage.paths),
       ),
     })),
-    diagnose("code-mode", () => services.isolate().then(() => ({ detail: "installed" }))),
+    diagnose("code-mode", () => services.calls.isolate().then(() => ({ detail: "installed" }))),
     ...[...harnesses].map((name) =>
       diagnose(`runtime ${name}`, async () => {
         const { version, payer, problems } = await runtimes.status(name);

@@ -47,8 +47,8 @@ export async function checkPolicy(
     ? (async () => void (await tool.validate?.(input)))().catch((error) => problemOf(error, "error").message)
     : mismatch(tool.inputSchema, input));
   if (wrong) throw new ReinsError("INVALID_INPUT", `The arguments for ${name} are invalid. ${wrong}`);
-  const envelopes = await services.envelopes(principal);
-  const decision = await services.authorize({
+  const envelopes = await services.calls.envelopes(principal);
+  const decision = await services.workspace.authorize({
     runId: "",
     tool,
     input,
@@ -66,11 +66,11 @@ export async function checkPolicy(
 
 export async function sdkOf(parts: Parts, principal: AgentPrincipal): Promise<string> {
   const { services } = parts;
-  const envelopes = await services.envelopes(principal);
+  const envelopes = await services.calls.envelopes(principal);
   // Everyone can read the host's warnings, and what a server says to a principal is for that principal alone.
   const isOperator = identityOf(principal) === identityOf({ id: "local" });
   const tools = await toolsNamed(parts, "*", principal, isOperator ? parts.warnings : []);
-  return (await services.isolate()).declarations(tools.filter((tool) => services.offers(tool, envelopes)));
+  return (await services.calls.isolate()).declarations(tools.filter((tool) => services.calls.offers(tool, envelopes)));
 }
 
 export function runtimeNamed(name: string): string {

@@ -1,17 +1,7 @@
 import { z } from "zod";
 import { timeoutSchema } from "./duration.ts";
 import { jsonObjectSchema, jsonSchema } from "./json.ts";
-import {
-  approvalStepSchema,
-  codeStepSchema,
-  loopFieldsSchema,
-  modelChoiceSchema,
-  promptStepSchema,
-  scriptStepSchema,
-  subRunFieldsSchema,
-  toolStepSchema,
-  webhookStepSchema,
-} from "./steps.ts";
+import { leafStepSchemas, loopFieldsSchema, modelChoiceSchema, subRunFieldsSchema } from "./steps.ts";
 import { variablesSchema } from "./variables.ts";
 
 /** Unquoted, YAML reads `1.0` as the number 1. */
@@ -49,23 +39,14 @@ const manifestFieldsSchema = z.strictObject({
     .optional(),
 });
 
-const leaves = [
-  promptStepSchema,
-  approvalStepSchema,
-  webhookStepSchema,
-  codeStepSchema,
-  toolStepSchema,
-  scriptStepSchema,
-] as const;
-
 // Only the two recursive links are spelt out; inference cannot follow them.
 export type LoopStep = z.infer<typeof loopFieldsSchema> & { steps: Step[] };
 export type SubRunStep = z.infer<typeof subRunFieldsSchema> & { manifest?: Manifest };
-export type Step = z.infer<(typeof leaves)[number]> | LoopStep | SubRunStep;
+export type Step = z.infer<(typeof leafStepSchemas)[number]> | LoopStep | SubRunStep;
 export type Manifest = z.infer<typeof manifestFieldsSchema> & { steps: Step[] };
 
 export type StepInput =
-  | z.input<(typeof leaves)[number]>
+  | z.input<(typeof leafStepSchemas)[number]>
   | (z.input<typeof loopFieldsSchema> & { steps: StepInput[] })
   | (z.input<typeof subRunFieldsSchema> & { manifest?: ManifestInput });
 export type ManifestInput = z.input<typeof manifestFieldsSchema> & { steps: StepInput[] };
@@ -73,7 +54,7 @@ export type ManifestInput = z.input<typeof manifestFieldsSchema> & { steps: Step
 const stepsSchema: z.ZodType<Step[], StepInput[]> = z.lazy(() => z.array(stepSchema).min(1));
 
 export const stepSchema: z.ZodType<Step, StepInput> = z.discriminatedUnion("type", [
-  ...leaves,
+  ...leafStepSchemas,
   loopFieldsSchema.extend({ steps: stepsSchema }),
   subRunFieldsSchema.extend({ manifest: z.lazy(() => manifestSchema).optional() }),
 ]);

@@ -39,7 +39,7 @@ const common = {
   extensions: jsonObjectSchema.optional(),
 };
 
-export const promptStepSchema = z.strictObject({
+const promptStepSchema = z.strictObject({
   type: z.literal("prompt"),
   ...common,
   prompt: z.string().optional(),
@@ -57,7 +57,7 @@ export const promptStepSchema = z.strictObject({
   mode: z.enum(["tools", "code"]).optional().describe("`code`: the model calls its tools by writing a program."),
 });
 
-export const approvalStepSchema = z.strictObject({
+const approvalStepSchema = z.strictObject({
   type: z.literal("approval"),
   ...common,
   prompt: z.string().min(1),
@@ -65,7 +65,7 @@ export const approvalStepSchema = z.strictObject({
   onDeny: z.enum(["fail", "continue"]).optional(),
 });
 
-export const webhookStepSchema = z.strictObject({
+const webhookStepSchema = z.strictObject({
   type: z.literal("webhook"),
   ...common,
   url: z.string().min(1),
@@ -76,7 +76,7 @@ export const webhookStepSchema = z.strictObject({
   idempotencyKey: z.string().min(1).optional(),
 });
 
-export const codeStepSchema = z.strictObject({
+const codeStepSchema = z.strictObject({
   type: z.literal("code"),
   ...common,
   language: z.string().min(1).describe("python, node or bash."),
@@ -84,19 +84,29 @@ export const codeStepSchema = z.strictObject({
   environment: z.record(z.string(), z.string()).optional().describe("Only names that the host allows."),
 });
 
-export const toolStepSchema = z.strictObject({
+const toolStepSchema = z.strictObject({
   type: z.literal("tool"),
   ...common,
   tool: z.string().min(1),
   input: jsonSchema.optional(),
 });
 
-export const scriptStepSchema = z.strictObject({
+const scriptStepSchema = z.strictObject({
   type: z.literal("script"),
   ...common,
   code: z.string().min(1).describe("The body of an async function, with `sdk` and `vars` in scope."),
   tools: toolNames.optional(),
 });
+
+/** The kinds of step that hold no other steps. */
+export const leafStepSchemas = [
+  promptStepSchema,
+  approvalStepSchema,
+  webhookStepSchema,
+  codeStepSchema,
+  toolStepSchema,
+  scriptStepSchema,
+] as const;
 
 /** Without `steps`, which the manifest's schema adds. */
 export const loopFieldsSchema = z.strictObject({

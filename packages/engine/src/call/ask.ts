@@ -1,6 +1,6 @@
+import { awaitAnswer, type Question, questionKey } from "../context/approval.ts";
+import type { Frame } from "../context/frame.ts";
 import type { BodyOf } from "../journal/record.ts";
-import { awaitAnswer, type Question, questionKey } from "../run/approval.ts";
-import type { Frame } from "../run/frame.ts";
 import type { Authorized } from "./execute.ts";
 import { detailsOf } from "./premises.ts";
 import type { AnyTool } from "./toolset.ts";

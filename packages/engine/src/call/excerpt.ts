@@ -1,7 +1,8 @@
 import { isJsonObject, type Json, nestsDeeperThan, type ToolResult } from "@reins/core";
+import { saveArtifact } from "../context/artifacts.ts";
+import type { Frame } from "../context/frame.ts";
+import { cutResultsFolder } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
-import { saveArtifact } from "../run/artifacts.ts";
-import type { Frame } from "../run/frame.ts";
 import { hideText } from "./marks.ts";
 import type { CallOutcome } from "./toolset.ts";
 
@@ -34,7 +35,12 @@ export function boundForModel(frame: Frame, outcome: CallOutcome, maxBytes: numb
   if (error) return { ...outcome, error: { ...error, message: clip(hideText(frame.run, error.message), maxBytes) } };
   if (output === undefined || Buffer.byteLength(JSON.stringify(output)) <= maxBytes) return outcome;
   const whole = hideText(frame.run, readable(output));
-  const { id, size } = saveArtifact(frame, `@results/${frame.scope.path}.txt`, "text/plain", Buffer.from(whole));
+  const { id, size } = saveArtifact(
+    frame,
+    `${cutResultsFolder}${frame.scope.path}.txt`,
+    "text/plain",
+    Buffer.from(whole),
+  );
   const more = `[This result was cut. Page all ${size} bytes with read {"path": "artifact:${id}"}.]`;
   return { ...outcome, [field]: `${clip(whole, Math.floor(maxBytes * 0.8) - more.length)}\n${more}` };
 }

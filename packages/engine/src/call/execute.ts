@@ -9,13 +9,13 @@ import {
   type ToolContext,
   type ToolOutput,
 } from "@reins/core";
+import { notePlanned } from "../context/approval.ts";
+import { readArtifact } from "../context/artifacts.ts";
+import type { Frame } from "../context/frame.ts";
+import { errorFrom, errorInfo, Halt, isSuspension } from "../context/halt.ts";
+import { unlessAborted, withDeadline } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
 import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
-import { notePlanned } from "../run/approval.ts";
-import { readArtifact } from "../run/artifacts.ts";
-import type { Frame } from "../run/frame.ts";
-import { errorFrom, errorInfo, Halt, isSuspension } from "../run/halt.ts";
-import { unlessAborted, withDeadline } from "../run/timing.ts";
 import { clip } from "./excerpt.ts";
 import { hideText, hideValue, noteLiteralMarks, noteMaskedFile, refuseMarks, refuseMaskedOverwrite } from "./marks.ts";
 import { checkOutput } from "./schemas.ts";
@@ -160,7 +160,7 @@ function bounded(value: Json, maxBytes: number | undefined): Json {
 }
 
 async function redactedResult({ run }: Frame, call: ProposedCall, result: ToolOutput): Promise<ToolOutput> {
-  const { redactResult } = run.services;
+  const { redactResult } = run.services.calls;
   if (!redactResult) return result;
   const redact = async (value: Json): Promise<Json> =>
     asJson(call.tool.name, await redactResult(structuredClone(value), call));
@@ -174,9 +174,9 @@ async function redactedResult({ run }: Frame, call: ProposedCall, result: ToolOu
 
 /** What a failing tool says is its result too, and may hold the same things. */
 async function redacted({ run, signal }: Frame, call: ProposedCall, error: unknown): Promise<unknown> {
-  if (!run.services.redactResult || error instanceof Halt || signal.aborted) return error;
+  if (!run.services.calls.redactResult || error instanceof Halt || signal.aborted) return error;
   const info = errorInfo(error, "TOOL_FAILED");
-  const shown = asJson(call.tool.name, await run.services.redactResult(info.message, call));
+  const shown = asJson(call.tool.name, await run.services.calls.redactResult(info.message, call));
   return errorFrom({ ...info, message: typeof shown === "string" ? shown : JSON.stringify(shown) });
 }
 

@@ -7,13 +7,14 @@ import {
   ReinsError,
   type ToolCall,
 } from "@reins/core";
+import { describeRefusal, notePlanned } from "../context/approval.ts";
+import { type Frame, within } from "../context/frame.ts";
+import { errorInfo, Halt, suspend } from "../context/halt.ts";
+import { unlessAborted } from "../context/timing.ts";
 import { digestOf, recurringDigestOf } from "../journal/digest.ts";
+import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
-import { describeRefusal, notePlanned } from "../run/approval.ts";
-import { type Frame, within } from "../run/frame.ts";
-import { errorInfo, Halt, suspend } from "../run/halt.ts";
-import { unlessAborted } from "../run/timing.ts";
 import { askApproval, type Outdated } from "./ask.ts";
 import { capDenial } from "./caps.ts";
 import { type Authorized, type Caller, execute, refuseMarkedInput } from "./execute.ts";
@@ -53,7 +54,7 @@ export async function governedCall(
   const tool = toolset.find(call.name);
   const input = call.unparsed ?? call.input;
   const proposal = { type: "tool.proposed", tool: call.name, input, parentCallId: options.parentCallId } as const;
-  scope.child("@proposed").mark(proposal, digestOf([call.name, input]));
+  scope.child(keys.proposed).mark(proposal, digestOf([call.name, input]));
   return scope.effect<BodyOf<"tool.completed">>(async () => {
     let outcome: CallOutcome;
     try {
@@ -81,7 +82,7 @@ function settleDoubt(
   { repeats }: CallOptions,
 ): CallOutcome | undefined {
   // A repeat that has been judged is past its doubt, and may only have been waiting for an approval.
-  const isJudged = (): boolean => [...(scope.slot.children?.keys() ?? [])].some((key) => key.startsWith("@decision"));
+  const isJudged = (): boolean => scope.children(keys.decision.prefix).length > 0;
   const intent = scope.slot.intent ?? (repeats && !isJudged() ? repeats : undefined);
   if (intent?.recovery !== "ask") return undefined;
   // The operator's answer is for what earlier attempts left, not for a call that this one has cut short.
@@ -130,10 +131,10 @@ async function validated(frame: Frame, toolset: Toolset, tool: AnyTool | undefin
 }
 
 async function judge(frame: Frame, tool: AnyTool, input: Json): Promise<Authorized> {
-  const { id: runId, services, definition, envelopes } = frame.run;
+  const { id: runId, definition, envelopes } = frame.run;
   const facts: CallFacts = ("run" in tool && (await tool.inspect?.(input))) || {};
   const call = { runId, tool, input, facts, principal: definition.principal, envelopes };
-  const decision = await unlessAborted(frame.signal, services.authorize(call));
+  const decision = await unlessAborted(frame.signal, frame.workspace.authorize(call));
   if (tool.source !== "action" || !("run" in tool)) return { call, decision };
   const blastRadius = (await tool.blastRadius?.(input)) ?? 0;
   if (!(blastRadius >= 0 && blastRadius < Infinity)) {
@@ -146,7 +147,7 @@ async function judge(frame: Frame, tool: AnyTool, input: Json): Promise<Authoriz
 }
 
 function wasAsked({ scope }: Frame): boolean {
-  return scope.children("@approval[").some(({ slot }) => slot.intent);
+  return scope.children(keys.approval.prefix).some(({ slot }) => slot.intent);
 }
 
 /** A person's refusal of this call stands, even if today's policy would not have asked. */
@@ -175,7 +176,7 @@ async function proceed(
       decision = capDenial(run.envelopes, judged.blastRadius, used) ?? decision;
     }
     scope
-      .child(`@decision[${recurringDigestOf(decision)}]`)
+      .child(keys.decision(recurringDigestOf(decision)))
       .mark({ type: "authority.decided", tool: name, ...decision, ...(Object.keys(facts).length > 0 && { facts }) });
 
     if (decision.decision === "deny")

@@ -1,8 +1,9 @@
 import { isJsonObject, type Json, type ProposedCall, ReinsError, type Surroundings } from "@reins/core";
+import type { Frame, RunContext } from "../context/frame.ts";
+import { noticeOnce } from "../context/notices.ts";
 import { digestOf } from "../journal/digest.ts";
+import { type KeyFamily, keys } from "../journal/keys.ts";
 import { redaction } from "../journal/secrets.ts";
-import type { Frame, RunContext } from "../run/frame.ts";
-import { tell } from "../task/tools.ts";
 
 /*
  * A redaction mark that stands for a secret must not be used as data, but a user's own text may hold the same ten
@@ -31,8 +32,8 @@ export function noteSecretsIn(run: Run, value: unknown): void {
 function noteHidden(run: Run, value: unknown): void {
   const neighbours = neighboursIn(value).flat();
   if (neighbours.length === 0) return;
-  run.root.child("@hidden").mark({ type: "value", value: true });
-  record(run, "@hidden", neighbours);
+  run.root.child(keys.hidden).mark({ type: "value", value: true });
+  record(run, keys.hiddenBeside, neighbours);
 }
 
 /** Notes the marks in a value that comes from outside, before it is redacted. */
@@ -40,7 +41,7 @@ export function noteLiteralMarks(run: Run, value: unknown): void {
   const marked = stringsIn(value).filter((text) => text.includes(redaction));
   const { redact } = run.services.secrets;
   // The marks that this adds are noted as hidden too, which outweighs this note.
-  record(run, "@literal", neighboursIn(marked.map((text) => redact(text))).flat());
+  record(run, keys.literalBeside, neighboursIn(marked.map((text) => redact(text))).flat());
 }
 
 /** Redacts a text that is about to be cut, or stored outside a record. */
@@ -65,7 +66,7 @@ export function hideValue(run: Run, value: Json): Json {
 export function standsForSecret(run: Run, value: unknown): boolean {
   const marks = neighboursIn(value);
   if (marks.length === 0) return false;
-  const hasHidden = run.root.peek("@hidden") !== undefined || inheritedNeighbours(run).size > 0;
+  const hasHidden = run.root.peek(keys.hidden) !== undefined || inheritedNeighbours(run).size > 0;
   return hasHidden && hasUntraced(run, marks);
 }
 
@@ -81,11 +82,11 @@ function hasUntraced(run: Run, marks: string[][]): boolean {
   const { manifest, variables, experts, history = [] } = run.definition;
   const inherited = inheritedNeighbours(run);
   const typed = new Set(neighboursIn([manifest, variables, experts, history]).flat());
-  const isNoted = (kind: string, neighbour: string): boolean => run.root.peek(keyOf(kind, neighbour)) !== undefined;
+  const isNoted = (kind: KeyFamily, neighbour: string): boolean => run.root.peek(keyOf(kind, neighbour)) !== undefined;
   const isUsers = (neighbour: string): boolean =>
-    (typed.has(neighbour) || isNoted("@literal", neighbour)) &&
+    (typed.has(neighbour) || isNoted(keys.literalBeside, neighbour)) &&
     !inherited.has(neighbour) &&
-    !isNoted("@hidden", neighbour);
+    !isNoted(keys.hiddenBeside, neighbour);
   return marks.some((neighbours) => !neighbours.some(isUsers));
 }
 
@@ -103,7 +104,7 @@ export function refuseMarks(frame: Frame, value: unknown, subject: string, hint 
     const message =
       `A value with ${redaction} in it is being used as data at ${frame.scope.path}. If Reins 0.1.0 began this run, ` +
       "the mark may stand for a secret: check what was written or sent.";
-    tell(frame, "warning", message);
+    noticeOnce(frame, "warning", message);
   }
 }
 
@@ -127,20 +128,20 @@ export function refuseMaskedOverwrite(run: Run, call: ProposedCall): void {
 
 function maskedFileKey({ tool, facts }: ProposedCall, toolName: string): string | undefined {
   const path = facts.paths?.[0]?.real;
-  return tool.source === "builtin" && tool.name === toolName && path ? keyOf("@masked", path) : undefined;
+  return tool.source === "builtin" && tool.name === toolName && path ? keyOf(keys.masked, path) : undefined;
 }
 
 const keepOutOfValues =
   "Keep the secret out of the value: select only the part that is needed, or let one shell command both read and use it.";
 
-function record(run: Run, kind: string, neighbours: string[]): void {
+function record(run: Run, kind: KeyFamily, neighbours: string[]): void {
   for (const neighbour of [...new Set(neighbours)].slice(0, mostNeighbours)) {
     run.root.child(keyOf(kind, neighbour)).mark({ type: "value", value: true });
   }
 }
 
-function keyOf(kind: string, neighbour: string): string {
-  return `${kind}[${digestOf(neighbour)}]`;
+function keyOf(kind: KeyFamily, neighbour: string): string {
+  return kind(digestOf(neighbour));
 }
 
 /** For each mark in a value: the word and the two words before it on its line, and the word after it. */

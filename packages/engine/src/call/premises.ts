@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Approval, isJsonObject, type Json } from "@reins/core";
+import type { Frame } from "../context/frame.ts";
+import { sleep } from "../context/timing.ts";
+import { keys, toolListPrefix } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Slot } from "../journal/tree.ts";
-import type { Frame } from "../run/frame.ts";
-import { sleep } from "../run/timing.ts";
 import { clip } from "./excerpt.ts";
 import { type Authorized, invoke, preview } from "./execute.ts";
 import type { AnyTool } from "./toolset.ts";
@@ -64,7 +65,7 @@ export async function changeSince(
   if (unbound.length === 0) return undefined;
   const words = clip(unbound.join(", "), 300);
   const message = `Parts of what was shown of ${approval.tool} differ each time, so the approval does not bind them: ${words}`;
-  frame.scope.child("@unbound").mark({ type: "notice", level: "warning", message });
+  frame.scope.child(keys.unbound).mark({ type: "notice", level: "warning", message });
   return undefined;
 }
 
@@ -115,7 +116,7 @@ function changes(call: Slot, real: string | undefined): boolean {
 
 /** An approval of version 0.1.0 does not say what its arguments resolved to, but its run holds the tool's schema. */
 async function schemaChanged({ run }: Frame, tool: AnyTool): Promise<boolean> {
-  for (const scope of run.root.children("@host[tools:").filter(({ slot }) => slot.result)) {
+  for (const scope of run.root.children(toolListPrefix).filter(({ slot }) => slot.result)) {
     const { value } = await scope.effect<BodyOf<"value">>(() => ({ type: "value", value: [] }));
     const recorded = [value].flat().find((listed) => isJsonObject(listed) && listed.id === tool.id);
     if (isJsonObject(recorded))

@@ -1,8 +1,9 @@
 import { randomInt } from "node:crypto";
 import type { Delivery, JsonObject, ProgramRequest, ToolCall } from "@reins/core";
+import { type Frame, within } from "../context/frame.ts";
+import { allFinished, isSuspension, prevailing } from "../context/halt.ts";
+import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
-import { type Frame, within } from "../run/frame.ts";
-import { allFinished, isSuspension, prevailing } from "../run/halt.ts";
 import { Arrivals } from "./arrivals.ts";
 import { governedCall } from "./governed.ts";
 import { refuseMarks } from "./marks.ts";
@@ -15,7 +16,7 @@ A call that needs approval throws an error with the code DENY_REQUESTABLE. Catch
 /** `run_code`: the one tool through which a program reaches all the others. */
 export async function codeTool({ run }: Frame, inner: Toolset, vars: JsonObject): Promise<EngineTool> {
   const names = Object.keys(vars).slice(0, 100).join(", ");
-  const types = (await run.services.isolate()).declarations(inner.visible);
+  const types = (await run.services.calls.isolate()).declarations(inner.visible);
   return engineTool({
     name: "run_code",
     description: [guide, names && `vars holds: ${names}.`, types].filter(Boolean).join("\n\n"),
@@ -40,9 +41,9 @@ interface Arrival {
 async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: JsonObject): Promise<CallOutcome> {
   const { run, signal } = frame;
   const listed = new Set(toolset.visible);
-  if (!frame.scope.peek("@program")) refuseMarkedVariables(frame, code, vars);
+  if (!frame.scope.peek(keys.program)) refuseMarkedVariables(frame, code, vars);
   // The SDK is recorded too, so that the program replays alike after the host has withdrawn a tool.
-  const start = await frame.scope.child("@program").value(() => ({
+  const start = await frame.scope.child(keys.program).value(() => ({
     ...{ seed: randomInt(2 ** 31), now: Date.now() },
     tools: toolset.all.map(({ id, name, source }) => ({ id, name, source })),
     unlisted: toolset.all.filter((tool) => !listed.has(tool)).map(({ name }) => name),
@@ -50,7 +51,7 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
   const tools = start.tools.map(
     (named) => toolset.find(named.name) ?? { ...engineTool({ ...withdrawn, ...named }), ...named },
   );
-  const program = await (await run.services.isolate()).start({
+  const program = await (await run.services.calls.isolate()).start({
     code,
     vars,
     tools,

@@ -1,7 +1,7 @@
 import { hasCode, type Json, messageOf, ReinsError, type ToolInfo } from "@reins/core";
+import type { Frame } from "../context/frame.ts";
 import { mismatch } from "../language/json-schema.ts";
 import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
-import type { Frame } from "../run/frame.ts";
 
 /** How arguments break a tool's input schema. If an MCP server's schema cannot be applied, the server judges them. */
 export async function inputMismatch(frame: Frame, tool: ToolInfo, input: Json): Promise<string | undefined> {
@@ -30,7 +30,7 @@ export async function checkOutput(frame: Frame, tool: ToolInfo, name: string, ou
   } else if (tool.source === "mcp") {
     const wrong = await mismatch(tool.outputSchema, output).catch(unusable);
     // The details quote the result, which the host's hook has not seen yet.
-    const details = frame.run.services.redactResult ? "" : ` ${wrong}`;
+    const details = frame.run.services.calls.redactResult ? "" : ` ${wrong}`;
     if (wrong) warn(frame, `${misfit} It is used as it is.${details}`);
   }
 }

@@ -1,6 +1,6 @@
 import type { ToolCall, ToolResult } from "@reins/core";
-import type { Frame } from "../run/frame.ts";
-import { Halt } from "../run/halt.ts";
+import type { Frame } from "../context/frame.ts";
+import { Halt } from "../context/halt.ts";
 import { boundForModel, toolResult } from "./excerpt.ts";
 import { type CallOptions, governedCall } from "./governed.ts";
 import type { Toolset } from "./toolset.ts";

@@ -1,5 +1,5 @@
 import type { ErrorInfo, Json, MediaPart, Tool, ToolInfo } from "@reins/core";
-import type { Frame } from "../run/frame.ts";
+import type { Frame } from "../context/frame.ts";
 
 export interface CallOutcome {
   output?: Json;
@@ -36,7 +36,7 @@ export function toolsetOf({ run }: Frame, tools: AnyTool[]): Toolset {
   for (const tool of distinct) if (!byName.has(tool.id)) byName.set(tool.id, tool);
   return {
     all: distinct,
-    visible: distinct.filter((tool) => run.services.offers(tool, run.envelopes)),
+    visible: distinct.filter((tool) => run.services.calls.offers(tool, run.envelopes)),
     find: (name) => byName.get(name),
   };
 }

@@ -1,5 +1,6 @@
 import type {
   AgentPrincipal,
+  Artifact,
   Budget,
   Execution,
   Expert,
@@ -11,7 +12,6 @@ import type {
   RunEvent,
   RuntimeName,
 } from "@reins/core";
-import type { Fork } from "../replay/fork.ts";
 
 /** Raised only with a migration for the runs already stored. */
 export const journalFormat = 1;
@@ -39,6 +39,25 @@ export interface Definition {
   /** An earlier conversation, which the first step goes on from. */
   history?: Message[];
   fork?: Fork;
+}
+
+export type StepEnd = Extract<EventBody, { type: "step.completed" | "step.skipped" | "step.failed" }>;
+
+/** A top-level step whose result a fork takes over. */
+export interface KeptStep {
+  end: StepEnd;
+  artifacts: Artifact[];
+  /** The questions of the approval steps inside it that were approved. */
+  approved: string[];
+  /** The variables that it read from top-level approval steps that were approved. */
+  restsOn: string[];
+}
+
+export interface Fork {
+  runId: string;
+  /** The first step that is not kept. */
+  stepId: string;
+  kept: Record<string, KeptStep>;
 }
 
 type WithoutEnvelope<Event> = Event extends unknown ? Omit<Event, "runId" | "seq" | "time" | "path"> : never;

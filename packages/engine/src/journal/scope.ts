@@ -1,9 +1,11 @@
 import { type Json, type Recovery, ReinsError } from "@reins/core";
-import type { Oracle } from "../replay/oracle.ts";
-import { Halt } from "../run/halt.ts";
+import { Halt } from "./halt.ts";
 import type { Journal } from "./journal.ts";
+import type { OracleFor } from "./oracle.ts";
 import { type Body, type BodyOf, type Ids, isEvent, pathOf } from "./record.ts";
 import { childOf, type Entry, place, type Slot } from "./tree.ts";
+
+export type Oracle = OracleFor<Scope>;
 
 interface Source {
   journal: Journal;

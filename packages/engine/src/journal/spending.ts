@@ -1,4 +1,5 @@
 import type { Usage } from "@reins/core";
+import { keys } from "./keys.ts";
 import { type BodyOf, ownerOf } from "./record.ts";
 import type { Entry } from "./tree.ts";
 
@@ -41,14 +42,14 @@ export function tallySpending(spending: Spending, { key, role, body }: Entry): v
       break;
     case "value":
       // A harness's answer, or the refusal of a request that was too long.
-      requests.delete(key.endsWith("/@answer") ? ownerOf(key) : key);
+      requests.delete(key.endsWith(`/${keys.answer}`) ? ownerOf(key) : key);
       break;
     case "tool.completed":
       if (body.error) endRequestsUnder(spending, key);
       break;
     case "step.retrying":
     case "step.failed":
-      endRequestsUnder(spending, key.replace(/\/@failure\[\d+\]$/, ""));
+      endRequestsUnder(spending, key.includes(`/${keys.failure.prefix}`, ownerOf(key).length) ? ownerOf(key) : key);
       break;
     case "run.resumed":
     case "run.completed":

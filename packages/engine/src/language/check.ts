@@ -1,9 +1,11 @@
 import { didYouMean, type LoopStep, type Manifest, type Problem, type Step, type SubRunStep } from "@reins/core";
-import { attempt, checkFields, type Reporter } from "./check-step.ts";
-import { boundNames, type Planner } from "./graph.ts";
 import { describeType, describeValue, fitsType, requiredVariables } from "./inputs.ts";
-import { conditionReferences, type FieldPath, ownReferences, type Reference } from "./references.ts";
+import { kindOf } from "./kinds.ts";
+import { boundNames, type Planner } from "./plan.ts";
+import { conditionReferences, type FieldPath, type Reference } from "./references.ts";
+import { type Reporter, reportThrown } from "./reporter.ts";
 import { loopVariable } from "./variables.ts";
+import { flatten } from "./walk.ts";
 
 /** Each variable's spelling, by its name in lower case. */
 type Known = Map<string, string>;
@@ -42,7 +44,7 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
       for (const warning of condition.warnings) report.warn(field, warning);
       checkReferences(conditionReferences(condition, field), known, report);
     };
-    if (text !== undefined) attempt(field, check, report);
+    if (text !== undefined) reportThrown(field, check, report);
   }
 
   function checkLoop(step: LoopStep, path: FieldPath, known: Known, depth: number): void {
@@ -113,9 +115,11 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
       if (parent === "loop" && step.includeInFinalOutput) {
         report.warn(["includeInFinalOutput"], "This has no effect inside a loop.", "Put it on the loop.");
       }
-      checkFields(step, loops > 0, report);
+      if (step.extensions) report.warn(["extensions"], "Reins defines no extensions, so these have no effect.");
+      const kind = kindOf(step);
+      kind.check?.(step, report, loops > 0);
       checkCondition(step.when, ["when"], known, report);
-      checkReferences(ownReferences(step), known, report);
+      checkReferences(kind.references(step), known, report);
       if (step.type === "loop") checkLoop(step, path, known, depth);
       if (step.type === "sub-run") checkSubRun(step, path, known, depth);
       if (step.outputVariable) known.set(step.outputVariable.toLowerCase(), step.outputVariable);
@@ -145,7 +149,8 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
       aliases.add(alias);
     }
     if (manifest.extensions) report.warn(["extensions"], "Reins defines no extensions, so these have no effect.");
-    const [declaredSteps, most = Infinity] = [countSteps(manifest.steps), manifest.limits?.maxSteps];
+    const declaredSteps = flatten(manifest.steps).length;
+    const most = manifest.limits?.maxSteps ?? Infinity;
     if (declaredSteps > most)
       report.error(["limits", "maxSteps"], `The manifest declares ${declaredSteps} steps, more than ${most}.`);
     checkSteps(manifest.steps, [...base, "steps"], known, depth, "manifest");
@@ -159,13 +164,10 @@ function spellings(names: string[]): Known {
   return new Map(names.map((name) => [name.toLowerCase(), name]));
 }
 
-function writtenIn({ loop, steps }: LoopStep): string[] {
-  const inner = steps.flatMap((step) =>
-    [step.outputVariable ?? [], step.type === "loop" ? writtenIn(step) : []].flat(),
-  );
-  return loop.resultVariable ? [...inner, loop.resultVariable] : inner;
-}
-
-function countSteps(steps: Step[]): number {
-  return steps.reduce((count, step) => count + 1 + (step.type === "loop" ? countSteps(step.steps) : 0), 0);
+/** The variables that a loop's passes write, as they are spelt. */
+function writtenIn(loop: LoopStep): string[] {
+  const inside = flatten(loop.steps);
+  const outputs = inside.flatMap((step) => step.outputVariable ?? []);
+  const results = [...inside, loop].flatMap((step) => (step.type === "loop" && step.loop.resultVariable) || []);
+  return [...outputs, ...results];
 }

@@ -1,46 +1,8 @@
 import type { Condition, ConditionLanguage, Expert, LoopStep, Manifest, Step } from "@reins/core";
-import { conditionReferences, ownReferences, type Reference } from "./references.ts";
+import { kindOf } from "./kinds.ts";
+import { type Block, boundNames, everyVariable, type Planner, type StepNode } from "./plan.ts";
+import { conditionReferences, type Reference } from "./references.ts";
 import { loopVariable } from "./variables.ts";
-
-/** A step, with what the graph knows of it. Variables are named in lower case. */
-export interface StepNode {
-  step: Step;
-  index: number;
-  reads: Set<string>;
-  writes: Set<string>;
-  /** The members of `loop` that it reads from the pass around it; `*` for the whole. */
-  passReads: Set<string>;
-  /** It has side effects or reads everything, so it runs after all before it and before all after it. */
-  barrier: boolean;
-  /** For each variable that it reads or writes, the nearest earlier writer since the last barrier. */
-  writers: Map<string, StepNode>;
-  after: StepNode[];
-}
-
-export interface Block {
-  nodes: StepNode[];
-  /** Runs of steps that may overlap. A barrier is alone in its own. */
-  segments: StepNode[][];
-  /** What it may read before it has surely written it. */
-  reads: Set<string>;
-  writes: Set<string>;
-  /** What it writes whatever its conditions say. */
-  surelyWrites: Set<string>;
-  passReads: Set<string>;
-  barrier: boolean;
-}
-
-export interface Planner {
-  block(steps: Step[]): Block;
-  /** The body of a loop, with its `condition` and `goal` counted in. */
-  pass(step: LoopStep): Pick<Block, "reads" | "writes" | "passReads">;
-  /** What a sub-run without mappings takes from its parent. */
-  inherits(manifest: Manifest): Set<string>;
-  condition(expression: string | undefined): Condition;
-}
-
-/** Among `passReads`: what `loop.previous` and `loop.current` hold of the variables, which is all of them. */
-export const everyVariable = "previous.variables";
 
 const always: Condition = { reads: [], warnings: [], test: () => true };
 
@@ -54,10 +16,6 @@ function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value
 
 function addAll(target: Set<string>, names: Iterable<string>, except?: Set<string>): void {
   for (const name of names) if (!except?.has(name)) target.add(name);
-}
-
-export function boundNames({ loop }: LoopStep): [item: string, index: string] {
-  return [loop.itemVariable ?? "item", loop.indexVariable ?? "index"];
 }
 
 function addReferences(
@@ -111,20 +69,12 @@ export function createPlanner(
     return new Set([...declared, ...block(manifest.steps).reads]);
   });
 
-  function hasEffects(step: Step): boolean {
-    if (step.type === "loop") return block(step.steps).barrier || pass(step).passReads.has(everyVariable);
-    if (step.type === "sub-run") return step.manifest !== undefined && block(step.manifest.steps).barrier;
-    if (step.type !== "prompt") return true;
-    if (step.mode === "code" || step.tools?.length) return true;
-    const expert = step.expert !== undefined && Object.hasOwn(experts, step.expert) ? experts[step.expert] : undefined;
-    return !!expert && [expert.tools, expert.delegates, Object.keys(expert.skills)].some(({ length }) => length > 0);
-  }
-
   function describe(step: Step, index: number): StepNode {
+    const kind = kindOf(step);
     const node: StepNode = {
       step,
       index,
-      barrier: sequential || hasEffects(step),
+      barrier: sequential || kind.isBarrier(step, planner, experts),
       writers: new Map(),
       after: [],
       reads: new Set(),
@@ -132,15 +82,11 @@ export function createPlanner(
       passReads: new Set(),
     };
     addReferences(node, readBy(step.when));
-    addReferences(node, ownReferences(step));
+    addReferences(node, kind.references(step));
     if (step.outputVariable) node.writes.add(step.outputVariable.toLowerCase());
-    if (step.type === "loop") {
-      addAll(node.reads, pass(step).reads);
-      addAll(node.writes, pass(step).writes);
-      if (step.loop.goal) node.writes.add(loopVariable);
-    } else if (step.type === "sub-run" && step.manifest && !step.variableMappings) {
-      addAll(node.reads, inherits(step.manifest));
-    }
+    const inner = kind.innerVariables?.(step, planner);
+    addAll(node.reads, inner?.reads ?? []);
+    addAll(node.writes, inner?.writes ?? []);
     return node;
   }
 
@@ -176,5 +122,6 @@ export function createPlanner(
     return result;
   });
 
-  return { block, pass, inherits, condition };
+  const planner: Planner = { block, pass, inherits, condition };
+  return planner;
 }

@@ -9,7 +9,7 @@ import {
   type VariableType,
 } from "@reins/core";
 import { parseExactly } from "./exact-json.ts";
-import type { Planner } from "./graph.ts";
+import type { Planner } from "./plan.ts";
 
 export function fitsType(value: Json, type: VariableType): boolean {
   if (value === null) return false;

@@ -1,4 +1,5 @@
 import type { ErrorInfo, JsonObject, Message } from "@reins/core";
+import { keys } from "../journal/keys.ts";
 import type { Body } from "../journal/record.ts";
 import { childrenOf, type Recorded } from "./recording.ts";
 
@@ -62,7 +63,7 @@ export function succeeded(body: Body | undefined): boolean {
 /** The first piece of recorded work under a key that the replay has not been through. */
 export function firstLeftover(node: Recorded, reached: (key: string) => boolean): Recorded | undefined {
   // A try that failed may have been cut short, so only the last one has to be whole.
-  const lastTry = childrenOf(node, "@try[").at(-1);
+  const lastTry = childrenOf(node, keys.try.prefix).at(-1);
   if (lastTry) return firstLeftover(lastTry, reached);
   for (const [name, child] of node.children) {
     if (/^@(failure|start|once)\[/.test(name) || reached(child.key)) continue;

@@ -1,9 +1,10 @@
 import { type CallFacts, type Decision, isJsonObject, type Json, type ToolInfo } from "@reins/core";
 import { engineTool } from "../call/toolset.ts";
+import type { Workspace } from "../context/services.ts";
+import { refuseLive } from "../context/supplied.ts";
+import { keys } from "../journal/keys.ts";
 import { pathOf } from "../journal/record.ts";
-import type { Services } from "../services.ts";
 import { childrenOf, parentKey, type Recording, recordedValue } from "./recording.ts";
-import { refuseLive } from "./supplied.ts";
 
 /** A call as it was last judged, with all that is needed to judge it again. */
 export interface PastCall {
@@ -20,7 +21,7 @@ export function pastCalls({ entries, tools, at }: Recording): PastCall[] {
   const calls = new Map<string, PastCall>();
   for (const { key, body } of entries) {
     const call = parentKey(key);
-    const proposed = at(`${call}/@proposed`)?.result?.body;
+    const proposed = at(`${call}/${keys.proposed}`)?.result?.body;
     if (body.type !== "authority.decided" || proposed?.type !== "tool.proposed") continue;
     const { tool: name, stepId, facts = {}, decision, rule, reason, constraints } = body;
     const tool =
@@ -32,7 +33,7 @@ export function pastCalls({ entries, tools, at }: Recording): PastCall[] {
 }
 
 /** The folders that the paths in those calls' facts were judged against. */
-export function pastPlace({ at }: Recording): Services["place"] {
-  const settings = recordedValue(childrenOf(at(""), "@settings[").at(-1));
-  return isJsonObject(settings) ? (settings.place as Services["place"]) : undefined;
+export function pastPlace({ at }: Recording): Workspace["place"] {
+  const settings = recordedValue(childrenOf(at(""), keys.settings.prefix).at(-1));
+  return isJsonObject(settings) ? (settings.place as Workspace["place"]) : undefined;
 }

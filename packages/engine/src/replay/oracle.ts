@@ -1,8 +1,9 @@
 import { type Difference, type ErrorInfo, isJsonObject, type Json, type JsonObject, ReinsError } from "@reins/core";
+import { errorFrom, errorInfo, Halt, suspend } from "../context/halt.ts";
+import { keys } from "../journal/keys.ts";
 import type { Body } from "../journal/record.ts";
-import type { Scope } from "../journal/scope.ts";
+import type { Oracle, Scope } from "../journal/scope.ts";
 import type { Secrets } from "../journal/secrets.ts";
-import { errorFrom, errorInfo, Halt, suspend } from "../run/halt.ts";
 import { comparedIn, firstLeftover, plain, succeeded } from "./compared.ts";
 import { differenceAt, firstChange } from "./difference.ts";
 import { childrenOf, lastName, type Recorded, type Recording, recordedValue } from "./recording.ts";
@@ -16,7 +17,7 @@ export interface Baseline {
 }
 
 /** Stands in for the world during a replay: it answers effects from a record, and holds all else to that record. */
-export class Oracle {
+export class RecordOracle implements Oracle {
   readonly differences: Difference[] = [];
   readonly learned: Baseline = { inputs: new Map(), ends: new Set() };
   readonly #recording: Recording;
@@ -38,11 +39,11 @@ export class Oracle {
   /** An effect that reached outside. A delegate's or a program's call did so only through further effects. */
   async recall(scope: Scope, run: () => Body | Promise<Body>): Promise<Body> {
     const node = this.#recording.at(scope.key);
-    if (node?.children.has("@task") || node?.children.has("@program")) return this.derive(scope, run);
+    if (node?.children.has(keys.task) || node?.children.has(keys.program)) return this.derive(scope, run);
     const recorded = node?.result?.body;
     const name = lastName(scope.key);
-    if (!node || !recorded) throw this.#gap(scope, name === "@model" ? "model call" : "outside call");
-    if (name === "@program") {
+    if (!node || !recorded) throw this.#gap(scope, name === keys.model ? "model call" : "outside call");
+    if (name === keys.program) {
       const [then, now] = [recorded, await run()].map((body) => (body.type === "value" ? sdkOf(body.value) : {}));
       this.#compare(scope, then, now);
     }
@@ -102,10 +103,10 @@ export class Oracle {
   /** One try at a step. What an outside call threw is not at its own key, so it is taken from the step's failure. */
   async tried<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value> {
     const node = this.#recording.at(scope.key);
-    const ended = (node?.children.get(`@failure[${count}]`) ?? node)?.result?.body;
+    const ended = (node?.children.get(keys.failure(count)) ?? node)?.result?.body;
     const failure: ErrorInfo | undefined = ended && "error" in ended ? ended.error : undefined;
     // The next try entered the same keys, so all that this one did is compared there.
-    if (failure && recordedValue(node?.children.get(`@afresh[${count}]`)) === false) throw errorFrom(failure);
+    if (failure && recordedValue(node?.children.get(keys.afresh(count))) === false) throw errorFrom(failure);
     let value: Value;
     try {
       value = await work();
@@ -124,19 +125,21 @@ export class Oracle {
 
   /** Later steps may read the files that a call or some code left under this key. */
   restoreArtifacts(scope: Scope): void {
-    this.#copy(scope, childrenOf(this.#recording.at(scope.key), "@artifact["));
+    this.#copy(scope, childrenOf(this.#recording.at(scope.key), keys.artifact.prefix));
   }
 
   /** Proposes a harness's calls again. The engine then settles them, which takes the replay through their delegates. */
   proposeAgain(task: Scope): void {
-    const calls = childrenOf(this.#recording.at(task.key), "@start[").flatMap((start) => childrenOf(start, "call["));
-    const proposals = calls.flatMap((call) => call.children.get("@proposed") ?? []);
+    const calls = childrenOf(this.#recording.at(task.key), keys.start.prefix).flatMap((start) =>
+      childrenOf(start, "call["),
+    );
+    const proposals = calls.flatMap((call) => call.children.get(keys.proposed) ?? []);
     this.#copy(task, proposals);
   }
 
   /** Whether a step was taken up again after this failure, by a resume or by a retry around it. */
   wentOn(scope: Scope, count: number): boolean {
-    return this.#recording.at(`${scope.key}/@afresh[${count}]`) !== undefined;
+    return this.#recording.at(`${scope.key}/${keys.afresh(count)}`) !== undefined;
   }
 
   /** Holds the replay's ending to the record's. A record that was cut short has only to hold as far as it goes. */

@@ -1,6 +1,8 @@
-import type { Json, Store, ToolInfo } from "@reins/core";
+import type { Json, Store } from "@reins/core";
+import type { ListedTool } from "../context/supplied.ts";
 import { hydrate, readPages } from "../journal/codec.ts";
 import { readDefinition } from "../journal/history.ts";
+import { toolListPrefix } from "../journal/keys.ts";
 import type { Definition } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
 
@@ -11,8 +13,6 @@ export interface Recorded {
   intent?: Entry;
   result?: Entry;
 }
-
-export type ListedTool = ToolInfo & { offered: boolean };
 
 /** A whole run in memory. */
 export interface Recording {
@@ -45,7 +45,7 @@ export async function readRecording(store: Store, runId: string): Promise<Record
       const entry = Object.assign(await hydrate(store, runId, record), { position: entries.length });
       entries.push(entry);
       if (entry.role) nodeAt(entry.key)[entry.role] = entry;
-      if (!lastName(entry.key).startsWith("@host[tools:")) continue;
+      if (!lastName(entry.key).startsWith(toolListPrefix)) continue;
       for (const tool of recordedValue(nodeAt(entry.key)) as unknown as ListedTool[]) tools.set(tool.name, tool);
     }
   }

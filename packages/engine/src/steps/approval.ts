@@ -1,14 +1,15 @@
 import { type ApprovalStep, type Json, ReinsError } from "@reins/core";
 import { noteLiteralMarks } from "../call/marks.ts";
+import { awaitAnswer, describeRefusal, notePlanned } from "../context/approval.ts";
+import type { Frame } from "../context/frame.ts";
+import { Halt } from "../context/halt.ts";
+import { keys } from "../journal/keys.ts";
 import { fill } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
-import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
-import type { Frame } from "../run/frame.ts";
-import { Halt } from "../run/halt.ts";
 
 export async function runApproval(frame: Frame, step: ApprovalStep, variables: Variables): Promise<Json> {
   const reason = fill(step.prompt, variables);
-  frame.run.oracle?.input(frame.scope.child("@question"), { prompt: reason });
+  frame.run.oracle?.input(frame.scope.child(keys.question), { prompt: reason });
   if (frame.run.definition.dryRun) {
     notePlanned(frame, "approvals", { reason });
     return { approved: true, dryRun: true };

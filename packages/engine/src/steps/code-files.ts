@@ -2,11 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { type Artifact, type CodeStep, ReinsError, type SandboxFile } from "@reins/core";
 import { hideText } from "../call/marks.ts";
+import { artifactsSeenFrom, saveArtifact } from "../context/artifacts.ts";
+import type { Frame } from "../context/frame.ts";
+import { noticeOnce } from "../context/notices.ts";
 import { readBlob } from "../journal/codec.ts";
 import { sha256 } from "../journal/digest.ts";
-import { artifactsSeenFrom, saveArtifact } from "../run/artifacts.ts";
-import type { Frame } from "../run/frame.ts";
-import { tell } from "../task/tools.ts";
+import { cutResultsFolder, keys } from "../journal/keys.ts";
 
 const mediaTypes: Record<string, string> = {
   ...{ ".csv": "text/csv", ".txt": "text/plain", ".md": "text/markdown", ".html": "text/html" },
@@ -15,10 +16,9 @@ const mediaTypes: Record<string, string> = {
 };
 
 /** Tool results that were too long to show are artifacts too, but they are no step's files. */
-const toolResults = "@results/";
 
 function isFile({ name }: Pick<Artifact, "name">): boolean {
-  return !name.startsWith(toolResults);
+  return !name.startsWith(cutResultsFolder);
 }
 
 /** The artifacts of earlier steps, under `input/`. Of two that cannot both be there, as `a` and `a/b`, the later is. */
@@ -41,7 +41,7 @@ export async function inputFiles(frame: Frame, step: CodeStep): Promise<SandboxF
 
 /** Under this key the run notes that an artifact is not the file that was written. */
 function redactedKey(artifactId: string): string {
-  return `@redacted[${artifactId}]`;
+  return keys.redacted(artifactId);
 }
 
 function redactedInput({ id }: CodeStep, name: string): ReinsError {
@@ -53,7 +53,7 @@ function redactedInput({ id }: CodeStep, name: string): ReinsError {
 export function saveFiles(frame: Frame, step: CodeStep, left: SandboxFile[]): void {
   if (left.length === 0) return;
   const { journal, services } = frame.run;
-  const { maxRunFiles, maxRunBytes } = services.artifactLimits;
+  const { maxRunFiles, maxRunBytes } = services.code.artifactLimits;
   const files = left.map((file) => fitToKeep(frame, step, file));
   const sizes = [
     ...journal.ledger.artifacts.filter(isFile).map(({ size }) => size),
@@ -78,13 +78,13 @@ function fitToKeep(frame: Frame, { id }: CodeStep, file: SandboxFile): SandboxFi
   const refuse = (why: string, hint: string): never => {
     throw new ReinsError("CODE_FAILED", `The code of "${id}" left ${JSON.stringify(name)}, ${why}.`, { hint });
   };
-  if (!isFile(file)) refuse(`but ${toolResults} is kept for tool results`, "Use another folder.");
+  if (!isFile(file)) refuse(`but ${cutResultsFolder} is kept for tool results`, "Use another folder.");
   const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(file.content);
   const redacted = hideText(run, text);
   if (redacted === text) return { name, content: file.content };
   if (!isUtf8(file.content)) refuse("which holds one of the host's secrets", "Keep credentials out of output files.");
   const content = Buffer.from(redacted);
   run.root.child(redactedKey(sha256(content))).mark({ type: "value", value: true });
-  tell(frame, "warning", `The artifact ${JSON.stringify(name)} is kept with [redacted] in place of a secret.`);
+  noticeOnce(frame, "warning", `The artifact ${JSON.stringify(name)} is kept with [redacted] in place of a secret.`);
   return { name, content };
 }

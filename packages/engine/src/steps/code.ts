@@ -1,20 +1,11 @@
-import { type CodeStep, type ExecRequest, type ExecResult, type Json, ReinsError } from "@reins/core";
+import { type CodeStep, type ExecResult, type Json, ReinsError } from "@reins/core";
 import { refuseMarks } from "../call/marks.ts";
+import type { Frame } from "../context/frame.ts";
+import { needsNewRun } from "../context/hints.ts";
+import { keys } from "../journal/keys.ts";
+import { bash, codeLanguages } from "../language/interpreters.ts";
 import type { Variables } from "../language/variables.ts";
-import type { Frame } from "../run/frame.ts";
-import { needsNewRun } from "../run/hints.ts";
 import { inputFiles, saveFiles } from "./code-files.ts";
-
-interface Interpreter {
-  language: ExecRequest["language"];
-  file: string;
-  program: string;
-}
-
-const python: Interpreter = { language: "python", file: "main.py", program: "python3" };
-const node: Interpreter = { language: "node", file: "main.js", program: "node" };
-const bash: Interpreter = { language: "bash", file: "main.sh", program: "bash" };
-export const codeLanguages: Record<string, Interpreter> = { python, node, javascript: node, bash, sh: bash };
 
 const mebibyte = 1024 * 1024;
 const maxOutputBytes = mebibyte;
@@ -31,9 +22,9 @@ export function runCode(frame: Frame, step: CodeStep, variables: Variables): Pro
   const { run, scope, signal } = frame;
   const { services } = run;
   const { code, environment } = step;
-  run.oracle?.input(scope.child("@exec"), { language: step.language, code, environment, variables: variables.all() });
+  run.oracle?.input(scope.child(keys.exec), { language: step.language, code, environment, variables: variables.all() });
   run.oracle?.restoreArtifacts(scope);
-  return scope.child("@exec").value(async () => {
+  return scope.child(keys.exec).value(async () => {
     run.budget.check();
     if (/AGENT_VARIABLES_FILE|variables\.json/.test(code)) {
       for (const [name, value] of Object.entries(variables.all())) {
@@ -47,12 +38,12 @@ export function runCode(frame: Frame, step: CodeStep, variables: Variables): Pro
       // Otherwise each pass of a loop would fetch the files of all before it.
       ...(step.code.includes("AGENT_INPUT_DIRECTORY") ? await inputFiles(frame, step) : []),
     ];
-    const { maxFiles, maxBytes } = services.artifactLimits;
+    const { maxFiles, maxBytes } = services.code.artifactLimits;
     await scope.flush();
-    const result = await services.exec({
+    const result = await services.code.exec({
       argv: ["sh", "-c", launcher, "sh", program, file],
       env: Object.fromEntries(
-        Object.entries(step.environment ?? {}).filter(([name]) => services.allowsEnvironment(name)),
+        Object.entries(step.environment ?? {}).filter(([name]) => services.code.allowsEnvironment(name)),
       ),
       scratch: { files, maxFiles, maxBytes },
       timeoutMs: step.timeoutMs ?? defaultTimeoutMs,

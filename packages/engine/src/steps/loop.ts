@@ -1,14 +1,15 @@
 import { isJsonObject, type Json, type JsonObject, type LoopStep } from "@reins/core";
+import type { Frame } from "../context/frame.ts";
+import { errorInfo, Halt, isSuspension, prevailing } from "../context/halt.ts";
+import { noticeOnce } from "../context/notices.ts";
+import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import { keptAsText, parseExactly } from "../language/exact-json.ts";
-import { boundNames, everyVariable } from "../language/graph.ts";
+import { boundNames, everyVariable } from "../language/plan.ts";
 import { asText } from "../language/template.ts";
 import { loopVariable, Variables } from "../language/variables.ts";
-import type { Frame } from "../run/frame.ts";
-import { errorInfo, Halt, isSuspension, prevailing } from "../run/halt.ts";
-import { tell } from "../task/tools.ts";
+import { failureOutput } from "./output.ts";
 import { notStarted, runBlock } from "./schedule.ts";
-import { failureOutput } from "./step.ts";
 import type { Produced } from "./tries.ts";
 
 type Pass = BodyOf<"iteration.completed">;
@@ -27,10 +28,10 @@ function parseSource(frame: Frame, { id }: LoopStep, text: string): Json {
   const { value, kept } = parseExactly(text.replace(/^\uFEFF/, ""));
   if (!kept && !text.startsWith("\uFEFF")) return value;
   // A loop that was recorded without this note keeps the items that it had.
-  const isNoted = run.oracle ? run.oracle.supplied(scope.key, "@exact") : scope.peek("@exact");
+  const isNoted = run.oracle ? run.oracle.supplied(scope.key, keys.exact) : scope.peek(keys.exact);
   if (!isNoted && (run.oracle || scope.children("[").length > 0)) return JSON.parse(text);
-  scope.child("@exact").mark({ type: "value", value: true });
-  if (kept) tell(frame, "warning", `The source of the loop "${id}" has ${keptAsText}`);
+  scope.child(keys.exact).mark({ type: "value", value: true });
+  if (kept) noticeOnce(frame, "warning", `The source of the loop "${id}" has ${keptAsText}`);
   return value;
 }
 
@@ -54,7 +55,7 @@ function itemsOf(frame: Frame, step: LoopStep, variables: Variables): Items {
   }
   const array = isJsonObject(source) ? Object.values(source).find(Array.isArray) : source;
   if (!split && !Array.isArray(array) && source !== undefined && source !== null) {
-    tell(
+    noticeOnce(
       frame,
       "warning",
       `The loop "${id}" makes no pass: its source, ${loop.source}, holds no list and is not text.`,
@@ -73,7 +74,7 @@ export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): P
   const variables = new Variables({}, outer);
   const outputs: Json[] = [];
   if (items.leftOut && !loop.goal) {
-    tell(frame, "info", `The loop "${step.id}" leaves out ${items.leftOut} of its items, by its maxIterations.`);
+    noticeOnce(frame, "info", `The loop "${step.id}" leaves out ${items.leftOut} of its items, by its maxIterations.`);
   }
 
   /** What a pass sees: its item and the `loop` variable, over all that earlier passes wrote. */
@@ -90,8 +91,8 @@ export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): P
   };
 
   if ((loop.concurrency ?? 1) > 1) {
-    const start = (index: number, doomed: () => boolean): Promise<Pass> =>
-      runPass({ ...frame, doomed }, step, index, viewOf(index, { previous: null }));
+    const start = (index: number, earlierStepFailed: () => boolean): Promise<Pass> =>
+      runPass({ ...frame, earlierStepFailed }, step, index, viewOf(index, { previous: null }));
     for (const pass of await overlap(frame, items.count, loop.concurrency ?? 1, start)) publish(pass);
   } else {
     const looksBack = planner.pass(step).passReads.has(everyVariable);
@@ -113,7 +114,7 @@ export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): P
       previous = current;
     }
     if (loop.goal && metAt === null) {
-      tell(frame, "warning", `The loop "${step.id}" ended without meeting its goal: ${loop.goal}`);
+      noticeOnce(frame, "warning", `The loop "${step.id}" ended without meeting its goal: ${loop.goal}`);
     }
     if (loop.goal) variables.assign({ [loopVariable]: { goalMet: metAt !== null, goalMetAtIteration: metAt } });
   }
@@ -155,7 +156,7 @@ async function overlap(
   frame: Frame,
   count: number,
   width: number,
-  start: (index: number, doomed: () => boolean) => Promise<Pass>,
+  start: (index: number, earlierStepFailed: () => boolean) => Promise<Pass>,
 ): Promise<Pass[]> {
   const passes: Pass[] = [];
   const stops: { index: number; error: unknown }[] = [];
@@ -164,7 +165,7 @@ async function overlap(
     while (next < end) {
       const index = next++;
       try {
-        passes[index] = await start(index, () => firstFailure < index || frame.doomed());
+        passes[index] = await start(index, () => firstFailure < index || frame.earlierStepFailed());
       } catch (error) {
         stops.push({ index, error });
         if (!isSuspension(error)) firstFailure = Math.min(firstFailure, index);

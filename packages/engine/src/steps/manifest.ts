@@ -1,9 +1,9 @@
 import { type Json, type JsonObject, ReinsError, type SubRunStep } from "@reins/core";
+import { childFrame, type Frame } from "../context/frame.ts";
 import { defaultsOf, describeType, describeValue, fitsType, requiredVariables } from "../language/inputs.ts";
 import { Variables } from "../language/variables.ts";
-import { childFrame, type Frame } from "../run/frame.ts";
+import { checkSize } from "./output.ts";
 import { runBlock } from "./schedule.ts";
-import { checkSize } from "./step.ts";
 
 /** Runs the frame's manifest, and gives its result. */
 export async function runManifest(frame: Frame, given: JsonObject): Promise<Json> {

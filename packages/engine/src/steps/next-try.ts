@@ -1,6 +1,7 @@
 import type { ErrorInfo, PromptStep, Step } from "@reins/core";
+import type { Frame } from "../context/frame.ts";
+import { keys } from "../journal/keys.ts";
 import type { Scope } from "../journal/scope.ts";
-import type { Frame } from "../run/frame.ts";
 import { expertOf } from "../task/choices.ts";
 import { recordRemark } from "../task/remarks.ts";
 
@@ -23,7 +24,7 @@ export function planNextTry(frame: Frame, step: Step, failure: Failure): boolean
   const afresh = startsAfresh(frame, step, failure);
   if (!afresh && step.type === "prompt" && isBadAnswer(failure.error)) {
     const remark = `That answer could not be used. ${failure.error.message}\nGive your final answer again.`;
-    recordRemark(lastRound(failure.scope), "@rejected", remark);
+    recordRemark(lastRound(failure.scope), keys.rejected, remark);
   }
   return afresh;
 }
@@ -31,7 +32,9 @@ export function planNextTry(frame: Frame, step: Step, failure: Failure): boolean
 function startsAfresh(frame: Frame, step: Step, failure: Failure): boolean {
   const { scope, error, endedRun } = failure;
   if (step.type === "tool") return scope.peek("call") !== undefined;
-  const wrote = [...(scope.slot.children ?? [])].some(([name, slot]) => slot.wrote && !name.startsWith("@try"));
+  const wrote = [...(scope.slot.children ?? [])].some(
+    ([name, slot]) => slot.wrote && !name.startsWith(keys.try.prefix),
+  );
   if (wrote) return false;
   if (step.type !== "prompt") return step.type === "script";
   return needsNewConversation.test(error.code) && !(endedRun && canGoOn(frame, step, failure));
@@ -53,10 +56,10 @@ function isBadAnswer({ code }: ErrorInfo): boolean {
 }
 
 function lastRound(task: Scope): Scope {
-  return task.children("@repair[").at(-1) ?? task;
+  return task.children(keys.repair.prefix).at(-1) ?? task;
 }
 
 /** A harness's turns are under each of its starts. */
 function turnsIn(round: Scope): number {
-  return [round, ...round.children("@start[")].flatMap((scope) => scope.children("turn[")).length;
+  return [round, ...round.children(keys.start.prefix)].flatMap((scope) => scope.children("turn[")).length;
 }

@@ -1,7 +1,7 @@
 import { type Json, type PromptStep, textMessage, textOf } from "@reins/core";
+import type { Frame } from "../context/frame.ts";
 import { fill } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
-import type { Frame } from "../run/frame.ts";
 import { expertOf, runtimeOfStep } from "../task/choices.ts";
 import { runTask, type TaskSpec } from "../task/task.ts";
 

@@ -1,8 +1,8 @@
 import type { Json, Step } from "@reins/core";
-import type { StepNode } from "../language/graph.ts";
+import type { Frame } from "../context/frame.ts";
+import { allFinished, isSuspension, suspend } from "../context/halt.ts";
+import type { StepNode } from "../language/plan.ts";
 import { type Assignment, Variables } from "../language/variables.ts";
-import type { Frame } from "../run/frame.ts";
-import { allFinished, isSuspension, suspend } from "../run/halt.ts";
 import { runStep } from "./step.ts";
 
 /** What a step gave. A skipped step has no `output`. */
@@ -60,7 +60,11 @@ function runSegment(frame: Frame, segment: StepNode[], base: Variables): Promise
     }
     for (const earlier of node.after) await running.get(earlier);
     try {
-      return await runStep({ ...frame, doomed: () => firstFailure < node.index || frame.doomed() }, node.step, inputs);
+      return await runStep(
+        { ...frame, earlierStepFailed: () => firstFailure < node.index || frame.earlierStepFailed() },
+        node.step,
+        inputs,
+      );
     } catch (error) {
       if (!isSuspension(error)) firstFailure = Math.min(firstFailure, node.index);
       throw error;

@@ -2,13 +2,14 @@ import { isJsonObject, type Json, type ScriptStep, type ToolStep } from "@reins/
 import { governedCall } from "../call/governed.ts";
 import { codeTool } from "../call/program.ts";
 import { type Toolset, toolsetOf } from "../call/toolset.ts";
+import { type Frame, within } from "../context/frame.ts";
+import { errorFrom } from "../context/halt.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Entry } from "../journal/tree.ts";
+import { commandTemplateOf } from "../language/kinds.ts";
 import { fillCommand } from "../language/shell-template.ts";
-import { fillValue, isWholePlaceholder } from "../language/template.ts";
+import { fillValue } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
-import { type Frame, within } from "../run/frame.ts";
-import { errorFrom } from "../run/halt.ts";
 import { hostTools } from "../task/tools.ts";
 
 /** Errors that are not the tool's own word that it failed. */
@@ -23,8 +24,8 @@ function unsettledIn(failed: Scope | undefined): Entry | undefined {
 
 export async function runTool(frame: Frame, step: ToolStep, variables: Variables, failed?: Scope): Promise<Json> {
   const input = fillValue(step.input ?? {}, variables);
-  const command = step.tool === "shell" && isJsonObject(step.input) ? step.input.command : undefined;
-  if (typeof command === "string" && !isWholePlaceholder(command) && isJsonObject(input)) {
+  const command = commandTemplateOf(step);
+  if (command !== undefined && isJsonObject(input)) {
     input.command = fillCommand(command, variables);
   }
   // A call that has its result needs no tool, so a server that has since gone away does not matter.

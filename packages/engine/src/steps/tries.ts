@@ -1,11 +1,13 @@
 import { type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
+import type { Frame } from "../context/frame.ts";
+import { errorFrom, errorInfo, Halt } from "../context/halt.ts";
+import { needsNewRun } from "../context/hints.ts";
+import { backoff, sleep, withDeadline } from "../context/timing.ts";
+import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Entry } from "../journal/tree.ts";
-import type { Frame } from "../run/frame.ts";
-import { errorFrom, errorInfo, Halt } from "../run/halt.ts";
-import { needsNewRun } from "../run/hints.ts";
-import { backoff, sleep, withDeadline } from "../run/timing.ts";
+import { kindOf } from "../language/kinds.ts";
 import { planNextTry } from "./next-try.ts";
 
 export interface Produced {
@@ -27,7 +29,7 @@ export async function withTries(
   let abandoned: Scope | undefined;
   const work = (attempt: Frame): Promise<Produced> => perform(attempt, abandoned);
   for (let count = 0; ; count++) {
-    const name = `@failure[${count}]`;
+    const name = keys.failure(count);
     if (!frame.scope.peek(name)) {
       try {
         const tried = oracle ? oracle.tried(frame.scope, count, () => work(current)) : timed(current, step, work);
@@ -52,9 +54,9 @@ export async function withTries(
     const failed = current.scope;
     const endedRun = body.type === "step.failed" && position < frame.run.journal.ledger.lastFailure;
     const plan = (): boolean => planNextTry(frame, step, { scope: failed, error: body.error, endedRun });
-    const afresh = await frame.scope.child(`@afresh[${count}]`).value(plan);
+    const afresh = await frame.scope.child(keys.afresh(count)).value(plan);
     if (afresh) abandoned = failed;
-    const scope = afresh ? frame.scope.child(`@try[${count + 1}]`) : failed;
+    const scope = afresh ? frame.scope.child(keys.try(count + 1)) : failed;
     current = { ...frame, scope, failuresBefore: Math.max(frame.failuresBefore, position) };
   }
 }
@@ -68,8 +70,7 @@ function noteFatal({ scope }: Frame, thrown: unknown): unknown {
 
 function timed(frame: Frame, step: Step, work: (frame: Frame) => Promise<Produced>): Promise<Produced> {
   const ms = step.timeoutMs;
-  // A webhook and a code step apply their own, and an approval has no deadline.
-  if (ms === undefined || ["webhook", "code", "approval"].includes(step.type)) return work(frame);
+  if (ms === undefined || kindOf(step).ownsTimeout) return work(frame);
   const caution = (): string => (frame.scope.slot.wrote ? " A write that it began may have taken effect." : "");
   const error = (): ReinsError =>
     new ReinsError("STEP_TIMEOUT", `The step "${step.id}" took more than ${ms} ms.${caution()}`, {

@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
 import { messageOf, ReinsError, retryAfterMs } from "@reins/core";
+import type { Services } from "../context/services.ts";
+import { withDeadline } from "../context/timing.ts";
 import { type ExactJson, parseExactly } from "../language/exact-json.ts";
-import { withDeadline } from "../run/timing.ts";
-import type { Services } from "../services.ts";
 
 export const largestBody = 1024 * 1024;
 const worthRetrying = new Set([408, 425, 429, 500, 502, 503, 504]);

@@ -1,15 +1,16 @@
 import { type Json, ReinsError, type WebhookStep } from "@reins/core";
 import { noteLiteralMarks, refuseMarks } from "../call/marks.ts";
+import { notePlanned } from "../context/approval.ts";
+import type { Frame } from "../context/frame.ts";
+import { Halt } from "../context/halt.ts";
+import { noticeOnce } from "../context/notices.ts";
+import { backoff, sleep } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
-import { parseWebhookUrl } from "../language/check-step.ts";
+import { keys } from "../journal/keys.ts";
+import { parseWebhookUrl } from "../language/check-webhook.ts";
 import { keptAsText } from "../language/exact-json.ts";
 import { fill, fillValue } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
-import { notePlanned } from "../run/approval.ts";
-import type { Frame } from "../run/frame.ts";
-import { Halt } from "../run/halt.ts";
-import { backoff, sleep } from "../run/timing.ts";
-import { tell } from "../task/tools.ts";
 import { largestBody, send, type WebhookRequest } from "./webhook-request.ts";
 
 /** Headers hold printable ASCII only, and a line break in one would start another. */
@@ -50,7 +51,7 @@ function comparable({ method, url, headers, body, idempotencyKey }: WebhookReque
 
 export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables): Promise<Json> {
   const { run, signal } = frame;
-  const scope = frame.scope.child("@send");
+  const scope = frame.scope.child(keys.send);
   run.oracle?.input(scope, comparable(requestOf(frame, step, variables)));
   return scope.value(async () => {
     run.budget.check();
@@ -74,7 +75,7 @@ export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables
       await scope.flush();
       try {
         const { value, kept } = await send(request, run.services, signal);
-        if (kept) tell(frame, "warning", `The answer to "${step.id}" has ${keptAsText}`);
+        if (kept) noticeOnce(frame, "warning", `The answer to "${step.id}" has ${keptAsText}`);
         noteLiteralMarks(run, value);
         return value;
       } catch (error) {

@@ -1,17 +1,17 @@
 import { type ModelProfile, ReinsError, type Usage } from "@reins/core";
-import { costOf, doubtAboutPrice } from "../run/cost.ts";
-import type { Frame } from "../run/frame.ts";
-import { Halt } from "../run/halt.ts";
-import { tell } from "./tools.ts";
+import type { Frame } from "../context/frame.ts";
+import { Halt } from "../context/halt.ts";
+import { noticeOnce } from "../context/notices.ts";
+import { costOf, doubtAboutPrice } from "./cost.ts";
 
 /** One reply's usage with its cost, which is marked if it may not be what is billed. */
 export function withCost(frame: Frame, model: string, usage: Usage, price: ModelProfile["price"]): Usage {
   const costUsd = costOf(usage, price);
   if (costUsd === undefined && frame.run.budget.limit.maxCostUsd) {
-    tell(frame, "warning", `${model} has no price, so maxCostUsd does not count it.`);
+    noticeOnce(frame, "warning", `${model} has no price, so maxCostUsd does not count it.`);
   }
   const doubt = price && doubtAboutPrice(model, usage, price);
-  if (doubt) tell(frame, "warning", doubt);
+  if (doubt) noticeOnce(frame, "warning", doubt);
   const isEstimate = costUsd !== undefined && (doubt !== undefined || usage.costEstimated === true);
   return { ...usage, costUsd, costEstimated: isEstimate || undefined };
 }

@@ -1,6 +1,6 @@
 import { type Json, type JsonObject, nestsDeeperThan, type PromptStep, ReinsError, type TaskResult } from "@reins/core";
+import { needsNewRun } from "../context/hints.ts";
 import { mismatch } from "../language/json-schema.ts";
-import { needsNewRun } from "../run/hints.ts";
 
 const deepestAnswer = 100;
 

@@ -1,5 +1,5 @@
-import { prevailing } from "../run/halt.ts";
-import { onAbort, sharedController } from "../run/timing.ts";
+import { prevailing } from "../context/halt.ts";
+import { onAbort, sharedController } from "../context/timing.ts";
 
 /** Stands between the engine and a runtime, which must never see the run stop as if it were an error. */
 export class Boundary {

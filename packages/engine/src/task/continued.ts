@@ -14,21 +14,23 @@ import {
 import { toolResult, wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
 import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
+import { type Frame, within } from "../context/frame.ts";
+import { allFinished } from "../context/halt.ts";
+import { noticeOnce } from "../context/notices.ts";
 import { digestOf } from "../journal/digest.ts";
+import { keys } from "../journal/keys.ts";
 import type { Body, BodyOf, Ids } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
-import { type Frame, within } from "../run/frame.ts";
-import { allFinished } from "../run/halt.ts";
 import { withCost } from "./accounting.ts";
 import { Boundary } from "./boundary.ts";
 import { checkRequest, inlineArtifacts } from "./model-call.ts";
 import { offerOf } from "./offer.ts";
 import { type FailureWatch, watchRepeatedFailures } from "./repeated-failures.ts";
 import { withModelRetries } from "./retries.ts";
-import { createSeat } from "./seat.ts";
-import { countCalls, type Round, type RoundResult } from "./task.ts";
+import { countCalls, type Round, type RoundResult } from "./round.ts";
+import { createSlot } from "./slot.ts";
 import { textStream } from "./text-stream.ts";
-import { resultPager, tell } from "./tools.ts";
+import { resultPager } from "./tools.ts";
 import { transcriptOf } from "./transcript.ts";
 
 /** How long a harness gets to end its processes once it has been told to. */
@@ -52,9 +54,9 @@ function recorded<Content extends Body>(scope: Scope): Promise<Content> {
 /** The digests of the writes in the last reply that made a new one, and of those that have repeated them since. */
 function lastWrites(calls: Scope[]): Set<string | undefined> {
   const writes = calls.filter((call) => call.slot.wrote);
-  const turnOf = (call: Scope | undefined): number => (call?.peek("@proposed")?.body as Ids | undefined)?.turn ?? 0;
-  const since = turnOf(writes.findLast((call) => !call.peek("@repeats")));
-  return new Set(writes.filter((call) => turnOf(call) >= since).map((call) => call.peek("@proposed")?.digest));
+  const turnOf = (call: Scope | undefined): number => (call?.peek(keys.proposed)?.body as Ids | undefined)?.turn ?? 0;
+  const since = turnOf(writes.findLast((call) => !call.peek(keys.repeats)));
+  return new Set(writes.filter((call) => turnOf(call) >= since).map((call) => call.peek(keys.proposed)?.digest));
 }
 
 /** Gives a result to every call that an earlier start of the harness left without one, and reads back all it did. */
@@ -62,8 +64,8 @@ async function settle(
   frame: Frame,
   round: Round,
 ): Promise<{ messages: Message[]; calls: number; turns: number; written: Set<string | undefined> }> {
-  const starts = frame.scope.children("@start[");
-  const calls = starts.flatMap((start) => start.children("call[")).filter((call) => call.peek("@proposed"));
+  const starts = frame.scope.children(keys.start.prefix);
+  const calls = starts.flatMap((start) => start.children("call[")).filter((call) => call.peek(keys.proposed));
   const replies = starts.flatMap((start) => start.children("turn[")).filter((turn) => turn.slot.result);
   const submit = createSequencer(round.toolset, frame.run.services.limits.maxToolOutputBytes);
   const unsettled = [];
@@ -73,14 +75,14 @@ async function settle(
       tool,
       input,
       turn,
-    } = await recorded<BodyOf<"tool.proposed">>(scope.child("@proposed"));
-    const doubt = scope.peek("@repeats") ? repeatedWrite : undefined;
+    } = await recorded<BodyOf<"tool.proposed">>(scope.child(keys.proposed));
+    const doubt = scope.peek(keys.repeats) ? repeatedWrite : undefined;
     unsettled.push({ scope: scope.with({ turn }), call: { id: callId, name: tool, input }, doubt });
   }
   await allFinished(unsettled.map(({ scope, call, doubt }) => submit(within(frame, scope), call, { doubt })));
 
   const positionOf = (scope: Scope): number => scope.slot.result?.position ?? 0;
-  const ordered = [...replies, ...calls, ...calls.map((call) => call.child("@proposed"))].sort(
+  const ordered = [...replies, ...calls, ...calls.map((call) => call.child(keys.proposed))].sort(
     (a, b) => positionOf(a) - positionOf(b),
   );
   const messages = transcriptOf(await Promise.all(ordered.map((scope) => recorded(scope))));
@@ -89,15 +91,15 @@ async function settle(
 
 /** Shows `watch` the calls of earlier starts, so that a restart does not begin the counts again. Gives the next batch. */
 async function watchPastCalls(frame: Frame, watch: FailureWatch): Promise<number> {
-  const calls = frame.scope.children("@start[").flatMap((start) => start.children("call["));
+  const calls = frame.scope.children(keys.start.prefix).flatMap((start) => start.children("call["));
   let batch = 0;
   let answeredAt = Infinity;
   for (const scope of calls) {
-    const proposal = scope.peek("@proposed");
+    const proposal = scope.peek(keys.proposed);
     if (!proposal || !scope.slot.result) continue;
     if (proposal.position > answeredAt) batch++;
     answeredAt = scope.slot.result.position;
-    const { callId = scope.path, tool, input } = await recorded<BodyOf<"tool.proposed">>(scope.child("@proposed"));
+    const { callId = scope.path, tool, input } = await recorded<BodyOf<"tool.proposed">>(scope.child(keys.proposed));
     const result = toolResult(callId, await recorded<BodyOf<"tool.completed">>(scope));
     watch({ scope, call: { id: callId, name: tool, input }, result, batch, isNew: false });
   }
@@ -136,17 +138,17 @@ async function start(
   checkTurns();
   checkRequest(frame, task);
   if (frame.manifest.limits?.providerTimeoutMs !== undefined)
-    tell(frame, "warning", "A harness makes its own requests, so limits.providerTimeoutMs is not applied to it.");
+    noticeOnce(frame, "warning", "A harness makes its own requests, so limits.providerTimeoutMs is not applied to it.");
 
   const watch = watchRepeatedFailures(run);
   let nextBatch = await watchPastCalls(frame, watch);
 
-  // A start that never got its seat recorded nothing, and its key is free.
+  // A start that never got its slot recorded nothing, and its key is free.
   const scope = frame.scope.child(
-    `@start[${frame.scope.children("@start[").filter(({ slot }) => slot.intent).length}]`,
+    keys.start(frame.scope.children(keys.start.prefix).filter(({ slot }) => slot.intent).length),
   );
   const boundary = new Boundary(frame.signal);
-  const seat = createSeat(run.modelCalls, boundary.signal);
+  const slot = createSlot(run.modelCalls, boundary.signal);
   const submit = createSequencer(toolset, run.services.limits.maxToolOutputBytes);
   const stream = textStream(run);
 
@@ -154,21 +156,21 @@ async function start(
     signal: boundary.signal,
     resumed: past.messages.length > 0,
     text: (text) => stream.write(scope.with({ turn: round.used.turns + 1 }), text),
-    notice: (level, message) => tell(frame, level, message),
+    notice: (level, message) => noticeOnce(frame, level, message),
     callTool: (call) =>
       boundary.guard(async () => {
         const at = scope.child(`call[${round.used.calls}]`, { turn: Math.max(1, round.used.turns) });
         countCalls(frame, round, 1);
         const tool = toolset.find(call.name);
         const repeats = past.written.has(digestOf([call.name, call.input]));
-        if (repeats) at.child("@repeats").mark({ type: "value", value: true });
+        if (repeats) at.child(keys.repeats).mark({ type: "value", value: true });
         else if (tool?.kind === "write") past.written.clear();
         const work = (): Promise<ToolResult> =>
           submit(within(frame, at), call, { doubt: repeats ? repeatedWrite : undefined });
         // Calls are in one batch until the harness is given a result.
         const batch = nextBatch;
-        // A delegate, or a program that calls one, needs a seat of its own.
-        const outcome = await (tool && "perform" in tool ? seat.away(work) : work());
+        // A delegate, or a program that calls one, needs a slot of its own.
+        const outcome = await (tool && "perform" in tool ? slot.releaseDuring(work) : work());
         nextBatch = Math.max(nextBatch, batch + 1);
         const result = watch({ scope: at, call, result: outcome, batch, isNew: true });
         if (!pager && (await pagerFor(frame, toolset, [result]))) throw needsPager;
@@ -185,7 +187,7 @@ async function start(
         model,
         message: textMessage("assistant", text),
         finishReason: "stop",
-        usage: withCost(frame, model, usage, run.services.price(model, round.runtime)),
+        usage: withCost(frame, model, usage, run.services.tasks.price(model, round.runtime)),
       } as const;
       scope.child(`turn[${turn}]`, { turn }).mark({ type: "model.completed", ...reply });
       // A spent budget stops the harness at its next call. Stopping it here could throw away a finished answer.
@@ -193,7 +195,7 @@ async function start(
     },
   };
   const running = (async () => {
-    await seat.take();
+    await slot.acquire();
     boundary.signal.throwIfAborted();
     run.budget.check();
     scope.with({ turn: round.used.turns + 1 }).begin({ type: "model.started", model: modelOf(runtime, task) }, "retry");
@@ -207,7 +209,7 @@ async function start(
     return result;
   } finally {
     await Promise.race([running.catch(() => {}), delay(shutdownMs, undefined, { ref: false })]);
-    seat.close();
+    slot.close();
   }
 }
 
@@ -216,7 +218,7 @@ export async function driveContinued(frame: Frame, runtime: ContinuedRuntime, ro
   const before = { ...round.used };
   const go = (): Promise<TaskResult> =>
     start(frame, runtime, round, before).catch((error) => (error === needsPager ? go() : Promise.reject(error)));
-  const result = await frame.scope.child("@answer").value(async () => {
+  const result = await frame.scope.child(keys.answer).value(async () => {
     const { text, finishReason } = await withModelRetries(
       frame,
       modelOf(runtime, round.task),

@@ -1,10 +1,10 @@
 import { type Expert, ReinsError, type RuntimeName, textMessage } from "@reins/core";
 import { type EngineTool, engineTool } from "../call/toolset.ts";
+import { childFrame, type Frame } from "../context/frame.ts";
+import { Halt } from "../context/halt.ts";
+import { createLimiter } from "../context/limiter.ts";
 import { digestOf } from "../journal/digest.ts";
 import { Variables } from "../language/variables.ts";
-import { childFrame, type Frame } from "../run/frame.ts";
-import { Halt } from "../run/halt.ts";
-import { createLimiter } from "../run/limiter.ts";
 import { expertOf, runtimeOfDelegate } from "./choices.ts";
 import { runTask, type TaskSpec } from "./task.ts";
 

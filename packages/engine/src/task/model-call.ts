@@ -9,18 +9,18 @@ import {
   ReinsError,
   textOf,
 } from "@reins/core";
+import { readArtifact } from "../context/artifacts.ts";
+import type { Frame } from "../context/frame.ts";
+import { errorFrom, errorInfo } from "../context/halt.ts";
+import { noticeOnce } from "../context/notices.ts";
+import type { ResolvedModel } from "../context/services.ts";
+import { unlessAborted, withDeadline } from "../context/timing.ts";
 import type { BodyOf } from "../journal/record.ts";
-import { readArtifact } from "../run/artifacts.ts";
-import { costOf } from "../run/cost.ts";
-import type { Frame } from "../run/frame.ts";
-import { errorFrom, errorInfo } from "../run/halt.ts";
-import { unlessAborted, withDeadline } from "../run/timing.ts";
-import type { ResolvedModel } from "../services.ts";
 import { withCost } from "./accounting.ts";
+import { costOf } from "./cost.ts";
 import { repairLog } from "./repair-log.ts";
 import { withModelRetries } from "./retries.ts";
 import { textStream } from "./text-stream.ts";
-import { tell } from "./tools.ts";
 
 /** Reserved for an answer whose length nothing bounds. */
 const assumedOutputTokens = 8192;
@@ -136,11 +136,11 @@ export async function callModel(
     const priced = withCost(frame, model.id, usage, price);
     const body = { type: "model.completed", model: model.id, message, finishReason, usage: priced } as const;
     if (finishReason === "content-filter" && finishDetail) {
-      tell(frame, "warning", `${model.id} withheld its answer. ${finishDetail}`);
+      noticeOnce(frame, "warning", `${model.id} withheld its answer. ${finishDetail}`);
     }
     if (!isNoAnswer(reply)) return body;
     if (isAcceptedAnyway(reply, completionPolicy)) {
-      tell(
+      noticeOnce(
         frame,
         "warning",
         `${model.id} may not have finished, which the step's completionPolicy accepts. ${finishDetail}`,

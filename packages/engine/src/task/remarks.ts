@@ -1,12 +1,13 @@
 import { clip } from "../call/excerpt.ts";
+import type { Frame } from "../context/frame.ts";
+import type { keys } from "../journal/keys.ts";
 import type { Scope } from "../journal/scope.ts";
-import type { Frame } from "../run/frame.ts";
 
 /**
  * A remark is something that the engine chose to tell a model. It is recorded when it is made, so a resume or a replay
  * builds the same conversation, and adds none to a run that was recorded without it.
  */
-type RemarkName = "@rejected" | "@repeated";
+type RemarkName = typeof keys.rejected | typeof keys.repeated;
 
 /** Short enough never to be stored as a blob, which `peek` would not fetch. */
 const longestRemark = 2000;

@@ -1,8 +1,9 @@
 import { isJsonObject, ReinsError, type ToolCall, type ToolResult } from "@reins/core";
 import { clip } from "../call/excerpt.ts";
+import type { RunContext } from "../context/frame.ts";
 import { digestOf } from "../journal/digest.ts";
+import { keys } from "../journal/keys.ts";
 import type { Scope } from "../journal/scope.ts";
-import type { RunContext } from "../run/frame.ts";
 import { recordRemark, remarkAt } from "./remarks.ts";
 
 const failuresBeforeWarning = 3;
@@ -67,7 +68,7 @@ export function watchRepeatedFailures(run: RunContext): FailureWatch {
     if (isNew && isAnotherTry && !run.oracle && repeats.count >= Math.min(failuresBeforeWarning, limit - 1)) {
       const shown = `${call.name} ${clip(JSON.stringify(input), 300)}`;
       const summary = `The call ${shown} failed ${repeats.count} times in the same way`;
-      recordRemark(scope, "@repeated", warningFor(repeats.count));
+      recordRemark(scope, keys.repeated, warningFor(repeats.count));
       if (!repeats.warned) scope.note({ type: "notice", level: "warning", message: `${summary}. The model was told.` });
       else if (repeats.count >= limit) {
         throw new ReinsError("REPEATED_FAILURE", `${summary}: ${clip(failure, 1000)}`, {
@@ -75,7 +76,7 @@ export function watchRepeatedFailures(run: RunContext): FailureWatch {
         });
       }
     }
-    const warning = remarkAt({ run, scope }, "@repeated");
+    const warning = remarkAt({ run, scope }, keys.repeated);
     if (warning === undefined) return result;
     repeats.warned = true;
     return withWarning(result, warning);

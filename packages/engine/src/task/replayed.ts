@@ -2,22 +2,23 @@ import { hasCode, type Message, type ReplayContext, type ReplayedRuntime, type T
 import { wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
 import { toolsetOf } from "../call/toolset.ts";
+import { type Frame, within } from "../context/frame.ts";
+import { allFinished } from "../context/halt.ts";
+import { supplied } from "../context/supplied.ts";
 import { recurringDigestOf } from "../journal/digest.ts";
+import { keys } from "../journal/keys.ts";
 import { nameOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
-import { supplied } from "../replay/supplied.ts";
-import { type Frame, within } from "../run/frame.ts";
-import { allFinished } from "../run/halt.ts";
 import { Boundary } from "./boundary.ts";
 import { callModel, inlineArtifacts } from "./model-call.ts";
 import { watchRepeatedFailures } from "./repeated-failures.ts";
-import { countCalls, type Round, type RoundResult } from "./task.ts";
+import { countCalls, type Round, type RoundResult } from "./round.ts";
 import { resultPager } from "./tools.ts";
 
 /** Runs a deterministic runtime from its start. What the journal holds comes back at once; the rest happens now. */
 export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, round: Round): Promise<RoundResult> {
   const { services } = frame.run;
-  const resolved = await services.model(round.model);
+  const resolved = await services.tasks.model(round.model);
   const contextWindow = supplied(frame, `window:${recurringDigestOf(round.model)}`, resolved.contextWindow);
   const task = { ...round.task, messages: await inlineArtifacts(frame, round.task.messages) };
   const boundary = new Boundary(frame.signal);
@@ -39,7 +40,7 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
     callModel: (turn, request, label) =>
       boundary.guard(
         async () => {
-          const scope = scopeOf(turn).child(label === undefined ? "@model" : nameOf(label));
+          const scope = scopeOf(turn).child(label === undefined ? keys.model : nameOf(label));
           const sent = pager && request.tools.length > 0 ? { ...request, tools: [...request.tools, pager] } : request;
           const how = { streamed: label === undefined, completionPolicy: round.completionPolicy };
           const reply = await callModel(within(frame, scope), resolved, sent, how);
@@ -76,11 +77,11 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
         return results;
       }),
     // Not guarded as a whole: `produce` is the runtime's own code, and waits for ever if a call inside it stops.
-    once: (name, produce) => frame.scope.child(`@once[${nameOf(name)}]`).value(produce),
+    once: (name, produce) => frame.scope.child(keys.once(nameOf(name))).value(produce),
     compacted: (turn, summary) =>
       boundary.guard(async () => {
         scopeOf(turn)
-          .child("@compacted")
+          .child(keys.compacted)
           .mark({ type: "context.compacted", ...summary });
       }),
   };

@@ -1,7 +1,7 @@
 import { ReinsError } from "@reins/core";
-import type { Frame } from "../run/frame.ts";
-import { errorInfo, suspend } from "../run/halt.ts";
-import { backoff, sleep } from "../run/timing.ts";
+import type { Frame } from "../context/frame.ts";
+import { errorInfo, suspend } from "../context/halt.ts";
+import { backoff, sleep } from "../context/timing.ts";
 import { noteUnreported } from "./accounting.ts";
 
 /**

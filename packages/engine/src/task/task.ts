@@ -7,19 +7,19 @@ import {
   ReinsError,
   type RuntimeName,
   type Task,
-  type TaskResult,
   type ToolDefinition,
   textMessage,
 } from "@reins/core";
 import { codeTool } from "../call/program.ts";
 import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
+import { type Frame, within } from "../context/frame.ts";
+import { noticeOnce } from "../context/notices.ts";
+import { supplied } from "../context/supplied.ts";
 import { digestOf } from "../journal/digest.ts";
+import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
 import type { Variables } from "../language/variables.ts";
-import { supplied } from "../replay/supplied.ts";
-import { type Frame, within } from "../run/frame.ts";
-import { needsNewRun } from "../run/hints.ts";
 import { readStructured, refuseIncomplete } from "./answer.ts";
 import { lowerEffort } from "./choices.ts";
 import { driveContinued } from "./continued.ts";
@@ -28,7 +28,8 @@ import { assembleInstructions } from "./instructions.ts";
 import { offerOf } from "./offer.ts";
 import { remarkAt } from "./remarks.ts";
 import { driveReplayed } from "./replayed.ts";
-import { hostTools, isListed, skillTools, tell } from "./tools.ts";
+import type { Round } from "./round.ts";
+import { hostTools, isListed, skillTools } from "./tools.ts";
 
 export interface TaskSpec {
   runtime: RuntimeName;
@@ -43,19 +44,6 @@ export interface TaskSpec {
   ceiling?: Set<string>;
 }
 
-/** One go at a task by a runtime. A repair of its answer is another, which counts on from it. */
-export interface Round {
-  task: Task;
-  runtime: RuntimeName;
-  toolset: Toolset;
-  model: ModelChoice | undefined;
-  completionPolicy: PromptStep["completionPolicy"];
-  used: { turns: number; calls: number };
-}
-
-/** With the conversation up to and including the answer. */
-export type RoundResult = TaskResult & { messages: Message[] };
-
 async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
   const { expert, step, ceiling, runtime, model } = spec;
   const allowed = (tool: AnyTool): boolean => !isListed(expert?.disallowedTools, tool);
@@ -65,7 +53,7 @@ async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
   const withheld = asked.filter((tool) => !granted.includes(tool) && expert?.tools.includes(tool.name));
   if (withheld.length > 0) {
     const names = withheld.map(({ name }) => name).join(", ");
-    tell(
+    noticeOnce(
       frame,
       "warning",
       `The delegate "${expert?.key}" does not get ${names}: a child has at most its parent's tools.`,
@@ -80,7 +68,7 @@ async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
 function offer(frame: Frame, tool: AnyTool): ToolDefinition[] {
   const definition = offerOf(tool);
   if (definition) return [definition];
-  tell(
+  noticeOnce(
     frame,
     "warning",
     `A model cannot call ${tool.id}, since its input is not an object. A program can: use mode: code.`,
@@ -94,14 +82,14 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   const { services, definition } = run;
   const { expert, step } = spec;
   const outputSchema = step?.outputSchema;
-  const runtime = await services.runtime(spec.runtime);
+  const runtime = await services.tasks.runtime(spec.runtime);
   const toolset = await openToolset(frame, spec);
-  const started = await scope.child("@task").derive<BodyOf<"task.started">>(async () => {
+  const started = await scope.child(keys.task).derive<BodyOf<"task.started">>(async () => {
     const tools = toolset.visible.map(({ name }) => name);
     const project = expert !== undefined || tools.length > 0;
     const about = { principal: definition.principal, stepId: scope.ids.stepId, expert: expert?.key, project };
-    const warn = (message: string): void => tell(frame, "warning", message);
-    const outer = supplied(frame, `instructions:${project}`, await services.instructions({ ...about, warn }));
+    const warn = (message: string): void => noticeOnce(frame, "warning", message);
+    const outer = supplied(frame, `instructions:${project}`, await frame.workspace.instructions({ ...about, warn }));
     const instructions = assembleInstructions({ outer, expert, step: spec.system, outputSchema });
     return {
       type: "task.started",
@@ -112,8 +100,8 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
       tools: tools.length > 0 ? tools : undefined,
     };
   });
-  const payer = runtime.durability === "continued" && (await services.payer(spec.runtime));
-  if (payer) tell(frame, "info", payer);
+  const payer = runtime.durability === "continued" && (await services.tasks.payer(spec.runtime));
+  if (payer) noticeOnce(frame, "info", payer);
 
   const offered = new Set(started.tools);
   const task: Task = {
@@ -123,11 +111,11 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     outputSchema,
     maxOutputTokens: step?.maxOutputTokens,
     tools: toolset.visible.filter(({ name }) => offered.has(name)).flatMap((tool) => offer(frame, tool)),
-    reasoning: lowerEffort(services.policy.model.reasoning, expert?.reasoning),
+    reasoning: lowerEffort(services.tasks.reasoning, expert?.reasoning),
     maxTurns: Math.min(services.limits.maxTurns, expert?.maxTurns ?? Infinity),
-    ...services.harnessModel(spec.model, spec.runtime),
+    ...services.tasks.harnessModel(spec.model, spec.runtime),
   };
-  run.oracle?.input(scope.child("@task"), {
+  run.oracle?.input(scope.child(keys.task), {
     ...{ model: spec.model, reasoning: expert?.reasoning, maxOutputTokens: task.maxOutputTokens },
     tools: Object.fromEntries(task.tools.map(({ name, ...definition }) => [name, definition])),
   });
@@ -140,26 +128,26 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     used: { turns: 0, calls: 0 },
   };
   for (let repair = 0; ; repair++) {
-    const at = repair === 0 ? frame : within(frame, scope.child(`@repair[${repair}]`));
+    const at = repair === 0 ? frame : within(frame, scope.child(keys.repair(repair)));
     const result = await (runtime.durability === "replayed"
       ? driveReplayed(at, runtime, round)
       : driveContinued(at, runtime, round)
     ).catch((error) => Promise.reject(namingTurnLimit(error, expert, services.limits.maxTurns)));
     // This answer has failed the step before, and the step is being tried again.
-    const rejection = remarkAt(at, "@rejected");
+    const rejection = remarkAt(at, keys.rejected);
     if (rejection !== undefined) {
       round.task = { ...task, messages: [...result.messages, textMessage("user", rejection)] };
       continue;
     }
     refuseIncomplete(result, step?.completionPolicy);
     if (!outputSchema && result.text.trim() === "" && step?.completionPolicy?.requireOutput !== false) {
-      tell(frame, "warning", `The model ended "${scope.ids.stepId}" without a word, so the answer is empty.`);
+      noticeOnce(frame, "warning", `The model ended "${scope.ids.stepId}" without a word, so the answer is empty.`);
     }
     if (!outputSchema) return result.text;
     const answer = await readStructured(result.text, outputSchema);
     if ("value" in answer) {
       if (hasLongInteger(answer.value))
-        tell(frame, "warning", longIntegerWarning(`the answer of "${scope.ids.stepId}"`));
+        noticeOnce(frame, "warning", longIntegerWarning(`the answer of "${scope.ids.stepId}"`));
       return answer.value;
     }
     if (repair >= services.limits.outputRepairs) {
@@ -182,14 +170,4 @@ function namingTurnLimit(error: unknown, expert: Expert | undefined, hostLimit: 
       ? `Raise maxTurns in the Expert "${expert.key}", and start a new run: a resume keeps the old value. The host allows ${hostLimit}.`
       : "Raise limits.maxTurns in the host configuration and resume, or split the task.";
   return new ReinsError(error.code, error.message, { hint });
-}
-
-/** Counts calls against the manifest's limit for one prompt step. */
-export function countCalls({ manifest }: Frame, { used }: Round, more: number): void {
-  const most = manifest.limits?.maxToolCallsPerIteration ?? Infinity;
-  used.calls += more;
-  if (used.calls <= most) return;
-  throw new ReinsError("LIMIT_EXCEEDED", `The model made more than ${most} tool calls in one step.`, {
-    hint: needsNewRun("Raise limits.maxToolCallsPerIteration in the manifest."),
-  });
 }

@@ -1,5 +1,5 @@
+import type { RunContext } from "../context/frame.ts";
 import type { Scope } from "../journal/scope.ts";
-import type { RunContext } from "../run/frame.ts";
 
 export interface TextStream {
   write(scope: Scope, text: string): void;

@@ -1,27 +1,24 @@
 import { type Expert, isJsonObject, matchesWildcard, type Skill, type Tool } from "@reins/core";
 import { type AnyTool, type EngineTool, engineTool } from "../call/toolset.ts";
+import { awaitAnswer, describeRefusal, notePlanned } from "../context/approval.ts";
+import { type Frame, within } from "../context/frame.ts";
+import { Halt } from "../context/halt.ts";
+import { noticeOnce } from "../context/notices.ts";
+import type { ServerSkill } from "../context/services.ts";
+import { suppliedTools } from "../context/supplied.ts";
+import { unlessAborted } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
-import { suppliedTools } from "../replay/supplied.ts";
-import { awaitAnswer, describeRefusal, notePlanned } from "../run/approval.ts";
-import { type Frame, within } from "../run/frame.ts";
-import { Halt } from "../run/halt.ts";
-import { unlessAborted } from "../run/timing.ts";
-import type { ServerSkill } from "../services.ts";
-
-/** Records a message once for the whole run, however many steps have cause for it. */
-export function tell({ run }: Frame, level: "info" | "warning", message: string): void {
-  run.root.child(`@notice[${digestOf(message)}]`).mark({ type: "notice", level, message });
-}
+import { keys } from "../journal/keys.ts";
 
 export async function hostTools(frame: Frame, names: string[], disallowed?: string[]): Promise<Tool[]> {
   if (names.length === 0) return [];
-  const warn = (message: string): void => tell(frame, "warning", message);
-  const { services, caller } = frame.run;
+  const warn = (message: string): void => noticeOnce(frame, "warning", message);
+  const { caller } = frame.run;
   const request = { names, connections: frame.connections };
   return suppliedTools(
     frame,
     request,
-    await unlessAborted(frame.signal, services.tools({ ...request, caller, disallowed, warn })),
+    await unlessAborted(frame.signal, frame.workspace.tools({ ...request, caller, disallowed, warn })),
   );
 }
 
@@ -42,9 +39,9 @@ export async function skillTools(frame: Frame, expert: Expert): Promise<AnyTool[
 /** A skill only asks for a server. Unless the host has it, the operator approves its exact command, once for the run. */
 async function serverTools(frame: Frame, expert: Expert, name: string, skill: ServerSkill): Promise<Tool[]> {
   const { run } = frame;
-  const { launch, open } = run.services.skill(name, skill);
+  const { launch, open } = run.services.calls.skill(name, skill);
   if (launch !== undefined) {
-    const asker = within(frame, run.root.child(`@skill[${digestOf(launch)}]`, frame.scope.ids));
+    const asker = within(frame, run.root.child(keys.skill(digestOf(launch)), frame.scope.ids));
     const reason = `The Expert "${expert.key}" wants to start the MCP server of its skill "${name}".`;
     if (run.definition.dryRun) {
       notePlanned(asker, "approvals", { reason, preview: launch });
@@ -54,11 +51,11 @@ async function serverTools(frame: Frame, expert: Expert, name: string, skill: Se
       awaitAnswer(asker, { kind: "skill", reason, details: async () => ({ preview: launch }) }),
     );
     if (!answer.approved) {
-      tell(frame, "warning", `"${expert.key}" goes on without its skill "${name}". ${describeRefusal(answer)}`);
+      noticeOnce(frame, "warning", `"${expert.key}" goes on without its skill "${name}". ${describeRefusal(answer)}`);
       return [];
     }
   }
-  const warn = (message: string): void => tell(frame, "warning", message);
+  const warn = (message: string): void => noticeOnce(frame, "warning", message);
   const request = { caller: run.caller, connections: frame.connections, disallowed: expert.disallowedTools, warn };
   return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open(request)));
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { AgentPrincipal, Envelope, Problem } from "@reins/core";
 import type { Definition } from "@reins/engine";
-import { stepsOf } from "../definitions/walk.ts";
+import { stepsOf } from "@reins/engine";
 import { placeOf } from "../setup/confinement.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy, type Settings } from "../setup/settings.ts";
@@ -10,7 +10,7 @@ import type { KnownTools } from "./rules.ts";
 
 interface Subject {
   definition?: Pick<Definition, "manifest" | "experts">;
-  /** The host's and then the principal's own, as `Services.envelopes` gives them. By default, the configuration's. */
+  /** The host's and then the principal's own, as `CallServices.envelopes` gives them. By default, the configuration's. */
   envelopes?: Envelope[];
 }
 

@@ -1,9 +1,9 @@
 import { type Compute, matchesWildcard, type Problem } from "@reins/core";
 import type { Definition } from "@reins/engine";
+import { stepsOf, toolsNamedBy } from "@reins/engine";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { preflight } from "./preflight.ts";
-import { stepsOf } from "./walk.ts";
 
 const fileWriters = ["write", "edit", "shell"];
 
@@ -15,8 +15,7 @@ export function filesLeftBehind(
   if (reach !== "network" || sharedWorkspace) return [];
   const users: { who: string; tools: string[]; path?: Problem["path"] }[] = [
     ...[...stepsOf(manifest)].map(({ step, path }) => {
-      const listed = step.type === "prompt" || step.type === "script" ? (step.tools ?? []) : [];
-      return { who: `The step "${step.id}"`, path, tools: step.type === "tool" ? [step.tool] : listed };
+      return { who: `The step "${step.id}"`, path, tools: toolsNamedBy(step).map(({ name }) => name) };
     }),
     ...Object.values(experts).map(({ key, tools }) => ({ who: `The Expert "${key}"`, tools })),
   ];

@@ -1,10 +1,9 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Expert, JsonObject, Manifest, ManifestInput, Problem, RunManifest } from "@reins/core";
-import { checkManifest, createPlanner, type Planner } from "@reins/engine";
+import { checkManifest, createPlanner, type Planner, stepsOf } from "@reins/engine";
 import { detectKind, type LoadedManifest, loadManifest, loadRunManifest, parseManifest } from "@reins/formats";
 import type { Parts } from "../setup/parts.ts";
 import { createPinner, type ExpertPinner } from "./experts.ts";
-import { stepsOf } from "./walk.ts";
 
 /** A manifest with its Experts, checked by itself. */
 export interface Examined {

@@ -1,10 +1,9 @@
 import { type Manifest, type ManifestInput, refuseErrors, type Step } from "@reins/core";
-import { createPlanner, type Planner, readDefinition, type StepNode } from "@reins/engine";
+import { childrenOf, createPlanner, type Planner, readDefinition, type StepNode, stepsOf } from "@reins/engine";
 import type { Host } from "../api/host.ts";
 import type { PlannedStep } from "../api/summary.ts";
 import type { Parts } from "../setup/parts.ts";
 import { examine } from "./examine.ts";
-import { stepsOf } from "./walk.ts";
 
 function planSteps(steps: Step[], planner: Planner, spell: (name: string) => string): PlannedStep[] {
   let entry: StepNode[] = [];
@@ -17,7 +16,7 @@ function planSteps(steps: Step[], planner: Planner, spell: (name: string) => str
     );
     const planned = segment.map((node): PlannedStep => {
       const { step, reads, writes, barrier } = node;
-      const inner = step.type === "loop" ? step.steps : step.type === "sub-run" ? step.manifest?.steps : undefined;
+      const inner = childrenOf(step)?.steps;
       const own = waits.get(node) ?? [];
       return {
         ...{ id: step.id, type: step.type, reads: [...reads].map(spell), writes: [...writes].map(spell), barrier },

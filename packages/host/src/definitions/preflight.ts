@@ -1,10 +1,18 @@
 import { didYouMean, type Expert, type ModelChoice, type Problem, type RuntimeName } from "@reins/core";
-import { type Definition, nameOf, runtimeOfDelegate, runtimeOfStep, worksOn } from "@reins/engine";
+import {
+  type Definition,
+  nameOf,
+  runtimeOfDelegate,
+  runtimeOfStep,
+  stepsOf,
+  toolsNamedBy,
+  type Visit,
+  worksOn,
+} from "@reins/engine";
 import { checkDisallowedTools } from "../checks/disallowed-tools.ts";
 import { problemOf } from "../problem.ts";
 import { readVariable } from "../setup/environment.ts";
 import type { Parts } from "../setup/parts.ts";
-import { stepsOf, type Visit } from "./walk.ts";
 
 type Path = Visit["path"];
 
@@ -35,20 +43,11 @@ export async function preflight(
       problems.push({ ...problem, path, severity: problem.severity === "error" ? lacking : "warning" });
   };
 
-  async function checkTools(
-    names: string[],
-    visit: Visit,
-    field: (index: number) => Path | undefined,
-    severity = lacking,
-  ): Promise<void> {
-    for (const [index, name] of names.entries()) {
-      const check = async (): Promise<void> => {
-        const unknown = await toolbox.unknown(name, visit.connections);
-        if (unknown)
-          problems.push({ severity: name.includes("*") ? "warning" : severity, path: field(index), ...unknown });
-      };
-      await need(`tool ${severity} ${visit.manifestPath} ${name}`, field(index), check);
-    }
+  async function checkTool(name: string, visit: Visit, path: Path | undefined, severity = lacking): Promise<void> {
+    await need(`tool ${severity} ${visit.manifestPath} ${name}`, path, async () => {
+      const unknown = await toolbox.unknown(name, visit.connections);
+      if (unknown) problems.push({ severity: name.includes("*") ? "warning" : severity, path, ...unknown });
+    });
   }
 
   async function checkTask(
@@ -63,13 +62,13 @@ export async function preflight(
       adopt((await runtimes.status(runtime)).problems, visit.path),
     );
     if ((await runtimes.open(runtime).catch(() => undefined))?.durability === "replayed") {
-      await need(`model ${JSON.stringify(model)}`, visit.path, () => services.model(model));
+      await need(`model ${JSON.stringify(model)}`, visit.path, () => services.tasks.model(model));
     }
     if (!expert) return;
     problems.push(...(await checkDisallowedTools({ toolbox, settings }, expert, visit.connections).catch(() => [])));
-    await checkTools(expert.tools, visit, () => undefined, "warning");
+    for (const name of expert.tools) await checkTool(name, visit, undefined, "warning");
     for (const [name, skill] of Object.entries(expert.skills)) {
-      if (skill.type !== "mcpStdioSkill" || services.skill(name, skill).launch === undefined) continue;
+      if (skill.type !== "mcpStdioSkill" || services.calls.skill(name, skill).launch === undefined) continue;
       for (const variable of skill.requiredEnv ?? [])
         await need(`env ${variable}`, undefined, () => readVariable(variable, `The skill "${name}"`));
     }
@@ -100,11 +99,9 @@ export async function preflight(
     const topLevel = definition.manifest.steps[Number(path[1])];
     if (definition.fork && Object.hasOwn(definition.fork.kept, nameOf(topLevel?.id ?? ""))) continue;
     await need(`bindings ${visit.manifestPath}`, undefined, () => checkBindings(visit));
-    if (step.type === "tool") await checkTools([step.tool], visit, () => [...path, "tool"]);
-    if (step.type === "prompt" || step.type === "script")
-      await checkTools(step.tools ?? [], visit, (index) => [...path, "tools", index]);
+    for (const { name, field } of toolsNamedBy(step)) await checkTool(name, visit, [...path, ...field]);
     if (step.type === "script" || (step.type === "prompt" && step.mode === "code"))
-      await need("isolate", path, services.isolate);
+      await need("isolate", path, services.calls.isolate);
     if (step.type === "prompt") {
       const expert = step.expert === undefined ? undefined : definition.experts[step.expert];
       const runtime = runtimeOfStep(step, expert, definition.runtime);
@@ -136,7 +133,7 @@ export async function preflight(
     } else if (step.type === "code") {
       await need("sandbox", path, async () => adopt(await (await sandbox()).check(), path));
       await need("artifacts", path, () => storage.checkBlobs?.());
-      for (const name of Object.keys(step.environment ?? {}).filter((key) => !services.allowsEnvironment(key))) {
+      for (const name of Object.keys(step.environment ?? {}).filter((key) => !services.code.allowsEnvironment(key))) {
         const hint = "Add it to `environment` in the host configuration.";
         problems.push({
           severity: "warning",

@@ -87,7 +87,7 @@ export async function prepareExamined(
     ...(await preflightWhereItRuns(parts, definition)).map((problem) => (problem.path ? locate(problem) : problem)),
   );
   refuseErrors(problems);
-  const envelopes = await parts.services.envelopes(principal);
+  const envelopes = await parts.services.calls.envelopes(principal);
   problems.push(...(await checkRestrictions(parts, { definition, envelopes })));
   return { id: chosenId ?? newRunId(), definition, warnings: problems };
 }

@@ -47,7 +47,7 @@ async function checkConfig({ settings }: Parts, file: string): Promise<Problem[]
     await loadActions(parts.settings);
     const { models = {}, connections = {} } = parts.settings.config;
     const checks = [
-      ...Object.keys(models).map((name) => [["models", name], () => parts.services.model(name)] as const),
+      ...Object.keys(models).map((name) => [["models", name], () => parts.services.tasks.model(name)] as const),
       ...Object.keys(connections).map(
         (name) => [["connections", name], () => parts.connections.settingsOf(name)] as const,
       ),

@@ -22,5 +22,6 @@ export async function openScratchHost(settings: Settings, action: Action): Promi
     },
     options: { models: settings.options.models, runtimes: settings.options.runtimes, actions: [action] },
   });
-  return { ...parts, services: { ...parts.services, instructions: async () => [] } };
+  const workspace = { ...parts.services.workspace, instructions: async () => [] };
+  return { ...parts, services: { ...parts.services, workspace } };
 }

@@ -27,7 +27,7 @@ async function modelTargets({ settings, services }: Parts): Promise<Target[]> {
     names.push(name);
   }
   const hasDefault = ["default", settings.policy.model.class].some((name) => Object.hasOwn(profiles, name));
-  const byKeyAlone = hasDefault ? undefined : await services.model(undefined).catch(() => undefined);
+  const byKeyAlone = hasDefault ? undefined : await services.tasks.model(undefined).catch(() => undefined);
   if (byKeyAlone) names.unshift("default");
   return names.map((model) => {
     const profile = profiles[model];

@@ -11,8 +11,8 @@ import {
 import {
   type Attempt,
   type Definition,
-  type Desk,
-  openDesk,
+  type OpenRunSession,
+  openSession,
   type ResumeOptions,
   readDefinition,
   resumeRun,
@@ -49,19 +49,19 @@ export async function openRun(
   refuseErrors(problems);
   const { runId, name = "open", inDoubt } = value ?? {};
   // What is wrong with these is bad input, which must leave no run behind.
-  const [envelopes] = await Promise.all([services.envelopes(principal), services.isolate()]);
-  await services.tools({ caller: { principal }, names: ["*"], connections: [], warn() {} });
+  const [envelopes] = await Promise.all([services.calls.envelopes(principal), services.calls.isolate()]);
+  await services.workspace.tools({ caller: { principal }, names: ["*"], connections: [], warn() {} });
   const warnings = await checkRestrictions(parts, { envelopes });
 
-  const opened = Promise.withResolvers<Desk>();
-  let opening: Promise<Desk> | undefined;
+  const opened = Promise.withResolvers<OpenRunSession>();
+  let opening: Promise<OpenRunSession> | undefined;
   const options: ResumeOptions = {
     inDoubt,
     async work(frame) {
-      opening ??= openDesk(frame, runId !== undefined);
-      const desk = await opening;
-      opened.resolve(desk);
-      return desk.served;
+      opening ??= openSession(frame, runId !== undefined);
+      const session = await opening;
+      opened.resolve(session);
+      return session.served;
     },
   };
   const earlier = runId === undefined ? undefined : await lookUp(runId);
@@ -76,23 +76,24 @@ export async function openRun(
       ? resumeRun(services, earlier, options)
       : startRun(services, runId ?? newRunId(), definition, options)),
   );
-  const desk = await Promise.race([opened.promise, run.result()]);
-  if ("status" in desk) {
-    if (desk.status === "failed") throw new ReinsError(desk.error.code, desk.error.message, { hint: desk.error.hint });
-    throw new ReinsError("RUN_FINISHED", `Run ${run.id} is ${desk.status}, so it takes no calls.`, {
+  const session = await Promise.race([opened.promise, run.result()]);
+  if ("status" in session) {
+    if (session.status === "failed")
+      throw new ReinsError(session.error.code, session.error.message, { hint: session.error.hint });
+    throw new ReinsError("RUN_FINISHED", `Run ${run.id} is ${session.status}, so it takes no calls.`, {
       hint: "Use another run id.",
     });
   }
   return {
     ...run,
     warnings,
-    tools: desk.tools.map(({ name, description, inputSchema, kind, irreversible }) => ({
+    tools: session.tools.map(({ name, description, inputSchema, kind, irreversible }) => ({
       ...{ name, description, kind, irreversible },
       inputSchema: structuredClone(inputSchema),
     })),
-    call: async (tool, input = {}) => desk.call(String(tool), asJson(input)),
+    call: async (tool, input = {}) => session.call(String(tool), asJson(input)),
     close() {
-      desk.close();
+      session.close();
       return run.result();
     },
   };

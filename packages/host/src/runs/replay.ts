@@ -101,7 +101,7 @@ export function declaredIn(manifest: Manifest, recorded: JsonObject, warnings: P
 }
 
 export async function differencesFrom(
-  { services, runtimes }: Parts,
+  { settings, services, runtimes }: Parts,
   recording: Recording,
   edited: Definition | undefined,
   everyStep = false,
@@ -109,12 +109,17 @@ export async function differencesFrom(
   // A client made an open run's calls, so only their decisions can be gone over again.
   if (recording.definition.open) return [];
   const secrets = services.secretsFor(recording.definition.principal);
-  return replayRun(
-    { ...services, secrets, scratch: memoryStore, runtime: runtimes.bare },
-    recording,
-    edited,
-    everyStep,
-  );
+  const borrowed = {
+    conditions: services.conditions,
+    limits: services.limits,
+    secrets,
+    policy: settings.policy,
+    isolate: services.calls.isolate,
+    artifactLimits: services.code.artifactLimits,
+    scratch: memoryStore,
+    runtime: runtimes.bare,
+  };
+  return replayRun(borrowed, recording, edited, everyStep);
 }
 
 async function policyOf({ settings }: Parts, given: Policy | string): Promise<Policy> {
@@ -137,7 +142,7 @@ async function changedDecisions(parts: Parts, recording: Recording, policy: Poli
   });
   const { runId, definition } = recording;
   const { principal } = definition;
-  const envelopes = await services.envelopes(principal);
+  const envelopes = await services.calls.envelopes(principal);
   const changed: ChangedDecision[] = [];
   for (const { path, stepId, tool, input, facts, decision: recorded } of pastCalls(recording)) {
     const replayed = await authorize({ runId, tool, input, facts, principal, envelopes });

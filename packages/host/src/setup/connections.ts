@@ -12,7 +12,7 @@ import {
   type Sandbox,
   type Tool,
 } from "@reins/core";
-import type { Caller, Secrets, ServerSkill, Services, ToolRequest } from "@reins/engine";
+import type { Caller, CallServices, Secrets, ServerSkill, ToolRequest } from "@reins/engine";
 import { loadMcpServers } from "@reins/formats";
 import { networkEnvironment } from "@reins/http-kit";
 import type { Connection, ConnectionSetup } from "@reins/mcp";
@@ -40,7 +40,7 @@ export interface Connections {
   tools(name: string, prefix: string, request: Omit<ToolRequest, "names">): Promise<Tool[]>;
   /** Its settings, with a `.mcp.json` read and the environment filled in. */
   settingsOf(name: string): Promise<ConnectionConfig>;
-  skill: Services["skill"];
+  skill: CallServices["skill"];
   close(): Promise<void>;
 }
 

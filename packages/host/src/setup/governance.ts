@@ -11,7 +11,7 @@ import {
   ReinsError,
   refuseErrors,
 } from "@reins/core";
-import type { Services } from "@reins/engine";
+import type { CallServices, Workspace } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import type { HostOptions, Verdict } from "../options.ts";
 import { lazy } from "./lazy.ts";
@@ -76,7 +76,7 @@ export function createGovernance(
     /** With the host files as they are now. A replay of past decisions has none. */
     currentConfinement?(): Promise<Confinement>;
   },
-): Pick<Services, "authorize" | "envelopes" | "offers"> {
+): Pick<Workspace, "authorize"> & Pick<CallServices, "envelopes" | "offers"> {
   const authority = lazy(async () => {
     const { createAuthority, narrow } = await import("@reins/authority");
     const setup = {

@@ -1,7 +1,7 @@
 import { open, realpath, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import type { Confinement } from "@reins/core";
-import type { Secrets, Services } from "@reins/engine";
+import type { Secrets, Services, Workspace } from "@reins/engine";
 import { encodingOf } from "@reins/formats";
 import type { Settings } from "./settings.ts";
 
@@ -60,7 +60,7 @@ export function createInstructions(
   { options }: Settings,
   confinement: () => Promise<Confinement>,
   secretsFor: Services["secretsFor"],
-): Services["instructions"] {
+): Workspace["instructions"] {
   return async ({ project, warn, ...task }) => {
     const own = typeof options.instructions === "function" ? await options.instructions(task) : options.instructions;
     return [

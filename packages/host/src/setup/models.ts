@@ -7,7 +7,7 @@ import {
   type Tier,
   tierSchema,
 } from "@reins/core";
-import type { ResolvedModel, Services } from "@reins/engine";
+import type { ResolvedModel, TaskServices } from "@reins/engine";
 import { aiSdkModel, defaultModels, knownContextWindow, providerModel } from "@reins/model-ai-sdk";
 import { vendorKeys } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
@@ -29,7 +29,7 @@ function nameOf(choice: ModelChoice | undefined): string | undefined {
   return "ref" in choice ? choice.ref : `${choice.provider}/${choice.model}`;
 }
 
-export function createModels(settings: Settings): Pick<Services, "model" | "harnessModel" | "price"> {
+export function createModels(settings: Settings): Pick<TaskServices, "model" | "harnessModel" | "price"> {
   const { config, options, policy } = settings;
   const profiles = new Map(
     Object.entries(config.models ?? {}).map(([name, profile]) => [

@@ -119,29 +119,50 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const listeners = createListeners(settings, storage.store);
   const { allow = [], secretEnv } = config.webhooks ?? {};
 
+  const governance = createGovernance(settings, { conditions, confinement, currentConfinement });
+
   const services: Services = {
-    ...{ store: storage.store, conditions, limits, policy, secrets, place, isolate },
-    ...createModels(settings),
-    ...createGovernance(settings, { conditions, confinement, currentConfinement }),
-    ...{ runtime: runtimes.open, payer: runtimes.payer, tools: toolbox.tools, skill: connections.skill },
-    instructions: createInstructions(settings, confinement, secretsFor),
+    store: storage.store,
+    conditions,
+    limits,
+    secrets,
     secretsFor,
     observe: listeners.observe,
-    redactResult: redactResult && (async (output, call) => redactResult(output, call)),
+    tasks: {
+      ...createModels(settings),
+      reasoning: policy.model.reasoning,
+      runtime: runtimes.open,
+      payer: runtimes.payer,
+    },
+    calls: {
+      envelopes: governance.envelopes,
+      offers: governance.offers,
+      skill: connections.skill,
+      redactResult: redactResult && (async (output, call) => redactResult(output, call)),
+      isolate,
+    },
     webhooks: {
       allows: (url) => allow.some((pattern) => matchesUrl(pattern, url)),
       secret: () => secretEnv && readVariable(secretEnv, "webhooks.secretEnv"),
       fetch: httpFetch,
     },
-    artifactLimits: artifacts.limits,
-    allowsEnvironment: (name) => config.environment?.includes(name) ?? false,
-    async exec(request) {
-      const env = { ...(await import("@reins/tools")).commandEnvironment([]), ...request.env };
-      return (await sandbox()).exec({
-        ...request,
-        env,
-        confinement: { ...(await confinement()), network: false, writable: false },
-      });
+    code: {
+      artifactLimits: artifacts.limits,
+      allowsEnvironment: (name) => config.environment?.includes(name) ?? false,
+      async exec(request) {
+        const env = { ...(await import("@reins/tools")).commandEnvironment([]), ...request.env };
+        return (await sandbox()).exec({
+          ...request,
+          env,
+          confinement: { ...(await confinement()), network: false, writable: false },
+        });
+      },
+    },
+    workspace: {
+      place,
+      tools: toolbox.tools,
+      authorize: governance.authorize,
+      instructions: createInstructions(settings, confinement, secretsFor),
     },
   };
 

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { endsAttempt, hasCode, type Job, type JobListener, ReinsError, type RunEvent } from "@reins/core";
-import type { Services } from "../services.ts";
+import type { AttemptOptions } from "../context/frame.ts";
+import type { Services } from "../context/services.ts";
 import type { Attempt, Ending } from "./attempt.ts";
 import { createFeed, storedEvents } from "./feed.ts";
-import type { AttemptOptions } from "./frame.ts";
 import { interruptKey, takeJob, wasInterrupted } from "./job.ts";
 
 export interface Following extends Pick<AttemptOptions, "ask"> {

@@ -1,5 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Answer, type Approval, hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
+import { answerOf, secretInAnswer } from "../context/approval.ts";
+import { answerKey, cancelKey, createInbox } from "../context/inbox.ts";
+import type { RunServices, Services } from "../context/services.ts";
 import { encode, hydrate } from "../journal/codec.ts";
 import { type History, readDefinition, readHistory } from "../journal/history.ts";
 import { isHeld, newClaim, takeLease } from "../journal/holder.ts";
@@ -7,15 +10,12 @@ import { emptyLedger, tally } from "../journal/ledger.ts";
 import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
 import { keptFiles } from "../replay/fork.ts";
-import type { Services } from "../services.ts";
-import { answerOf, secretInAnswer } from "./approval.ts";
 import { type Attempt, type Ending, giveBack, type ResumeOptions, runAttempt } from "./attempt.ts";
-import { answerKey, cancelKey, createInbox } from "./inbox.ts";
 
 /**
  * Records a run's definition. With `start` this worker goes on with it; without, it is left for any worker to resume.
  */
-async function create(services: Services, id: string, wanted: Definition, start: boolean) {
+async function create(services: RunServices, id: string, wanted: Definition, start: boolean) {
   const { fork } = wanted;
   const blobs = fork ? await keptFiles(services.store, fork) : new Map<string, Uint8Array>();
   const artifacts = fork && [...blobs.keys()];
@@ -50,7 +50,7 @@ export async function startRun(
 }
 
 /** Creates a run for another worker to take up with `resumeRun`. */
-export async function submitRun(services: Services, id: string, definition: Definition): Promise<void> {
+export async function submitRun(services: RunServices, id: string, definition: Definition): Promise<void> {
   await create(services, id, definition, false);
 }
 
@@ -128,7 +128,7 @@ export function runIdOf(approvalId: string): string {
 }
 
 export async function answerApproval(
-  { store, secretsFor }: Services,
+  { store, secretsFor }: RunServices,
   run: StoredRun | undefined,
   id: string,
   answer: Omit<Answer, "respondedAt">,

@@ -2,23 +2,24 @@ import { type Approval, type Json, ReinsError, type ToolInfo } from "@reins/core
 import { governedCall } from "../call/governed.ts";
 import { codeTool } from "../call/program.ts";
 import { type CallOutcome, type Toolset, toolsetOf } from "../call/toolset.ts";
+import { type Frame, within } from "../context/frame.ts";
+import { Halt, suspend } from "../context/halt.ts";
+import { sharedController } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
+import { keys } from "../journal/keys.ts";
 import type { Scope } from "../journal/scope.ts";
 import { offerOf } from "../task/offer.ts";
 import { hostTools } from "../task/tools.ts";
-import { type Frame, within } from "./frame.ts";
-import { Halt, suspend } from "./halt.ts";
-import { sharedController } from "./timing.ts";
 
-export interface DeskReply extends CallOutcome {
+export interface SessionReply extends CallOutcome {
   /** With the error `APPROVAL_REQUIRED`: what must be answered before the call is repeated. */
   approvals?: Approval[];
 }
 
 /** Takes a client's calls, for as long as one attempt at an open run lasts. */
-export interface Desk {
+export interface OpenRunSession {
   tools: ToolInfo[];
-  call(name: string, input: Json): Promise<DeskReply>;
+  call(name: string, input: Json): Promise<SessionReply>;
   /** Cuts reads short, lets writes finish, and ends the attempt. */
   close(): void;
   /** The attempt's work. */
@@ -31,7 +32,7 @@ export function awaitClient(): Halt {
 }
 
 /** With `keep` the run is left to be opened again, even if nothing in it is unfinished. */
-export async function openDesk(outer: Frame, keep: boolean): Promise<Desk> {
+export async function openSession(outer: Frame, keep: boolean): Promise<OpenRunSession> {
   const { run, scope } = outer;
   const stop = sharedController();
   const frame = { ...outer, signal: stop.signal };
@@ -43,12 +44,12 @@ export async function openDesk(outer: Frame, keep: boolean): Promise<Desk> {
     earlier
       .map((name) => scope.child(name))
       .filter((call) => !call.slot.result)
-      .map((call) => [call.peek("@proposed")?.digest, call]),
+      .map((call) => [call.peek(keys.proposed)?.digest, call]),
   );
   /** The latest call in flight, by digest. Equal calls take turns, so that two never share one place. */
   const inFlight = new Map<string, Promise<unknown>>();
 
-  async function perform(name: string, input: Json, digest: string): Promise<DeskReply> {
+  async function perform(name: string, input: Json, digest: string): Promise<SessionReply> {
     if (unfinished.has(digest)) await run.inbox.refresh();
     if (stop.signal.aborted) throw closed(run.id);
     const at = unfinished.get(digest) ?? scope.child(`call[${count++}]`);
@@ -63,7 +64,7 @@ export async function openDesk(outer: Frame, keep: boolean): Promise<Desk> {
       const result = shown === undefined ? { output } : { output, shown };
       return { ...(error ? { error } : result), ...(media && { media }), ...(logs && { logs }) };
     } catch (error) {
-      // A commit that fails stops the attempt, and this desk with it.
+      // A commit that fails stops the attempt, and this session with it.
       await at.flush().catch(() => {});
       const reply = stop.signal.aborted ? undefined : waitingReply(within(frame, at), error);
       if (reply) return reply;
@@ -112,7 +113,7 @@ async function everyTool(frame: Frame): Promise<Toolset> {
 }
 
 /** What would suspend another run holds up only this call. */
-function waitingReply({ run, scope }: Frame, error: unknown): DeskReply | undefined {
+function waitingReply({ run, scope }: Frame, error: unknown): SessionReply | undefined {
   if (!(error instanceof Halt) || error.cause.type !== "suspended") return undefined;
   const { reason, message } = error.cause.suspension;
   if (reason !== "approval") return { error: { code: reason === "in-doubt" ? "IN_DOUBT" : "SUSPENDED", message } };

@@ -13,8 +13,8 @@ import type {
   Model,
   ModelChoice,
   ModelProfile,
-  Policy,
   ProposedCall,
+  Reasoning,
   RunEvent,
   Runtime,
   RuntimeName,
@@ -24,7 +24,7 @@ import type {
   Tool,
   ToolInfo,
 } from "@reins/core";
-import type { Secrets } from "./journal/secrets.ts";
+import type { Secrets } from "../journal/secrets.ts";
 
 export type EngineLimits = Budget & Required<Omit<Limits, keyof Budget>>;
 
@@ -76,21 +76,23 @@ export interface ToolRequest {
 
 export type ServerSkill = Exclude<Skill, { type: "interactiveSkill" }>;
 
-/** All that the engine needs from outside. The host supplies it. */
-export interface Services {
+/** What any work on a stored run needs, even without running it. */
+export interface RunServices {
   store: Store;
-  conditions: ConditionLanguage;
   limits: EngineLimits;
-  policy: Policy;
+  conditions: ConditionLanguage;
   /** The host's. Within an attempt, those of the run's principal too. */
   secrets: Secrets;
   /** The host's secrets and a principal's tokens. Tokens that come later count too, until `until` resolves. */
   secretsFor(principal: AgentPrincipal, until?: Promise<void>): Secrets;
-  /** The folders against which paths are judged. */
-  place?: { workspace: string; home: string };
   /** Sees every event once it is durable. */
   observe?(event: RunEvent): void;
+}
 
+/** What a task needs: its runtime and its model. */
+export interface TaskServices {
+  /** The most effort that the policy lets a model spend. */
+  reasoning: Reasoning;
   runtime(name: RuntimeName): Promise<Runtime>;
   /** Says, at the start of a task on a harness, whose account pays. */
   payer(name: RuntimeName): Promise<string | undefined>;
@@ -99,33 +101,65 @@ export interface Services {
   harnessModel(choice: ModelChoice | undefined, runtime: RuntimeName): { tier: Tier; model?: string };
   /** The price of a model that a harness reports having used. */
   price(modelId: string, runtime: RuntimeName): ModelProfile["price"];
-  /** The host's instructions and then, if `project` is set, the workspace's. */
-  instructions(task: {
-    principal: AgentPrincipal;
-    stepId?: string;
-    expert?: string;
-    project: boolean;
-    warn(message: string): void;
-  }): Promise<string[]>;
+}
 
-  tools(request: ToolRequest): Promise<Tool[]>;
+/** What a governed call needs, whichever workspace it is made in. */
+export interface CallServices {
+  envelopes(principal: AgentPrincipal): Promise<Envelope[]>;
+  /** False if every call of the tool would be denied. */
+  offers(tool: ToolInfo, envelopes: Envelope[]): boolean;
   /** `launch` is what the operator must approve first. It is absent if the host already has the connection. */
   skill(
     name: string,
     skill: ServerSkill,
   ): { launch?: string; open(request: Omit<ToolRequest, "names">): Promise<Tool[]> };
-  envelopes(principal: AgentPrincipal): Promise<Envelope[]>;
-  /** False if every call of the tool would be denied. */
-  offers(tool: ToolInfo, envelopes: Envelope[]): boolean;
-  /** Never rejects. */
-  authorize(call: ProposedCall): Promise<Decision>;
   /** Sees each result before it is recorded. */
   redactResult?(output: Json, call: ProposedCall): Promise<Json>;
+  /** Where programs run. */
+  isolate(): Promise<Isolate>;
+}
 
-  webhooks: { allows(url: URL): boolean; secret(): string | undefined; fetch: typeof fetch };
-  /** Runs a `code` step offline. `env` has passed the host's allow-list. */
+/** What a `webhook` step needs. */
+export interface WebhookServices {
+  allows(url: URL): boolean;
+  secret(): string | undefined;
+  fetch: typeof fetch;
+}
+
+/** What a `code` step needs. */
+export interface CodeServices {
+  /** Runs the code offline. `env` has passed the host's allow-list. */
   exec(request: Omit<ExecRequest, "confinement">): Promise<ExecResult>;
   allowsEnvironment(name: string): boolean;
   artifactLimits: ArtifactLimits;
-  isolate(): Promise<Isolate>;
+}
+
+export interface InstructionsRequest {
+  principal: AgentPrincipal;
+  stepId?: string;
+  expert?: string;
+  /** Whether the task gets the workspace's instruction file. */
+  project: boolean;
+  warn(message: string): void;
+}
+
+/** A folder that work happens in, with everything that depends on which folder it is. Each frame has one. */
+export interface Workspace {
+  /** The folders against which paths are judged. A replay has none. */
+  place?: { workspace: string; home: string };
+  tools(request: ToolRequest): Promise<Tool[]>;
+  /** Never rejects. */
+  authorize(call: ProposedCall): Promise<Decision>;
+  /** The host's instructions, and then the workspace's. */
+  instructions(request: InstructionsRequest): Promise<string[]>;
+}
+
+/** All that the engine needs from outside, by who needs it. The host supplies it. */
+export interface Services extends RunServices {
+  tasks: TaskServices;
+  calls: CallServices;
+  webhooks: WebhookServices;
+  code: CodeServices;
+  /** Where a run starts. */
+  workspace: Workspace;
 }

@@ -1,23 +1,7 @@
 import { type ErrorInfo, messageOf, ReinsError, type Suspension } from "@reins/core";
+import { Halt, type HaltCause } from "../journal/halt.ts";
 
-type Cause =
-  | { type: "suspended"; suspension: Suspension }
-  /** A dry run reached something that it cannot pretend to do. */
-  | { type: "dry-run-ended"; message: string }
-  /** A failure that `retry` and `onError` must not hide. */
-  | { type: "fatal"; error: ReinsError }
-  | { type: "cancelled"; by?: string }
-  /** The journal cannot be written. */
-  | { type: "broken"; error: unknown };
-
-/** Unwinds the engine's own stack. No step handles one, and it never reaches a runtime, a tool or a program. */
-export class Halt {
-  readonly cause: Cause;
-
-  constructor(cause: Cause) {
-    this.cause = cause;
-  }
-}
+export { Halt };
 
 export function suspend(reason: Suspension["reason"], message: string, until?: string): Halt {
   return new Halt({ type: "suspended", suspension: { reason, message, until } });
@@ -27,7 +11,13 @@ export function isSuspension(error: unknown): error is Halt {
   return error instanceof Halt && error.cause.type === "suspended";
 }
 
-const urgency: Record<Cause["type"], number> = { suspended: 0, "dry-run-ended": 0, fatal: 1, cancelled: 2, broken: 3 };
+const urgency: Record<HaltCause["type"], number> = {
+  suspended: 0,
+  "dry-run-ended": 0,
+  fatal: 1,
+  cancelled: 2,
+  broken: 3,
+};
 
 /** Of what stopped several branches, in their order, what stops them all: the first, unless a later is more urgent. */
 export function prevailing(errors: unknown[]): unknown {

@@ -1,4 +1,5 @@
 import type { ConnectionBinding, Manifest, Step } from "@reins/core";
+import { childrenOf } from "./kinds.ts";
 
 export interface Visit {
   step: Step;
@@ -20,14 +21,23 @@ export function* stepsOf(
     for (const [index, step] of steps.entries()) {
       const path = [...base, "steps", index];
       yield { step, path, manifest, manifestPath, connections };
-      if (step.type === "loop") yield* within(step.steps, path);
-      if (step.type !== "sub-run" || !step.manifest) continue;
-      yield* stepsOf(
-        { ...step.manifest, model: step.manifest.model ?? manifest.model },
-        [...path, "manifest"],
-        connections,
-      );
+
+      const children = childrenOf(step);
+      if (children?.manifest) {
+        const model = children.manifest.model ?? manifest.model;
+        yield* stepsOf({ ...children.manifest, model }, [...path, "manifest"], connections);
+      } else if (children) {
+        yield* within(children.steps, path);
+      }
     }
   }
   yield* within(manifest.steps, manifestPath);
+}
+
+/** These steps and all inside them that belong to the same manifest, in order. A sub-run's steps do not. */
+export function flatten(steps: Step[]): Step[] {
+  return steps.flatMap((step) => {
+    const children = childrenOf(step);
+    return children && !children.manifest ? [step, ...flatten(children.steps)] : [step];
+  });
 }

@@ -1,11 +1,12 @@
 import type { Artifact } from "@reins/core";
 import { readBlob } from "../journal/codec.ts";
+import { artifactKey } from "../journal/keys.ts";
 import type { Frame } from "./frame.ts";
 
 /** Records a named blob at a key below this frame's. */
 export function saveArtifact({ run, scope }: Frame, name: string, mediaType: string, content: Uint8Array): Artifact {
   const artifact = { id: run.journal.addBlob(content), name, mediaType, size: content.length };
-  scope.child(`@artifact[${encodeURIComponent(name)}:${artifact.id}]`).mark({ type: "artifact.created", artifact });
+  scope.child(artifactKey(artifact)).mark({ type: "artifact.created", artifact });
   return artifact;
 }
 

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Budget, hasCode, type Job, ReinsError, type Store, type StoredRun } from "@reins/core";
+import type { Services } from "../context/services.ts";
 import { digestOf } from "../journal/digest.ts";
 import { readDefinition, readHistory } from "../journal/history.ts";
 import { takeLease } from "../journal/holder.ts";
 import type { Definition } from "../journal/record.ts";
-import type { Services } from "../services.ts";
 import { type Attempt, giveBack, type ResumeOptions, runAttempt } from "./attempt.ts";
 
 /** What a job asks for. It waits in the run's inbox, so that only ids pass through a compute. */

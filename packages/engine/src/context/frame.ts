@@ -1,13 +1,12 @@
 import type { Answer, Approval, ConnectionBinding, Envelope, Manifest } from "@reins/core";
 import type { Journal } from "../journal/journal.ts";
 import type { Definition } from "../journal/record.ts";
-import type { Scope } from "../journal/scope.ts";
-import type { Planner } from "../language/graph.ts";
-import type { Oracle } from "../replay/oracle.ts";
-import type { Caller, Services } from "../services.ts";
+import type { Oracle, Scope } from "../journal/scope.ts";
+import type { Planner } from "../language/plan.ts";
 import type { BudgetGuard } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Limiter } from "./limiter.ts";
+import type { Caller, Services, Workspace } from "./services.ts";
 import type { Pause } from "./timing.ts";
 
 export interface AttemptOptions {
@@ -48,6 +47,7 @@ export interface Frame {
   run: RunContext;
   scope: Scope;
   signal: AbortSignal;
+  workspace: Workspace;
   manifest: Manifest;
   connections: ConnectionBinding[][];
   /** How many delegates and sub-runs enclose it. */
@@ -59,7 +59,7 @@ export interface Frame {
   /** Keeps a wait for a person from counting against the `timeoutMs` of the steps around it. */
   offTheClock?: Pause;
   /** Whether something earlier in manifest order has failed, so that no new step should start here. */
-  doomed(): boolean;
+  earlierStepFailed(): boolean;
 }
 
 export function within(frame: Frame, scope: Scope): Frame {

@@ -1,23 +1,24 @@
 import { type Budget, type EventOf, hasCode, type Json, type Lease, type RunEvent } from "@reins/core";
 import { noteSecretsIn } from "../call/marks.ts";
+import { createBudgetGuard } from "../context/budget.ts";
+import type { AttemptOptions, Frame, RunContext } from "../context/frame.ts";
+import { errorInfo, Halt, isSuspension, suspend } from "../context/halt.ts";
+import { createInbox } from "../context/inbox.ts";
+import { createLimiter } from "../context/limiter.ts";
+import type { Services } from "../context/services.ts";
+import { sharedController } from "../context/timing.ts";
 import { hydrate } from "../journal/codec.ts";
 import { digestOf } from "../journal/digest.ts";
 import type { History } from "../journal/history.ts";
 import { Journal } from "../journal/journal.ts";
+import { keys } from "../journal/keys.ts";
 import { type BodyOf, toEvent } from "../journal/record.ts";
+import type { Oracle } from "../journal/scope.ts";
 import { Scope } from "../journal/scope.ts";
 import { createPlanner } from "../language/graph.ts";
-import type { Oracle } from "../replay/oracle.ts";
-import type { Services } from "../services.ts";
 import { runManifest } from "../steps/manifest.ts";
-import { createBudgetGuard } from "./budget.ts";
-import { awaitClient } from "./desk.ts";
 import { createFeed, type Feed } from "./feed.ts";
-import type { AttemptOptions, Frame, RunContext } from "./frame.ts";
-import { errorInfo, Halt, isSuspension, suspend } from "./halt.ts";
-import { createInbox } from "./inbox.ts";
-import { createLimiter } from "./limiter.ts";
-import { sharedController } from "./timing.ts";
+import { awaitClient } from "./session.ts";
 
 type EndingType = "run.completed" | "run.failed" | "run.suspended" | "run.cancelled";
 export type Ending = EventOf<EndingType>;
@@ -107,8 +108,8 @@ export function runAttempt(
     scope.note(attempt === 1 ? { type: "run.started", attempt, name, forkedFrom } : { type: "run.resumed", attempt });
     reportLostRequests();
     // A replay has to meet the same limits, and judge paths against the same folders.
-    const settings = { limits, place: services.place ?? null };
-    scope.child(`@settings[${digestOf(settings)}]`).mark({ type: "value", value: settings });
+    const settings = { limits, place: services.workspace.place ?? null };
+    scope.child(keys.settings(digestOf(settings))).mark({ type: "value", value: settings });
     const budget = attempt === 1 ? { ...definition.budget, ...options.budget } : options.budget;
     if (budget && Object.keys(budget).length > 0) scope.note({ type: "budget", budget });
     if (attempt > 1) journal.setState({ status: "running" });
@@ -119,7 +120,7 @@ export function runAttempt(
       ...{ id, definition, services, options, oracle, journal, inherited, inbox, root: scope },
       caller: { principal: definition.principal, ended: ended.promise },
       budget: createBudgetGuard(ledger, limits),
-      envelopes: await services.envelopes(definition.principal),
+      envelopes: await services.calls.envelopes(definition.principal),
       planner: createPlanner(services.conditions, definition.experts, execution?.mode === "sequential"),
       slots: createLimiter(Math.min(width, limits.concurrency)),
       modelCalls: createLimiter(limits.concurrency),
@@ -132,8 +133,13 @@ export function runAttempt(
       },
     };
     const frame: Frame = {
-      ...{ run, scope, manifest, signal: stop.signal, connections: [manifest.connections ?? []] },
-      ...{ depth: 0, failuresBefore: ledger.lastFailure, doomed: () => false },
+      run,
+      scope,
+      signal: stop.signal,
+      workspace: services.workspace,
+      manifest,
+      connections: [manifest.connections ?? []],
+      ...{ depth: 0, failuresBefore: ledger.lastFailure, earlierStepFailed: () => false },
     };
     if (definition.open && !options.work) throw awaitClient();
     for (let length = -1; ; ) {

@@ -1,14 +1,16 @@
 import { type Json, ReinsError, type Tool, type ToolInfo } from "@reins/core";
 import { digestOf, recurringDigestOf } from "../journal/digest.ts";
-import type { Frame } from "../run/frame.ts";
-import type { ListedTool } from "./recording.ts";
+import { keys } from "../journal/keys.ts";
+import type { Frame } from "./frame.ts";
+
+export type ListedTool = ToolInfo & { offered: boolean };
 
 /**
  * Something that the host supplies afresh to each attempt, and that a replay needs in its place. It is recorded once for
  * the run, and again only where it was different. In a replay, this gives what was recorded.
  */
 export function supplied<Value>({ run, scope }: Frame, name: string, value: Value, identity: unknown = value): Value {
-  const key = `@host[${name}]`;
+  const key = keys.host(name);
   if (run.oracle) return (run.oracle.supplied(scope.key, key) as Value | undefined) ?? value;
   const digest = recurringDigestOf(identity);
   const first = run.root.peek(key);
@@ -30,8 +32,10 @@ export function suppliedTools(frame: Frame, request: unknown, tools: Tool[]): To
   const { services, envelopes, oracle } = frame.run;
   const name = `tools:${recurringDigestOf(request)}`;
   // A replay sets the task up with the tools that it began with, whatever a later attempt found.
-  if (!oracle && frame.scope.peek("@task") && frame.run.root.peek(`@host[${name}]`)) return tools;
-  const listed = tools.map((tool): ListedTool => ({ ...infoOf(tool), offered: services.offers(tool, envelopes) }));
+  if (!oracle && frame.scope.peek(keys.task) && frame.run.root.peek(keys.host(name))) return tools;
+  const listed = tools.map(
+    (tool): ListedTool => ({ ...infoOf(tool), offered: services.calls.offers(tool, envelopes) }),
+  );
   const identity = tools.map((tool, index) => {
     if (!digests.has(tool)) digests.set(tool, digestOf(listed[index]));
     return `${digests.get(tool)}${listed[index]?.offered}`;

@@ -1,0 +1,121 @@
+import { type Answer, type Approval, type JsonObject, ReinsError } from "@reins/core";
+import { digestOf } from "../journal/digest.ts";
+import { keys } from "../journal/keys.ts";
+import type { BodyOf } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
+import type { Secrets } from "../journal/secrets.ts";
+import type { Frame } from "./frame.ts";
+import { answerKey } from "./inbox.ts";
+import { unlessAborted } from "./timing.ts";
+import { waitFor } from "./wait.ts";
+
+export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason"> {
+  /** What the person is shown besides. It is worked out only when they are asked. */
+  details?(): Promise<Pick<Approval, "preview" | "premises">>;
+  /** What else the answer is bound to. If this changes, it is asked again. */
+  binding?: unknown;
+}
+
+export function questionKey({ tool, input, binding }: Pick<Question, "tool" | "input" | "binding">): string {
+  return keys.approval(digestOf([tool, input, binding]));
+}
+
+/** Gives the answer to a question asked at this frame's key, or suspends the run until there is one. */
+export function awaitAnswer(frame: Frame, question: Question): Promise<BodyOf<"approval.resolved">> {
+  return waitFor<BodyOf<"approval.resolved">>(frame, questionKey(question), async (scope) => {
+    const approval = await request(frame, scope, question);
+    return {
+      result() {
+        const answer = frame.run.inbox.answer(approval.id);
+        return answer && { type: "approval.resolved", approval, ...answer };
+      },
+      stay: () => askInPlace(frame, approval),
+      suspension: {
+        reason: question.kind === "input" ? "input" : "approval",
+        message: `Waiting for an answer to ${approval.id}: ${question.reason}`,
+      },
+    };
+  });
+}
+
+/** Records the request at `scope`, unless an earlier attempt has left it pending. */
+async function request(frame: Frame, scope: Scope, question: Question): Promise<Approval> {
+  const { run } = frame;
+  const id = `${run.id}.${digestOf(scope.key).slice(0, 10)}`;
+  const pending = run.journal.ledger.pending.get(frame.scope.key);
+  if (pending?.id === id) return pending;
+
+  const { kind, tool, input, reason } = question;
+  const wanted: Approval = {
+    id,
+    runId: run.id,
+    kind,
+    stepId: scope.ids.stepId,
+    tool,
+    input,
+    reason,
+    ...(await question.details?.()),
+    requestedAt: new Date().toISOString(),
+  };
+  const { approval } = scope.begin({ type: "approval.requested", approval: wanted }, "retry");
+  await scope.flush();
+  return approval;
+}
+
+/** Asks through the `ask` option. The answer goes to the inbox like any other, so the first wins wherever it was given. */
+async function askInPlace({ run, scope, signal }: Frame, approval: Approval): Promise<void> {
+  const { inbox, services } = run;
+  const { ask } = run.options;
+  if (!ask) return;
+  await run.asking(async () => {
+    signal.throwIfAborted();
+    if (inbox.answer(approval.id)) return;
+
+    const answeredElsewhere = new AbortController();
+    const stopWatching = inbox.onChange(() => {
+      if (inbox.answer(approval.id)) answeredElsewhere.abort();
+    });
+    const over = AbortSignal.any([signal, answeredElsewhere.signal]);
+    // A prompt that fails has given no answer, so the approval stays pending.
+    const given = await unlessAborted(over, (async () => ask(approval, over))()).catch(() => undefined);
+    stopWatching();
+    signal.throwIfAborted();
+    if (!given) return;
+
+    const refusal = secretInAnswer(services.secrets, approval, given);
+    if (refusal) {
+      scope.note({ type: "notice", level: "warning", message: `${refusal.message} ${refusal.hint}` });
+      return;
+    }
+    await services.store.post(run.id, answerKey(approval.id), services.secrets.stringify(answerOf(given)));
+    await inbox.refresh();
+  });
+}
+
+/** The response to a step or a question becomes a value, which would hold a redaction mark instead. */
+export function secretInAnswer(
+  secrets: Secrets,
+  { kind }: Approval,
+  { approved, note, response = note }: Omit<Answer, "respondedAt">,
+): ReinsError | undefined {
+  const isValue = approved && (kind === "step" || kind === "input");
+  if (!isValue || !secrets.foundIn(response)) return undefined;
+  const source = secrets.sourceOf(response);
+  const message = `The response holds one of the host's secrets${source ? `, from ${source}` : ""}, which a run cannot record.`;
+  return new ReinsError("INVALID_INPUT", message, {
+    hint: "The approval is still pending. Answer it without the secret.",
+  });
+}
+
+export function answerOf({ approved, by, note, response }: Omit<Answer, "respondedAt">): Answer {
+  return { approved: approved === true, by, note, response, respondedAt: new Date().toISOString() };
+}
+
+export function describeRefusal({ by, note }: Answer): string {
+  return `${by ?? "The operator"} refused it${note ? `: ${note}` : "."}`;
+}
+
+/** Adds to a dry run's report. */
+export function notePlanned({ scope }: Frame, list: "changes" | "approvals", item: JsonObject): void {
+  scope.child(keys.planned[list]).mark({ type: "planned", list, item: { path: scope.path, ...item } });
+}

@@ -1,0 +1,20 @@
+import type { ReinsError, Suspension } from "@reins/core";
+
+export type HaltCause =
+  | { type: "suspended"; suspension: Suspension }
+  /** A dry run reached something that it cannot pretend to do. */
+  | { type: "dry-run-ended"; message: string }
+  /** A failure that `retry` and `onError` must not hide. */
+  | { type: "fatal"; error: ReinsError }
+  | { type: "cancelled"; by?: string }
+  /** The journal cannot be written. */
+  | { type: "broken"; error: unknown };
+
+/** Unwinds the engine's own stack. No step handles one, and it never reaches a runtime, a tool or a program. */
+export class Halt {
+  readonly cause: HaltCause;
+
+  constructor(cause: HaltCause) {
+    this.cause = cause;
+  }
+}

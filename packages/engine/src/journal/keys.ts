@@ -1,0 +1,100 @@
+import type { Artifact } from "@reins/core";
+
+/** Names of the form `@name[id]`, of which one key can have many below it. */
+export interface KeyFamily {
+  (id: string | number): string;
+  /** What every name of the family starts with. */
+  prefix: string;
+}
+
+function family(name: string): KeyFamily {
+  const prefix = `@${name}[`;
+  return Object.assign((id: string | number) => `${prefix}${id}]`, { prefix });
+}
+
+/** The engine's own names in journal keys. They are part of the stored format: add names, and never change one. */
+export const keys = {
+  // Below the run's root.
+  /** The limits and folders of an attempt. */
+  settings: family("settings"),
+  /** Something that the host supplied, such as a list of tools. Recorded again lower down where it differs. */
+  host: family("host"),
+  /** A notice that is given once for the run. */
+  notice: family("notice"),
+  /** The approval to start a skill's server. */
+  skill: family("skill"),
+  /** How the requests to one model have had to be changed. */
+  requestRepairs: family("request-repairs"),
+  /** The run has redacted a secret. */
+  hidden: "@hidden",
+  /** A word that was seen beside a redacted secret. */
+  hiddenBeside: family("hidden"),
+  /** A word that was seen beside a user's own "[redacted]". */
+  literalBeside: family("literal"),
+  /** A file in which the `redactResult` hook masked text. */
+  masked: family("masked"),
+  /** An artifact in which a secret was redacted. */
+  redacted: family("redacted"),
+
+  // Below a step.
+  /** How one try failed. */
+  failure: family("failure"),
+  /** Whether the try after that failure starts from nothing. */
+  afresh: family("afresh"),
+  /** A try that started from nothing. */
+  try: family("try"),
+  /** An approval step's prompt. Only a replay uses it, to compare. */
+  question: "@question",
+  /** A webhook's request. */
+  send: "@send",
+  /** A code step's process. */
+  exec: "@exec",
+  /** A loop read its source with long numbers kept as text. */
+  exact: "@exact",
+
+  // Below a task.
+  /** The task's set-up: runtime, instructions and tools. */
+  task: "@task",
+  /** Another round, after an answer that could not be used. */
+  repair: family("repair"),
+  /** Why that answer could not be used. */
+  rejected: "@rejected",
+  /** One start of a harness. */
+  start: family("start"),
+  /** A harness's final answer. */
+  answer: "@answer",
+  /** A turn's model call. */
+  model: "@model",
+  /** A value that a runtime worked out once. */
+  once: family("once"),
+  /** A runtime shortened its conversation. */
+  compacted: "@compacted",
+  /** The model was warned that a call keeps failing. */
+  repeated: "@repeated",
+
+  // Below a call, or another effect.
+  /** The tool and arguments that were asked for. */
+  proposed: "@proposed",
+  decision: family("decision"),
+  /** A question to a person, and the answer. */
+  approval: family("approval"),
+  /** The warning that an approval could not be bound to its preview. */
+  unbound: "@unbound",
+  /** A resumed harness has proposed a write that had already finished. */
+  repeats: "@repeats",
+  /** A program's start: its seed, clock and tools. */
+  program: "@program",
+  artifact: family("artifact"),
+  /** An entry in a dry run's report. */
+  planned: { changes: "@planned-changes", approvals: "@planned-approvals" },
+} as const;
+
+/** What the names of the recorded lists of tools start with. */
+export const toolListPrefix = `${keys.host.prefix}tools:`;
+
+/** What the names of the artifacts that hold whole tool results start with. */
+export const cutResultsFolder = "@results/";
+
+export function artifactKey({ name, id }: Artifact): string {
+  return keys.artifact(`${encodeURIComponent(name)}:${id}`);
+}

@@ -1,0 +1,86 @@
+import {
+  type Isolate,
+  isJsonObject,
+  matchesWildcard,
+  type Policy,
+  type Runtime,
+  type RuntimeName,
+  type Store,
+  type Tool,
+} from "@reins/core";
+import type { ArtifactLimits, EngineLimits, Services } from "../context/services.ts";
+import { type ListedTool, refuseLive, standIn } from "../context/supplied.ts";
+import { keys } from "../journal/keys.ts";
+import { childrenOf, lastName, parentKey, type Recording, recordedValue } from "./recording.ts";
+
+/** What a replay borrows from the host. None of it reaches outside. */
+export interface ReplayServices extends Pick<Services, "conditions" | "limits" | "secrets"> {
+  policy: Policy;
+  isolate(): Promise<Isolate>;
+  artifactLimits: ArtifactLimits;
+  /** An empty store, which is thrown away. */
+  scratch(): Store;
+  /** Asked only for a runtime that ran the engine's own model calls. */
+  runtime(name: RuntimeName): Promise<Runtime>;
+}
+
+/** The host as the record describes it. */
+export async function offlineServices(host: ReplayServices, recording: Recording): Promise<Omit<Services, "store">> {
+  const { conditions, policy, secrets, isolate, artifactLimits } = host;
+  const runtimes = new Map<string, Runtime>();
+  for (const { key, body } of recording.entries) {
+    // Loaded first, so that a package that is not installed is an error and not a difference.
+    if (lastName(key) === keys.program) await isolate();
+    if (body.type !== "task.started" || runtimes.has(body.runtime)) continue;
+    const calledModel = childrenOf(recording.at(parentKey(key)), "turn[").length > 0;
+    if (calledModel) runtimes.set(body.runtime, await host.runtime(body.runtime as RuntimeName));
+  }
+  const settings = recordedValue(childrenOf(recording.at(""), keys.settings.prefix).at(-1));
+  const limits = isJsonObject(settings) ? (settings.limits as Partial<EngineLimits>) : {};
+  const unbounded = { maxTotalTokens: undefined, maxCostUsd: undefined, maxDurationMs: undefined };
+  const named = (pattern: string): Tool[] => {
+    const isNamed = ({ id, name }: ListedTool): boolean => [id, name].some((text) => matchesWildcard(pattern, text));
+    const known = [...recording.tools.values()].filter(isNamed);
+    return (known.length > 0 ? known : [unknownTool(pattern)]).map(standIn);
+  };
+  return {
+    conditions,
+    secrets,
+    secretsFor: () => secrets,
+    limits: { ...host.limits, ...limits, ...unbounded },
+    tasks: {
+      reasoning: policy.model.reasoning,
+      runtime: async (name) => runtimes.get(name) ?? { durability: "continued", run: refuseLive },
+      payer: async () => undefined,
+      model: async () => ({ model: { id: "recorded", call: refuseLive }, contextWindow: Number.MAX_SAFE_INTEGER }),
+      harnessModel: () => ({ tier: policy.model.class }),
+      price: () => undefined,
+    },
+    calls: {
+      envelopes: async () => [],
+      offers: (tool) => tool.source === "engine" || (tool as ListedTool).offered,
+      skill: () => ({ open: async () => [] }),
+      isolate,
+    },
+    webhooks: {
+      allows: () => false,
+      secret: () => undefined,
+      fetch: () => Promise.reject(new Error("A replay sends nothing.")),
+    },
+    code: { exec: refuseLive, allowsEnvironment: () => false, artifactLimits },
+    workspace: {
+      instructions: async () => [],
+      tools: async ({ names }) => names.flatMap(named),
+      // Only a delegate's or a program's call gets this far, and only if the record shows that it went ahead.
+      authorize: async () => ({ decision: "allow", rule: "replay", reason: "It went ahead in the recorded run." }),
+    },
+  };
+}
+
+/** A name that the recorded run never asked for. Being offered is enough to make it a difference. */
+function unknownTool(name: string): ListedTool {
+  return {
+    ...{ id: name, name, description: "", inputSchema: {}, offered: true, source: "action", realm: "unknown" },
+    ...{ kind: "write", risk: "high", irreversible: true, recovery: "ask" },
+  };
+}

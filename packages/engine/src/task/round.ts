@@ -1,0 +1,35 @@
+import {
+  type Message,
+  type ModelChoice,
+  type PromptStep,
+  ReinsError,
+  type RuntimeName,
+  type Task,
+  type TaskResult,
+} from "@reins/core";
+import type { Toolset } from "../call/toolset.ts";
+import type { Frame } from "../context/frame.ts";
+import { needsNewRun } from "../context/hints.ts";
+
+/** One go at a task by a runtime. A repair of its answer is another, which counts on from it. */
+export interface Round {
+  task: Task;
+  runtime: RuntimeName;
+  toolset: Toolset;
+  model: ModelChoice | undefined;
+  completionPolicy: PromptStep["completionPolicy"];
+  used: { turns: number; calls: number };
+}
+
+/** With the conversation up to and including the answer. */
+export type RoundResult = TaskResult & { messages: Message[] };
+
+/** Counts calls against the manifest's limit for one prompt step. */
+export function countCalls({ manifest }: Frame, { used }: Round, more: number): void {
+  const most = manifest.limits?.maxToolCallsPerIteration ?? Infinity;
+  used.calls += more;
+  if (used.calls <= most) return;
+  throw new ReinsError("LIMIT_EXCEEDED", `The model made more than ${most} tool calls in one step.`, {
+    hint: needsNewRun("Raise limits.maxToolCallsPerIteration in the manifest."),
+  });
+}
