@@ -5,7 +5,7 @@ import type { SdkModel } from "./target.ts";
 
 /** Wraps an AI SDK language model, of specification version 2, 3 or 4. */
 export function aiSdkModel(languageModel: unknown, options: { reasoning?: boolean } = {}): Model {
-  const model = checked(languageModel);
+  const model = requireSdkModel(languageModel);
   const [provider = ""] = model.provider.split(".");
   return modelFor({
     id: `${provider}/${model.modelId}`,
@@ -19,7 +19,7 @@ export function aiSdkModel(languageModel: unknown, options: { reasoning?: boolea
   });
 }
 
-function checked(candidate: unknown): SdkModel {
+function requireSdkModel(candidate: unknown): SdkModel {
   const { specificationVersion, provider, modelId, doStream, doGenerate }: Record<string, unknown> = Object(candidate);
   const callable = typeof doStream === "function" || typeof doGenerate === "function";
   if (!callable || typeof provider !== "string" || typeof modelId !== "string") {
@@ -42,5 +42,6 @@ function checked(candidate: unknown): SdkModel {
 function familyOf(provider: string): Family {
   if (/(^|\.)anthropic(\.|$)/.test(provider)) return "anthropic";
   if (/^openai(\.|$)/.test(provider)) return "openai";
-  return /^google(\.|$)/.test(provider) ? "google" : "other";
+  if (/^google(\.|$)/.test(provider)) return "google";
+  return "other";
 }

@@ -1,15 +1,16 @@
 import { type FinishReason, finishReasonSchema, isJsonObject, type ModelRequest, type Part, textOf } from "@reins/core";
-import { asItCame, isUnfinishedAside } from "./asides.ts";
 import { StreamFailure } from "./errors.ts";
+import { isUnfinishedThinking, originalText } from "./non-answer-text.ts";
 import type { Finish, Target } from "./target.ts";
 
+/** Why a reply ended, in the terms of `ModelReply`. */
 export interface Ending {
   finishReason: FinishReason;
   /** Why the reply is no answer, or was withheld. */
   detail?: string;
 }
 
-/** Servers' own words, in lower case, for endings that their provider package does not know or gets wrong. */
+/** Vendors' finish reasons, in lower case, that their provider package does not know or maps wrongly. */
 const vendorReasons = new Map<string, FinishReason>([
   ["stop", "stop"],
   ["eos", "stop"],
@@ -34,7 +35,7 @@ const vendorReasons = new Map<string, FinishReason>([
 const callMarkup =
   /<\/tool_call>$|^<function=|^(\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_calls?_)|<｜tool▁calls▁end｜>$/;
 
-/** Throws if the stream broke. An ending that is not known to be good is `other`, which is no answer. */
+/** Decides how a reply ended, and throws if the stream broke. An unknown ending is `other`, which counts as no answer. */
 export function endingOf(finish: Finish | undefined, parts: Part[], request: ModelRequest, target: Target): Ending {
   const { reason, raw } = reasonOf(finish, target);
   if (reason === "length") return { finishReason: reason };
@@ -45,18 +46,22 @@ export function endingOf(finish: Finish | undefined, parts: Part[], request: Mod
 
   const text = textOf({ role: "assistant", content: parts }).trim();
   if (text === "" && reason === "tool-calls") return noAnswer("It announced a tool call, and made none.");
-  if (text === "" && stoppedShort(parts, request, target)) return noAnswer("It stopped after thinking aloud.");
+  if (text === "" && stoppedBeforeAnswer(parts, request, target)) return noAnswer("It stopped after thinking aloud.");
   if (isCallAsText(text, request)) {
     return noAnswer("It wrote a tool call as text. Check that the server parses this model's tool calls.");
   }
   return { finishReason: "stop" };
 }
 
-/** For a reply with no text. A model may well think and then say nothing, once its calls have done all that was asked. */
-function stoppedShort(parts: Part[], request: ModelRequest, { family }: Target): boolean {
+/**
+ * Whether a reply with no text stopped before its answer. Thinking and then saying nothing is fine after a tool's
+ * result, since the calls may have done all that was asked.
+ */
+function stoppedBeforeAnswer(parts: Part[], request: ModelRequest, { family }: Target): boolean {
   const thoughts = parts.filter((part) => part.type === "reasoning");
-  if (thoughts.some((part) => isUnfinishedAside(part) || isCallAsText(part.text?.trim() ?? "", request))) return true;
-  const isOpenModel = family === "other" || thoughts.some(asItCame);
+  if (thoughts.some((part) => isUnfinishedThinking(part) || isCallAsText(part.text?.trim() ?? "", request)))
+    return true;
+  const isOpenModel = family === "other" || thoughts.some(originalText);
   return isOpenModel && thoughts.length > 0 && request.messages.at(-1)?.role !== "tool";
 }
 
@@ -67,10 +72,12 @@ function noAnswer(detail: string): Ending {
 function reasonOf(finish: Finish | undefined, { family }: Target): { reason: FinishReason; raw: string | undefined } {
   const given = finish?.finishReason ?? "unknown";
   const { unified, raw } = typeof given === "string" ? { unified: given, raw: given } : given;
+
   // Anthropic has stopped in mid-turn, and its package calls that `stop`.
   if (raw === "pause_turn") return { reason: "other", raw };
   // OpenAI gives a reason only for an incomplete response, and its package calls any that holds a call `tool-calls`.
   if (family === "openai" && unified === "tool-calls" && raw && !raw.includes("call")) return { reason: "other", raw };
+
   const reason = unified === "error" ? "other" : finishReasonSchema.options.find((known) => known === unified);
   if (reason && reason !== "other") return { reason, raw };
   // Provider packages make up a finish, with no reason of the provider's own, when a stream just ends.
@@ -78,13 +85,14 @@ function reasonOf(finish: Finish | undefined, { family }: Target): { reason: Fin
   return { reason: vendorReasons.get(raw.toLowerCase()) ?? "other", raw };
 }
 
-/** Google's `finishMessage`, and Anthropic's `stop_details`. */
+/** The provider's own account of the ending: Google's `finishMessage`, or Anthropic's `stop_details`. */
 function explanations(finish: Finish | undefined): string[] {
   return Object.values(finish?.providerMetadata ?? {})
     .flatMap((metadata) => [metadata.finishMessage, Object(metadata.stopDetails).explanation])
     .filter((text) => typeof text === "string");
 }
 
+/** Whether the text is a call of one of the request's tools, which the server failed to parse as a call. */
 function isCallAsText(text: string, { tools, outputSchema }: ModelRequest): boolean {
   if (tools.length === 0) return false;
   if (callMarkup.test(text)) {

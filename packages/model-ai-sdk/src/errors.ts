@@ -18,16 +18,23 @@ interface Failure {
   afterMs: number | undefined;
 }
 
+/** A provider's refusal of a request, which a repair may get past. */
 export interface Refusal {
   /** The message with the codes and the body. It may hold secrets, so it is only for matching. */
   evidence: string;
-  /** Whether it gives no clue to what was wrong. */
+  /** Whether the refusal gives no clue to what was wrong. */
   vague: boolean;
-  /** Whether it could be a passing fault of the server's. */
-  mayPass: boolean;
+  /** Whether this may be a temporary fault of the server, which the same request would not meet again. */
+  mayBeTemporary: boolean;
 }
 
-const vague =
+interface Diagnosis {
+  code: string;
+  hint: string;
+  retryable?: true;
+}
+
+const vagueRefusal =
   /^(bad request|unprocessable (entity|content)|provider returned error|no reason was given)\.?$|request contains an invalid argument|invalid arguments passed to the model|invalid API parameter/i;
 const overflow =
   /context[ _](length|window|size|limit)|(prompt|input) is too long|maximum (prompt|context) length|input token count.*exceeds|exceeds? the (maximum number of|max(imum)? input) tokens|reduce the length of the messages|longer than the maximum model length|prompt token count.*exceeds|exceeded model token limit|'(input|messages)\[\d+\]\.(content|output)[^']*': string too long/i;
@@ -36,72 +43,74 @@ const noCredit =
 /** Groq checks the model's own calls, and reports a bad one as a 400. */
 const badGeneration = /\b(tool_use_failed|output_parse_failed|json_validate_failed)\b/;
 const badKey = /API[ _]key[ _](not valid|invalid|expired)|AI_LoadAPIKeyError/i;
-const network = /\b(ECONN\w+|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_\w+|fetch failed)\b/;
+const networkFault = /\b(ECONN\w+|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_\w+|fetch failed)\b/;
 const keyShapes = /\b(sk-[\w*-]{8,}|AIza[\w-]{20,})|(?<=Bearer )[\w.~+/=-]{16,}|(?<=:\/\/)[^\s/@]{1,200}(?=@)/g;
 const maxMessageLength = 500;
 
-export function stalled({ id }: Target, idleMs: number): ReinsError {
+export function stalledError({ id }: Target, idleMs: number): ReinsError {
   return new ReinsError("MODEL_STALLED", `${id} sent nothing for ${idleMs / 1000} s.`, {
     hint: "If the model is only slow, raise limits.modelIdleMs.",
     retry: {},
   });
 }
 
-/** The result has no `cause`, since a provider's error holds the whole request. */
+/** Turns whatever a call threw into a `ReinsError`. It has no `cause`, since a provider's error holds the whole request. */
 export function modelError(target: Target, thrown: unknown): ReinsError {
   const own = ownErrorIn(thrown);
   if (own) return own;
+
   const failure = failureOf(thrown);
-  const { code, hint, again } = diagnose(target, failure);
+  const { code, hint, retryable } = diagnose(target, failure);
   const { status, afterMs } = failure;
   // The engine takes "answered" to mean that the request was turned away, and so cost nothing.
   const verb = thrown instanceof StreamFailure ? "broke off with" : "answered";
-  const message = `${target.id} ${status ? `${verb} ${status}` : "failed"}: ${printable(failure.message, target.secrets)}`;
-  return new ReinsError(code, message, { hint, retry: again ? (afterMs === undefined ? {} : { afterMs }) : undefined });
+  const outcome = status ? `${verb} ${status}` : "failed";
+  const message = `${target.id} ${outcome}: ${printable(failure.message, target.secrets)}`;
+  const retry = afterMs === undefined ? {} : { afterMs };
+  return new ReinsError(code, message, { hint, retry: retryable ? retry : undefined });
 }
 
-/** What the provider said against a request, unless the fault is in the account, the rate or the request's length. */
+/** The provider's objection to a request. Undefined if the fault is in the account, the rate or the request's length. */
 export function refusalOf(target: Target, thrown: unknown): Refusal | undefined {
   if (ownErrorIn(thrown)) return undefined;
+
   const failure = failureOf(thrown);
   const { code } = diagnose(target, failure);
   // llama.cpp and Ollama answer 500 to what a model's template cannot take, and OpenRouter answers 404.
   const refused = code === "MODEL_REJECTED" || code === "MODEL_NOT_FOUND" || code === "MODEL_UNAVAILABLE";
-  if (!refused || (failure.status ?? 0) > 500 || network.test(failure.evidence)) return undefined;
-  const isVague = code === "MODEL_REJECTED" && vague.test(failure.message.trim());
+  if (!refused || (failure.status ?? 0) > 500 || networkFault.test(failure.evidence)) return undefined;
+
+  const isVague = code === "MODEL_REJECTED" && vagueRefusal.test(failure.message.trim());
   return {
-    // A model's name may hold a word such as "vision".
+    // The model's name is taken out, since it may hold a word that a repair looks for, such as "vision".
     evidence: target.modelId.length > 5 ? failure.evidence.replaceAll(target.modelId, "") : failure.evidence,
     vague: isVague,
-    mayPass: isVague || code === "MODEL_UNAVAILABLE",
+    mayBeTemporary: isVague || code === "MODEL_UNAVAILABLE",
   };
 }
 
-/** A provider package wraps what the body of a reply throws. */
+/** Finds a `ReinsError` in what was thrown. One that is thrown while a body is read comes wrapped by the package. */
 function ownErrorIn(thrown: unknown): ReinsError | undefined {
   if (ReinsError.is(thrown)) return thrown;
   const { cause } = Object(thrown);
   return [cause, cause?.cause].find((inner) => hasCode(inner, "MODEL_REPLY_TOO_LARGE"));
 }
 
-function diagnose(
-  { provider, modelId, apiKeyEnv }: Target,
-  failure: Failure,
-): { code: string; hint: string; again?: true } {
+function diagnose({ provider, modelId, apiKeyEnv }: Target, failure: Failure): Diagnosis {
   const { status, evidence, transient, afterMs } = failure;
   const key = apiKeyEnv ? `the key in ${apiKeyEnv}` : `the API key for ${provider}`;
-  if (
-    status === 402 ||
-    noCredit.test(evidence) ||
-    (/check your plan and billing/.test(evidence) && afterMs === undefined && !evidence.includes("RESOURCE_EXHAUSTED"))
-  ) {
+  // Google's rate limit speaks of billing in the same words as OpenAI's empty account.
+  const isRateLimit = afterMs !== undefined || evidence.includes("RESOURCE_EXHAUSTED");
+  const blamesBilling = /check your plan and billing/.test(evidence) && !isRateLimit;
+
+  if (status === 402 || noCredit.test(evidence) || blamesBilling) {
     return { code: "MODEL_CREDIT", hint: `Add credit or raise the quota of the account behind ${key}.` };
   }
-  if (status === 429) return { code: "RATE_LIMITED", hint: "Wait, or lower limits.concurrency.", again: true };
+  if (status === 429) return { code: "RATE_LIMITED", hint: "Wait, or lower limits.concurrency.", retryable: true };
   if (status === 401 || badKey.test(evidence)) return { code: "MODEL_AUTH", hint: `Check ${key}.` };
   if (status === 403) return { code: "MODEL_AUTH", hint: `Check that ${key} may use ${modelId}.` };
   if (badGeneration.test(evidence)) {
-    return { code: "MODEL_NO_ANSWER", hint: "Resume to ask again, or use another model.", again: true };
+    return { code: "MODEL_NO_ANSWER", hint: "Resume to ask again, or use another model.", retryable: true };
   }
   if (status === 413 || overflow.test(evidence)) {
     return { code: "CONTEXT_OVERFLOW", hint: "Shorten the input, or use a model with a larger window." };
@@ -116,7 +125,7 @@ function diagnose(
     return {
       code: "MODEL_UNAVAILABLE",
       hint: `Check that ${provider} is up, and that its baseUrl is right.`,
-      again: true,
+      retryable: true,
     };
   }
   return {
@@ -141,36 +150,39 @@ function failureOf(thrown: unknown): Failure {
   }: Record<string, unknown> = Object(error);
   const inner: Record<string, unknown> = Object(cause);
   const body = typeof responseBody === "string" ? responseBody.slice(0, 20_000) : "";
-  // Not the body of a 200, which is the model's own text.
   const status = [statusCode, code].find(
     (value): value is number => typeof value === "number" && value >= 400 && value < 600,
   );
-  const stated = typeof error === "string" ? error : typeof message === "string" ? message : "";
-  const said = explain(stated, status ? body : "", inner.message);
-  const evidence = [said.slice(0, 2000), name, type, code, inner.code, Object(inner.cause).code, status && body].join(
-    " ",
-  );
+
+  const ownMessage = typeof error === "string" ? error : message;
+  // The body of a 200 is the model's own text, so only the body of an error counts.
+  const explained = explain(typeof ownMessage === "string" ? ownMessage : "", status ? body : "", inner.message);
+  const codes = [name, type, code, inner.code, Object(inner.cause).code];
+  const evidence = [explained.slice(0, 2000), ...codes, status && body].join(" ");
+
   return {
     status,
-    message: said,
+    message: explained,
     evidence,
-    transient: midStream || isRetryable === true || statusCode === 200 || network.test(evidence),
+    transient: midStream || isRetryable === true || statusCode === 200 || networkFault.test(evidence),
     afterMs: retryAfterMs(Object(responseHeaders), body),
   };
 }
 
-/** When a package cannot read an error's body, its message is only the status text. */
+/** Adds the body or the cause to a message. When a package cannot read an error's body, its message is only the status. */
 function explain(message: string, body: string, cause: unknown): string {
   // OpenRouter's own message is "Provider returned error", and the reason is beside it.
   const upstream = /"raw"\s*:\s*"((?:[^"\\]|\\.)+)"/.exec(body)?.[1];
   if (upstream) return `${message}: ${upstream.replaceAll("\\n", " ").replaceAll('\\"', '"')}`;
-  if (body && !body.trimStart().startsWith("<") && !(message && body.includes(JSON.stringify(message).slice(1, 20)))) {
-    return `${message} ${body}`;
-  }
+
+  const isHtml = body.trimStart().startsWith("<");
+  const repeatsMessage = message !== "" && body.includes(JSON.stringify(message).slice(1, 20));
+  if (body && !isHtml && !repeatsMessage) return `${message} ${body}`;
   if (typeof cause === "string" && !message.includes(cause)) return `${message} (${cause})`;
   return message || "No reason was given.";
 }
 
+/** A provider's text as one short line, with no secret and nothing shaped like a key. */
 export function printable(text: string, secrets: string[]): string {
   const line = secrets
     .reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text)

@@ -9,7 +9,7 @@ interface Tag {
 /** How a model may write its thinking at the start of its text, where a server with no reasoning parser leaves it. */
 export interface ThinkingStyle {
   tags: Tag[];
-  /** Some chat templates write `<think>` themselves, so that the reply has only the closing tag. Where that counts. */
+  /** Where a lone `</think>` ends thinking. Some chat templates write `<think>` themselves, so the reply lacks it. */
   unopened: "never" | "on its own line" | "anywhere";
 }
 
@@ -26,7 +26,7 @@ export function thinkingStyle(
   expectsJson: boolean,
 ): ThinkingStyle {
   const isVendorModel = knownContextWindow(modelId) !== undefined;
-  // At its vendor a model has a field for its thinking, so a tag in its text is one that it was asked for.
+  // The vendor's own API has a field for thinking, so a tag in the text is one that the prompt asked for.
   if (isVendorModel && family !== "other") return { tags: [], unopened: "never" };
   const tags = /gem(ini|ma)/i.test(modelId) ? [...usualTags, googleTag] : usualTags;
   if (isVendorModel) return { tags, unopened: "never" };
@@ -41,6 +41,7 @@ export interface InlineThinking {
   answer: string;
 }
 
+/** Splits a text into the thinking that it starts with and the answer. Undefined if it has no thinking. */
 export function splitThinking(text: string, { tags, unopened }: ThinkingStyle): InlineThinking | undefined {
   const trimmed = text.trimStart();
   const tag = tags.find(({ open }) => trimmed.startsWith(open));
@@ -77,13 +78,13 @@ function splitAt(text: string, start: number, end: number, close: string): Inlin
   };
 }
 
-/** A reply's text, piece by piece. */
+/** Receives a reply's text as it streams in. */
 export interface LiveText {
   write(delta: string): void;
   end(): void;
 }
 
-/** Passes a text on as it arrives, less the thinking that it opens with. */
+/** Passes streamed text to `onText`, without the thinking that it starts with. Each inner function is one state. */
 export function withoutThinking(onText: (text: string) => void, { tags }: ThinkingStyle): LiveText {
   let held = "";
   let opening = "";
@@ -93,8 +94,11 @@ export function withoutThinking(onText: (text: string) => void, { tags }: Thinki
     held += delta;
     // Trimmed piece by piece, since a model that is stuck may write nothing but white space.
     opening = (opening + delta).trimStart();
+
     const tag = tags.find(({ open }) => opening.startsWith(open));
-    if (!tag && tags.some(({ open }) => open.startsWith(opening))) return;
+    const mayBecomeTag = tags.some(({ open }) => open.startsWith(opening));
+    if (!tag && mayBecomeTag) return;
+
     const rest = tag ? opening.slice(tag.open.length) : held;
     held = "";
     state = tag ? until(tag.close) : onText;

@@ -3,18 +3,20 @@ import type { MediaPart } from "@reins/core";
 
 export type UserPart = LanguageModelV4TextPart | LanguageModelV4FilePart;
 
-const textual = /^text\/|^application\/(.*\+)?(json|xml|yaml|toml|javascript)(;|$)|^image\/svg/;
-const widelyTaken = /^image(\/(\*|png|jpeg|gif|webp))?$|^application\/pdf$/;
+const textType = /^text\/|^application\/(.*\+)?(json|xml|yaml|toml|javascript)(;|$)|^image\/svg/;
+const widelySupportedType = /^image(\/(\*|png|jpeg|gif|webp))?$|^application\/pdf$/;
 
-/** A text file goes as text, which every provider takes. */
+/** Converts an image or a file for the provider. A text file is sent as text, which every provider takes. */
 export function mediaPart(part: MediaPart, taggedFiles: boolean): UserPart {
   const inline = /^data:([^;,]+)(?:;[^,]*)?;base64,/.exec(part.url ?? "");
   const data = inline ? part.url?.slice(inline[0].length) : part.data;
   const filename = part.type === "file" ? part.name : undefined;
   const mediaType = part.mediaType ?? inline?.[1] ?? guessedType(part.type, filename ?? part.url ?? "");
-  if (data !== undefined && textual.test(mediaType)) {
+
+  if (data !== undefined && textType.test(mediaType)) {
     return { type: "text", text: `File ${filename ?? `(${mediaType})`}:\n${Buffer.from(data, "base64").toString()}` };
   }
+
   const source = data ?? URL.parse(part.url ?? "");
   if (source === null) return { type: "text", text: `[An attached ${part.type} is not available.]` };
   const tagged = typeof source === "string" ? { type: "data", data: source } : { type: "url", url: source };
@@ -22,10 +24,10 @@ export function mediaPart(part: MediaPart, taggedFiles: boolean): UserPart {
   return { type: "file", mediaType, filename, data: content, providerOptions: part.providerOptions };
 }
 
-/** A tool may return anything, and a type that the provider refuses would fail every later request. */
+/** Converts a tool result's media. A type that the provider refuses would fail every later request, so it becomes a note. */
 export function resultMediaPart(part: MediaPart, taggedFiles: boolean): UserPart {
   const projected = mediaPart(part, taggedFiles);
-  if (projected.type === "text" || widelyTaken.test(projected.mediaType)) return projected;
+  if (projected.type === "text" || widelySupportedType.test(projected.mediaType)) return projected;
   return { type: "text", text: `[A file of type ${projected.mediaType} cannot be shown.]` };
 }
 

@@ -1,8 +1,8 @@
 import { type Model, messageOf, type ProviderConfig, ReinsError } from "@reins/core";
 import { modelFor } from "./model.ts";
 import type { SdkModel } from "./target.ts";
-import { strayUsageReader } from "./vendor-usage.ts";
-import { watchingReplies } from "./watched-fetch.ts";
+import { nonStandardUsageReader } from "./vendor-usage.ts";
+import { watchedFetch } from "./watched-fetch.ts";
 
 type Provider = ProviderConfig & { name: string; apiKey?: string };
 
@@ -16,10 +16,11 @@ export function providerModel(
   const compatible = type === "openai-compatible";
   // A header such as `Bearer abc` may be quoted back without its first word.
   const headerWords = Object.values(headers).flatMap((value) => value.split(/\s+/));
-  const fetch = watchingReplies(options.fetch);
+  const fetch = watchedFetch(options.fetch);
   const loadFrom = (settings: Provider): Promise<SdkModel> =>
     load(settings, modelId, fetch).catch((error) => Promise.reject(explainMissing(provider, error)));
   const asksUsage = compatible && provider.includeUsage !== false;
+
   return modelFor({
     id: `${name}/${modelId}`,
     provider: name,
@@ -49,16 +50,20 @@ function explainMissing({ name, type }: Provider, error: unknown): unknown {
 async function load(provider: Provider, modelId: string, fetch: typeof globalThis.fetch): Promise<SdkModel> {
   const { name, type, baseUrl: baseURL, headers } = provider;
   const apiKey = provider.apiKey?.trim() || undefined;
-  if (baseURL === undefined ? type === "openai-compatible" : !/^https?:$/.test(URL.parse(baseURL)?.protocol ?? "")) {
+  const isHttpUrl = /^https?:$/.test(URL.parse(baseURL ?? "")?.protocol ?? "");
+  const usesVendorUrl = baseURL === undefined && type !== "openai-compatible";
+  if (!isHttpUrl && !usesVendorUrl) {
     throw new ReinsError("INVALID_INPUT", `The provider ${name} has no usable baseUrl.`, {
       hint: `Set providers.${name}.baseUrl to a URL such as http://127.0.0.1:8080/v1.`,
     });
   }
+
   if (!apiKey && !baseURL && !headers) {
     throw new ReinsError("MODEL_AUTH", `The provider ${name} has no API key.`, {
       hint: `Set ${provider.apiKeyEnv ?? `providers.${name}.apiKeyEnv`}.`,
     });
   }
+
   // Given no key, a package would read the vendor's own from the environment and send it to this base URL.
   const settings = { baseURL, headers, apiKey: apiKey ?? "none", fetch };
   switch (type) {
@@ -79,7 +84,7 @@ async function load(provider: Provider, modelId: string, fetch: typeof globalThi
         fetch,
         includeUsage,
         supportsStructuredOutputs,
-        metadataExtractor: { extractMetadata: async () => undefined, createStreamExtractor: strayUsageReader },
+        metadataExtractor: { extractMetadata: async () => undefined, createStreamExtractor: nonStandardUsageReader },
       })(modelId);
     }
   }

@@ -1,15 +1,15 @@
 import { ReinsError } from "@reins/core";
 
-/** Far beyond any model's own limit on output, so only a broken server or one that never stops meets them. */
+/** Limits on one reply. They are far beyond any model's own, so only a broken or endless stream reaches them. */
 export const replyLimits = {
   /** Text, reasoning and tool arguments. */
   characters: 16 * 1024 * 1024,
   /** Blocks of text and tool calls. */
   parts: 10_000,
   calls: 2000,
-  /** Of a call's arguments, so that the journal can hold the reply. */
+  /** How deep a call's arguments may nest, so that the journal can hold the reply. */
   nesting: 400,
-  /** As sent, with some 300 bytes around each token of a stream. */
+  /** The size on the wire, where a stream puts some 300 bytes around each token. */
   bytes: 128 * 1024 * 1024,
   /** A provider's package reads the whole body of a refusal, and only its start is used. */
   errorBytes: 1024 * 1024,

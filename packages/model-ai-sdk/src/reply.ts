@@ -12,23 +12,24 @@ import {
   type Part,
   type ToolCall,
 } from "@reins/core";
-import { isCommentary, separateAsides } from "./asides.ts";
-import { type ChatReasoning, rememberReasoning, takeChatReasoning } from "./chat-reasoning.ts";
+import { type ChatReasoning, readChatReasoning, reasoningRecord } from "./chat-reasoning.ts";
 import { endingOf } from "./ending.ts";
 import { printable, StreamFailure } from "./errors.ts";
 import { type LiveText, type ThinkingStyle, withoutThinking } from "./inline-thinking.ts";
+import { isCommentary, separateNonAnswerText } from "./non-answer-text.ts";
 import { replyLimits, replyTooLarge } from "./reply-limits.ts";
 import type { Finish, Target } from "./target.ts";
 import { realName } from "./tool-names.ts";
 import { usageOf } from "./usage.ts";
 
-type Written = Extract<Part, { type: "text" | "reasoning" }>;
+type TextBlock = Extract<Part, { type: "text" | "reasoning" }>;
 
 /** A reply as far as it has arrived. */
-export interface Draft {
+export interface ReplyDraft {
   parts: Part[];
-  open: Map<string, Written>;
-  /** How much has arrived. */
+  /** The blocks that have started and not ended, by type and id. */
+  open: Map<string, TextBlock>;
+  /** How many characters have arrived. */
   characters: number;
   callsBegun: number;
   finish?: Finish;
@@ -37,7 +38,7 @@ export interface Draft {
   live: LiveText;
 }
 
-export function newDraft(onText: (text: string) => void, thinking: ThinkingStyle): Draft {
+export function newDraft(onText: (text: string) => void, thinking: ThinkingStyle): ReplyDraft {
   return {
     parts: [],
     open: new Map(),
@@ -49,8 +50,9 @@ export function newDraft(onText: (text: string) => void, thinking: ThinkingStyle
   };
 }
 
-export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
-  count(draft, part);
+/** Adds one part of the provider's stream to the draft. */
+export function addStreamPart(draft: ReplyDraft, part: LanguageModelV4StreamPart): void {
+  enforceLimits(draft, part);
   switch (part.type) {
     case "text-start":
     case "text-delta":
@@ -59,9 +61,10 @@ export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
     case "reasoning-delta":
     case "reasoning-end": {
       const block = openBlock(draft, part.type.startsWith("text") ? "text" : "reasoning", part.id);
-      annotate(block, part.providerMetadata);
+      addProviderMetadata(block, part.providerMetadata);
       if (part.type.endsWith("end")) draft.open.delete(block.type + part.id);
       if (!("delta" in part) || !part.delta) return;
+
       if (block.type === "text" && !block.text && followsCommentary(draft)) draft.live.write("\n\n");
       block.text += part.delta;
       if (block.type === "text") draft.live.write(part.delta);
@@ -73,12 +76,12 @@ export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
         type: "tool-call",
         call: { id: part.toolCallId, name: part.toolName, ...argumentsOf(part.input) },
       };
-      annotate(call, part.providerMetadata);
+      addProviderMetadata(call, part.providerMetadata);
       draft.parts.push(call);
       return;
     }
     case "raw":
-      takeChatReasoning(draft.chatReasoning, part.rawValue);
+      readChatReasoning(draft.chatReasoning, part.rawValue);
       return;
     case "finish":
       draft.finish = part;
@@ -88,9 +91,11 @@ export function takePart(draft: Draft, part: LanguageModelV4StreamPart): void {
   }
 }
 
-/** Every piece counts for something, so that a stream of empty ones ends too. */
-function count(draft: Draft, part: LanguageModelV4StreamPart): void {
-  const text = "delta" in part ? part.delta : part.type === "tool-call" ? part.input : "";
+/** Throws once the reply passes a limit. Every part counts as at least one character, so a stream of empty parts ends too. */
+function enforceLimits(draft: ReplyDraft, part: LanguageModelV4StreamPart): void {
+  let text = "";
+  if ("delta" in part) text = part.delta;
+  else if (part.type === "tool-call") text = part.input;
   draft.characters += text?.length || 1;
   if (draft.characters > replyLimits.characters) throw replyTooLarge(`${replyLimits.characters} characters`);
   if (draft.parts.length > replyLimits.parts) throw replyTooLarge(`${replyLimits.parts} parts`);
@@ -99,36 +104,40 @@ function count(draft: Draft, part: LanguageModelV4StreamPart): void {
   if (draft.callsBegun > replyLimits.calls) throw replyTooLarge(`${replyLimits.calls} tool calls`);
 }
 
-/** Takes a reply that was not streamed. */
-export function takeContent(draft: Draft, result: LanguageModelV4GenerateResult): void {
+/** Adds a whole reply, which was not streamed, to the draft. */
+export function addWholeReply(draft: ReplyDraft, result: LanguageModelV4GenerateResult): void {
   for (const [index, part] of result.content.entries()) {
-    if (part.type === "tool-call") takePart(draft, part);
+    if (part.type === "tool-call") addStreamPart(draft, part);
     if (part.type !== "text" && part.type !== "reasoning") continue;
-    takePart(draft, {
+    addStreamPart(draft, {
       type: `${part.type}-delta`,
       id: String(index),
       delta: part.text,
       providerMetadata: part.providerMetadata,
     });
   }
-  takeChatReasoning(draft.chatReasoning, result.response?.body);
+  readChatReasoning(draft.chatReasoning, result.response?.body);
   draft.finish = result;
 }
 
-export function replyOf(draft: Draft, request: ModelRequest, target: Target): ModelReply {
+/** Turns a complete draft into the model's reply. Throws if the stream broke. */
+export function replyOf(draft: ReplyDraft, request: ModelRequest, target: Target): ModelReply {
   draft.live.end();
   const written = draft.parts.filter(
     (part) => part.type === "tool-call" || part.providerOptions || ("text" in part && part.text),
   );
-  const parts = separateAsides(written, draft.thinking);
+  const parts = separateNonAnswerText(written, draft.thinking);
   const { finishReason, detail } = endingOf(draft.finish, parts, request, target);
+
   // In a reply that did not end well, even a call whose arguments parse may have been meant to go on.
   const content = finishReason === "tool-calls" ? parts : parts.filter((part) => part.type !== "tool-call");
-  const providerOptions = rememberReasoning(draft.chatReasoning, written);
+  const providerOptions = reasoningRecord(draft.chatReasoning, written);
   const message: Message = { role: "assistant", content, ...(providerOptions && { providerOptions }) };
+
   const calls = callsOf(message);
   for (const call of calls) call.name = realName(call.name, request.tools);
   makeIdsUnique(calls, request.messages);
+
   return {
     message,
     finishReason,
@@ -137,11 +146,11 @@ export function replyOf(draft: Draft, request: ModelRequest, target: Target): Mo
   };
 }
 
-function followsCommentary({ parts }: Draft): boolean {
+function followsCommentary({ parts }: ReplyDraft): boolean {
   return parts.slice(0, -1).some(isCommentary);
 }
 
-function openBlock(draft: Draft, type: Written["type"], id: string): Written {
+function openBlock(draft: ReplyDraft, type: TextBlock["type"], id: string): TextBlock {
   const open = draft.open.get(type + id);
   if (open) return open;
   const block = { type, text: "" };
@@ -151,7 +160,7 @@ function openBlock(draft: Draft, type: Written["type"], id: string): Written {
 }
 
 /** A signature may come with any piece of its block. The copy drops `undefined`, which a journal cannot hold. */
-function annotate(part: Part, metadata: SharedV4ProviderMetadata | undefined): void {
+function addProviderMetadata(part: Part, metadata: SharedV4ProviderMetadata | undefined): void {
   if (!metadata) return;
   for (const [provider, values] of Object.entries(metadata)) {
     const merged = { ...part.providerOptions?.[provider], ...JSON.parse(JSON.stringify(values ?? {})) };
@@ -168,19 +177,22 @@ function argumentsOf(written: string): Pick<ToolCall, "input" | "unparsed"> {
   }
 }
 
-/** By a conversation's last message, so that the next turn has only to add its own. */
+/** The call ids of a conversation, cached under its last message so that the next turn only adds its own. */
 const usedIds = new WeakMap<Message, { length: number; ids: Set<string> }>();
 
 function callIdsIn(history: Message[]): Set<string> {
   const known = history.findLast((message, index) => usedIds.get(message)?.length === index + 1);
   const { length = 0, ids = new Set<string>() } = (known && usedIds.get(known)) ?? {};
   if (known) usedIds.delete(known);
-  for (const message of history.slice(length)) for (const { id } of callsOf(message)) ids.add(id);
+  for (const message of history.slice(length)) {
+    for (const { id } of callsOf(message)) ids.add(id);
+  }
   const last = history.at(-1);
   if (last) usedIds.set(last, { length: history.length, ids });
   return ids;
 }
 
+/** Gives a new id to each call that has none, or whose id the conversation has used already. */
 function makeIdsUnique(calls: ToolCall[], history: Message[]): void {
   if (calls.length === 0) return;
   const earlier = callIdsIn(history);

@@ -1,6 +1,9 @@
 import { isJsonObject, type Json, type JsonObject } from "@reins/core";
 
-/** `strict` suits every provider's strict mode, `loose` suits them outside it, and `none` is not worth the risk. */
+/**
+ * How well an output schema suits providers' own schema field: `strict` suits every provider's strict mode, `loose`
+ * suits them outside that mode, and `none` is likely to be refused.
+ */
 export type SchemaFit = "strict" | "loose" | "none";
 
 const strictKeywords = new Set([
@@ -38,14 +41,19 @@ export function schemaFit(schema: JsonObject): SchemaFit {
 function fitOf(node: Json | undefined, depth: number): SchemaFit {
   if (!isJsonObject(node) || depth > maxDepth) return "none";
   const types = [node.type].flat();
-  const fits = Object.keys(node).map(
-    (key): SchemaFit => (strictKeywords.has(key) ? "strict" : looseKeywords.has(key) ? "loose" : "none"),
-  );
+  const fits = Object.keys(node).map(keywordFit);
   if (typeof node.type !== "string") fits.push(node.type || node.anyOf ? "loose" : "none");
   if (Array.isArray(node.anyOf)) fits.push(...node.anyOf.map((choice) => fitOf(choice, depth + 1)));
   if (types.includes("array")) fits.push(fitOf(node.items, depth + 1));
   if (types.includes("object")) fits.push(...objectFits(node, depth));
-  return fits.includes("none") ? "none" : fits.includes("loose") ? "loose" : "strict";
+
+  if (fits.includes("none")) return "none";
+  return fits.includes("loose") ? "loose" : "strict";
+}
+
+function keywordFit(keyword: string): SchemaFit {
+  if (strictKeywords.has(keyword)) return "strict";
+  return looseKeywords.has(keyword) ? "loose" : "none";
 }
 
 function objectFits({ properties, required, additionalProperties }: JsonObject, depth: number): SchemaFit[] {

@@ -7,7 +7,7 @@ import type {
 } from "@ai-sdk/provider";
 import type { Family } from "./catalog.ts";
 
-/** Versions 2 and 3 differ from 4 only in files, usage and the finish reason, as far as this package goes. */
+/** An AI SDK language model. For this package, versions 2 and 3 differ from 4 only in files, usage and the finish reason. */
 export interface SdkModel extends Pick<LanguageModelV4, "provider" | "modelId"> {
   specificationVersion: "v2" | "v3" | "v4";
   doStream?: LanguageModelV4["doStream"];
@@ -22,14 +22,15 @@ export interface Target {
   provider: string;
   modelId: string;
   family: Family;
-  /** The profile's word on sending a reasoning effort. */
+  /** Whether to send a reasoning effort, if the profile says. */
   reasoning: boolean | undefined;
+  /** Whether the provider has a field for an output schema. */
   takesSchemas: boolean;
   apiKeyEnv?: string;
   /** Never to appear in an error. */
   secrets: string[];
   load(): SdkModel | Promise<SdkModel>;
-  /** The same model without `stream_options`, where Reins is what asks for them. */
+  /** Loads the same model set not to send `stream_options`. Absent unless Reins is what asks for them. */
   loadWithoutUsage?(): Promise<SdkModel>;
 }
 
@@ -46,7 +47,7 @@ export interface Finish {
 }
 
 /** A request as it is handed to the provider's package. */
-export interface Outgoing {
+export interface OutgoingRequest {
   options: LanguageModelV4CallOptions;
   streamed: boolean;
   /** Whether a chat completion asks for its usage. */

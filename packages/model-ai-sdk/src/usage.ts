@@ -1,15 +1,15 @@
 import type { ModelRequest, Part, Usage } from "@reins/core";
 import type { Finish } from "./target.ts";
-import { chargeIn, countsIn, statesOutput } from "./vendor-usage.ts";
+import { chargeIn, countsIn, reportsOutputTokens } from "./vendor-usage.ts";
 
 const charactersPerToken = 4;
 
-/** A budget has to hold on a server that counts nothing, so missing counts are estimated, and marked as that. */
+/** A reply's usage. Budgets must hold on a server that counts nothing, so missing counts are estimated and marked. */
 export function usageOf(finish: Finish | undefined, request: ModelRequest, parts: Part[]): Usage {
   const counts = countsIn(finish);
   // No request is empty, so a server that reports no input has counted nothing.
   const lacksInput = counts.input === 0;
-  const lacksOutput = counts.output === 0 && parts.length > 0 && (lacksInput || !statesOutput(finish));
+  const lacksOutput = counts.output === 0 && parts.length > 0 && (lacksInput || !reportsOutputTokens(finish));
   const inputTokens = lacksInput ? Math.ceil(lengthOfRequest(request) / charactersPerToken) : counts.input;
   const outputTokens = lacksOutput ? Math.ceil(lengthOf(parts) / charactersPerToken) : counts.output;
 
@@ -29,6 +29,7 @@ function lengthOfRequest({ instructions, tools, messages }: ModelRequest): numbe
 const lengths = new WeakMap<object, number>();
 const mediaLength = 6000;
 
+/** The length of a value as JSON, cached, with each image or file counted as `mediaLength`. */
 function lengthOf(value: object): number {
   const shorten = (_key: string, item: Part | null): unknown =>
     item?.type === "image" || item?.type === "file" ? " ".repeat(mediaLength) : item;

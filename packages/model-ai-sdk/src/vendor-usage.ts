@@ -14,8 +14,8 @@ export interface Counts {
 
 const xaiTicksPerDollar = 1e10;
 
-/** Where `strayUsageReader` leaves what it finds, in a reply's provider metadata. */
-const strayKey = "reins-usage";
+/** Where `nonStandardUsageReader` leaves what it finds, in a reply's provider metadata. */
+const nonStandardUsageKey = "reins-usage";
 
 /** The value at a dotted path, in data of any shape. */
 function valueAt(data: unknown, path: string): unknown {
@@ -38,11 +38,11 @@ function countAt(data: unknown, ...paths: string[]): number {
 /** The usage in the vendor's own shape. Anthropic's package for specification version 2 has it only as metadata. */
 function rawUsage(finish: Finish | undefined): unknown {
   const metadata = finish?.providerMetadata;
-  return valueAt(finish, "usage.raw") ?? metadata?.[strayKey] ?? metadata?.anthropic?.usage;
+  return valueAt(finish, "usage.raw") ?? metadata?.[nonStandardUsageKey] ?? metadata?.anthropic?.usage;
 }
 
 /** Groq may put a stream's usage under `x_groq`, and Moonshot in a choice. The provider package reads neither. */
-export function strayUsageReader(): {
+export function nonStandardUsageReader(): {
   processChunk(chunk: unknown): void;
   buildMetadata(): SharedV4ProviderMetadata | undefined;
 } {
@@ -52,11 +52,11 @@ export function strayUsageReader(): {
       const { x_groq: groq, choices } = Object(chunk);
       found = groq?.usage ?? choices?.[0]?.usage ?? found;
     },
-    buildMetadata: () => (found ? { [strayKey]: found } : undefined),
+    buildMetadata: () => (found ? { [nonStandardUsageKey]: found } : undefined),
   };
 }
 
-/** What the provider package counted, with what it left in the vendor's own fields. */
+/** The provider package's counts, completed from the vendor's own fields where the package missed some. */
 export function countsIn(finish: Finish | undefined): Counts {
   const data = { sdk: finish?.usage, raw: rawUsage(finish) };
   const counts: Counts = {
@@ -90,8 +90,9 @@ export function countsIn(finish: Finish | undefined): Counts {
       "raw.reasoning_tokens",
     ),
   };
+
   if (finish?.providerMetadata?.anthropic) addAnthropicPasses(counts, data.raw);
-  // A part cannot be larger than its whole, so a server that reports one has counted it apart.
+  // The cache's tokens are part of the input. If they exceed it, the server has counted them separately.
   if (counts.cacheRead + counts.cacheWrite > counts.input) counts.input += counts.cacheRead + counts.cacheWrite;
   addRestOfTotal(counts, countAt(data, "raw.total_tokens", "sdk.totalTokens"), data.raw);
   if (counts.reasoning > counts.output) counts.output += counts.reasoning;
@@ -100,7 +101,7 @@ export function countsIn(finish: Finish | undefined): Counts {
 }
 
 /** Whether the output was counted at all, since a provider package gives 0 for a count that is missing. */
-export function statesOutput(finish: Finish | undefined): boolean {
+export function reportsOutputTokens(finish: Finish | undefined): boolean {
   const raw = rawUsage(finish);
   const stated = raw
     ? ["completion_tokens", "output_tokens", "candidatesTokenCount"].map((name) => valueAt(raw, name))
@@ -115,7 +116,7 @@ function iterationsIn(raw: unknown): unknown[] {
 
 /**
  * Anthropic may sample several times for one request: to compact, to ask an advisor, or to fall back to another model.
- * Each pass is billed, with its own cache reads and writes. One that was declined before it wrote anything mostly is not.
+ * Each pass is billed, with its own cache reads and writes. A pass that wrote nothing is usually not billed.
  */
 function addAnthropicPasses(counts: Counts, raw: unknown): void {
   const passes = iterationsIn(raw).filter((pass) => countAt(pass, "output_tokens") > 0);
@@ -153,12 +154,12 @@ function addRestOfTotal(counts: Counts, total: number, raw: unknown): void {
 export function chargeIn(finish: Finish | undefined): Pick<Usage, "costUsd" | "costEstimated"> {
   const raw = rawUsage(finish);
   const types = iterationsIn(raw).map((pass) => valueAt(pass, "type"));
-  // Those passes are billed at another model's rates.
+  // Such passes are billed at another model's rates, which the host's price does not cover.
   if (types.includes("advisor_message") || types.includes("fallback_message")) return { costEstimated: true };
 
   const ticks = valueAt(raw, "cost_in_usd_ticks");
   if (isAmount(ticks)) return { costUsd: ticks / xaiTicksPerDollar };
-  // Perplexity's, and then OpenRouter's.
+  // Perplexity states `cost.total_cost`, and OpenRouter states `cost`.
   const cost = valueAt(raw, "cost.total_cost") ?? valueAt(raw, "cost");
   if (!isAmount(cost)) return {};
   if (valueAt(raw, "is_byok") !== true) return { costUsd: cost };

@@ -1,20 +1,22 @@
 import { replyLimits, replyTooLarge } from "./reply-limits.ts";
 
-/** By a call's abort signal, since that is all of a call that reaches `fetch`. */
+/** Keyed by a call's abort signal, since nothing else that identifies the call reaches `fetch`. */
 const listeners = new WeakMap<AbortSignal, () => void>();
 
-export function onLifeSign(signal: AbortSignal, listener: () => void): void {
+/** Calls `listener` whenever bytes arrive for the request that has this signal. */
+export function onBytesReceived(signal: AbortSignal, listener: () => void): void {
   listeners.set(signal, listener);
 }
 
 /**
- * Watches a reply's bytes, for what a provider package does not pass on: the comment lines with which OpenRouter and
+ * Wraps `fetch` to see what a provider package does not pass on: the comment lines with which OpenRouter and
  * DeepSeek keep a slow call alive, and a line or a body that never ends.
  */
-export function watchingReplies(inner?: typeof fetch): typeof fetch {
+export function watchedFetch(inner?: typeof fetch): typeof fetch {
   return async (input, init) => {
     const response = await (inner ?? fetch)(input, init);
     if (!response.body) return response;
+
     const listener = response.ok && init?.signal ? listeners.get(init.signal) : undefined;
     let bytes = 0;
     const watcher = new TransformStream<Uint8Array, Uint8Array>({

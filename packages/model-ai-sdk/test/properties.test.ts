@@ -2,7 +2,7 @@ import { resultsMessage } from "@reins/core";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { takeChatReasoning } from "../src/chat-reasoning.ts";
+import { readChatReasoning } from "../src/chat-reasoning.ts";
 import { providerModel } from "../src/index.ts";
 import { splitThinking, thinkingStyle, withoutThinking } from "../src/inline-thinking.ts";
 import { plainSchema } from "../src/repairs/tools.ts";
@@ -51,7 +51,7 @@ test("signed blocks of reasoning come back whole, however they are cut", async (
     for (const { text, signature, ...common } of whole) {
       const pieces = [...cut(text, lengths).map((piece) => ({ text: piece })), { signature }];
       for (const piece of pieces)
-        takeChatReasoning(found, { choices: [{ delta: { reasoning_details: [{ ...common, ...piece }] } }] });
+        readChatReasoning(found, { choices: [{ delta: { reasoning_details: [{ ...common, ...piece }] } }] });
     }
     expect(found.details).toEqual(whole);
   });

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import type { JsonObject, Message, ModelRequest, Part } from "@reins/core";
-import { asItCame } from "../asides.ts";
+import { originalText } from "../non-answer-text.ts";
 
-// Repairs to the conversation. One that concerns only some messages names the newest of them by its digest, so that
-// what comes later is sent whole, and the start of the request stays the same from turn to turn.
+// Repairs to the conversation. A repair that concerns only some messages records the digest of the newest of them.
+// Later messages are then sent unchanged, and the start of the request stays the same from turn to turn.
 
 const digests = new WeakMap<object, string>();
 
@@ -37,17 +37,18 @@ export function newestSigned(messages: Message[]): string | undefined {
   return newest(messages, isSigned);
 }
 
+/** Takes signed reasoning out of the messages, up to and including the message with this digest. */
 export function withoutSignatures(request: ModelRequest, newestDigest: string): ModelRequest {
   const last = request.messages.findLastIndex((message) => isSigned(message) && digestOf(message) === newestDigest);
   const messages = request.messages.map((message, index) => {
     if (index > last || !isSigned(message)) return message;
-    const kept = message.content.filter((part) => part.type !== "reasoning" || asItCame(part));
-    return unsigned({ ...message, content: kept.map(unsigned) });
+    const kept = message.content.filter((part) => part.type !== "reasoning" || originalText(part));
+    return withoutSignature({ ...message, content: kept.map(withoutSignature) });
   });
   return { ...request, messages };
 }
 
-function unsigned<Holder extends Message | Part>(holder: Holder): Holder {
+function withoutSignature<Holder extends Message | Part>(holder: Holder): Holder {
   const providerOptions: Record<string, JsonObject> = {};
   for (const [provider, values] of Object.entries(holder.providerOptions ?? {})) {
     // OpenAI refuses an item's id without the reasoning that led to it.
@@ -65,7 +66,7 @@ export function newestWithMedia(messages: Message[]): string | undefined {
   return newest(messages, hasMedia);
 }
 
-/** Only tools' results lose theirs. An answer about a picture that the model never saw would be a wrong one. */
+/** Replaces media in tool results with a note. The task's own media stays: an answer about an unseen picture would be wrong. */
 export function withoutMedia(request: ModelRequest, digest: string, where: "before" | "in" | "up to"): ModelRequest {
   const named = request.messages.findLastIndex((message) => hasMedia(message) && digestOf(message) === digest);
   const first = where === "in" ? named : 0;
@@ -102,7 +103,7 @@ export function withShortCallIds(request: ModelRequest): ModelRequest {
 }
 
 /** Half of a surrogate pair, which a tool leaves when it cuts a text, is not valid JSON to some providers. */
-export function wellFormed(request: ModelRequest): ModelRequest {
+export function withWellFormedText(request: ModelRequest): ModelRequest {
   return JSON.parse(
     JSON.stringify(request, (_key, value) => (typeof value === "string" ? value.toWellFormed() : value)),
   );

@@ -1,5 +1,5 @@
 import type { JSONObject, LanguageModelV4Message } from "@ai-sdk/provider";
-import type { Outgoing } from "../target.ts";
+import type { OutgoingRequest } from "../target.ts";
 
 // Repairs to the messages as the provider's package takes them.
 
@@ -8,22 +8,22 @@ type Assistant = Extract<LanguageModelV4Message, { role: "assistant" }>;
 /** Google's documented stand-in for the signature of a call that Gemini did not make. */
 const skipSignature = "skip_thought_signature_validator";
 
-function withPrompt(outgoing: Outgoing, prompt: LanguageModelV4Message[]): Outgoing {
+function withPrompt(outgoing: OutgoingRequest, prompt: LanguageModelV4Message[]): OutgoingRequest {
   return { ...outgoing, options: { ...outgoing.options, prompt } };
 }
 
-function editReplies(outgoing: Outgoing, edit: (message: Assistant) => Assistant): Outgoing {
+function editReplies(outgoing: OutgoingRequest, edit: (message: Assistant) => Assistant): OutgoingRequest {
   const prompt = outgoing.options.prompt.map((message) => (message.role === "assistant" ? edit(message) : message));
   return withPrompt(outgoing, prompt);
 }
 
-/** The package for chat completions writes these over the message's own fields. */
+/** Sets fields that the chat completions package writes into the message's JSON, over its own. */
 function withFields(message: Assistant, fields: JSONObject): Assistant {
   const openaiCompatible = { ...message.providerOptions?.openaiCompatible, ...fields };
   return { ...message, providerOptions: { ...message.providerOptions, openaiCompatible } };
 }
 
-export function withoutCacheMarks(outgoing: Outgoing): Outgoing {
+export function withoutCacheMarks(outgoing: OutgoingRequest): OutgoingRequest {
   const prompt = outgoing.options.prompt.map((message) => {
     if (!message.providerOptions?.anthropic) return message;
     const anthropic = { ...message.providerOptions.anthropic, cacheControl: undefined };
@@ -32,7 +32,8 @@ export function withoutCacheMarks(outgoing: Outgoing): Outgoing {
   return withPrompt(outgoing, prompt);
 }
 
-export function withChatReasoning(outgoing: Outgoing): Outgoing {
+/** Gives every earlier reply a `reasoning_content`, for servers that demand one. */
+export function withChatReasoning(outgoing: OutgoingRequest): OutgoingRequest {
   return editReplies(outgoing, (message) => {
     const text = message.content.map((part) => (part.type === "reasoning" ? part.text : "")).join("");
     // Some servers take an empty string for a missing one.
@@ -40,7 +41,7 @@ export function withChatReasoning(outgoing: Outgoing): Outgoing {
   });
 }
 
-export function withoutChatReasoning(outgoing: Outgoing): Outgoing {
+export function withoutChatReasoning(outgoing: OutgoingRequest): OutgoingRequest {
   return editReplies(outgoing, (message) => {
     const plain = { ...message, content: message.content.filter(({ type }) => type !== "reasoning") };
     if (!message.providerOptions?.openaiCompatible) return plain;
@@ -48,7 +49,8 @@ export function withoutChatReasoning(outgoing: Outgoing): Outgoing {
   });
 }
 
-export function withSkipSignatures(outgoing: Outgoing): Outgoing {
+/** Gives unsigned calls Google's placeholder signature. */
+export function withSkipSignatures(outgoing: OutgoingRequest): OutgoingRequest {
   return editReplies(outgoing, (message) => {
     // Of calls made together, only the first is signed.
     const index = message.content.findIndex(({ type }) => type === "tool-call");
@@ -59,7 +61,8 @@ export function withSkipSignatures(outgoing: Outgoing): Outgoing {
   });
 }
 
-export function withSkipDetails(outgoing: Outgoing): Outgoing {
+/** Gives unsigned calls Google's placeholder signature, in the form that OpenRouter takes. */
+export function withSkipDetails(outgoing: OutgoingRequest): OutgoingRequest {
   const format = "google-gemini-v1";
   return editReplies(outgoing, (message) => {
     const call = message.content.find((part) => part.type === "tool-call");
@@ -70,16 +73,16 @@ export function withSkipDetails(outgoing: Outgoing): Outgoing {
   });
 }
 
-export function instructionsAsUserText(outgoing: Outgoing): Outgoing {
+export function instructionsAsUserText(outgoing: OutgoingRequest): OutgoingRequest {
   const [first, ...rest] = outgoing.options.prompt;
   if (first?.role !== "system") return outgoing;
-  return alternating(
+  return withAlternatingRoles(
     withPrompt(outgoing, [{ role: "user", content: [{ type: "text", text: first.content }] }, ...rest]),
   );
 }
 
-/** A summary follows the request as a second message of the user's, and an image follows a result as one. */
-export function alternating(outgoing: Outgoing): Outgoing {
+/** Makes the roles alternate. They may not, since a summary after the request and an image after a result are user messages. */
+export function withAlternatingRoles(outgoing: OutgoingRequest): OutgoingRequest {
   const prompt: LanguageModelV4Message[] = [];
   for (const message of outgoing.options.prompt) {
     const last = prompt.at(-1);
@@ -96,7 +99,7 @@ export function alternating(outgoing: Outgoing): Outgoing {
   return withPrompt(outgoing, prompt);
 }
 
-/** A template that is this strict often takes only a string as a message's content. */
+/** Joins neighbouring text parts. A chat template that demands alternating roles often takes only a string as content. */
 function joinTexts<Item extends Assistant["content"][number]>(parts: Item[]): Item[] {
   const joined: Item[] = [];
   for (const part of parts) {

@@ -2,14 +2,14 @@ import {
   digestOf,
   newestSigned,
   newestWithMedia,
-  wellFormed,
   withoutMedia,
   withoutSignatures,
   withShortCallIds,
+  withWellFormedText,
 } from "./history.ts";
 import {
-  alternating,
   instructionsAsUserText,
+  withAlternatingRoles,
   withChatReasoning,
   withoutCacheMarks,
   withoutChatReasoning,
@@ -18,7 +18,7 @@ import {
 } from "./prompt.ts";
 import type { Repair } from "./repair.ts";
 import { withCompletionTokens, withoutBlockBinding, withoutEffort, withoutSummaries } from "./settings.ts";
-import { blamedTool, withPlainSchemas, withShortDescriptions } from "./tools.ts";
+import { refusedToolName, withPlainSchemas, withShortDescriptions } from "./tools.ts";
 
 const toolSchemaRefused =
   /schema for function|invalid_function_parameters|input_schema|function_?declarations|tools\W+\d+\W+(function\W+)?parameters|JSON schema conversion|(parse|compile) grammar|propertyNames/i;
@@ -35,7 +35,7 @@ export const repairs: Repair[] = [
     name: "reasoning-summaries",
     families: ["openai"],
     refusal: /reasoning[. ]summar/i,
-    suspect: true,
+    tryWhenVague: true,
     editOutgoing: withoutSummaries,
     notice: () =>
       "refused to summarise its reasoning, which takes a verified organisation, so no summary is asked for.",
@@ -43,7 +43,7 @@ export const repairs: Repair[] = [
   {
     name: "stream-usage",
     refusal: /stream_options|include_usage/,
-    suspect: true,
+    tryWhenVague: true,
     editOutgoing: (outgoing) => ({ ...outgoing, asksUsage: false }),
     notice: () => "refused stream_options, so they are left out. Set the provider's includeUsage to false.",
   },
@@ -57,7 +57,7 @@ export const repairs: Repair[] = [
     name: "cache-marks",
     families: ["anthropic"],
     refusal: /cache_control|prompt caching/i,
-    suspect: true,
+    tryWhenVague: true,
     editOutgoing: withoutCacheMarks,
     notice: () => "refused cache markers, so they are left out.",
   },
@@ -65,7 +65,7 @@ export const repairs: Repair[] = [
     name: "stale-reasoning",
     refusal:
       /invalid \W?(signature|data)\W? in|thinking\W? blocks.{0,60}cannot be modified|encrypted.content|(corrupted|invalid) thought.signature|thought.signature is not valid|without its required|item with id \W?rs_/i,
-    suspect: true,
+    tryWhenVague: true,
     subject: ({ messages }) => newestSigned(messages),
     editRequest: withoutSignatures,
     notice: () => "refused its earlier reasoning, so that is left out of the conversation.",
@@ -74,7 +74,7 @@ export const repairs: Repair[] = [
     name: "block-binding",
     families: ["anthropic"],
     refusal: /block_binding|thinking-binding|anthropic.beta|beta flag|invalid anthropic provider options/i,
-    suspect: true,
+    tryWhenVague: true,
     editOutgoing: withoutBlockBinding,
     notice: () => "refused the setting that drops stale thinking, so it is left out.",
   },
@@ -102,7 +102,7 @@ export const repairs: Repair[] = [
     name: "reasoning-refused",
     families: ["other"],
     refusal: /reasoning_(content|details)|assistant\W+reasoning\b|property 'reasoning'/,
-    suspect: true,
+    tryWhenVague: true,
     editOutgoing: withoutChatReasoning,
     notice: () => "refused reasoning in the conversation, so it is left out.",
   },
@@ -122,14 +122,14 @@ export const repairs: Repair[] = [
   {
     name: "alternating-roles",
     refusal: /roles must alternate|unexpected role \W?user\W? after|successive user or assistant/i,
-    editOutgoing: alternating,
+    editOutgoing: withAlternatingRoles,
     notice: () => "wants the speakers to alternate, so neighbouring messages are joined.",
   },
   {
     name: "broken-characters",
     refusal: /surrogate|invalid (utf-?8|unicode)/i,
-    suspect: true,
-    editRequest: wellFormed,
+    tryWhenVague: true,
+    editRequest: withWellFormedText,
     notice: () => "refused half of a Unicode character, so it is sent as U+FFFD.",
   },
   {
@@ -157,7 +157,7 @@ export const repairs: Repair[] = [
   {
     name: "tool-schema",
     refusal: toolSchemaRefused,
-    subject: blamedTool,
+    subject: refusedToolName,
     editRequest: (request, name) => withPlainSchemas(request, (tool) => tool.name === name),
     notice: (name) =>
       `refused the schema of ${name}, so it is sent a plainer one. Calls are still checked against the real one.`,
@@ -165,14 +165,14 @@ export const repairs: Repair[] = [
   {
     name: "tool-schemas",
     refusal: toolSchemaRefused,
-    suspect: true,
+    tryWhenVague: true,
     editRequest: (request) => withPlainSchemas(request, () => true),
     notice: () => "refused a tool's schema, so it is sent plainer ones. Calls are still checked against the real ones.",
   },
   {
     name: "output-schema",
     refusal: /schema|grammar|structured.output|(response|output|text).format|response.?mime/i,
-    suspect: true,
+    tryWhenVague: true,
     subject: ({ outputSchema }) => outputSchema && digestOf(outputSchema),
     editRequest: (request, refused) =>
       request.outputSchema && digestOf(request.outputSchema) === refused
@@ -191,7 +191,7 @@ export const repairs: Repair[] = [
   {
     name: "newest-media",
     refusal: mediaRefused,
-    suspect: true,
+    tryWhenVague: true,
     subject: ({ messages }) => newestWithMedia(messages),
     editRequest: (request, newest) => withoutMedia(request, newest, "in"),
     notice: () => "refused an image or a file in a tool's result, so it is told of that and does not see it.",
@@ -207,7 +207,7 @@ export const repairs: Repair[] = [
     name: "effort",
     refusal:
       /reasoning.?effort|output_config|thinking.?(level|budget|config)|support (thinking|reasoning|the effort)|thinking\W?.{0,20}not (supported|permitted)|expected \W?thinking|encrypted content is not supported/i,
-    suspect: true,
+    tryWhenVague: true,
     editOutgoing: withoutEffort,
     notice: () => "refused the reasoning effort, so it works at its own default.",
   },

@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type Json, type JsonObject, type ModelRequest, type ToolDefinition } from "@reins/core";
-import type { Outgoing } from "../target.ts";
+import type { OutgoingRequest } from "../target.ts";
 
 // Repairs to the tools on offer.
 
-const longestDescription = 1024;
-const deepestSchema = 5;
+const maxDescriptionLength = 1024;
+const maxSchemaDepth = 5;
 /** What Anthropic takes as the name of a property. */
 const acceptedKey = /^[\w.-]{1,64}$/;
 const jsonTypes = ["string", "number", "integer", "boolean", "array", "object"];
 
 /** OpenAI names the tool, and Anthropic and Google give its place in the list. */
-export function blamedTool({ tools }: ModelRequest, evidence: string): string | undefined {
+export function refusedToolName({ tools }: ModelRequest, evidence: string): string | undefined {
   const named = /function \W{1,2}([\w-]+)/.exec(evidence)?.[1];
   const index = /function_?declarations\W+(\d+)/i.exec(evidence)?.[1] ?? /tools\W+(\d+)/.exec(evidence)?.[1];
   return (tools.find(({ name }) => name === named) ?? tools[Number(index)])?.name;
@@ -29,21 +29,18 @@ export function withPlainSchemas(request: ModelRequest, chosen: (tool: ToolDefin
   return { ...request, tools };
 }
 
-/** Keeps the few keywords that every provider takes. All that the real schema allows, this allows too. */
+/** Keeps only the few keywords that every provider takes. The result allows every value that the real schema allows. */
 export function plainSchema(schema: Json | undefined, depth: number): JsonObject {
-  if (!isJsonObject(schema) || depth > deepestSchema) return {};
+  if (!isJsonObject(schema) || depth > maxSchemaDepth) return {};
   const plain: JsonObject = {};
   if (typeof schema.description === "string") plain.description = schema.description;
   const type = jsonTypes.find((known) => known === schema.type);
   if (!type) return plain;
+
   plain.type = type;
-  if (
-    type === "string" &&
-    Array.isArray(schema.enum) &&
-    schema.enum.every((value) => value && typeof value === "string")
-  ) {
-    plain.enum = schema.enum;
-  }
+  const choices = schema.enum;
+  const isTextEnum = Array.isArray(choices) && choices.every((value) => value && typeof value === "string");
+  if (type === "string" && isTextEnum) plain.enum = choices;
   if (type === "array") plain.items = schema.prefixItems ? {} : plainSchema(schema.items, depth + 1);
   if (type === "object") {
     const given = Object.entries(isJsonObject(schema.properties) ? schema.properties : {});
@@ -56,10 +53,10 @@ export function plainSchema(schema: Json | undefined, depth: number): JsonObject
   return plain;
 }
 
-export function withShortDescriptions(outgoing: Outgoing): Outgoing {
+export function withShortDescriptions(outgoing: OutgoingRequest): OutgoingRequest {
   const tools = outgoing.options.tools?.map((tool) =>
     tool.type === "function"
-      ? { ...tool, description: tool.description?.slice(0, longestDescription).toWellFormed() }
+      ? { ...tool, description: tool.description?.slice(0, maxDescriptionLength).toWellFormed() }
       : tool,
   );
   return { ...outgoing, options: { ...outgoing.options, tools } };

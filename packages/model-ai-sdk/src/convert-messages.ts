@@ -4,11 +4,12 @@ import type {
   LanguageModelV4ToolResultPart,
 } from "@ai-sdk/provider";
 import { callsOf, isJsonObject, type Message, type Part, type ToolCall, type ToolResult } from "@reins/core";
-import { asItCame } from "./asides.ts";
 import { reasoningFields } from "./chat-reasoning.ts";
 import { mediaPart, resultMediaPart, type UserPart } from "./media.ts";
+import { originalText } from "./non-answer-text.ts";
 import { acceptedName } from "./tool-names.ts";
 
+/** How provider packages differ in the messages that they take. */
 export interface Dialect {
   /** Whether a file's data says what kind it is, as it does from specification version 4. */
   taggedFiles: boolean;
@@ -18,68 +19,79 @@ export interface Dialect {
   marksErrors: boolean;
 }
 
-export type Projection = (messages: Message[]) => LanguageModelV4Message[];
+export type MessageConverter = (messages: Message[]) => LanguageModelV4Message[];
 
 type AssistantPart = Extract<LanguageModelV4Message, { role: "assistant" }>["content"][number];
 type ResultPart = Extract<Part, { type: "tool-result" }>;
 
 /** An assistant message and what follows it, up to the next. */
-interface Exchange {
-  /** The index after its last message. */
+interface Turn {
+  /** The index after the turn's last message. */
   end: number;
-  /** The same among the provider's messages. */
-  projectedEnd: number;
+  /** The same index among the converted messages. */
+  convertedEnd: number;
+}
+
+/** A conversation as it was last converted. */
+interface Conversation {
+  sent: Message[];
+  turns: Turn[];
+  prompt: LanguageModelV4Message[];
 }
 
 /**
- * Turns internal messages into provider messages. Each call is followed by exactly one result: a missing one is made
- * up as an error, and one with no call is left out. A conversation is known by its first message, and only the
- * exchanges that differ from its last request are converted.
+ * Turns internal messages into provider messages. Each call is followed by exactly one result: a missing result
+ * becomes an error, and a result with no call is left out. Conversions are cached by a conversation's first message,
+ * so only the turns that differ from the last request are converted.
  */
-export function projection(dialect: Dialect): Projection {
-  const conversations = new WeakMap<
-    Message,
-    { sent: Message[]; exchanges: Exchange[]; prompt: LanguageModelV4Message[] }
-  >();
+export function createMessageConverter(dialect: Dialect): MessageConverter {
+  const conversations = new WeakMap<Message, Conversation>();
   return (messages) => {
     const [first] = messages;
     if (!first) return [];
-    const { sent = [], exchanges = [], prompt = [] } = conversations.get(first) ?? {};
-    const goesOn = (at: number): boolean => at < messages.length && messages[at]?.role !== "assistant";
-    let same = 0;
-    while (same < sent.length && sent[same] === messages[same]) same++;
-    exchanges.length = exchanges.findLastIndex(({ end }) => end <= same && !goesOn(end)) + 1;
-    prompt.length = exchanges.at(-1)?.projectedEnd ?? 0;
+    const { sent = [], turns = [], prompt = [] } = conversations.get(first) ?? {};
+    const continuesTurn = (index: number): boolean => index < messages.length && messages[index]?.role !== "assistant";
 
-    for (let start = exchanges.at(-1)?.end ?? 0, end = start + 1; start < messages.length; start = end++) {
-      while (goesOn(end)) end++;
-      const exchange = messages.slice(start, end);
-      for (const message of exchange) prompt.push(...project(message, exchange, dialect));
-      exchanges.push({ end, projectedEnd: prompt.length });
+    // Keep the turns that have neither changed nor gained a message.
+    let unchanged = 0;
+    while (unchanged < sent.length && sent[unchanged] === messages[unchanged]) unchanged++;
+    turns.length = turns.findLastIndex(({ end }) => end <= unchanged && !continuesTurn(end)) + 1;
+    prompt.length = turns.at(-1)?.convertedEnd ?? 0;
+
+    let start = turns.at(-1)?.end ?? 0;
+    while (start < messages.length) {
+      let end = start + 1;
+      while (continuesTurn(end)) end++;
+      const turn = messages.slice(start, end);
+      for (const message of turn) prompt.push(...convertMessage(message, turn, dialect));
+      turns.push({ end, convertedEnd: prompt.length });
+      start = end;
     }
-    conversations.set(first, { sent: messages.slice(), exchanges, prompt });
+
+    conversations.set(first, { sent: messages.slice(), turns, prompt });
     return prompt.slice();
   };
 }
 
-function project(message: Message, exchange: Message[], dialect: Dialect): LanguageModelV4Message[] {
+function convertMessage(message: Message, turn: Message[], dialect: Dialect): LanguageModelV4Message[] {
   const { role, providerOptions } = message;
   if (role !== "assistant") {
     const content = message.content.flatMap((part) => userParts(part, dialect));
     return content.length > 0 ? [{ role: "user", content, providerOptions }] : [];
   }
   const content = message.content.flatMap(assistantParts);
-  // Providers refuse an empty message, and reasoning that led to nothing.
+  // Providers refuse an empty message, and one that holds only reasoning.
   if (content.every((part) => part.type === "reasoning")) return [];
   return [
     { role, content, providerOptions: reasoningFields(message) },
-    ...answers(callsOf(message), exchange, dialect),
+    ...resultMessages(callsOf(message), turn, dialect),
   ];
 }
 
 function userParts(part: Part, dialect: Dialect): UserPart[] {
   if (part.type === "image" || part.type === "file") return [mediaPart(part, dialect.taggedFiles)];
-  const text = part.type === "json" ? JSON.stringify(part.value) : part.type === "text" ? part.text : "";
+  if (part.type !== "text" && part.type !== "json") return [];
+  const text = part.type === "json" ? JSON.stringify(part.value) : part.text;
   return text.trim() ? [{ type: "text", text, providerOptions: part.providerOptions }] : [];
 }
 
@@ -91,7 +103,7 @@ function assistantParts(part: Part): AssistantPart[] {
     case "json":
       return [{ type: "text", text: JSON.stringify(part.value), providerOptions }];
     case "reasoning": {
-      const text = asItCame(part);
+      const text = originalText(part);
       if (text === undefined) return [{ type: "reasoning", text: part.text ?? "", providerOptions }];
       return text.trim() ? [{ type: "text", text, providerOptions }] : [];
     }
@@ -110,9 +122,11 @@ function assistantParts(part: Part): AssistantPart[] {
   }
 }
 
-function answers(calls: ToolCall[], exchange: Message[], dialect: Dialect): LanguageModelV4Message[] {
+/** One result for each call, and then a user message with the media that the results cannot hold. */
+function resultMessages(calls: ToolCall[], turn: Message[], dialect: Dialect): LanguageModelV4Message[] {
   if (calls.length === 0) return [];
-  const given = exchange.flatMap(({ content }) =>
+
+  const given = turn.flatMap(({ content }) =>
     content.filter((part): part is ResultPart => part.type === "tool-result"),
   );
   const byCall = Map.groupBy(given, ({ result }) => result.callId);
@@ -125,10 +139,11 @@ function answers(calls: ToolCall[], exchange: Message[], dialect: Dialect): Lang
       error: { code: "NO_RESULT", message: "This call has no recorded result." },
     };
     const media = (result.media ?? []).map((item) => resultMediaPart(item, dialect.taggedFiles));
-    const inside = dialect.mediaInResults && !result.error;
-    if (!inside && media.length > 0)
+    const resultHoldsMedia = dialect.mediaInResults && !result.error;
+    if (!resultHoldsMedia && media.length > 0) {
       attachments.push({ type: "text", text: `Attached to the result of ${name} (${id}):` }, ...media);
-    const output = outputOf(result, inside ? media : [], dialect);
+    }
+    const output = outputOf(result, resultHoldsMedia ? media : [], dialect);
     return {
       type: "tool-result",
       toolCallId: id,
@@ -137,6 +152,7 @@ function answers(calls: ToolCall[], exchange: Message[], dialect: Dialect): Lang
       providerOptions: part?.providerOptions,
     };
   });
+
   const results: LanguageModelV4Message = { role: "tool", content };
   return attachments.length > 0 ? [results, { role: "user", content: attachments }] : [results];
 }
@@ -146,8 +162,9 @@ function outputOf({ output, error }: ToolResult, media: UserPart[], dialect: Dia
     const failure = output === undefined ? error : { ...error, output };
     return { type: "error-json", value: dialect.marksErrors ? failure : { error: failure } };
   }
-  if (media.length === 0)
+  if (media.length === 0) {
     return typeof output === "string" ? { type: "text", value: output } : { type: "json", value: output ?? null };
+  }
   const text = typeof output === "string" ? output : JSON.stringify(output);
   return { type: "content", value: text?.trim() ? [{ type: "text", text }, ...media] : media };
 }

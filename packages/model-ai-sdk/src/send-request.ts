@@ -1,22 +1,23 @@
 import type { LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import { type ModelCallOptions, messageOf } from "@reins/core";
-import { stalled } from "./errors.ts";
-import { type Draft, takeContent, takePart } from "./reply.ts";
-import type { Outgoing, SdkModel, Target } from "./target.ts";
-import { onLifeSign } from "./watched-fetch.ts";
+import { stalledError } from "./errors.ts";
+import { addStreamPart, addWholeReply, type ReplyDraft } from "./reply.ts";
+import type { OutgoingRequest, SdkModel, Target } from "./target.ts";
+import { onBytesReceived } from "./watched-fetch.ts";
 
 /** Models whose `doStream` says that it is not implemented. */
-const unstreamed = new WeakSet<SdkModel>();
+const nonStreamingModels = new WeakSet<SdkModel>();
 
 /** Sends one request, and reads its reply into `draft`. Ends on cancellation or silence even when the model ignores its signal. */
-export async function exchange(
+export async function sendRequest(
   target: Target,
   sdk: SdkModel,
-  outgoing: Outgoing,
-  draft: Draft,
+  outgoing: OutgoingRequest,
+  draft: ReplyDraft,
   { signal, idleMs }: ModelCallOptions,
 ): Promise<void> {
   signal.throwIfAborted();
+
   const controller = new AbortController();
   const interrupted = Promise.withResolvers<never>();
   const interrupt = (reason: unknown): void => {
@@ -24,19 +25,22 @@ export async function exchange(
     controller.abort(reason);
   };
   const cancel = (): void => interrupt(signal.reason);
-  const silence = setTimeout(() => interrupt(stalled(target, idleMs)), Math.min(idleMs, 2 ** 31 - 1));
-  const alive = (): void => void silence.refresh();
+  const idleTimer = setTimeout(() => interrupt(stalledError(target, idleMs)), Math.min(idleMs, 2 ** 31 - 1));
+  const resetIdleTimer = (): void => {
+    idleTimer.refresh();
+  };
   signal.addEventListener("abort", cancel);
-  onLifeSign(controller.signal, alive);
+  onBytesReceived(controller.signal, resetIdleTimer);
+
   const options = { ...outgoing.options, abortSignal: controller.signal };
-  const streamed = outgoing.streamed && !unstreamed.has(sdk);
+  const streamed = outgoing.streamed && !nonStreamingModels.has(sdk);
   try {
-    await Promise.race([receive(sdk, options, streamed, draft, alive), interrupted.promise]);
+    await Promise.race([receive(sdk, options, streamed, draft, resetIdleTimer), interrupted.promise]);
   } catch (error) {
     controller.abort(error);
     throw error;
   } finally {
-    clearTimeout(silence);
+    clearTimeout(idleTimer);
     signal.removeEventListener("abort", cancel);
   }
 }
@@ -45,27 +49,30 @@ async function receive(
   sdk: SdkModel,
   options: LanguageModelV4CallOptions,
   streamed: boolean,
-  draft: Draft,
-  alive: () => void,
+  draft: ReplyDraft,
+  onPart: () => void,
 ): Promise<void> {
   let started: Awaited<ReturnType<NonNullable<SdkModel["doStream"]>>> | undefined;
   try {
     if (streamed) started = await sdk.doStream?.(options);
   } catch (error) {
-    // How a mock with only `doGenerate` answers. An HTTP 501 may have the same words.
-    if (!sdk.doGenerate || "statusCode" in Object(error) || !/not implemented/i.test(messageOf(error))) throw error;
-    unstreamed.add(sdk);
+    // A mock with only `doGenerate` throws "Not implemented". An HTTP 501 may say the same, but it has a status code.
+    const cannotStream = !("statusCode" in Object(error)) && /not implemented/i.test(messageOf(error));
+    if (!cannotStream || !sdk.doGenerate) throw error;
+    nonStreamingModels.add(sdk);
   }
+
   if (!started) {
     const result = await sdk.doGenerate?.(options);
     options.abortSignal?.throwIfAborted();
-    if (result) takeContent(draft, result);
+    if (result) addWholeReply(draft, result);
     return;
   }
+
   const reader = started.stream.getReader();
   for (let next = await reader.read(); !next.done; next = await reader.read()) {
     if (options.abortSignal?.aborted) return reader.cancel();
-    alive();
-    takePart(draft, next.value);
+    onPart();
+    addStreamPart(draft, next.value);
   }
 }
