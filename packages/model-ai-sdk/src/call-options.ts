@@ -7,6 +7,7 @@ import {
   type Reasoning,
   type ToolDefinition,
 } from "@reins/core";
+import { callSettingsIn, withoutCallSettings } from "./call-settings.ts";
 import { claudeBindsThinking, claudeTakesSchemas, knownToReason } from "./catalog.ts";
 import { type SchemaFit, schemaFit } from "./schema-fit.ts";
 import type { Target } from "./target.ts";
@@ -18,7 +19,8 @@ export function callOptions(
   request: ModelRequest,
   messages: LanguageModelV4Message[],
 ): LanguageModelV4CallOptions {
-  const { instructions, tools, outputSchema, maxOutputTokens } = request;
+  const { instructions, tools, outputSchema } = request;
+  const settings = callSettingsIn(ownOptions(target, request));
   const fit = outputSchema ? schemaFit(outputSchema) : "none";
   const sendsSchema = outputSchema && takesSchema(target, fit, tools.length > 0);
   const providerOptions = providerOptionsFor(target, request, sendsSchema ? fit : "none");
@@ -31,15 +33,31 @@ export function callOptions(
   const conversation = addsCacheMarkers && mayBeSentAgain ? withCacheMarker(messages) : messages;
 
   return {
+    ...settings,
     prompt: systemPrompt.concat(conversation),
     tools: tools.length > 0 ? tools.map(functionTool) : undefined,
     responseFormat: sendsSchema ? { type: "json", schema: outputSchema } : undefined,
     reasoning: effortFor(target, request.reasoning),
-    maxOutputTokens,
+    maxOutputTokens: lowerLimit(request.maxOutputTokens, settings.maxOutputTokens),
     providerOptions,
     // Raw events reset the idle timer, pings included, and some hold reasoning that the provider wants sent back.
     includeRawChunks: true,
   };
+}
+
+/** The name under which the provider's package looks for its options. */
+export function optionsKeyOf({ family, provider }: Target): string {
+  return family === "other" ? provider : family;
+}
+
+/** The user's options for this provider, given under the host's name for it or under the package's. */
+function ownOptions(target: Target, { providerOptions }: ModelRequest): JsonObject {
+  return { ...providerOptions?.[optionsKeyOf(target)], ...providerOptions?.[target.provider] };
+}
+
+/** An option may not raise the limit of the step or the profile, which the context window is planned around. */
+function lowerLimit(first: number | undefined, second: number | undefined): number | undefined {
+  return first && second ? Math.min(first, second) : (first ?? second);
 }
 
 function functionTool({ name, description, inputSchema }: ToolDefinition): LanguageModelV4FunctionTool {
@@ -60,9 +78,8 @@ function takesSchema({ family, modelId, takesSchemas }: Target, fit: SchemaFit, 
 }
 
 function providerOptionsFor(target: Target, request: ModelRequest, fit: SchemaFit): Record<string, JsonObject> {
-  const { family, provider, reasoning } = target;
+  const { family, reasoning } = target;
   const given = request.providerOptions ?? {};
-  const key = family === "other" ? provider : family;
 
   const defaults: JsonObject = {};
   if (family === "openai") {
@@ -72,11 +89,12 @@ function providerOptionsFor(target: Target, request: ModelRequest, fit: SchemaFi
   }
   if (fit === "loose" && family !== "google") defaults.strictJsonSchema = false;
 
-  const merged: JsonObject = { ...defaults, ...given[key], ...given[provider] };
+  const merged: JsonObject = { ...defaults, ...withoutCallSettings(ownOptions(target, request)) };
   if (family === "anthropic" && reasoning !== false && claudeBindsThinking(target.modelId)) {
     merged.thinking = withStaleBlocksDropped(merged.thinking);
   }
-  return Object.keys(merged).length > 0 ? { ...given, [key]: merged } : given;
+  const key = optionsKeyOf(target);
+  return Object.keys(merged).length > 0 || key in given ? { ...given, [key]: merged } : given;
 }
 
 /** Has Anthropic drop a thinking block whose conversation has changed. Only adaptive thinking takes that setting. */

@@ -36,12 +36,17 @@ export function knownToReason(family: Family, modelId: string): boolean {
   return reasoningModels[family]?.test(modelId) ?? false;
 }
 
-/** Whether the model takes an output schema. For older ones the package forces a tool call, which rules out thinking. */
+/**
+ * Whether the model takes an output schema. For older ones the package forces a tool call, which rules out thinking.
+ */
 export function claudeTakesSchemas(modelId: string): boolean {
   return /claude-[a-z]+-(4-[5-9]|[5-9])(?!\d)/.test(modelId);
 }
 
-/** Whether the model ties a thinking block to all earlier input, and refuses it once a summary or a new tool changes that. */
+/**
+ * Whether the model ties a thinking block to all earlier input, and refuses it once a summary or a new tool changes
+ * that.
+ */
 export function claudeBindsThinking(modelId: string): boolean {
   return /claude-(fable-5-[1-9]|(sonnet|opus)-5-[5-9]|(fable|sonnet|opus)-[6-9])(?!\d)/.test(modelId);
 }

@@ -35,7 +35,9 @@ const vendorReasons = new Map<string, FinishReason>([
 const callMarkup =
   /<\/tool_call>$|^<function=|^(\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_calls?_)|<｜tool▁calls▁end｜>$/;
 
-/** Decides how a reply ended, and throws if the stream broke. An unknown ending is `other`, which counts as no answer. */
+/**
+ * Decides how a reply ended, and throws if the stream broke. An unknown ending is `other`, which counts as no answer.
+ */
 export function endingOf(finish: Finish | undefined, parts: Part[], request: ModelRequest, target: Target): Ending {
   const { reason, raw } = reasonOf(finish, target);
   if (reason === "length") return { finishReason: reason };

@@ -54,7 +54,9 @@ export function stalledError({ id }: Target, idleMs: number): ReinsError {
   });
 }
 
-/** Turns whatever a call threw into a `ReinsError`. It has no `cause`, since a provider's error holds the whole request. */
+/**
+ * Turns whatever a call threw into a `ReinsError`. It has no `cause`, since a provider's error holds the whole request.
+ */
 export function modelError(target: Target, thrown: unknown): ReinsError {
   const own = ownErrorIn(thrown);
   if (own) return own;
@@ -70,7 +72,9 @@ export function modelError(target: Target, thrown: unknown): ReinsError {
   return new ReinsError(code, message, { hint, retry: retryable ? retry : undefined });
 }
 
-/** The provider's objection to a request. Undefined if the fault is in the account, the rate or the request's length. */
+/**
+ * The provider's objection to a request. Undefined if the fault is in the account, the rate or the request's length.
+ */
 export function refusalOf(target: Target, thrown: unknown): Refusal | undefined {
   if (ownErrorIn(thrown)) return undefined;
 
@@ -169,7 +173,9 @@ function failureOf(thrown: unknown): Failure {
   };
 }
 
-/** Adds the body or the cause to a message. When a package cannot read an error's body, its message is only the status. */
+/**
+ * Adds the body or the cause to a message. When a package cannot read an error's body, its message is only the status.
+ */
 function explain(message: string, body: string, cause: unknown): string {
   // OpenRouter's own message is "Provider returned error", and the reason is beside it.
   const upstream = /"raw"\s*:\s*"((?:[^"\\]|\\.)+)"/.exec(body)?.[1];

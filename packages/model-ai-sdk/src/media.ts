@@ -24,7 +24,10 @@ export function mediaPart(part: MediaPart, taggedFiles: boolean): UserPart {
   return { type: "file", mediaType, filename, data: content, providerOptions: part.providerOptions };
 }
 
-/** Converts a tool result's media. A type that the provider refuses would fail every later request, so it becomes a note. */
+/**
+ * Converts a tool result's media. A type that the provider refuses would fail every later request, so it becomes a
+ * note.
+ */
 export function resultMediaPart(part: MediaPart, taggedFiles: boolean): UserPart {
   const projected = mediaPart(part, taggedFiles);
   if (projected.type === "text" || widelySupportedType.test(projected.mediaType)) return projected;

@@ -2,6 +2,7 @@ import type { Model, ModelRequest, RepairLog } from "@reins/core";
 import { callOptions } from "./call-options.ts";
 import { createMessageConverter, type MessageConverter } from "./convert-messages.ts";
 import { modelError, refusalOf } from "./errors.ts";
+import { watchOptions } from "./ignored-options.ts";
 import { thinkingStyle } from "./inline-thinking.ts";
 import { isUnopenedThinking } from "./non-answer-text.ts";
 import { createRepairer } from "./repairs/repairer.ts";
@@ -45,13 +46,14 @@ export function modelFor(target: Target): Model {
       const thinking = thinkingStyle(target, request.outputSchema !== undefined);
 
       for (;;) {
-        const outgoing = repairer.outgoing();
+        const { outgoing, ignoredOptions } = watchOptions(target, repairer.outgoing(), request.providerOptions);
         const model = outgoing.asksUsage || !target.loadWithoutUsage ? sdk : await target.loadWithoutUsage();
         const draft = newDraft(options.onText, thinking);
         try {
           await sendRequest(target, model, outgoing, draft, options);
           const reply = replyOf(draft, request, target);
           repairer.onAccepted();
+          for (const { name, notice } of ignoredOptions(draft.warnings)) log.add(`ignored-option:${name}`, notice);
           if (reply.message.content.some(isUnopenedThinking)) {
             log.add(
               "unopened-thinking:",

@@ -2,6 +2,7 @@ import type {
   LanguageModelV4GenerateResult,
   LanguageModelV4StreamPart,
   SharedV4ProviderMetadata,
+  SharedV4Warning,
 } from "@ai-sdk/provider";
 import {
   callsOf,
@@ -33,6 +34,8 @@ export interface ReplyDraft {
   characters: number;
   callsBegun: number;
   finish?: Finish;
+  /** What the provider's package says of the request's settings. */
+  warnings: SharedV4Warning[];
   chatReasoning: ChatReasoning;
   thinking: ThinkingStyle;
   live: LiveText;
@@ -44,6 +47,7 @@ export function newDraft(onText: (text: string) => void, thinking: ThinkingStyle
     open: new Map(),
     characters: 0,
     callsBegun: 0,
+    warnings: [],
     chatReasoning: { details: [] },
     thinking,
     live: withoutThinking(onText, thinking),
@@ -80,6 +84,9 @@ export function addStreamPart(draft: ReplyDraft, part: LanguageModelV4StreamPart
       draft.parts.push(call);
       return;
     }
+    case "stream-start":
+      draft.warnings = part.warnings ?? [];
+      return;
     case "raw":
       readChatReasoning(draft.chatReasoning, part.rawValue);
       return;
@@ -91,7 +98,10 @@ export function addStreamPart(draft: ReplyDraft, part: LanguageModelV4StreamPart
   }
 }
 
-/** Throws once the reply passes a limit. Every part counts as at least one character, so a stream of empty parts ends too. */
+/**
+ * Throws once the reply passes a limit. Every part counts as at least one character, so a stream of empty parts ends
+ * too.
+ */
 function enforceLimits(draft: ReplyDraft, part: LanguageModelV4StreamPart): void {
   let text = "";
   if ("delta" in part) text = part.delta;
@@ -117,6 +127,7 @@ export function addWholeReply(draft: ReplyDraft, result: LanguageModelV4Generate
     });
   }
   readChatReasoning(draft.chatReasoning, result.response?.body);
+  draft.warnings = result.warnings ?? [];
   draft.finish = result;
 }
 

@@ -8,7 +8,10 @@ import { onBytesReceived } from "./watched-fetch.ts";
 /** Models whose `doStream` says that it is not implemented. */
 const nonStreamingModels = new WeakSet<SdkModel>();
 
-/** Sends one request, and reads its reply into `draft`. Ends on cancellation or silence even when the model ignores its signal. */
+/**
+ * Sends one request, and reads its reply into `draft`. Ends on cancellation or silence even when the model ignores its
+ * signal.
+ */
 export async function sendRequest(
   target: Target,
   sdk: SdkModel,

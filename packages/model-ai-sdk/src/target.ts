@@ -7,7 +7,10 @@ import type {
 } from "@ai-sdk/provider";
 import type { Family } from "./catalog.ts";
 
-/** An AI SDK language model. For this package, versions 2 and 3 differ from 4 only in files, usage and the finish reason. */
+/**
+ * An AI SDK language model. For this package, versions 2 and 3 differ from 4 only in files, usage and the finish
+ * reason.
+ */
 export interface SdkModel extends Pick<LanguageModelV4, "provider" | "modelId"> {
   specificationVersion: "v2" | "v3" | "v4";
   doStream?: LanguageModelV4["doStream"];

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { readChatReasoning } from "../src/chat-reasoning.ts";
+import { watchOptions } from "../src/ignored-options.ts";
 import { providerModel } from "../src/index.ts";
 import { splitThinking, thinkingStyle, withoutThinking } from "../src/inline-thinking.ts";
 import { plainSchema } from "../src/repairs/tools.ts";
@@ -143,4 +144,24 @@ test("whatever a provider refuses, at most one request is sent again and no repa
     expect(recorded).toEqual([]);
   });
   await fc.assert(property, { seed: 13, numRuns: 100 });
+});
+
+test("an option is reported exactly when the package's schema strips it", async () => {
+  const schema = z.object({ a: z.unknown(), b: z.object({ a: z.number() }).partial() }).partial();
+  const flat = fc.dictionary(fc.constantFrom("a", "c", "a.b"), fc.integer(), { noNullPrototype: true });
+  const target = { id: "work/m", provider: "work", family: "openai" };
+
+  await check(flat, flat, (outer, inner) => {
+    const own = { ...outer, b: inner };
+    const watched = watchOptions(target, { options: { providerOptions: { openai: own } } }, { work: own });
+
+    const parsed = schema.parse(watched.outgoing.options.providerOptions.openai);
+
+    expect(parsed).toEqual(schema.parse(own));
+    const stripped = [
+      ...Object.keys(outer).filter((key) => !(key in parsed)),
+      ...Object.keys(inner).flatMap((key) => (key in parsed.b ? [] : `b.${key}`)),
+    ];
+    expect(watched.ignoredOptions([]).map(({ name }) => name)).toEqual(stripped.map((path) => `options.work.${path}`));
+  });
 });

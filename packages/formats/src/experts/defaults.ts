@@ -10,8 +10,7 @@ export type Defaults = Partial<Pick<Expert, "model" | "maxTurns" | "reasoning" |
 const neverUsed = "It could redirect the host's key. Set providers in the host's configuration.";
 const unused = {
   envPath: "An environment file named in a definition is never read. Export the variables instead.",
-  temperature:
-    "Only an openai-compatible provider takes one: set models.<name>.options.<provider>.temperature for the host.",
+  temperature: "Set models.<name>.options.<provider>.temperature in the host's configuration.",
   maxRetries: "Set limits.modelRetries in the host's configuration.",
   timeout: "Set limits.modelIdleMs in the host's configuration.",
   perstackApiBaseUrl: "Experts come from files and npm packages.",

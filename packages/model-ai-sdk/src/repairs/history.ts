@@ -66,7 +66,10 @@ export function newestWithMedia(messages: Message[]): string | undefined {
   return newest(messages, hasMedia);
 }
 
-/** Replaces media in tool results with a note. The task's own media stays: an answer about an unseen picture would be wrong. */
+/**
+ * Replaces media in tool results with a note. The task's own media stays: an answer about an unseen picture would be
+ * wrong.
+ */
 export function withoutMedia(request: ModelRequest, digest: string, where: "before" | "in" | "up to"): ModelRequest {
   const named = request.messages.findLastIndex((message) => hasMedia(message) && digestOf(message) === digest);
   const first = where === "in" ? named : 0;

@@ -81,7 +81,10 @@ export function instructionsAsUserText(outgoing: OutgoingRequest): OutgoingReque
   );
 }
 
-/** Makes the roles alternate. They may not, since a summary after the request and an image after a result are user messages. */
+/**
+ * Makes the roles alternate. They may not, since a summary after the request and an image after a result are user
+ * messages.
+ */
 export function withAlternatingRoles(outgoing: OutgoingRequest): OutgoingRequest {
   const prompt: LanguageModelV4Message[] = [];
   for (const message of outgoing.options.prompt) {
@@ -99,7 +102,9 @@ export function withAlternatingRoles(outgoing: OutgoingRequest): OutgoingRequest
   return withPrompt(outgoing, prompt);
 }
 
-/** Joins neighbouring text parts. A chat template that demands alternating roles often takes only a string as content. */
+/**
+ * Joins neighbouring text parts. A chat template that demands alternating roles often takes only a string as content.
+ */
 function joinTexts<Item extends Assistant["content"][number]>(parts: Item[]): Item[] {
   const joined: Item[] = [];
   for (const part of parts) {

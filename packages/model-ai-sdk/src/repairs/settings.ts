@@ -9,7 +9,10 @@ function withOptions(outgoing: OutgoingRequest, provider: string, values: JSONOb
   return { ...outgoing, options: { ...outgoing.options, providerOptions: merged } };
 }
 
-/** OpenAI's package asks for summaries whenever an effort is set. If the operator asked for them, the refusal is reported. */
+/**
+ * OpenAI's package asks for summaries whenever an effort is set. If the operator asked for them, the refusal is
+ * reported.
+ */
 export function withoutSummaries(outgoing: OutgoingRequest): OutgoingRequest {
   const { reasoning, providerOptions } = outgoing.options;
   const { reasoningSummary, reasoningEffort = reasoning } = providerOptions?.openai ?? {};
