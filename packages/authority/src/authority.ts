@@ -10,7 +10,7 @@ import {
 import type { Call } from "./call.ts";
 import { withDefaults } from "./defaults.ts";
 import { aboveMaxRisk, outsideEnvelope } from "./envelope.ts";
-import { fileJudge } from "./files.ts";
+import { fileAccessChecker } from "./files.ts";
 import { compileRules } from "./host-rules.ts";
 import { narrow } from "./narrow.ts";
 import { analyse } from "./shell/analyse.ts";
@@ -33,13 +33,15 @@ export interface Authority {
 export function createAuthority({ policy, confinement, rules, conditions }: AuthoritySetup): Authority {
   const { runtime, safety } = policy;
   const matchingRules = compileRules(rules, conditions);
-  // Judged apart, so that a `!` of the policy's cannot open what the host has closed.
-  const byPolicy = fileJudge({ ...confinement, protectedPaths: safety.protected_paths });
-  const byHost = fileJudge(confinement);
+  // The two lists are checked separately, so that a `!` pattern in the policy cannot open a path that
+  // the host protects.
+  const byPolicy = fileAccessChecker({ ...confinement, protectedPaths: safety.protected_paths });
+  const byHost = fileAccessChecker(confinement);
   const hasConditions = rules.some(({ when }) => when !== undefined);
   const writable = confinement.writable && runtime.filesystem === "workspace-write";
   const online = confinement.network && runtime.network_access;
 
+  /** A denial that no rule or approval can lift. */
   function denial(call: Call): Decision | undefined {
     const { tool, facts } = call;
     if (tool.source === "builtin" && !runtime.tools.some((name) => name === tool.id)) {
@@ -54,6 +56,10 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
     return outsideEnvelope(call) ?? facts.paths?.map((path) => byPolicy(path) ?? byHost(path)).find(Boolean);
   }
 
+  /**
+   * The decision for a call that no rule and no ask pattern matches. `unclear` says why its command could not be
+   * analysed.
+   */
   function byApprovalMode(call: Call, unclear: string | undefined): Decision {
     const { tool, facts } = call;
     const mode = runtime.approval;
@@ -80,17 +86,20 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
   function decide(call: Call): Decision {
     const denied = denial(call);
     if (denied) return denied;
+
     const command = commandOf(call);
     const shell = command === undefined ? undefined : analyse(command);
     if (shell?.tooLarge) return deny("limits.command", `${shell.tooLarge} Split it up, or put it in a file.`);
 
-    const listed =
-      shell && onAskList(shell.commands, safety.dangerous_shell_commands.ask, runtime.approval !== "full-auto");
+    const askWhenUnsure = runtime.approval !== "full-auto";
+    const listed = shell && onAskList(shell.commands, safety.dangerous_shell_commands.ask, askWhenUnsure);
     const matched = matchingRules(call);
-    const verdicts = [...(listed ? [listed] : []), ...matched];
-    if (verdicts.length === 0) return byApprovalMode(call, shell?.unclear);
+    const verdicts = listed ? [listed, ...matched] : matched;
+    const [first] = verdicts;
+    if (!first) return byApprovalMode(call, shell?.unclear);
+
     const unmet = matched.map((rule) => unmetConstraint(rule, call)).find(Boolean);
-    const decision = verdicts.reduce(narrow, verdicts[0] as Decision);
+    const decision = verdicts.reduce(narrow, first);
     return unmet ? narrow(decision, unmet) : decision;
   }
 
@@ -117,7 +126,7 @@ function writesFiles({ tool, facts }: Call): boolean {
   return facts.paths?.some(({ access }) => access === "write") ?? false;
 }
 
-/** A call whose whole purpose a rule's constraint rules out. */
+/** Denies a call that a rule's constraint makes pointless, such as a write under `readOnly`. */
 function unmetConstraint({ rule, constraints }: Decision, call: Call): Decision | undefined {
   if (constraints?.sandbox?.readOnly && writesFiles(call)) return deny(rule, "This call may not write files.");
   if (constraints?.sandbox?.network === false && call.facts.network !== undefined) {

@@ -6,6 +6,6 @@ export interface Call {
   input: Json;
   facts: CallFacts;
   principal: AgentPrincipal;
-  /** All of them must hold. */
+  /** Limits on the Actions that the agent may call. All of them must hold. */
   envelopes: Envelope[];
 }

@@ -8,6 +8,7 @@ export function withDefaults(value: Json, schema: Json | undefined): Json {
     return items.some((item, index) => item !== value[index]) ? items : value;
   }
   if (!isJsonObject(value)) return value;
+
   let filled = value;
   for (const [name, field] of Object.entries(isJsonObject(schema.properties) ? schema.properties : {})) {
     const given = Object.hasOwn(value, name) ? value[name] : undefined;

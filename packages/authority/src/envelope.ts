@@ -28,14 +28,18 @@ export function aboveMaxRisk(call: Call): Decision | undefined {
   return exceeded && ask("envelope.maxRisk", `${id} has ${risk} risk, and anything above ${exceeded} needs approval.`);
 }
 
-/** No envelope at all is the empty one, so that a principal's own can never raise the default `maxRisk`. */
+/**
+ * The envelopes that apply to a call. With none, the empty one applies, so that a principal's cannot raise the default
+ * `maxRisk`.
+ */
 function envelopesOf({ tool, envelopes, principal }: Call): Envelope[] {
   if (tool.source !== "action") return [];
-  // It only narrows, so where it names no risk the host's stands.
-  const own: Envelope[] = principal.envelope
-    ? [{ ...principal.envelope, maxRisk: principal.envelope.maxRisk ?? "high" }]
-    : [];
-  return [...(envelopes.length > 0 ? envelopes : [{}]), ...own];
+
+  const applying: Envelope[] = envelopes.length > 0 ? [...envelopes] : [{}];
+  const own = principal.envelope;
+  // A principal's envelope only narrows. If it names no risk, it adds no limit to the host's.
+  if (own) applying.push({ ...own, maxRisk: own.maxRisk ?? "high" });
+  return applying;
 }
 
 function list(names: string[]): string {

@@ -5,29 +5,33 @@ import { deny, quote } from "./verdicts.ts";
 
 type Access = NonNullable<CallFacts["paths"]>[number];
 
-const longestPath = 4096;
+const maxPathLength = 4096;
 
-/** Gives the denial of one file access, if there is one. */
-export function fileJudge(confinement: Confinement): (access: Access) => Decision | undefined {
+/** Gives a function that returns the denial of one file access, or undefined if the access is allowed. */
+export function fileAccessChecker(confinement: Confinement): (access: Access) => Decision | undefined {
   const { workspace, hiddenPaths } = confinement;
   const rules = pathRules(confinement);
+  /** A path relative to the workspace, or undefined if it is outside. */
   const within = (path: string): string | undefined => {
     const relative = posix.relative(workspace, path);
-    return !posix.isAbsolute(path) || relative === ".." || relative.startsWith("../") ? undefined : relative || ".";
+    const isOutside = !posix.isAbsolute(path) || relative === ".." || relative.startsWith("../");
+    if (isOutside) return undefined;
+    return relative || ".";
   };
 
   return ({ path, real, access }) => {
-    if (Math.max(path.length, real.length) > longestPath) {
-      return deny("limits.path", `A path may have at most ${longestPath} characters.`);
+    if (Math.max(path.length, real.length) > maxPathLength) {
+      return deny("limits.path", `A path may have at most ${maxPathLength} characters.`);
     }
+
     const named = quote(within(path) ?? path);
-    const closedBy = rules.protectedBy(path) ?? rules.protectedBy(real);
-    if (closedBy === storeFolder || (closedBy !== undefined && hiddenPaths.includes(closedBy))) {
+    const protectedBy = rules.protectedBy(path) ?? rules.protectedBy(real);
+    if (protectedBy === storeFolder || (protectedBy !== undefined && hiddenPaths.includes(protectedBy))) {
       return deny("store", `${named} is part of the host's store, which no agent reads or writes. Go on without it.`);
     }
-    if (closedBy !== undefined) {
+    if (protectedBy !== undefined) {
       return deny(
-        `safety.protected_paths[${JSON.stringify(closedBy)}]`,
+        `safety.protected_paths[${JSON.stringify(protectedBy)}]`,
         `${named} is protected, so it can be neither read nor written by any means. Go on without it.`,
       );
     }
@@ -35,10 +39,11 @@ export function fileJudge(confinement: Confinement): (access: Access) => Decisio
       const verb = within(path) === undefined ? "is" : "leads through a link to a place";
       return deny("workspace", `${named} ${verb} outside the workspace. Use a path inside ${workspace}.`);
     }
-    const lockedBy = access === "write" ? (rules.readOnlyBy(path) ?? rules.readOnlyBy(real)) : undefined;
-    if (lockedBy === undefined) return undefined;
+
+    const readOnlyBy = access === "write" ? (rules.readOnlyBy(path) ?? rules.readOnlyBy(real)) : undefined;
+    if (readOnlyBy === undefined) return undefined;
     return deny(
-      `host_files[${JSON.stringify(within(lockedBy) ?? lockedBy)}]`,
+      `host_files[${JSON.stringify(within(readOnlyBy) ?? readOnlyBy)}]`,
       `${named} configures the host, git or a harness, so no agent writes it. Describe the change for a person to make.`,
     );
   };

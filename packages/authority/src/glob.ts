@@ -34,6 +34,7 @@ function compileName(pattern: string): NameTest {
   return (name) => name.startsWith(start) && matchesGlob(tests, [...name]);
 }
 
+/** Within a name, `*` matches any number of characters, so it becomes the `**` of `matchesGlob`. */
 function compileCharacter(text: string): NameTest | "**" {
   if (text === "*") return "**";
   if (text === "?") return () => true;
@@ -59,30 +60,39 @@ const namedClasses: Record<string, RegExp> = {
 function classMatcher(body: string): (character: string) => boolean {
   const inverted = /^[!^]/.test(body);
   const members = [...body.slice(inverted ? 1 : 0).matchAll(/(\[:\w+:\])|\\?(.)(?:-\\?(.))?/gsu)];
-  return (character) =>
-    members.some(([, named, low = "", high = low]) =>
+  return (character) => {
+    const isMember = members.some(([, named, low = "", high = low]) =>
       named ? (namedClasses[named]?.test(character) ?? true) : low <= character && character <= high,
-    ) !== inverted;
+    );
+    return isMember !== inverted;
+  };
 }
 
 /** Matches the parts of a path, or the characters of a name. Takes at most `tests × items` steps. */
 export function matchesGlob(tests: Glob, items: string[]): boolean {
-  let at = 0;
+  let nextTest = 0;
+  let nextItem = 0;
+  // The last `**` that was passed, and the end of the items that it is taken to match.
   let wildcard = -1;
-  let swallowedTo = 0;
-  for (let item = 0; item < items.length; ) {
-    const test = tests[at];
+  let wildcardEnd = 0;
+  while (nextItem < items.length) {
+    const test = tests[nextTest];
     if (test === "**") {
-      wildcard = at++;
-      swallowedTo = item;
-    } else if (test?.(items[item] ?? "")) {
-      at++;
-      item++;
+      wildcard = nextTest;
+      wildcardEnd = nextItem;
+      nextTest++;
+    } else if (test?.(items[nextItem] ?? "")) {
+      nextTest++;
+      nextItem++;
     } else if (wildcard >= 0) {
-      at = wildcard + 1;
-      item = ++swallowedTo;
-    } else return false;
+      // Go back, and let that `**` match one more item.
+      wildcardEnd++;
+      nextTest = wildcard + 1;
+      nextItem = wildcardEnd;
+    } else {
+      return false;
+    }
   }
-  while (tests[at] === "**") at++;
-  return at === tests.length;
+  while (tests[nextTest] === "**") nextTest++;
+  return nextTest === tests.length;
 }

@@ -17,10 +17,10 @@ import { deny } from "./verdicts.ts";
 const variables = ["input", "principal", "tool"];
 const verbs = { allow: "allows", ask: "asks before", deny: "forbids" };
 
-/** `orders.refund` and `orders__refund` are one name. */
+/** Whether a pattern matches a tool's name. `orders.refund` and `orders__refund` count as one name. */
 export function namesTool(pattern: string, name: string): boolean {
-  const spell = (text: string): string => text.replaceAll(".", "__");
-  return matchesWildcard(spell(pattern), spell(name));
+  const normalise = (text: string): string => text.replaceAll(".", "__");
+  return matchesWildcard(normalise(pattern), normalise(name));
 }
 
 /** Gives the verdict of each rule that matches a call. Throws `INVALID_INPUT` for a condition that cannot work. */
@@ -36,9 +36,11 @@ export function compileRules(rules: Rule[], language: ConditionLanguage): (call:
 
   return (call) =>
     rules.flatMap(({ tool, when, decision, reason, constraints }, index): Decision[] => {
-      // A definition chooses the name that a model is shown, by an alias or a skill, so that name earns no `allow`.
+      // A definition can choose the name that the model sees, through an alias or a skill. So only the
+      // id can earn an `allow`.
       const names = decision === "allow" ? [call.tool.id] : [call.tool.id, call.tool.name];
       if (!names.some((name) => namesTool(tool, name))) return [];
+
       const rule = `rules[${index}]`;
       try {
         if (conditions[index] && !conditions[index].test(scopeOf(call))) return [];

@@ -25,12 +25,16 @@ export function namesOf(path: string): string[] {
   return path.split("/").filter(Boolean);
 }
 
-/** A leading slash means the workspace in a .gitignore and the root everywhere else, so it yields both patterns. */
+/**
+ * A leading slash means the workspace in a .gitignore, and the root everywhere else. Such a pattern yields one for
+ * each.
+ */
 export function parsePathPattern(source: string, anchors: Anchors): PathPattern[] {
   const negated = source.startsWith("!");
   const text = source.slice(negated ? 1 : 0).replace(/(?<![\\ ]) +$/, "");
   const foldersOnly = text.endsWith("/");
   const body = foldersOnly ? text.slice(0, -1) : text;
+
   const from = (base: string, rest: string): PathPattern => ({
     source,
     negated,
@@ -55,6 +59,8 @@ function compile(
     ...namesOf(fold(root)).map((fixed) => (name: string) => name === fixed),
     ...compileGlob(fold(wild.join("/"))),
   ];
+
+  // For `folder/*` and `folder/**`, the glob of the folder itself.
   const last = wild.at(-1);
   const parent = (last === "*" || last === "**") && !foldersOnly ? steps.slice(0, -1) : undefined;
   const final = steps.at(-1);

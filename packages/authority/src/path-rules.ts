@@ -13,25 +13,32 @@ export const alwaysReadOnly: string[] = [
   ".mcp.json",
 ];
 
-/** The same for a repository at any depth, with the files that point git at another configuration. */
+/** More such files, of a repository at any depth, including those that point git at another configuration. */
 const repositorySettings = ["hooks", "config", "config.worktree", "commondir"].flatMap((name) => [
   `**/.git/${name}`,
   `**/.git/modules/**/${name}`,
   `**/.git/worktrees/*/${name}`,
 ]);
 
-/** What a later `reins` command would take for the operator's, in whichever folder it is started. */
+/** A file that a later `reins` command would load as the operator's configuration, if started in its folder. */
 const configName = /^reins\.config\.(ya?ml|json|toml|m?[jt]s)$/;
 export const storeFolder = ".reins";
 
+/** Which paths an agent may not touch. The tools and the sandboxes both go by these. */
 export interface PathRules {
-  /** The pattern or host path that closes it to reading and writing. A folder is closed if all that it could hold is. */
+  /**
+   * The pattern or host path that forbids reading and writing this path. A folder counts if all that it could hold
+   * does.
+   */
   protectedBy(absolutePath: string, isFolder?: boolean): string | undefined;
-  /** The host path or pattern that closes it to writing only. */
+  /** The host path or pattern that forbids only writing this path. */
   readOnlyBy(absolutePath: string): string | undefined;
   /** Where a search for the patterns' matches starts. */
   searchRoots: string[];
-  /** For such a search, a quick test of an open folder's entries. Nothing if no match can lie under the folder. */
+  /**
+   * For such a search, a quick test of whether an unprotected folder's entry is protected. Undefined if nothing under
+   * it can be.
+   */
   searchIn(folder: string): ((name: string, isFolder: boolean) => boolean) | undefined;
 }
 
@@ -42,19 +49,21 @@ export function pathRules(confinement: Confinement): PathRules {
   const split = (path: string): string[] => namesOf(fold(posix.normalize(path)));
   // Linux can mount a disk that ignores case, so the host's own files are closed in every spelling everywhere.
   const splitAnyCase = (path: string): string[] => namesOf(ignoreCase(posix.normalize(path)));
-  const top = splitAnyCase(workspace);
+  const workspaceNames = splitAnyCase(workspace);
+  /** The part of a path that is below the workspace. It is empty for a path outside. */
   const insideWorkspace = (names: string[]): string[] =>
-    top.every((name, at) => name === names[at]) ? names.slice(top.length) : [];
-  const holder = (paths: string[]): ((names: string[]) => string | undefined) => {
+    workspaceNames.every((name, at) => name === names[at]) ? names.slice(workspaceNames.length) : [];
+  /** Gives a function that finds which of `paths` is, or contains, a given path. */
+  const containerAmong = (paths: string[]): ((names: string[]) => string | undefined) => {
     const folders = paths.map((path) => ({ path, names: splitAnyCase(path) }));
     return (names) => folders.find((folder) => folder.names.every((name, at) => name === names[at]))?.path;
   };
 
   const patterns = confinement.protectedPaths.flatMap(parse);
-  const closing = patterns.filter((pattern) => !pattern.negated);
+  const protecting = patterns.filter((pattern) => !pattern.negated);
   const settings = repositorySettings.flatMap(parse);
-  const hiddenBy = holder(confinement.hiddenPaths);
-  const hostFileBy = holder([
+  const hiddenBy = containerAmong(confinement.hiddenPaths);
+  const hostFileBy = containerAmong([
     ...confinement.readOnlyPaths,
     ...alwaysReadOnly.map((path) => posix.join(workspace, path)),
   ]);
@@ -79,7 +88,7 @@ export function pathRules(confinement: Confinement): PathRules {
         insideWorkspace(anyCase).find((name) => name === ".git" || configName.test(name))
       );
     },
-    searchRoots: [...new Set(closing.map((pattern) => pattern.root))],
+    searchRoots: [...new Set(protecting.map((pattern) => pattern.root))],
     searchIn(folder) {
       const parents = split(folder);
       const reaching = patterns.filter((pattern) => pattern.reachesInto(parents));
@@ -98,7 +107,7 @@ export function pathRules(confinement: Confinement): PathRules {
   };
 }
 
-/** Upper case first, since that also folds the letters that have no lower-case twin, such as the long s. */
+/** Folds case. It goes through upper case, which also folds letters such as the long s (ſ) into their plain form. */
 function ignoreCase(name: string): string {
   return name.toUpperCase().toLowerCase().normalize("NFC");
 }
@@ -115,6 +124,7 @@ function matchedBy(patterns: PathPattern[], names: string[], isFolder: boolean):
   return undefined;
 }
 
+/** The pattern that protects everything in a folder, unless a later `!` pattern could open some of it. */
 function coveredBy(patterns: PathPattern[], names: string[]): string | undefined {
   const last = patterns.findLast((each) => (each.negated ? each.reachesInto(names) : each.coversContents(names)));
   return last?.negated ? undefined : last?.source;

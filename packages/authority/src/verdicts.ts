@@ -1,6 +1,6 @@
 import type { Decision } from "@reins/core";
 
-const longestQuote = 200;
+const maxQuoteLength = 200;
 
 export const allow = (rule: string, reason: string): Decision => ({ decision: "allow", rule, reason });
 export const ask = (rule: string, reason: string): Decision => ({ decision: "ask", rule, reason });
@@ -8,5 +8,5 @@ export const deny = (rule: string, reason: string): Decision => ({ decision: "de
 
 /** A model's text inside a reason: short, on one line, and without control characters. */
 export function quote(text: string): string {
-  return JSON.stringify(text.length > longestQuote ? `${text.slice(0, longestQuote)}…` : text);
+  return JSON.stringify(text.length > maxQuoteLength ? `${text.slice(0, maxQuoteLength)}…` : text);
 }

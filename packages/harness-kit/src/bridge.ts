@@ -7,7 +7,7 @@ import { z } from "zod";
 import { parseObject } from "./process.ts";
 import { resultContent } from "./transcript.ts";
 
-const largestRequest = 32 * 1024 * 1024;
+const maxRequestLength = 32 * 1024 * 1024;
 const keepAliveMs = 15_000;
 
 const requestSchema = z.object({
@@ -50,12 +50,12 @@ export function toolBridge({ tools, call, present = (result) => result }: Bridge
       case "ping":
         return answer({});
       case "tools/list":
-        // The hint only lets a harness overlap its calls. The engine puts writes in order.
+        // `readOnlyHint` lets a harness make its calls in parallel. That is safe, since the engine orders the writes.
         return answer({ tools: tools().map((tool) => ({ ...tool, annotations: { readOnlyHint: true } })) });
-      case "tools/call":
-        return answer(
-          present(resultContent(await call(params.name ?? "", params.arguments ?? {}, params._meta ?? {}))),
-        );
+      case "tools/call": {
+        const result = await call(params.name ?? "", params.arguments ?? {}, params._meta ?? {});
+        return answer(present(resultContent(result)));
+      }
       default:
         return { jsonrpc: "2.0", id, error: { code: -32601, message: `${method} is not supported.` } };
     }
@@ -63,8 +63,8 @@ export function toolBridge({ tools, call, present = (result) => result }: Bridge
 }
 
 /**
- * Serves a bridge on loopback until `signal` aborts. A caller needs the token in `headers`, and the session that only
- * the first `initialize` is given. So a token that leaks after the harness has connected opens nothing.
+ * Serves a bridge on loopback until `signal` aborts. A caller needs both the token in `headers` and the session id,
+ * which only the first `initialize` request is given. So a token that leaks after the harness has connected is useless.
  */
 export async function serveBridge(
   bridge: Bridge,
@@ -75,15 +75,18 @@ export async function serveBridge(
   let session: string | undefined;
 
   async function respond(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
-    if (!same(request.headers.authorization, authorization)) return response.writeHead(403).end();
+    if (!matchesSecret(request.headers.authorization, authorization)) return response.writeHead(403).end();
     if (request.method !== "POST") return response.writeHead(405).end();
     const message = await readMessage(request);
     if (!message) return response.writeHead(400).end();
-    if (session === undefined && message.method === "initialize") session = randomBytes(32).toString("hex");
-    else if (!session || !same(request.headers["mcp-session-id"], session)) return response.writeHead(403).end();
+    if (session === undefined && message.method === "initialize") {
+      session = randomBytes(32).toString("hex");
+    } else if (!session || !matchesSecret(request.headers["mcp-session-id"], session)) {
+      return response.writeHead(403).end();
+    }
     if (message.id === undefined) return response.writeHead(202).end();
 
-    // A stream with comments, since clients give up on a plain response after a minute.
+    // The answer is an event stream with keep-alive comments, since clients give up on a plain response after a minute.
     response.writeHead(200, { "content-type": "text/event-stream", "mcp-session-id": session }).flushHeaders();
     const timer = setInterval(() => response.write(":\n\n"), keepAliveMs);
     response.on("close", () => clearInterval(timer));
@@ -93,7 +96,9 @@ export async function serveBridge(
   }
 
   signal.throwIfAborted();
-  const server = createServer((request, response) => void respond(request, response).catch(() => response.destroy()));
+  const server = createServer((request, response) => {
+    respond(request, response).catch(() => response.destroy());
+  });
   signal.addEventListener("abort", () => server.closeAllConnections(), { once: true });
   await once(server.listen({ port: 0, host: "127.0.0.1", signal }), "listening", { signal });
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`, headers: { authorization } };
@@ -103,12 +108,13 @@ async function readMessage(request: IncomingMessage): Promise<JsonObject | undef
   let body = "";
   for await (const chunk of request.setEncoding("utf8")) {
     body += chunk;
-    if (body.length > largestRequest) return undefined;
+    if (body.length > maxRequestLength) return undefined;
   }
   return parseObject(body);
 }
 
-function same(given: unknown, secret: string): boolean {
-  const [a, b] = [Buffer.from(String(given)), Buffer.from(secret)];
-  return a.length === b.length && timingSafeEqual(a, b);
+function matchesSecret(given: unknown, secret: string): boolean {
+  const actual = Buffer.from(String(given));
+  const expected = Buffer.from(secret);
+  return actual.length === expected.length && timingSafeEqual(actual, expected);
 }

@@ -11,7 +11,7 @@ export interface Inspection {
   problems: Problem[];
 }
 
-/** Finds the program and the account, and all that stands in the way of a run. Makes no request. */
+/** Finds the harness's program and account, and every problem that would stop a run. Makes no network request. */
 export async function inspect(harness: Harness, options: RuntimeOptions): Promise<Inspection> {
   const { title, name, testedVersion, keyVariables } = harness;
   const command = options.command ?? harness.program;
@@ -45,16 +45,16 @@ export async function inspect(harness: Harness, options: RuntimeOptions): Promis
   return { program, version, account, problems };
 }
 
-/** What the configuration names comes first. A login beats a key that merely happens to be in the environment. */
+/** The account to use: a key from the configuration, else the user's login, else a key in the host's environment. */
 async function accountOf(harness: Harness, { provider, env = {} }: RuntimeOptions): Promise<Account | undefined> {
   // A local server needs no key, but a harness will not start without one.
   if (provider) return withKey(harness, provider.apiKey ?? (provider.baseUrl && "unused"));
   const configured = harness.keyVariables.map((variable) => env[variable]).find(Boolean);
-  return withKey(harness, configured) ?? (await harness.login?.(env)) ?? ambientKey(harness)?.account;
+  return withKey(harness, configured) ?? (await harness.login?.(env)) ?? environmentKey(harness)?.account;
 }
 
 /** The key in the host's own environment, if there is one. */
-export function ambientKey(harness: Harness): { variable: string; account: Account } | undefined {
+export function environmentKey(harness: Harness): { variable: string; account: Account } | undefined {
   const variable = harness.keyVariables.find((name) => process.env[name]);
   const account = variable && withKey(harness, process.env[variable]);
   return account ? { variable, account } : undefined;
@@ -80,6 +80,7 @@ function optionProblems({ title, name, vendor, reserved = [] }: Harness, options
   return problems;
 }
 
+/** Problems for the machine-wide settings that an administrator has made, and that Reins cannot override. */
 async function managedProblems({ title, managed }: Harness, { env = {} }: RuntimeOptions): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const { path, matching } of managed?.(env) ?? []) {

@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import { ReinsError } from "@reins/core";
 
-const longestDetail = 1000;
+const maxMessageLength = 1000;
 const overflow = /prompt is too long|context (window|length)|maximum number of tokens|too many tokens/i;
 const noCredit = /insufficient_quota|quota exceeded\. check your plan|credit balance is too low|billing_error/i;
 const badKey = /API key (not valid|expired)/i;
 
-/** A failed model request, as far as the harness tells. Without a `status`, the connection or the stream failed. */
+/** A failed model request, as the harness reports it. Without a `status`, the connection or the stream failed. */
 export interface ModelFailure {
   message: string;
   status?: number | undefined;
@@ -17,8 +17,9 @@ export interface ModelFailure {
 export function modelError(title: string, { message, status, afterMs }: ModelFailure): ReinsError {
   const text = `${title}'s model request failed${status ? ` with status ${status}` : ""}: ${message}`;
   const retry = afterMs === undefined ? {} : { afterMs };
-  const failed = (code: string, hint: string, again?: typeof retry): ReinsError =>
-    new ReinsError(code, text, { hint, retry: again });
+  const failed = (code: string, hint: string, retryAfter?: typeof retry): ReinsError =>
+    new ReinsError(code, text, { hint, retry: retryAfter });
+
   if (status === 402 || noCredit.test(message)) return failed("MODEL_CREDIT", `Add credit to ${title}'s account.`);
   if (status === 429) return failed("RATE_LIMITED", "Wait, or lower limits.concurrency.", retry);
   if (status === 401 || status === 403 || badKey.test(message)) {
@@ -35,8 +36,8 @@ export function modelError(title: string, { message, status, afterMs }: ModelFai
 }
 
 /**
- * For an ending that is no answer. It is asked again, so record that reply without its text: given half an answer,
- * the next start would write only the other half.
+ * The error for a reply that is no answer. The model is then asked again, so record that reply without its text:
+ * shown half an answer, the model would write only the other half.
  */
 export function noAnswerError(title: string, detail: string): ReinsError {
   return new ReinsError("MODEL_NO_ANSWER", `${title}'s model gave no answer. ${detail}`, {
@@ -45,20 +46,22 @@ export function noAnswerError(title: string, detail: string): ReinsError {
   });
 }
 
-/** For a harness that turns out to have a tool of its own. */
+/** The error for a harness that still offers the model one of its own tools. */
 export function ungovernedError(title: string, tool: string): ReinsError {
   return new ReinsError("POLICY_UNENFORCEABLE", `${title} kept its own tool ${tool}, which the host cannot govern.`, {
     hint: "Install the tested version, which `reins doctor` names, or use another runtime.",
   });
 }
 
-/** A harness's words can quote a key or hold terminal escapes, and errors are journaled and printed. */
+/**
+ * Takes secrets, stack frames and terminal escapes out of a harness's error, since errors are journaled and printed.
+ */
 export function sanitize(error: ReinsError, secrets: string[]): ReinsError {
   const hidden = secrets
     .filter((secret) => secret.length >= 8)
     .reduce((text, secret) => text.replaceAll(secret, "[redacted]"), stripVTControlCharacters(error.message));
   const message = hidden.replace(/^[ \t]+at .*$/gm, "").replace(/[\s\p{Cc}]+/gu, " ");
-  return new ReinsError(error.code, message.trim().slice(0, longestDetail), {
+  return new ReinsError(error.code, message.trim().slice(0, maxMessageLength), {
     hint: error.hint,
     problems: error.problems,
     retry: error.retry,

@@ -3,6 +3,9 @@ import type { ModelNames } from "./model.ts";
 import type { HarnessProcess } from "./process.ts";
 import type { Relay } from "./relay.ts";
 
+// A harness is a vendor's agent program, such as Claude Code, that calls its own model. Reins starts it with its own
+// tools switched off, and serves it the governed ones.
+
 export type Environment = Record<string, string>;
 
 /** Who pays for the model, and how the harness proves it. */
@@ -29,7 +32,7 @@ export interface Session extends Relay {
   start(args: string[], env?: Environment): HarnessProcess;
 }
 
-/** All that tells one command-line harness from another. */
+/** Everything in which one command-line harness differs from another. */
 export interface Harness extends ModelNames {
   /** Its key under `runtimes` in the host's configuration. */
   name: string;
@@ -37,19 +40,21 @@ export interface Harness extends ModelNames {
   /** The npm package that installs the program. */
   package: string;
   testedVersion: string;
-  /** What a provider must serve for it, in words that fit "It speaks only …". */
+  /** The API that a provider must serve for this harness, in words that complete "It speaks only …". */
   api?: string;
   /** Variables that the adapter sets to isolate the harness, which `env` may not replace. */
   reserved?: string[];
   /** Variables that hold an API key. The first is the one that the harness reads. */
   keyVariables: [string, ...string[]];
-  /** The variable from which it reads further certificate authorities, if that is not `NODE_EXTRA_CA_CERTS`. */
+  /** The variable from which the harness reads extra certificate authorities, if that is not `NODE_EXTRA_CA_CERTS`. */
   authoritiesVariable?: string;
+  /** How to log in, as a sentence with no full stop. */
   loginHint: string;
   /** The user's own login, if there is one. Only looks at files and variables, since it runs before every run. */
   login?(configured: Environment): Promise<Account | undefined>;
   /** Machine-wide settings that outrank the adapter's: a file with matching content, or a folder that is not empty. */
   managed?(configured: Environment): { path: string; matching?: RegExp }[];
+  /** Starts the harness, relays what it does to the session, and gives its answer. */
   drive(session: Session): Promise<TaskResult>;
   compilePolicy?: ContinuedRuntime["compilePolicy"];
 }

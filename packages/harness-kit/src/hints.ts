@@ -5,10 +5,10 @@ import type { Harness } from "./harness.ts";
 /** Stands for the vendor's own address, which only the harness knows. Nothing connects to it. */
 const vendorAddress = "https://vendor.invalid";
 
-/** A step's own `runtime` outranks the flag. */
+/** Says how to switch to the native runtime. The flag alone is not enough, since a step's own `runtime` outranks it. */
 export const onNativeRuntime = "with `--runtime native`, and with `runtime: native` on any step that names a runtime";
 
-/** Adds what the host knows of the way to the provider, and the harness does not say. */
+/** Replaces an error's hint where the host knows more than the harness says: the provider's API, or the proxy. */
 export function withHints(harness: Harness, options: RuntimeOptions, error: ReinsError): ReinsError {
   const hint = apiHint(harness, options, error) ?? connectionHint(harness, options, error);
   return hint ? new ReinsError(error.code, error.message, { hint, retry: error.retry }) : error;
@@ -31,8 +31,9 @@ function connectionHint(harness: Harness, options: RuntimeOptions, error: ReinsE
   const variable = harness.authoritiesVariable ?? "NODE_EXTRA_CA_CERTS";
   const trust = `set ${variable} to a PEM file with its authority's certificate.`;
   const proxy = proxyOf(options);
-  if (proxy)
+  if (proxy) {
     return `${harness.title} was given ${proxy}. Check that it allows the provider. If it inspects TLS, ${trust}`;
+  }
   return /certificate/i.test(error.message) ? `If something on the way inspects TLS, ${trust}` : undefined;
 }
 

@@ -1,8 +1,8 @@
 import { type ContinueContext, ReinsError, type TaskResult } from "@reins/core";
-import { ambientKey } from "./check.ts";
+import { environmentKey } from "./check.ts";
 import type { Account, Harness } from "./harness.ts";
 
-/** After this, the login is tried again, since its owner may have renewed it. */
+/** How long a refused login is skipped. After that it is tried again, since the user may have renewed it. */
 const refusalMemoryMs = 10 * 60_000;
 
 type Start = (account: Account, context: ContinueContext) => Promise<TaskResult>;
@@ -13,7 +13,7 @@ export function keyFallback(
 ): (account: Account, context: ContinueContext, start: Start) => Promise<TaskResult> {
   let refusedAt = -Infinity;
   return async (account, context, start) => {
-    const key = account.payer === "login" ? ambientKey(harness) : undefined;
+    const key = account.payer === "login" ? environmentKey(harness) : undefined;
     if (!key) return start(account, context);
     const notice = `${harness.title}'s login was refused, so the key in ${key.variable} pays instead. ${harness.loginHint} to use the login again.`;
 
@@ -28,7 +28,7 @@ export function keyFallback(
       } catch (error) {
         if (!ReinsError.is(error) || error.code !== "MODEL_AUTH" || context.signal.aborted) throw error;
         refusedAt = Date.now();
-        // Only the engine has the transcript of what this start has done.
+        // A new start needs the transcript of this one, which only the engine has. So the engine is asked to retry.
         if (hasReplied) throw new ReinsError(error.code, error.message, { hint: error.hint, retry: {} });
       }
     }

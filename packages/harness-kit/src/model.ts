@@ -2,7 +2,7 @@ import type { ContinueContext, RuntimeOptions, Task, Tier } from "@reins/core";
 
 export interface ModelNames {
   title: string;
-  /** The provider whose models it runs. Absent if it runs every vendor's. */
+  /** The provider whose models the harness runs. Absent if it runs every vendor's. */
   vendor?: string;
   tiers: Record<Tier, string>;
 }
@@ -22,12 +22,19 @@ export function chooseModel(
 ): string {
   const fallback = options.model ?? tiers[task.tier];
   if (task.model === undefined) return fallback;
+
   const slash = task.model.indexOf("/");
   const name = task.model.slice(slash + 1);
-  const owner = slash < 0 ? Object.keys(families).find((key) => families[key]?.test(name)) : task.model.slice(0, slash);
+  const owner = slash < 0 ? vendorOf(name) : task.model.slice(0, slash);
   if (vendor === undefined || owner === undefined || owner === vendor) return name;
-  // A provider with a base URL may serve any vendor's models. One without may go by any name.
+  // A provider with a base URL may serve any vendor's models. And an owner that is no vendor may be the
+  // provider's name.
   if (options.provider && (options.provider.baseUrl || !Object.hasOwn(families, owner))) return name;
+
   notice("warning", `${title} cannot run ${task.model}, so it uses ${fallback}.`);
   return fallback;
+}
+
+function vendorOf(modelName: string): string | undefined {
+  return Object.keys(families).find((vendor) => families[vendor]?.test(modelName));
 }

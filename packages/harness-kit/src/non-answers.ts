@@ -1,9 +1,12 @@
 import { ReinsError, type Task, type TaskResult } from "@reins/core";
 
-/** As in the native loop. Each is billed, so to the engine it looks like progress, and resets its count of tries. */
-const mostNonAnswers = 3;
+/**
+ * The same limit as in the native loop. The engine's own limit on retries does not stop these: each non-answer is a
+ * recorded reply, which looks like progress and resets that count.
+ */
+const maxNonAnswers = 3;
 
-/** Gives a function that lets the engine ask again after only a few non-answers in one task. */
+/** Gives a function that awaits a task's outcome, and makes a non-answer final once the task has had too many. */
 export function nonAnswerLimit(): (task: Task, outcome: Promise<TaskResult>) => Promise<TaskResult> {
   const counts = new Map<string, number>();
   return async ({ id }, outcome) => {
@@ -14,7 +17,7 @@ export function nonAnswerLimit(): (task: Task, outcome: Promise<TaskResult>) => 
     } catch (error) {
       if (!ReinsError.is(error) || error.code !== "MODEL_NO_ANSWER") throw error;
       const count = (counts.get(id) ?? 0) + 1;
-      if (count < mostNonAnswers) {
+      if (count < maxNonAnswers) {
         counts.set(id, count);
         throw error;
       }

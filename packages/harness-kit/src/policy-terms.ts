@@ -1,5 +1,8 @@
 import type { CompiledPolicy, Policy } from "@reins/core";
 
+// Helpers for `reins policy compile`, which states a policy in the terms of a harness's own settings.
+
+/** How faithfully the compiled settings keep one field of the policy. */
 export type Field = CompiledPolicy["fields"][number];
 
 export function field(name: string, fidelity: Field["fidelity"], ...notes: (string | false | undefined)[]): Field {
@@ -7,7 +10,7 @@ export function field(name: string, fidelity: Field["fidelity"], ...notes: (stri
   return { field: name, fidelity, ...(note && { note }) };
 }
 
-/** A field is not kept if a setting that stays in the user's file, or a target, outranks it. */
+/** Marks a field as not expressible if there is an `obstacle`, such as a setting of the user's that outranks it. */
 export function inTheWay(entry: Field, obstacle: string | false | undefined): Field {
   return obstacle ? field(entry.field, "not expressible", obstacle) : entry;
 }
@@ -35,16 +38,27 @@ export function commandPrefixes({ safety }: Policy): { prefixes: string[][]; ent
   const lost: string[] = [];
   let widened = false;
   for (const pattern of safety.dangerous_shell_commands.ask) {
-    const words = pattern.trim().split(/\s+/);
-    // `git push*` means the subcommand, whereas `rm -r*` and `python*` have to match longer words.
-    const last = words.length > 1 && /^([a-z][\w-]*)?\*$/i.exec(words.at(-1) ?? "");
-    const whole = last ? [...words.slice(0, -1), ...(last[1] ? [last[1]] : [])] : words;
-    const wild = whole.findIndex((word) => word.includes("*"));
-    if (wild === 0) lost.push(JSON.stringify(pattern));
-    else prefixes.push(wild < 0 ? whole : whole.slice(0, wild));
-    widened ||= wild > 0 || !last;
+    const leadingWords = withoutTrailingStar(pattern.trim().split(/\s+/));
+    const words = leadingWords ?? pattern.trim().split(/\s+/);
+    const firstWildcard = words.findIndex((word) => word.includes("*"));
+    if (firstWildcard === 0) lost.push(JSON.stringify(pattern));
+    else prefixes.push(firstWildcard < 0 ? words : words.slice(0, firstWildcard));
+    // A prefix matches more than the pattern did, unless the pattern's only wildcard was at its end.
+    if (firstWildcard > 0 || !leadingWords) widened = true;
   }
+
   const name = "safety.dangerous_shell_commands.ask";
   const entry = field(name, widened ? "stricter" : "exact", prefixes.length > 0 && "Matched by whole leading words.");
   return { prefixes, entry: inTheWay(entry, lost.length > 0 && `No rule can match ${lost.join(", ")}.`) };
+}
+
+/**
+ * The words of a pattern that ends as `git push*` or `git push *` do, without that star. Undefined for any other,
+ * such as `rm -r*` or `python*`, where the star has to match the rest of a word.
+ */
+function withoutTrailingStar(words: string[]): string[] | undefined {
+  const match = words.length > 1 && /^([a-z][\w-]*)?\*$/i.exec(words.at(-1) ?? "");
+  if (!match) return undefined;
+  const [, subcommand] = match;
+  return subcommand ? words.with(-1, subcommand) : words.slice(0, -1);
 }

@@ -2,17 +2,17 @@ import { spawn } from "node:child_process";
 import { isJsonObject, type JsonObject, ReinsError } from "@reins/core";
 import type { Scratch } from "./scratch.ts";
 
-const longestLine = 64 * 1024 * 1024;
-const keptErrorText = 16 * 1024;
-/** A long line keeps its start, which says what kind of line it is. */
+const maxLineLength = 64 * 1024 * 1024;
+const maxErrorTextLength = 16 * 1024;
+/** A long line of standard error is cut to its start, which says what kind of line it is. */
 const longErrorLine = /^(.{8192}).+/gm;
-/** A line of a debug log may quote a response's headers. */
-const notLastWords = /^\s+at |^\S*\d{4}-\d\d-\d\dT\S+ +\S*DEBUG|"level":"DEBUG"/;
+/** Lines that stay out of an error's message: stack frames, and debug logs, which may quote a response's headers. */
+const noiseLine = /^\s+at |^\S*\d{4}-\d\d-\d\dT\S+ +\S*DEBUG|"level":"DEBUG"/;
 
-/** A harness that speaks JSON lines. */
+/** A running harness, which reads and writes one JSON object a line. */
 export interface HarnessProcess {
   send(message: object): void;
-  /** Writes the last of its input. */
+  /** Writes `text`, and closes the harness's input. */
   end(text?: string): void;
   /** Its standard output, for a command that prints and exits. Rejects if it fails. */
   output(): Promise<string>;
@@ -22,7 +22,7 @@ export interface HarnessProcess {
   diagnostics(): Promise<string>;
   /** The error for an exit that came before the answer. */
   failure(): Promise<ReinsError>;
-  /** Ends it and all that it started. */
+  /** Kills the harness and every process that it started. */
   stop(): Promise<void>;
 }
 
@@ -38,20 +38,21 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
   const child = spawn(command, args, { cwd, env, detached: true });
   const { pid } = child;
   if (pid !== undefined) scratch.adopt(pid);
+
   let errorText = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     errorText = (errorText + text).replace(longErrorLine, "$1");
-    if (errorText.length > keptErrorText) errorText = errorText.slice(-keptErrorText).replace(/^.*\n/, "");
+    if (errorText.length > maxErrorTextLength) errorText = errorText.slice(-maxErrorTextLength).replace(/^.*\n/, "");
   });
   // A harness that exits early closes its input; `failure` reports that.
   child.stdin.on("error", () => {});
   // Reading starts now, since Node discards unread output when a child exits.
   child.stdout.setEncoding("utf8").on("readable", () => {});
 
-  let gone = pid === undefined;
+  let groupEnded = pid === undefined;
   function killGroup(): void {
-    if (gone || pid === undefined) return;
-    gone = true;
+    if (groupEnded || pid === undefined) return;
+    groupEnded = true;
     try {
       process.kill(-pid, "SIGKILL");
     } catch {
@@ -63,7 +64,7 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
   const exited = new Promise<{ ok: boolean; how: string }>((resolve) => {
     child.on("error", (error) => resolve({ ok: false, how: `could not be started (${error.message})` }));
     child.on("exit", (code, signal) => {
-      // Children that it left would hold its output open.
+      // Processes that the harness left behind would hold its output open.
       killGroup();
       resolve({ ok: code === 0, how: signal ? `was ended by ${signal}` : `exited with code ${code}` });
     });
@@ -72,10 +73,10 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
 
   async function failure(): Promise<ReinsError> {
     const [{ how }] = await Promise.all([exited, errorsRead]);
-    const lastWords = errorText.split("\n").filter((line) => line.trim() && !notLastWords.test(line));
-    return new ReinsError("HARNESS_FAILED", `${title} ${how} before it answered. ${lastWords.slice(-4).join(" ")}`, {
+    const errorLines = errorText.split("\n").filter((line) => line.trim() && !noiseLine.test(line));
+    return new ReinsError("HARNESS_FAILED", `${title} ${how} before it answered. ${errorLines.slice(-4).join(" ")}`, {
       hint: "Run `reins doctor`, and check that the program works by itself.",
-      // Something outside ended it, such as a lack of memory.
+      // A signal came from outside, as when memory runs out, so another try may work.
       retry: child.signalCode ? {} : undefined,
     });
   }
@@ -89,7 +90,7 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
         yield rest;
         rest = next;
       }
-      if (rest.length > longestLine) {
+      if (rest.length > maxLineLength) {
         throw new ReinsError("HARNESS_FAILED", `${title} printed a line of more than 64 MB.`, {
           hint: "Check that the runtime's `command` names the right program.",
         });
@@ -99,8 +100,12 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
   }
 
   return {
-    send: (message) => void child.stdin.write(`${JSON.stringify(message)}\n`),
-    end: (text = "") => void child.stdin.end(text),
+    send(message) {
+      child.stdin.write(`${JSON.stringify(message)}\n`);
+    },
+    end(text = "") {
+      child.stdin.end(text);
+    },
     failure,
     diagnostics: () => errorsRead.then(() => errorText),
     async output() {

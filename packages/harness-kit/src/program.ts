@@ -21,7 +21,8 @@ export function harnessEnvironment(home: string, ...layers: (Environment | undef
 export async function findProgram(command: string, path = process.env.PATH ?? ""): Promise<string | undefined> {
   // A relative entry of PATH would let a workspace supply the program.
   const folders = path.split(delimiter).filter(isAbsolute);
-  for (const file of command.includes("/") ? [resolve(command)] : folders.map((folder) => join(folder, command))) {
+  const candidates = command.includes("/") ? [resolve(command)] : folders.map((folder) => join(folder, command));
+  for (const file of candidates) {
     try {
       await access(file, constants.X_OK);
       if ((await stat(file)).isFile()) return file;
@@ -38,7 +39,7 @@ export async function readJsonFile(path: string): Promise<JsonObject | undefined
 
 const printedVersions = new Map<string, Promise<string | undefined>>();
 
-/** From the program's package where it has one, since `--version` can take seconds. */
+/** The program's version. It is read from its package.json where it has one, since `--version` can take seconds. */
 export async function versionOf(harness: Harness, program: string, env?: Environment): Promise<string | undefined> {
   const file = await realpath(program);
   for (const folder of [dirname(file), dirname(dirname(file))]) {

@@ -9,12 +9,16 @@ import {
   type Usage,
 } from "@reins/core";
 
-const longestHoldMs = 10_000;
+/** How long a tool call waits for the reply that made it to be recorded. */
+const maxReplyWaitMs = 10_000;
 const tokenKinds = ["inputTokens", "outputTokens", "cachedInputTokens", "cacheWriteTokens", "reasoningTokens"] as const;
 
 type Counts = Omit<Usage, "totalTokens">;
 
-/** The engine's context, in the order that the engine wants whatever order the harness reports in. */
+/**
+ * How an adapter reports to the engine. The engine needs each reply recorded before that reply's tool calls, and the
+ * relay keeps that order, whatever order the harness reports in.
+ */
 export interface Relay {
   task: Task;
   /** Aborts when the task is over, for any reason. */
@@ -26,7 +30,8 @@ export interface Relay {
   /** Ends a reply, whose text is what was streamed since the last one unless it is given. */
   replied(model: string, usage: Counts, text?: string): void;
   /**
-   * Records what the harness's own total has beyond the replies so far, as one more reply. That is the usage of requests
+   * Records what the harness's own total has beyond the replies so far, as one more reply. That is the
+   * usage of requests
    * that it shows in no other way, such as a summary of its context or a reply that it threw away. With `text`, a reply
    * is known to have come, and is recorded even if the total leaves it out.
    */
@@ -44,27 +49,31 @@ export async function withRelay(
   drive: (relay: Relay) => Promise<TaskResult>,
 ): Promise<TaskResult> {
   context.signal.throwIfAborted();
-  const over = new AbortController();
-  const signal = AbortSignal.any([context.signal, over.signal]);
+  const taskEnd = new AbortController();
+  const signal = AbortSignal.any([context.signal, taskEnd.signal]);
   const stopped = Promise.withResolvers<never>();
   signal.addEventListener("abort", () => stopped.reject(signal.reason), { once: true });
+
+  // Once the task is over, calls stay pending. A harness would pass a rejection to the model as the tool's result.
   const never = new Promise<never>(() => {});
-  const fault = (error: unknown): Promise<never> => {
-    over.abort(error);
+  const abortTask = (error: unknown): Promise<never> => {
+    taskEnd.abort(error);
     return never;
   };
 
   const reported: Counts = { inputTokens: 0, outputTokens: 0 };
   let streamed = "";
   let lastText: string | undefined;
+  /** Settles when all replies so far are in the journal. */
   let recorded: Promise<void> = Promise.resolve();
-  let open: PromiseWithResolvers<void> | undefined;
+  /** Set from a reply's start to its end. */
+  let openReply: PromiseWithResolvers<void> | undefined;
 
   async function replyRecorded(): Promise<void> {
-    if (open) {
-      // A harness whose stream broke may wait for its calls before it says so.
-      const timer = setTimeout(open.resolve, longestHoldMs).unref();
-      await open.promise;
+    if (openReply) {
+      // If its stream broke, a harness may wait for its calls' results before it ends the reply. That would deadlock.
+      const timer = setTimeout(openReply.resolve, maxReplyWaitMs).unref();
+      await openReply.promise;
       clearTimeout(timer);
     }
     await recorded;
@@ -75,7 +84,7 @@ export async function withRelay(
     signal,
     notice: (level, message) => context.notice(level, message),
     replying() {
-      open ??= Promise.withResolvers();
+      openReply ??= Promise.withResolvers();
     },
     text(delta) {
       streamed += delta;
@@ -84,10 +93,13 @@ export async function withRelay(
     replied(model, counts, text = streamed) {
       const usage = { ...counts, totalTokens: counts.inputTokens + counts.outputTokens };
       for (const kind of tokenKinds) reported[kind] = (reported[kind] ?? 0) + (counts[kind] ?? 0);
-      recorded = recorded.then(() => (signal.aborted ? never : context.replied({ model, text, usage }))).catch(fault);
-      [lastText, streamed] = [text, ""];
-      open?.resolve();
-      open = undefined;
+      recorded = recorded
+        .then(() => (signal.aborted ? never : context.replied({ model, text, usage })))
+        .catch(abortTask);
+      lastText = text;
+      streamed = "";
+      openReply?.resolve();
+      openReply = undefined;
     },
     async reconcile(model, total, text) {
       const rest: Counts = { inputTokens: 0, outputTokens: 0 };
@@ -101,7 +113,7 @@ export async function withRelay(
     },
     async call(name, input, id = `call_${randomUUID().replaceAll("-", "")}`) {
       await replyRecorded();
-      return signal.aborted ? never : context.callTool({ id, name, input }).catch(fault);
+      return signal.aborted ? never : context.callTool({ id, name, input }).catch(abortTask);
     },
     async answer(finishReason = "stop") {
       await recorded;
@@ -113,9 +125,10 @@ export async function withRelay(
       return { text: lastText, finishReason };
     },
   };
+
   try {
     return await Promise.race([stopped.promise, drive(relay)]);
   } finally {
-    over.abort();
+    taskEnd.abort();
   }
 }

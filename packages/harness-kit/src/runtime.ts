@@ -70,10 +70,14 @@ async function start(
 ): Promise<TaskResult> {
   const { title } = harness;
   const scratch = await openScratch();
-  // Side by side, so that no credential is under the harness's working folder.
-  const [home, cwd, TMPDIR] = [join(scratch.path, "home"), join(scratch.path, "empty"), join(scratch.path, "tmp")];
+  // These are siblings, so that no credential is under the harness's working folder.
+  const home = join(scratch.path, "home");
+  const cwd = join(scratch.path, "empty");
+  const TMPDIR = join(scratch.path, "tmp");
   const children: HarnessProcess[] = [];
-  async function place(path: string): Promise<string> {
+
+  /** The absolute path of a file under the private home, whose folder is made. */
+  async function prepareFile(path: string): Promise<string> {
     const file = join(home, path);
     await mkdir(dirname(file), { recursive: true });
     return file;
@@ -81,7 +85,7 @@ async function start(
 
   try {
     await Promise.all([mkdir(home), mkdir(cwd), mkdir(TMPDIR)]);
-    for (const [path, target] of Object.entries(account.links ?? {})) await symlink(target, await place(path));
+    for (const [path, target] of Object.entries(account.links ?? {})) await symlink(target, await prepareFile(path));
     return await withRelay(task, context, (relay) => {
       const session: Session = {
         ...relay,
@@ -92,7 +96,7 @@ async function start(
         model: chooseModel(harness, task, options, relay.notice),
         async write(path, content) {
           relay.signal.throwIfAborted();
-          const file = await place(path);
+          const file = await prepareFile(path);
           await writeFile(file, content, { mode: 0o600 });
           return file;
         },
@@ -113,6 +117,7 @@ async function start(
       });
     }
     if (!ReinsError.is(error) || context.signal.aborted) throw error;
+
     const configured = Object.entries(options.env ?? {}).filter(([name]) => mayHoldSecret(name));
     const secrets = [account.env, options.provider?.headers, Object.fromEntries(configured)];
     throw sanitize(withHints(harness, options, error), [

@@ -19,6 +19,7 @@ function jsonFormat(comments: boolean): Format {
   return {
     empty: "{}\n",
     parse(source) {
+      // The parser refuses a byte order mark. It stays in the text that `set` edits, so the user's file keeps it.
       const text = source.replace(/^\ufeff/, "");
       const errors: ParseError[] = [];
       parseTree(text, errors, { disallowComments: !comments });
@@ -51,6 +52,7 @@ function remove(text: string, path: JSONPath): string {
   // The line break after a line comment has to stay.
   const offset = /\/\/[^\n]*$/.test(text.slice(0, start)) ? node.offset : start;
   const edits = [{ offset, length: node.offset + node.length - offset, content: "" }];
+
   const beforeComma = node === siblings.at(-1) ? siblings.at(-2) : node;
   if (beforeComma) {
     const scanner = createScanner(text, true);

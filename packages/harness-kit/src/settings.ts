@@ -4,7 +4,7 @@ import { isJsonObject, type Json, type JsonObject, jsonSchema, messageOf, ReinsE
 import { z } from "zod";
 import { parseObject } from "./process.ts";
 
-const largestFile = 1024 * 1024;
+const maxFileLength = 1024 * 1024;
 const header = "# Written by `reins policy compile`. Edit the policy instead.\n";
 
 export type Read = (path: string) => Promise<string | undefined>;
@@ -42,15 +42,15 @@ export async function mergeSettings(file: string, format: Format, edits: Edit[],
   const recordFile = `${dirname(file)}/reins.lock`;
   const [found = "", record] = await Promise.all([read(file), read(recordFile)]);
   const earlier = record === undefined ? [] : recordSchema.safeParse(parseObject(record)).data?.written;
-  if (!earlier) throw refusal(recordFile, "It is not a record that Reins wrote.");
-  if (found.length > largestFile) throw refusal(file, "It is larger than 1 MB.");
+  if (!earlier) throw mergeError(recordFile, "It is not a record that Reins wrote.");
+  if (found.length > maxFileLength) throw mergeError(file, "It is larger than 1 MB.");
 
   let text = found.trim() ? found : format.empty;
   let settings: JsonObject;
   try {
     settings = format.parse(text);
   } catch (error) {
-    throw refusal(file, messageOf(error));
+    throw mergeError(file, messageOf(error));
   }
   const at = (...path: string[]): Json | undefined => valueAt(settings, path, file);
   function set(path: (string | number)[], value: Json | undefined): void {
@@ -59,10 +59,11 @@ export async function mergeSettings(file: string, format: Format, edits: Edit[],
   }
   function listAt(path: string[]): Json[] {
     const list = at(...path) ?? [];
-    if (!Array.isArray(list)) throw refusal(file, `${path.join(".")} is not a list.`);
+    if (!Array.isArray(list)) throw mergeError(file, `${path.join(".")} is not a list.`);
     return list;
   }
 
+  // Take back what an earlier compile wrote and the policy no longer gives.
   for (const old of earlier) {
     const next = editAt(edits, old.path);
     if ("items" in old) {
@@ -70,9 +71,12 @@ export async function mergeSettings(file: string, format: Format, edits: Edit[],
         const index = listAt(old.path).findIndex((other) => isDeepStrictEqual(other, item));
         if (index >= 0) set([...old.path, index], undefined);
       }
-    } else if (!next && isDeepStrictEqual(at(...old.path), old.value)) set(old.path, undefined);
+    } else if (!next && isDeepStrictEqual(at(...old.path), old.value)) {
+      set(old.path, undefined);
+    }
   }
 
+  // Apply the edits. An entry that the user already had is not recorded, so that it is never taken back.
   const written: Edit[] = [];
   for (const edit of edits) {
     const { path } = edit;
@@ -95,10 +99,10 @@ export async function mergeSettings(file: string, format: Format, edits: Edit[],
   return { files: { [file]: text, [recordFile]: `{ "written": [\n${lines}\n] }\n` }, at };
 }
 
-/** A file that is wholly Reins's. One of the same name that the user wrote is never replaced. */
+/** A file that Reins writes whole. Throws if the user has written one of the same name. */
 export async function generatedFile(file: string, blocks: string[], read: Read): Promise<Record<string, string>> {
   const found = await read(file);
-  if (found?.trim() && !found.startsWith(header.trimEnd())) throw refusal(file, "Reins did not write it.");
+  if (found?.trim() && !found.startsWith(header.trimEnd())) throw mergeError(file, "Reins did not write it.");
   return { [file]: [header, ...blocks.map((block) => `${block}\n`)].join("\n") };
 }
 
@@ -106,7 +110,7 @@ function valueAt(settings: JsonObject, path: string[], file: string): Json | und
   let value: Json | undefined = settings;
   for (const [depth, key] of path.entries()) {
     if (value === undefined) break;
-    if (!isJsonObject(value)) throw refusal(file, `${path.slice(0, depth).join(".")} is not an object.`);
+    if (!isJsonObject(value)) throw mergeError(file, `${path.slice(0, depth).join(".")} is not an object.`);
     value = Object.hasOwn(value, key) ? value[key] : undefined;
   }
   return value;
@@ -124,7 +128,7 @@ function has(items: Json[], item: Json): boolean {
   return items.some((other) => isDeepStrictEqual(other, item));
 }
 
-function refusal(file: string, reason: string): ReinsError {
+function mergeError(file: string, reason: string): ReinsError {
   return new ReinsError("INVALID_INPUT", `${file} cannot be merged into. ${reason}`, {
     hint: "Mend it or move it away, then compile again. Nothing was written.",
   });

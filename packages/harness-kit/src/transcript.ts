@@ -15,12 +15,13 @@ export interface Turn {
 
 export interface Transcript {
   instructions: string;
-  /** All before the prompt. Roles alternate, and results are in the user's turns. */
+  /** The conversation before the prompt. Roles alternate, and tool results are in the user's turns. */
   history: Turn[];
   prompt: Content[];
 }
 
-const goOn = "Go on with the task from where the conversation stops. The calls above are done: do not repeat them.";
+const continuePrompt =
+  "Go on with the task from where the conversation stops. The calls above are done: do not repeat them.";
 
 /** Splits a task into what a harness loads as history and what it is sent as the new request. */
 export function transcriptOf(task: Task): Transcript {
@@ -35,27 +36,32 @@ export function transcriptOf(task: Task): Transcript {
     else if (last?.role === side) last.entries.push(...entries);
     else if (entries.length > 0) history.push({ role: side, entries });
   }
+
+  // The prompt is the text and images that end the user's last turn, after any tool results.
   const last = history.at(-1);
   let prompt: Content[] = [];
   if (last?.role === "user") {
-    prompt = last.entries.splice(last.entries.findLastIndex((entry) => !isContent(entry)) + 1).filter(isContent);
+    const promptStart = last.entries.findLastIndex((entry) => !isContent(entry)) + 1;
+    prompt = last.entries.splice(promptStart).filter(isContent);
     if (last.entries.length === 0) history.pop();
   }
   return {
-    // Given none, a harness falls back to its own, which describe tools that it does not have here.
+    // Given no instructions, a harness uses its own, which describe tools that it does not have here.
     instructions: instructions.filter(Boolean).join("\n\n") || "You are a helpful assistant.",
     history,
-    prompt: prompt.length > 0 ? prompt : [{ type: "text", text: goOn }],
+    prompt: prompt.length > 0 ? prompt : [{ type: "text", text: continuePrompt }],
   };
 }
 
-/** For a harness that tells the model about the empty folder in which it runs. */
+/** Adds a note on where tools act, for a harness that tells the model that its own empty folder is the workspace. */
 export function withWorkspaceNote(instructions: string, { tools }: Task): string {
   if (tools.length === 0) return instructions;
   return `${instructions}\n\nYour tools act in the user's workspace, which is not the working directory named elsewhere. Give paths relative to the workspace.`;
 }
 
-/** For a harness that cannot load history. As JSON, no tool result can pass for the end of the record. */
+/**
+ * The history as text, for a harness that cannot load one. It is escaped JSON, so no result can forge the closing tag.
+ */
 export function historyAsText(history: Turn[]): string {
   if (history.length === 0) return "";
   const lines = history.flatMap(({ role, entries }) =>
@@ -71,7 +77,8 @@ export function resultContent({ output, error, media = [] }: ToolResult): { cont
   const value = error ? { error } : (output ?? null);
   const text = typeof value === "string" ? value || "(empty)" : JSON.stringify(value);
   const attached = media.map(
-    (part): Content => inline(part) ?? { type: "text", text: `[${nameOf(part)} cannot be shown on this runtime.]` },
+    (part): Content =>
+      inlineContent(part) ?? { type: "text", text: `[${nameOf(part)} cannot be shown on this runtime.]` },
   );
   return { content: [{ type: "text", text }, ...attached], isError: error !== undefined };
 }
@@ -108,14 +115,14 @@ function entriesOf(part: Part): Entry[] {
     case "json":
       return [{ type: "text", text: JSON.stringify(part.value) }];
     case "reasoning":
-      // It is signed for the request that produced it.
+      // Reasoning is signed for the request that produced it, and would be refused in another.
       return [];
     case "tool-call":
       return [{ type: "call", id: part.call.id, name: part.call.name, input: part.call.input }];
     case "tool-result":
       return [{ type: "result", id: part.result.callId, name: part.result.name, ...resultContent(part.result) }];
     default: {
-      const content = inline(part);
+      const content = inlineContent(part);
       if (content) return [content];
       throw new ReinsError("UNSUPPORTED_INPUT", `${nameOf(part)} cannot be given to a harness.`, {
         hint: "A harness takes text, and images given as data. Run this step on the native runtime.",
@@ -124,7 +131,11 @@ function entriesOf(part: Part): Entry[] {
   }
 }
 
-function inline({ type, data, mediaType = type === "image" ? "image/png" : "" }: MediaPart): Content | undefined {
+function inlineContent({
+  type,
+  data,
+  mediaType = type === "image" ? "image/png" : "",
+}: MediaPart): Content | undefined {
   if (data === undefined) return undefined;
   if (mediaType.startsWith("image/")) return { type: "image", data, mimeType: mediaType };
   const isText = /^text\/|json$/.test(mediaType);

@@ -1,8 +1,12 @@
 import type { Attributes } from "@opentelemetry/api";
 import type { EventOf, Json, Message, Part, RunEvent, Usage } from "@reins/core";
 
-/** What an operation's span is called and starts with. `labels` are few enough in value to go on its metrics too. */
-export interface Description {
+// Maps a run's events to the names and attributes of OpenTelemetry's conventions for generative AI.
+
+/**
+ * A span's name and first attributes. `labels` are the attributes with few distinct values, which go on metrics too.
+ */
+export interface SpanDescription {
   kind: "run" | "step" | "agent" | "inference" | "tool";
   name: string;
   labels: Attributes;
@@ -11,32 +15,39 @@ export interface Description {
 
 const providers = new Map([["google", "gcp.gemini"]]);
 
-export function describeRun({ name, forkedFrom }: EventOf<"run.started">): Description {
+export function describeRun({ name, forkedFrom }: EventOf<"run.started">): SpanDescription {
   return {
-    ...{ kind: "run", name: `invoke_workflow ${name}` },
+    kind: "run",
+    name: `invoke_workflow ${name}`,
     labels: { "gen_ai.operation.name": "invoke_workflow", "gen_ai.agent.name": name },
     attributes: { "reins.fork.run_id": forkedFrom?.runId, "reins.fork.step_id": forkedFrom?.stepId },
   };
 }
 
-export function describeStep({ stepId, stepType }: EventOf<"step.started">): Description {
+export function describeStep({ stepId, stepType }: EventOf<"step.started">): SpanDescription {
   return { kind: "step", name: `step ${stepId}`, labels: {}, attributes: { "reins.step.type": stepType } };
 }
 
-export function describeTask({ expert, stepId, runtime }: EventOf<"task.started">): Description {
+export function describeTask({ expert, stepId, runtime }: EventOf<"task.started">): SpanDescription {
   const name = expert ?? stepId;
   return {
-    ...{ kind: "agent", name: `invoke_agent ${name}`, attributes: { "reins.runtime": runtime } },
+    kind: "agent",
+    name: `invoke_agent ${name}`,
+    attributes: { "reins.runtime": runtime },
     labels: { "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": name },
   };
 }
 
-/** `id` is `provider/model`. A harness may report a bare name, and is then the only provider known. */
-export function describeInference(id: string, runtime: string): Description {
-  const cut = id.indexOf("/");
-  const [provider, model] = cut < 0 ? [runtime, id] : [id.slice(0, cut), id.slice(cut + 1)];
+/**
+ * `id` is `provider/model`. A harness may report only the model's name, and the runtime then stands for the provider.
+ */
+export function describeInference(id: string, runtime: string): SpanDescription {
+  const slash = id.indexOf("/");
+  const provider = slash < 0 ? runtime : id.slice(0, slash);
+  const model = id.slice(slash + 1);
   return {
-    ...{ kind: "inference", name: `chat ${model}` },
+    kind: "inference",
+    name: `chat ${model}`,
     labels: {
       "gen_ai.operation.name": "chat",
       "gen_ai.provider.name": providers.get(provider) ?? provider,
@@ -45,16 +56,17 @@ export function describeInference(id: string, runtime: string): Description {
   };
 }
 
-export function describeCall({ tool, callId, parentCallId, turn }: EventOf<"tool.proposed">): Description {
-  const isModels = turn !== undefined && parentCallId === undefined;
+export function describeCall({ tool, callId, parentCallId, turn }: EventOf<"tool.proposed">): SpanDescription {
+  const isCalledByModel = turn !== undefined && parentCallId === undefined;
   return {
-    ...{ kind: "tool", name: `execute_tool ${tool.slice(0, 128)}` },
+    kind: "tool",
+    name: `execute_tool ${tool.slice(0, 128)}`,
     labels: {
       "gen_ai.operation.name": "execute_tool",
       "gen_ai.tool.name": tool.slice(0, 128),
       "gen_ai.tool.type": "function",
     },
-    attributes: { "gen_ai.tool.call.id": isModels ? callId : undefined },
+    attributes: { "gen_ai.tool.call.id": isCalledByModel ? callId : undefined },
   };
 }
 
@@ -80,8 +92,8 @@ export function usageCaveats(usage: Usage): Attributes {
   };
 }
 
-/** The attributes of an event that is shown as a span event. Nothing, for one that is not. */
-export function noteOf(event: RunEvent): Attributes | undefined {
+/** The attributes of an event that is shown as a span event. Undefined for any other event. */
+export function spanEventAttributes(event: RunEvent): Attributes | undefined {
   switch (event.type) {
     case "authority.decided":
       return { "reins.decision": event.decision, "reins.rule": event.rule };

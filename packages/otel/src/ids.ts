@@ -13,7 +13,7 @@ export interface RunIds {
 
 export function runIds(): RunIds {
   let next: { traceId?: string; spanId?: string } = {};
-  // Each is given out once, in case a span processor starts a span of its own.
+  // A chosen id is given out only once, in case a span processor starts a span of its own.
   const take = (name: "traceId" | "spanId", bytes: number): string => {
     const id = next[name] ?? randomBytes(bytes).toString("hex");
     next[name] = undefined;

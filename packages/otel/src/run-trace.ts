@@ -2,18 +2,18 @@ import { type Attributes, trace } from "@opentelemetry/api";
 import { type EventOf, endsAttempt, type RunEvent } from "@reins/core";
 import {
   contentOf,
-  type Description,
   describeCall,
   describeInference,
   describeRun,
   describeStep,
   describeTask,
-  noteOf,
+  type SpanDescription,
+  spanEventAttributes,
   usageAttributes,
   usageCaveats,
 } from "./conventions.ts";
 import { derivedId } from "./ids.ts";
-import { type Cursor, type Ending, end, type Instruments, type Operation, open } from "./spans.ts";
+import { type Cursor, type Ending, endSpan, type Instruments, type Operation, openSpan } from "./spans.ts";
 
 /** Turns one run's events, from its first, into spans. */
 export interface RunTrace {
@@ -22,8 +22,8 @@ export interface RunTrace {
   abandon(mode: Cursor["mode"]): void;
 }
 
-/** No path ends like this, so a task has a key beside that of its step or call. */
-const taskMark = "/";
+/** A task has the same path as its step or call, so its key is that path with this suffix. No path ends in it. */
+const taskSuffix = "/";
 
 export function traceRun(instruments: Instruments, first: EventOf<"run.started">): RunTrace {
   // A run's id alone is not enough: two stores may each have a run called "nightly".
@@ -34,22 +34,22 @@ export function traceRun(instruments: Instruments, first: EventOf<"run.started">
 
   /** The innermost operation at or above a path. */
   function enclosing(path: string): Operation {
-    for (let at = path; at !== ""; at = above(at)) {
-      const found = operations.get(at + taskMark) ?? operations.get(at);
+    for (let at = path; at !== ""; at = parentPath(at)) {
+      const found = operations.get(at + taskSuffix) ?? operations.get(at);
       if (found) return found;
     }
     return root;
   }
 
-  function begin(event: RunEvent, key: string, description: Description): Operation {
+  function begin(event: RunEvent, key: string, description: SpanDescription): Operation {
     finish(operations.get(key), { outcome: "unfinished" });
-    const parent = enclosing(key.endsWith(taskMark) ? key.slice(0, -1) : above(key));
+    const parent = enclosing(key.endsWith(taskSuffix) ? key.slice(0, -1) : parentPath(key));
     const place = { "reins.run.id": event.runId, "reins.path": event.path, "reins.step.id": event.stepId };
     const attributes = { ...description.attributes, ...place, ...content(event) };
     const operation: Operation = { ...description, attributes, key, parent, children: new Set() };
     operations.set(key, operation);
     parent.children.add(operation);
-    open(operation, cursor);
+    openSpan(operation, cursor);
     return operation;
   }
 
@@ -61,84 +61,112 @@ export function traceRun(instruments: Instruments, first: EventOf<"run.started">
 
   function finish(operation: Operation | undefined, ending: Ending): void {
     if (!operation) return;
-    end(instruments, cursor, operation, ending);
+    endSpan(instruments, cursor, operation, ending);
     forget(operation);
   }
 
-  /** The operation at a path, with a span in this attempt. */
+  /** The operation at a path, if there is one. It is given a span in this attempt if it has none yet. */
   function reopened(path: string): Operation | undefined {
     const operation = operations.get(path);
-    if (operation) open(operation, cursor);
+    if (operation) openSpan(operation, cursor);
     return operation;
   }
 
+  /** The operation of a model call, which is begun if this is its first event. */
   function inference(event: EventOf<"model.started" | "model.completed">, path: string): Operation {
-    const task = enclosing(above(path));
-    // A request that did not fit the window has no last event.
+    const task = enclosing(parentPath(path));
+    // An earlier call is still open if its request did not fit the window, since no event ends such a call.
     for (const other of task.children) {
       if (other.kind === "inference" && other.key !== path) finish(other, { outcome: "unfinished" });
     }
+
     const known = reopened(path);
     if (known) return known;
-    const { touched } = open(task, cursor);
+    const { lastActivity } = openSpan(task, cursor);
     const operation = begin(event, path, describeInference(event.model, String(task.attributes?.["reins.runtime"])));
     // A harness reports only replies, so its call is taken to have begun when its task last did anything.
-    if (event.type === "model.completed") open(operation, cursor).start = touched;
+    if (event.type === "model.completed") openSpan(operation, cursor).start = lastActivity;
     return operation;
   }
 
   function applyInside(event: RunEvent, path: string): void {
-    if (event.type === "step.started") begin(event, path, describeStep(event));
-    else if (event.type === "task.started") begin(event, path + taskMark, describeTask(event));
-    else if (event.type === "tool.proposed") begin(event, path, describeCall(event));
-    else if (event.type === "model.started") {
-      // At the task's own path, it is a harness that has started.
-      if (operations.has(path + taskMark)) open(enclosing(path), cursor).touched = cursor.time;
-      else inference(event, path);
-    } else if (event.type === "model.completed") {
-      const { usage, finishReason } = event;
-      const reply = { "gen_ai.response.finish_reasons": [finishReason.replace("-", "_").replace(/calls$/, "call")] };
-      const attributes = { ...usageAttributes(usage), ...reply, ...content(event) };
-      finish(inference(event, path), { outcome: "completed", attributes, usage });
-    } else if (event.type === "tool.completed") {
-      finish(reopened(path), {
-        outcome: event.error ? "failed" : "completed",
-        error: event.error,
-        attributes: content(event),
-      });
-    } else if (event.type === "step.completed") {
-      finish(reopened(path), { outcome: "completed", attributes: { "reins.step.kept": event.kept } });
-    } else if (event.type === "step.failed" || event.type === "step.retrying") {
-      const step = reopened(path);
-      const failed = event.type === "step.failed" ? [step] : [...(step?.children ?? [])];
-      // Another try, now or after a resume, goes on inside the same operations, so they are not forgotten.
-      for (const operation of failed)
-        if (operation) end(instruments, cursor, operation, { outcome: "failed", error: event.error });
-      if (step && event.type === "step.failed" && event.handled) forget(step);
-    }
-    const note = noteOf(event);
-    if (!note) return;
+    updateOperations(event, path);
+
+    const attributes = spanEventAttributes(event);
+    if (!attributes) return;
     const owner = event.type === "step.retrying" ? operations.get(path) : enclosing(path);
-    open(owner ?? root, cursor).notes.push([event.type, { ...note, ...content(event) }, cursor.time]);
+    openSpan(owner ?? root, cursor).spanEvents.push([event.type, { ...attributes, ...content(event) }, cursor.time]);
+  }
+
+  function updateOperations(event: RunEvent, path: string): void {
+    switch (event.type) {
+      case "step.started":
+        begin(event, path, describeStep(event));
+        break;
+      case "task.started":
+        begin(event, path + taskSuffix, describeTask(event));
+        break;
+      case "tool.proposed":
+        begin(event, path, describeCall(event));
+        break;
+      case "model.started":
+        // At the task's own path, this event means that a harness has started, and not a model call.
+        if (operations.has(path + taskSuffix)) openSpan(enclosing(path), cursor).lastActivity = cursor.time;
+        else inference(event, path);
+        break;
+      case "model.completed": {
+        const { usage, finishReason } = event;
+        // The conventions spell these `content_filter` and `tool_call`.
+        const reason = finishReason.replace("-", "_").replace(/calls$/, "call");
+        const attributes = { ...usageAttributes(usage), "gen_ai.response.finish_reasons": [reason], ...content(event) };
+        finish(inference(event, path), { outcome: "completed", attributes, usage });
+        break;
+      }
+      case "tool.completed": {
+        const { error } = event;
+        finish(reopened(path), { outcome: error ? "failed" : "completed", error, attributes: content(event) });
+        break;
+      }
+      case "step.completed":
+        finish(reopened(path), { outcome: "completed", attributes: { "reins.step.kept": event.kept } });
+        break;
+      // After a failure the spans end, but the operations stay: a retry or a resume goes on inside the same ones.
+      case "step.retrying":
+        for (const child of reopened(path)?.children ?? []) {
+          endSpan(instruments, cursor, child, { outcome: "failed", error: event.error });
+        }
+        break;
+      case "step.failed": {
+        const step = reopened(path);
+        if (!step) break;
+        endSpan(instruments, cursor, step, { outcome: "failed", error: event.error });
+        if (event.handled) forget(step);
+        break;
+      }
+    }
   }
 
   function abandon(mode: Cursor["mode"]): void {
     const error = { code: "ABANDONED", message: "The process ended without recording the end of its attempt." };
-    end(instruments, { ...cursor, mode }, root, { outcome: "abandoned", error });
+    endSpan(instruments, { ...cursor, mode }, root, { outcome: "abandoned", error });
   }
 
   return {
     abandon,
     apply(event, mode) {
       if (event.type === "run.resumed") abandon(mode);
-      Object.assign(cursor, { seq: event.seq, time: Date.parse(event.time), mode });
+
+      cursor.seq = event.seq ?? 0;
+      cursor.time = Date.parse(event.time);
+      cursor.mode = mode;
+
       if (event.type === "run.started" || event.type === "run.resumed") {
         root.attributes = { ...root.attributes, "reins.run.id": event.runId, "reins.attempt": event.attempt };
         const caller = mode === "live" ? trace.getActiveSpan() : undefined;
-        open(root, cursor).links = caller && [{ context: caller.spanContext() }];
+        openSpan(root, cursor).links = caller && [{ context: caller.spanContext() }];
       } else if (endsAttempt(event)) {
-        open(root, cursor);
-        end(instruments, cursor, root, {
+        openSpan(root, cursor);
+        endSpan(instruments, cursor, root, {
           outcome: outcomes[event.type],
           error: event.type === "run.failed" ? event.error : undefined,
           attributes: {
@@ -146,7 +174,9 @@ export function traceRun(instruments: Instruments, first: EventOf<"run.started">
             ...usageCaveats(event.usage),
           },
         });
-      } else applyInside(event, event.path ?? "");
+      } else {
+        applyInside(event, event.path ?? "");
+      }
     },
   };
 }
@@ -159,6 +189,6 @@ const outcomes = {
 } as const;
 
 /** `loop[3]/draft` is under `loop[3]`, which is under `loop`. */
-function above(path: string): string {
+function parentPath(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/"), path.lastIndexOf("[")));
 }

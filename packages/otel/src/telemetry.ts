@@ -17,58 +17,60 @@ export interface OpenTelemetryOptions {
 }
 
 /** A span that ended this soon before its process died may still have been waiting in a batch. */
-const unsentMs = 10_000;
+const batchDelayMs = 10_000;
 
 /** Gives a host's `telemetry`. The providers stay the caller's to flush and shut down. */
 export function openTelemetry(options: OpenTelemetryOptions = {}): Telemetry {
   const { tracerProvider = trace, meterProvider = metrics, ids, captureContent = false } = options;
   const traces = new Map<string, RunTrace>();
-  /** For each run whose past is being read, the events that have come since. */
+  /** For each run whose history is being read, the events that have come meanwhile. */
   const waiting = new Map<string, RunEvent[]>();
   const reading = new Set<Promise<void>>();
-  let made: Instruments | undefined;
+  let cachedInstruments: Instruments | undefined;
   const instruments = (): Instruments => {
-    made ??= {
-      ...{ ids, captureContent, tracer: tracerProvider.getTracer("@reins/otel") },
+    cachedInstruments ??= {
+      ids,
+      captureContent,
+      tracer: tracerProvider.getTracer("@reins/otel"),
       measure: createMeasure(meterProvider.getMeter("@reins/otel")),
     };
-    return made;
+    return cachedInstruments;
   };
 
-  function take(event: RunEvent): void {
+  function applyLive(event: RunEvent): void {
     if (event.type === "run.started") traces.set(event.runId, traceRun(instruments(), event));
     traces.get(event.runId)?.apply(event, "live");
   }
 
-  /** Goes over earlier attempts, for what they left open and for the spans that a dead process never sent. */
-  async function recall(history: AsyncIterable<RunEvent>, until: RunEvent): Promise<void> {
+  /**
+   * Replays earlier attempts, to find the operations that they left open and to send spans that a dead process lost.
+   */
+  async function replayHistory(history: AsyncIterable<RunEvent>, until: RunEvent): Promise<void> {
     let run: RunTrace | undefined;
-    let unended: RunEvent[] = [];
+    let pending: RunEvent[] = [];
     for await (const event of history) {
       if ((event.seq ?? 0) >= (until.seq ?? 0)) break;
       if (event.type === "run.started") run = traceRun(instruments(), event);
-      unended.push(event);
+      pending.push(event);
       if (!endsAttempt(event)) continue;
-      for (const past of unended) run?.apply(past, "past");
-      unended = [];
+      for (const past of pending) run?.apply(past, "past");
+      pending = [];
     }
-    let diedAt: number | undefined;
-    const mayBeLost = unended.toReversed().map(({ type, time }) => {
-      diedAt ??= Date.parse(time);
-      const isRecent = diedAt - Date.parse(time) <= unsentMs;
-      if (type === "run.resumed") diedAt = undefined;
-      return isRecent || type === "run.resumed";
-    });
-    // Without derived ids, a span that is sent again would be a second span, in another trace.
-    for (const event of unended) run?.apply(event, mayBeLost.pop() && ids ? "lost" : "past");
+
+    // What remains belongs to attempts whose process died.
+    const mayBeLost = eventsNearCrashes(pending);
+    for (const event of pending) {
+      // Without derived ids, a span that is sent again would be a second span, in another trace.
+      run?.apply(event, ids && mayBeLost.has(event) ? "lost" : "past");
+    }
     run?.abandon(ids ? "lost" : "past");
     if (run) traces.set(until.runId, run);
   }
 
   async function catchUp(history: () => AsyncIterable<RunEvent>, first: RunEvent, since: RunEvent[]): Promise<void> {
     try {
-      await recall(history(), first);
-      for (const event of since) take(event);
+      await replayHistory(history(), first);
+      for (const event of since) applyLive(event);
       if (endsAttempt(since.at(-1) ?? first)) traces.delete(first.runId);
     } catch (error) {
       diag.error(`Run ${first.runId} could not be traced.`, error);
@@ -80,13 +82,20 @@ export function openTelemetry(options: OpenTelemetryOptions = {}): Telemetry {
     observe(event, history) {
       const { runId } = event;
       if (event.seq === undefined) return;
+
       const queue = waiting.get(runId);
-      if (queue) return void queue.push(event);
+      if (queue) {
+        queue.push(event);
+        return;
+      }
+
       if (event.type === "run.started" || (event.type !== "run.resumed" && traces.has(runId))) {
-        take(event);
+        applyLive(event);
         if (endsAttempt(event)) traces.delete(runId);
         return;
       }
+
+      // This process has not seen the run's earlier events, or another process may have added some.
       const since = [event];
       waiting.set(runId, since);
       traces.delete(runId);
@@ -97,4 +106,19 @@ export function openTelemetry(options: OpenTelemetryOptions = {}): Telemetry {
       await Promise.all(reading);
     },
   };
+}
+
+/** Of the events of attempts that crashed, those whose spans may never have been sent. */
+function eventsNearCrashes(events: RunEvent[]): Set<RunEvent> {
+  const found = new Set<RunEvent>();
+  // Going backwards, the first event of each attempt to be seen is the last that its process recorded.
+  let diedAt: number | undefined;
+  for (const event of events.toReversed()) {
+    const time = Date.parse(event.time);
+    diedAt ??= time;
+    const startsAttempt = event.type === "run.resumed";
+    if (startsAttempt || diedAt - time <= batchDelayMs) found.add(event);
+    if (startsAttempt) diedAt = undefined;
+  }
+  return found;
 }

@@ -50,7 +50,8 @@ export async function otlpFromEnvironment(options: {
     .merge(detectResources({ detectors }));
   let { onFailure } = options;
 
-  function reporting<Items, Kind extends Exporter<Items>>(exporter: Kind & Exporter<Items>, route: Route): Kind {
+  /** Makes an exporter tell `onFailure` of the first export that fails. */
+  function reportingFailure<Items, Kind extends Exporter<Items>>(exporter: Kind & Exporter<Items>, route: Route): Kind {
     const send = exporter.export.bind(exporter);
     exporter.export = (items, done) =>
       send(items, (result) => {
@@ -64,13 +65,13 @@ export async function otlpFromEnvironment(options: {
   }
 
   const spanProcessors: BatchSpanProcessor[] = [];
-  const forSpans = environment.protocol("TRACES");
-  if (forSpans) {
-    const { OTLPTraceExporter } = await spanExporters[forSpans]();
+  const spanProtocol = environment.protocol("TRACES");
+  if (spanProtocol) {
+    const { OTLPTraceExporter } = await spanExporters[spanProtocol]();
     const route = routeOf("TRACES");
     // The SDK's defaults would drop spans of a run with thousands of quick steps, above all in the last flush.
     const batches = new BatchSpanProcessor({
-      exporter: reporting(
+      exporter: reportingFailure(
         new OTLPTraceExporter({ concurrencyLimit: 256, httpAgentOptions: route.httpAgentOptions }),
         route,
       ),
@@ -81,17 +82,18 @@ export async function otlpFromEnvironment(options: {
     });
     spanProcessors.push(batches);
   }
+
   const readers: PeriodicExportingMetricReader[] = [];
-  const forMetrics = environment.protocol("METRICS");
-  if (forMetrics) {
-    const { OTLPMetricExporter } = await metricExporters[forMetrics]();
+  const metricProtocol = environment.protocol("METRICS");
+  if (metricProtocol) {
+    const { OTLPMetricExporter } = await metricExporters[metricProtocol]();
     const exportIntervalMillis = environment.count("OTEL_METRIC_EXPORT_INTERVAL") ?? 60_000;
     const exportTimeoutMillis = Math.min(
       environment.count("OTEL_METRIC_EXPORT_TIMEOUT") ?? 30_000,
       exportIntervalMillis,
     );
     const route = routeOf("METRICS");
-    const exporter = reporting(new OTLPMetricExporter({ httpAgentOptions: route.httpAgentOptions }), route);
+    const exporter = reportingFailure(new OTLPMetricExporter({ httpAgentOptions: route.httpAgentOptions }), route);
     readers.push(new PeriodicExportingMetricReader({ exporter, exportIntervalMillis, exportTimeoutMillis }));
   }
 
@@ -99,12 +101,20 @@ export async function otlpFromEnvironment(options: {
     environment.count("OTEL_SPAN_ATTRIBUTE_VALUE_LENGTH_LIMIT") ??
     environment.count("OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT");
   const tracerProvider = new TracerProvider({
-    ...{ resource, spanProcessors, idGenerator: options.idGenerator },
-    ...{ sampler: environment.sampler(), spanLimits: { attributeValueLengthLimit } },
+    resource,
+    spanProcessors,
+    idGenerator: options.idGenerator,
+    sampler: environment.sampler(),
+    spanLimits: { attributeValueLengthLimit },
   });
   const meterProvider = new MeterProvider({ resource, readers });
   return {
-    ...{ tracerProvider, meterProvider, captureContent: environment.captureContent(), warnings: environment.warnings },
-    shutdown: async () => void (await Promise.allSettled([tracerProvider.shutdown(), meterProvider.shutdown()])),
+    tracerProvider,
+    meterProvider,
+    captureContent: environment.captureContent(),
+    warnings: environment.warnings,
+    async shutdown() {
+      await Promise.allSettled([tracerProvider.shutdown(), meterProvider.shutdown()]);
+    },
   };
 }

@@ -4,7 +4,7 @@ import { explainFailure, proxyAgentOptions, proxyFor } from "@reins/http-kit";
 
 type Signal = "TRACES" | "METRICS";
 
-/** How one signal gets to its collector. */
+/** How one signal gets to its collector: directly, or through the proxy that the environment names. */
 export interface Route {
   /** Absent for a direct connection, which the exporter sets up itself. */
   httpAgentOptions: AgentOptions | undefined;

@@ -1,12 +1,12 @@
 import { createRequire } from "node:module";
 import type { Command, Redirection, SyntaxNode } from "unbash";
 import { quote } from "../verdicts.ts";
-import { display, isComputed, textOf, textOfParts, unknown } from "./words.ts";
+import { display, isComputed, textOf, textOfParts, unknownMark } from "./words.ts";
 import { unwrap } from "./wrappers.ts";
 
-const longestCommand = 100_000;
-const deepestSyntax = 200;
-const deepestWrapping = 20;
+const maxCommandLength = 100_000;
+const maxSyntaxDepth = 200;
+const maxWrapperDepth = 20;
 
 /** Loaded at the first command, since it takes longer to load than all the rest of a run's tools. */
 let parser: typeof import("unbash") | undefined;
@@ -20,24 +20,27 @@ export interface Analysis {
   tooLarge?: string;
 }
 
+/** Finds every simple command that a Bash command line would run, as far as that can be known without running it. */
 export function analyse(source: string): Analysis {
   parser ??= createRequire(import.meta.url)("unbash") as typeof import("unbash");
   const { parse, forEachChild } = parser;
   const analysis: Analysis = { commands: [] };
+
   const tooDeep = "The command is nested too deeply to be judged.";
-  if (source.length > longestCommand) {
-    return { commands: [], tooLarge: `A command may have at most ${longestCommand} characters.` };
+  if (source.length > maxCommandLength) {
+    return { commands: [], tooLarge: `A command may have at most ${maxCommandLength} characters.` };
   }
 
+  /** `wrapping` counts the wrappers that are around this node, such as `sudo` or `bash -c`. */
   function visit(node: SyntaxNode, depth: number, wrapping: number): void {
-    if (depth > deepestSyntax) analysis.tooLarge = tooDeep;
+    if (depth > maxSyntaxDepth) analysis.tooLarge = tooDeep;
     if (analysis.tooLarge) return;
     if (node.type === "Script") {
       const errors = node.errors ?? [];
       if (errors.some(({ message }) => /nesting|depth/i.test(message))) analysis.tooLarge = tooDeep;
       if (errors[0]) analysis.unclear ??= `it is not valid Bash (${quote(errors[0].message)})`;
     } else if (node.type === "Command") {
-      simple(wordsOf(node), node.redirects, wrapping);
+      visitSimpleCommand(wordsOf(node), node.redirects, wrapping);
     } else if (node.type === "ParameterExpansion" && node.text.endsWith("@P}")) {
       analysis.unclear ??= `${quote(node.text)} runs what a variable holds`;
     } else if ("script" in node && node.script === undefined) {
@@ -47,8 +50,8 @@ export function analyse(source: string): Analysis {
     forEachChild(node, (child) => visit(child, depth + (node.type === "ArithmeticBinary" ? 0.1 : 1), wrapping));
   }
 
-  function simple(words: string[], redirects: readonly Redirection[], wrapping: number): void {
-    if (wrapping > deepestWrapping) analysis.tooLarge = tooDeep;
+  function visitSimpleCommand(words: string[], redirects: readonly Redirection[], wrapping: number): void {
+    if (wrapping > maxWrapperDepth) analysis.tooLarge = tooDeep;
     const [program] = words;
     if (program === undefined || analysis.tooLarge) return;
     analysis.commands.push(words);
@@ -57,9 +60,10 @@ export function analyse(source: string): Analysis {
     const { commands = [], scripts = [], readsInput, unclear } = unwrap(words);
     if (readsInput) analysis.unclear ??= `${quote(program)} runs code from its input`;
     if (unclear) analysis.unclear ??= `${quote(display(words))} does not show what it runs`;
-    for (const command of commands) simple(command, commands.length === 1 ? redirects : [], wrapping + 1);
-    for (const script of readsInput ? [...scripts, ...redirects.flatMap(inlineInput)] : scripts) {
-      if (unknown.test(script)) analysis.unclear ??= `the code given to ${quote(program)} is computed as it runs`;
+    for (const command of commands) visitSimpleCommand(command, commands.length === 1 ? redirects : [], wrapping + 1);
+    const allScripts = readsInput ? [...scripts, ...redirects.flatMap(inlineInput)] : scripts;
+    for (const script of allScripts) {
+      if (unknownMark.test(script)) analysis.unclear ??= `the code given to ${quote(program)} is computed as it runs`;
       visit(parse(script), 0, wrapping + 1);
     }
   }
@@ -73,6 +77,7 @@ function wordsOf({ name, args }: Command): string[] {
   return [textOf(name), ...args.map((argument) => (argument.type === "Word" ? textOf(argument) : argument.text))];
 }
 
+/** The text of a here-string or a here-document. */
 function inlineInput(redirect: Redirection): string[] {
   if (redirect.type === "HereString") return redirect.target ? [textOf(redirect.target)] : [];
   if (redirect.type !== "HereDoc") return [];

@@ -1,15 +1,18 @@
 import { type Decision, matchesWildcard } from "@reins/core";
 import { ask, quote } from "../verdicts.ts";
-import { baseName, display, spread, unknown } from "./words.ts";
+import { baseName, display, unknownMark, unknownWords } from "./words.ts";
 
 const gitOptionsWithValue = new Set(["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"]);
 
-/** The first pattern that some command matches, or else, if `wary`, could match once its arguments are known. */
-export function onAskList(commands: string[][], patterns: string[], wary: boolean): Decision | undefined {
-  for (const compare of wary ? [matches, couldMatch] : [matches]) {
+/**
+ * Asks for approval if one of the commands matches one of the patterns. With `askWhenUnsure`, it also asks if a command
+ * could match once its computed arguments are known.
+ */
+export function onAskList(commands: string[][], patterns: string[], askWhenUnsure: boolean): Decision | undefined {
+  for (const compare of askWhenUnsure ? [matches, couldMatch] : [matches]) {
     for (const source of patterns) {
       const pattern = source.trim().replace(/\s+/g, " ");
-      const command = commands.find((words) => someForm(words, pattern, compare));
+      const command = commands.find((words) => matchesInAnyForm(words, pattern, compare));
       if (!command) continue;
       const finding = compare === matches ? "matches" : "has arguments that are computed as it runs, and could match";
       return ask(
@@ -24,13 +27,16 @@ export function onAskList(commands: string[][], patterns: string[], wary: boolea
 type Compare = (pattern: string, text: string) => boolean;
 
 /** Tries the command as written, by its base name, and without the options that precede a subcommand. */
-function someForm([program = "", ...written]: string[], pattern: string, compare: Compare): boolean {
+function matchesInAnyForm([program = "", ...written]: string[], pattern: string, compare: Compare): boolean {
   const name = baseName(program);
   // A computed name could be anything at all; the approval mode deals with those.
-  const names = [...new Set([program, name])].filter((each) => !unknown.test(each));
-  const vanishing = written.filter((word) => word !== spread);
-  return (vanishing.length < written.length ? [written, vanishing] : [written]).some((args) => {
+  const names = [...new Set([program, name])].filter((each) => !unknownMark.test(each));
+  // An unquoted expansion may turn into no word at all.
+  const withoutExpansions = written.filter((word) => word !== unknownWords);
+  const argumentLists = withoutExpansions.length < written.length ? [written, withoutExpansions] : [written];
+  return argumentLists.some((args) => {
     if (names.some((each) => compare(pattern, [each, ...args].join(" ")))) return true;
+
     const head = names.find((each) => pattern.startsWith(`${each} `));
     if (head === undefined) return false;
     const rest = pattern.slice(head.length + 1);
@@ -49,7 +55,7 @@ function subcommandOffsets(program: string, args: string[]): number[] {
     if (reachable.has(at)) {
       offsets.push(offset);
       const takesValue = program === "git" ? gitOptionsWithValue.has(word) : undefined;
-      if (word.startsWith("-") && (takesValue !== true || args[at + 1]?.includes(spread))) reachable.add(at + 1);
+      if (word.startsWith("-") && (takesValue !== true || args[at + 1]?.includes(unknownWords))) reachable.add(at + 1);
       if (word.startsWith("-") && takesValue !== false && !word.includes("=")) reachable.add(at + 2);
     }
     offset += word.length + 1;
@@ -62,17 +68,17 @@ function matches(pattern: string, text: string): boolean {
   return matchesWildcard(pattern, text) || (pattern.endsWith(" *") && matchesWildcard(pattern.slice(0, -2), text));
 }
 
-/** Two texts that each have a gap can be made equal exactly when their starts agree and their ends agree. */
+/**
+ * Whether some value of the text's unknown parts would make it match. If the pattern has a `*` too, that is so exactly
+ * when the two agree before their first gaps, and after their last.
+ */
 function couldMatch(pattern: string, text: string): boolean {
   const [start = "", ...others] = pattern.split("*");
-  const opening = text.slice(0, start.length).split(unknown, 1).join("");
-  if (!start.startsWith(opening) || !unknown.test(text)) return false;
+  const opening = text.slice(0, start.length).split(unknownMark, 1).join("");
+  if (!start.startsWith(opening) || !unknownMark.test(text)) return false;
   const end = others.at(-1);
-  if (end === undefined) return matchesWildcard(text.split(unknown).join("*"), pattern);
-  return end.endsWith(
-    text
-      .slice(Math.max(0, text.length - end.length))
-      .split(unknown)
-      .at(-1) ?? "",
-  );
+  if (end === undefined) return matchesWildcard(text.split(unknownMark).join("*"), pattern);
+  const textEnd = text.slice(Math.max(0, text.length - end.length));
+  const knownEnd = textEnd.split(unknownMark).at(-1) ?? "";
+  return end.endsWith(knownEnd);
 }

@@ -25,8 +25,12 @@ export function readOptions(args: string[], { short = "", joined = "", long = ""
     if (word.startsWith("--")) {
       const equals = word.indexOf("=");
       const typed = word.slice(2, equals < 0 ? undefined : equals);
-      const valued = longNames.find((name) => name.startsWith(typed));
-      given.set(valued ?? typed, equals >= 0 ? word.slice(equals + 1) : valued ? (args[next++] ?? "") : "");
+      // A long name may be abbreviated.
+      const nameWithValue = longNames.find((name) => name.startsWith(typed));
+      let value = "";
+      if (equals >= 0) value = word.slice(equals + 1);
+      else if (nameWithValue) value = args[next++] ?? "";
+      given.set(nameWithValue ?? typed, value);
       continue;
     }
     for (let at = 1; at < word.length; at++) {
@@ -35,7 +39,10 @@ export function readOptions(args: string[], { short = "", joined = "", long = ""
         given.set(letter, "");
         continue;
       }
-      given.set(letter, word.slice(at + 1) || (short.includes(letter) ? (args[next++] ?? "") : ""));
+      // The value is the rest of this word, or else the next word.
+      let value = word.slice(at + 1);
+      if (!value && short.includes(letter)) value = args[next++] ?? "";
+      given.set(letter, value);
       break;
     }
   }

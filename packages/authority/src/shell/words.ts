@@ -1,11 +1,11 @@
 import type { Word, WordPart } from "unbash";
 
-/** Stands for text that is known only when the command runs, and stays inside its word: `"$x"`. */
-export const hole = "\uE000";
-/** The same, but it may turn into any number of words: `$x`, `*.txt`. */
-export const spread = "\uE001";
-export const unknown = /[\uE000\uE001]/;
-const longestName = 1024;
+/** A mark for text that is known only when the command runs, and that stays inside its word: `"$x"`. */
+export const unknownText = "\uE000";
+/** A mark for such text that may turn into any number of words: `$x`, `*.txt`. */
+export const unknownWords = "\uE001";
+export const unknownMark = /[\uE000\uE001]/;
+const maxNameLength = 1024;
 
 /** A word with its quoting removed, and a mark in place of each expansion. */
 export function textOf(word: Word): string {
@@ -29,12 +29,12 @@ function textOfPart(part: WordPart, quoted: boolean): string {
       return textOfParts(part.parts, true);
     case "ArithmeticExpansion":
     case "ProcessSubstitution":
-      return hole;
+      return unknownText;
     case "SimpleExpansion":
     case "ParameterExpansion":
-      return quoted && !part.text.includes("@") ? hole : spread;
+      return quoted && !part.text.includes("@") ? unknownText : unknownWords;
     default:
-      return quoted ? hole : spread;
+      return quoted ? unknownText : unknownWords;
   }
 }
 
@@ -45,9 +45,9 @@ export function baseName(program: string): string {
 
 /** Whether the name of the file is known only when the command runs. A quoted folder before it does not hide it. */
 export function isComputed(path: string): boolean {
-  return path.includes(spread) || /[\uE000*?]|\[.*\]/.test(baseName(path).slice(0, longestName));
+  return path.includes(unknownWords) || /[\uE000*?]|\[.*\]/.test(baseName(path).slice(0, maxNameLength));
 }
 
 export function display(words: string[]): string {
-  return words.join(" ").split(unknown).join("…");
+  return words.join(" ").split(unknownMark).join("…");
 }

@@ -1,7 +1,7 @@
 import { type OptionSyntax, readOptions } from "./options.ts";
-import { baseName, hole, isComputed, spread, unknown } from "./words.ts";
+import { baseName, isComputed, unknownMark, unknownText, unknownWords } from "./words.ts";
 
-/** What a command runs in its turn. */
+/** What a wrapper such as `sudo`, `xargs` or `bash -c` would run. */
 export interface Wrapped {
   commands?: string[][];
   scripts?: string[];
@@ -11,6 +11,7 @@ export interface Wrapped {
   unclear?: boolean;
 }
 
+/** How a program that runs another command reads its arguments. */
 interface Launcher extends OptionSyntax {
   /** Operands that come before the command. */
   skip?: number;
@@ -19,7 +20,7 @@ interface Launcher extends OptionSyntax {
   /** Options whose value is shell code. */
   code?: string[];
   /** Options with which it runs nothing. */
-  inert?: string[];
+  runsNothingWith?: string[];
   /** Without a command, it may start a shell. */
   interactive?: boolean;
 }
@@ -31,7 +32,7 @@ const launchers = new Map<string, Launcher>(
     caffeinate: { short: "tw" },
     chroot: { long: "userspec groups", skip: 1, interactive: true },
     chrt: { short: "TPD", skip: 1 },
-    command: { inert: ["v", "V"] },
+    command: { runsNothingWith: ["v", "V"] },
     doas: { short: "uCa", interactive: true },
     env: { short: "uCSPa", long: "unset chdir split-string argv0", assigns: true, code: ["S", "split-string"] },
     exec: { short: "a" },
@@ -49,7 +50,7 @@ const launchers = new Map<string, Launcher>(
       short: "aCcDghpRrTtUu",
       long: "user group host prompt chdir chroot role type close-from other-user command-timeout",
       assigns: true,
-      inert: ["l", "v", "V", "K"],
+      runsNothingWith: ["l", "v", "V", "K"],
       interactive: true,
     },
     taskset: { skip: 1 },
@@ -69,14 +70,15 @@ const launchers = new Map<string, Launcher>(
 const shells = new Set(["sh", "bash", "rbash", "dash", "ash", "zsh", "ksh", "mksh"]);
 const otherShells = new Set(["fish", "csh", "tcsh", "pwsh", "nu"]);
 
+/** Finds what a command would run in its turn. The result is empty for a command that is no wrapper. */
 export function unwrap([program = "", ...args]: string[]): Wrapped {
   const name = baseName(program);
   const launcher = launchers.get(name);
-  if (launcher) return launched(args, launcher);
+  if (launcher) return unwrapLauncher(args, launcher);
   const subcommand = launchers.get(`${name} ${args[0]}`);
-  if (subcommand) return launched(args.slice(1), subcommand);
-  if (shells.has(name)) return shell(args);
-  if (otherShells.has(name)) return { ...shell(args), unclear: true };
+  if (subcommand) return unwrapLauncher(args.slice(1), subcommand);
+  if (shells.has(name)) return unwrapShell(args);
+  if (otherShells.has(name)) return { ...unwrapShell(args), unclear: true };
   switch (name) {
     case "eval":
       return { scripts: [withoutDashes(args).join(" ")] };
@@ -86,19 +88,19 @@ export function unwrap([program = "", ...args]: string[]): Wrapped {
       return { scripts: args.map((word) => word.slice(word.indexOf("=") + 1)), unclear: args.length > 0 };
     case ".":
     case "source":
-      return scriptFile(withoutDashes(args)[0]);
+      return unwrapScriptFile(withoutDashes(args)[0]);
     case "watch":
       return { scripts: [readOptions(args, { short: "nq", long: "interval equexit" }).operands.join(" ")] };
     case "su":
     case "runuser":
     case "script":
-      return commandOption(args);
+      return unwrapCommandOption(args);
     case "parallel":
-      return { ...xargs(args), unclear: true };
+      return { ...unwrapXargs(args), unclear: true };
     case "xargs":
-      return xargs(args);
+      return unwrapXargs(args);
     case "find":
-      return find(args);
+      return unwrapFind(args);
     case "hash":
     case "enable":
       return { unclear: args.some((word) => /^-\w*[pf]/.test(word)) };
@@ -109,21 +111,25 @@ export function unwrap([program = "", ...args]: string[]): Wrapped {
   }
 }
 
-function launched(args: string[], launcher: Launcher): Wrapped {
+function unwrapLauncher(args: string[], launcher: Launcher): Wrapped {
   const { given, operands } = readOptions(args, launcher);
-  if (launcher.inert?.some((option) => given.has(option))) return {};
+  if (launcher.runsNothingWith?.some((option) => given.has(option))) return {};
+
   let start = launcher.skip ?? 0;
   while (launcher.assigns && operands[start]?.includes("=")) start++;
   const command = operands.slice(start);
-  const unclear = args.slice(0, args.length - command.length).some((word) => word.includes(spread));
+  const unclear = args.slice(0, args.length - command.length).some((word) => word.includes(unknownWords));
   const code = launcher.code?.map((option) => given.get(option)).find(Boolean);
-  // The text of `env -S` may begin with more of env's own options.
-  if (code) return { scripts: [[...(launcher.assigns ? ["env"] : []), code, ...command].join(" ")], unclear };
+  if (code) {
+    // The text of `env -S` may begin with more of env's own options.
+    const prefix = launcher.assigns ? ["env"] : [];
+    return { scripts: [[...prefix, code, ...command].join(" ")], unclear };
+  }
   if (command[0] === "-c" || command[0] === "--command") return { scripts: command.slice(1, 2), unclear };
   return command.length > 0 ? { commands: [command], unclear } : { readsInput: launcher.interactive, unclear };
 }
 
-function shell(args: string[]): Wrapped {
+function unwrapShell(args: string[]): Wrapped {
   let letters = "";
   let next = 0;
   while (/^[-+]/.test(args[next] ?? "")) {
@@ -133,21 +139,23 @@ function shell(args: string[]): Wrapped {
     if (word === "--rcfile" || word === "--init-file") next++;
     if (word.startsWith("--")) continue;
     letters += word;
+    // `-o` and `-O` each take the next word as their value.
     next += word.match(/[oO]/g)?.length ?? 0;
   }
-  const unclear = args.slice(0, next).some((word) => unknown.test(word));
+  const unclear = args.slice(0, next).some((word) => unknownMark.test(word));
   const operand = args[next];
   if (letters.includes("c")) return { scripts: [operand ?? ""], unclear };
   if (letters.includes("s") || operand === undefined) return { readsInput: true };
-  return unclear ? { unclear } : scriptFile(operand);
+  return unclear ? { unclear } : unwrapScriptFile(operand);
 }
 
-/** A script on disk is a program like any other. One that is made on the spot is not. */
-function scriptFile(path = ""): Wrapped {
+/** A script on disk is judged like any other program. Standard input, or a computed path, could hold any code. */
+function unwrapScriptFile(path = ""): Wrapped {
   return /(^|\/)(dev|proc)\/(.*\/)?(stdin|\d+)$/.test(path) ? { readsInput: true } : { unclear: isComputed(path) };
 }
 
-function commandOption(args: string[]): Wrapped {
+/** For programs such as `su`, which take shell code after `-c`. */
+function unwrapCommandOption(args: string[]): Wrapped {
   const scripts = args.flatMap((word, at) => {
     if (word.startsWith("--command=")) return [word.slice("--command=".length)];
     return /^(-[a-z]*c|--command)$/.test(word) ? args.slice(at + 1, at + 2) : [];
@@ -155,31 +163,35 @@ function commandOption(args: string[]): Wrapped {
   return { scripts, unclear: scripts.length === 0 };
 }
 
-function xargs(args: string[]): Wrapped {
+function unwrapXargs(args: string[]): Wrapped {
   const { given, operands } = readOptions(args, {
     short: "adEIJLnPRsSj",
     joined: "eil",
     long: "arg-file delimiter max-args max-procs max-chars process-slot-var",
   });
   if (operands.length === 0) return {};
-  const unclear = args.slice(0, -operands.length).some((word) => word.includes(spread));
+  const unclear = args.slice(0, -operands.length).some((word) => word.includes(unknownWords));
   const marker = given.get("I") ?? given.get("J") ?? given.get("i") ?? given.get("replace");
-  if (marker === undefined) return { commands: [[...operands, spread]], unclear };
+  if (marker === undefined) return { commands: [[...operands, unknownWords]], unclear };
+  // The program's name is replaced only if it is the marker itself.
   const filled = operands.map((word, at) =>
-    at === 0 && word !== marker ? word : word.replaceAll(marker || "{}", hole),
+    at === 0 && word !== marker ? word : word.replaceAll(marker || "{}", unknownText),
   );
   return { commands: [filled], unclear };
 }
 
-function find(args: string[]): Wrapped {
+function unwrapFind(args: string[]): Wrapped {
   const commands: string[][] = [];
-  let open: string[] | undefined;
+  let current: string[] | undefined;
   for (const [at, word] of args.entries()) {
-    if (open && (word === ";" || (word === "+" && args[at - 1] === "{}"))) open = undefined;
-    else if (open) open.push(word.replaceAll("{}", hole));
-    else if (/^-(exec|ok)(dir)?$/.test(word)) {
-      open = [];
-      commands.push(open);
+    const endsCommand = word === ";" || (word === "+" && args[at - 1] === "{}");
+    if (current && endsCommand) {
+      current = undefined;
+    } else if (current) {
+      current.push(word.replaceAll("{}", unknownText));
+    } else if (/^-(exec|ok)(dir)?$/.test(word)) {
+      current = [];
+      commands.push(current);
     }
   }
   return { commands };

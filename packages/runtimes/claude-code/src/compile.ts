@@ -13,24 +13,27 @@ const toolNames: Record<(typeof builtInTools)[number], string[]> = {
   web_search: ["WebSearch"],
 };
 
+/** How a permission rule says where its path starts. */
 const anchors = { workspace: "/", home: "~/", root: "//" };
 
+/** States a policy as Claude Code's project settings, and reports how faithfully each field is kept. */
 export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
   const { model, runtime, safety } = policy;
   const readOnly = runtime.filesystem === "read-only";
   const fullAuto = runtime.approval === "full-auto";
-  const barred = [
-    ...(readOnly ? ["shell", "edit", "write"] : []),
-    ...(runtime.network_access ? [] : ["web_fetch", "web_search"]),
-  ];
+  const barred: string[] = [];
+  if (readOnly) barred.push("shell", "edit", "write");
+  if (!runtime.network_access) barred.push("web_fetch", "web_search");
   const usable = runtime.tools.filter((tool) => !barred.includes(tool));
   const { globs, stricter } = pathGlobs(policy);
-  const deny = [
-    ...builtInTools.filter((tool) => !usable.includes(tool)).flatMap((tool) => toolNames[tool]),
-    ...(readOnly ? ["EnterWorktree"] : []),
-    ...globs.flatMap(({ from, glob }) => ["Read", "Edit"].map((tool) => `${tool}(${anchors[from]}${glob})`)),
-  ];
-  // Allowing `Read` or `Edit` outright would open paths outside the workspace, and the sandbox lets commands through.
+
+  const deny = builtInTools.filter((tool) => !usable.includes(tool)).flatMap((tool) => toolNames[tool]);
+  if (readOnly) deny.push("EnterWorktree");
+  for (const { from, glob } of globs) {
+    deny.push(`Read(${anchors[from]}${glob})`, `Edit(${anchors[from]}${glob})`);
+  }
+  // Only web tools need a rule. One for `Read` or `Edit` would open paths outside the workspace, and sandboxed
+  // commands are allowed by `autoAllowBashIfSandboxed`.
   const allow = fullAuto ? usable.filter((tool) => tool.startsWith("web_")).flatMap((tool) => toolNames[tool]) : [];
   const effort = model.reasoning === "max" ? "xhigh" : model.reasoning;
   const excludes = policy.targets?.claude?.claude_md_excludes;
@@ -46,15 +49,16 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     { path: ["sandbox", "failIfUnavailable"], value: true },
     { path: ["sandbox", "allowUnsandboxedCommands"], value: false },
     { path: ["sandbox", "autoAllowBashIfSandboxed"], value: fullAuto },
-    ...(excludes ? [{ path: ["claudeMdExcludes"], items: excludes }] : []),
   ];
+  if (excludes) edits.push({ path: ["claudeMdExcludes"], items: excludes });
   const { files, at } = await mergeSettings(".claude/settings.json", json, edits, read);
 
-  function ownEntries(...path: string[]): string | false {
+  /** A note for the report, if the user's own list at this path loosens the policy. */
+  function userEntriesNote(...path: string[]): string | false {
     const list = at(...path);
     return Array.isArray(list) && list.length > 0 && `Your own ${path.join(".")} stays, and allows more.`;
   }
-  const unsandboxed = ownEntries("sandbox", "excludedCommands");
+  const unsandboxed = userEntriesNote("sandbox", "excludedCommands");
   const filesystem = field(
     "runtime.filesystem",
     readOnly ? "stricter" : "exact",
@@ -67,7 +71,7 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     runtime.network_access && "A command asks before it reaches a new domain.",
   );
   const widerFiles =
-    ownEntries("permissions", "additionalDirectories") || ownEntries("sandbox", "filesystem", "allowWrite");
+    userEntriesNote("permissions", "additionalDirectories") || userEntriesNote("sandbox", "filesystem", "allowWrite");
   const fields = [
     field("model.class", "exact"),
     inTheWay(
@@ -75,15 +79,18 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
       effort !== model.reasoning && "Settings go up to xhigh, which is used.",
     ),
     inTheWay(filesystem, !readOnly && (unsandboxed || widerFiles)),
-    inTheWay(approval, !fullAuto && ownEntries("permissions", "allow")),
-    inTheWay(network, !runtime.network_access && (unsandboxed || ownEntries("sandbox", "network", "allowedDomains"))),
+    inTheWay(approval, !fullAuto && userEntriesNote("permissions", "allow")),
+    inTheWay(
+      network,
+      !runtime.network_access && (unsandboxed || userEntriesNote("sandbox", "network", "allowedDomains")),
+    ),
     field("runtime.tools", "exact"),
     inTheWay(
       field("safety.protected_paths", stricter ? "stricter" : "exact", stricter),
       globs.length > 0 && unsandboxed,
     ),
     field("safety.dangerous_shell_commands.ask", "exact"),
-    ...(excludes ? [field("targets.claude.claude_md_excludes", "exact")] : []),
   ];
+  if (excludes) fields.push(field("targets.claude.claude_md_excludes", "exact"));
   return { files, fields };
 }

@@ -15,12 +15,13 @@ import { blockOf, sessionFile } from "./history.ts";
 import { title } from "./models.ts";
 import { followReplies } from "./replies.ts";
 
-const longestTimerMs = String(2 ** 31 - 1);
-/** The harness's own first wait is shorter than this, so a longer one is the provider's. */
-const shortestAskedWaitMs = 1000;
-const mostLoginRetries = 2;
+const maxTimerMs = String(2 ** 31 - 1);
+/** The harness's own first backoff is shorter than this, so a longer wait is one that the provider asked for. */
+const minRequestedWaitMs = 1000;
+const maxLoginRetries = 2;
 
-export const switches: Environment = {
+/** Variables that switch off what the harness would do by itself, and lift its own limits on tools. */
+export const isolationVariables: Environment = {
   DISABLE_AUTOUPDATER: "1",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
@@ -33,8 +34,8 @@ export const switches: Environment = {
   ENABLE_CLAUDEAI_MCP_SERVERS: "false",
   ENABLE_TOOL_SEARCH: "false",
   // The host bounds each call's time and size.
-  MCP_TOOL_TIMEOUT: longestTimerMs,
-  CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: longestTimerMs,
+  MCP_TOOL_TIMEOUT: maxTimerMs,
+  CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: maxTimerMs,
   MAX_MCP_OUTPUT_TOKENS: "1000000",
   CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH: "1000000",
 };
@@ -67,6 +68,7 @@ const resultSchema = z.object({
   api_error_status: count,
 });
 
+/** Runs one task on Claude Code, over its stream-json protocol. The tools are served as MCP on the same pipes. */
 export async function drive(session: Session): Promise<TaskResult> {
   const { task } = session;
   const { instructions, history, prompt } = transcriptOf(task);
@@ -77,17 +79,18 @@ export async function drive(session: Session): Promise<TaskResult> {
 
   const bridge = toolBridge({
     tools: () => task.tools.map((tool) => ({ ...tool, _meta: { "anthropic/maxResultSizeChars": 500_000 } })),
-    call: (name, input, meta) => session.call(name, input, idIn(meta)),
+    call: (name, input, meta) => session.call(name, input, toolUseIdIn(meta)),
   });
-  async function control({ request_id, request }: z.infer<typeof controlSchema>): Promise<void> {
-    const response =
-      request.subtype === "mcp_message"
-        ? {
-            subtype: "success",
-            response: { mcp_response: (await bridge(request.message)) ?? { jsonrpc: "2.0", id: 0, result: {} } },
-          }
-        : { subtype: "error", error: "The host does not answer this request." };
-    child.send({ type: "control_response", response: { ...response, request_id } });
+  async function answerControlRequest({ request_id, request }: z.infer<typeof controlSchema>): Promise<void> {
+    const respond = (response: object): void =>
+      child.send({ type: "control_response", response: { ...response, request_id } });
+    if (request.subtype !== "mcp_message") {
+      respond({ subtype: "error", error: "The host does not answer this request." });
+      return;
+    }
+    // The harness waits for a response even to an MCP notification.
+    const answer = (await bridge(request.message)) ?? { jsonrpc: "2.0", id: 0, result: {} };
+    respond({ subtype: "success", response: { mcp_response: answer } });
   }
 
   child.send({
@@ -100,13 +103,16 @@ export async function drive(session: Session): Promise<TaskResult> {
 
   const replies = followReplies(session);
   for await (const message of child.messages()) {
-    if (message.type === "control_request") void control(controlSchema.parse(message));
-    else if (message.type === "stream_event") {
+    if (message.type === "control_request") {
+      // Not awaited: a tool call waits for its reply to end, which later messages report.
+      void answerControlRequest(controlSchema.parse(message));
+    } else if (message.type === "stream_event") {
       const cutShort = replies.follow(message.event);
       // Left to itself, the harness would ask the model to go on, past the limit that was set.
       if (cutShort) return cutShort;
-    } else if (message.type === "system") checkStatus(session, message);
-    else if (message.type === "result") {
+    } else if (message.type === "system") {
+      checkStatus(session, message);
+    } else if (message.type === "result") {
       const { is_error, result, errors, subtype, api_error_status } = resultSchema.parse(message);
       if (!is_error) return replies.conclude(message.modelUsage);
       if (message.terminal_reason === "malformed_tool_use_exhausted") throw noAnswerError(title, result ?? subtype);
@@ -119,13 +125,13 @@ export async function drive(session: Session): Promise<TaskResult> {
   throw await child.failure();
 }
 
-function idIn({ "claudecode/toolUseId": id }: JsonObject): string | undefined {
+function toolUseIdIn({ "claudecode/toolUseId": id }: JsonObject): string | undefined {
   return typeof id === "string" ? id : undefined;
 }
 
 function environment({ home, task, options: { provider, env: configured } }: Session): Environment {
-  const env: Environment = { ...switches, CLAUDE_CONFIG_DIR: join(home, ".claude") };
-  // Otherwise it gives up on a Retry-After of more than a minute, and does not say how long that was.
+  const env: Environment = { ...isolationVariables, CLAUDE_CONFIG_DIR: join(home, ".claude") };
+  // Without this, the harness gives up on a Retry-After of more than a minute, and does not say how long it was.
   env.CLAUDE_CODE_RETRY_WATCHDOG = configured?.CLAUDE_CODE_RETRY_WATCHDOG ?? "1";
   if (task.maxOutputTokens) env.CLAUDE_CODE_MAX_OUTPUT_TOKENS = String(task.maxOutputTokens);
   if (provider?.baseUrl) env.ANTHROPIC_BASE_URL = provider.baseUrl.replace(/\/v1\/?$/, "");
@@ -134,17 +140,19 @@ function environment({ home, task, options: { provider, env: configured } }: Ses
   return env;
 }
 
+/** Throws if a system message shows a tool of the harness's own, or a failed request that it is about to retry. */
 function checkStatus({ task, account }: Session, message: JsonObject): void {
   if (message.subtype !== "init" && message.subtype !== "api_retry") return;
   const { subtype, tools = [], attempt, error_status, retry_delay_ms, error } = systemSchema.parse(message);
   const own = tools.find((name) => !task.tools.some((tool) => tool.name === name));
   if (own) throw ungovernedError(title, own);
-  // The engine owns retries, so that they show as events. But the harness mends an expired login by retrying.
-  const isRenewing = error_status === 401 && account.payer === "login" && (attempt ?? 1) <= mostLoginRetries;
+
+  // The engine does the retrying, so that retries show as events. But the harness renews an expired login by retrying.
+  const isRenewing = error_status === 401 && account.payer === "login" && (attempt ?? 1) <= maxLoginRetries;
   if (subtype !== "api_retry" || isRenewing) return;
   throw modelError(title, {
     message: typeof error === "string" ? error : JSON.stringify(error),
     status: error_status ?? undefined,
-    afterMs: retry_delay_ms && retry_delay_ms >= shortestAskedWaitMs ? retry_delay_ms : undefined,
+    afterMs: retry_delay_ms && retry_delay_ms >= minRequestedWaitMs ? retry_delay_ms : undefined,
   });
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Account, type Environment, type Harness, readJsonFile } from "@reins/harness-kit";
-import { drive, switches } from "./drive.ts";
+import { drive, isolationVariables } from "./drive.ts";
 import { tiers, title } from "./models.ts";
 
 const isMac = process.platform === "darwin";
@@ -17,7 +17,7 @@ export const claudeCode: Harness = {
   vendor: "anthropic",
   api: "Anthropic's Messages API (/v1/messages)",
   tiers,
-  reserved: ["CLAUDE_CONFIG_DIR", ...Object.keys(switches)],
+  reserved: ["CLAUDE_CONFIG_DIR", ...Object.keys(isolationVariables)],
   keyVariables: ["ANTHROPIC_API_KEY"],
   loginHint: "Run `claude auth login`",
   login,
@@ -31,7 +31,8 @@ async function login(configured: Environment): Promise<Account | undefined> {
   const token = configured.CLAUDE_CODE_OAUTH_TOKEN ?? process.env.CLAUDE_CODE_OAUTH_TOKEN;
   if (token) return { payer: "login", env: { CLAUDE_CODE_OAUTH_TOKEN: token } };
 
-  // The credential is pointed at, not linked: a refresh replaces the file, and would strand the new token here.
+  // The harness is pointed at the user's folder. A link would not do: renewing the token replaces the file, which would
+  // leave the new token in the private home.
   const custom = process.env.CLAUDE_CONFIG_DIR;
   const folder = custom ? resolve(custom) : join(homedir(), ".claude");
   if (isMac && (await readJsonFile(join(custom ?? homedir(), ".claude.json")))?.oauthAccount) {

@@ -33,20 +33,21 @@ const totalsSchema = z.record(
 type VendorUsage = z.infer<typeof usageSchema>;
 type Counts = Parameters<Session["replied"]>[1];
 
-const cutShort: Record<string, FinishReason> = {
+const cutShortReasons: Record<string, FinishReason> = {
   max_tokens: "length",
   model_context_window_exceeded: "length",
   refusal: "content-filter",
 };
-const finished = ["end_turn", "stop_sequence"];
+const normalStopReasons = ["end_turn", "stop_sequence"];
 
 export interface Replies {
-  /** Reports one stream event. Gives the task's result if that was cut short here. */
+  /** Reports one stream event to the session. Gives the task's result if a limit or a refusal ends the reply here. */
   follow(event: unknown): Promise<TaskResult> | undefined;
   /** The answer, once the harness says that it is done. `modelUsage` is its total for each model. */
   conclude(modelUsage: unknown): Promise<TaskResult>;
 }
 
+/** Turns the Messages API's stream events, which the harness passes on, into the session's replies. */
 export function followReplies(session: Session): Replies {
   let model = session.model;
   let usageAtStart: VendorUsage = {};
@@ -64,16 +65,18 @@ export function followReplies(session: Session): Replies {
       if (content_block?.type === "tool_use") hasCalls = true;
       if (delta?.text) session.text(delta.text);
       if (type !== "message_delta") return undefined;
+
       stopReason = delta?.stop_reason ?? "none";
-      const finishReason = cutShort[stopReason];
-      const isKept = finishReason !== undefined || hasCalls || finished.includes(stopReason);
-      session.replied(model, countsOf(usageAtStart, usage), isKept ? undefined : "");
+      const finishReason = cutShortReasons[stopReason];
+      // A reply that is no answer is recorded without its text.
+      const keepsText = finishReason !== undefined || hasCalls || normalStopReasons.includes(stopReason);
+      session.replied(model, countsOf(usageAtStart, usage), keepsText ? undefined : "");
       return finishReason && session.answer(finishReason);
     },
     async conclude(modelUsage) {
       const answer = await session.answer();
       await session.reconcile(model, totalOf(modelUsage));
-      if (!finished.includes(stopReason)) throw noAnswerError(title, `Its stop reason was ${stopReason}.`);
+      if (!normalStopReasons.includes(stopReason)) throw noAnswerError(title, `Its stop reason was ${stopReason}.`);
       return answer;
     },
   };

@@ -16,6 +16,7 @@ import { toml } from "./toml.ts";
 
 const profile = ["permissions", "reins"];
 
+/** States a policy as Codex's project settings and rules, and reports how faithfully each field is kept. */
 export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
   const { model, runtime } = policy;
   const target = policy.targets?.codex ?? {};
@@ -33,11 +34,10 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     { path: ["model_reasoning_effort"], value: model.reasoning },
     { path: ["approval_policy"], value: approval === "untrusted" ? "on-request" : approval },
     { path: ["web_search"], value: search ? "live" : "disabled" },
-    mode === "danger-full-access"
-      ? { path: ["sandbox_mode"], value: mode }
-      : { path: ["default_permissions"], value: "reins" },
-    ...(runtime.tools.includes("shell") ? [] : [{ path: ["features", "shell_tool"], value: false }]),
   ];
+  if (mode === "danger-full-access") edits.push({ path: ["sandbox_mode"], value: mode });
+  else edits.push({ path: ["default_permissions"], value: "reins" });
+  if (!runtime.tools.includes("shell")) edits.push({ path: ["features", "shell_tool"], value: false });
   if (mode !== "danger-full-access") {
     edits.push(
       { path: [...profile, "extends"], value: mode === "read-only" ? ":read-only" : ":workspace" },
@@ -50,14 +50,15 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
 
   const overridden =
     at("sandbox_mode") !== undefined && `sandbox_mode = "${at("sandbox_mode")}" overrides the profile.`;
-  const looser = (key: string, is: boolean): string | false => is && `targets.codex.${key} loosens it.`;
+  const loosenedByTarget = (key: string, loosens: boolean): string | false =>
+    loosens && `targets.codex.${key} loosens it.`;
   const filesystem = field("runtime.filesystem", mode === runtime.filesystem ? "exact" : "stricter");
-  const offline = field("runtime.network_access", network === runtime.network_access ? "exact" : "stricter");
-  const asking = field(
+  const networkField = field("runtime.network_access", network === runtime.network_access ? "exact" : "stricter");
+  const approvalField = field(
     "runtime.approval",
     runtime.approval === "full-auto" && approval !== "never" ? "stricter" : "exact",
   );
-  const unswitchable = (["read", "edit", "write", "glob", "grep"] as const).filter(
+  const toolsWithoutSwitch = (["read", "edit", "write", "glob", "grep"] as const).filter(
     (tool) => !runtime.tools.includes(tool),
   );
   const fields: Field[] = [
@@ -65,18 +66,18 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     field("model.reasoning", "exact"),
     inTheWay(
       filesystem,
-      overridden || looser("sandbox_mode", runtime.filesystem === "read-only" && mode !== "read-only"),
+      overridden || loosenedByTarget("sandbox_mode", runtime.filesystem === "read-only" && mode !== "read-only"),
     ),
     inTheWay(
-      asking,
+      approvalField,
       manual
         ? "Codex cannot ask before every call; it asks when its sandbox is in the way."
-        : looser("approval_policy", runtime.approval !== "full-auto" && approval === "never"),
+        : loosenedByTarget("approval_policy", runtime.approval !== "full-auto" && approval === "never"),
     ),
-    inTheWay(offline, overridden || looser("network_access", network && !runtime.network_access)),
+    inTheWay(networkField, overridden || loosenedByTarget("network_access", network && !runtime.network_access)),
     inTheWay(
       field("runtime.tools", "exact"),
-      unswitchable.length > 0 && `Codex has no switch for ${unswitchable.join(", ")}.`,
+      toolsWithoutSwitch.length > 0 && `Codex has no switch for ${toolsWithoutSwitch.join(", ")}.`,
     ),
     inTheWay(
       field("safety.protected_paths", stricter ? "stricter" : "exact", stricter),
@@ -86,19 +87,25 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
       ? field(commands.field, "stricter", "They are refused, since Codex never asks.")
       : commands,
   ];
+
   const obstacles: Record<string, string | false> = {
     sandbox_mode: at("sandbox_mode") !== mode && overridden,
     approval_policy: approval === "untrusted" && "Codex no longer starts with untrusted, so on-request is used.",
     network_access: overridden,
   };
   for (const key of Object.keys(target)) fields.push(inTheWay(field(`targets.codex.${key}`, "exact"), obstacles[key]));
-  return { files: { ...files, ...(await generatedFile(".codex/rules/reins.rules", rules, read)) }, fields };
+
+  const rulesFile = await generatedFile(".codex/rules/reins.rules", rules, read);
+  return { files: { ...files, ...rulesFile }, fields };
 }
 
-/** A plain path covers a folder's contents, but a glob matches files only. */
+/**
+ * The edits that deny a path. A plain path covers a folder's contents, but a glob matches only files, so it needs two.
+ */
 function denials({ from, glob }: PathGlob): Edit[] {
   const stem = glob.replace(/\/\*\*$/, "");
-  return (/[*?[]/.test(stem) ? [stem, `${stem}/**`] : [stem]).map((place) => {
+  const places = /[*?[]/.test(stem) ? [stem, `${stem}/**`] : [stem];
+  return places.map((place) => {
     const key = { workspace: [":workspace_roots", place], home: [`~/${place}`], root: [`/${place}`] }[from];
     return { path: [...profile, "filesystem", ...key], value: "deny" };
   });

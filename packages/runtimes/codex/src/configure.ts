@@ -20,15 +20,26 @@ const directToolsOnly = {
 };
 
 const featuresOff = [
-  ["shell_tool", "view_image", "multi_agent", "goals", "apps", "plugins", "hooks", "image_generation"],
-  ["unbounded_connection_retries"],
-].flat();
+  "shell_tool",
+  "view_image",
+  "multi_agent",
+  "goals",
+  "apps",
+  "plugins",
+  "hooks",
+  "image_generation",
+  "unbounded_connection_retries",
+];
 
-/** Writes a private Codex home with every tool of its own off. Gives the environment and the reasoning effort. */
+/**
+ * Writes a private Codex home in which all of Codex's own tools are off. Gives the environment and the reasoning
+ * effort.
+ */
 export async function configure(session: Session): Promise<{ env: Environment; effort: string }> {
   const { model, task } = session;
   const logging = `${session.options.env?.RUST_LOG ?? "error"},${headerLogging}`;
   const env = { CODEX_HOME: join(session.home, ".codex"), RUST_LOG: logging };
+
   await session.write(".codex/config.toml", "");
   const bundled = await session.start(["debug", "models", "--bundled"], env).output();
   const models = catalogSchema.parse(JSON.parse(bundled)).models.map((entry) => ({ ...entry, ...directToolsOnly }));
@@ -55,15 +66,18 @@ export async function configure(session: Session): Promise<{ env: Environment; e
   const levels =
     models.find(({ slug }) => slug === model)?.supported_reasoning_levels.map(({ effort }) => effort) ?? [];
   const effort = levels.includes(task.reasoning) ? task.reasoning : (levels.at(-1) ?? task.reasoning);
-  if (effort !== task.reasoning)
+  if (effort !== task.reasoning) {
     session.notice("info", `${model} has no ${task.reasoning} reasoning, so it uses ${effort}.`);
-  if (task.maxOutputTokens)
+  }
+  if (task.maxOutputTokens) {
     session.notice("warning", `${title} has no setting for maxOutputTokens, so it is not applied.`);
+  }
   return { env, effort };
 }
 
 function providerSettings({ account, options: { provider, env } }: Session): object {
   const baseUrl = provider?.baseUrl ?? env?.OPENAI_BASE_URL;
+  // The user's own login works only with Codex's built-in provider.
   if (account.links) return baseUrl ? { openai_base_url: baseUrl } : {};
   const reins = {
     name: "reins",

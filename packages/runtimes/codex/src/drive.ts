@@ -5,7 +5,7 @@ import { configure } from "./configure.ts";
 import { dataUrl, itemsOf } from "./history.ts";
 import { title } from "./models.ts";
 import { followReplies } from "./replies.ts";
-import { askedWaitMs } from "./waits.ts";
+import { requestedWaitMs } from "./waits.ts";
 
 const callSchema = z.object({ callId: z.string(), tool: z.string(), arguments: jsonSchema });
 const threadSchema = z.object({ thread: z.object({ id: z.string() }) });
@@ -16,6 +16,7 @@ const turnSchema = z.object({ turn: z.object({ status: z.string(), error: failur
 
 const ownTools = /^(commandExecution|fileChange|mcpToolCall|webSearch|imageView|imageGeneration|collabAgentToolCall)$/;
 
+/** The HTTP status that each of Codex's error names stands for. */
 const statuses: Record<string, number> = {
   unauthorized: 401,
   rateLimitExceeded: 429,
@@ -25,6 +26,7 @@ const statuses: Record<string, number> = {
   modelNotFound: 404,
 };
 
+/** Runs one task on `codex app-server`, which speaks JSON-RPC. The tools are given to it as dynamic tools. */
 export async function drive(session: Session): Promise<TaskResult> {
   const { task, model } = session;
   const { instructions, history, prompt } = transcriptOf(task);
@@ -42,7 +44,8 @@ export async function drive(session: Session): Promise<TaskResult> {
   }
 
   let threadId = "";
-  function advance(answered: unknown, result: unknown): void {
+  /** Sends the next request once the last is answered: initialize, start a thread, load any history, start the turn. */
+  function sendNextRequest(answered: unknown, result: unknown): void {
     if (answered === "initialize") {
       child.send({ method: "initialized" });
       request("thread/start", {
@@ -76,10 +79,14 @@ export async function drive(session: Session): Promise<TaskResult> {
       });
     }
     replies.follow(method, params);
-    if (method === undefined) advance(id, result);
-    else if (method === "item/tool/call") void answerCall(id, callSchema.parse(params));
-    else if (id !== undefined) child.send({ id, error: { code: -32601, message: "The host does not answer this." } });
-    else if (method === "item/started") {
+    if (method === undefined) {
+      sendNextRequest(id, result);
+    } else if (method === "item/tool/call") {
+      // Not awaited: a tool call waits for its reply to end, which later messages report.
+      void answerCall(id, callSchema.parse(params));
+    } else if (id !== undefined) {
+      child.send({ id, error: { code: -32601, message: "The host does not answer this." } });
+    } else if (method === "item/started") {
       const { type } = itemSchema.parse(params).item;
       if (ownTools.test(type)) throw ungovernedError(title, type);
     } else if (method === "turn/completed") {
@@ -87,15 +94,17 @@ export async function drive(session: Session): Promise<TaskResult> {
       if (turn.status === "completed") return replies.conclude();
       const incomplete = /Incomplete response.*reason: (\w+)/.exec(turn.error?.message ?? "")?.[1];
       if (incomplete) return replies.concludeIncomplete(incomplete);
+
       const { message, codexErrorInfo } = turn.error ?? { message: `The turn was ${turn.status}.` };
       await child.stop();
-      const afterMs = askedWaitMs(message, await child.diagnostics(), session.options.env?.TZ);
+      const afterMs = requestedWaitMs(message, await child.diagnostics(), session.options.env?.TZ);
       throw modelError(title, { message, status: statusOf(message, codexErrorInfo), afterMs });
     }
   }
   throw await child.failure();
 }
 
+/** The HTTP status behind a failed turn. Undefined if the connection broke. */
 function statusOf(message: string, info: Json | undefined): number | undefined {
   if (isJsonObject(info)) {
     return z.object({ httpStatusCode: z.number() }).safeParse(Object.values(info)[0]).data?.httpStatusCode;

@@ -25,14 +25,14 @@ const itemSchema = z.object({
 
 type Counts = Parameters<Session["replied"]>[1];
 
-const cutShort: Record<string, FinishReason> = { max_output_tokens: "length", content_filter: "content-filter" };
+const cutShortReasons: Record<string, FinishReason> = { max_output_tokens: "length", content_filter: "content-filter" };
 
 export interface Replies {
   /** Takes any notification, and reports those that are part of a reply. */
   follow(method: unknown, params: unknown): void;
   /** The answer of a turn that has completed. */
   conclude(): Promise<TaskResult>;
-  /** What there is of a reply that the provider left incomplete. */
+  /** Ends the task with the text so far, after the provider left a reply incomplete. */
   concludeIncomplete(reason: string): Promise<TaskResult>;
 }
 
@@ -44,7 +44,9 @@ export function followReplies(session: Session): Replies {
   let hasAnswered = false;
   let total: Counts = { inputTokens: 0, outputTokens: 0 };
 
-  /** Commentary says what the model is about to do. It belongs beside a call, and never in an answer. */
+  /**
+   * Ends a reply and gives its text. Commentary, which announces a call, is kept beside calls and never in an answer.
+   */
   function takeText(): string {
     const kept = [...messages.values()].filter(({ isCommentary }) => hasCalls || !isCommentary);
     hasAnswered = !hasCalls && kept.length > 0;
@@ -55,9 +57,10 @@ export function followReplies(session: Session): Replies {
 
   return {
     follow(method, params) {
-      // Until the turn starts, its calls are those of the history that it was given.
-      if (method === "turn/started") hasCalls = false;
-      else if (method === "item/started" || method === "item/completed") {
+      if (method === "turn/started") {
+        // Any calls that were reported before now are those of the history that Codex was given.
+        hasCalls = false;
+      } else if (method === "item/started" || method === "item/completed") {
         const { type, id, phase, text } = itemSchema.parse(params).item;
         if (type !== "agentMessage") return;
         messages.set(id ?? "", { isCommentary: phase === "commentary", text: z.string().parse(text) });
@@ -71,23 +74,20 @@ export function followReplies(session: Session): Replies {
         session.replying();
       } else if (method === "rawResponse/completed") {
         const { usage } = responseSchema.parse(params);
-        session.replied(
-          model,
-          usage ? countsOf(usage) : { inputTokens: 0, outputTokens: 0, estimated: true },
-          takeText(),
-        );
+        const counts: Counts = usage ? countsOf(usage) : { inputTokens: 0, outputTokens: 0, estimated: true };
+        session.replied(model, counts, takeText());
       } else if (method === "thread/tokenUsage/updated") {
         total = countsOf(totalSchema.parse(params).tokenUsage.total);
       }
     },
     async conclude() {
       const answer = await session.answer();
-      // Codex drops a refusal, so that too leaves no message.
+      // Codex drops a model's refusal, which therefore also looks like a reply with no message.
       if (!hasAnswered) throw noAnswerError(title, "Its last reply had no final message, or was a refusal.");
       return answer;
     },
     async concludeIncomplete(reason) {
-      const finishReason = cutShort[reason];
+      const finishReason = cutShortReasons[reason];
       const text = takeText();
       // Only the thread's total has the usage of such a reply.
       await session.reconcile(model, total, finishReason ? text : "");

@@ -8,7 +8,7 @@ export const testedVersion = "1.5.3";
 
 export const loginHint = `Run \`node -e "import('@cursor/sdk').then((sdk) => sdk.Cursor.auth.login())"\``;
 
-const variables = ["CURSOR_API_KEY", "CURSOR_BACKEND_URL"];
+const allowedVariables = ["CURSOR_API_KEY", "CURSOR_BACKEND_URL"];
 
 export interface Inspection {
   sdk?: InstalledSdk;
@@ -16,7 +16,7 @@ export interface Inspection {
   problems: Problem[];
 }
 
-/** Finds the SDK and the account, and all that stands in the way of a run. Makes no request. */
+/** Finds the SDK and the account, and every problem that would stop a run. Makes no network request. */
 export async function inspect(options: RuntimeOptions): Promise<Inspection> {
   const projectDir = options.projectDir ?? process.cwd();
   const install = `Run \`npm install --save-exact @cursor/sdk@${testedVersion}\` in ${projectDir}`;
@@ -40,12 +40,12 @@ export async function inspect(options: RuntimeOptions): Promise<Inspection> {
   return { sdk, payer, problems };
 }
 
-/** Nothing for Cursor's own service. */
+/** The address that `CURSOR_BACKEND_URL` names. Undefined means Cursor's own service. */
 export function backendUrlOf({ env }: RuntimeOptions): string | undefined {
   return (env?.CURSOR_BACKEND_URL || process.env.CURSOR_BACKEND_URL)?.replace(/\/+$/, "") || undefined;
 }
 
-/** The SDK's login is itself a key, which it stores in a file. */
+/** The key that the SDK's login stored in the user's home, if it is still good. */
 export async function storedLogin(options: RuntimeOptions): Promise<string | undefined> {
   const stored = (await readJsonFile(join(homedir(), ".cursor/sdk/auth.json"))) ?? {};
   const expired = typeof stored.apiKeyExpiresAtMs === "number" && stored.apiKeyExpiresAtMs < Date.now();
@@ -54,7 +54,7 @@ export async function storedLogin(options: RuntimeOptions): Promise<string | und
   return typeof stored.apiKey === "string" && !expired && isForThisService ? stored.apiKey : undefined;
 }
 
-/** In the order of every harness: a configured key, a login, a key in the host's environment. */
+/** Who pays. As for every harness, a configured key comes first, then a login, then a key in the host's environment. */
 async function payerOf(options: RuntimeOptions): Promise<RuntimeStatus["payer"]> {
   if (options.env?.CURSOR_API_KEY) return "key";
   if (await storedLogin(options)) return "login";
@@ -64,7 +64,7 @@ async function payerOf(options: RuntimeOptions): Promise<RuntimeStatus["payer"]>
 function settingProblems(options: RuntimeOptions): Problem[] {
   const unusable = [
     ...(["command", "provider"] as const).filter((key) => options[key] !== undefined),
-    ...Object.keys(options.env ?? {}).flatMap((name) => (variables.includes(name) ? [] : `env.${name}`)),
+    ...Object.keys(options.env ?? {}).flatMap((name) => (allowedVariables.includes(name) ? [] : `env.${name}`)),
     ...Object.keys(options.options ?? {}).flatMap((name) => (name === "untestedSdk" ? [] : `options.${name}`)),
   ];
   const problems = unusable.map((key) =>

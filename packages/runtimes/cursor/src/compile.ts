@@ -11,6 +11,7 @@ import {
 
 const anchors = { workspace: "", home: "~/", root: "/" };
 
+/** States a policy as the Cursor CLI's project permissions, and reports how faithfully each field is kept. */
 export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
   const { runtime } = policy;
   const has = (tool: Policy["runtime"]["tools"][number]): boolean => runtime.tools.includes(tool);
@@ -23,19 +24,17 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     "WebFetch(*)": has("web_fetch") && runtime.network_access,
   };
   const tokens = (wanted: boolean): string[] =>
-    Object.entries(usable).flatMap(([token, is]) => (is === wanted ? token : []));
+    Object.entries(usable).flatMap(([token, isUsable]) => (isUsable === wanted ? token : []));
   const { globs, stricter } = pathGlobs(policy);
   const { prefixes, entry: commands } = commandPrefixes(policy);
-  const deny = [
-    ...tokens(false),
-    ...globs.flatMap(({ from, glob }) =>
-      (glob.endsWith("**") ? [glob] : [glob, `${glob}/**`]).flatMap((path) => [
-        `Read(${anchors[from]}${path})`,
-        `Write(${anchors[from]}${path})`,
-      ]),
-    ),
-    ...prefixes.map(([program]) => `Shell(${program})`),
-  ];
+
+  const deny = tokens(false);
+  for (const { from, glob } of globs) {
+    const paths = glob.endsWith("**") ? [glob] : [glob, `${glob}/**`];
+    for (const path of paths) deny.push(`Read(${anchors[from]}${path})`, `Write(${anchors[from]}${path})`);
+  }
+  for (const [program] of prefixes) deny.push(`Shell(${program})`);
+
   const automatic = tokens(true).filter((token) => runtime.approval === "full-auto" || token !== "Shell(*)");
   const allow = runtime.approval === "manual" ? [] : automatic;
   const edits = [
@@ -46,7 +45,7 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
 
   const granted = at("permissions", "allow");
   const ownGrants = Array.isArray(granted) && granted.length > allow.length && runtime.approval !== "full-auto";
-  const unswitchable = (["glob", "grep", "web_search"] as const).filter((tool) => !has(tool));
+  const toolsWithoutSwitch = (["glob", "grep", "web_search"] as const).filter((tool) => !has(tool));
   const noModel = "A project's file holds permissions only.";
   const fields = [
     field("model.class", "not expressible", noModel),
@@ -65,7 +64,7 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     ),
     inTheWay(
       field("runtime.tools", has("write") === has("edit") ? "exact" : "stricter"),
-      unswitchable.length > 0 && `Cursor has no switch for ${unswitchable.join(", ")}.`,
+      toolsWithoutSwitch.length > 0 && `Cursor has no switch for ${toolsWithoutSwitch.join(", ")}.`,
     ),
     inTheWay(
       field("safety.protected_paths", stricter ? "stricter" : "exact", stricter),

@@ -23,20 +23,20 @@ import type { InstalledSdk } from "./sdk.ts";
 export interface Setup {
   sdk: InstalledSdk;
   options: RuntimeOptions;
-  /** The engine's own. The session's drops a reply once the task is stopping. */
+  /** Records a reply directly with the engine. The session's own `replied` drops one once the task is stopping. */
   replied: ContinueContext["replied"];
 }
 
 type TurnState = "open" | "answered" | "unanswered";
 
-const longestNotice = 1000;
+const maxNoticeLength = 1000;
 
 /** Runs one task: the SDK in a confined process, which reaches Cursor's service through a gateway in this one. */
 export async function drive(session: Session, setup: Setup): Promise<TaskResult> {
   const gateway = await openGateway(backendUrlOf(setup.options), (level, message) => {
     // The service's words are printed, so they may hold no terminal escapes.
     const plain = message.replace(/[\s\p{Cc}]+/gu, " ").trim();
-    session.notice(level, plain.slice(0, longestNotice));
+    session.notice(level, plain.slice(0, maxNoticeLength));
   });
   try {
     const { home, cwd } = session;
@@ -44,13 +44,19 @@ export async function drive(session: Session, setup: Setup): Promise<TaskResult>
       CURSOR_BACKEND_URL: gateway.url,
       TMPDIR: home,
     });
-    return await Promise.race([converse(session, setup, child, gateway), gateway.failure]);
+    return await Promise.race([exchangeMessages(session, setup, child, gateway), gateway.failure]);
   } finally {
     gateway.close();
   }
 }
 
-async function converse(session: Session, setup: Setup, child: HarnessProcess, gateway: Gateway): Promise<TaskResult> {
+/** Exchanges messages with the SDK's process until the task ends. */
+async function exchangeMessages(
+  session: Session,
+  setup: Setup,
+  child: HarnessProcess,
+  gateway: Gateway,
+): Promise<TaskResult> {
   const messages = child.messages() as AsyncIterable<FromSdk>;
   const send = (message: ToSdk): void => child.send(message);
   const request = requestOf(session);
@@ -114,12 +120,12 @@ async function converse(session: Session, setup: Setup, child: HarnessProcess, g
   throw await child.failure();
 }
 
-/** A failure stops the task, and the session would drop a reply that it has not yet passed on. */
+/** Waits for the replies so far to be recorded. A failure stops the task, and the session would then drop them. */
 async function repliesRecorded(session: Session): Promise<void> {
   await session.answer().catch(() => {});
 }
 
-/** The SDK calls some runs finished that the service broke off, so its word is not enough. */
+/** The result of a run that the SDK calls finished. It says that of some runs that the service broke off, too. */
 async function finish(session: Session, turn: TurnState, gateway: Gateway): Promise<TaskResult> {
   if (turn === "open") {
     throw gateway.refusal() ?? modelError("Cursor", { message: "The stream ended before the turn did." });

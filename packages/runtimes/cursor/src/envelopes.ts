@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
 
-/** One message of a Connect stream. The last holds JSON that says how the stream ended. */
+/** One message of a stream in the Connect protocol. The last one holds JSON that says how the stream ended. */
 export interface Envelope {
   isLast: boolean;
   data: Buffer;
@@ -9,7 +9,7 @@ export interface Envelope {
 const headerLength = 5;
 const compressedFlag = 1;
 const lastFlag = 2;
-const longestMessage = 64 * 1024 * 1024;
+const maxMessageLength = 64 * 1024 * 1024;
 
 /** An envelope that the stream cuts short is left out. */
 export async function* readEnvelopes(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Envelope> {
@@ -19,13 +19,13 @@ export async function* readEnvelopes(chunks: AsyncIterable<Uint8Array>): AsyncGe
     while (pending.length >= headerLength) {
       const flags = pending.readUInt8(0);
       const length = pending.readUInt32BE(1);
-      if (length > longestMessage) throw new Error("A message is longer than 64 MB.");
+      if (length > maxMessageLength) throw new Error("A message is longer than 64 MB.");
       if (pending.length < headerLength + length) break;
       const body = pending.subarray(headerLength, headerLength + length);
       pending = pending.subarray(headerLength + length);
       yield {
         isLast: (flags & lastFlag) !== 0,
-        data: flags & compressedFlag ? gunzipSync(body, { maxOutputLength: longestMessage }) : body,
+        data: flags & compressedFlag ? gunzipSync(body, { maxOutputLength: maxMessageLength }) : body,
       };
     }
   }

@@ -74,18 +74,19 @@ const statusOfSdkError = new Map([
 const errorDetails = { reason: 1, custom: 2 };
 const customDetails = { title: 1, detail: 2, isRetryable: 4 };
 
-/** A spent monthly allowance can come under the same reason as a passing rate limit. */
+/** Cursor may report a spent monthly allowance under the same reason as a temporary rate limit. */
 const spentAllowance = /usage limit|spend(ing)? limit|out of usage/i;
 
 /** The error in the last envelope of a stream, or in the body of a failed `response`. */
 export function refusalIn(body: Buffer, response?: Response): ReinsError | undefined {
   const parsed = parseObject(body);
   if (!response && !parsed.error) return undefined;
+
   const error = isJsonObject(parsed.error) ? parsed.error : parsed;
   const { reason, text, isRetryable } = detailsOf(error);
   const message = text || String(error.message ?? error.code ?? response?.statusText);
   const general = statusOfConnectCode.get(String(error.code)) ?? response?.status;
-  // Cursor sends most refusals as `resource_exhausted`, so its own reason counts for more.
+  // Cursor sends most refusals as `resource_exhausted`, so its own reason takes precedence over Connect's code.
   const unlisted = isRetryable ? 503 : 400;
   const status = reason ? (statusOfReason(reason) ?? unlisted) : general;
   const seconds = Number(response?.headers.get("retry-after") ?? Number.NaN);

@@ -1,6 +1,7 @@
-/** What Cursor's service can ask its SDK to execute, by field number in `agent.v1.ExecServerMessage`. */
+// An executor is an operation that Cursor's service can ask the SDK to perform on this machine. These are their field
+// numbers in `agent.v1.ExecServerMessage`.
 
-/** These reach only the governed tools, or describe them. Nothing else is passed to the SDK. */
+/** The executors that only call or list the governed tools. No other request is passed to the SDK. */
 export const allowedExecutors = new Map([
   [10, "request_context"],
   [11, "mcp"],
@@ -9,7 +10,7 @@ export const allowedExecutors = new Map([
   [42, "mcp_allowlist_precheck"],
 ]);
 
-/** Only for naming them to the user: one that is in neither table is refused too. */
+/** Names for warnings. An executor that is in neither table is refused too. */
 export const refusedExecutors = new Map([
   [2, "shell"],
   [3, "write"],

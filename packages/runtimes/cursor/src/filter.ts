@@ -9,7 +9,7 @@ export interface Filtered {
   notice?: string;
   /** The executor that was asked for, and will not run. */
   refused?: string;
-  /** A tool that the service wants leave to run on its own side, although it was switched off. */
+  /** A tool that the service asks to run on its own side, although it was switched off. */
   ungoverned?: string;
 }
 
@@ -29,8 +29,8 @@ const queryNames = new Map([
 ]);
 
 /**
- * Decides on one `AgentServerMessage`. What is forwarded is built afresh from the fields that were checked, with the
- * one unchecked part last, so that the SDK's decoder cannot find a second request in it.
+ * Decides what becomes of one `AgentServerMessage`. A forwarded message is rebuilt from the fields that were checked,
+ * with the one unchecked part last, so that the SDK's decoder cannot find a second request in it.
  */
 export function filterMessage(message: Buffer): Filtered {
   const known: number[] = Object.values(serverMessage);
@@ -67,7 +67,10 @@ function filterExecution(fields: Field[]): Filtered {
   };
 }
 
-/** The SDK approves most queries unasked, searches and fetches among them. It always declines a sign-in. */
+/**
+ * A query asks for permission. The SDK grants most by itself, so only a sign-in, which it always declines, is
+ * forwarded.
+ */
 function filterQuery(fields: Field[]): Filtered {
   const ids = fields.filter(({ number, type }) => number === query.id && type === "varint");
   const asked = fields.findLast(({ number }) => number !== query.id);

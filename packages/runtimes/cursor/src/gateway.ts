@@ -38,7 +38,7 @@ const forwardedPaths = [
   "/aiserver.v1.DashboardService/GetTeamReposOrEmptyIfNotInTeam",
 ];
 
-/** They describe the SDK's connection to the gateway, and do not hold for the next one. */
+/** Headers that describe the SDK's connection to the gateway, and are not forwarded. */
 const connectionHeaders = /^(host|connection|content-length|transfer-encoding|accept-encoding)$/;
 const returnedHeaders = /^(content-type|retry-after|x-request-id)$/;
 
@@ -50,10 +50,11 @@ export async function openGateway(backendUrl: string | undefined, notice: Relay[
   let refusal: ReinsError | undefined;
   let tokenRefusal: ReinsError | undefined;
 
-  function pass(message: Buffer): Buffer | undefined {
+  /** Filters one message of the service, reports what was found, and gives what the SDK may see of it. */
+  function filterAndReport(message: Buffer): Buffer | undefined {
     try {
-      const { forward, notice: said, refused, ungoverned } = filterMessage(message);
-      if (said?.trim()) notice("warning", `Cursor says: ${said}`);
+      const { forward, notice: serverNotice, refused, ungoverned } = filterMessage(message);
+      if (serverNotice?.trim()) notice("warning", `Cursor says: ${serverNotice}`);
       if (refused) notice("warning", `Cursor asked to use its own tool ${refused}, and was refused.`);
       if (ungoverned) failure.reject(ungovernedError("Cursor", ungoverned));
       return forward;
@@ -69,25 +70,33 @@ export async function openGateway(backendUrl: string | undefined, notice: Relay[
     response.flushHeaders();
     for await (const { isLast, data } of readEnvelopes(body)) {
       if (isLast) refusal = refusalIn(data) ?? refusal;
-      const forward = isLast ? data : pass(data);
+      const forward = isLast ? data : filterAndReport(data);
       if (forward) response.write(encodeEnvelope({ isLast, data: forward }));
     }
     response.end();
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!request.url?.startsWith(`${prefix}/`)) return void response.writeHead(404).end();
-    const path = request.url.slice(prefix.length);
-    // Telemetry stays here. So does the request for settings, which could switch the SDK to an unfiltered transport.
-    if (!forwardedPaths.includes(path)) {
-      return void response.writeHead(200, { "content-type": "application/proto" }).end();
+    if (!request.url?.startsWith(`${prefix}/`)) {
+      response.writeHead(404).end();
+      return;
     }
+
+    const path = request.url.slice(prefix.length);
+    // Telemetry is not forwarded. Nor is the request for settings, which could switch the SDK to an
+    // unfiltered transport.
+    if (!forwardedPaths.includes(path)) {
+      response.writeHead(200, { "content-type": "application/proto" }).end();
+      return;
+    }
+
     const origin = backendUrl ?? (path === catalogPath ? catalogOrigin : agentOrigin);
-    const upstream = await send(request, response, origin + path);
+    const upstream = await sendUpstream(request, response, origin + path);
     const headers = Object.fromEntries([...upstream.headers].filter(([name]) => returnedHeaders.test(name)));
     if (path === streamPath && upstream.ok && upstream.body) {
       return relayStream(upstream.body, response.writeHead(upstream.status, headers));
     }
+
     const body = Buffer.from(await upstream.arrayBuffer());
     if (!upstream.ok && (path === streamPath || path === appendPath)) refusal ??= refusalIn(body, upstream);
     if (path === tokenPath) tokenRefusal = upstream.ok ? undefined : refusalIn(body, upstream);
@@ -98,7 +107,7 @@ export async function openGateway(backendUrl: string | undefined, notice: Relay[
     answer(request, response).catch((error: unknown) => {
       const cause = error instanceof Error ? (error.cause ?? error) : error;
       const message = `The connection to Cursor failed: ${messageOf(cause)}`;
-      // No further try mends a proxy's refusal or an unknown certificate, and their hints would be lost in the SDK.
+      // A retry cannot mend a proxy's refusal or an unknown certificate, and the SDK would lose their hints.
       if (ReinsError.is(cause) && !cause.retry) {
         failure.reject(new ReinsError("MODEL_UNAVAILABLE", message, { hint: cause.hint }));
       }
@@ -114,9 +123,9 @@ export async function openGateway(backendUrl: string | undefined, notice: Relay[
   };
 }
 
-async function send(request: IncomingMessage, response: ServerResponse, url: string): Promise<Response> {
-  const hungUp = new AbortController();
-  response.on("close", () => hungUp.abort());
+async function sendUpstream(request: IncomingMessage, response: ServerResponse, url: string): Promise<Response> {
+  const clientClosed = new AbortController();
+  response.on("close", () => clientClosed.abort());
   const headers = Object.entries(request.headers)
     .filter(([name]) => !connectionHeaders.test(name))
     .map(([name, value]): [string, string] => [name, String(value)]);
@@ -125,14 +134,14 @@ async function send(request: IncomingMessage, response: ServerResponse, url: str
     headers,
     body: request.method === "POST" ? await buffer(request) : null,
     redirect: "manual",
-    signal: hungUp.signal,
+    signal: clientClosed.signal,
   });
   // Following it would let the service make this machine fetch any address.
   if (upstream.status >= 300 && upstream.status < 400) throw new Error("It answered with a redirect.");
   return upstream;
 }
 
-/** In Connect's own form, so that the SDK passes the cause on. */
+/** Answers with an error in Connect's own form, so that the SDK passes the cause on. */
 function reportUnreachable(response: ServerResponse, message: string): void {
   const error = { code: "unavailable", message };
   if (response.headersSent) {

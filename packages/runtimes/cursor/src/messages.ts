@@ -2,7 +2,7 @@ import type { ModelSelection, SDKModel, SDKUserMessage, TokenUsage } from "@curs
 import type { Json, ToolDefinition } from "@reins/core";
 import type { Content } from "@reins/harness-kit";
 
-/** The JSON lines between the host and the SDK's process. */
+// The messages between the host and the SDK's process, each sent as one line of JSON.
 
 export type Counts = Omit<TokenUsage, "totalTokens">;
 

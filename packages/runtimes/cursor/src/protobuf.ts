@@ -1,11 +1,11 @@
-/** Just enough of protobuf's wire format to take a message apart and put it together again. */
+// Just enough of protobuf's wire format to take a message apart and put it together again.
 
 export type Field =
   | { number: number; type: "varint"; value: bigint }
   | { number: number; type: "bytes" | "fixed32" | "fixed64"; value: Buffer };
 
 const wireTypes = { varint: 0, fixed64: 1, bytes: 2, fixed32: 5 };
-const largestFieldNumber = 2 ** 29 - 1;
+const maxFieldNumber = 2 ** 29 - 1;
 
 /** Throws on anything malformed, since another decoder might read such bytes differently. */
 export function decodeFields(message: Buffer): Field[] {
@@ -30,7 +30,7 @@ export function decodeFields(message: Buffer): Field[] {
   function field(): Field {
     const tag = varint();
     const number = Number(tag >> 3n);
-    if (number < 1 || number > largestFieldNumber) throw new Error("A field's number is out of range.");
+    if (number < 1 || number > maxFieldNumber) throw new Error("A field's number is out of range.");
     switch (Number(tag & 7n)) {
       case wireTypes.varint:
         return { number, type: "varint", value: varint() };
@@ -68,7 +68,7 @@ function encodeVarint(value: bigint): Buffer {
   return Buffer.from([...bytes, Number(rest)]);
 }
 
-/** The last one wins, as in every protobuf decoder. */
+/** The bytes of a field. If its number occurs twice, the last one wins, as in every protobuf decoder. */
 export function bytesAt(fields: Field[], number: number): Buffer | undefined {
   const field = fields.findLast((candidate) => candidate.number === number);
   return field?.type === "bytes" ? field.value : undefined;

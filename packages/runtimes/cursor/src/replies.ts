@@ -11,12 +11,15 @@ export interface Reply {
  * been answered, so a reply that stops at a call has to be estimated.
  */
 export interface ReplyTracker {
+  /** The model has streamed some text. */
   text(delta: string): void;
+  /** The model has made a tool call. */
   called(input: unknown): void;
   /** A call's result, which the model reads with its next request. */
   returned(text: string): void;
+  /** Cursor has ended a reply, and reported its usage. */
   completed(usage: Counts): void;
-  /** Records what is left, and gives the final answer. Nothing if the turn ended without one. */
+  /** Records what is left, and gives the final answer. Undefined if the turn ended without one. */
   turnEnded(total: Counts | undefined): string | undefined;
   /** Records what is left when the task stops early. */
   interrupted(): void;
@@ -31,25 +34,28 @@ interface OpenReply {
 }
 
 const charactersPerToken = 4;
-const counted = ["inputTokens", "outputTokens", "cachedInputTokens", "cacheWriteTokens", "reasoningTokens"] as const;
+const tokenKinds = ["inputTokens", "outputTokens", "cachedInputTokens", "cacheWriteTokens", "reasoningTokens"] as const;
 
 export function trackReplies(promptLength: number, record: (reply: Reply) => void): ReplyTracker {
   let open = newReply();
-  /** A reply that does not end in a call is probably the last. It waits for the turn's total, which may be more than the sum. */
-  let held: (Reply & { answer: string }) | undefined;
-  /** What the model was given for the open reply. */
+  /**
+   * A reply that did not end in a call, and so is probably the last. It waits for the turn's total, which may exceed
+   * the sum.
+   */
+  let pendingReply: (Reply & { answer: string }) | undefined;
+  /** The estimated input of the open reply. */
   let contextTokens = tokensIn(promptLength);
   let hasCalled = false;
   const recorded = { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0, cacheWriteTokens: 0, reasoningTokens: 0 };
 
   function emit({ text, usage }: Reply): void {
-    for (const key of counted) recorded[key] += usage[key] ?? 0;
+    for (const key of tokenKinds) recorded[key] += usage[key] ?? 0;
     record({ text, usage });
   }
 
-  function releaseHeld(): void {
-    if (held) emit(held);
-    held = undefined;
+  function recordPending(): void {
+    if (pendingReply) emit(pendingReply);
+    pendingReply = undefined;
   }
 
   function closeReply(reported?: Counts): Reply & { answer: string } {
@@ -65,7 +71,7 @@ export function trackReplies(promptLength: number, record: (reply: Reply) => voi
   function remainder(total: Counts | undefined): Reply["usage"] | undefined {
     const rest = usageOf(total);
     if (!rest || rest.inputTokens <= recorded.inputTokens) return undefined;
-    for (const key of counted) {
+    for (const key of tokenKinds) {
       const count = rest[key];
       if (count !== undefined) rest[key] = Math.max(0, count - recorded[key]);
     }
@@ -75,12 +81,12 @@ export function trackReplies(promptLength: number, record: (reply: Reply) => voi
   return {
     text(delta) {
       if (!delta) return;
-      releaseHeld();
+      recordPending();
       open.text += delta;
       open.answer += delta;
     },
     called(input) {
-      releaseHeld();
+      recordPending();
       hasCalled = true;
       open.callsLength += JSON.stringify(input).length;
       open.answer = "";
@@ -89,24 +95,24 @@ export function trackReplies(promptLength: number, record: (reply: Reply) => voi
       open.resultsLength += text.length;
     },
     completed(usage) {
-      releaseHeld();
+      recordPending();
       const endsInCall = open.callsLength > 0 && !open.answer;
-      held = closeReply(usage);
-      if (endsInCall) releaseHeld();
+      pendingReply = closeReply(usage);
+      if (endsInCall) recordPending();
     },
     turnEnded(total) {
       const rest = remainder(total);
-      if (!held && !open.text && open.callsLength === 0 && !rest) return undefined;
+      if (!pendingReply && !open.text && open.callsLength === 0 && !rest) return undefined;
       // As on the native loop, a model may have nothing to add once its calls have done the work.
-      const maySayNothing = hasCalled && held !== undefined;
-      const { answer, usage } = held ?? closeReply();
-      held = undefined;
+      const maySayNothing = hasCalled && pendingReply !== undefined;
+      const { answer, usage } = pendingReply ?? closeReply();
+      pendingReply = undefined;
       const totalCoversIt = rest && (usage.estimated || rest.inputTokens >= usage.inputTokens);
       emit({ text: answer, usage: totalCoversIt ? rest : usage });
       return answer.trim() !== "" || maySayNothing ? answer : undefined;
     },
     interrupted() {
-      releaseHeld();
+      recordPending();
       // Text that broke off is no reply, and must not enter the transcript.
       if (open.callsLength > 0) emit(closeReply());
     },

@@ -22,7 +22,7 @@ export function cursorRuntime(options: RuntimeOptions): ContinuedRuntime {
     },
     drive: async (session) => (await import("./drive.ts")).drive(session, setups.get(session.task) as Setup),
   };
-  const inNode = harnessRuntime(harness, { env: options.env });
+  const nodeRuntime = harnessRuntime(harness, { env: options.env });
 
   return {
     durability: "continued",
@@ -41,7 +41,7 @@ export function cursorRuntime(options: RuntimeOptions): ContinuedRuntime {
         });
       }
       setups.set(task, { sdk, options, replied: (reply) => context.replied(reply) });
-      return inNode.run(task, context);
+      return nodeRuntime.run(task, context);
     },
   };
 }

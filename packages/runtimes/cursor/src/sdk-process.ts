@@ -26,6 +26,7 @@ function receive(line: string): void {
   }
 }
 
+/** A tool whose calls are sent to the host, and answered from there. */
 function customTool({ name, description, inputSchema }: RunRequest["tools"][number]): Sdk.SDKCustomTool {
   return {
     description,

@@ -19,7 +19,7 @@ interface Package {
   manifest: JsonObject;
 }
 
-/** In the user's project, where the hint installs it, or else beside this package. The SDK is not loaded. */
+/** Finds the SDK without loading it: in the user's project, where the hint installs it, or else beside this package. */
 export async function findSdk(projectDir: string): Promise<InstalledSdk | undefined> {
   for (const from of [projectDir, dirname(fileURLToPath(import.meta.url))]) {
     const sdk = await findPackage("@cursor/sdk", from);
@@ -35,7 +35,7 @@ export async function findSdk(projectDir: string): Promise<InstalledSdk | undefi
   return undefined;
 }
 
-/** `resolve` cannot do this: it finds no `package.json` that a package leaves out of its exports. */
+/** Finds a package's folder. `require.resolve` cannot, if the package leaves `package.json` out of its exports. */
 async function findPackage(name: string, from: string): Promise<Package | undefined> {
   for (const folder of createRequire(join(from, "package.json")).resolve.paths(name) ?? []) {
     const path = join(folder, name);
@@ -45,7 +45,10 @@ async function findPackage(name: string, from: string): Promise<Package | undefi
   return undefined;
 }
 
-/** Optional dependencies are left out. They are the SDK's native programs, which it must not use. */
+/**
+ * Adds the folders of a package and of its dependencies. Optional ones are the SDK's native programs, which it must not
+ * use.
+ */
 async function collectFolders({ path, realPath, manifest }: Package, folders: Set<string>): Promise<void> {
   const visited = folders.has(realPath);
   folders.add(path).add(realPath);

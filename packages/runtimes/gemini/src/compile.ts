@@ -24,25 +24,26 @@ const toolNames: Record<(typeof builtInTools)[number], string[]> = {
   web_search: ["google_web_search"],
 };
 
+/** States a policy as Gemini CLI's project settings and rules, and reports how faithfully each field is kept. */
 export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
   const { model, runtime } = policy;
   const readOnly = runtime.filesystem === "read-only";
-  const barred = [
-    ...(readOnly ? ["shell", "edit", "write"] : []),
-    ...(runtime.network_access ? [] : ["web_fetch", "web_search"]),
-  ];
-  const off = builtInTools.filter((tool) => barred.includes(tool) || !runtime.tools.includes(tool));
+  const barred: string[] = [];
+  if (readOnly) barred.push("shell", "edit", "write");
+  if (!runtime.network_access) barred.push("web_fetch", "web_search");
+  const deniedTools = builtInTools.filter((tool) => barred.includes(tool) || !runtime.tools.includes(tool));
   const { globs } = pathGlobs(policy);
   const { prefixes, entry: commands } = commandPrefixes(policy);
 
   const rules = [
-    ...off.map((tool) => rule({ toolName: toolNames[tool], decision: "deny", priority: 900 })),
+    ...deniedTools.map((tool) => rule({ toolName: toolNames[tool], decision: "deny", priority: 900 })),
     ...globs.map((glob) => rule({ toolName: "*", argsPattern: argsPattern(glob), decision: "deny", priority: 800 })),
     ...prefixes.map((words) =>
       rule({ toolName: "run_shell_command", commandPrefix: words.join(" "), decision: "ask_user", priority: 700 }),
     ),
-    ...(runtime.approval === "full-auto" ? [rule({ toolName: "*", decision: "allow", priority: 100 })] : []),
   ];
+  if (runtime.approval === "full-auto") rules.push(rule({ toolName: "*", decision: "allow", priority: 100 }));
+
   const edits: Edit[] = [
     { path: ["model", "name"], value: tiers[model.class] },
     { path: ["modelConfigs", "customOverrides"], items: reasoningOverrides(model.reasoning) },
@@ -70,7 +71,8 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     ),
     commands,
   ];
-  return { files: { ...files, ...(await generatedFile(".gemini/policies/reins.toml", rules, read)) }, fields };
+  const rulesFile = await generatedFile(".gemini/policies/reins.toml", rules, read);
+  return { files: { ...files, ...rulesFile }, fields };
 }
 
 function rule(keys: Record<string, Json>): string {
@@ -79,12 +81,14 @@ function rule(keys: Record<string, Json>): string {
 
 const wildcards: Record<string, string> = { "**/": '[^"]*', "**": '[^"]*', "*": '[^"/]*', "?": '[^"/]' };
 
-/** Rules match the JSON text of a call's arguments, in which a path may be relative or absolute. */
+/**
+ * A glob as a regular expression over the JSON text of a call's arguments, where a path may be relative or absolute.
+ */
 function argsPattern({ glob }: PathGlob): string {
-  const path = glob
-    .replace(/^\*\*\/|\/\*\*$/g, "")
-    .replace(/\*\*\/?|\[[^\]]+\]|[*?.+^$(){}|\\[\]]/g, (token) =>
-      token.length > 2 && token.startsWith("[") ? token.replace("[!", "[^") : (wildcards[token] ?? `\\${token}`),
-    );
+  const path = glob.replace(/^\*\*\/|\/\*\*$/g, "").replace(/\*\*\/?|\[[^\]]+\]|[*?.+^$(){}|\\[\]]/g, (token) => {
+    const isCharacterClass = token.length > 2 && token.startsWith("[");
+    if (isCharacterClass) return token.replace("[!", "[^");
+    return wildcards[token] ?? `\\${token}`;
+  });
   return `_path":"(|[^"]*/)${path}["/]`;
 }

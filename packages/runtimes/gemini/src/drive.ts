@@ -10,7 +10,7 @@ import {
   transcriptOf,
 } from "@reins/harness-kit";
 import { z } from "zod";
-import { cutShortBy, isNoAnswer, lastFinishReason, recordingOf } from "./ending.ts";
+import { cutShortBy, isNoAnswer, lastFinishReason, recordingFileOf } from "./ending.ts";
 import { sessionFile, splitInput } from "./history.ts";
 import { override, reasoningOverrides, title } from "./models.ts";
 import { followReplies } from "./replies.ts";
@@ -31,14 +31,18 @@ const statsSchema = z.object({
 });
 const resultSchema = z.object({ status: z.string(), error: problemSchema.optional(), stats: statsSchema.optional() });
 
-/** How it says that a login has expired. When Google does not serve one, it gives Google's reason as a critical error. */
+/**
+ * How the harness reports a login that has expired, or one that Google refuses, whose reason follows "critical error".
+ */
 const refusedLogin = /(?:Manual authorization is required|(?<=critical error occurred:)\s*\S).*/;
 
+/** Runs one task on Gemini CLI, in its headless mode. The tools are served to it as MCP on loopback. */
 export async function drive(session: Session): Promise<TaskResult> {
   const { task } = session;
   const { instructions, history, prompt } = transcriptOf(task);
   const { turns, input } = splitInput(history, prompt);
   const reportReplies = followReplies(session);
+
   let connected = task.tools.length === 0;
   const bridge = toolBridge({
     tools() {
@@ -60,7 +64,7 @@ export async function drive(session: Session): Promise<TaskResult> {
   const args = ["-o", "stream-json", `--model=${session.model}`, "--allowed-mcp-server-names", "reins", "-e", "none"];
   args.push("--admin-policy", await session.write("policy.toml", onlyGovernedTools));
   if (turns.length > 0) args.push("--session-file", await session.write("history.jsonl", sessionFile(turns)));
-  const recording = recordingOf(session);
+  const recording = recordingFileOf(session);
   if (recording) args.push("--record-responses", recording);
   // A zero-width space keeps the harness from filling in its own placeholders.
   const literal = instructions.replace(/\$(?=\{(AvailableTools|AgentSkills|SubAgents|\w+_ToolName)\})/g, "$\u200b");
@@ -69,12 +73,12 @@ export async function drive(session: Session): Promise<TaskResult> {
 
   let hasStarted = false;
   let problem = "The reply was not usable.";
-  // The session log has the replies too, but without their HTML comments and invisible characters.
+  // The answer is taken from the stream, since the session log drops HTML comments and invisible characters.
   let lastText = "";
   for await (const message of child.messages()) {
     hasStarted = true;
     if (message.type === "init" && !connected) {
-      // It would carry on without tools, and report success.
+      // The harness would carry on without tools, and report success.
       throw new ReinsError("HARNESS_FAILED", `${title} did not connect to the host's tools.`, {
         hint: "Check that nothing blocks connections to 127.0.0.1.",
         retry: {},
@@ -87,8 +91,9 @@ export async function drive(session: Session): Promise<TaskResult> {
     } else if (message.type === "tool_result") {
       lastText = "";
       await reportReplies();
-    } else if (message.type === "error") problem = problemSchema.parse(message).message;
-    else if (message.type === "result") {
+    } else if (message.type === "error") {
+      problem = problemSchema.parse(message).message;
+    } else if (message.type === "result") {
       const { status, error, stats } = resultSchema.parse(message);
       await reportReplies();
       if (error) throw requestError(error.message, await child.diagnostics());
@@ -96,10 +101,14 @@ export async function drive(session: Session): Promise<TaskResult> {
       return conclude(session, lastText.trim(), status === "success" ? undefined : problem);
     }
   }
-  throw await (hasStarted || session.account.payer !== "login" ? child.failure() : loginError(child));
+
+  const mayBeLoginFailure = !hasStarted && session.account.payer === "login";
+  throw await (mayBeLoginFailure ? loginError(child) : child.failure());
 }
 
-/** The total counts thoughts, which its `output_tokens` leaves out. */
+/**
+ * Reports the harness's total usage. Output is the total less the input, since its `output_tokens` leaves out thoughts.
+ */
 function reportTotal(session: Session, stats: z.infer<typeof statsSchema>): Promise<void> {
   return session.reconcile(Object.keys(stats.models)[0] ?? session.model, {
     inputTokens: stats.input_tokens,
@@ -108,7 +117,10 @@ function reportTotal(session: Session, stats: z.infer<typeof statsSchema>): Prom
   });
 }
 
-/** `problem` is the harness's own complaint about the last reply, which it has then left out of its log. */
+/**
+ * The task's result. `problem` is the harness's own complaint about the last reply, which it then leaves out of its
+ * log.
+ */
 async function conclude(session: Session, text: string, problem: string | undefined): Promise<TaskResult> {
   const reason = await lastFinishReason(session);
   const finishReason = cutShortBy(reason);
@@ -130,7 +142,7 @@ function requestError(message: string, log: string): ReinsError {
   });
 }
 
-/** For an exit before the first message, which is when the harness checks a login. */
+/** The error for an exit before the first message, which is when the harness checks a login. */
 async function loginError(child: HarnessProcess): Promise<ReinsError> {
   const refusal = refusedLogin.exec(await child.diagnostics())?.[0];
   if (!refusal) return child.failure();
@@ -144,9 +156,11 @@ function settings(
   server: { url: string; headers: object },
 ): object {
   const keyType = account.env ? "gemini-api-key" : "vertex-ai";
+  const customOverrides = reasoningOverrides(reasoning, model);
+  if (maxOutputTokens) customOverrides.push(override("chat-base", { maxOutputTokens }));
   return {
     security: { auth: { selectedType: account.payer === "login" ? "oauth-personal" : keyType } },
-    // The policy alone fails open; with no core tools, a policy that is ignored leaves none.
+    // The harness carries on if it cannot use the policy file. With no core tools, it then still has none of its own.
     tools: { core: [], truncateToolOutputThreshold: 0 },
     mcpServers: { reins: { httpUrl: server.url, headers: server.headers, timeout: 2 ** 31 - 1 } },
     privacy: { usageStatisticsEnabled: false },
@@ -158,12 +172,7 @@ function settings(
     model: { disableLoopDetection: true, skipNextSpeakerCheck: true },
     context: { includeDirectoryTree: false, memoryBoundaryMarkers: [] },
     advanced: { ignoreLocalEnv: true },
-    modelConfigs: {
-      customOverrides: [
-        ...reasoningOverrides(reasoning, model),
-        ...(maxOutputTokens ? [override("chat-base", { maxOutputTokens })] : []),
-      ],
-    },
+    modelConfigs: { customOverrides },
   };
 }
 

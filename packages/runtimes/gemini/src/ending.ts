@@ -12,17 +12,21 @@ const recordSchema = z.object({
 const filters = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|LANGUAGE/;
 
 /**
- * The harness reports success after any reply that has text, and only its recording of the responses says how that
- * ended. But while it records, it skips a login's administrator controls and model access, so a login gets none.
+ * The file in which the harness is to record Google's responses. It reports success after any reply that has text,
+ * so only this recording says how the reply ended. A login gets no recording, because while the harness records, it
+ * skips a login's administrator controls and model access.
  */
-export function recordingOf({ account, home }: Session): string | undefined {
+export function recordingFileOf({ account, home }: Session): string | undefined {
   return account.payer === "login" ? undefined : join(home, "responses.jsonl");
 }
 
 /** Google's own word for why the last reply ended, if it was recorded. */
 export async function lastFinishReason(session: Session): Promise<string | undefined> {
-  const file = recordingOf(session);
-  const lines = file ? (await readFile(file, "utf8").catch(() => "")).split("\n").filter(Boolean) : [];
+  const file = recordingFileOf(session);
+  if (!file) return undefined;
+
+  const recorded = await readFile(file, "utf8").catch(() => "");
+  const lines = recorded.split("\n").filter(Boolean);
   for (const line of lines.reverse()) {
     const chunks = recordSchema.safeParse(JSON.parse(line)).data?.response;
     if (!chunks) continue;
@@ -32,13 +36,13 @@ export async function lastFinishReason(session: Session): Promise<string | undef
   return undefined;
 }
 
-/** For a reply that a limit or a filter stopped. */
+/** The finish reason for a reply that a limit or a filter stopped. Undefined for any other. */
 export function cutShortBy(finishReason: string | undefined): FinishReason | undefined {
   if (finishReason === "MAX_TOKENS") return "length";
   return filters.test(finishReason ?? "") ? "content-filter" : undefined;
 }
 
-/** Any ending that is not known to be good, or to be a limit or a filter. */
+/** Whether the ending is neither a normal one nor a limit or a filter. */
 export function isNoAnswer(finishReason: string | undefined): boolean {
   return finishReason !== undefined && finishReason !== "STOP" && !cutShortBy(finishReason);
 }

@@ -2,16 +2,16 @@ import { randomUUID } from "node:crypto";
 import { isJsonObject, type Json } from "@reins/core";
 import { type Content, type Entry, type Turn, textIn } from "@reins/harness-kit";
 
-const longestPrompt = 1_000_000;
+const maxPromptLength = 1_000_000;
 
 /**
- * The prompt is scanned for `/name` and `@file`, is text only and is cut at 8 MB. History has none of those faults, so
- * a prompt that would suffer goes there, and a fixed line takes its place.
+ * Decides what is sent on standard input. The harness expands `/name` and `@file` there, takes only text, and cuts it
+ * at 8 MB. It does none of that to history, so such a prompt goes into the history, and a fixed line takes its place.
  */
 export function splitInput(history: Turn[], prompt: Content[]): { turns: Turn[]; input: string } {
   const input = textIn(prompt);
   const isPlain =
-    prompt.every(({ type }) => type === "text") && !/^\s*\/|@/.test(input) && input.length < longestPrompt;
+    prompt.every(({ type }) => type === "text") && !/^\s*\/|@/.test(input) && input.length < maxPromptLength;
   if (isPlain) return { turns: history, input };
   return { turns: [...history, { role: "user", entries: prompt }], input: "Respond to the message above." };
 }
@@ -48,7 +48,7 @@ function partsOf(entry: Entry): Json[] {
   }
 }
 
-/** As the harness names an MCP tool to the model. */
+/** The name that the harness gives an MCP tool when it shows it to the model. */
 function nameOf({ name }: { name: string }): string {
   const full = `mcp_reins_${name}`;
   return full.length > 63 ? `${full.slice(0, 30)}...${full.slice(-30)}` : full;

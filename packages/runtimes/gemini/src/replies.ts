@@ -16,8 +16,8 @@ const replySchema = z.object({
 });
 
 /**
- * The output stream has only a total at the very end. But the harness appends each reply to its session log, with its
- * usage, before it runs that reply's calls. The function that this gives reports the replies that are new there.
+ * Gives a function that reports the replies that are new in the harness's session log. The output stream has usage
+ * only as a total at the very end, but the log gets each reply with its usage before that reply's calls run.
  */
 export function followReplies(session: Session): () => Promise<void> {
   const root = join(session.home, ".gemini/tmp");
@@ -30,6 +30,7 @@ export function followReplies(session: Session): () => Promise<void> {
       if (!/chats\/[^/]+\.jsonl$/.test(file)) continue;
       const start = offsets.get(file) ?? 0;
       const added = await buffer(createReadStream(join(root, file), { start }));
+      // The last line may be only half written.
       const whole = added.subarray(0, added.lastIndexOf("\n") + 1);
       offsets.set(file, start + whole.length);
       for (const line of whole.toString().split("\n").filter(Boolean)) {
@@ -39,6 +40,8 @@ export function followReplies(session: Session): () => Promise<void> {
         replies.push(reply);
       }
     }
+
+    // A reply that is no answer is recorded without its text.
     const last = replies.at(-1);
     if (last && isNoAnswer(await lastFinishReason(session))) last.content = "";
     for (const reply of replies) report(reply);
@@ -53,6 +56,7 @@ export function followReplies(session: Session): () => Promise<void> {
     session.replied(reply.model, { ...usage, cachedInputTokens: cached, reasoningTokens: thoughts }, text);
   }
 
+  // Reads take turns, so that replies are reported once and in order.
   let reading = Promise.resolve();
   return () => {
     reading = reading.then(readNew);

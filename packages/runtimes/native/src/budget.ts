@@ -2,8 +2,10 @@ import { type ModelRequest, ReinsError, type Task, type Usage } from "@reins/cor
 import { type History, messagesOf } from "./history.ts";
 import { textTokens, tokensOf } from "./tokens.ts";
 
-/** How the window is shared out. `window` and `output` are the model's tokens; the rest are estimated ones. */
-export interface Budget {
+/**
+ * How the context window is shared out. `window` and `output` are in the model's tokens, the rest in estimated ones.
+ */
+export interface ContextBudget {
   window: number;
   /** Kept free for the reply. */
   output: number;
@@ -11,14 +13,14 @@ export interface Budget {
   fixed: number;
   /** The model's tokens for each estimated one. */
   density: number;
-  /** What the history is held to since the model refused a request. */
+  /** The most that the history may take. It is unlimited until the model refuses a request as too long. */
   ceiling: number;
 }
 
 /** A history smaller than this could hold neither a summary nor a turn. */
-const leastAllowance = 300;
+const minAllowance = 300;
 
-export function newBudget(task: Task, history: History, window: number): Budget {
+export function newBudget(task: Task, history: History, window: number): ContextBudget {
   const preamble = task.instructions + JSON.stringify([task.tools, task.outputSchema]);
   return {
     window,
@@ -29,28 +31,32 @@ export function newBudget(task: Task, history: History, window: number): Budget 
   };
 }
 
-/** What the history may take up. When a long request leaves little, history and reply get half of it each. */
-export function allowanceOf({ window, output, fixed, density, ceiling }: Budget): number {
+/** How many tokens the history may take. When a long request leaves little room, history and reply get half each. */
+export function allowanceOf({ window, output, fixed, density, ceiling }: ContextBudget): number {
   const free = window / density - fixed;
-  return Math.floor(Math.max(leastAllowance, Math.min(ceiling, Math.max(free - output / density, free / 2))));
+  const share = Math.max(free - output / density, free / 2);
+  return Math.floor(Math.max(minAllowance, Math.min(ceiling, share)));
 }
 
-/** Corrects only upwards: a server that truncates its input, or leaves out cached tokens, reports too few. */
-export function afterReply(budget: Budget, history: History, usage: Usage): Budget {
+/**
+ * Corrects the estimate by a reply's usage, but only upwards: a server that cuts its input, or omits cached tokens,
+ * counts too few.
+ */
+export function afterReply(budget: ContextBudget, history: History, usage: Usage): ContextBudget {
   // A short request is mostly the provider's framing, and says little about the text.
   const estimated = Math.max(budget.fixed + history.tokens, 1000);
   return { ...budget, density: Math.min(Math.max(usage.inputTokens / estimated, 1), 3) };
 }
 
 /** Halves the history, unless it is already as short as it can be. */
-export function afterOverflow(budget: Budget, history: History): Budget | undefined {
+export function afterOverflow(budget: ContextBudget, history: History): ContextBudget | undefined {
   const held = Math.min(history.tokens, allowanceOf(budget));
-  return held > leastAllowance ? { ...budget, ceiling: held / 2 } : undefined;
+  return held > minAllowance ? { ...budget, ceiling: held / 2 } : undefined;
 }
 
-export function requestFor(task: Task, history: History, { window, fixed, density }: Budget): ModelRequest {
+export function requestFor(task: Task, history: History, { window, fixed, density }: ContextBudget): ModelRequest {
   const estimated = fixed + history.tokens;
-  // Refuse only what would not fit even as plain prose. The model is the judge of anything closer.
+  // The estimate is high, so refuse only what would not fit even as plain prose. The provider decides closer cases.
   const atLeast = Math.round(estimated * 0.75);
   if (atLeast > window) {
     throw new ReinsError(
@@ -61,6 +67,7 @@ export function requestFor(task: Task, history: History, { window, fixed, densit
       },
     );
   }
+
   const { instructions, tools, outputSchema, reasoning } = task;
   // Some servers refuse a request whose input and output limit together pass the window.
   const room = Math.floor(Math.max(window - estimated * density, window / 8));

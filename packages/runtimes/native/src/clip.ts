@@ -42,18 +42,19 @@ export function clipResults(messages: Message[], excess: number): Message[] {
 function clipPart(part: Part, tokens: number): Part {
   if (part.type !== "tool-result" || partTokens(part) <= tokens) return part;
   const { callId, name, error, media } = part.result;
-  const holding = (text: string, kept: ToolResult["media"]): Part => ({
-    ...part,
-    result: {
-      callId,
-      name,
-      ...(error ? { error: { code: error.code, message: text } } : { output: text }),
-      ...(kept && { media: kept }),
-    },
-  });
-  const kept = partTokens(holding("", media)) < tokens * 0.8 ? media : undefined;
-  const text = resultText(part.result) + (media?.length && !kept ? "\n[Attachments were left out for space.]" : "");
-  return holding(clipText(text, tokens - partTokens(holding("", kept))), kept);
+  const withContent = (text: string, keptMedia: ToolResult["media"]): Part => {
+    const result: ToolResult = { callId, name };
+    if (error) result.error = { code: error.code, message: text };
+    else result.output = text;
+    if (keptMedia) result.media = keptMedia;
+    return { ...part, result };
+  };
+
+  // Attachments stay only if they leave room for some text.
+  const keptMedia = partTokens(withContent("", media)) < tokens * 0.8 ? media : undefined;
+  const note = media?.length && !keptMedia ? "\n[Attachments were left out for space.]" : "";
+  const room = tokens - partTokens(withContent("", keptMedia));
+  return withContent(clipText(resultText(part.result) + note, room), keptMedia);
 }
 
 export function resultText({ output, error }: ToolResult): string {

@@ -10,15 +10,16 @@ import {
   textOf,
 } from "@reins/core";
 import { afterOverflow, afterReply, newBudget, requestFor } from "./budget.ts";
-import { fit } from "./compaction.ts";
-import { extended, newHistory } from "./history.ts";
+import { fitHistory } from "./compaction.ts";
+import { newHistory, withMessages } from "./history.ts";
 
+/** The agent loop: call the model, run the tools that it asks for, and repeat until it answers. */
 export async function runTask(task: Task, context: ReplayContext): Promise<TaskResult> {
   let history = newHistory(task.messages, context.contextWindow);
   let budget = newBudget(task, history, context.contextWindow);
 
   for (let turn = 1; turn <= task.maxTurns; turn++) {
-    history = await fit(history, budget, turn, context);
+    history = await fitHistory(history, budget, turn, context);
     const request = requestFor(task, history, budget);
     let reply: ModelReply;
     try {
@@ -39,7 +40,7 @@ export async function runTask(task: Task, context: ReplayContext): Promise<TaskR
     // No model would see the results, so the calls do not run.
     if (turn === task.maxTurns) break;
     budget = afterReply(budget, history, usage);
-    history = extended(history, [message, resultsMessage(await context.callTools(turn, calls))]);
+    history = withMessages(history, [message, resultsMessage(await context.callTools(turn, calls))]);
   }
 
   throw new ReinsError("TURN_LIMIT", `The task was not finished after ${task.maxTurns} model calls.`, {

@@ -2,7 +2,7 @@ import { type Message, type ModelRequest, type Part, textMessage } from "@reins/
 import { clipText, fairShare, resultText } from "./clip.ts";
 import { textTokens } from "./tokens.ts";
 
-/** What the request takes besides the transcript. */
+/** The tokens that a summary request takes besides its transcript. */
 export const summaryOverhead = 220;
 
 export function summaryRequest(transcript: string, tokens: number): ModelRequest {
