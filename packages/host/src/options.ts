@@ -27,7 +27,8 @@ export type ModelObject = { modelId: string } | { id: string; call: unknown };
 /** What `authorize` may answer. Nothing, `true` and `allow` leave the host's own decision as it is. */
 export type Verdict = undefined | boolean | Decision["decision"] | (Partial<Decision> & Pick<Decision, "decision">);
 
-type Replaced =
+/** The settings for which code may give more than a configuration file can hold. */
+type WidenedKeys =
   | "models"
   | "store"
   | "compute"
@@ -40,7 +41,7 @@ type Replaced =
   | "codeMode";
 
 /** The host configuration, in which code may also give adapter objects and callbacks. */
-export interface HostOptions extends Omit<HostConfigInput, Replaced> {
+export interface HostOptions extends Omit<HostConfigInput, WidenedKeys> {
   models?: Record<string, string | ModelProfile | ModelObject | (Omit<ModelProfile, "id"> & { model: ModelObject })>;
   /** A store given as an object stays open when the host closes. */
   store?: string | Store;
@@ -56,11 +57,14 @@ export interface HostOptions extends Omit<HostConfigInput, Replaced> {
   experts?: string | (string | ExpertInput)[];
   codeMode?: HostConfigInput["codeMode"] | Isolate;
   conditions?: ConditionLanguage;
-  /** Sees each call that the host does not deny. It can narrow, never widen; a throw, or 10 s of silence, denies. */
+  /**
+   * Sees each call that the host does not deny, and can make the decision stricter but never looser. The call is denied
+   * if this throws or gives no answer in 10 s.
+   */
   authorize?(call: ProposedCall & { decision: Decision }): Awaitable<Verdict> | Awaitable<void>;
   /** Replaces a tool's result before it is recorded or shown. If it throws, the result is withheld. */
   redactResult?(output: Json, call: ProposedCall): Awaitable<Json>;
-  /** Sees the events of every run in this process. Its failure fails no run. */
+  /** Sees the events of every run in this process. If it throws, the run is not affected. */
   onEvent?(event: RunEvent): unknown;
   /** Such as `openTelemetry()` of `@reins/otel`. It takes the place of export by the OTEL_* variables. */
   telemetry?: Telemetry;

@@ -13,15 +13,15 @@ export interface Diagnosis {
   /** Only a live check is ever `failed`. */
   status: "ok" | "warning" | "missing" | "failed";
   detail: string;
-  /** The command or setting that mends it. */
+  /** The command or setting that fixes the problem. */
   fix?: string;
-  /** Present on a live check. One that could not start has no usage. */
+  /** Present on a live check. `usage` is absent if the check could not start. */
   live?: { durationMs: number; usage?: Usage };
 }
 
 export interface DoctorOptions {
   /** Also makes one small real run with a tool on each configured model and harness. That costs tokens. */
   live?: boolean;
-  /** For each live check. They run at once. A minute by default. */
+  /** The time limit of each live check, a minute by default. The checks run concurrently. */
   timeoutMs?: number;
 }

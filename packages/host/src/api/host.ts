@@ -46,11 +46,11 @@ export interface Host {
   runExpert(expert: ExpertInput | string, query: string, options?: ExpertRunOptions): Promise<Run>;
   /** Opens a run in which the caller makes the governed calls. `reins mcp` serves one. */
   openRun(options?: OpenRunOptions): Promise<OpenRun>;
-  /** Goes on with a suspended, abandoned or failed run. A completed one gives its result again, with no new event. */
+  /** Continues a suspended, abandoned or failed run. A completed run gives its result again, with no new event. */
   resume(runId: string, options?: ResumeOptions): Promise<Run>;
   /**
-   * Sees that a run's answers are taken up: by its live worker or, if it has none or that one suspends first, by a new
-   * attempt, which is then the result.
+   * Makes sure that a run reads the answers to its approvals. Resolves to `undefined` if a live worker reads them. If
+   * there is no worker, or the worker suspends first, this starts a new attempt and resolves to that.
    */
   proceed(runId: string, options?: AttemptOptions & { signal?: AbortSignal }): Promise<Run | undefined>;
   /** Resumes every run that was abandoned or interrupted, has its answers, or has waited out a rate limit. */
@@ -62,23 +62,26 @@ export interface Host {
   replay(runOrFile: string, options?: ReplayOptions): Promise<ReplayReport>;
   /** Starts a new run that keeps the results of the top-level steps before `from`. */
   fork(runId: string, options: ForkOptions): Promise<Run>;
-  /** Does a compute's job in this process, after any worker that still holds its run. False if it was handed back. */
+  /**
+   * Performs a compute's job in this process, after waiting for any worker that still holds the run. Resolves to false
+   * if the run was released unfinished, for another worker to continue.
+   */
   work(job: Job, options?: WorkOptions): Promise<boolean>;
-  /** Takes jobs from the compute's queue until `signal` aborts, and then drains. */
+  /** Takes jobs from the compute's queue until `signal` aborts, and then lets the running jobs drain. */
   worker(options: WorkerOptions): Promise<void>;
 
   get(runId: string): Promise<RunDetail>;
   /** Newest first. */
   runs(filter?: { status?: RunStatus[]; limit?: number }): Promise<RunSummary[]>;
   /**
-   * Recorded events after `seq` `after`. With `follow`, goes on until the run is no longer running, and with `deltas`
-   * too, adds the live `text.delta`s of an attempt in this process.
+   * The recorded events whose `seq` is above `after`. With `follow`, waits for more until the run is no longer running.
+   * With both `follow` and `deltas`, adds the live `text.delta`s of an attempt in this process.
    */
   events(
     runId: string,
     options?: { after?: number; follow?: boolean; deltas?: boolean; signal?: AbortSignal },
   ): AsyncIterable<RunEvent>;
-  /** The derived graph of the manifest that the run pinned. */
+  /** The dependency graph of the manifest that the run was started with. */
   graph(runId: string): Promise<{ name: string; steps: PlannedStep[] }>;
   /** Every call with its arguments, decisions, approvals and result. */
   trace(runId: string): Promise<ToolTrace>;
@@ -107,7 +110,7 @@ export interface Host {
     input: Json,
     principal?: PrincipalInput,
   ): Promise<Decision & { tool: string; warnings?: Problem[] }>;
-  /** Writes a harness's own settings under `out`. With `check` it writes nothing. `changed` is the drift. */
+  /** Writes a harness's own settings under `out`. With `check` it writes nothing. `changed` marks a file that differed. */
   compilePolicy(
     target: string,
     options: { out: string; check?: boolean },
@@ -116,7 +119,7 @@ export interface Host {
   sdk(principal?: PrincipalInput): Promise<string>;
   doctor(options?: DoctorOptions): Promise<Diagnosis[]>;
 
-  /** The same host, under which other tenants' runs do not exist. */
+  /** A view of this host in which other tenants' runs do not exist. */
   forTenant(tenant: string): Host;
   /** Interrupts the attempts in flight, and releases connections and the store. */
   close(): Promise<void>;

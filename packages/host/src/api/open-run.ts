@@ -2,9 +2,9 @@ import type { Approval, ErrorInfo, Json, MediaPart, PrincipalInput, ToolInfo } f
 import type { ResumeOptions, Run, RunResult } from "./run.ts";
 
 export interface OpenRunOptions extends Pick<ResumeOptions, "inDoubt"> {
-  /** Creates this run, or goes on with it. A run with a chosen id outlives `close`, with its caps and approvals. */
+  /** Creates the run with this id, or reopens it. A run with a chosen id outlives `close`, with its caps and approvals. */
   runId?: string;
-  /** As `runs` lists it. */
+  /** The name under which `runs` lists the run. */
   name?: string;
   principal?: PrincipalInput;
 }
@@ -24,9 +24,12 @@ export interface CallReply {
 
 /** A run with no steps of its own. Its governed calls come from the application, or from an MCP client. */
 export interface OpenRun extends Run {
-  /** Every tool that the principal may see and that takes an object, and `run_code`, which reaches the rest too. */
+  /** Every tool that the principal may see and whose input is an object, and `run_code`, which can call the others too. */
   tools: Pick<ToolInfo, "name" | "description" | "inputSchema" | "kind" | "irreversible">[];
-  /** Never waits for a person. Repeating a call that had to stop goes on with it. Rejects with `RUN_CLOSED`. */
+  /**
+   * Never waits for a person: a call that needs an approval replies with an error, and repeating the call after the
+   * answer continues it. Rejects with `RUN_CLOSED` once the run is closed.
+   */
   call(tool: string, input?: Json): Promise<CallReply>;
   /** Completes the run, or suspends it if its id was chosen or a call is waiting or in doubt. */
   close(): Promise<RunResult>;

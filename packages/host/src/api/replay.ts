@@ -4,7 +4,10 @@ import type { RunOptions } from "./run.ts";
 export type { Difference };
 
 export interface ReplayOptions {
-  /** Replays this, with the recorded variables, in place of what the run pinned. For a run of one Expert: its key or file. */
+  /**
+   * A manifest to replay, with the recorded variables, in place of the one that the run was started with. For a run of
+   * one Expert, the Expert's key or file.
+   */
   manifest?: ManifestInput | string;
   /** Judges the run's calls again under this policy, given as a value or a file. */
   policy?: Policy | string;
@@ -23,7 +26,7 @@ export interface ChangedDecision {
 
 export interface ReplayReport {
   runId: string;
-  /** Of the recorded run. One that did not complete is replayed as far as its record goes. */
+  /** The status of the recorded run. A run that did not complete is replayed as far as its record goes. */
   status: RunStatus;
   /** There is no difference, and no decision has changed. */
   matches: boolean;
@@ -33,9 +36,9 @@ export interface ReplayReport {
   warnings: Problem[];
 }
 
-/** What is left out is as it was in the earlier run. A `principal` must have the same `tenant`, `id` and `actsFor`. */
+/** An option that is left out keeps its value from the earlier run. A `principal` must have the same `tenant`, `id` and `actsFor`. */
 export interface ForkOptions extends Omit<RunOptions, "dryRun"> {
-  /** A top-level step. It and all after it run again. */
+  /** A top-level step. This step and all later steps run again. */
   from: string;
   manifest?: ManifestInput | string;
 }

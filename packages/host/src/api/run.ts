@@ -20,12 +20,12 @@ export type RunResult = { runId: string; usage: Usage } & (
   | { status: "cancelled" }
 );
 
-/** One attempt at a run. It goes on whether or not anyone listens. */
+/** A handle on one attempt at a run. The attempt goes on whether or not anyone reads its events or its result. */
 export interface Run {
   id: string;
-  /** Warnings about the definition and the host, found before it started. */
+  /** Warnings about the definition and the host, found before the attempt started. */
   warnings: Problem[];
-  /** This attempt's events from its first, with live `text.delta`s, until its last. */
+  /** All the events of this attempt, from the first to the last, with live `text.delta`s among them. */
   events(): AsyncIterable<RunEvent>;
   /** Rejects only if the attempt could not record how it ended (`LEASE_LOST`, `STORE_UNAVAILABLE`). */
   result(): Promise<RunResult>;
@@ -40,7 +40,7 @@ export interface AnswerOptions {
   note?: string;
   /** The answer to a question, or the `response` of an approval step. */
   response?: Json;
-  /** On a compute with a queue, an answer wakes its run unless this is false. */
+  /** On a compute with a queue, an answer also queues a job that resumes the run, unless this is false. */
   wake?: boolean;
 }
 
@@ -48,8 +48,8 @@ export interface AttemptOptions {
   /** Replaces the run's budget, key by key. The host's `limits` still hold. */
   budget?: Budget;
   /**
-   * Asks a person in place, one approval at a time; `undefined` leaves it pending. `signal` aborts if it is answered
-   * elsewhere or the attempt ends. Without this, the run suspends.
+   * Asks a person while the attempt waits, one approval at a time. Returning `undefined` leaves the approval pending.
+   * `signal` aborts if the approval is answered elsewhere or the attempt ends. Without `ask`, the run suspends.
    */
   ask?(approval: Approval, signal: AbortSignal): Promise<({ approved: boolean } & AnswerOptions) | undefined>;
 }
@@ -63,43 +63,43 @@ export interface RunOptions extends AttemptOptions {
   runtime?: string;
   model?: string;
   execution?: Execution;
-  /** Reads run, and each write yields its dry run. */
+  /** Tools that read run as usual. A tool that writes only reports what it would do. */
   dryRun?: boolean;
-  /** The run outlives this host and this process. An inline host gives it to a child process. Nothing is asked in place. */
+  /** The run outlives this host and this process. An inline host gives it to a child process. `ask` is not called. */
   detach?: boolean;
 }
 
 export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVariables"> {
-  /** An earlier run whose conversation this one goes on from. It must be the same principal's, which is the default. */
+  /** An earlier run whose conversation this run continues. Both must have the same principal, which is the default. */
   continue?: string;
 }
 
 export interface RecoverOptions extends ResumeOptions {
-  /** Told why a run that is ready cannot be taken up by this host. The others still are. */
+  /** Called with the reason when this host cannot resume a run that is ready. The other runs are still resumed. */
   onSkipped?(problem: Problem): void;
 }
 
 export interface ResumeOptions extends AttemptOptions {
-  /** The answer for every call that a crash left in doubt. */
+  /** What to do with each tool call that had started, but had no recorded result, when the process died. */
   inDoubt?: "retry" | "skip" | "fail";
 }
 
 export interface WorkOptions extends Pick<AttemptOptions, "ask"> {
-  /** Hands the run back, for another worker to go on with. */
+  /** Aborting stops the attempt and releases the run, so that another worker can continue it. */
   signal?: AbortSignal;
   onStart?(run: Run): void;
 }
 
 export interface RunDetail extends RunSummary {
   forkedFrom?: { runId: string; stepId: string };
-  /** It came from `openRun`, so only its client can move it on. */
+  /** The run came from `openRun`, so only its client can continue it. */
   open?: boolean;
   attempts: number;
   usage: Usage;
   output?: Json;
   error?: ErrorInfo;
   approvals: Approval[];
-  /** Answers that were given and wait for the run to take them up, if there are any. */
+  /** Answers that are stored, but that no attempt has read yet. Absent if there are none. */
   keptAnswers?: (Answer & { approval: Approval })[];
   /** The top-level steps, in manifest order. */
   steps: { id: string; type: string; status: "pending" | "started" | "completed" | "skipped" | "failed" }[];

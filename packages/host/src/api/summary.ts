@@ -1,4 +1,4 @@
-// The inspector is type-checked against this file in a browser's globals, so it imports from core alone.
+// The inspector is type-checked against this file with a browser's globals, so this file may import only from core.
 import type { RunStatus, Suspension } from "@reins/core";
 
 export interface RunSummary {

@@ -1,6 +1,6 @@
 import type { Answer, Approval, Decision, ErrorInfo, Json } from "@reins/core";
 
-/** With its answer, once the run has taken one up. */
+/** An approval, with its answer once the run has read one. */
 export interface TracedApproval extends Approval {
   answer?: Answer;
 }
@@ -14,7 +14,7 @@ export interface TracedCall {
   /** More than one if the call was judged again, with another outcome, after a wait. */
   decisions: Decision[];
   approvals: TracedApproval[];
-  /** `started` is in flight, or was when the process died. */
+  /** `started` means that the call is running, or was running when the process died. */
   status: "proposed" | "started" | "completed" | "failed";
   output?: Json;
   error?: ErrorInfo;
@@ -29,6 +29,6 @@ export interface TracedCall {
 export interface ToolTrace {
   runId: string;
   calls: TracedCall[];
-  /** Those that belong to no call: approval steps and skills. */
+  /** The approvals that belong to no call: those of approval steps and of skills. */
   approvals: TracedApproval[];
 }

@@ -19,7 +19,7 @@ const movers = [
 ];
 
 /** The usual secret files that exist and that this confinement leaves open. Of the workspace, only its top is read. */
-export function openSecrets(confinement: Confinement): Problem[] {
+export function checkReadableSecrets(confinement: Confinement): Problem[] {
   const { workspace, home } = confinement;
   const rules = pathRules(confinement);
   const isOpen = (path: string): boolean =>

@@ -1,41 +1,46 @@
 import type { RunEvent } from "@reins/core";
 import type { Attempt } from "@reins/engine";
 
-/** Characters kept for a reader that has fallen behind. Past it, deltas are dropped: `model.completed` has the text. */
-const largestBacklog = 1_000_000;
+/**
+ * How many characters are buffered for a reader that has fallen behind. Further deltas are dropped, which loses no
+ * text: `model.completed` has all of it.
+ */
+const maxBacklog = 1_000_000;
 const overheadPerDelta = 200;
 
-/** The `text.delta`s of a run's attempt in this process, to be put among its stored events. */
-export interface Deltas {
+/** Buffers the `text.delta`s of an attempt in this process. They are never stored, so a reader merges them in. */
+export interface DeltaBuffer {
   /** Listens to this attempt, in place of any earlier one. */
   attach(attempt: Attempt | undefined): void;
-  /** Takes those that came before the record at this position. */
-  before(position: number): RunEvent[];
+  /** Removes and returns the deltas that came before the journal record at this position. */
+  takeBefore(position: number): RunEvent[];
 }
 
-export function collectDeltas(wake: () => void): Deltas {
-  let waiting: { event: RunEvent; position: number }[] = [];
+/** `onEvent` is called at every event of the attached attempt, so that the reader need not poll. */
+export function createDeltaBuffer(onEvent: () => void): DeltaBuffer {
+  const buffered: { event: RunEvent; position: number }[] = [];
   let backlog = 0;
   let attached: Attempt | undefined;
   let detach: (() => void) | undefined;
+
   return {
     attach(attempt) {
       if (attempt === attached) return;
       detach?.();
       attached = attempt;
       detach = attempt?.tap?.((event, position) => {
-        if (event.type === "text.delta" && backlog < largestBacklog) {
+        if (event.type === "text.delta" && backlog < maxBacklog) {
           backlog += event.text.length + overheadPerDelta;
-          waiting.push({ event, position });
+          buffered.push({ event, position });
         }
-        wake();
+        onEvent();
       });
     },
-    before(position) {
-      const later = waiting.findIndex((delta) => delta.position > position);
-      const due = later < 0 ? waiting : waiting.splice(0, later);
-      if (later < 0) [waiting, backlog] = [[], 0];
-      return due.map(({ event }) => event);
+    takeBefore(position) {
+      const firstLater = buffered.findIndex((delta) => delta.position > position);
+      const taken = buffered.splice(0, firstLater < 0 ? buffered.length : firstLater);
+      if (buffered.length === 0) backlog = 0;
+      return taken.map(({ event }) => event);
     },
   };
 }

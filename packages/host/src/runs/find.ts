@@ -1,15 +1,16 @@
 import { type AgentPrincipal, ReinsError, type Store, type StoredRun, storeErrors } from "@reins/core";
 import { readDefinition } from "@reins/engine";
 import { isGeneratedId } from "../definitions/run-id.ts";
-import { identityOf } from "../identity.ts";
+import { tenantHint } from "../method-options.ts";
+import { identityOf } from "../principal.ts";
 
-const shortestPrefix = 8;
-const mostCandidates = 10;
+const minPrefixLength = 8;
+const maxCandidatesShown = 10;
 
 export interface RunFinder {
-  /** By its exact id. */
+  /** Finds a run by its exact id. */
   lookUp(runId: string): Promise<StoredRun | undefined>;
-  /** By its id, by `last`, or by a prefix of an id that Reins made. Rejects with `RUN_NOT_FOUND`. */
+  /** Finds a run by its id, by `last`, or by a prefix of an id that Reins made. Rejects with `RUN_NOT_FOUND`. */
   find(reference: string): Promise<StoredRun>;
 }
 
@@ -30,11 +31,13 @@ export function runFinder(store: Store, scope?: { tenant?: string }): RunFinder 
   }
 
   async function byPrefix(prefix: string): Promise<StoredRun | undefined> {
-    if (prefix.length < shortestPrefix || !prefix.startsWith("run_") || isGeneratedId(prefix)) return undefined;
+    if (prefix.length < minPrefixLength || !prefix.startsWith("run_") || isGeneratedId(prefix)) return undefined;
+
     const runs = await store.list({ tenant: scope?.tenant });
     const candidates = runs.filter((run) => isVisible(run) && isGeneratedId(run.id) && run.id.startsWith(prefix));
     if (candidates.length <= 1) return candidates[0];
-    const ids = candidates.slice(0, mostCandidates).map(({ id }) => id);
+
+    const ids = candidates.slice(0, maxCandidatesShown).map(({ id }) => id);
     const more = candidates.length > ids.length ? `, and ${candidates.length - ids.length} more` : "";
     throw new ReinsError("INVALID_INPUT", `"${prefix}" is the start of several runs' ids: ${ids.join(", ")}${more}.`, {
       hint: "Give more of the id.",
@@ -45,31 +48,46 @@ export function runFinder(store: Store, scope?: { tenant?: string }): RunFinder 
     lookUp,
     async find(reference) {
       if (typeof reference !== "string") {
-        throw new ReinsError("INVALID_INPUT", "A run is named by its id, which is a string.", {
-          hint: "To keep to one tenant, call the method on `host.forTenant(id)`.",
-        });
+        throw new ReinsError("INVALID_INPUT", "A run is named by its id, which is a string.", { hint: tenantHint });
       }
-      const run = (await lookUp(reference)) ?? (await (reference === "last" ? newest() : byPrefix(reference)));
+
+      let run = await lookUp(reference);
+      run ??= reference === "last" ? await newest() : await byPrefix(reference);
       if (!run) throw storeErrors.runNotFound(reference);
       return run;
     },
   };
 }
 
+/** The running and suspended runs, oldest first. Without a `tenant`, those of all tenants. */
+export async function unfinishedRuns(store: Store, tenant?: string): Promise<StoredRun[]> {
+  const newestFirst = await store.list({ status: ["running", "suspended"], tenant });
+  return newestFirst.reverse();
+}
+
+/** The run that a new run forks or continues, and the principal for the new run. */
+export interface SourceRun {
+  run: StoredRun;
+  principal: AgentPrincipal;
+}
+
 /**
- * Finds a run whose conversation or results a new run is to get, and the principal for that new run: the earlier
- * run's own, unless the caller gives one with the same identity.
+ * The new run will see the source run's conversation or results, so both must have the same identity. If the caller
+ * gives no principal, the source run's is used.
  */
-export async function findToBuildOn(
+export async function findSourceRun(
   store: Store,
-  visible: RunFinder,
+  hostFinder: RunFinder,
   reference: string,
   given: AgentPrincipal | undefined,
-): Promise<{ run: StoredRun; principal: AgentPrincipal }> {
-  const run = await (given ? runFinder(store, given) : visible).find(reference);
+): Promise<SourceRun> {
+  const finder = given ? runFinder(store, given) : hostFinder;
+  const run = await finder.find(reference);
   const { principal } = await readDefinition(store, run.id);
-  if (!given || identityOf(given) === identityOf(principal)) return { run, principal: given ?? principal };
-  throw new ReinsError("INVALID_INPUT", `Run ${run.id} belongs to another principal.`, {
-    hint: "Give the `id` and `actsFor` that it was started with, or start a new run.",
-  });
+  if (given && identityOf(given) !== identityOf(principal)) {
+    throw new ReinsError("INVALID_INPUT", `Run ${run.id} belongs to another principal.`, {
+      hint: "Give the `id` and `actsFor` that it was started with, or start a new run.",
+    });
+  }
+  return { run, principal: given ?? principal };
 }

@@ -6,35 +6,41 @@ import type { Examined } from "../definitions/examine.ts";
 import { type Prepared, prepareExamined } from "../definitions/prepare.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
-import { declaredIn, differencesFrom, recordingOf } from "./replay.ts";
+import { differencesFrom, recordingOf, variablesStillDeclared } from "./recording.ts";
 
-export async function prepareFork(parts: Parts, runId: string, asked: ForkOptions): Promise<Prepared> {
-  const { from, manifest: source, ...options } = asked;
+/** Prepares a new run that keeps an earlier run's results for the top-level steps before `from`. */
+export async function prepareFork(parts: Parts, runId: string, forkOptions: ForkOptions): Promise<Prepared> {
+  const { from, manifest: source, ...options } = forkOptions;
   const recording = await recordingOf(parts.services.store, runId, "forked");
   const earlier = recording.definition;
-  const examined = source === undefined ? pinned(parts, earlier) : await examineEdit(parts, earlier, source);
+  const examined = source === undefined ? asExamined(parts, earlier) : await examineEdit(parts, earlier, source);
   refuseErrors(examined.problems);
+
   const manifest = examined.manifest as Manifest;
   const before = stepsBefore(manifest, from);
   const kept = keepSteps(recording, before, examined.planner);
-  const warnings: Problem[] = [];
-  const { principal, runtime, model, execution, history } = earlier;
-  const prepared = await prepareExamined(
-    parts,
-    examined,
-    {
-      ...{ principal, runtime, model, execution: examined.run?.value.execution ?? execution },
-      ...withoutUndefined(options),
-      variables: {
-        ...declaredIn(manifest, earlier.variables, warnings),
-        ...examined.run?.variables,
-        ...options.variables,
-      },
-      budget: { ...earlier.budget, ...examined.run?.value.budget, ...withoutUndefined(options.budget) },
-    },
-    { history, fork: { runId, stepId: from, kept } },
-  );
   const isKept = (id: string): boolean => Object.hasOwn(kept, nameOf(id));
+
+  // The caller's options override the run manifest's, which override the earlier run's.
+  const warnings: Problem[] = [];
+  const runOptions = {
+    principal: earlier.principal,
+    runtime: earlier.runtime,
+    model: earlier.model,
+    execution: examined.run?.value.execution ?? earlier.execution,
+    ...withoutUndefined(options),
+    variables: {
+      ...variablesStillDeclared(manifest, earlier.variables, warnings),
+      ...examined.run?.variables,
+      ...options.variables,
+    },
+    budget: { ...earlier.budget, ...examined.run?.value.budget, ...withoutUndefined(options.budget) },
+  };
+  const prepared = await prepareExamined(parts, examined, runOptions, {
+    history: earlier.history,
+    fork: { runId, stepId: from, kept },
+  });
+
   for (const { id, type } of before.filter((step) => !isKept(step.id))) {
     const message =
       type === "approval"
@@ -42,13 +48,15 @@ export async function prepareFork(parts: Parts, runId: string, asked: ForkOption
         : `The step "${id}" has no result in run ${runId}, so it runs too.`;
     warnings.push({ severity: "warning", message });
   }
-  warnings.push(...(await staleSteps(parts, recording, prepared.definition, before, isKept)));
-  // A host made in code has no `--policy` of its own to record.
+  warnings.push(...(await checkKeptSteps(parts, recording, prepared.definition, before, isKept)));
+
+  // A host made in code has no `--policy` of its own to record, so the earlier run's is carried over.
   const definition = { ...prepared.definition, policyFile: prepared.definition.policyFile ?? earlier.policyFile };
   return { ...prepared, definition, warnings: [...prepared.warnings, ...warnings] };
 }
 
-function pinned({ services }: Parts, { name, manifest, experts }: Definition): Examined {
+/** A stored definition was checked when its run started, so it needs only a planner. */
+function asExamined({ services }: Parts, { name, manifest, experts }: Definition): Examined {
   const planner = createPlanner(services.conditions, experts);
   return { name, manifest, experts, planner, problems: [], locate: (problem) => problem };
 }
@@ -61,8 +69,11 @@ function stepsBefore({ steps }: Manifest, from: string): Step[] {
   });
 }
 
-/** Replays the kept steps under the new definition. Another runtime or model is meant for the later steps alone. */
-async function staleSteps(
+/**
+ * Warns of each kept step that would run differently under the new definition, found by replaying the kept steps.
+ * The replay uses the earlier runtime and model, since a change of those is meant only for the later steps.
+ */
+async function checkKeptSteps(
   parts: Parts,
   recording: Recording,
   { manifest, experts, variables }: Definition,
@@ -75,11 +86,12 @@ async function staleSteps(
   // A step with no result would stop the replay short of the kept steps after it.
   const steps = before.filter(({ id }) => recording.at(nameOf(id))?.result);
   if (steps.length === 0 || inputsOf(earlier) === inputsOf({ manifest, experts, variables })) return [];
+
   try {
     const edited = { ...earlier, manifest: { ...manifest, steps }, experts, variables };
     const differences = await differencesFrom(parts, recording, edited, true);
-    const first = Map.groupBy(differences, ({ path }) => decodeURIComponent(path.split(/[/[]/, 1)[0] ?? ""));
-    return [...first].flatMap(([id, [difference]]): Problem[] => {
+    const byStep = Map.groupBy(differences, ({ path }) => topLevelStepOf(path));
+    return [...byStep].flatMap(([id, [difference]]): Problem[] => {
       if (!difference || !isKept(id)) return [];
       const message = `The step "${id}" is kept, but would not run as it did. ${difference.message}\n${difference.diff}\n`;
       return [{ severity: "warning", message: `${message}To run it again, fork from "${id}".` }];
@@ -87,4 +99,9 @@ async function staleSteps(
   } catch (error) {
     return [{ severity: "warning", message: `The kept steps could not be checked for changes: ${messageOf(error)}` }];
   }
+}
+
+function topLevelStepOf(path: string): string {
+  const [name = ""] = path.split(/[/[]/, 1);
+  return decodeURIComponent(name);
 }

@@ -1,11 +1,10 @@
-import { hasCode, type Job, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
+// Starts and resumes runs on a compute: the run is stored here, and a worker elsewhere gets a job that names it.
+import { type Job, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
 import {
   type Attempt,
-  approvalsOf,
   followJob,
   isHeld,
   isQueued,
-  isReady,
   latestJob,
   type Order,
   postJob,
@@ -17,15 +16,14 @@ import {
 import type { ResumeOptions, Run, RunOptions } from "../api/run.ts";
 import { filesLeftBehind } from "../definitions/elsewhere.ts";
 import type { Prepared } from "../definitions/prepare.ts";
-import { isInline, type OpenedCompute } from "../setup/compute.ts";
+import type { OpenedCompute } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { resultOf } from "./views.ts";
 
-/** Longer than a worker takes to start, so that a run in a live client's hands is left to it. */
-const queuedGraceMs = 60_000;
 const detachedPollMs = 1000;
 
-async function computeForClient(parts: Parts): Promise<OpenedCompute> {
+/** The host's compute. Refuses if its workers would ignore the `--policy` that this host was opened with. */
+async function computeForDispatch(parts: Parts): Promise<OpenedCompute> {
   const opened = await parts.compute();
   if (opened.sharesSettings || parts.settings.opened?.policy === undefined) return opened;
   throw new ReinsError("INVALID_INPUT", `--policy cannot reach the workers of ${opened.compute.name}.`, {
@@ -33,11 +31,11 @@ async function computeForClient(parts: Parts): Promise<OpenedCompute> {
   });
 }
 
-async function attend(parts: Parts, job: Job, position: number, ask: RunOptions["ask"]): Promise<Attempt> {
+async function dispatchAndFollow(parts: Parts, job: Job, position: number, ask: RunOptions["ask"]): Promise<Attempt> {
   const { compute } = await parts.compute();
   const { attempt, listener } = followJob(parts.services, job, { position, streams: compute.streams, ask });
   await compute.dispatch(job, listener).catch(async (error) => {
-    // Only to stop following. It is the caller that hears of the error.
+    // This only stops the following. The caller gets the real error.
     listener.ended(new Error("The job was not dispatched."));
     await attempt.ending.catch(() => {});
     throw error;
@@ -45,29 +43,43 @@ async function attend(parts: Parts, job: Job, position: number, ask: RunOptions[
   return attempt;
 }
 
-/** Follows only if asked to, so that it holds neither the process nor the host open. */
+/**
+ * The handle on a detached run. It starts to follow the run only when first used, so that an unused handle keeps
+ * neither the process nor the host open. `supervised` says that a queue will replace a worker that dies.
+ */
 function detachedRun(parts: Parts, job: Job, { warnings }: Prepared, supervised: boolean): Omit<Run, "cancel"> {
   const { services, closing } = parts;
   const { store } = services;
   let following: Attempt | undefined;
+
   function follow(): Attempt {
     const { attempt, listener } = followJob(services, job, { position: 1, streams: false });
     const hint = `\`reins show ${job.runId}\` tells how it stands.`;
     const stop = (code: string, message: string): void => listener.ended(new ReinsError(code, message, { hint }));
-    async function check(): Promise<void> {
+
+    async function checkWorker(): Promise<void> {
       const run = await store.get(job.runId);
       if (!run || (!supervised && !isHeld(run))) stop("WORKER_LOST", `Run ${job.runId} has lost its worker.`);
     }
-    const timer = setInterval(() => check().catch(listener.ended), detachedPollMs);
+    const timer = setInterval(() => checkWorker().catch(listener.ended), detachedPollMs);
     listener.signal.addEventListener("abort", () => clearInterval(timer));
-    const closed = (): void => stop("HOST_CLOSED", `The host was closed. Run ${job.runId} goes on without it.`);
-    if (closing.aborted) closed();
-    closing.addEventListener("abort", closed, { signal: listener.signal });
+
+    const onHostClosed = (): void => stop("HOST_CLOSED", `The host was closed. Run ${job.runId} goes on without it.`);
+    if (closing.aborted) onHostClosed();
+    closing.addEventListener("abort", onHostClosed, { signal: listener.signal });
     return attempt;
   }
-  const attempt = (): Attempt => (following ??= follow());
+
+  function attempt(): Attempt {
+    following ??= follow();
+    return following;
+  }
+
   return {
-    ...{ id: job.runId, warnings, events: () => attempt().events(), interrupt: () => attempt().interrupt() },
+    id: job.runId,
+    warnings,
+    events: () => attempt().events(),
+    interrupt: () => attempt().interrupt(),
     result: async () => resultOf(store, await attempt().ending),
   };
 }
@@ -79,11 +91,13 @@ async function submit<Handle>(
   handOver: (job: Job, opened: OpenedCompute) => Promise<Handle>,
 ): Promise<Handle> {
   const { services } = parts;
-  const opened = await computeForClient(parts);
+  const opened = await computeForDispatch(parts);
   await submitRun(services, id, definition);
+
   try {
     const order = { compute: opened.compute.name, position: 1, unchecked: !opened.sharesSettings };
-    return await handOver(await postJob(services.store, id, order), opened);
+    const job = await postJob(services.store, id, order);
+    return await handOver(job, opened);
   } catch (error) {
     const run = await services.store.get(id).catch(() => undefined);
     if (run && isQueued(run)) await services.store.remove(id).catch(() => {});
@@ -91,8 +105,8 @@ async function submit<Handle>(
   }
 }
 
-export function startElsewhere(parts: Parts, prepared: Prepared, { ask }: RunOptions): Promise<Attempt> {
-  return submit(parts, prepared, (job) => attend(parts, job, 1, ask));
+export function startOnCompute(parts: Parts, prepared: Prepared, { ask }: RunOptions): Promise<Attempt> {
+  return submit(parts, prepared, (job) => dispatchAndFollow(parts, job, 1, ask));
 }
 
 export function startDetached(parts: Parts, prepared: Prepared): Promise<Omit<Run, "cancel">> {
@@ -102,7 +116,7 @@ export function startDetached(parts: Parts, prepared: Prepared): Promise<Omit<Ru
   });
 }
 
-export async function resumeElsewhere(
+export async function resumeOnCompute(
   parts: Parts,
   run: StoredRun,
   { budget, inDoubt, ask }: ResumeOptions,
@@ -110,60 +124,20 @@ export async function resumeElsewhere(
   const { services } = parts;
   const { store } = services;
   if (run.state.status === "completed" || run.state.status === "cancelled") return resumeRun(services, run);
-  const { compute } = await computeForClient(parts);
+
+  const { compute } = await computeForDispatch(parts);
   if (isHeld(run)) {
-    // An answer has woken it already, and the caller only means to see it go on.
+    // If an answer has already sent the run to a worker, a resume that changes nothing just follows that job.
     const { job, order } = (await latestJob(store, run.id)) ?? {};
-    const isPlain = inDoubt === undefined && Object.keys(budget ?? {}).length === 0;
-    if (job && order?.woken && order.compute === compute.name && isPlain)
-      return attend(parts, job, order.position, ask);
+    const changesNothing = inDoubt === undefined && Object.keys(budget ?? {}).length === 0;
+    if (job && order?.woken && order.compute === compute.name && changesNothing) {
+      return dispatchAndFollow(parts, job, order.position, ask);
+    }
     throw runBusy(run.id);
   }
+
   refuseErrors(filesLeftBehind(compute, await readDefinition(store, run.id)));
   const order: Order = { compute: compute.name, position: run.length, budget, inDoubt };
-  return attend(parts, await postJob(store, run.id, order), run.length, ask);
-}
-
-/** Whether a run that no worker has taken yet is still somebody else's to start. */
-export async function isSpokenFor(parts: Parts, run: StoredRun): Promise<boolean> {
-  if (!isQueued(run)) return false;
-  const order = (await latestJob(parts.services.store, run.id))?.order;
-  if (Date.now() - run.createdAt < queuedGraceMs) return true;
-  const own = isInline(parts.settings) ? "process" : (await parts.compute()).compute.name;
-  return order !== undefined && order.compute !== own;
-}
-
-/**
- * The job that would move a run on with no word from a client, if the run is this compute's. One that is running is the
- * queue's to reschedule, and one that was interrupted stays so.
- */
-export async function dueJob(parts: Parts, run: StoredRun): Promise<Job | undefined> {
-  const { store } = parts.services;
-  const { status, suspension } = run.state;
-  const waits = status === "suspended" && suspension?.reason !== "interrupted" && (await isReady(store, run));
-  if (!waits && !(isQueued(run) && Date.now() - run.createdAt > queuedGraceMs)) return undefined;
-  const { compute } = await parts.compute();
-  const { job, order } = (await latestJob(store, run.id)) ?? {};
-  if (order?.compute !== compute.name) return undefined;
-  if (order.position === run.length) return job;
-  // An attempt may suspend for something else before it reaches an answer. Waking it again would get no further.
-  const woken = JSON.stringify([suspension?.until, (await approvalsOf(store, run)).answered.map(({ id }) => id)]);
-  if (order.woken === woken) return undefined;
-  return postJob(store, run.id, { compute: compute.name, position: run.length, woken }).catch((error) => {
-    if (!hasCode(error, "RUN_NOT_FOUND")) throw error;
-    return undefined;
-  });
-}
-
-/** Has a queue take up an answer. The answer stands even if this fails, and a worker's sweep then finds it. */
-export async function wake(parts: Parts, runId: string): Promise<void> {
-  if (isInline(parts.settings)) return;
-  try {
-    const { compute } = await parts.compute();
-    const run = compute.serve && (await parts.services.store.get(runId));
-    const job = run && (await dueJob(parts, run));
-    if (job) await compute.dispatch(job);
-  } catch {
-    // See above.
-  }
+  const job = await postJob(store, run.id, order);
+  return dispatchAndFollow(parts, job, run.length, ask);
 }

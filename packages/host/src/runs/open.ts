@@ -21,7 +21,7 @@ import {
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { OpenRun, OpenRunOptions } from "../api/open-run.ts";
-import type { Run } from "../api/run.ts";
+import type { Run, RunResult } from "../api/run.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
 import { idempotencyPrefixOf, newRunId } from "../definitions/run-id.ts";
 import type { Parts } from "../setup/parts.ts";
@@ -33,22 +33,23 @@ const optionsSchema = z.strictObject({
   inDoubt: z.enum(["retry", "skip", "fail"]).optional(),
 });
 
-interface View {
+interface HostRuns {
   lookUp(runId: string): Promise<StoredRun | undefined>;
-  handleOf(attempt: Attempt): Run;
+  track(attempt: Attempt): Run;
 }
 
-/** Starts a run whose calls come from outside, or takes one up again. */
+/** Starts or reopens a run that has no steps, and whose tool calls are made by the application or an MCP client. */
 export async function openRun(
   parts: Parts,
-  { lookUp, handleOf }: View,
+  { lookUp, track }: HostRuns,
   { principal, ...given }: OpenRunOptions & { principal: AgentPrincipal },
 ): Promise<OpenRun> {
   const { services } = parts;
   const { value, problems } = parseValue(optionsSchema, withoutUndefined(given));
   refuseErrors(problems);
   const { runId, name = "open", inDoubt } = value ?? {};
-  // What is wrong with these is bad input, which must leave no run behind.
+
+  // Load these before the run is created, so that a bad configuration leaves no run behind.
   const [envelopes] = await Promise.all([services.calls.envelopes(principal), services.calls.isolate()]);
   await services.workspace.tools({ caller: { principal }, names: ["*"], connections: [], warn() {} });
   const warnings = await checkRestrictions(parts, { envelopes });
@@ -64,31 +65,35 @@ export async function openRun(
       return session.served;
     },
   };
+
   const earlier = runId === undefined ? undefined : await lookUp(runId);
-  if (earlier) checkEarlier(earlier.id, await readDefinition(services.store, earlier.id), principal);
+  if (earlier) checkCanReopen(earlier.id, await readDefinition(services.store, earlier.id), principal);
   const definition: Definition = {
-    ...{ name, principal, open: true, experts: {}, variables: {} },
+    name,
+    principal,
+    open: true,
+    experts: {},
+    variables: {},
     idempotencyPrefix: idempotencyPrefixOf(runId, principal),
     manifest: { schemaVersion: "1.0", name, steps: [] },
   };
-  const run = handleOf(
-    await (earlier
-      ? resumeRun(services, earlier, options)
-      : startRun(services, runId ?? newRunId(), definition, options)),
-  );
+  const attempt = earlier
+    ? await resumeRun(services, earlier, options)
+    : await startRun(services, runId ?? newRunId(), definition, options);
+  const run = track(attempt);
+
+  // The result comes first if the run ends before it can take calls.
   const session = await Promise.race([opened.promise, run.result()]);
-  if ("status" in session) {
-    if (session.status === "failed")
-      throw new ReinsError(session.error.code, session.error.message, { hint: session.error.hint });
-    throw new ReinsError("RUN_FINISHED", `Run ${run.id} is ${session.status}, so it takes no calls.`, {
-      hint: "Use another run id.",
-    });
-  }
+  if ("status" in session) throw endedEarlyError(run.id, session);
+
   return {
     ...run,
     warnings,
     tools: session.tools.map(({ name, description, inputSchema, kind, irreversible }) => ({
-      ...{ name, description, kind, irreversible },
+      name,
+      description,
+      kind,
+      irreversible,
       inputSchema: structuredClone(inputSchema),
     })),
     call: async (tool, input = {}) => session.call(String(tool), asJson(input)),
@@ -99,14 +104,24 @@ export async function openRun(
   };
 }
 
-function checkEarlier(id: string, earlier: Definition, principal: AgentPrincipal): void {
+function endedEarlyError(runId: string, result: RunResult): ReinsError {
+  if (result.status === "failed") {
+    const { code, message, hint } = result.error;
+    return new ReinsError(code, message, { hint });
+  }
+  return new ReinsError("RUN_FINISHED", `Run ${runId} is ${result.status}, so it takes no calls.`, {
+    hint: "Use another run id.",
+  });
+}
+
+function checkCanReopen(id: string, earlier: Definition, principal: AgentPrincipal): void {
   const hint = "Use another run id.";
   if (!earlier.open) throw new ReinsError("RUN_EXISTS", `Run ${id} runs a manifest, so it takes no calls.`, { hint });
   if (isDeepStrictEqual(earlier.principal, asJson(principal))) return;
   throw new ReinsError("RUN_EXISTS", `Run ${id} was opened for another principal, or with another envelope.`, { hint });
 }
 
-/** A copy, so that what is judged is what is recorded and run. */
+/** Copies a value through JSON, so that the caller cannot change the arguments after they have been authorized. */
 function asJson(value: unknown): Json {
   try {
     return JSON.parse(JSON.stringify(value));

@@ -5,7 +5,10 @@ import type { Run } from "../api/run.ts";
 
 const pollMs = 100;
 
-/** A live worker may suspend just before it sees an answer, so this watches until the answer has been taken up. */
+/**
+ * Waits until a run has read its answers, and resumes the run if no worker holds it. One check is not enough, because
+ * a live worker may suspend just before it would have seen an answer.
+ */
 export async function proceed(
   store: Store,
   runId: string,
@@ -14,7 +17,10 @@ export async function proceed(
 ): Promise<Run | undefined> {
   for (;;) {
     const run = await store.get(runId);
-    if (!run || (await approvalsOf(store, run)).answered.length === 0 || signal?.aborted) return undefined;
+    if (!run) return undefined;
+    const { answered } = await approvalsOf(store, run);
+    if (answered.length === 0 || signal?.aborted) return undefined;
+
     try {
       if (!isHeld(run)) return await resume(run);
     } catch (error) {

@@ -1,6 +1,7 @@
 import { hasCode, ReinsError, type Store } from "@reins/core";
 import { refuseUnknownOptions } from "../method-options.ts";
 
+/** Removes the finished runs that last changed at least `olderThanMs` ago, and gives their ids. */
 export async function prune(
   store: Store,
   tenant: string | undefined,
@@ -14,22 +15,25 @@ export async function prune(
       hint: "0 removes every finished run.",
     });
   }
+
   const updatedBefore = Date.now() - olderThanMs + 1;
+  const expired = await store.list({ status: ["completed", "failed", "cancelled"], tenant, updatedBefore });
   const removed: string[] = [];
-  for (const { id } of await store.list({ status: ["completed", "failed", "cancelled"], tenant, updatedBefore })) {
+  for (const { id } of expired) {
     try {
       await store.remove(id);
       removed.push(id);
     } catch (error) {
-      // Another process may be resuming or removing it.
+      // Another process may be resuming or removing the run.
       if (!hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) throw error;
     }
   }
+
   try {
     await store.purge?.();
   } catch (error) {
     if (!ReinsError.is(error) || error.code !== "STORE_UNAVAILABLE") throw error;
-    // The runs are gone, and the caller is owed their ids. A busy server might otherwise fail at every prune.
+    // Only warn: the runs are already removed, so the caller needs their ids. A busy store might also never purge.
     console.warn(`warning: ${error.message} ${error.hint ?? ""}`.trim());
   }
   return removed;

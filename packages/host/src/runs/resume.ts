@@ -6,35 +6,41 @@ import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
 import { withoutUndefined } from "../without-undefined.ts";
-import { resumeElsewhere } from "./jobs.ts";
+import { resumeOnCompute } from "./jobs.ts";
 
-/** A run that was started under `--policy` must not fall back to the host's own, which may allow more. */
+/**
+ * The host's parts under the policy that a run was started with, unless this host has a `--policy` of its own. A run
+ * that was started under `--policy` must not fall back to the configured policy, which may allow more.
+ */
 export async function underPolicyOf(parts: Parts, id: string): Promise<Parts> {
   if (chosenPolicy(parts.settings)) return parts;
   const { policyFile } = await readDefinition(parts.services.store, id);
   if (policyFile === undefined) return parts;
-  return parts.under(policyFile).catch((error) => {
+
+  return parts.underPolicy(policyFile).catch((error) => {
     const message = `Run ${id} was started under a policy that cannot be used now. ${messageOf(error)}`;
     throw new ReinsError("INVALID_INPUT", message, { hint: "Mend that file, or name another with --policy." });
   });
 }
 
-/** A run that has ended for good makes no more calls, so its policy need not be there still. */
+/** The parts to resume a run with. A completed or cancelled run makes no more calls, so its policy file may be gone. */
 export async function partsFor(parts: Parts, { id, state }: StoredRun): Promise<Parts> {
   return state.status === "completed" || state.status === "cancelled" ? parts : underPolicyOf(parts, id);
 }
 
+/** Starts a new attempt at a stored run, in this process or on the host's compute. */
 export async function resumeAttempt(
-  host: Parts,
+  hostParts: Parts,
   run: StoredRun,
   { budget, inDoubt, ask }: ResumeOptions,
 ): Promise<Attempt> {
-  const raised = parseValue(budgetSchema, withoutUndefined(budget));
-  refuseErrors(raised.problems);
+  const parsedBudget = parseValue(budgetSchema, withoutUndefined(budget));
+  refuseErrors(parsedBudget.problems);
   if (inDoubt !== undefined && !["retry", "skip", "fail"].includes(inDoubt)) {
     throw new ReinsError("INVALID_INPUT", "inDoubt must be retry, skip or fail.");
   }
-  const parts = await partsFor(host, run);
-  const options = { budget: raised.value, inDoubt, ask };
-  return isInline(parts.settings) ? resumeRun(parts.services, run, options) : resumeElsewhere(parts, run, options);
+
+  const parts = await partsFor(hostParts, run);
+  const options = { budget: parsedBudget.value, inDoubt, ask };
+  return isInline(parts.settings) ? resumeRun(parts.services, run, options) : resumeOnCompute(parts, run, options);
 }

@@ -2,15 +2,18 @@ import type { RunEvent } from "@reins/core";
 import type { ToolTrace, TracedApproval, TracedCall } from "../api/trace.ts";
 import { withoutUndefined } from "../without-undefined.ts";
 
+/** Folds a run's events into a tree of its tool calls. */
 export async function traceOf(runId: string, events: AsyncIterable<RunEvent>): Promise<ToolTrace> {
   const trace: ToolTrace = { runId, calls: [], approvals: [] };
-  /** The latest at each path: a step that is tried again uses its paths again. */
+  /** The latest call at each path. A step that is retried uses the same paths again. */
   const calls = new Map<string, TracedCall>();
   const approvals = new Map<string, TracedApproval>();
 
-  function enclosing(path: string): TracedCall | undefined {
-    const cut = path.lastIndexOf("/");
-    return cut < 0 ? undefined : (calls.get(path.slice(0, cut)) ?? enclosing(path.slice(0, cut)));
+  function enclosingCall(path: string): TracedCall | undefined {
+    const slash = path.lastIndexOf("/");
+    if (slash < 0) return undefined;
+    const parentPath = path.slice(0, slash);
+    return calls.get(parentPath) ?? enclosingCall(parentPath);
   }
 
   for await (const event of events) {
@@ -18,29 +21,44 @@ export async function traceOf(runId: string, events: AsyncIterable<RunEvent>): P
     const call = calls.get(path);
     if (event.type === "tool.proposed") {
       const proposed: TracedCall = {
-        ...{ path, ...(stepId && { stepId }), tool: event.tool, input: event.input, status: "proposed" },
-        ...{ proposedAt: time, decisions: [], approvals: [], calls: [] },
+        path,
+        ...(stepId && { stepId }),
+        tool: event.tool,
+        input: event.input,
+        status: "proposed",
+        proposedAt: time,
+        decisions: [],
+        approvals: [],
+        calls: [],
       };
-      (enclosing(path) ?? trace).calls.push(proposed);
+      const parent = enclosingCall(path) ?? trace;
+      parent.calls.push(proposed);
       calls.set(path, proposed);
     } else if (event.type === "approval.requested" && !approvals.has(event.approval.id)) {
+      const parent = call ?? trace;
+      parent.approvals.push(event.approval);
       approvals.set(event.approval.id, event.approval);
-      (call ?? trace).approvals.push(event.approval);
     } else if (event.type === "approval.resolved") {
-      const { approval, approved, by, note, response, respondedAt } = event;
-      Object.assign(approvals.get(approval.id) ?? {}, {
-        answer: withoutUndefined({ approved, by, note, response, respondedAt }),
-      });
-    } else if (call && event.type === "authority.decided") {
-      const { decision, rule, reason, constraints } = event;
-      call.decisions.push({ decision, rule, reason, ...(constraints && { constraints }) });
-    } else if (call && event.type === "tool.started") {
-      call.status = "started";
-    } else if (call && event.type === "tool.completed") {
-      const { output, error, logs, dryRun } = event;
-      call.status = error ? "failed" : "completed";
-      Object.assign(call, withoutUndefined({ output, error, logs, dryRun, endedAt: time }));
+      const { approved, by, note, response, respondedAt } = event;
+      const approval = approvals.get(event.approval.id);
+      if (approval)
+        Object.assign(approval, { answer: withoutUndefined({ approved, by, note, response, respondedAt }) });
+    } else if (call) {
+      updateCall(call, event);
     }
   }
   return trace;
+}
+
+function updateCall(call: TracedCall, event: RunEvent): void {
+  if (event.type === "authority.decided") {
+    const { decision, rule, reason, constraints } = event;
+    call.decisions.push({ decision, rule, reason, ...(constraints && { constraints }) });
+  } else if (event.type === "tool.started") {
+    call.status = "started";
+  } else if (event.type === "tool.completed") {
+    const { output, error, logs, dryRun, time } = event;
+    call.status = error ? "failed" : "completed";
+    Object.assign(call, withoutUndefined({ output, error, logs, dryRun, endedAt: time }));
+  }
 }

@@ -1,3 +1,4 @@
+// The worker's side of a compute: performing one job, and taking jobs from a queue.
 import { type Job, ReinsError, refuseErrors, type WorkerOptions } from "@reins/core";
 import { type Attempt, type Definition, performJob } from "@reins/engine";
 import type { Host } from "../api/host.ts";
@@ -5,30 +6,31 @@ import type { Run, WorkOptions } from "../api/run.ts";
 import { preflight } from "../definitions/preflight.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
-import { dueJob } from "./jobs.ts";
+import { dueJob } from "./due-jobs.ts";
+import { unfinishedRuns } from "./find.ts";
 import { partsFor } from "./resume.ts";
 
 export async function work(
-  host: Parts,
+  hostParts: Parts,
   job: Job,
   { signal, ask, onStart }: WorkOptions,
-  handleOf: (attempt: Attempt) => Run,
+  track: (attempt: Attempt) => Run,
 ): Promise<boolean> {
-  const stored = await host.services.store.get(job.runId);
-  const parts = stored ? await partsFor(host, stored) : host;
+  const stored = await hostParts.services.store.get(job.runId);
+  const parts = stored ? await partsFor(hostParts, stored) : hostParts;
   return performJob(parts.services, job, {
     ask,
-    signal: AbortSignal.any([parts.closing, ...(signal ? [signal] : [])]),
+    signal: AbortSignal.any(signal ? [parts.closing, signal] : [parts.closing]),
     check: async (definition: Definition) => refuseErrors(await preflight(parts, definition, "error")),
     started(attempt) {
-      const run = handleOf(attempt);
+      const run = track(attempt);
       onStart?.(run);
     },
   });
 }
 
 export async function serveQueue(parts: Parts, host: Host, options: WorkerOptions): Promise<void> {
-  const { compute } = isInline(parts.settings) ? { compute: undefined } : await parts.compute();
+  const compute = isInline(parts.settings) ? undefined : (await parts.compute()).compute;
   if (!compute?.serve) {
     throw new ReinsError(
       "INVALID_INPUT",
@@ -38,6 +40,7 @@ export async function serveQueue(parts: Parts, host: Host, options: WorkerOption
       },
     );
   }
+
   const { log } = options;
   function onStart(run: Run): void {
     log?.(`Run ${run.id}: taken.`);
@@ -46,13 +49,14 @@ export async function serveQueue(parts: Parts, host: Host, options: WorkerOption
       () => {},
     );
   }
+
   await compute.serve({
     ...options,
     signal: AbortSignal.any([options.signal, parts.closing]),
     perform: (job, signal) => host.work(job, { signal, onStart }),
     async due() {
       const jobs: Job[] = [];
-      for (const run of (await parts.services.store.list({ status: ["running", "suspended"] })).reverse()) {
+      for (const run of await unfinishedRuns(parts.services.store)) {
         const job = await dueJob(parts, run);
         if (job) jobs.push(job);
       }

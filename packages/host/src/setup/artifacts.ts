@@ -18,21 +18,24 @@ const limitsSchema = z.strictObject({
 
 export interface Artifacts {
   limits: ArtifactLimits;
-  /** The store, with its blobs wherever the configuration keeps them. */
-  keepIn(storage: OpenedStore): OpenedStore;
+  /** Wraps the store so that its blobs go wherever the configuration says. */
+  wrapStore(storage: OpenedStore): OpenedStore;
 }
 
 export async function openArtifacts({ config, baseDir }: Settings): Promise<Artifacts> {
   const { type, ...own } =
     typeof config.artifacts === "object" ? config.artifacts : { type: config.artifacts ?? "store" };
-  if (type === "store") return { limits: parseOptions("artifacts", limitsSchema, own), keepIn: (storage) => storage };
+  if (type === "store")
+    return { limits: parseOptions("artifacts", limitsSchema, own), wrapStore: (storage) => storage };
+
+  // One section of the configuration holds both the limits and the S3 options.
   const { limits = [], options = [] } = Object.groupBy(Object.entries(own), ([key]) =>
     Object.hasOwn(limitsSchema.shape, key) ? "limits" : "options",
   );
   const { withS3Blobs } = await importPackage("@reins/artifacts", baseDir);
   return {
     limits: parseOptions("artifacts", limitsSchema, Object.fromEntries(limits)),
-    keepIn(storage) {
+    wrapStore(storage) {
       const given = expand(Object.fromEntries(options), "`artifacts`") as Parameters<typeof withS3Blobs>[1];
       const store = withS3Blobs(storage.store, given);
       return {

@@ -1,10 +1,13 @@
+// While an agent's command runs, a file in `.reins` records what the workspace held before. If the host dies, that
+// record lets the next process tell which files the command may have planted.
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { hasPlaceholderBit } from "./placeholder.ts";
 import { storeFolder } from "./project-names.ts";
-import { look, unlessUnreadable } from "./try-read.ts";
+import { tryRead, tryStat } from "./try-read.ts";
 
-/** What was so in a workspace when a command started. Whatever differs afterwards is taken for the command's doing. */
+/** The state of a workspace when a command started. Any later difference is attributed to the command. */
 export interface Baseline {
   startedAt: number;
   /** The operator's configurations, stores, repositories and unreadable folders. */
@@ -15,16 +18,17 @@ export interface Baseline {
   absentModules: string[];
 }
 
-/** A command whose leavings have not been checked: it is still running, or its host died. */
-export interface OpenCommand extends Baseline {
+/** The record of a command whose changes have not been checked: the command is still running, or its host died. */
+export interface CommandRecord extends Baseline {
   file: string;
+  /** The process id of the host that ran the command. */
   pid: number;
 }
 
 const recordName = /^command-(\d+)-[\w-]+\.json$/;
 
-/** Keeps the baseline where no agent can reach it, for other processes and for after a crash. */
-export function openCommand(workspace: string, baseline: Baseline): OpenCommand {
+/** Writes the baseline to a folder that no agent can reach. */
+export function writeCommandRecord(workspace: string, baseline: Baseline): CommandRecord {
   const folder = join(workspace, storeFolder);
   const file = join(folder, `command-${process.pid}-${randomUUID()}.json`);
   // Relative, so that the record still holds if the workspace is moved.
@@ -34,39 +38,41 @@ export function openCommand(workspace: string, baseline: Baseline): OpenCommand 
     absent: baseline.absent.map((path) => relative(workspace, path)),
     absentModules: baseline.absentModules.map((path) => relative(workspace, path)),
   });
+
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   try {
     writeFileSync(`${file}.draft`, content);
   } catch (error) {
     // Another host's last command has just removed the folder.
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return openCommand(workspace, baseline);
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return writeCommandRecord(workspace, baseline);
     throw error;
   }
   renameSync(`${file}.draft`, file);
   return { ...baseline, file, pid: process.pid };
 }
 
-export function closeCommand(workspace: string, { file }: OpenCommand): void {
+export function removeCommandRecord(workspace: string, { file }: CommandRecord): void {
   rmSync(file, { force: true });
   const folder = join(workspace, storeFolder);
-  // With the sticky bit it is a placeholder that a confined server still needs.
-  if ((look(folder)?.mode ?? 0) & 0o1000) return;
+  // If the folder is a placeholder, a confined server still needs it.
+  if (hasPlaceholderBit(tryStat(folder))) return;
   try {
     rmdirSync(folder);
   } catch {
-    // It holds a store, or another command's record.
+    // The folder is not empty: it holds a store, or another command's record.
   }
 }
 
-export function openCommandsIn(workspace: string): OpenCommand[] {
+export function commandRecordsIn(workspace: string): CommandRecord[] {
   const folder = join(workspace, storeFolder);
-  if (!look(folder)?.isDirectory()) return [];
-  return (unlessUnreadable(() => readdirSync(folder)) ?? []).flatMap((name) => {
+  if (!tryStat(folder)?.isDirectory()) return [];
+  return (tryRead(() => readdirSync(folder)) ?? []).flatMap((name) => {
     const pid = recordName.exec(name)?.[1];
     const file = join(folder, name);
-    if (pid === undefined || !look(file)?.isFile()) return [];
+    if (pid === undefined || !tryStat(file)?.isFile()) return [];
+
     const absolute = (path: string): string => resolve(workspace, path);
-    const command = unlessUnreadable((): OpenCommand => {
+    const command = tryRead((): CommandRecord => {
       const { startedAt, known, absent, absentModules = [] }: Baseline = JSON.parse(readFileSync(file, "utf8"));
       return {
         file,
@@ -81,7 +87,8 @@ export function openCommandsIn(workspace: string): OpenCommand[] {
   });
 }
 
-export function hasLostItsHost({ pid }: OpenCommand): boolean {
+/** Whether the host that wrote the record has died. */
+export function isOrphaned({ pid }: CommandRecord): boolean {
   try {
     process.kill(pid, 0);
     return false;

@@ -1,3 +1,4 @@
+// Decides tool calls from the policy, the rules, the envelopes and the application's `authorize` callback.
 import {
   type ConditionLanguage,
   type Confinement,
@@ -6,9 +7,7 @@ import {
   envelopeSchema,
   matchesWildcard,
   messageOf,
-  type Problem,
   type ProposedCall,
-  ReinsError,
   refuseErrors,
 } from "@reins/core";
 import type { CallServices, Workspace } from "@reins/engine";
@@ -18,54 +17,38 @@ import { lazy } from "./lazy.ts";
 import type { Settings } from "./settings.ts";
 
 const authorizeTimeoutMs = 10_000;
-const whatRulesRead = "A rule reads `input`, `principal` and `tool`.";
+const booleanVerdicts = new Map([
+  ["true", "allow"],
+  ["false", "deny"],
+]);
 
-export function checkRules({ config, locate }: Settings, conditions: ConditionLanguage): Problem[] {
-  return (config.rules ?? []).flatMap(({ when }, index): Problem[] => {
-    const path = ["rules", index, "when"];
-    try {
-      const condition = when === undefined ? undefined : conditions.compile(when);
-      const strangers = (condition?.reads ?? []).flatMap(([name = ""]) =>
-        ["input", "principal", "tool"].includes(name) ? [] : [name],
-      );
-      const hint = whatRulesRead;
-      return [
-        ...strangers.map((name) => locate({ severity: "error", path, message: `A rule has no "${name}".`, hint })),
-        ...(condition?.warnings ?? []).map((message) => locate({ severity: "warning", path, message })),
-      ];
-    } catch (error) {
-      // The language's own example may read a manifest's variables, which a rule does not have.
-      const hint = ReinsError.is(error) && error.hint ? `${error.hint} ${whatRulesRead}` : whatRulesRead;
-      return [locate({ severity: "error", path, message: messageOf(error), hint })];
-    }
-  });
-}
-
-async function consult(
+/** Calls the application's `authorize`. Throws if that fails, is too slow or gives something other than a verdict. */
+async function askApplication(
   authorize: NonNullable<HostOptions["authorize"]>,
   call: ProposedCall,
   decision: Decision,
 ): Promise<Decision> {
-  let timer: NodeJS.Timeout | undefined;
-  const silence = new Promise<never>((_, reject) => {
-    timer = setTimeout(
-      () => reject(new Error(`it gave no answer in ${authorizeTimeoutMs / 1000} s`)),
-      authorizeTimeoutMs,
-    );
-  });
+  const timeout = Promise.withResolvers<never>();
+  const timer = setTimeout(() => {
+    timeout.reject(new Error(`it gave no answer in ${authorizeTimeoutMs / 1000} s`));
+  }, authorizeTimeoutMs);
+
   try {
+    // The callback gets copies, so that it cannot change the arguments or the host's decision.
     const copy = { ...call, input: structuredClone(call.input), decision: structuredClone(decision) };
-    const verdict = ((await Promise.race([authorize(copy), silence])) ?? true) as NonNullable<Verdict>;
-    const given =
-      typeof verdict === "object"
-        ? verdict
-        : { decision: { true: "allow", false: "deny" }[String(verdict)] ?? verdict };
-    const parsed = decisionSchema.safeParse({ rule: "authorize", reason: "The application decided so.", ...given });
-    if (!parsed.success) throw new Error("its answer is not a decision");
-    return parsed.data;
+    const verdict = await Promise.race([authorize(copy), timeout.promise]);
+    return decisionOf(verdict as Verdict);
   } finally {
     clearTimeout(timer);
   }
+}
+
+function decisionOf(answer: Verdict): Decision {
+  const verdict = answer ?? true;
+  const given = typeof verdict === "object" ? verdict : { decision: booleanVerdicts.get(String(verdict)) ?? verdict };
+  const parsed = decisionSchema.safeParse({ rule: "authorize", reason: "The application decided so.", ...given });
+  if (!parsed.success) throw new Error("its answer is not a decision");
+  return parsed.data;
 }
 
 export function createGovernance(
@@ -73,7 +56,7 @@ export function createGovernance(
   parts: {
     conditions: ConditionLanguage;
     confinement(): Promise<Confinement>;
-    /** With the host files as they are now. A replay of past decisions has none. */
+    /** The confinement with the host files as they are now. Absent when past decisions are replayed. */
     currentConfinement?(): Promise<Confinement>;
   },
 ): Pick<Workspace, "authorize"> & Pick<CallServices, "envelopes" | "offers"> {
@@ -85,12 +68,16 @@ export function createGovernance(
       conditions: parts.conditions,
       confinement: await parts.confinement(),
     };
-    const fixed = createAuthority(setup);
+    const withNamedHostFiles = createAuthority(setup);
+
     async function decide(call: ProposedCall): Promise<Decision> {
-      const decision = fixed.decide(call);
+      const decision = withNamedHostFiles.decide(call);
       const writes = call.facts.paths?.some(({ access }) => access === "write");
       if (decision.decision === "deny" || !writes || !parts.currentConfinement) return decision;
-      return createAuthority({ ...setup, confinement: await parts.currentConfinement() }).decide(call);
+
+      // Listing the current host files takes a scan of the workspace, so it is done only for a write.
+      const confinement = await parts.currentConfinement();
+      return createAuthority({ ...setup, confinement }).decide(call);
     }
     return { decide, narrow };
   });
@@ -101,30 +88,33 @@ export function createGovernance(
         const { decide, narrow } = await authority();
         const decision = await decide(call);
         if (!options.authorize || decision.decision === "deny") return decision;
-        return narrow(decision, await consult(options.authorize, call, decision));
+        return narrow(decision, await askApplication(options.authorize, call, decision));
       } catch (error) {
         return { decision: "deny", rule: "authorize", reason: `The authorizer failed: ${messageOf(error)}` };
       }
     },
+
     async envelopes(principal) {
-      let host = config.envelope;
+      let hostEnvelope = config.envelope;
       if (typeof options.envelope === "function") {
         const { value, problems } = parseValue(envelopeSchema, await options.envelope(principal));
         refuseErrors(problems.map((problem) => ({ ...problem, path: ["envelope", ...(problem.path ?? [])] })));
-        host = value;
+        hostEnvelope = value;
       }
-      const own = principal.envelope;
-      // A principal's envelope only narrows, so where it names no risk the host's stands.
-      return own ? [host ?? {}, { maxRisk: "high", ...own }] : [host ?? {}];
+      if (!principal.envelope) return [hostEnvelope ?? {}];
+      // A principal's envelope only narrows the host's. If it sets no `maxRisk`, the host's limit is the one that holds.
+      return [hostEnvelope ?? {}, { maxRisk: "high", ...principal.envelope }];
     },
+
     offers({ source, id, name, realm }, envelopes) {
       if (source === "builtin") return policy.runtime.tools.some((tool) => tool === id);
-      const listed = (patterns: string[] | undefined, ...spellings: string[]): boolean =>
-        patterns?.some((pattern) => spellings.some((text) => matchesWildcard(pattern, text))) ?? true;
-      return (
-        source !== "action" ||
-        envelopes.every(({ actions, realms }) => listed(actions, id, name) && (realms?.includes(realm) ?? true))
-      );
+      if (source !== "action") return true;
+
+      const namesAction = (pattern: string): boolean => matchesWildcard(pattern, id) || matchesWildcard(pattern, name);
+      return envelopes.every(({ actions, realms }) => {
+        if (actions && !actions.some(namesAction)) return false;
+        return !realms || realms.includes(realm);
+      });
     },
   };
 }

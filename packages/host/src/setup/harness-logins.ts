@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 
-/** Where each harness keeps a login or key, below its folder. Any of `movedBy` puts that folder elsewhere. */
+/** Where each harness keeps a login or key, below its folder. Each variable in `movedBy` relocates that folder. */
 const harnesses = [
   {
     folder: ".claude",
@@ -19,8 +19,9 @@ const harnesses = [
 ];
 
 /**
- * The files that are closed under every policy. A usual place stays closed when a variable moves the login, since an
- * older one may still be there. The folders stay open: they hold skills, and a workspace may lie inside one.
+ * The login files of the harnesses, which every policy protects. The default location stays protected when a variable
+ * moves a login, since an older login may still be there. The folders themselves stay readable: they hold skills, and
+ * a workspace may lie inside one.
  */
 export function harnessLogins(home: string): string[] {
   return harnesses.flatMap(({ folder, movedBy, files }) => {

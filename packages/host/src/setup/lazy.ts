@@ -1,7 +1,7 @@
-/** Loads at the first call. A failure is not kept, so that a later call can succeed. */
+/** Loads a value at the first call, and caches it. A failure is not cached, so that a later call can succeed. */
 export interface Lazy<Value> {
   (): Promise<Value>;
-  /** The value, if it was ever asked for and did load. */
+  /** The value if it has loaded or is loading. Never starts a load. */
   loaded(): Promise<Value | undefined>;
 }
 
@@ -19,10 +19,10 @@ export function lazy<Value>(load: () => Promise<Value>): Lazy<Value> {
 
 /** One `lazy` for each key. */
 export function lazyByKey<Value>(): (key: string, load: () => Promise<Value>) => Promise<Value> {
-  const known = new Map<string, Lazy<Value>>();
+  const entries = new Map<string, Lazy<Value>>();
   return (key, load) => {
-    const entry = known.get(key) ?? lazy(load);
-    known.set(key, entry);
+    const entry = entries.get(key) ?? lazy(load);
+    entries.set(key, entry);
     return entry();
   };
 }

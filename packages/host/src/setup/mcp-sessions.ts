@@ -1,9 +1,9 @@
 import type { Connection } from "@reins/mcp";
 
-/** A server that failed to start is not waited for again by every step that follows at once. */
+/** How long a failure to start is remembered, so that the next steps do not each wait for the same failure. */
 const failureMemoryMs = 10_000;
 /** Beyond this many, the session that has been unused for longest is closed. */
-const mostIdle = 16;
+const maxIdleSessions = 16;
 
 /** `closed` resolves once the session is over, even if it never started. */
 type Start = (closed: Promise<void>) => Promise<Connection>;
@@ -20,10 +20,10 @@ interface Session {
   onClosed(): void;
 }
 
-/** The host's MCP sessions. A server keeps state in a session, so one that an attempt is using is never closed. */
+/** The host's MCP sessions. A server keeps state in a session, so a session that an attempt is using is never closed. */
 export function createSessions(): Sessions {
   const open = new Map<string, Session>();
-  /** Keys, with the one that was used longest ago first. */
+  /** The keys of the sessions that nobody holds, least recently used first. */
   const idle = new Set<string>();
   const closing = new Set<Promise<unknown>>();
 
@@ -53,7 +53,7 @@ export function createSessions(): Sessions {
     if (session.holds.size > 0 || open.get(key) !== session) return;
     idle.add(key);
     const [oldest = key] = idle;
-    if (idle.size > mostIdle) discard(oldest);
+    if (idle.size > maxIdleSessions) discard(oldest);
   }
 
   return {

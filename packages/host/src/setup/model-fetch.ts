@@ -1,7 +1,10 @@
 import { ReinsError } from "@reins/core";
 import { httpFetch } from "@reins/http-kit";
 
-/** The `fetch` of a provider. Trouble with a proxy or a certificate keeps its own hint, and is retried only if that may help. */
+/**
+ * The `fetch` for a model provider. `httpFetch` reports a proxy or certificate error as the cause of a `TypeError`.
+ * This unwraps the cause, so that its hint reaches the user and the request is retried only if that may help.
+ */
 export function modelFetch(provider: string): typeof fetch {
   return async (input, init) => {
     try {

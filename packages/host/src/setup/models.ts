@@ -1,3 +1,4 @@
+// Resolves the model that a step asks for (a tier, a profile or `provider/model`) to an adapter and its settings.
 import {
   didYouMean,
   type Model,
@@ -9,19 +10,25 @@ import {
 } from "@reins/core";
 import type { ResolvedModel, TaskServices } from "@reins/engine";
 import { aiSdkModel, defaultModels, knownContextWindow, providerModel } from "@reins/model-ai-sdk";
+import { hasMethod, isModelObject } from "./code-options.ts";
 import { vendorKeys } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
 import { modelFetch } from "./model-fetch.ts";
 import { harnessPrice } from "./prices.ts";
 import { providerOf, type Vendor } from "./providers.ts";
 import { installedHarnesses } from "./runtimes.ts";
-import { hasMethod, isModelObject, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
-/** Assumed for a model of which nothing is known. An overflow is still caught, and compacts harder. */
-const usualContextWindow = 128_000;
+/** Assumed for a model of which nothing is known. If the real window is smaller, the overflow causes a compaction. */
+const defaultContextWindow = 128_000;
 
 function isTier(name: string | undefined): name is Tier {
   return tierSchema.options.some((tier) => tier === name);
+}
+
+/** Whether a name leaves the choice of a model to the host. */
+function isTierOrDefault(name: string): boolean {
+  return isTier(name) || name === "default";
 }
 
 function nameOf(choice: ModelChoice | undefined): string | undefined {
@@ -39,8 +46,9 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
   );
   const cached = lazyByKey<ResolvedModel>();
 
-  /** The profile that stands for a tier: its own, or else `default`. */
-  const standIn = (name: string): string | undefined => [name, "default"].find((candidate) => profiles.has(candidate));
+  /** The name of the profile that serves a tier: the tier's own, or else `default`. */
+  const profileForTier = (name: string): string | undefined =>
+    [name, "default"].find((candidate) => profiles.has(candidate));
 
   /** Follows profiles that name other profiles. */
   function idOf(name: string, seen: string[] = []): string {
@@ -48,11 +56,13 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
     return id === undefined || seen.includes(name) ? name : idOf(id, [...seen, name]);
   }
 
-  function byKeyAlone(tier: Tier): ModelProfile {
+  /** With no profile configured, the default model of the first vendor whose API key is set. */
+  function profileFromApiKey(tier: Tier): ModelProfile {
     const vendor = (Object.keys(vendorKeys) as Vendor[]).find((name) =>
       process.env[config.providers?.[name]?.apiKeyEnv ?? vendorKeys[name]]?.trim(),
     );
     if (vendor) return { id: `${vendor}/${defaultModels[vendor][tier]}` };
+
     const harnesses = installedHarnesses().map((name) => `--runtime ${name}`);
     const instead = harnesses.length > 0 ? ` Or use a harness that is installed here: ${harnesses.join(", ")}.` : "";
     throw new ReinsError("INVALID_INPUT", "No model is configured.", {
@@ -60,36 +70,55 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
     });
   }
 
-  async function resolveName(wanted: string, seen: string[] = []): Promise<ResolvedModel> {
-    const general = isTier(wanted) || wanted === "default";
-    const name = general ? standIn(wanted) : profiles.has(wanted) ? wanted : undefined;
-    let profile = name === undefined ? undefined : profiles.get(name);
-    profile ??= general ? byKeyAlone(isTier(wanted) ? wanted : policy.model.class) : undefined;
-    profile ??= [...profiles.values()].find(({ id }) => id === wanted) ?? { id: wanted };
-    const given: unknown = name === undefined ? undefined : options.models?.[name];
-    const object = isModelObject(given) ? given : (given as { model?: unknown } | undefined)?.model;
-    const { id, contextWindow, reasoning, ...rest } = profile;
-    if (!object && id !== name && profiles.has(id) && !seen.includes(id)) {
-      const target = await resolveName(id, [...seen, id]);
-      return { ...target, ...rest, contextWindow: contextWindow ?? target.contextWindow };
-    }
-    const [provider = "", ...modelId] = id.split("/");
-    if (!object && modelId.join("/") === "") {
+  /** `name` is absent if the profile was not found under a name in `models`. */
+  function findProfile(wanted: string): { name?: string; profile: ModelProfile } {
+    const name = isTierOrDefault(wanted) ? profileForTier(wanted) : wanted;
+    const named = name === undefined ? undefined : profiles.get(name);
+    if (named) return { name, profile: named };
+
+    if (isTierOrDefault(wanted)) return { profile: profileFromApiKey(isTier(wanted) ? wanted : policy.model.class) };
+    const withSameId = [...profiles.values()].find(({ id }) => id === wanted);
+    return { profile: withSameId ?? { id: wanted } };
+  }
+
+  /** The model object that code gave for a profile, either in place of the profile or as its `model`. */
+  function modelObjectOf(name: string): unknown {
+    const given: unknown = options.models?.[name];
+    return isModelObject(given) ? given : (given as { model?: unknown } | undefined)?.model;
+  }
+
+  function modelFromObject(object: object, reasoning: ModelProfile["reasoning"]): Model {
+    return hasMethod(object, "call") ? (object as Model) : aiSdkModel(object, { reasoning });
+  }
+
+  function modelFromId(id: string, reasoning: ModelProfile["reasoning"]): Model {
+    const [provider = "", ...rest] = id.split("/");
+    const modelId = rest.join("/");
+    if (modelId === "") {
       throw new ReinsError("INVALID_INPUT", `The host has no model "${id}".`, {
         hint:
           didYouMean(id, profiles.keys()) ??
           "Add it under `models` in the host configuration, or write provider/model.",
       });
     }
-    let model: Model;
-    if (!object)
-      model = providerModel({ name: provider, ...providerOf(settings, provider) }, modelId.join("/"), {
-        reasoning,
-        fetch: modelFetch(provider),
-      });
-    else model = hasMethod(object, "call") ? (object as Model) : aiSdkModel(object, { reasoning });
-    const known = knownContextWindow(model.id.slice(model.id.indexOf("/") + 1));
-    return { ...rest, model, contextWindow: contextWindow ?? known ?? usualContextWindow };
+    const providerSettings = { name: provider, ...providerOf(settings, provider) };
+    return providerModel(providerSettings, modelId, { reasoning, fetch: modelFetch(provider) });
+  }
+
+  async function resolveName(wanted: string, seen: string[] = []): Promise<ResolvedModel> {
+    const { name, profile } = findProfile(wanted);
+    const { id, contextWindow, reasoning, ...rest } = profile;
+    const object = name === undefined ? undefined : modelObjectOf(name);
+
+    const namesAnotherProfile = !object && id !== name && profiles.has(id) && !seen.includes(id);
+    if (namesAnotherProfile) {
+      const target = await resolveName(id, [...seen, id]);
+      return { ...target, ...rest, contextWindow: contextWindow ?? target.contextWindow };
+    }
+
+    const model = object ? modelFromObject(object, reasoning) : modelFromId(id, reasoning);
+    const knownWindow = knownContextWindow(model.id.slice(model.id.indexOf("/") + 1));
+    return { ...rest, model, contextWindow: contextWindow ?? knownWindow ?? defaultContextWindow };
   }
 
   const prices = [...profiles].map(([name, { price }]) => ({ id: idOf(name), price }));
@@ -99,6 +128,7 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
       const name = nameOf(choice) ?? policy.model.class;
       const resolved = await cached(name, () => resolveName(name));
       if (typeof choice !== "object" || !choice.options) return resolved;
+
       const merged = Object.entries(choice.options).map(([provider, own]) => [
         provider,
         { ...resolved.options?.[provider], ...own },
@@ -108,9 +138,11 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
     harnessModel(choice, runtime) {
       const name = nameOf(choice) ?? policy.model.class;
       const tier = isTier(name) ? name : policy.model.class;
-      if (!isTier(name) && name !== "default") return { tier, model: idOf(name) };
+      if (!isTierOrDefault(name)) return { tier, model: idOf(name) };
+
+      // For a tier, a harness picks its own model, unless it calls the provider that the tier's profile names.
       const { provider, model: own } = config.runtimes?.[runtime] ?? {};
-      const id = idOf(standIn(name) ?? name);
+      const id = idOf(profileForTier(name) ?? name);
       return provider && !own && id.startsWith(`${provider}/`) ? { tier, model: id } : { tier };
     },
     price: (modelId, runtime) => harnessPrice(config, prices, runtime, modelId),

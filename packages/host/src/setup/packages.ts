@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf, ReinsError } from "@reins/core";
 
-/** Adapters that are installed apart from the host. Each is spelt out, so that a bundler can find it. */
+/** Adapters that are installed separately from the host. Each import is a literal, so that a bundler can find it. */
 const firstParty = {
   "@reins/artifacts": () => import("@reins/artifacts"),
   "@reins/code-mode": () => import("@reins/code-mode"),
@@ -25,7 +25,7 @@ const firstParty = {
 type FirstParty = typeof firstParty;
 type ModuleOf<Name> = Name extends keyof FirstParty ? Awaited<ReturnType<FirstParty[Name]>> : Record<string, unknown>;
 
-/** npm only warns about `engines`, and an older Node would fail later, for no reason that it could name. */
+/** npm only warns about `engines`, and an older Node would fail later with an error that does not name the cause. */
 export function refuseOldNode(): void {
   const { node } = process.versions;
   const [major = 0, minor = 0] = node.split(".").map(Number);
@@ -36,17 +36,20 @@ export function refuseOldNode(): void {
 }
 
 function isMissing(error: unknown, name: string): boolean {
-  return (
-    /MODULE_NOT_FOUND$/.test(String((error as NodeJS.ErrnoException).code)) && messageOf(error).includes(`'${name}'`)
-  );
+  const { code } = error as NodeJS.ErrnoException;
+  // The name tells a missing package from a package that lacks one of its own dependencies.
+  return String(code).endsWith("MODULE_NOT_FOUND") && messageOf(error).includes(`'${name}'`);
 }
 
 /** Imports a package from beside the host or, failing that, from the user's project. */
 export async function importPackage<Name extends string>(name: Name, projectDir: string): Promise<ModuleOf<Name>> {
-  const fromProject = (): Promise<unknown> =>
-    import(pathToFileURL(createRequire(join(projectDir, "package.json")).resolve(name)).href);
-  const beside = Object.hasOwn(firstParty, name) ? [firstParty[name as keyof FirstParty]] : [];
-  for (const load of [...beside, fromProject]) {
+  function fromProject(): Promise<unknown> {
+    const file = createRequire(join(projectDir, "package.json")).resolve(name);
+    return import(pathToFileURL(file).href);
+  }
+
+  const loaders = Object.hasOwn(firstParty, name) ? [firstParty[name as keyof FirstParty], fromProject] : [fromProject];
+  for (const load of loaders) {
     try {
       return (await load()) as ModuleOf<Name>;
     } catch (error) {

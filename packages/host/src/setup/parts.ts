@@ -2,24 +2,28 @@ import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbox } from "@reins/core";
 import { defaultLimits, type Services } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
+import { checkSettings } from "../checks/settings.ts";
+import { loadActions } from "./actions.ts";
 import { openArtifacts } from "./artifacts.ts";
+import { hasMethod } from "./code-options.ts";
 import { type OpenedCompute, openCompute } from "./compute.ts";
 import { confinementOf, placeOf } from "./confinement.ts";
 import { type Connections, createConnections } from "./connections.ts";
-import { readVariable, secretsOf } from "./environment.ts";
-import { checkRules, createGovernance } from "./governance.ts";
+import { readVariable } from "./environment.ts";
+import { createGovernance } from "./governance.ts";
 import { createInstructions } from "./instructions.ts";
 import { lazy } from "./lazy.ts";
+import { createListeners } from "./listeners.ts";
 import { createModels } from "./models.ts";
 import { importPackage, refuseOldNode } from "./packages.ts";
 import { createRuntimes, type Runtimes } from "./runtimes.ts";
-import { guarded, openSandbox } from "./sandbox.ts";
-import { hasMethod, type Settings, withPolicy } from "./settings.ts";
+import { openSandbox, withHostFileGuard } from "./sandbox.ts";
+import { secretsOf } from "./secrets.ts";
+import { type Settings, withPolicy } from "./settings.ts";
 import { type OpenedStore, openStore } from "./store.ts";
-import { createListeners } from "./telemetry.ts";
 import { createTokens } from "./tokens.ts";
-import { createToolbox, loadActions, type Toolbox } from "./toolbox.ts";
-import { isUrlPattern, matchesUrl } from "./webhooks.ts";
+import { createToolbox, type Toolbox } from "./toolbox.ts";
+import { matchesUrl } from "./webhooks.ts";
 
 /** A configuration turned into adapters. None but the store is opened until something uses it. */
 export interface Parts {
@@ -35,73 +39,52 @@ export interface Parts {
   /** Aborts when the host begins to close. */
   closing: AbortSignal;
   beginClosing(): void;
-  /** Keeps the store open for work that `closing` stops. */
+  /** Makes `close` wait for this work, which must stop when `closing` aborts. */
   beforeClosing<Value>(work: Promise<Value>): Promise<Value>;
-  /** The same host and store under another policy, read now. It closes with this one. */
-  under(policyFile: string): Promise<Parts>;
+  /** Parts with the same store and settings, but the policy that this file now holds. They close with these parts. */
+  underPolicy(policyFile: string): Promise<Parts>;
   close(): Promise<void>;
-}
-
-function checkSettings(settings: Settings): Problem[] {
-  const { config, options, locate } = settings;
-  const hint = "Write it like https://hooks.example.com/*";
-  const patterns = (config.webhooks?.allow ?? []).flatMap((pattern, index): Problem[] =>
-    isUrlPattern(pattern)
-      ? []
-      : [{ severity: "error", path: ["webhooks", "allow", index], message: "This is not a URL pattern.", hint }],
-  );
-  const servers = Object.entries(config.connections ?? {}).flatMap(([name, { command, url, file }]): Problem[] =>
-    [command, url, file].filter(Boolean).length === 1
-      ? []
-      : [{ severity: "error", path: ["connections", name], message: "Give exactly one of command, url and file." }],
-  );
-  const { type, ...own } = typeof config.compute === "object" ? config.compute : { type: undefined };
-  const message = 'The compute "inline" takes no options.';
-  const idle: Problem[] =
-    type === "inline" && Object.keys(own).length > 0 ? [{ severity: "error", path: ["compute"], message }] : [];
-  return [
-    ...checkRules(settings, options.conditions ?? jexlConditions),
-    ...[...patterns, ...servers, ...idle].map(locate),
-  ];
 }
 
 async function openIsolate({ config, options, baseDir }: Settings): Promise<Isolate> {
   if (hasMethod(options.codeMode, "start")) return options.codeMode as Isolate;
   const { cpuTime, ...limits } = config.codeMode ?? {};
-  return (await importPackage("@reins/code-mode", baseDir)).quickJsIsolate({
-    ...limits,
-    ...(cpuTime && { cpuTimeMs: cpuTime }),
-  });
+  const { quickJsIsolate } = await importPackage("@reins/code-mode", baseDir);
+  return quickJsIsolate({ ...limits, ...(cpuTime && { cpuTimeMs: cpuTime }) });
 }
 
+/** `owner` is given only by `underPolicy`: the new parts then share its store, and do not close it. */
 export async function assemble(settings: Settings, owner?: Pick<Parts, "storage" | "closing">): Promise<Parts> {
   refuseOldNode();
   const { config, options, policy } = settings;
-  const warnings = [...settings.warnings, ...checkSettings(settings)];
-  refuseErrors(warnings);
-  const place = placeOf(settings);
-  const configured = secretsOf(settings);
-  const tokens = createTokens(configured);
-  const { secrets, secretsFor } = tokens;
   const conditions = options.conditions ?? jexlConditions;
+  const warnings = [...settings.warnings, ...checkSettings(settings, conditions)];
+  refuseErrors(warnings);
+
+  const place = placeOf(settings);
+  const configuredSecrets = secretsOf(settings);
+  const tokens = createTokens(configuredSecrets);
+  const { secrets, secretsFor } = tokens;
   const given = Object.entries(config.limits ?? {}).filter(([, value]) => value !== undefined);
   const limits = { ...defaultLimits, ...Object.fromEntries(given) };
+
   const artifacts = await openArtifacts(settings);
-  const storage = owner?.storage ?? artifacts.keepIn(await openStore(settings));
+  const storage = owner?.storage ?? artifacts.wrapStore(await openStore(settings));
+
   const confinement = lazy((): Promise<Confinement> => confinementOf(settings, storage.paths));
   const guard = lazy(async () => {
     const { createGuard } = await import("./host-files/guard.ts");
     return createGuard(settings, storage.store, await confinement());
   });
   const currentConfinement = async (): Promise<Confinement> => (await guard()).confinement();
-  const sandbox = lazy(async () => guarded(await openSandbox(settings), guard));
+  const sandbox = lazy(async () => withHostFileGuard(await openSandbox(settings), guard));
+
   const compute = lazy(() => openCompute(settings, storage));
-  const closing = new AbortController();
   const isolate = lazy(() => openIsolate(settings));
   const runtimes = createRuntimes(settings);
   const actions = lazy(() => loadActions(settings));
   const connections = createConnections(settings, {
-    secrets: configured,
+    secrets: configuredSecrets,
     tokens,
     conditions,
     actions,
@@ -115,6 +98,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     confinement,
     maxOutputBytes: limits.maxToolOutputBytes,
   });
+
   const { redactResult } = options;
   const listeners = createListeners(settings, storage.store);
   const { allow = [], secretEnv } = config.webhooks ?? {};
@@ -150,10 +134,11 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
       artifactLimits: artifacts.limits,
       allowsEnvironment: (name) => config.environment?.includes(name) ?? false,
       async exec(request) {
-        const env = { ...(await import("@reins/tools")).commandEnvironment([]), ...request.env };
-        return (await sandbox()).exec({
+        const { commandEnvironment } = await import("@reins/tools");
+        const openedSandbox = await sandbox();
+        return openedSandbox.exec({
           ...request,
-          env,
+          env: { ...commandEnvironment([]), ...request.env },
           confinement: { ...(await confinement()), network: false, writable: false },
         });
       },
@@ -166,8 +151,9 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     },
   };
 
+  const closing = new AbortController();
   const variants = new Map<string, Parts>();
-  async function under(policyFile: string): Promise<Parts> {
+  async function underPolicy(policyFile: string): Promise<Parts> {
     const changed = await withPolicy(settings, policyFile);
     const key = JSON.stringify([policyFile, changed.policy]);
     const variant = variants.get(key) ?? (await assemble(changed, { storage, closing: closing.signal }));
@@ -183,19 +169,24 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
 
   async function close(): Promise<void> {
     await Promise.allSettled(unfinished);
+    const closingVariants = [...variants.values()].map((variant) => variant.close());
+    // A compute that was given in code is the application's to close.
+    const ownsCompute = !hasMethod(options.compute, "dispatch");
     await Promise.allSettled([
-      ...[...variants.values()].map((variant) => variant.close()),
+      ...closingVariants,
       owner ? undefined : listeners.close(),
       connections.close(),
-      hasMethod(options.compute, "dispatch") || (await compute.loaded())?.compute.close(),
+      ownsCompute ? (await compute.loaded())?.compute.close() : undefined,
       (await isolate.loaded())?.close(),
       (await sandbox.loaded())?.close?.(),
     ]);
     if (!owner) await storage.close();
   }
-  const lifetime = { closing: owner?.closing ?? closing.signal, under, beginClosing: () => closing.abort() };
+
   return {
-    ...lifetime,
+    closing: owner?.closing ?? closing.signal,
+    underPolicy,
+    beginClosing: () => closing.abort(),
     beforeClosing,
     compute,
     settings,

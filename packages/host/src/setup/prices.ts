@@ -9,11 +9,11 @@ const vendors: Partial<Record<RuntimeName, string>> = {
 };
 
 /** As in `claude-haiku-4-5-20251001`, `gpt-5-2025-08-07` and Vertex's `claude-haiku-4-5@20251001`. */
-const date = /[-@](\d{8}|\d{4}-\d\d-\d\d)$/;
+const dateSuffix = /[-@](\d{8}|\d{4}-\d\d-\d\d)$/;
 
 /** Two dates of one model can have different prices, so only an undated name stands for a dated one. */
 function isAliasOf(alias: string, model: string): boolean {
-  return date.test(model) && model.replace(date, "") === alias.replace(/-latest$/, "");
+  return dateSuffix.test(model) && model.replace(dateSuffix, "") === alias.replace(/-latest$/, "");
 }
 
 /** A router may put the vendor in front of a model's name, or not. */
@@ -21,11 +21,13 @@ function withoutVendor(model: string): string {
   return model.slice(model.lastIndexOf("/") + 1);
 }
 
-function paysFor(config: HostConfig, runtime: RuntimeName, provider: string): boolean {
+/** Whether a harness's model calls go to this provider, so that the provider's prices apply. */
+function isBilledBy(config: HostConfig, runtime: RuntimeName, provider: string): boolean {
   const own = config.runtimes?.[runtime]?.provider;
   if (own !== undefined) return provider === own;
+
   const vendor = vendors[runtime];
-  // Nothing says whom a third party's harness calls.
+  // A third party's harness could call any provider.
   if (vendor === undefined) return true;
   const declared = config.providers?.[provider];
   return provider === vendor || (declared?.type === vendor && declared.baseUrl === undefined);
@@ -40,16 +42,18 @@ export function harnessPrice(
 ): ModelProfile["price"] {
   const candidates = profiles.flatMap(({ id, price }) => {
     const slash = id.indexOf("/");
-    const applies = slash < 0 || paysFor(config, runtime, id.slice(0, slash));
+    const applies = slash < 0 || isBilledBy(config, runtime, id.slice(0, slash));
     return price && applies ? [{ id, model: id.slice(slash + 1), price }] : [];
   });
+
   const exact = candidates.filter(({ id, model }) => id === reported || model === reported);
   const name = withoutVendor(reported);
   const aliased = candidates.filter(({ model }) => {
     const other = withoutVendor(model);
     return other === name || isAliasOf(other, name) || isAliasOf(name, other);
   });
+
   const [first, ...others] = exact.length > 0 ? exact : aliased;
-  // Between two providers or two dates, no price is better than a guess: the total then says that it lacks one.
+  // If several providers or dates match, give no price instead of a guess. The run's total then says that one is missing.
   return others.every(({ id }) => id === first?.id) ? first?.price : undefined;
 }

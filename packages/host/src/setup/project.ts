@@ -1,11 +1,13 @@
+// Finds the project folder and its configuration. A configuration can be code and sets the policy, so one that an agent
+// or another user may have put there is refused.
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { type Problem, ReinsError } from "@reins/core";
-import { type OpenCommand, openCommandsIn } from "./command-records.ts";
+import { type CommandRecord, commandRecordsIn } from "./command-records.ts";
 import { gitFolderOf, hasAgentMark, isRepositoryRoot } from "./git-folder.ts";
 import { configNames, defaultStore, otherConfigNames, storeFolder } from "./project-names.ts";
-import { look } from "./try-read.ts";
+import { tryStat } from "./try-read.ts";
 
 export interface Project {
   /** Where the default store and workspace are, and where the configuration's relative paths start. */
@@ -18,21 +20,25 @@ export interface Project {
 export function findProject(workingFolder: string): Project {
   const cwd = realFolder(workingFolder);
   const { folders, repository } = searchRange(cwd);
-  const home = folders.find((folder) => configsIn(folder).length > 0);
-  const warnings = home === undefined && repository !== undefined ? beyondRepository(repository, cwd) : [];
+  const configFolder = folders.find((folder) => configsIn(folder).length > 0);
+  const warnings = configFolder === undefined && repository !== undefined ? checkAboveRepository(repository, cwd) : [];
 
-  if (home !== cwd && holdsStore(cwd)) {
-    refuseIfUnchecked(join(cwd, storeFolder));
-    return { folder: workingFolder, warnings: home === undefined ? warnings : [passedOver(home, cwd)] };
+  // A store in the working folder wins over a configuration further up, so that its runs stay reachable.
+  if (configFolder !== cwd && holdsStore(cwd)) {
+    refuseIfMaybePlanted(join(cwd, storeFolder));
+    return {
+      folder: workingFolder,
+      warnings: configFolder === undefined ? warnings : [ignoredConfigWarning(configFolder, cwd)],
+    };
   }
-  if (home !== undefined) {
-    const name = configIn(home, cwd);
+  if (configFolder !== undefined) {
+    const name = chooseConfigIn(configFolder, cwd);
     // The working folder keeps its spelling, since messages and stored runs show it.
-    const folder = home === cwd ? workingFolder : home;
+    const folder = configFolder === cwd ? workingFolder : configFolder;
     return { folder, config: join(folder, name), warnings: [] };
   }
   if (repository !== undefined && holdsStore(repository)) {
-    refuseIfUnchecked(join(repository, storeFolder));
+    refuseIfMaybePlanted(join(repository, storeFolder));
     refuseIfForeign(join(repository, defaultStore), cwd, "Run the command in that folder, if you trust it.");
     return { folder: repository, warnings };
   }
@@ -43,16 +49,18 @@ function realFolder(folder: string): string {
   return existsSync(folder) ? realpathSync.native(folder) : folder;
 }
 
-function upwardFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...upwardFrom(dirname(folder))];
+function folderAndAncestors(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...folderAndAncestors(dirname(folder))];
 }
 
 /** The folders to search, nearest first, and the root of the repository if there is one. */
 function searchRange(cwd: string): { folders: string[]; repository?: string } {
   // Commands write freely inside git's own folder, so nothing there is the operator's.
-  const all = upwardFrom(cwd).filter((folder) => !folder.toLowerCase().split(sep).includes(".git"));
+  const all = folderAndAncestors(cwd).filter((folder) => !folder.toLowerCase().split(sep).includes(".git"));
   const roots = all.filter(isRepositoryRoot);
   const repository = roots.find((root) => !isAgentsRepository(root));
+
+  // Outside a repository of the operator's, the search goes up to the home folder or an agent's outermost repository.
   const tops = repository === undefined ? [cwd, realFolder(homedir()), ...roots] : [repository];
   const last = Math.max(...tops.map((top) => all.indexOf(top)));
   return { folders: all.slice(0, last + 1), repository: repository ?? roots[0] };
@@ -66,38 +74,40 @@ function isAgentsRepository(root: string): boolean {
 }
 
 function holdsStore(folder: string): boolean {
-  return look(join(folder, defaultStore)) !== undefined;
+  return tryStat(join(folder, defaultStore)) !== undefined;
 }
 
-/** While a command runs, the sandbox keeps an empty folder under each name that is free. */
+/** Only files count: while a command runs, the sandbox keeps a placeholder folder under each unused name. */
 function configsIn(folder: string): string[] {
   const isFile = (name: string): boolean => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile() === true;
   return [...configNames, ...otherConfigNames].filter(isFile);
 }
 
-function configIn(folder: string, cwd: string): string {
+function chooseConfigIn(folder: string, cwd: string): string {
   const names = configsIn(folder);
   const shown = (name: string): string => (folder === cwd ? name : join(folder, name));
   for (const name of names) {
-    refuseIfUnchecked(join(folder, name));
+    refuseIfMaybePlanted(join(folder, name));
     if (folder !== cwd) refuseIfForeign(join(folder, name), cwd, `If you trust it, pass --config ${shown(name)}.`);
   }
+
   const [first = "", ...others] = names;
   if (!configNames.includes(first)) {
     throw new ReinsError("INVALID_INPUT", `${shown(first)} is read only when it is named.`, {
       hint: `Pass --config ${shown(first)}, or use one of ${configNames.join(", ")}.`,
     });
   }
-  const rivals = others.filter((name) => configNames.includes(name));
-  if (rivals.length === 0) return first;
+
+  const conflicting = others.filter((name) => configNames.includes(name));
+  if (conflicting.length === 0) return first;
   const place = folder === cwd ? "This folder" : folder;
-  throw new ReinsError("INVALID_INPUT", `${place} has both ${[first, ...rivals].join(" and ")}.`, {
+  throw new ReinsError("INVALID_INPUT", `${place} has both ${[first, ...conflicting].join(" and ")}.`, {
     hint: "Remove one, or choose with --config.",
   });
 }
 
-function passedOver(home: string, cwd: string): Problem {
-  const config = join(home, configsIn(home)[0] ?? "");
+function ignoredConfigWarning(configFolder: string, cwd: string): Problem {
+  const config = join(configFolder, configsIn(configFolder)[0] ?? "");
   return {
     severity: "warning",
     message: `This folder has a store of its own, so it is the project, and ${config} and its policy do not apply.`,
@@ -105,9 +115,9 @@ function passedOver(home: string, cwd: string): Problem {
   };
 }
 
-/** In a submodule or a nested repository, a person may well expect the enclosing project's policy. */
-function beyondRepository(repository: string, cwd: string): Problem[] {
-  const config = upwardFrom(repository)
+/** Warns of a configuration above the repository. In a submodule, a person may well expect that its policy applies. */
+function checkAboveRepository(repository: string, cwd: string): Problem[] {
+  const config = folderAndAncestors(repository)
     .slice(1)
     .flatMap((folder) => configsIn(folder).map((name) => join(folder, name)))
     .find((file) => foreignOwner(file, cwd) === undefined && !commandThatMayHaveMade(file));
@@ -121,29 +131,30 @@ function beyondRepository(repository: string, cwd: string): Problem[] {
   ];
 }
 
+/** The id of the user who owns a path, if that user is not trusted. */
 function foreignOwner(path: string, cwd: string): number | undefined {
   const user = process.getuid?.();
   if (user === undefined) return undefined;
   // Whoever owns the working folder could as well have put the file there.
-  const trusted = [user, 0, look(cwd)?.uid];
+  const trusted = [user, 0, tryStat(cwd)?.uid];
   return [lstatSync(path).uid, statSync(path).uid].find((owner) => !trusted.includes(owner));
 }
 
 /** A configuration can be code, and a shared folder above the working one may hold anybody's. */
 function refuseIfForeign(path: string, cwd: string, hint: string): void {
-  const stranger = foreignOwner(path, cwd);
-  if (stranger === undefined) return;
-  throw new ReinsError("INVALID_INPUT", `${path} belongs to another user (id ${stranger}), so it is not used.`, {
+  const owner = foreignOwner(path, cwd);
+  if (owner === undefined) return;
+  throw new ReinsError("INVALID_INPUT", `${path} belongs to another user (id ${owner}), so it is not used.`, {
     hint,
   });
 }
 
-function commandThatMayHaveMade(path: string): OpenCommand | undefined {
-  const commands = upwardFrom(dirname(path)).flatMap(openCommandsIn);
+function commandThatMayHaveMade(path: string): CommandRecord | undefined {
+  const commands = folderAndAncestors(dirname(path)).flatMap(commandRecordsIn);
   return commands.find(({ known }) => !known.some((each) => each.toLowerCase() === path.toLowerCase()));
 }
 
-function refuseIfUnchecked(path: string): void {
+function refuseIfMaybePlanted(path: string): void {
   const command = commandThatMayHaveMade(path);
   if (!command) return;
   throw new ReinsError("INVALID_INPUT", `${path} appeared after an agent's command started, so it is not used.`, {

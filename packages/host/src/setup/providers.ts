@@ -8,7 +8,7 @@ function isVendor(name: string): name is Vendor {
   return Object.hasOwn(vendorKeys, name);
 }
 
-/** A provider with its key read. Throws if there is no such provider, or no key. */
+/** A provider's settings, with its key read from the environment. Throws if there is no such provider, or no key. */
 export function providerOf(
   { config }: Settings,
   name: string,
@@ -23,6 +23,7 @@ export function providerOf(
         "Add it under `providers` in the host configuration, or choose a model with --model.",
     });
   }
+
   const provider = expand<ProviderConfig>(declared, `The provider "${name}"`);
   const apiKeyEnv = provider.apiKeyEnv ?? (isVendor(provider.type) ? vendorKeys[provider.type] : undefined);
   if (provider.type === "openai-compatible" && !provider.baseUrl) {

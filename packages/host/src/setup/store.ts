@@ -7,9 +7,9 @@ import type { Settings } from "./settings.ts";
 
 export interface OpenedStore {
   store: Store;
-  /** For people. It holds no password. */
+  /** Where the store is, for messages. Never includes a password. */
   description: string;
-  /** Who else can open it. */
+  /** From how far away a worker can open the store. */
   reach: "process" | "machine" | "network";
   /** Its files and folders, which no agent may touch. */
   paths: string[];
@@ -18,7 +18,7 @@ export interface OpenedStore {
   close(): Promise<void>;
 }
 
-/** A folder named `.reins` is the store's own, and one mount hides it whole. */
+/** The paths to hide from agents. A `.reins` folder belongs to the store, so the whole folder is hidden. */
 async function pathsOf(store: Store): Promise<string[]> {
   // A wrapper that forwards every method may give a promise.
   const paths = (await store.paths?.()) ?? [];
@@ -26,23 +26,32 @@ async function pathsOf(store: Store): Promise<string[]> {
   return [...new Set(outermost.map((path) => resolve(path)))];
 }
 
+/** A store that the host opened, and so must close. */
+async function ownedStore(store: Store, description: string, reach: OpenedStore["reach"]): Promise<OpenedStore> {
+  return { store, description, reach, paths: await pathsOf(store), close: () => store.close() };
+}
+
 export async function openStore({ config, options, baseDir }: Settings): Promise<OpenedStore> {
   if (typeof options.store === "object") {
     const paths = await pathsOf(options.store);
     return { store: options.store, description: "given in code", reach: "process", paths, close: async () => {} };
   }
+
   const address = expand(config.store ?? "sqlite:.reins/reins.db", "The store");
   const [, scheme, rest = ""] = /^(\w+):(.*)$/.exec(address) ?? [];
   const path = resolve(baseDir, rest);
-  const opened = async (store: Store, description: string, reach: OpenedStore["reach"]): Promise<OpenedStore> => {
-    return { store, description, reach, paths: await pathsOf(store), close: () => store.close() };
-  };
-  if (scheme === "memory") return opened((await import("@reins/store-memory")).memoryStore(), "in memory", "process");
-  if (scheme === "file" && rest) return opened((await import("@reins/store-file")).fileStore(path), path, "machine");
-  if (scheme === "sqlite" && rest) return opened(sqliteStore(path), path, "machine");
+  if (scheme === "memory") {
+    const { memoryStore } = await import("@reins/store-memory");
+    return ownedStore(memoryStore(), "in memory", "process");
+  }
+  if (scheme === "file" && rest) {
+    const { fileStore } = await import("@reins/store-file");
+    return ownedStore(fileStore(path), path, "machine");
+  }
+  if (scheme === "sqlite" && rest) return ownedStore(sqliteStore(path), path, "machine");
   if (scheme === "postgres" || scheme === "postgresql") {
     const { postgresStore } = await importPackage("@reins/store-postgres", baseDir);
-    return opened(postgresStore(address), `Postgres at ${URL.parse(address)?.host}`, "network");
+    return ownedStore(postgresStore(address), `Postgres at ${URL.parse(address)?.host}`, "network");
   }
   throw new ReinsError("INVALID_INPUT", `Unknown kind of store "${scheme ?? address}".`, {
     hint: "Use sqlite:FILE, memory:, file:DIR or postgres://…",

@@ -1,17 +1,17 @@
 import type { AgentPrincipal } from "@reins/core";
 import { createSecrets, type Secrets, type Services } from "@reins/engine";
-import { identityOf } from "../identity.ts";
+import { identityOf } from "../principal.ts";
 
 /** A session may still be using this many of its latest tokens: an access token and a refresh token. */
-const mostInUse = 2;
+const maxTokensInUse = 2;
 /** How many tokens are kept for one principal, besides those in use. */
-const mostRetired = 32;
+const maxRetiredTokens = 32;
 /** How many principals' tokens are kept, besides those who have an attempt or a session. */
-const mostIdle = 1000;
+const maxIdleAccounts = 1000;
 
-/** The tokens that sessions obtain while the host runs. Each is a secret only in the runs of its principal. */
+/** The OAuth tokens that MCP sessions obtain while the host runs. Each is redacted only in the runs of its principal. */
 export interface Tokens extends Pick<Services, "secrets" | "secretsFor"> {
-  /** Gives the function that notes one session's tokens. Those of a session with no owner are everybody's secrets. */
+  /** Gives the function to call with each token of one session. Without an `owner`, they are redacted in every run. */
   collect(owner: AgentPrincipal | undefined, source: string, closed: Promise<void>): (token: string) => void;
 }
 
@@ -20,12 +20,14 @@ interface Token {
   source: string;
 }
 
+/** The tokens of one principal. */
 interface Account {
   secrets: Secrets;
   /** For each open session, its tokens in use. */
   sessions: Set<Token[]>;
-  /** The oldest comes first. */
+  /** Tokens that are out of use but may still be valid, oldest first. */
   retired: Token[];
+  /** How many attempts and sessions are using the account. */
   holds: number;
 }
 
@@ -36,7 +38,8 @@ function newAccount(base: Secrets): Account {
 /** Moves tokens out of use, and brings the account's secrets up to date. */
 function retire(account: Account, tokens: Token[]): void {
   const others = account.retired.filter((old) => !tokens.some(({ value }) => value === old.value));
-  account.retired = [...others, ...tokens].slice(-mostRetired);
+  account.retired = [...others, ...tokens].slice(-maxRetiredTokens);
+
   account.secrets.clear();
   for (const { value, source } of [account.retired, ...account.sessions].flat()) account.secrets.add(value, source);
 }
@@ -44,7 +47,7 @@ function retire(account: Account, tokens: Token[]): void {
 export function createTokens(configured: Secrets): Tokens {
   const shared = newAccount(configured);
   const accounts = new Map<string, Account>();
-  /** Identities, with the one that was used longest ago first. */
+  /** The identities of the accounts that nobody holds, least recently used first. */
   const idle = new Set<string>();
 
   function hold(principal: AgentPrincipal, until: Promise<void>): Account {
@@ -60,10 +63,12 @@ export function createTokens(configured: Secrets): Tokens {
   function release(identity: string, account: Account): void {
     account.holds--;
     if (account.holds > 0) return;
+
     const hasTokens = account.secrets.list().length > shared.secrets.list().length;
     if (hasTokens) idle.add(identity);
     else accounts.delete(identity);
-    if (idle.size <= mostIdle) return;
+
+    if (idle.size <= maxIdleAccounts) return;
     const [oldest = identity] = idle;
     idle.delete(oldest);
     accounts.delete(oldest);
@@ -85,7 +90,8 @@ export function createTokens(configured: Secrets): Tokens {
       });
       return (value) => {
         inUse.push({ value, source });
-        retire(account, inUse.splice(0, inUse.length - mostInUse));
+        const replaced = inUse.splice(0, inUse.length - maxTokensInUse);
+        retire(account, replaced);
       };
     },
   };

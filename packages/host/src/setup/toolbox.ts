@@ -1,6 +1,5 @@
-import { resolve } from "node:path";
+// The tool registry: finds the built-in tools, Actions and MCP tools that a list of names and patterns asks for.
 import {
-  actionSchema,
   builtInTools,
   type Confinement,
   type ConnectionBinding,
@@ -9,12 +8,10 @@ import {
   messageOf,
   type Problem,
   ReinsError,
-  refuseErrors,
   type Sandbox,
   type Tool,
 } from "@reins/core";
 import type { ToolRequest } from "@reins/engine";
-import { loadModule, parseValue } from "@reins/formats";
 import type { Connections } from "./connections.ts";
 import { expand } from "./environment.ts";
 import { lazy } from "./lazy.ts";
@@ -23,37 +20,8 @@ import type { Settings } from "./settings.ts";
 export interface Toolbox {
   tools(request: ToolRequest): Promise<Tool[]>;
   actions(): Promise<Tool[]>;
-  /** What is wrong with a name, as far as can be told without starting a server. */
+  /** Says why a name matches no tool. Gives nothing if it matches one, or might once a server is started. */
   unknown(name: string, connections: ConnectionBinding[][]): Promise<Pick<Problem, "message" | "hint"> | undefined>;
-}
-
-export async function loadActions({ config, options, baseDir }: Settings): Promise<Tool[]> {
-  const file = config.actions === undefined ? undefined : resolve(baseDir, config.actions);
-  const given = file === undefined ? options.actions : await loadModule(file);
-  if (given === undefined && file === undefined) return [];
-  if (!Array.isArray(given))
-    throw new ReinsError("INVALID_INPUT", `The default export of ${file} must be an array of Actions.`);
-  const { actionTool } = await import("@reins/tools");
-  const taken = new Set<string>(builtInTools);
-  const problems: Problem[] = [];
-  const tools = given.flatMap((action, index) => {
-    const parsed = actionSchema.safeParse(action);
-    const found = parsed.success ? [] : parseValue(actionSchema, { ...action, ...stripped(action) }).problems;
-    const tool = parsed.data && actionTool(parsed.data);
-    if (tool && (taken.has(tool.name) || tool.name === "run_code" || tool.name.startsWith("delegate__"))) {
-      found.push({ severity: "error", path: ["name"], message: `The name "${tool.id}" is already taken.` });
-    }
-    problems.push(...found.map((problem) => ({ ...problem, file, path: ["actions", index, ...(problem.path ?? [])] })));
-    if (tool) taken.add(tool.name);
-    return tool ?? [];
-  });
-  refuseErrors(problems);
-  return tools;
-}
-
-/** A schema object is large and may refer to itself, and is not what is being reported on. */
-function stripped(action: Record<string, unknown> | undefined): Record<string, unknown> {
-  return Object.fromEntries(["input", "output"].flatMap((key) => (action?.[key] instanceof Object ? [[key, {}]] : [])));
 }
 
 export function createToolbox(
@@ -69,6 +37,7 @@ export function createToolbox(
   const { config } = settings;
   const declared = new Map(Object.entries(config.connections ?? {}));
   const { actions } = parts;
+
   const builtIns = lazy(async () => {
     const { builtInToolset } = await import("@reins/tools");
     const { apiKeyEnv, ...search } = config.web?.search ?? {};
@@ -78,26 +47,32 @@ export function createToolbox(
       apiKey: apiKeyEnv && process.env[apiKeyEnv],
     };
     return builtInToolset({
-      ...{ confinement: await parts.confinement(), sandbox: parts.sandbox, maxOutputBytes: parts.maxOutputBytes },
+      confinement: await parts.confinement(),
+      sandbox: parts.sandbox,
+      maxOutputBytes: parts.maxOutputBytes,
       environment: config.environment ?? [],
       web: { ...config.web, search: provider },
     });
   });
 
-  /** Each prefix under which a connection's tools can be named: the manifest's aliases, then the host's own names. */
-  function prefixesOf([own = []]: ConnectionBinding[][]): Map<string, string> {
-    const aliased = new Set(own.map(({ ref }) => ref));
-    const unbound = [...declared.keys()].filter((name) => !aliased.has(name));
-    return new Map([
-      ...unbound.map((name) => [name, name] as const),
-      ...own.map(({ ref, alias }) => [alias ?? ref, ref] as const),
-    ]);
+  /** Maps each prefix of tool names to its connection. The first list of bindings, the manifest's own, may set aliases. */
+  function prefixesOf([bindings = []]: ConnectionBinding[][]): Map<string, string> {
+    const bound = new Set(bindings.map(({ ref }) => ref));
+    const prefixes = new Map<string, string>();
+    for (const name of declared.keys()) {
+      if (!bound.has(name)) prefixes.set(name, name);
+    }
+    for (const { ref, alias } of bindings) prefixes.set(alias ?? ref, ref);
+    return prefixes;
   }
 
-  function couldBeUnder(prefix: string, name: string): boolean {
-    const [fixed = ""] = name.split("*");
+  /** Whether a name or pattern could match some `<prefix>__<tool>`. */
+  function couldNameToolOf(prefix: string, pattern: string): boolean {
+    const [literalStart = ""] = pattern.split("*");
     const spellings = [`${prefix}__`, `${prefix.replace(/[^\w-]/g, "_")}__`];
-    return spellings.some((start) => fixed.startsWith(start) || (name.includes("*") && start.startsWith(fixed)));
+    return spellings.some(
+      (start) => literalStart.startsWith(start) || (pattern.includes("*") && start.startsWith(literalStart)),
+    );
   }
 
   const isNamed = (pattern: string, tool: Tool): boolean =>
@@ -105,9 +80,10 @@ export function createToolbox(
 
   async function serverTools(request: ToolRequest, prefix: string, name: string): Promise<Tool[]> {
     const { names, connections, warn } = request;
-    const wanted = names.filter((pattern) => couldBeUnder(prefix, pattern));
+    const wanted = names.filter((pattern) => couldNameToolOf(prefix, pattern));
     if (wanted.length === 0 || !declared.has(name)) return [];
     const bindings = connections.flat().filter(({ ref }) => ref === name);
+
     let tools: Tool[];
     try {
       tools = await parts.connections.tools(name, prefix, request);
@@ -116,17 +92,21 @@ export function createToolbox(
       warn(`Going on without the connection "${name}": ${messageOf(error)}`);
       return [];
     }
+
+    // A tool's id starts with the connection's name, but a manifest writes its alias there.
     const asWritten = (tool: Tool): string => `${prefix}${tool.id.slice(name.length)}`;
     const matches = (pattern: string, tool: Tool): boolean =>
       matchesWildcard(pattern, tool.name) || matchesWildcard(pattern, asWritten(tool));
-    const own = await actions();
+
+    const actionTools = await actions();
     const missing = wanted.find(
       (pattern) =>
         !pattern.includes("*") &&
         !tools.some((tool) => matches(pattern, tool)) &&
-        !own.some((tool) => isNamed(pattern, tool)),
+        !actionTools.some((tool) => isNamed(pattern, tool)),
     );
     if (missing === undefined) return tools.filter((tool) => wanted.some((pattern) => matches(pattern, tool)));
+
     throw new ReinsError("UNKNOWN_TOOL", `The connection "${name}" offers no tool "${missing}" here.`, {
       hint:
         didYouMean(missing, tools.map(asWritten)) ??
@@ -139,24 +119,33 @@ export function createToolbox(
     async tools(request) {
       const { names } = request;
       const wantsBuiltIn = builtInTools.some((tool) => names.some((pattern) => matchesWildcard(pattern, tool)));
-      const local = [...(wantsBuiltIn ? await builtIns() : []), ...(await actions())];
-      const servers = [...prefixesOf(request.connections)].map(([prefix, name]) => serverTools(request, prefix, name));
-      return [
-        ...local.filter((tool) => names.some((pattern) => isNamed(pattern, tool))),
-        ...(await Promise.all(servers)).flat(),
-      ];
+      const builtIn = wantsBuiltIn ? await builtIns() : [];
+      const local = [...builtIn, ...(await actions())].filter((tool) => names.some((name) => isNamed(name, tool)));
+
+      const prefixes = [...prefixesOf(request.connections)];
+      const byServer = await Promise.all(prefixes.map(([prefix, name]) => serverTools(request, prefix, name)));
+      return [...local, ...byServer.flat()];
     },
     async unknown(name, connections) {
-      const local = [...builtInTools, ...(await actions()).flatMap((tool) => [tool.id, tool.name])];
-      if (local.some((known) => matchesWildcard(name, known))) return undefined;
-      if ([...prefixesOf(connections).keys()].some((prefix) => couldBeUnder(prefix, name))) return undefined;
-      const meant = [...prefixesOf(connections).keys()].find((prefix) => name.split(/[.:/]/)[0] === prefix);
-      const qualified =
-        meant && `A connection's tools are named like "${meant}__${name.slice(meant.length + 1) || "*"}".`;
-      const usual = name.includes("__")
-        ? "Add its server under `connections` in the host configuration."
-        : `The built-in tools are ${builtInTools.join(", ")}.`;
-      return { message: `The host has no tool "${name}".`, hint: qualified ?? didYouMean(name, local) ?? usual };
+      const actionNames = (await actions()).flatMap((tool) => [tool.id, tool.name]);
+      const localNames = [...builtInTools, ...actionNames];
+      if (localNames.some((known) => matchesWildcard(name, known))) return undefined;
+
+      const prefixes = [...prefixesOf(connections).keys()];
+      if (prefixes.some((prefix) => couldNameToolOf(prefix, name))) return undefined;
+      return { message: `The host has no tool "${name}".`, hint: unknownToolHint(name, localNames, prefixes) };
     },
   };
+}
+
+function unknownToolHint(name: string, localNames: string[], prefixes: string[]): string {
+  const [firstPart = ""] = name.split(/[.:/]/);
+  if (prefixes.includes(firstPart)) {
+    return `A connection's tools are named like "${firstPart}__${name.slice(firstPart.length + 1) || "*"}".`;
+  }
+
+  const suggestion = didYouMean(name, localNames);
+  if (suggestion) return suggestion;
+  if (name.includes("__")) return "Add its server under `connections` in the host configuration.";
+  return `The built-in tools are ${builtInTools.join(", ")}.`;
 }

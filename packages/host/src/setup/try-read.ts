@@ -1,7 +1,7 @@
 import { type Stats, statSync } from "node:fs";
 
-/** For reading a workspace, where a file may go at any moment or be another user's. */
-export function unlessUnreadable<Value>(read: () => Value): Value | undefined {
+/** Gives `undefined` if `read` throws. In a workspace, a file may vanish at any moment or belong to another user. */
+export function tryRead<Value>(read: () => Value): Value | undefined {
   try {
     return read();
   } catch {
@@ -9,6 +9,6 @@ export function unlessUnreadable<Value>(read: () => Value): Value | undefined {
   }
 }
 
-export function look(path: string): Stats | undefined {
-  return unlessUnreadable(() => statSync(path, { throwIfNoEntry: false }));
+export function tryStat(path: string): Stats | undefined {
+  return tryRead(() => statSync(path, { throwIfNoEntry: false }));
 }

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isJsonObject, type JsonObject } from "@reins/core";
 import { ancestors, contains, resolveLinks } from "@reins/sandbox-kit";
-import { look } from "../try-read.ts";
+import { tryStat } from "../try-read.ts";
 import { cachedByFile, textOf } from "./file-cache.ts";
 import { importsIn } from "./imports.ts";
 import { entriesOf } from "./scan.ts";
@@ -45,7 +45,7 @@ export function codeFiles(workspace: string): CodeFiles {
 
   function addFile(file: string): void {
     paths.add(file);
-    if (!look(file)) return;
+    if (!tryStat(file)) return;
     const real = resolveLinks(file);
     if (!isFirstVisit(real)) return;
     const installed = installedPackage.exec(real)?.[0];
@@ -70,12 +70,12 @@ export function codeFiles(workspace: string): CodeFiles {
   function addModule(path: string, isRequired: boolean): void {
     const endings = ["", ".js", ".json", ".ts", "/index.js", "/index.ts"];
     const candidates = [...endings.map((ending) => path + ending), path.replace(/js$/, "ts")];
-    const found = candidates.find((candidate) => look(candidate)?.isFile());
+    const found = candidates.find((candidate) => tryStat(candidate)?.isFile());
     if (found === undefined) {
       // For `import`, Node takes the name as it is written.
       for (const ending of isRequired ? requireEndings : [""]) {
         const candidate = path + ending;
-        if (look(candidate)?.isFile()) addFile(candidate);
+        if (tryStat(candidate)?.isFile()) addFile(candidate);
         else freeModules.add(candidate);
       }
       return;
@@ -99,7 +99,7 @@ export function codeFiles(workspace: string): CodeFiles {
 
   function addPackage(name: string, from: string, optional = false): void {
     const places = placesOf(name, from);
-    const found = places.find((place) => look(join(place, "package.json")) !== undefined || !isFree(place));
+    const found = places.find((place) => tryStat(join(place, "package.json")) !== undefined || !isFree(place));
     // A project may well install, for its own use, a package that one of the host's can do without.
     if (found === undefined && optional) return;
     for (const place of found === undefined ? places : places.slice(0, places.indexOf(found))) paths.add(place);
@@ -131,13 +131,13 @@ export function codeFiles(workspace: string): CodeFiles {
     addImport,
     addPackage,
     addPackageAround(file) {
-      const folder = ancestors(resolveLinks(file), "/").findLast((each) => look(join(each, "package.json")));
+      const folder = ancestors(resolveLinks(file), "/").findLast((each) => tryStat(join(each, "package.json")));
       if (folder !== undefined) addPackageAt(folder);
     },
     addScope(scope, from) {
       for (const place of placesOf(scope, from)) {
         paths.add(place);
-        if (!look(place) || !contains(workspace, resolveLinks(place))) continue;
+        if (!tryStat(place) || !contains(workspace, resolveLinks(place))) continue;
         for (const { name } of entriesOf(place)) addPackage(`${scope}/${name}`, dirname(dirname(place)));
       }
     },
@@ -146,7 +146,7 @@ export function codeFiles(workspace: string): CodeFiles {
 
 /** Node passes over an empty folder, which a command is allowed to leave. */
 function isFree(path: string): boolean {
-  const stats = look(path);
+  const stats = tryStat(path);
   return !stats || (stats.isDirectory() && entriesOf(path).length === 0);
 }
 
@@ -156,5 +156,5 @@ const largestScript = 1024 * 1024;
 
 function isJavaScript(file: string): boolean {
   if (/\.[cm]?[jt]sx?$/i.test(file)) return true;
-  return !basename(file).includes(".") && (look(file)?.size ?? 0) < largestScript && runsOnNode(file) === true;
+  return !basename(file).includes(".") && (tryStat(file)?.size ?? 0) < largestScript && runsOnNode(file) === true;
 }

@@ -1,11 +1,11 @@
 import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type ConnectionConfig, type HostConfig, hostConfigSchema } from "@reins/core";
+import { type HostConfig, hostConfigSchema } from "@reins/core";
 import { loadConfig } from "@reins/formats";
-import { writtenSettings } from "../connections.ts";
+import { readConnectionSettings } from "../connection-settings.ts";
 import { expand } from "../environment.ts";
 import type { Settings } from "../settings.ts";
-import { look } from "../try-read.ts";
+import { tryStat } from "../try-read.ts";
 import { type CodeFiles, codeFiles } from "./code-files.ts";
 import { cachedByFile } from "./file-cache.ts";
 
@@ -51,8 +51,9 @@ async function addConfigured(code: CodeFiles, configured: Configured): Promise<v
   for (const [name, { file }] of Object.entries(config.connections ?? {})) {
     if (file) code.addFile(resolve(baseDir, file));
     // A connection that cannot be read starts no server, and says why when it is used.
-    const server = await writtenSettings(configured, name).catch((): ConnectionConfig => ({}));
-    if (server.command === undefined) continue;
+    const connection = await readConnectionSettings(configured, name).catch(() => undefined);
+    const server = connection?.written;
+    if (server?.command === undefined) continue;
     const cwd = resolve(baseDir, filled(server.cwd ?? "."));
     addCommand(code, [server.command, ...(server.args ?? [])].map(filled), cwd);
   }
@@ -87,11 +88,11 @@ function filled(text: string): string {
 function addCommand(code: CodeFiles, [program = "", ...args]: string[], cwd: string): void {
   addProgram(code, program, cwd);
   // The value of `--import=./hook.js`, and each word of `sh -c "node server.js"`, may be a script too.
-  const words = args.flatMap((arg) => (look(resolve(cwd, arg)) ? [arg] : arg.split(/[\s=]+/)));
+  const words = args.flatMap((arg) => (tryStat(resolve(cwd, arg)) ? [arg] : arg.split(/[\s=]+/)));
   for (const [index, word] of words.entries()) {
     const path = resolve(cwd, word);
     const isRunByName = index === 0 && /(^|\/)(node|tsx|bun|python[\d.]*|(ba)?sh|ruby)$/.test(program);
-    if (script.test(word) || (isRunByName && look(path)?.isFile())) code.addFile(path);
+    if (script.test(word) || (isRunByName && tryStat(path)?.isFile())) code.addFile(path);
     if (words[index - 1] === "-m") addPythonModule(code, word, cwd);
   }
   if (!packageRunner.test(program)) return;
@@ -114,7 +115,7 @@ function addProgram(code: CodeFiles, program: string, cwd: string): void {
   const folders = program.includes("/") ? [""] : (process.env.PATH ?? "").split(delimiter);
   for (const folder of folders) {
     const path = resolve(cwd, folder, program);
-    const stats = look(path);
+    const stats = tryStat(path);
     if (stats?.isDirectory()) continue;
     code.addFile(path);
     if (stats) return;

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { readPlainly, resolveLinks } from "@reins/sandbox-kit";
-import { look } from "../try-read.ts";
+import { tryStat } from "../try-read.ts";
 
 /** What changed this recently could change again without its time stamp showing it. */
 const settleMs = 2000;
@@ -14,7 +14,7 @@ export function stampOf({ ino, ctimeMs }: Stats): string | undefined {
 export function cachedByFile<Value>(read: (file: string) => Value): (file: string) => Value | undefined {
   const known = new Map<string, { stamp: string | undefined; value: Value }>();
   return (file) => {
-    const stats = look(file);
+    const stats = tryStat(file);
     if (!stats?.isFile()) return undefined;
     const stamp = stampOf(stats);
     const earlier = known.get(file);

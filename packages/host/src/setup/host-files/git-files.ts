@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { contains, resolveLinks } from "@reins/sandbox-kit";
 import { agentMark, gitFolderOf } from "../git-folder.ts";
-import { look } from "../try-read.ts";
+import { tryStat } from "../try-read.ts";
 import { cachedByFile, textOf } from "./file-cache.ts";
 import { type GitSetting, parseGitConfig } from "./git-config.ts";
 import { entriesOf } from "./scan.ts";
@@ -38,7 +38,7 @@ export function gitFiles(dotGits: string[], home: string): string[] {
   const shared = userConfigs(home).flatMap((file) => read(file));
   for (const dotGit of dotGits) {
     const gitFolder = gitFolderOf(dotGit);
-    if (!look(dotGit)?.isDirectory()) files.push(dotGit);
+    if (!tryStat(dotGit)?.isDirectory()) files.push(dotGit);
     if (gitFolder === undefined) continue;
     const common = resolve(gitFolder, textOf(join(gitFolder, "commondir")).trim());
     const own = [...read(join(common, "config")), ...read(join(gitFolder, "config.worktree"))];
@@ -48,7 +48,7 @@ export function gitFiles(dotGits: string[], home: string): string[] {
       if (key === "core.hookspath" && value) files.push(...hooksIn(expand(value, top)));
       if (!programKey.test(key)) continue;
       const words = value.split(/[\s!"';|&]+/).filter((word) => /\/|\.([cm]?[jt]s|py|sh|rb|pl)$/.test(word));
-      files.push(...words.map((word) => expand(word, top)).filter((path) => look(path)?.isFile()));
+      files.push(...words.map((word) => expand(word, top)).filter((path) => tryStat(path)?.isFile()));
     }
   }
   return files;

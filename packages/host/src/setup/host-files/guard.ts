@@ -9,9 +9,15 @@ import {
   type Store,
 } from "@reins/core";
 import { printable } from "@reins/sandbox-kit";
-import { closeCommand, hasLostItsHost, type OpenCommand, openCommand, openCommandsIn } from "../command-records.ts";
+import {
+  type CommandRecord,
+  commandRecordsIn,
+  isOrphaned,
+  removeCommandRecord,
+  writeCommandRecord,
+} from "../command-records.ts";
 import type { Settings } from "../settings.ts";
-import { look } from "../try-read.ts";
+import { tryStat } from "../try-read.ts";
 import { busyNotes } from "./busy-notes.ts";
 import { type HostFiles, hostFileLister } from "./list.ts";
 import { inDoubt, type SetAside, type Swept, sweep } from "./quarantine.ts";
@@ -38,13 +44,13 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
   const listHostFiles = hostFileLister(settings, store, base, survey);
   const unswept = new Set<string>();
 
-  async function finish(command: OpenCommand, request: ExecRequest, replacedLinks: SetAside[]): Promise<Swept> {
+  async function finish(command: CommandRecord, request: ExecRequest, replacedLinks: SetAside[]): Promise<Swept> {
     try {
       const swept = await sweep(workspace, command, survey);
       swept.renamed.push(...replacedLinks);
       if (swept.renamed.length > 0) warn(request, renamedWarning(swept.renamed, workspace));
       if (swept.failure) throw swept.failure;
-      closeCommand(workspace, command);
+      removeCommandRecord(workspace, command);
       return swept;
     } catch (error) {
       unswept.add(command.file);
@@ -53,9 +59,9 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
   }
 
   /** A person may have worked here for days since that command, so nothing is renamed on its account. */
-  async function settle(earlier: OpenCommand): Promise<void> {
+  async function settle(earlier: CommandRecord): Promise<void> {
     const doubtful = await inDoubt(workspace, earlier, survey);
-    if (doubtful.length === 0) return closeCommand(workspace, earlier);
+    if (doubtful.length === 0) return removeCommandRecord(workspace, earlier);
     const names = printable(doubtful.map((path) => relative(workspace, path)).join(", "));
     throw new ReinsError(
       "SANDBOX_UNAVAILABLE",
@@ -68,9 +74,9 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
     );
   }
 
-  function begin(files: HostFiles): OpenCommand {
+  function begin(files: HostFiles): CommandRecord {
     try {
-      return openCommand(workspace, files);
+      return writeCommandRecord(workspace, files);
     } catch (cause) {
       throw new ReinsError("SANDBOX_UNAVAILABLE", `The host's files could not be protected: ${messageOf(cause)}.`, {
         hint: "Make the workspace writable for this user, or set runtime.filesystem to read-only.",
@@ -86,8 +92,8 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
       return sandbox.exec({ ...request, confinement: { ...request.confinement, hiddenPaths } });
     }
     // First, or what a dead host's command left would be listed as the operator's.
-    for (const earlier of openCommandsIn(workspace)) {
-      if (hasLostItsHost(earlier) || unswept.has(earlier.file)) await settle(earlier);
+    for (const earlier of commandRecordsIn(workspace)) {
+      if (isOrphaned(earlier) || unswept.has(earlier.file)) await settle(earlier);
     }
 
     const files = await listHostFiles();
@@ -129,7 +135,7 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
     exec,
     async confinement() {
       const { present, absent, absentModules, stores } = await listHostFiles();
-      const modules = absentModules.filter((path) => !look(path)?.isDirectory());
+      const modules = absentModules.filter((path) => !tryStat(path)?.isDirectory());
       return withHostFiles(base, [...present, ...absent, ...modules], stores);
     },
     async forServer(confinement) {

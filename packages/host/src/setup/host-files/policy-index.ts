@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { storeFolder } from "../project-names.ts";
-import { unlessUnreadable } from "../try-read.ts";
+import { tryRead } from "../try-read.ts";
 
 const indexSchema = z.object({
   newest: z.object({ id: z.string(), createdAt: z.number() }),
@@ -18,7 +18,7 @@ type PolicyIndex = z.infer<typeof indexSchema>;
 const indexFile = (workspace: string): string => join(workspace, storeFolder, "run-policies.json");
 
 export function readPolicyIndex(workspace: string): PolicyIndex | undefined {
-  return unlessUnreadable(() => indexSchema.parse(JSON.parse(readFileSync(indexFile(workspace), "utf8"))));
+  return tryRead(() => indexSchema.parse(JSON.parse(readFileSync(indexFile(workspace), "utf8"))));
 }
 
 export function writePolicyIndex(workspace: string, index: PolicyIndex): void {

@@ -5,7 +5,7 @@ import { messageOf, ReinsError } from "@reins/core";
 import { ancestors, contains, onDisk, printable, readPlainly, resolveLinks } from "@reins/sandbox-kit";
 import type { Baseline } from "../command-records.ts";
 import { agentMark, gitFolderOf, hasAgentMark } from "../git-folder.ts";
-import { look, unlessUnreadable } from "../try-read.ts";
+import { tryRead, tryStat } from "../try-read.ts";
 import { isHarmlessSetting, settingNames } from "./git-files.ts";
 import { entriesOf, type Survey, type Surveyor } from "./scan.ts";
 
@@ -48,7 +48,7 @@ function plantedSince(workspace: string, baseline: Baseline, found: Survey): str
   const appeared = [
     ...[...found.configs, ...found.stores].filter(isNew).filter(isFresh),
     ...baseline.absent,
-    ...baseline.absentModules.filter((path) => !look(path)?.isDirectory()),
+    ...baseline.absentModules.filter((path) => !tryStat(path)?.isDirectory()),
   ];
   return [
     ...appeared.filter((path) => !isInert(path, workspace)),
@@ -140,7 +140,7 @@ function isEmptyPlaceholder(folder: string): boolean {
 }
 
 export function entryAt(path: string): Stats | undefined {
-  return unlessUnreadable(() => lstatSync(onDisk(path), { throwIfNoEntry: false }));
+  return tryRead(() => lstatSync(onDisk(path), { throwIfNoEntry: false }));
 }
 
 function firstLinkTo(path: string, workspace: string): string | undefined {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { onDisk, readFolder } from "@reins/sandbox-kit";
 import { configNames, otherConfigNames, storeFolder } from "../project-names.ts";
-import { unlessUnreadable } from "../try-read.ts";
+import { tryRead } from "../try-read.ts";
 import { stampOf } from "./file-cache.ts";
 
 const foldersPerTurn = 250;
@@ -102,5 +102,5 @@ function addInnerRepositories(gitFolder: string, survey: Survey): void {
 
 /** Nothing for what is not a folder that can be read. */
 export function entriesOf(folder: string): ReturnType<typeof readFolder> {
-  return unlessUnreadable(() => readFolder(folder)) ?? [];
+  return tryRead(() => readFolder(folder)) ?? [];
 }

@@ -2,7 +2,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { contains, isText, printable, readPlainly } from "@reins/sandbox-kit";
 import { gitFolderOf } from "../git-folder.ts";
 import { configNames, otherConfigNames } from "../project-names.ts";
-import { look } from "../try-read.ts";
+import { tryStat } from "../try-read.ts";
 import { textOf } from "./file-cache.ts";
 import type { Swept } from "./quarantine.ts";
 
@@ -45,14 +45,14 @@ for commit in $commits; do ask diff-tree -r --name-only "\${commit%-*}" "\${comm
 
 export function gitStateOf(dotGit: string): GitState {
   const gitFolder = gitFolderOf(dotGit) ?? dotGit;
-  const index = look(join(gitFolder, "index"));
-  const folder = look(gitFolder);
+  const index = tryStat(join(gitFolder, "index"));
+  const folder = tryStat(gitFolder);
   return {
     top: dirname(dotGit),
     gitFolder,
     identity: `${folder?.ino}:${folder?.birthtimeMs}`,
     index: `${index?.ino}:${index?.ctimeMs}`,
-    reflogBytes: look(join(gitFolder, "logs/HEAD"))?.size ?? 0,
+    reflogBytes: tryStat(join(gitFolder, "logs/HEAD"))?.size ?? 0,
     branch: branchOf(gitFolder),
   };
 }
@@ -63,7 +63,7 @@ function branchOf(gitFolder: string): GitState["branch"] {
   const name = /^ref: (.+)/.exec(textOf(join(gitFolder, "HEAD")))?.[1];
   if (name === undefined) return undefined;
   const reflog = join(common, "logs", name);
-  return { common, reflog, reflogBytes: look(reflog)?.size ?? 0 };
+  return { common, reflog, reflogBytes: tryStat(reflog)?.size ?? 0 };
 }
 
 /** The earlier states, following a repository that was moved, and one for each new repository that lost a file. */
@@ -72,7 +72,7 @@ export function statesToCheck(earlier: GitState[], { dotGits, renamed }: Swept):
   for (const dotGit of dotGits.filter(isText)) {
     if (states.has(dirname(dotGit))) continue;
     const now = gitStateOf(dotGit);
-    const moved = earlier.find(({ identity, top }) => identity === now.identity && !look(join(top, ".git")));
+    const moved = earlier.find(({ identity, top }) => identity === now.identity && !tryStat(join(top, ".git")));
     if (moved) {
       states.delete(moved.top);
       states.set(now.top, { ...moved, top: now.top, gitFolder: now.gitFolder });
@@ -97,7 +97,7 @@ export async function gitNotes(
   const told: GitNotes = { notes: [], warnings: [] };
   const after = gitStateOf(join(top, ".git"));
   if (after.index === before.index && after.reflogBytes === before.reflogBytes) return told;
-  const isRemoved = !look(after.gitFolder);
+  const isRemoved = !tryStat(after.gitFolder);
   const branch = isRemoved ? before.branch : undefined;
   if (isRemoved && !branch) return told;
   const paths = hostFiles

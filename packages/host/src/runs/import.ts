@@ -1,0 +1,162 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { approvalSchema, messageOf, ReinsError, runIdSchema, type Store, suspensionSchema } from "@reins/core";
+import { journalFormat, newClaim, readDefinition, runIdOf, sha256 } from "@reins/engine";
+import { encodingOf } from "@reins/formats";
+import { z } from "zod";
+import { blobHashesIn } from "./export.ts";
+
+/** A longer first line is parsed only if it starts like a header. Parsing some other JSON file could fill the memory. */
+const maxUnrecognizedLineLength = 1024 * 1024;
+
+const headerSchema = z.object({
+  reins: z.literal("run"),
+  format: z.int(),
+  run: z.object({ id: runIdSchema, name: z.string(), tenant: z.string().optional(), createdAt: z.number() }),
+  state: z.object({
+    status: z.enum(["running", "suspended", "completed", "failed", "cancelled"]),
+    suspension: suspensionSchema.optional(),
+    pending: z.array(approvalSchema),
+  }),
+});
+
+const lineSchema = z.union([
+  z.object({ record: z.looseObject({ key: z.string(), time: z.number(), body: z.looseObject({ type: z.string() }) }) }),
+  z.object({ blob: z.string(), base64: z.string() }),
+  z.object({ inbox: z.string(), message: z.string() }),
+  z.object({ end: z.int(), sha256: z.string().optional() }),
+]);
+
+type Header = z.infer<typeof headerSchema>;
+
+/** The content of an exported file. A file that is empty or cut short lacks its header or its footer. */
+interface ExportedRun {
+  header?: Header;
+  records: string[];
+  blobs: Map<string, Uint8Array>;
+  inbox: Map<string, string>;
+  /** The last line: `end` is the number of records. */
+  footer?: { end: number; sha256?: string };
+}
+
+/** Adds a run written by `exportRun` to the store, and gives its id. The whole file is checked before anything is stored. */
+export async function importRun(store: Store, file: string, tenant: string | undefined): Promise<string> {
+  const { exported, checksum } = await readExport(file);
+  const { header, records, blobs, inbox, footer } = exported;
+
+  if (!header || !isComplete(header.run.id, exported)) throw badExport(file, "The file is incomplete.");
+  if (footer?.sha256 !== undefined && footer.sha256 !== checksum) {
+    throw badExport(file, "The file has changed since it was exported.");
+  }
+  if (tenant !== undefined && header.run.tenant !== tenant) {
+    throw new ReinsError("INVALID_INPUT", `${file} is not a run of this tenant.`);
+  }
+  if (!(await headerMatchesRun(header, exported))) {
+    throw badExport(file, "Its first line does not describe the run that it holds.");
+  }
+
+  const { run, state } = header;
+  await store.create(run, newClaim(1000), { position: 0, records, blobs, state, release: true });
+  for (const [key, message] of inbox) await store.post(run.id, key, message);
+  return run.id;
+}
+
+function badExport(location: string, reason: string): ReinsError {
+  return new ReinsError("INVALID_INPUT", `${location}: ${reason}`, {
+    hint: "Export the run again with `reins export`.",
+  });
+}
+
+/** Parses the file line by line. `checksum` covers every line but the footer. */
+async function readExport(file: string): Promise<{ exported: ExportedRun; checksum: string }> {
+  const exported: ExportedRun = { records: [], blobs: new Map(), inbox: new Map() };
+  const checksum = createHash("sha256");
+  let lineNumber = 0;
+  const badLine = (reason: string): ReinsError => badExport(`${file}:${lineNumber}`, reason);
+
+  function readHeader(text: string): Header {
+    if (text.length > maxUnrecognizedLineLength && !text.startsWith('{"reins":')) {
+      throw badLine("This is not a line of an exported run.");
+    }
+    const value: unknown = JSON.parse(text);
+    checksum.update(JSON.stringify(value));
+
+    const header = headerSchema.parse(value);
+    if (header.format > journalFormat) {
+      throw new ReinsError("STORE_TOO_NEW", `${file} is from a newer Reins.`, { hint: "Upgrade Reins." });
+    }
+    return header;
+  }
+
+  function readLine(text: string): void {
+    const value: unknown = JSON.parse(text);
+    const line = lineSchema.parse(value);
+    if ("end" in line) {
+      exported.footer = line;
+      return;
+    }
+
+    checksum.update(JSON.stringify(value));
+    if ("record" in line) {
+      // Taken from `value`, because zod's copy has its keys in another order.
+      exported.records.push(JSON.stringify((value as typeof line).record));
+    } else if ("inbox" in line) {
+      exported.inbox.set(line.inbox, line.message);
+    } else {
+      const bytes = Buffer.from(line.base64, "base64");
+      if (sha256(bytes) !== line.blob) throw badLine("This blob does not match its hash.");
+      exported.blobs.set(line.blob, bytes);
+    }
+  }
+
+  try {
+    for await (const text of linesOf(file)) {
+      lineNumber++;
+      if (text.trim() === "") continue;
+      if (exported.header) readLine(text);
+      else exported.header = readHeader(text);
+    }
+  } catch (error) {
+    if (ReinsError.is(error)) throw error;
+    if (lineNumber === 0) throw badExport(file, `It cannot be read: ${messageOf(error)}.`);
+    throw badLine(exported.header ? "This line is cut short or damaged." : "This is not a line of an exported run.");
+  }
+  return { exported, checksum: checksum.digest("hex") };
+}
+
+/** Streams a file's lines. A shell's redirection may have saved it as UTF-16, or with a byte order mark or CRLF. */
+async function* linesOf(file: string): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let partial = "";
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    decoder ??= new TextDecoder(encodingOf(chunk));
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield partial;
+}
+
+function isComplete(runId: string, { records, blobs, footer }: ExportedRun): boolean {
+  if (records.length === 0 || footer?.end !== records.length) return false;
+  return records.every((record) => blobHashesIn(runId, record).every((hash) => blobs.has(hash)));
+}
+
+/**
+ * The header decides which tenant sees the run. But a resume acts as the principal in the first record, and an answer
+ * wakes the run that its approval names. Both must agree with the header, or a file could reach into another tenant.
+ */
+async function headerMatchesRun({ run, state }: Header, exported: ExportedRun): Promise<boolean> {
+  const records = exported.records.slice(0, 1);
+  const hashes = records.flatMap((record) => blobHashesIn(run.id, record));
+  const blobs = new Map([...exported.blobs].filter(([hash]) => hashes.includes(hash)));
+
+  const { memoryStore } = await import("@reins/store-memory");
+  const scratch = memoryStore();
+  await scratch.create(run, newClaim(1000), { position: 0, records, blobs, state });
+  const { principal } = await readDefinition(scratch, run.id);
+
+  const hasOwnApprovals = state.pending.every(({ id, runId }) => runId === run.id && runIdOf(id) === run.id);
+  return principal?.tenant === run.tenant && hasOwnApprovals;
+}
