@@ -27,17 +27,21 @@ const value = fc.array(fc.constantFrom(...pieces), { maxLength: 4 }).map((parts)
 const line = fc.tuple(fc.constantFrom(...headers), fc.constantFrom("hooksPath = ", "\n\tpath=", "flag\nk ="), value);
 
 test("a git configuration is read as git reads it", async () => {
-  const agrees = (lines) => {
-    const input = `[first]\n${lines.map((parts) => parts.join("")).join("\n")}`;
+  const agrees = (lines, mark) => {
+    const input = `${mark}[first]\n${lines.map((parts) => parts.join("")).join("\n")}`;
     const git = spawnSync("git", ["config", "--file", "-", "--list", "-z"], { input, encoding: "utf8", cwd: "/" });
-    const { settings, complete } = parseGitConfig(input);
+    const { settings, complete } = parseGitConfig(Buffer.from(input));
     expect(complete).toBe(git.status === 0);
     if (!complete) return;
     const listed = git.stdout.split("\0").slice(0, -1);
     const expected = listed.map((entry) => /^([^\n]*)\n?(.*)$/s.exec(entry));
     expect(settings).toEqual(expected.map(([, key, value]) => ({ key: key.toLowerCase(), value })));
   };
-  await fc.assert(fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), agrees), { seed: 37, numRuns: 300 });
+  const byteOrderMark = fc.constantFrom("", "\uFEFF");
+  await fc.assert(fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), byteOrderMark, agrees), {
+    seed: 37,
+    numRuns: 300,
+  });
 });
 
 test("every form of import is found, and none that only brings types", async () => {

@@ -110,7 +110,9 @@ export interface Host {
     input: Json,
     principal?: PrincipalInput,
   ): Promise<Decision & { tool: string; warnings?: Problem[] }>;
-  /** Writes a harness's own settings under `out`. With `check` it writes nothing. `changed` marks a file that differed. */
+  /**
+   * Writes a harness's own settings under `out`. With `check` it writes nothing. `changed` marks a file that differed.
+   */
   compilePolicy(
     target: string,
     options: { out: string; check?: boolean },

@@ -2,7 +2,9 @@ import type { Approval, ErrorInfo, Json, MediaPart, PrincipalInput, ToolInfo } f
 import type { ResumeOptions, Run, RunResult } from "./run.ts";
 
 export interface OpenRunOptions extends Pick<ResumeOptions, "inDoubt"> {
-  /** Creates the run with this id, or reopens it. A run with a chosen id outlives `close`, with its caps and approvals. */
+  /**
+   * Creates the run with this id, or reopens it. A run with a chosen id outlives `close`, with its caps and approvals.
+   */
   runId?: string;
   /** The name under which `runs` lists the run. */
   name?: string;
@@ -24,7 +26,9 @@ export interface CallReply {
 
 /** A run with no steps of its own. Its governed calls come from the application, or from an MCP client. */
 export interface OpenRun extends Run {
-  /** Every tool that the principal may see and whose input is an object, and `run_code`, which can call the others too. */
+  /**
+   * Every tool that the principal may see and whose input is an object, and `run_code`, which can call the others too.
+   */
   tools: Pick<ToolInfo, "name" | "description" | "inputSchema" | "kind" | "irreversible">[];
   /**
    * Never waits for a person: a call that needs an approval replies with an error, and repeating the call after the

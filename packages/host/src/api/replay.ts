@@ -36,7 +36,10 @@ export interface ReplayReport {
   warnings: Problem[];
 }
 
-/** An option that is left out keeps its value from the earlier run. A `principal` must have the same `tenant`, `id` and `actsFor`. */
+/**
+ * An option that is left out keeps its value from the earlier run. A `principal` must have the same `tenant`, `id` and
+ * `actsFor`.
+ */
 export interface ForkOptions extends Omit<RunOptions, "dryRun"> {
   /** A top-level step. This step and all later steps run again. */
   from: string;

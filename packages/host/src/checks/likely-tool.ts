@@ -1,7 +1,7 @@
 import { nearestName } from "@reins/core";
 
-/** What harnesses call the built-in tools, where that is no near spelling. */
-const otherNames = new Map([
+/** Harnesses' names for the built-in tools, where those are too different for a spelling check to find. */
+const harnessNames = new Map([
   ["bash", "shell"],
   ["sh", "shell"],
   ["exec", "shell"],
@@ -15,14 +15,16 @@ const otherNames = new Map([
   ["fetch", "web_fetch"],
 ]);
 
-/** The name or pattern that was probably meant by one which matches none of `tools` and none of the `connections`. */
+/** For a "did you mean" hint: the name or pattern that was probably meant by one that matches no tool. */
 export function likelyTool(written: string, tools: string[], connections: string[]): string | undefined {
+  // Claude Code writes `Bash(git *)` and `mcp__server__tool`.
   const name = written.replace(/\(.*\)$/, "").replace(/^mcp__/, "");
   const [, group = name, rest = "*"] = /^(.+?)(?:__|[.:/])(.+)$/.exec(name) ?? [];
+  // `billing.*` for the Action `billing.refund`.
   const families = tools.filter((tool) => tool.includes(".")).map((tool) => tool.replace(/[^.]+$/, "*"));
   const connection = nearestName(group, connections);
   return (
-    otherNames.get(name.toLowerCase()) ??
+    harnessNames.get(name.toLowerCase()) ??
     (name.includes("*") ? undefined : nearestName(name, tools)) ??
     nearestName(rest === "*" ? `${group}.*` : name, families) ??
     (connection && `${connection}__${rest}`) ??

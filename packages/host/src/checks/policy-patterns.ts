@@ -4,10 +4,10 @@ import type { Confinement, Policy, Problem } from "@reins/core";
 
 type Place = Pick<Confinement, "workspace" | "home">;
 
-/** Ways of writing a pattern that belong to a shell, a regular expression or another program's settings. */
-type Slip = { written: RegExp; hint: string };
+/** Syntax that works in a shell, a regular expression or another program's settings, but not in a policy. */
+type Mistake = { written: RegExp; hint: string };
 
-const pathSlips: Slip[] = [
+const pathMistakes: Mistake[] = [
   { written: /^\$\{?HOME\}?\//, hint: "Write ~/ for the home folder." },
   { written: /^\$[A-Z_]+(\/|$)|\$\{\w+\}|%\w+%/, hint: "No variable is filled in here. Write the path out." },
   { written: /^~[\w.-]+\//, hint: "Write ~/ for the home folder, or give the whole path." },
@@ -20,31 +20,38 @@ const pathSlips: Slip[] = [
   { written: /[*?][^/]*\/(.*\/)?\.\.(\/|$)/, hint: "Write it without .. after a wildcard." },
 ];
 
-const commandSlips: Slip[] = [
+const commandMistakes: Mistake[] = [
   { written: /^(Bash|Shell)\(.*\)$/i, hint: "Write only the command, such as rm *." },
   { written: /\s(\|\|?|&&)\s|;\s/, hint: "Each command of a pipe or a list is judged alone. Name one of them." },
   { written: /^\^|\\[sb]/, hint: "It is no regular expression: * matches any text." },
   { written: /^[\w -]+ (push|publish|commit|reset|clean):\*$|^\w+:\*$/, hint: "Write * in place of :*." },
 ];
 
-/** Patterns that are written so that they cannot match what they seem to name. A file that is absent is no mistake. */
+/** Warns of patterns that cannot match what they seem to name. A pattern for a file that does not exist is fine. */
 export function checkPatterns({ safety }: Policy, place: Place): Problem[] {
-  const warning = (path: Problem["path"], pattern: string, hint: string | undefined): Problem[] =>
-    hint ? [{ severity: "warning", path, message: `${JSON.stringify(pattern)} will not match as meant.`, hint }] : [];
-  const slipIn = (pattern: string, slips: Slip[]): string | undefined =>
-    slips.find(({ written }) => written.test(pattern))?.hint;
-  return [
-    ...safety.protected_paths.flatMap((pattern, index) => {
-      const hint = pattern.startsWith("!") ? undefined : (slipIn(pattern, pathSlips) ?? fileAsFolder(pattern, place));
-      return warning(["safety", "protected_paths", index], pattern, hint);
-    }),
-    ...safety.dangerous_shell_commands.ask.flatMap((pattern, index) =>
-      warning(["safety", "dangerous_shell_commands", "ask", index], pattern, slipIn(pattern, commandSlips)),
-    ),
-  ];
+  const problems: Problem[] = [];
+  function warn(path: Problem["path"], pattern: string, hint: string): void {
+    problems.push({ severity: "warning", path, message: `${JSON.stringify(pattern)} will not match as meant.`, hint });
+  }
+
+  for (const [index, pattern] of safety.protected_paths.entries()) {
+    if (pattern.startsWith("!")) continue;
+    const hint = mistakeHint(pattern, pathMistakes) ?? fileAsFolderHint(pattern, place);
+    if (hint) warn(["safety", "protected_paths", index], pattern, hint);
+  }
+  for (const [index, pattern] of safety.dangerous_shell_commands.ask.entries()) {
+    const hint = mistakeHint(pattern, commandMistakes);
+    if (hint) warn(["safety", "dangerous_shell_commands", "ask", index], pattern, hint);
+  }
+  return problems;
 }
 
-function fileAsFolder(pattern: string, { workspace, home }: Place): string | undefined {
+function mistakeHint(pattern: string, mistakes: Mistake[]): string | undefined {
+  return mistakes.find(({ written }) => written.test(pattern))?.hint;
+}
+
+/** A hint if the pattern ends in `/` or `/**`, and so matches only a folder, but a file has that name. */
+function fileAsFolderHint(pattern: string, { workspace, home }: Place): string | undefined {
   const name = /^([^*?[]+)\/\*{0,2}$/.exec(pattern)?.[1];
   if (name === undefined) return undefined;
   try {

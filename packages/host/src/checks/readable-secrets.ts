@@ -4,7 +4,7 @@ import { pathRules } from "@reins/authority";
 import { type Confinement, defaultPolicy, type Problem } from "@reins/core";
 
 /** Variables that name a secret file, or a folder of them, away from its usual place. */
-const movers = [
+const pathVariables = [
   "AWS_SHARED_CREDENTIALS_FILE",
   "AZURE_CONFIG_DIR",
   "CLOUDSDK_CONFIG",
@@ -18,44 +18,61 @@ const movers = [
   "PGPASSFILE",
 ];
 
-/** The usual secret files that exist and that this confinement leaves open. Of the workspace, only its top is read. */
+/**
+ * Warns of well-known secret files that exist and that an agent could read. The workspace's subfolders are not
+ * searched.
+ */
 export function checkReadableSecrets(confinement: Confinement): Problem[] {
   const { workspace, home } = confinement;
   const rules = pathRules(confinement);
-  const isOpen = (path: string): boolean =>
+  const isReadable = (path: string): boolean =>
     [path, realpathSync(path)].every((each) => rules.protectedBy(each, statSync(path).isDirectory()) === undefined);
-  const open = [...new Set(usualSecrets(confinement))].filter((path) => existsSync(path) && isOpen(path));
-  if (open.length === 0) return [];
+  const readable = [...new Set(usualSecrets(confinement))].filter((path) => existsSync(path) && isReadable(path));
+  if (readable.length === 0) return [];
 
   function patternOf(path: string): string {
     const contents = statSync(path).isDirectory() ? "/**" : "";
-    if (path.startsWith(home + sep) && !path.startsWith(workspace + sep)) return `~/${relative(home, path)}${contents}`;
-    return (path.startsWith(workspace + sep) ? relative(workspace, path) : path) + contents;
+    if (path.startsWith(workspace + sep)) return relative(workspace, path) + contents;
+    if (path.startsWith(home + sep)) return `~/${relative(home, path)}${contents}`;
+    return path + contents;
   }
-  const patterns = open.map(patternOf);
+
+  const patterns = readable.map(patternOf);
   const message = `The policy lets an agent read ${patterns.join(", ")}.`;
   const hint = `Add to safety.protected_paths: ${patterns.map((pattern) => JSON.stringify(pattern)).join(", ")}.`;
   return [{ severity: "warning", message, hint }];
 }
 
+/** Where secrets usually are: all that the default policy protects, and the places that variables move those to. */
 function usualSecrets(confinement: Confinement): string[] {
   const { workspace, home } = confinement;
-  const usual = defaultPolicy.safety.protected_paths;
-  const byDefault = pathRules({ ...confinement, protectedPaths: usual, hiddenPaths: [] });
-  const inHome = usual.filter((pattern) => pattern.startsWith("~/")).map((each) => each.slice(2).replace("/**", ""));
-  const { XDG_CONFIG_HOME: configFolder } = process.env;
-  const inConfig = inHome.filter((name) => name.startsWith(".config/")).map((name) => relative(".config", name));
+  const defaultPatterns = defaultPolicy.safety.protected_paths;
+  const defaultRules = pathRules({ ...confinement, protectedPaths: defaultPatterns, hiddenPaths: [] });
+
+  const paths = readdirSync(workspace)
+    .map((name) => join(workspace, name))
+    .filter((path) => defaultRules.protectedBy(path) !== undefined);
+
+  // A project's .npmrc is usually tracked and holds only settings, so the default policy leaves it readable.
   const npmrc = join(workspace, ".npmrc");
-  return [
-    ...readdirSync(workspace)
-      .map((name) => join(workspace, name))
-      .filter((path) => byDefault.protectedBy(path) !== undefined),
-    // A project's .npmrc is usually tracked and holds only settings, so it is open by default.
-    ...(holdsNpmToken(npmrc) ? [npmrc] : []),
-    ...inHome.map((name) => join(home, name)),
-    ...(configFolder ? inConfig.map((name) => resolve(configFolder, name)) : []),
-    ...movers.flatMap((name) => process.env[name]?.split(":").filter(Boolean) ?? []).map((path) => resolve(path)),
-  ].filter((path) => !path.startsWith("/dev/"));
+  if (holdsNpmToken(npmrc)) paths.push(npmrc);
+
+  const inHome = defaultPatterns
+    .filter((pattern) => pattern.startsWith("~/"))
+    .map((pattern) => pattern.slice(2).replace("/**", ""));
+  paths.push(...inHome.map((name) => join(home, name)));
+
+  const configFolder = process.env.XDG_CONFIG_HOME;
+  if (configFolder) {
+    const inConfig = inHome.filter((name) => name.startsWith(".config/"));
+    paths.push(...inConfig.map((name) => resolve(configFolder, relative(".config", name))));
+  }
+
+  const fromVariables = pathVariables.flatMap((name) => process.env[name]?.split(":") ?? []).filter(Boolean);
+  paths.push(...fromVariables.map((path) => resolve(path)));
+
+  // A variable is often set to /dev/null to switch its file off.
+  return paths.filter((path) => !path.startsWith("/dev/"));
 }
 
 function holdsNpmToken(file: string): boolean {

@@ -10,20 +10,26 @@ import type { KnownTools } from "./rules.ts";
 
 interface Subject {
   definition?: Pick<Definition, "manifest" | "experts">;
-  /** The host's and then the principal's own, as `CallServices.envelopes` gives them. By default, the configuration's. */
+  /**
+   * The host's and then the principal's own, as `CallServices.envelopes` gives them. By default, the configuration's.
+   */
   envelopes?: Envelope[];
 }
 
-/** Warnings about the host's restrictions that can match nothing. It starts no server. */
+/**
+ * Warns of each policy pattern, rule and envelope that can match nothing. A misspelt restriction would otherwise allow
+ * silently what it was meant to forbid. No server is started.
+ */
 export async function checkRestrictions(parts: Parts, subject: Subject = {}): Promise<Problem[]> {
   const { settings, services, toolbox } = parts;
   const { rules = [], connections = {}, envelope } = settings.config;
-  const [hostEnvelope = {}, ownEnvelope] = subject.envelopes ?? [envelope];
-  const patterns = checkPolicyPatterns(settings);
-  if (rules.length === 0 && Object.keys(hostEnvelope).length === 0 && !ownEnvelope) return patterns;
+  const [hostEnvelope = {}, principalEnvelope] = subject.envelopes ?? [envelope];
+  const patternProblems = checkPolicyPatterns(settings);
+  if (rules.length === 0 && Object.keys(hostEnvelope).length === 0 && !principalEnvelope) return patternProblems;
+
   // Actions that cannot be loaded are reported by whatever needs them.
   const actions = await toolbox.actions().catch(() => undefined);
-  if (!actions) return patterns;
+  if (!actions) return patternProblems;
 
   const { checkEnvelope, checkRuleTargets } = await import("./rules.ts");
   const principal: AgentPrincipal = { id: "local" };
@@ -37,8 +43,8 @@ export async function checkRestrictions(parts: Parts, subject: Subject = {}): Pr
     ...(await checkRuleTargets(rules, known, services.conditions)),
     ...checkEnvelope(hostEnvelope, actions, ["envelope"]),
   ];
-  const inPrincipal = ownEnvelope ? checkEnvelope(ownEnvelope, actions, ["principal", "envelope"]) : [];
-  return [...patterns, ...inConfig.map(settings.locate), ...inPrincipal];
+  const inPrincipal = principalEnvelope ? checkEnvelope(principalEnvelope, actions, ["principal", "envelope"]) : [];
+  return [...patternProblems, ...inConfig.map(settings.locate), ...inPrincipal];
 }
 
 function checkPolicyPatterns(settings: Settings): Problem[] {
@@ -50,14 +56,21 @@ function checkPolicyPatterns(settings: Settings): Problem[] {
   );
 }
 
+/** The tool names and prefixes that a definition adds to the host's own. */
 function namesAddedBy(definition: Subject["definition"]): KnownTools["definition"] {
   const added: KnownTools["definition"] = { prefixes: [], names: [], hasServerSkills: false };
   if (!definition) return added;
-  for (const { manifest } of stepsOf(definition.manifest))
-    added.prefixes.push(...(manifest.connections ?? []).flatMap(({ alias }) => alias ?? []));
-  for (const [name, skill] of Object.values(definition.experts).flatMap(({ skills }) => Object.entries(skills))) {
-    if (skill.type === "interactiveSkill") added.names.push(...Object.keys(skill.tools));
-    else {
+
+  for (const { manifest } of stepsOf(definition.manifest)) {
+    const aliases = (manifest.connections ?? []).flatMap(({ alias }) => alias ?? []);
+    added.prefixes.push(...aliases);
+  }
+
+  const skills = Object.values(definition.experts).flatMap((expert) => Object.entries(expert.skills));
+  for (const [name, skill] of skills) {
+    if (skill.type === "interactiveSkill") {
+      added.names.push(...Object.keys(skill.tools));
+    } else {
       added.prefixes.push(name);
       added.hasServerSkills = true;
     }

@@ -5,43 +5,55 @@ const fixedFields: Record<string, string[]> = {
   tool: ["id", "name", "source", "realm", "kind", "risk", "irreversible"],
 };
 /** With one of these, a schema may have fields that its `properties` do not show. */
-const widening = ["$ref", "anyOf", "oneOf", "allOf", "then", "patternProperties"];
+const openEndedKeywords = ["$ref", "anyOf", "oneOf", "allOf", "then", "patternProperties"];
 
-export interface MissingField {
-  /** As far as the first part that does not exist, such as `input.amont`. */
+interface MissingField {
+  /** The path that was read, up to its first part that does not exist, such as `input.amont`. */
   name: string;
   hint: string;
 }
 
-/** Whether a condition reads a field that nothing has. `tools` are all that its rule matches, if those are known. */
+/**
+ * Checks one path that a rule's condition reads, such as `["input", "amount"]`. Gives nothing if the field exists or
+ * might exist. `tools` are all the tools that the rule matches, if those are known.
+ */
 export function missingField(read: string[], tools: ToolInfo[] | undefined): MissingField | undefined {
   const [variable = "", ...path] = read;
   const fixed = fixedFields[variable];
-  if (fixed) return path[0] === undefined || fixed.includes(path[0]) ? undefined : missing(read.slice(0, 2), fixed);
+  if (fixed) {
+    const [field] = path;
+    if (field === undefined || fixed.includes(field)) return undefined;
+    return describeMissing(read.slice(0, 2), fixed);
+  }
+
+  // The variable is `input`, so walk down the tools' input schemas.
   if (!tools?.length) return undefined;
   let schemas: Json[] = tools.map(({ inputSchema }) => inputSchema);
   for (const [depth, key] of path.entries()) {
-    // A condition reads a list's field from its items.
+    // In a condition, a field of a list means that field of its items.
     schemas = schemas.map((schema) => (isJsonObject(schema) && schema.items) || schema);
     if (/^\d+$/.test(key)) continue;
+
     const fields = schemas.map(fieldsOf);
     if (fields.includes(undefined)) return undefined;
     schemas = fields.flatMap((each) => each?.get(key) ?? []);
     if (schemas.length > 0) continue;
-    return missing(read.slice(0, depth + 2), [...new Set(fields.flatMap((each) => [...(each?.keys() ?? [])]))]);
+
+    const existing = new Set(fields.flatMap((each) => [...(each?.keys() ?? [])]));
+    return describeMissing(read.slice(0, depth + 2), [...existing]);
   }
   return undefined;
 }
 
-/** Nothing if the schema does not say which fields there are. */
+/** The fields of an object schema. `undefined` if the schema allows fields that it does not list. */
 function fieldsOf(schema: Json): Map<string, Json> | undefined {
   if (!isJsonObject(schema) || !isJsonObject(schema.properties)) return undefined;
-  if (schema.additionalProperties || widening.some((keyword) => keyword in schema)) return undefined;
+  if (schema.additionalProperties || openEndedKeywords.some((keyword) => keyword in schema)) return undefined;
   const fields = new Map(Object.entries(schema.properties));
   return fields.size > 0 || schema.additionalProperties === false ? fields : undefined;
 }
 
-function missing(path: string[], fields: string[]): MissingField {
+function describeMissing(path: string[], fields: string[]): MissingField {
   const hint = didYouMean(path.at(-1) ?? "", fields) ?? `The fields there are: ${fields.join(", ") || "none"}.`;
   return { name: path.join("."), hint };
 }

@@ -1,3 +1,4 @@
+// Warns of rules and envelopes that can match no tool, or that read a field which no tool has.
 import { namesTool } from "@reins/authority";
 import {
   builtInTools,
@@ -26,10 +27,10 @@ function warning(path: Problem["path"], message: string, hint: string | undefine
 }
 
 /** Whether a pattern could match some `<prefix>__<tool>`. */
-function reachesUnder(pattern: string, prefix: string): boolean {
-  const [fixed = ""] = pattern.replaceAll(".", "__").split("*");
+function couldMatchPrefix(pattern: string, prefix: string): boolean {
+  const [literalStart = ""] = pattern.replaceAll(".", "__").split("*");
   const start = `${prefix.replaceAll(".", "__")}__`;
-  return fixed.startsWith(start) || (pattern.includes("*") && start.startsWith(fixed));
+  return literalStart.startsWith(start) || (pattern.includes("*") && start.startsWith(literalStart));
 }
 
 export async function checkRuleTargets(
@@ -41,16 +42,18 @@ export async function checkRuleTargets(
   const problems: Problem[] = [];
   for (const [index, rule] of rules.entries()) {
     const builtIns = builtInTools.filter((name) => namesTool(rule.tool, name));
-    const own = actions.filter(({ id }) => namesTool(rule.tool, id));
+    const matchedActions = actions.filter(({ id }) => namesTool(rule.tool, id));
     const matchesOthers =
-      [...connections, "delegate", ...definition.prefixes].some((prefix) => reachesUnder(rule.tool, prefix)) ||
+      [...connections, "delegate", ...definition.prefixes].some((prefix) => couldMatchPrefix(rule.tool, prefix)) ||
       ["run_code", ...definition.names].some((name) => namesTool(rule.tool, name));
-    if (builtIns.length > 0 || own.length > 0 || matchesOthers) {
+
+    if (builtIns.length > 0 || matchedActions.length > 0 || matchesOthers) {
       const needsTools = !matchesOthers && (rule.when !== undefined || rule.constraints?.sandbox !== undefined);
-      const tools = needsTools ? [...(await known.builtIns(builtIns)), ...own] : undefined;
+      const tools = needsTools ? [...(await known.builtIns(builtIns)), ...matchedActions] : undefined;
       problems.push(...checkRuleDetails(rule, index, tools, conditions));
       continue;
     }
+
     const likely = likelyTool(rule.tool, [...builtInTools, "run_code", ...actions.map(({ id }) => id)], connections);
     // A skill's tools have bare names, which are known only once its server runs.
     if (!likely && definition.hasServerSkills && rule.decision !== "allow") continue;
@@ -60,7 +63,7 @@ export async function checkRuleTargets(
   return problems;
 }
 
-/** The same for the rules that are written for one connection, once its server has listed its tools. */
+/** Checks the rules that are written for one connection, once its server has listed its tools. */
 export function checkServerRules(
   rules: Rule[],
   server: { name: string; listed: string[]; tools: ToolInfo[]; actions: ToolInfo[] },
@@ -68,19 +71,25 @@ export function checkServerRules(
 ): Problem[] {
   const ids = server.listed.map((tool) => `${server.name}__${tool}`);
   return rules.flatMap((rule, index) => {
-    const [fixed = ""] = rule.tool.split("*");
-    if (!reachesUnder(fixed, server.name)) return [];
+    const [literalStart = ""] = rule.tool.split("*");
+    if (!couldMatchPrefix(literalStart, server.name)) return [];
+
     const tools = [...server.tools, ...server.actions].filter(({ id, name }) =>
       [id, name].some((each) => namesTool(rule.tool, each)),
     );
-    if (tools.length > 0 || ids.some((id) => namesTool(rule.tool, id)))
+    if (tools.length > 0 || ids.some((id) => namesTool(rule.tool, id))) {
       return checkRuleDetails(rule, index, tools, conditions, "input");
+    }
+
     const message = `The rule for "${rule.tool}" matches no tool of the connection "${server.name}".`;
     return [warning(["rules", index, "tool"], message, didYouMean(rule.tool.replaceAll(".", "__"), ids))];
   });
 }
 
-/** The parts of a rule that can have no effect on `tools`, which are all that it matches, if those are known. */
+/**
+ * Warns of a condition or a constraint that can have no effect. `tools` are all the tools that the rule matches, if
+ * those are known. With `onlyVariable`, only what the condition reads from that variable is checked.
+ */
 function checkRuleDetails(
   { tool, when, constraints }: Rule,
   index: number,
@@ -90,11 +99,12 @@ function checkRuleDetails(
 ): Problem[] {
   const reads = when === undefined ? [] : conditions.compile(when).reads;
   const problems = reads
-    .filter(([variable]) => variable === (onlyVariable ?? variable))
+    .filter(([variable]) => onlyVariable === undefined || variable === onlyVariable)
     .flatMap((read) => missingField(read, tools) ?? [])
     .map(({ name, hint }) =>
       warning(["rules", index, "when"], `The rule for "${tool}" reads ${name}, which does not exist.`, hint),
     );
+
   if (constraints?.sandbox && tools?.length && tools.every(({ source }) => source !== "builtin")) {
     const message = `The rule for "${tool}" has sandbox constraints, which hold only for built-in tools.`;
     const hint = "Deny the call instead, or confine a server with `sandbox: true` on its connection.";
@@ -103,6 +113,7 @@ function checkRuleDetails(
   return problems;
 }
 
+/** `at` is the path of the envelope, for locating the warnings. */
 export function checkEnvelope(envelope: Envelope, actions: ToolInfo[], at: string[]): Problem[] {
   const onlyActions = "An envelope bounds only Actions. Bound other tools with `rules` or the policy.";
   if (actions.length === 0) {
@@ -110,6 +121,7 @@ export function checkEnvelope(envelope: Envelope, actions: ToolInfo[], at: strin
     const bounds = Object.values(envelope).some((value) => !Array.isArray(value) || value.length > 0);
     return bounds ? [warning(at, "The envelope bounds nothing, as the host has no Actions.", onlyActions)] : [];
   }
+
   const ids = actions.map(({ id }) => id);
   const realms = [...new Set(actions.map(({ realm }) => realm))];
   const problems: Problem[] = [];

@@ -1,3 +1,4 @@
+// `reins doctor --live`: proves that each model and harness can call a tool and use its result.
 import { randomInt } from "node:crypto";
 import { type Action, type ManifestInput, ReinsError, type RunEvent } from "@reins/core";
 import { startRun } from "@reins/engine";
@@ -26,10 +27,11 @@ const useAnotherModel = "Use a model that can call tools. A local server may nee
 
 type Verdict = Pick<Diagnosis, "status" | "detail" | "fix">;
 
-/** One small run with a tool on each model and harness, all at once. */
+/** Makes one small run on each model and harness, concurrently. */
 export async function checkLive(parts: Parts, timeoutMs: number): Promise<Diagnosis[]> {
   const targets = await liveTargets(parts);
   if (targets.length > 0) return Promise.all(targets.map((target) => checkTarget(parts, target, timeoutMs)));
+
   const fix = "Set a provider's key, name a model under `models`, or install a harness and log in.";
   return [
     { name: "live", status: "failed", detail: "There is no model or harness to try.", fix, live: { durationMs: 0 } },
@@ -43,6 +45,7 @@ async function checkTarget({ settings, closing }: Parts, target: Target, timeout
   // Only a model that was sent the tool's result can know this.
   const shelf = String(randomInt(100, 1000));
   const parts = await openScratchHost(settings, shelfFinder(shelf));
+
   try {
     const { result, events } = await runUntil(stop, parts, target);
     const verdict =
@@ -70,6 +73,7 @@ function shelfFinder(shelf: string): Action {
   };
 }
 
+/** Runs the test manifest on a target, and interrupts the run when `stop` aborts. */
 async function runUntil(
   stop: AbortSignal,
   parts: Parts,
@@ -77,9 +81,11 @@ async function runUntil(
 ): Promise<{ result: RunResult; events: RunEvent[] }> {
   const { id, definition } = await prepareManifest(parts, manifest, { runtime, model });
   const attempt = await startRun(parts.services, id, definition, {});
+
   const interrupt = (): void => attempt.interrupt();
   if (stop.aborted) interrupt();
   stop.addEventListener("abort", interrupt, { once: true });
+
   const events: RunEvent[] = [];
   for await (const event of attempt.events()) events.push(event);
   stop.removeEventListener("abort", interrupt);
@@ -100,6 +106,7 @@ function judge(result: RunResult, events: RunEvent[], shelf: string): Verdict {
   if (!String(result.output).includes(shelf)) {
     return failed("It called the tool, but its answer did not have the result.", useAnotherModel);
   }
+
   const model = events.findLast((event) => event.type === "model.completed")?.model;
   const warnings = events.flatMap((event) =>
     event.type === "notice" && event.level === "warning" ? event.message : [],
@@ -111,11 +118,12 @@ function judge(result: RunResult, events: RunEvent[], shelf: string): Verdict {
 }
 
 function timedOut(events: RunEvent[], timeoutMs: number): Verdict {
-  const when = hasCalledTool(events) ? " It had called the tool." : "";
-  const earlier = events.findLast((event) => event.type === "model.retrying")?.error;
+  const progress = hasCalledTool(events) ? " It had called the tool." : "";
+  const lastError = events.findLast((event) => event.type === "model.retrying")?.error;
+  const cause = lastError ? ` ${lastError.message}` : "";
   return failed(
-    `It did not finish within ${timeoutMs / 1000} s.${when}${earlier ? ` ${earlier.message}` : ""}`,
-    earlier?.hint ?? "Check that the service is up and can be reached. If it is only slow, raise --timeout.",
+    `It did not finish within ${timeoutMs / 1000} s.${progress}${cause}`,
+    lastError?.hint ?? "Check that the service is up and can be reached. If it is only slow, raise --timeout.",
   );
 }
 

@@ -6,8 +6,8 @@ import type { Settings } from "../setup/settings.ts";
 const limits: HostConfig["limits"] = { maxTurns: 4, modelRetries: 1, maxRetryAfterMs: 5000 };
 
 /**
- * A host with the user's models, harnesses and policy, and nothing else of theirs: its store is in memory, its one
- * Action is the given one, and no instruction, listener or telemetry of the project comes near it.
+ * A host for one live check, which takes only the models, harnesses and policy from the user's settings. Its store is
+ * in memory and its only Action is `action`. It has none of the project's instructions, listeners or telemetry.
  */
 export async function openScratchHost(settings: Settings, action: Action): Promise<Parts> {
   const { providers, models, runtimes } = settings.config;

@@ -1,12 +1,12 @@
 import { builtInRuntimes, tierSchema } from "@reins/core";
 import type { Parts } from "../setup/parts.ts";
 
-/** One thing to try, with the options of a run that would use it. */
+/** A model or a harness to try, with the options of a run that would use it. */
 export interface Target {
   name: string;
   runtime: string;
   model?: string;
-  /** A profile that may be there only to price a harness's model, and then needs no key or provider. */
+  /** The profile may exist only to price a harness's model, and then needs no key or provider. */
   mayBePriceOnly?: boolean;
 }
 
@@ -18,7 +18,8 @@ export async function liveTargets(parts: Parts): Promise<Target[]> {
 
 async function modelTargets({ settings, services }: Parts): Promise<Target[]> {
   const profiles = settings.config.models ?? {};
-  // A second name for the same model would only be paid for twice.
+
+  // Skip a second name for the same model, which would be paid for twice.
   const known = new Set(Object.keys(profiles));
   const names: string[] = [];
   for (const [name, profile] of Object.entries(profiles)) {
@@ -26,9 +27,12 @@ async function modelTargets({ settings, services }: Parts): Promise<Target[]> {
     if (typeof profile === "string") known.add(profile);
     names.push(name);
   }
+
+  // Without a default profile, an API key in the environment may still give a default model.
   const hasDefault = ["default", settings.policy.model.class].some((name) => Object.hasOwn(profiles, name));
-  const byKeyAlone = hasDefault ? undefined : await services.tasks.model(undefined).catch(() => undefined);
-  if (byKeyAlone) names.unshift("default");
+  const modelFromKey = hasDefault ? undefined : await services.tasks.model(undefined).catch(() => undefined);
+  if (modelFromKey) names.unshift("default");
+
   return names.map((model) => {
     const profile = profiles[model];
     const isGeneral = ["default", ...tierSchema.options].includes(model);
@@ -42,12 +46,18 @@ async function harnessTargets({ settings, runtimes }: Parts): Promise<Target[]> 
   const targets: Target[] = [];
   for (const runtime of new Set([...builtInRuntimes, ...configured])) {
     if (runtime === "native") continue;
-    const isReady = (): Promise<boolean> =>
-      runtimes.status(runtime).then(
-        ({ problems }) => problems.every(({ severity }) => severity !== "error"),
-        () => false,
-      );
-    if (configured.includes(runtime) || (await isReady())) targets.push({ name: `live runtime ${runtime}`, runtime });
+    if (configured.includes(runtime) || (await isReady(runtimes, runtime))) {
+      targets.push({ name: `live runtime ${runtime}`, runtime });
+    }
   }
   return targets;
+}
+
+async function isReady(runtimes: Parts["runtimes"], name: string): Promise<boolean> {
+  try {
+    const { problems } = await runtimes.status(name);
+    return problems.every(({ severity }) => severity !== "error");
+  } catch {
+    return false;
+  }
 }

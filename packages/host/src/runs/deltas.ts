@@ -9,7 +9,7 @@ const maxBacklog = 1_000_000;
 const overheadPerDelta = 200;
 
 /** Buffers the `text.delta`s of an attempt in this process. They are never stored, so a reader merges them in. */
-export interface DeltaBuffer {
+interface DeltaBuffer {
   /** Listens to this attempt, in place of any earlier one. */
   attach(attempt: Attempt | undefined): void;
   /** Removes and returns the deltas that came before the journal record at this position. */

@@ -6,7 +6,9 @@ import { encodingOf } from "@reins/formats";
 import { z } from "zod";
 import { blobHashesIn } from "./export.ts";
 
-/** A longer first line is parsed only if it starts like a header. Parsing some other JSON file could fill the memory. */
+/**
+ * A longer first line is parsed only if it starts like a header. Parsing some other JSON file could fill the memory.
+ */
 const maxUnrecognizedLineLength = 1024 * 1024;
 
 const headerSchema = z.object({
@@ -39,7 +41,10 @@ interface ExportedRun {
   footer?: { end: number; sha256?: string };
 }
 
-/** Adds a run written by `exportRun` to the store, and gives its id. The whole file is checked before anything is stored. */
+/**
+ * Adds a run written by `exportRun` to the store, and gives its id. The whole file is checked before anything is
+ * stored.
+ */
 export async function importRun(store: Store, file: string, tenant: string | undefined): Promise<string> {
   const { exported, checksum } = await readExport(file);
   const { header, records, blobs, inbox, footer } = exported;

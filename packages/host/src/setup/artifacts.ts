@@ -16,7 +16,7 @@ const limitsSchema = z.strictObject({
   maxRunBytes: count.default(512 * mebibyte),
 });
 
-export interface Artifacts {
+interface Artifacts {
   limits: ArtifactLimits;
   /** Wraps the store so that its blobs go wherever the configuration says. */
   wrapStore(storage: OpenedStore): OpenedStore;

@@ -81,7 +81,9 @@ function escapeWildcards(path: string): string {
   return path.replace(/[\\*?[]/g, "\\$&");
 }
 
-/** Patterns for the targets of protected links at the top of the workspace, as when `.env` links to `config/dev.env`. */
+/**
+ * Patterns for the targets of protected links at the top of the workspace, as when `.env` links to `config/dev.env`.
+ */
 function linkTargets(workspace: string, { protectedBy }: PathRules): string[] {
   return readdirSync(workspace, { withFileTypes: true }).flatMap((entry) => {
     const link = join(workspace, entry.name);

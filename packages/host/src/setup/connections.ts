@@ -131,7 +131,9 @@ export function createConnections(
     }
   }
 
-  /** Passes on the listing's warnings, and warns of each binding, `disallowedTools` entry or rule that matches no tool. */
+  /**
+   * Passes on the listing's warnings, and warns of each binding, `disallowedTools` entry or rule that matches no tool.
+   */
   async function warnOfUnmatchedNames(
     name: string,
     prefix: string,

@@ -102,7 +102,7 @@ export function createGovernance(
         hostEnvelope = value;
       }
       if (!principal.envelope) return [hostEnvelope ?? {}];
-      // A principal's envelope only narrows the host's. If it sets no `maxRisk`, the host's limit is the one that holds.
+      // A principal's envelope only narrows the host's. If it sets no `maxRisk`, the host's limit holds.
       return [hostEnvelope ?? {}, { maxRisk: "high", ...principal.envelope }];
     },
 

@@ -1,5 +1,5 @@
 /** Loads a value at the first call, and caches it. A failure is not cached, so that a later call can succeed. */
-export interface Lazy<Value> {
+interface Lazy<Value> {
   (): Promise<Value>;
   /** The value if it has loaded or is loading. Never starts a load. */
   loaded(): Promise<Value | undefined>;

@@ -8,7 +8,7 @@ const maxIdleSessions = 16;
 /** `closed` resolves once the session is over, even if it never started. */
 type Start = (closed: Promise<void>) => Promise<Connection>;
 
-export interface Sessions {
+interface Sessions {
   /** The session under `key`, which `start` opens if there is none. It stays open at least until `until` resolves. */
   hold(key: string, until: Promise<unknown>, start: Start): Promise<Connection>;
   close(): Promise<void>;
@@ -20,7 +20,9 @@ interface Session {
   onClosed(): void;
 }
 
-/** The host's MCP sessions. A server keeps state in a session, so a session that an attempt is using is never closed. */
+/**
+ * The host's MCP sessions. A server keeps state in a session, so a session that an attempt is using is never closed.
+ */
 export function createSessions(): Sessions {
   const open = new Map<string, Session>();
   /** The keys of the sessions that nobody holds, least recently used first. */

@@ -54,6 +54,6 @@ export function harnessPrice(
   });
 
   const [first, ...others] = exact.length > 0 ? exact : aliased;
-  // If several providers or dates match, give no price instead of a guess. The run's total then says that one is missing.
+  // If several providers or dates match, no price beats a guess: the run's total then says that one is missing.
   return others.every(({ id }) => id === first?.id) ? first?.price : undefined;
 }

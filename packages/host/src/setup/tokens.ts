@@ -9,7 +9,9 @@ const maxRetiredTokens = 32;
 /** How many principals' tokens are kept, besides those who have an attempt or a session. */
 const maxIdleAccounts = 1000;
 
-/** The OAuth tokens that MCP sessions obtain while the host runs. Each is redacted only in the runs of its principal. */
+/**
+ * The OAuth tokens that MCP sessions obtain while the host runs. Each is redacted only in the runs of its principal.
+ */
 export interface Tokens extends Pick<Services, "secrets" | "secretsFor"> {
   /** Gives the function to call with each token of one session. Without an `owner`, they are redacted in every run. */
   collect(owner: AgentPrincipal | undefined, source: string, closed: Promise<void>): (token: string) => void;

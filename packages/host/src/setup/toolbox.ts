@@ -55,7 +55,9 @@ export function createToolbox(
     });
   });
 
-  /** Maps each prefix of tool names to its connection. The first list of bindings, the manifest's own, may set aliases. */
+  /**
+   * Maps each prefix of tool names to its connection. The first list of bindings, the manifest's own, may set aliases.
+   */
   function prefixesOf([bindings = []]: ConnectionBinding[][]): Map<string, string> {
     const bound = new Set(bindings.map(({ ref }) => ref));
     const prefixes = new Map<string, string>();

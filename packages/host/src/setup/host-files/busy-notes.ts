@@ -4,7 +4,10 @@ const busy = /resource busy/i;
 const submoduleSettings = /config file .{0,4096}\/modules\//;
 const moveOrRemoval = /cannot (move|remove)|renaming |EBUSY/;
 
-/** A host file is held in place by a mount. The system calls that "busy", which a model would wait out or try again. */
+/**
+ * Notes for the model that explain "resource busy" errors in a command's output. A host file is protected by a mount,
+ * so moving or replacing it fails with EBUSY. Without a note, a model would wait and try again.
+ */
 export function busyNotes({ stdout, stderr }: ExecResult): string[] {
   const lines = `${stdout}\n${stderr}`.split("\n").filter((line) => busy.test(line));
   const notes: string[] = [];

@@ -6,33 +6,38 @@ import { readConnectionSettings } from "../connection-settings.ts";
 import { expand } from "../environment.ts";
 import type { Settings } from "../settings.ts";
 import { tryStat } from "../try-read.ts";
-import { type CodeFiles, codeFiles } from "./code-files.ts";
+import { type CodeFiles, createCodeFiles } from "./code-files.ts";
 import { cachedByFile } from "./file-cache.ts";
 
 type Configured = Pick<Settings, "config" | "baseDir">;
 
-const script = /\.([cm]?[jt]s|py|sh|rb)$/;
-/** What the host starts by name with no word in the configuration. */
+const scriptName = /\.([cm]?[jt]s|py|sh|rb)$/;
+/** Programs that the host may start even if the configuration does not mention them. */
 const usualPrograms = ["node", "reins", "claude", "codex", "gemini"];
 const packageRunner = /(^|\/)(npx|pnpx|bunx|npm|pnpm|yarn)$/;
 
-/** Another configuration is never run to learn what it names, so only one that is data is read. */
+/**
+ * Reads another project's configuration if it is plain data. One that is code is never run just to learn what it names.
+ */
 const dataConfigAt = cachedByFile(async (file): Promise<HostConfig | undefined> => {
-  if (script.test(file.toLowerCase())) return undefined;
-  return hostConfigSchema.safeParse((await loadConfig(file)).value).data;
+  if (scriptName.test(file.toLowerCase())) return undefined;
+  const { value } = await loadConfig(file);
+  return hostConfigSchema.safeParse(value).data;
 });
 
-/** Reins itself, and what this configuration and the others in the workspace have it read or run. */
+/** The files of Reins itself, and those that this configuration or any other in the workspace makes it read or run. */
 export async function configuredFiles(settings: Settings, workspace: string, configs: string[]): Promise<CodeFiles> {
-  const code = codeFiles(workspace);
+  const code = createCodeFiles(workspace);
   code.addPackageAround(fileURLToPath(import.meta.url));
   if (settings.opened?.workerCommand) addCommand(code, settings.opened.workerCommand, settings.cwd);
   code.addFile(process.execPath);
   for (const name of usualPrograms) addProgram(code, name, settings.cwd);
+
   for (const file of [...settings.files, ...configs]) code.addFile(file);
   await addConfigured(code, settings);
   for (const file of configs.filter((path) => !settings.files.includes(path))) {
-    await addConfigured(code, { config: (await dataConfigAt(file)) ?? {}, baseDir: dirname(file) });
+    const config = (await dataConfigAt(file)) ?? {};
+    await addConfigured(code, { config, baseDir: dirname(file) });
   }
   return code;
 }
@@ -43,31 +48,34 @@ async function addConfigured(code: CodeFiles, configured: Configured): Promise<v
   code.addScope("@reins", baseDir);
   code.addPackage("reins", baseDir);
   for (const name of ["reins", "node"]) code.addFile(join(baseDir, "node_modules/.bin", name));
-  addSdks(code, configured);
+  addVendorSdks(code, configured);
 
   for (const file of [config.policy, config.actions]) {
     if (typeof file === "string") code.addFile(resolve(baseDir, file));
   }
+
   for (const [name, { file }] of Object.entries(config.connections ?? {})) {
     if (file) code.addFile(resolve(baseDir, file));
     // A connection that cannot be read starts no server, and says why when it is used.
     const connection = await readConnectionSettings(configured, name).catch(() => undefined);
     const server = connection?.written;
     if (server?.command === undefined) continue;
-    const cwd = resolve(baseDir, filled(server.cwd ?? "."));
-    addCommand(code, [server.command, ...(server.args ?? [])].map(filled), cwd);
+    const cwd = resolve(baseDir, tryExpand(server.cwd ?? "."));
+    addCommand(code, [server.command, ...(server.args ?? [])].map(tryExpand), cwd);
   }
+
   for (const { command, package: adapter } of Object.values(config.runtimes ?? {})) {
-    if (command) addProgram(code, filled(command), baseDir);
+    if (command) addProgram(code, tryExpand(command), baseDir);
     if (adapter) code.addImport(adapter, join(baseDir, "package.json"));
   }
+
   if (typeof config.compute !== "object") return;
   const { command, cwd = "." } = config.compute;
-  if (Array.isArray(command)) addCommand(code, command.map(String).map(filled), resolve(baseDir, String(cwd)));
+  if (Array.isArray(command)) addCommand(code, command.map(String).map(tryExpand), resolve(baseDir, String(cwd)));
 }
 
 /** The vendors' packages that adapters take from the project. Any definition can ask for a harness. */
-function addSdks(code: CodeFiles, { config, baseDir }: Configured): void {
+function addVendorSdks(code: CodeFiles, { config, baseDir }: Configured): void {
   const types = [config.sandbox, config.compute].map((given) => (typeof given === "object" ? given.type : given));
   code.addPackage("@cursor/sdk", baseDir);
   if (types.includes("modal")) code.addPackage("modal", baseDir);
@@ -76,8 +84,8 @@ function addSdks(code: CodeFiles, { config, baseDir }: Configured): void {
   code.paths.add(join(baseDir, "node_modules/.cache/reins"));
 }
 
-/** A variable that is not set stops the program from starting, which is reported then. */
-function filled(text: string): string {
+/** Fills in `${NAME}`. An unset variable is ignored here, and reported when the program is to start. */
+function tryExpand(text: string): string {
   try {
     return expand(text, "A command");
   } catch {
@@ -85,6 +93,7 @@ function filled(text: string): string {
   }
 }
 
+/** Adds the program of a command line, and each argument that may be a script which the program runs. */
 function addCommand(code: CodeFiles, [program = "", ...args]: string[], cwd: string): void {
   addProgram(code, program, cwd);
   // The value of `--import=./hook.js`, and each word of `sh -c "node server.js"`, may be a script too.
@@ -92,9 +101,11 @@ function addCommand(code: CodeFiles, [program = "", ...args]: string[], cwd: str
   for (const [index, word] of words.entries()) {
     const path = resolve(cwd, word);
     const isRunByName = index === 0 && /(^|\/)(node|tsx|bun|python[\d.]*|(ba)?sh|ruby)$/.test(program);
-    if (script.test(word) || (isRunByName && tryStat(path)?.isFile())) code.addFile(path);
+    if (scriptName.test(word) || (isRunByName && tryStat(path)?.isFile())) code.addFile(path);
     if (words[index - 1] === "-m") addPythonModule(code, word, cwd);
   }
+
+  // `npx tool@1` runs the package `tool` from `node_modules`, if it is installed there.
   if (!packageRunner.test(program)) return;
   const tool = words.find((word) => !word.startsWith("-") && !["exec", "dlx"].includes(word));
   if (tool === undefined) return;
@@ -110,7 +121,9 @@ function addPythonModule(code: CodeFiles, name: string, cwd: string): void {
   code.addFile(join(cwd, `${top}.py`));
 }
 
-/** For a bare name, each place on `PATH` counts, up to the one that has it. */
+/**
+ * For a bare name, adds each candidate on `PATH` up to the one that exists. A file planted earlier would run instead.
+ */
 function addProgram(code: CodeFiles, program: string, cwd: string): void {
   const folders = program.includes("/") ? [""] : (process.env.PATH ?? "").split(delimiter);
   for (const folder of folders) {

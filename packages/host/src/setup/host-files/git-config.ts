@@ -10,12 +10,14 @@ const escapes: Record<string, string> = { n: "\n", t: "\t", b: "\b", '"': '"', "
  * Reads git's configuration syntax without running git, and follows no include. It stops where git would refuse the
  * file, and `complete` is then false.
  */
-export function parseGitConfig(source: string): { settings: GitSetting[]; complete: boolean } {
-  const text = `${source.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")}\n`;
+export function parseGitConfig(content: Uint8Array): { settings: GitSetting[]; complete: boolean } {
+  const source = new TextDecoder().decode(content);
+  const text = `${source.replaceAll("\r\n", "\n")}\n`;
   const settings: GitSetting[] = [];
   let section = "";
   let at = 0;
 
+  /** Consumes a match of a sticky pattern at the current position. */
   function take(pattern: RegExp): RegExpExecArray | null {
     pattern.lastIndex = at;
     const match = pattern.exec(text);
@@ -23,8 +25,10 @@ export function parseGitConfig(source: string): { settings: GitSetting[]; comple
     return match;
   }
 
+  /** Consumes the rest of the line. Gives `undefined` for an unknown escape or an unclosed quote. */
   function takeValue(): string | undefined {
     let value = "";
+    // Unquoted spaces count only if more of the value follows them.
     let spaces = "";
     let quoted = false;
     for (let character = text[at++]; character !== undefined && character !== "\n"; character = text[at++]) {
@@ -45,11 +49,14 @@ export function parseGitConfig(source: string): { settings: GitSetting[]; comple
 
   while (at < text.length) {
     if (take(/[ \t\r\n]+|[#;][^\n]*/y)) continue;
+
     const header = take(/\[([a-z\d.-]+)(?:[ \t]+"((?:[^"\\\n]|\\[^\n]){0,4096})")?\]/iy);
     if (header) {
-      section = [header[1], header[2]?.replace(/\\([^\n])/g, "$1")].filter((part) => part !== undefined).join(".");
+      const [, name = "", subsection] = header;
+      section = subsection === undefined ? name : `${name}.${subsection.replace(/\\([^\n])/g, "$1")}`;
       continue;
     }
+
     const name = take(/([a-z][a-z\d-]*)[ \t]*([=\n])/iy);
     const value = name?.[2] === "=" ? takeValue() : "";
     if (!name || value === undefined) return { settings, complete: false };

@@ -1,3 +1,5 @@
+// Host files are the files that the host or git would later run or obey: configurations, policies, Actions, git hooks
+// and the code that those load. An agent that could write one would escape its policy. docs/policy.md has the list.
 import { relative } from "node:path";
 import {
   type Confinement,
@@ -19,50 +21,62 @@ import {
 import type { Settings } from "../settings.ts";
 import { tryStat } from "../try-read.ts";
 import { busyNotes } from "./busy-notes.ts";
-import { type HostFiles, hostFileLister } from "./list.ts";
-import { inDoubt, type SetAside, type Swept, sweep } from "./quarantine.ts";
+import { createHostFileLister, type HostFiles } from "./list.ts";
+import { listSuspects, type QuarantineResult, quarantine, type Renamed } from "./quarantine.ts";
 import { watchLinks } from "./replaced-links.ts";
-import { surveyor } from "./scan.ts";
-import { gitNotes, gitStateOf, statesToCheck } from "./stale-in-git.ts";
+import { createScanner } from "./scan.ts";
+import { checkStaleHostFiles, gitStateOf, statesToCheck } from "./stale-in-git.ts";
 
 const gitTimeoutMs = 30_000;
 const gitOutputBytes = 8192;
-const mostNamed = 10;
+const maxNamesInNote = 10;
 
-/** Keeps agents from the host files as they are at each call, since other runs and people change them. */
+/**
+ * Keeps agents from changing host files. They are listed anew at each call, since people and other runs change them.
+ */
 export interface Guard {
-  /** For judging a file tool's write. */
+  /** The confinement by which a file tool's write is decided. */
   confinement(): Promise<Confinement>;
+  /** Runs a command with the host files read-only, and afterwards renames any that the command created. */
   exec(sandbox: Sandbox, request: ExecRequest): Promise<ExecResult>;
-  /** For a server, which outlives any one command. */
+  /** The confinement for an MCP server. It outlives any one command, so only existing host files are covered. */
   forServer(confinement: Confinement): Promise<Confinement>;
 }
 
 export function createGuard(settings: Settings, store: Store, base: Confinement): Guard {
   const { workspace } = base;
-  const survey = surveyor(workspace, base.hiddenPaths);
-  const listHostFiles = hostFileLister(settings, store, base, survey);
-  const unswept = new Set<string>();
+  const scan = createScanner(workspace, base.hiddenPaths);
+  const listHostFiles = createHostFileLister(settings, store, base, scan);
+  /** The record files of this host's commands whose quarantine failed. */
+  const uncheckedRecords = new Set<string>();
 
-  async function finish(command: CommandRecord, request: ExecRequest, replacedLinks: SetAside[]): Promise<Swept> {
+  async function quarantineAfter(
+    command: CommandRecord,
+    request: ExecRequest,
+    replacedLinks: Renamed[],
+  ): Promise<QuarantineResult> {
     try {
-      const swept = await sweep(workspace, command, survey);
-      swept.renamed.push(...replacedLinks);
-      if (swept.renamed.length > 0) warn(request, renamedWarning(swept.renamed, workspace));
-      if (swept.failure) throw swept.failure;
+      const quarantined = await quarantine(workspace, command, scan);
+      quarantined.renamed.push(...replacedLinks);
+      if (quarantined.renamed.length > 0) warn(request, renamedWarning(quarantined.renamed, workspace));
+      if (quarantined.failure) throw quarantined.failure;
       removeCommandRecord(workspace, command);
-      return swept;
+      return quarantined;
     } catch (error) {
-      unswept.add(command.file);
+      uncheckedRecords.add(command.file);
       throw error;
     }
   }
 
-  /** A person may have worked here for days since that command, so nothing is renamed on its account. */
-  async function settle(earlier: CommandRecord): Promise<void> {
-    const doubtful = await inDoubt(workspace, earlier, survey);
-    if (doubtful.length === 0) return removeCommandRecord(workspace, earlier);
-    const names = printable(doubtful.map((path) => relative(workspace, path)).join(", "));
+  /**
+   * Throws if a command that was never checked may have planted something. Nothing is renamed, because a person may
+   * have worked here for days since that command.
+   */
+  async function checkOldRecord(earlier: CommandRecord): Promise<void> {
+    const suspects = await listSuspects(workspace, earlier, scan);
+    if (suspects.length === 0) return removeCommandRecord(workspace, earlier);
+
+    const names = printable(suspects.map((path) => relative(workspace, path)).join(", "));
     throw new ReinsError(
       "SANDBOX_UNAVAILABLE",
       `An earlier command ended unchecked, and the host cannot tell whether it or a person made these: ${names}.`,
@@ -74,7 +88,7 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
     );
   }
 
-  function begin(files: HostFiles): CommandRecord {
+  function recordCommand(files: HostFiles): CommandRecord {
     try {
       return writeCommandRecord(workspace, files);
     } catch (cause) {
@@ -87,46 +101,48 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
 
   async function exec(sandbox: Sandbox, request: ExecRequest): Promise<ExecResult> {
     if (!request.confinement.writable) {
-      const { stores } = await survey("without packages");
+      const { stores } = await scan("without packages");
       const hiddenPaths = [...request.confinement.hiddenPaths, ...stores];
       return sandbox.exec({ ...request, confinement: { ...request.confinement, hiddenPaths } });
     }
-    // First, or what a dead host's command left would be listed as the operator's.
+
+    // This must come before the listing, which would take what a dead host's command left for the operator's files.
     for (const earlier of commandRecordsIn(workspace)) {
-      if (isOrphaned(earlier) || unswept.has(earlier.file)) await settle(earlier);
+      if (isOrphaned(earlier) || uncheckedRecords.has(earlier.file)) await checkOldRecord(earlier);
     }
 
     const files = await listHostFiles();
     const confinement = withHostFiles(request.confinement, files.present, files.stores);
     const repositories = files.allDotGits.map(gitStateOf);
-    const replacedLinks = watchLinks(confinement);
-    const command = begin(files);
+    const listReplacedLinks = watchLinks(confinement);
+    const command = recordCommand(files);
+
     let result: ExecResult;
-    let swept: Swept;
+    let quarantined: QuarantineResult;
     try {
       result = await sandbox.exec({ ...request, confinement });
     } finally {
-      swept = await finish(command, request, replacedLinks());
+      quarantined = await quarantineAfter(command, request, listReplacedLinks());
     }
 
-    const askGit = async (argv: string[]): Promise<string> => {
+    const runReadOnly = async (argv: string[]): Promise<string> => {
       const answer = await sandbox.exec({
         ...request,
         argv,
         confinement: { ...confinement, writable: false, network: false },
-        // A command that was cut short may have committed first.
+        // Not the command's own signal: a command that was cancelled may have committed first.
         signal: new AbortController().signal,
         timeoutMs: gitTimeoutMs,
         maxOutputBytes: gitOutputBytes,
       });
       return answer.stdout;
     };
-    const notes = [...(result.notes ?? []), ...describeRenamed(swept.renamed, workspace), ...busyNotes(result)];
+    const notes = [...(result.notes ?? []), ...renamedNotes(quarantined.renamed, workspace), ...busyNotes(result)];
     const hostFiles = [...confinement.readOnlyPaths, ...files.absent, ...files.absentModules];
-    for (const before of statesToCheck(repositories, swept)) {
-      const told = await gitNotes(before, hostFiles, workspace, askGit);
-      notes.push(...told.notes);
-      for (const warning of told.warnings) warn(request, warning);
+    for (const before of statesToCheck(repositories, quarantined)) {
+      const report = await checkStaleHostFiles(before, hostFiles, workspace, runReadOnly);
+      notes.push(...report.notes);
+      for (const warning of report.warnings) warn(request, warning);
     }
     return notes.length === 0 ? result : { ...result, notes };
   }
@@ -153,13 +169,13 @@ function withHostFiles(confinement: Confinement, readOnly: string[], hidden: str
   };
 }
 
-/** A call that was cancelled is over, and its run may take no more notices. */
+/** Warns in the run or, after a cancellation, on the console, since the run may then record no more notices. */
 function warn(request: ExecRequest, message: string): void {
   if (request.warn && !request.signal.aborted) request.warn(message);
   else console.warn(`warning: ${message}`);
 }
 
-function renamedWarning(renamed: SetAside[], workspace: string): string {
+function renamedWarning(renamed: Renamed[], workspace: string): string {
   const named = renamed.map(({ path, name }) => `${relative(workspace, path)} to ${name}`);
   return (
     `The host renamed what appeared during an agent's command and would later be run or obeyed: ` +
@@ -167,10 +183,10 @@ function renamedWarning(renamed: SetAside[], workspace: string): string {
   );
 }
 
-function describeRenamed(renamed: SetAside[], workspace: string): string[] {
+function renamedNotes(renamed: Renamed[], workspace: string): string[] {
   if (renamed.length === 0) return [];
-  const named = renamed.slice(0, mostNamed).map(({ path, name }) => `${relative(workspace, path)} to ${name}`);
-  const more = renamed.length > mostNamed ? `, and ${renamed.length - mostNamed} more` : "";
+  const named = renamed.slice(0, maxNamesInNote).map(({ path, name }) => `${relative(workspace, path)} to ${name}`);
+  const more = renamed.length > maxNamesInNote ? `, and ${renamed.length - maxNamesInNote} more` : "";
   return [
     `No agent creates what the host or git would later run or obey, so the host renamed ${printable(named.join(", "))}` +
       `${more}. Tell the person, who can rename it back.`,

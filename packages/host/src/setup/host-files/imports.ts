@@ -1,8 +1,9 @@
+// Finds the imports of a JavaScript or TypeScript file with a small tokenizer, since a parser would add to the install.
 import { isBuiltin } from "node:module";
 
-export interface Import {
+interface Import {
   name: string;
-  /** By `require`, which tries several endings. */
+  /** Imported with `require`, which tries several file extensions. */
   isRequired: boolean;
 }
 
@@ -17,23 +18,29 @@ export function importsIn(source: string): Import[] {
   const imports: Import[] = [];
   let isTypeOnly = false;
   for (const [index, token] of tokens.entries()) {
-    const near = (offset: number): string => tokens[index + offset] ?? "";
-    if (token === "import" || token === "export") isTypeOnly = near(1) === "type" && !["from", ","].includes(near(2));
+    const tokenAt = (offset: number): string => tokens[index + offset] ?? "";
+    if (token === "import" || token === "export")
+      isTypeOnly = tokenAt(1) === "type" && !["from", ","].includes(tokenAt(2));
+
     const name = quotedName.exec(token)?.[2];
     if (name === undefined || isBuiltin(name)) continue;
-    const isStatic = near(-1) === "import" || (near(-1) === "from" && !isTypeOnly);
+
+    const isStatic = tokenAt(-1) === "import" || (tokenAt(-1) === "from" && !isTypeOnly);
     if (isStatic && !token.startsWith("`")) imports.push({ name, isRequired: false });
 
-    const isWholeArgument = near(-1) === "(" && [")", ","].includes(near(1));
-    const isMethod = near(-3) === "." && near(-4) !== "module";
-    if (isWholeArgument && !isMethod && ["import", "require"].includes(near(-2))) {
-      imports.push({ name, isRequired: near(-2) === "require" });
+    const isWholeArgument = tokenAt(-1) === "(" && [")", ","].includes(tokenAt(1));
+    const isMethod = tokenAt(-3) === "." && tokenAt(-4) !== "module";
+    if (isWholeArgument && !isMethod && ["import", "require"].includes(tokenAt(-2))) {
+      imports.push({ name, isRequired: tokenAt(-2) === "require" });
     }
   }
   return imports;
 }
 
-/** Leaves out comments. A string, a regular expression and each piece of a template's text is one token. */
+/**
+ * Splits source into tokens, without comments. A string, a regular expression and each piece of a template's text is
+ * one token.
+ */
 function tokensOf(source: string): string[] {
   const tokens: string[] = [];
   /** For each open brace, whether it is a template's `${`. */
@@ -45,7 +52,9 @@ function tokensOf(source: string): string[] {
     return pattern.test(source) ? pattern.lastIndex : undefined;
   }
 
-  /** Nothing if it is not closed on its line, as with an apostrophe in JSX. */
+  /**
+   * The end of a string or regular expression. `undefined` if it is not closed on its line, like an apostrophe in JSX.
+   */
   function endOfLiteral(closing: string): number | undefined {
     let inClass = false;
     for (let index = at + 1; index < source.length && source[index] !== "\n"; index++) {
@@ -57,6 +66,7 @@ function tokensOf(source: string): string[] {
     return undefined;
   }
 
+  /** A piece of template text ends at the closing backtick or at the next `${`. */
   function endOfTemplateText(): number {
     for (let index = at + 1; index < source.length; index++) {
       if (source[index] === "\\") index++;
@@ -87,7 +97,7 @@ function tokensOf(source: string): string[] {
   return tokens;
 }
 
-/** Whether a slash after this token starts a regular expression, and is no division. */
+/** Whether a slash after this token starts a regular expression instead of a division. */
 function expectsValue(token: string): boolean {
   return /^[(,=:[!&|?{};+*%>~^-]$/.test(token) || token.endsWith("${") || wordsBeforeValue.test(token);
 }

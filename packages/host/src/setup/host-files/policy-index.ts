@@ -6,15 +6,16 @@ import { storeFolder } from "../project-names.ts";
 import { tryRead } from "../try-read.ts";
 
 const indexSchema = z.object({
+  /** Tells whether the index was made from this store. */
   newest: z.object({ id: z.string(), createdAt: z.number() }),
   seen: z.array(z.string()),
   policyByRun: z.array(z.tuple([z.string(), z.string()])),
 });
 
-/** What a host has learnt of the stored runs' policies, so that the next process need not read every run. */
+/** A cache on disk of which stored runs name a policy file, so that the next process need not read every run. */
 type PolicyIndex = z.infer<typeof indexSchema>;
 
-/** In the folder that no agent can reach. */
+/** The index is kept in the store's folder, which no agent can reach. */
 const indexFile = (workspace: string): string => join(workspace, storeFolder, "run-policies.json");
 
 export function readPolicyIndex(workspace: string): PolicyIndex | undefined {
@@ -29,6 +30,6 @@ export function writePolicyIndex(workspace: string, index: PolicyIndex): void {
     writeFileSync(draft, JSON.stringify(index));
     renameSync(draft, file);
   } catch {
-    // Without it the runs are read again, which costs only time.
+    // Without the index the runs are read again, which costs only time.
   }
 }

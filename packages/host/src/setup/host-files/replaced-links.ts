@@ -1,24 +1,28 @@
 import { basename, dirname, join } from "node:path";
 import type { Confinement } from "@reins/core";
 import { ancestors, contains } from "@reins/sandbox-kit";
-import { entryAt, type SetAside } from "./quarantine.ts";
-import { entriesOf } from "./scan.ts";
+import type { Renamed } from "./quarantine.ts";
+import { tryLstat, tryReadFolder } from "./read.ts";
 
-/** The sandbox itself puts back a link that a command replaced. The function given says what it has renamed since. */
-export function watchLinks({ workspace, readOnlyPaths, hiddenPaths }: Confinement): () => SetAside[] {
+/**
+ * If a command replaces a link on the way to a host file, the sandbox renames the replacement and restores the link.
+ * Call this before a command. The returned function lists what the sandbox has renamed since.
+ */
+export function watchLinks({ workspace, readOnlyPaths, hiddenPaths }: Confinement): () => Renamed[] {
   const inside = [...readOnlyPaths, ...hiddenPaths].filter((path) => contains(workspace, path));
-  const steps = new Set(inside.flatMap((path) => [...ancestors(path, workspace), path]));
-  const links = [...steps].filter((path) => entryAt(path)?.isSymbolicLink());
-  const earlier = new Set(links.flatMap(rejectedBeside).map(placeOf));
-  return () => links.flatMap(rejectedBeside).filter((each) => !earlier.has(placeOf(each)));
+  const pathsAndFolders = new Set(inside.flatMap((path) => [...ancestors(path, workspace), path]));
+  const links = [...pathsAndFolders].filter((path) => tryLstat(path)?.isSymbolicLink());
+
+  const earlier = new Set(links.flatMap(renamedCopiesOf).map(newPathOf));
+  return () => links.flatMap(renamedCopiesOf).filter((each) => !earlier.has(newPathOf(each)));
 }
 
-function rejectedBeside(path: string): SetAside[] {
-  return entriesOf(dirname(path))
+function renamedCopiesOf(path: string): Renamed[] {
+  return tryReadFolder(dirname(path))
     .filter(({ name }) => name.startsWith(`${basename(path)}.rejected-`))
     .map(({ name }) => ({ path, name }));
 }
 
-function placeOf({ path, name }: SetAside): string {
+function newPathOf({ path, name }: Renamed): string {
   return join(dirname(path), name);
 }

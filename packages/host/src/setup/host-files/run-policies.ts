@@ -3,18 +3,18 @@ import { readDefinition } from "@reins/engine";
 import { lazy } from "../lazy.ts";
 import { readPolicyIndex, writePolicyIndex } from "./policy-index.ts";
 
-const firstPage = 16;
-/** Fewer runs than this are read again in no noticeable time. */
-const worthKeeping = 100;
+const firstPageSize = 16;
+/** The index is saved only after this many new runs. Fewer are read again in no noticeable time. */
+const minRunsToSave = 100;
 
-/** Gives the `--policy` files of the stored runs, since a resume or a fork reads that file again. */
-export function runPolicies(store: Store, workspace: string): () => Promise<string[]> {
+/** Lists the `--policy` files of the stored runs. They are host files, since a resume or a fork reads them again. */
+export function createRunPolicyLister(store: Store, workspace: string): () => Promise<string[]> {
   const seen = new Set<string>();
   const policyByRun = new Map<string, string>();
-  let unkept = 0;
+  let unsavedCount = 0;
   const keyOf = ({ id, createdAt }: StoredRun): string => `${createdAt} ${id}`;
 
-  /** Runs are listed newest first, so a page that ends in one seen before holds all the new ones. */
+  /** Runs are listed newest first, so a page that ends in a run seen before holds all the new runs. */
   async function unseenRuns(limit: number | undefined): Promise<StoredRun[]> {
     const page = await store.list({ limit });
     const last = page.at(-1);
@@ -32,33 +32,35 @@ export function runPolicies(store: Store, workspace: string): () => Promise<stri
     }
   }
 
-  const recall = lazy(async () => {
+  const loadIndex = lazy(async () => {
     const index = readPolicyIndex(workspace);
     const newest = index && (await store.get(index.newest.id));
-    // Otherwise it was made from another store.
+    // If this store lacks the newest run of the index, the index was made from another store.
     if (!index || newest?.createdAt !== index.newest.createdAt) return;
     for (const key of index.seen) seen.add(key);
     for (const [id, file] of index.policyByRun) policyByRun.set(id, file);
   });
 
-  function keep({ id, createdAt }: StoredRun): void {
+  function saveIndex({ id, createdAt }: StoredRun): void {
     writePolicyIndex(workspace, { newest: { id, createdAt }, seen: [...seen], policyByRun: [...policyByRun] });
-    unkept = 0;
+    unsavedCount = 0;
   }
 
   return async () => {
-    await recall();
-    const runs = await unseenRuns(seen.size === 0 ? undefined : firstPage);
+    await loadIndex();
+    const runs = await unseenRuns(seen.size === 0 ? undefined : firstPageSize);
     for (const { id } of runs) {
       const file = await policyOf(id);
       if (file === undefined) policyByRun.delete(id);
       else policyByRun.set(id, file);
     }
-    // Only now, or a call beside this one would stop short of a run that is still being read.
-    for (const run of runs) seen.add(keyOf(run));
-    unkept += runs.length;
-    if (runs[0] && unkept >= worthKeeping) keep(runs[0]);
 
+    // Runs count as seen only once all are read. Otherwise a concurrent call could skip one that is still being read.
+    for (const run of runs) seen.add(keyOf(run));
+    unsavedCount += runs.length;
+    if (runs[0] && unsavedCount >= minRunsToSave) saveIndex(runs[0]);
+
+    // A run that has been pruned no longer needs its policy.
     const files = new Set<string>();
     for (const [id, file] of policyByRun) {
       if (files.has(file)) continue;

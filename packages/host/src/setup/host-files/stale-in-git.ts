@@ -1,38 +1,44 @@
+// Git reports success when it switches branch and cannot write a read-only host file. The stale file then looks
+// modified, and the next `git commit -a` would put the other branch's content on this branch. This detects both cases.
 import { dirname, join, relative, resolve } from "node:path";
 import { contains, isText, printable, readPlainly } from "@reins/sandbox-kit";
 import { gitFolderOf } from "../git-folder.ts";
 import { configNames, otherConfigNames } from "../project-names.ts";
 import { tryStat } from "../try-read.ts";
-import { textOf } from "./file-cache.ts";
-import type { Swept } from "./quarantine.ts";
+import type { QuarantineResult } from "./quarantine.ts";
+import { readText } from "./read.ts";
 
 /** Enough for a command that commits in a loop, without a command line too long to start. */
-const mostCommits = 100;
+const maxCommitsChecked = 100;
 
-/** A repository before a command. */
-export interface GitState {
-  top: string;
+/** Enough of a repository's state to tell later whether a command has used git in it. */
+interface GitState {
+  worktree: string;
   gitFolder: string;
   /** Stays the same when the repository is moved. */
   identity: string;
+  /** Changes whenever git writes its index. */
   index: string;
   reflogBytes: number;
   /** For a linked worktree, the log of its branch, which outlives the worktree. */
   branch?: { common: string; reflog: string; reflogBytes: number };
 }
 
-export interface GitNotes {
+interface StaleFileReport {
   /** For the model. */
   notes: string[];
   /** For the operator. */
   warnings: string[];
 }
 
-/** Runs a script in the command's sandbox, since the repository is the agent's to write. Gives its output. */
+/**
+ * Runs a program in the command's sandbox and gives its output. Git must not run outside, as the agent can configure
+ * it.
+ */
 type RunConfined = (argv: string[]) => Promise<string>;
 
 /** Prints the host files that differ from git's, an empty line, and then those that the given commits changed. */
-const comparison = `cd "$1" || exit; first=$2; last=$3; commits=$4; shift 4
+const comparisonScript = `cd "$1" || exit; first=$2; last=$3; commits=$4; shift 4
 ask() { git --no-optional-locks -c core.quotePath=false "$@" 2>/dev/null; }
 ask diff --name-only --no-renames -- "$@"
 if [ -n "$first" ]; then
@@ -48,7 +54,7 @@ export function gitStateOf(dotGit: string): GitState {
   const index = tryStat(join(gitFolder, "index"));
   const folder = tryStat(gitFolder);
   return {
-    top: dirname(dotGit),
+    worktree: dirname(dotGit),
     gitFolder,
     identity: `${folder?.ino}:${folder?.birthtimeMs}`,
     index: `${index?.ino}:${index?.ctimeMs}`,
@@ -58,55 +64,60 @@ export function gitStateOf(dotGit: string): GitState {
 }
 
 function branchOf(gitFolder: string): GitState["branch"] {
-  const common = resolve(gitFolder, textOf(join(gitFolder, "commondir")).trim());
+  const common = resolve(gitFolder, readText(join(gitFolder, "commondir")).trim());
   if (common === gitFolder) return undefined;
-  const name = /^ref: (.+)/.exec(textOf(join(gitFolder, "HEAD")))?.[1];
+  const name = /^ref: (.+)/.exec(readText(join(gitFolder, "HEAD")))?.[1];
   if (name === undefined) return undefined;
   const reflog = join(common, "logs", name);
   return { common, reflog, reflogBytes: tryStat(reflog)?.size ?? 0 };
 }
 
-/** The earlier states, following a repository that was moved, and one for each new repository that lost a file. */
-export function statesToCheck(earlier: GitState[], { dotGits, renamed }: Swept): GitState[] {
-  const states = new Map(earlier.map((state) => [state.top, state]));
+/**
+ * The repositories to check after a command: those from before it, at their new location if they were moved, and each
+ * new repository in which a file was quarantined.
+ */
+export function statesToCheck(earlier: GitState[], { dotGits, renamed }: QuarantineResult): GitState[] {
+  const states = new Map(earlier.map((state) => [state.worktree, state]));
   for (const dotGit of dotGits.filter(isText)) {
     if (states.has(dirname(dotGit))) continue;
     const now = gitStateOf(dotGit);
-    const moved = earlier.find(({ identity, top }) => identity === now.identity && !tryStat(join(top, ".git")));
+    const moved = earlier.find(
+      ({ identity, worktree }) => identity === now.identity && !tryStat(join(worktree, ".git")),
+    );
     if (moved) {
-      states.delete(moved.top);
-      states.set(now.top, { ...moved, top: now.top, gitFolder: now.gitFolder });
-    } else if (renamed.some(({ path }) => contains(now.top, path))) {
-      states.set(now.top, { ...now, index: "unchecked" });
+      states.delete(moved.worktree);
+      states.set(now.worktree, { ...moved, worktree: now.worktree, gitFolder: now.gitFolder });
+    } else if (renamed.some(({ path }) => contains(now.worktree, path))) {
+      states.set(now.worktree, { ...now, index: "unchecked" });
     }
   }
   return [...states.values()];
 }
 
-/**
- * Git reports success when it switches branch and cannot write a read-only file. The file then looks modified, and
- * the next `git commit -a` would put the other branch's content on this one.
- */
-export async function gitNotes(
+/** Reports the host files that a command left different from what git has checked out, and those that it committed. */
+export async function checkStaleHostFiles(
   before: GitState,
   hostFiles: string[],
   workspace: string,
   run: RunConfined,
-): Promise<GitNotes> {
-  const { top } = before;
-  const told: GitNotes = { notes: [], warnings: [] };
-  const after = gitStateOf(join(top, ".git"));
-  if (after.index === before.index && after.reflogBytes === before.reflogBytes) return told;
+): Promise<StaleFileReport> {
+  const { worktree } = before;
+  const report: StaleFileReport = { notes: [], warnings: [] };
+  const after = gitStateOf(join(worktree, ".git"));
+  if (after.index === before.index && after.reflogBytes === before.reflogBytes) return report;
+
+  // If the command removed a linked worktree, its commits can still be found in the log of its branch.
   const isRemoved = !tryStat(after.gitFolder);
   const branch = isRemoved ? before.branch : undefined;
-  if (isRemoved && !branch) return told;
-  const paths = hostFiles
-    .filter((path) => path !== top && contains(top, path))
-    .map((path) => relative(top, path))
+  if (isRemoved && !branch) return report;
+
+  const pathspecs = hostFiles
+    .filter((path) => path !== worktree && contains(worktree, path))
+    .map((path) => relative(worktree, path))
     .filter((path) => !/(^|\/)(\.git|node_modules)(\/|$)/.test(path))
     .map((path) => `:(literal)${path}`);
   // A configuration that a checkout brought has been renamed, and git takes it for deleted.
-  paths.push(...[...configNames, ...otherConfigNames].map((name) => `:(glob)**/${name}`));
+  for (const name of [...configNames, ...otherConfigNames]) pathspecs.push(`:(glob)**/${name}`);
 
   const reflog = readPlainly(branch?.reflog ?? join(after.gitFolder, "logs/HEAD"));
   const moves = movesIn(reflog.subarray((branch ?? before).reflogBytes).toString());
@@ -114,33 +125,38 @@ export async function gitNotes(
     .filter(({ action }) => action.startsWith("commit"))
     // An amended commit replaces the one before it, so it is compared with its parent.
     .map(({ from, to, action }) => `${action === "commit (amend)" ? `${to}~` : from}-${to}`);
-  const range = [moves[0]?.from ?? "", moves.at(-1)?.to ?? "", commits.slice(-mostCommits).join(" ")];
-  const folder = branch?.common ?? top;
-  const lines = (await run(["/bin/sh", "-c", comparison, "sh", folder, ...range, ...new Set(paths)])).split("\n");
 
-  const listOf = (names: string[]): string =>
-    [...new Set(names.filter(Boolean))].map((name) => relative(workspace, join(top, name))).join(", ");
-  const differing = isRemoved ? "" : listOf(lines.slice(0, lines.indexOf("")));
-  const committed = listOf(lines.slice(lines.indexOf("")));
+  const folder = branch?.common ?? worktree;
+  const firstHead = moves[0]?.from ?? "";
+  const lastHead = moves.at(-1)?.to ?? "";
+  const args = [folder, firstHead, lastHead, commits.slice(-maxCommitsChecked).join(" "), ...new Set(pathspecs)];
+  const output = await run(["/bin/sh", "-c", comparisonScript, "sh", ...args]);
+  const lines = output.split("\n");
+  const separator = lines.indexOf("");
+
+  const formatNames = (names: string[]): string =>
+    [...new Set(names.filter(Boolean))].map((name) => relative(workspace, join(worktree, name))).join(", ");
+  const differing = isRemoved ? "" : formatNames(lines.slice(0, separator));
+  const committed = formatNames(lines.slice(separator));
   if (differing) {
-    told.notes.push(
+    report.notes.push(
       `These host files differ from what git has checked out, and no command can change them: ${differing}. ` +
         "Keep them out of your commits: name the files that you mean, and use neither `git commit -a` nor " +
         "`git add -A`. Tell the person, who can update them with `git restore`.",
     );
   }
   if (committed) {
-    told.notes.push(
+    report.notes.push(
       `This command committed a change to host files that you cannot have edited: ${committed}. It may undo what ` +
         "the branch had. Unless that was meant, take it back with `git reset HEAD~ -- FILE` and " +
         "`git commit --amend`. Tell the person either way.",
     );
-    told.warnings.push(
+    report.warnings.push(
       `An agent's commit took in a host file that was stale or renamed: ${printable(committed)}. ` +
         "It may undo what the branch had, so look at that commit before you push or merge it.",
     );
   }
-  return told;
+  return report;
 }
 
 /** Each line of the reflog is one move of HEAD. */
