@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import type { Problem, RuntimeOptions } from "@reins/core";
 import type { Account, Harness } from "./harness.ts";
-import { onNativeRuntime } from "./hints.ts";
+import { installHint, onNativeRuntime } from "./hints.ts";
 import { findProgram, versionOf } from "./program.ts";
 
 export interface Inspection {
@@ -15,7 +15,7 @@ export interface Inspection {
 export async function inspect(harness: Harness, options: RuntimeOptions): Promise<Inspection> {
   const { title, name, testedVersion, keyVariables } = harness;
   const command = options.command ?? harness.program;
-  const install = `npm install --global ${harness.package}@${testedVersion}`;
+  const install = installHint(harness, options);
   const program = await findProgram(command, options.env?.PATH);
   if (!program || process.platform === "win32") {
     const problem =
@@ -23,7 +23,7 @@ export async function inspect(harness: Harness, options: RuntimeOptions): Promis
         ? error(`Reins cannot run ${title} on Windows.`, "Use WSL.")
         : error(
             `${title} is not installed: no program "${command}" was found.`,
-            `Run \`${install}\`, or set runtimes.${name}.command.`,
+            `Run ${install}, or set runtimes.${name}.command to the program's path.`,
           );
     return { program: undefined, version: undefined, account: undefined, problems: [problem] };
   }
@@ -39,7 +39,7 @@ export async function inspect(harness: Harness, options: RuntimeOptions): Promis
     problems.push({
       severity: "warning",
       message: `${title} ${version ?? "of an unknown version"} is untested: Reins was tested with ${testedVersion}.`,
-      hint: `If it misbehaves, run \`${install}\`.`,
+      hint: `If it misbehaves, run ${install}.`,
     });
   }
   return { program, version, account, problems };

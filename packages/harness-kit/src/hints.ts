@@ -8,6 +8,12 @@ const vendorAddress = "https://vendor.invalid";
 /** Says how to switch to the native runtime. The flag alone is not enough, since a step's own `runtime` outranks it. */
 export const onNativeRuntime = "with `--runtime native`, and with `runtime: native` on any step that names a runtime";
 
+/** What to run for the tested version. A configured `command` would outrank the program that this installs. */
+export function installHint(harness: Harness, { command }: RuntimeOptions): string {
+  const install = `\`npm install --global ${harness.package}@${harness.testedVersion}\``;
+  return command === undefined ? install : `${install} and remove runtimes.${harness.name}.command`;
+}
+
 /** Replaces an error's hint where the host knows more than the harness says: the provider's API, or the proxy. */
 export function withHints(harness: Harness, options: RuntimeOptions, error: ReinsError): ReinsError {
   const hint = apiHint(harness, options, error) ?? connectionHint(harness, options, error);
@@ -34,7 +40,13 @@ function connectionHint(harness: Harness, options: RuntimeOptions, error: ReinsE
   if (proxy) {
     return `${harness.title} was given ${proxy}. Check that it allows the provider. If it inspects TLS, ${trust}`;
   }
-  return /certificate/i.test(error.message) ? `If something on the way inspects TLS, ${trust}` : undefined;
+  if (/certificate/i.test(error.message)) return `If something on the way inspects TLS, ${trust}`;
+
+  // Codex and Gemini CLI report an unknown certificate in the same words as a closed port.
+  const mayBeCertificate = /Connection failed|fetch failed/.test(error.message);
+  const usesTls = (options.provider?.baseUrl ?? vendorAddress).startsWith("https:");
+  if (!mayBeCertificate || !usesTls) return undefined;
+  return `${error.hint} If it has a private authority, or something on the way inspects TLS, ${trust}`;
 }
 
 function proxyOf({ provider, env }: RuntimeOptions): string | undefined {

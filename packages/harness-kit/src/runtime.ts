@@ -13,7 +13,7 @@ import { z } from "zod";
 import { inspect } from "./check.ts";
 import { sanitize } from "./errors.ts";
 import type { Account, Harness, Session } from "./harness.ts";
-import { withHints } from "./hints.ts";
+import { installHint, withHints } from "./hints.ts";
 import { keyFallback } from "./key-fallback.ts";
 import { chooseModel } from "./model.ts";
 import { nonAnswerLimit } from "./non-answers.ts";
@@ -111,9 +111,10 @@ async function start(
       return harness.drive(session);
     });
   } catch (error) {
-    if (error instanceof z.ZodError) {
+    // A `SyntaxError` is from `JSON.parse`, on what the harness printed or logged.
+    if (error instanceof z.ZodError || error instanceof SyntaxError) {
       throw new ReinsError("HARNESS_FAILED", `${title} sent a message in a form that Reins does not know.`, {
-        hint: `Run \`npm install --global ${harness.package}@${harness.testedVersion}\`.`,
+        hint: `Run ${installHint(harness, options)}.`,
       });
     }
     if (!ReinsError.is(error) || context.signal.aborted) throw error;

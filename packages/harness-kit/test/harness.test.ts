@@ -93,6 +93,22 @@ test("an untested version is a warning", async () => {
   expect(status).toMatchObject({ version: "9.0.0", payer: "key", problems: [{ severity: "warning" }] });
 });
 
+test("where a command is configured, the hints to install say to remove it, since it would still be used", async () => {
+  const drive = async (session) => JSON.parse(await session.start([]).output());
+  const installed = program(`echo '{"text":"Done."}'`);
+  vi.stubEnv("PATH", `${join(installed, "..")}:${process.env.PATH}`);
+  const runtimeWith = (command) =>
+    harnessRuntime({ ...description, program: "toy", drive }, { command, env: { TOY_KEY: "k" } });
+  const advice = "`npm install --global toy@1.2.3` and remove runtimes.toy.command";
+  const outdated = runtimeWith(program("echo no JSON", "0.1.0"));
+
+  for (const runtime of [runtimeWith("/no/such/toy"), outdated]) {
+    expect((await runtime.check(defaultPolicy)).problems).toMatchObject([{ hint: expect.stringContaining(advice) }]);
+  }
+  await expect(outdated.run(task, context())).rejects.toMatchObject({ code: "HARNESS_FAILED", hint: `Run ${advice}.` });
+  expect(await runtimeWith(undefined).run(task, context())).toEqual({ text: "Done." });
+});
+
 test("a harness gets its own key, and no other secret of the host's", async () => {
   vi.stubEnv("DATABASE_URL", "postgres://secret");
   const runtime = toy("env", async (session) => ({ text: await session.start([]).output() }));

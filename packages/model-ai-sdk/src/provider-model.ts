@@ -59,8 +59,9 @@ async function load(provider: Provider, modelId: string, fetch: typeof globalThi
   }
 
   if (!apiKey && !baseURL && !headers) {
+    const variable = provider.apiKeyEnv ?? `the variable that providers.${name}.apiKeyEnv names`;
     throw new ReinsError("MODEL_AUTH", `The provider ${name} has no API key.`, {
-      hint: `Set ${provider.apiKeyEnv ?? `providers.${name}.apiKeyEnv`}.`,
+      hint: `Set ${variable}. A program that calls providerModel itself passes the key as apiKey.`,
     });
   }
 

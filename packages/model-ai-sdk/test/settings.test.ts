@@ -166,6 +166,17 @@ test("a provider with no base URL says what to set", async () => {
   expect(error.hint).toContain("providers.local.baseUrl");
 });
 
+test("a program that names only the key's variable is told to pass the key", async () => {
+  const { server } = await serve("anthropic", ["Yes."]);
+  const fetch = (_url, init) => globalThis.fetch(`${server.url}/messages`, init);
+  const askWith = (key) => ask(providerModel({ name: "work", type: "anthropic", ...key }, "m", { fetch }));
+
+  const { hint } = await failureOf(askWith({ apiKeyEnv: "WORK_KEY" }));
+
+  const field = /passes the key as (\w+)/.exec(hint)[1];
+  expect(await askWith({ [field]: "a-key" })).toMatchObject({ finishReason: "stop" });
+});
+
 test("the default models are ones that the provider packages know", () => {
   const catalogs = {
     anthropic: anthropicModelCapabilities,
