@@ -298,6 +298,9 @@ importers:
       esbuild:
         specifier: ^0.28.2
         version: 0.28.2
+      eventsource-parser:
+        specifier: ^3.1.1
+        version: 3.1.1
       playwright-core:
         specifier: ^1
         version: 1.66.1

@@ -2,31 +2,32 @@ import type { Approval } from "@reins/core";
 import type { RunSummary } from "@reins/host";
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
-import { clip } from "./data/api.ts";
+import { clipLength } from "./data/api.ts";
 import { usePolled } from "./data/hooks.ts";
 import { runLink } from "./data/links.ts";
 import { useRoute } from "./data/route.ts";
-import { Empty, Failure } from "./parts/small.tsx";
+import { Empty, ErrorMessage } from "./parts/common.tsx";
 import { Inbox } from "./views/inbox.tsx";
-import { Locked } from "./views/locked.tsx";
 import { RunPage } from "./views/run.tsx";
 import { type RunFilter, Sidebar } from "./views/sidebar.tsx";
+import { SignIn } from "./views/sign-in.tsx";
 
 /** A record that cannot be drawn must not take the list of runs down with it. */
-function Guarded({ children }: { children: JSX.Element }): JSX.Element {
+function RunErrorBoundary({ children }: { children: JSX.Element }): JSX.Element {
   const [error] = useErrorBoundary();
-  return error ? <Failure message={`This run cannot be shown: ${error}. Try reins events.`} /> : children;
+  return error ? <ErrorMessage message={`This run cannot be shown: ${error}. Try reins events.`} /> : children;
 }
 
 export function App(): JSX.Element {
   const { inInbox, runId: id, tab, address } = useRoute();
   const [filter, setFilter] = useState<RunFilter>({ status: "", limit: 100 });
-  const listed = usePolled<RunSummary[]>(`runs?limit=${filter.limit}${filter.status && `&status=${filter.status}`}`);
-  const asked = usePolled<Approval[]>(`approvals?clip=${clip}`);
-  const approvals = asked.value ?? [];
-  // Drawn sooner, a page would say that nothing waits, and then shift to make room for what does.
-  const isReady = asked.value !== undefined || asked.error !== undefined;
-  const runs = listed.value ?? [];
+  const statusQuery = filter.status ? `&status=${filter.status}` : "";
+  const runList = usePolled<RunSummary[]>(`runs?limit=${filter.limit}${statusQuery}`);
+  const approvalList = usePolled<Approval[]>(`approvals?clip=${clipLength}`);
+  const approvals = approvalList.value ?? [];
+  // Until the approvals have loaded, the page would say that there are none, and then shift to make room for them.
+  const isReady = approvalList.value !== undefined || approvalList.error !== undefined;
+  const runs = runList.value ?? [];
   const newest = runs[0]?.id;
 
   useEffect(() => {
@@ -35,7 +36,7 @@ export function App(): JSX.Element {
   useEffect(() => {
     document.title = approvals.length > 0 ? `(${approvals.length}) Reins` : "Reins";
   }, [approvals.length]);
-  if (listed.error?.code === "UNAUTHORIZED") return <Locked />;
+  if (runList.error?.code === "UNAUTHORIZED") return <SignIn />;
 
   return (
     <div class="app">
@@ -52,10 +53,10 @@ export function App(): JSX.Element {
         waiting={approvals.length}
       />
       <main tabIndex={-1}>
-        <Failure message={(listed.error ?? asked.error)?.message} />
+        <ErrorMessage message={(runList.error ?? approvalList.error)?.message} />
         {isReady && inInbox && <Inbox approvals={approvals} runs={runs} />}
         {isReady && id && (
-          <Guarded key={id}>
+          <RunErrorBoundary key={id}>
             <RunPage
               id={id}
               tab={tab}
@@ -63,9 +64,9 @@ export function App(): JSX.Element {
               summary={runs.find((run) => run.id === id)}
               approvals={approvals.filter((approval) => approval.runId === id)}
             />
-          </Guarded>
+          </RunErrorBoundary>
         )}
-        {!id && !inInbox && listed.value?.length === 0 && (
+        {!id && !inInbox && runList.value?.length === 0 && (
           <Empty icon="model" title="No runs yet">
             Start one with <code>reins run agent.yaml</code>, and it appears here.
           </Empty>

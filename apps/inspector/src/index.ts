@@ -2,10 +2,11 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
 
-// This module runs at build time, or when Reins runs from source. What ships is its value: see `build.ts`.
+// This module runs at build time, or when Reins runs from source. The package ships only the value of `page`, which
+// `build.ts` writes out.
 const folder = join(import.meta.dirname, "../page");
 
-async function bundled(entry: string): Promise<string> {
+async function bundle(entry: string): Promise<string> {
   const { outputFiles } = await build({
     entryPoints: [join(folder, entry)],
     bundle: true,
@@ -21,6 +22,6 @@ async function bundled(entry: string): Promise<string> {
 export const page: Record<string, { type: string; body: string }> = {
   "/": { type: "text/html; charset=utf-8", body: await readFile(join(folder, "index.html"), "utf8") },
   "/icon.svg": { type: "image/svg+xml", body: await readFile(join(folder, "icon.svg"), "utf8") },
-  "/page.js": { type: "text/javascript; charset=utf-8", body: await bundled("main.tsx") },
-  "/page.css": { type: "text/css; charset=utf-8", body: await bundled("styles/index.css") },
+  "/page.js": { type: "text/javascript; charset=utf-8", body: await bundle("main.tsx") },
+  "/page.css": { type: "text/css; charset=utf-8", body: await bundle("styles/index.css") },
 };

@@ -18,7 +18,7 @@ const graphs = fc
 test("in any graph no steps overlap, and every edge points down and passes behind no step", async () => {
   const holdsFor = (steps, columns) => {
     const { boxes, edges } = layOut(steps, columns);
-    const outer = boxes.filter(({ place }) => !place.includes("/"));
+    const outer = boxes.filter(({ key }) => !key.includes("/"));
     const overlap = (a, b) =>
       a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 

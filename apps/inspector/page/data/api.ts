@@ -1,9 +1,11 @@
 import type { ErrorInfo, RunEvent } from "@reins/core";
+import { readEventStream } from "./event-stream.ts";
 import { sessionKey, signIn } from "./session.ts";
 
-/** Characters of one value that are fetched unasked. */
-export const clip = 8000;
+/** The server cuts each value to this many characters. The rest is fetched only if the user asks for it. */
+export const clipLength = 8000;
 
+/** `clipped` is set if the server cut a value inside. */
 export type Clipped<Value> = Value & { clipped?: true };
 
 export class ApiError extends Error {
@@ -29,30 +31,28 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   // There is no key yet, or the server has been started again since.
   if (response.status === 401 && (await signIn())) response = await send();
   if (response.ok) return response;
-  throw new ApiError((await response.json()).error);
+  const { error } = await response.json();
+  throw new ApiError(error);
 }
 
 export async function get<Value>(path: string, signal?: AbortSignal): Promise<Value> {
-  return (await request(path, { signal })).json();
+  const response = await request(path, { signal });
+  return response.json();
 }
 
 export async function post<Value>(path: string, body: object = {}): Promise<Value> {
   const headers = { "Content-Type": "application/json" };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  const response = await request(path, { method: "POST", headers, body: JSON.stringify(body) });
+  return response.json();
 }
 
 /** A run's events in batches, until it stops. `EventSource` is of no use here, since it cannot send the token. */
 export async function* eventBatches(id: string, after: number, signal: AbortSignal): AsyncGenerator<RunEvent[]> {
   const headers = { "Last-Event-ID": String(after) };
-  const response = await request(`${runPath(id, "events")}?clip=${clip}`, { headers, signal });
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-    const messages = (unfinished + chunk.value).split("\n\n");
-    unfinished = messages.pop() ?? "";
-    const dataOf = (message: string): string => message.slice(message.indexOf("data: ") + "data: ".length);
-    yield messages.filter((message) => /^(id|data): /.test(message)).map((message) => JSON.parse(dataOf(message)));
-    const failure = messages.find((message) => message.startsWith("event: failure"));
-    if (failure) throw new ApiError(JSON.parse(dataOf(failure)));
+  const response = await request(`${runPath(id, "events")}?clip=${clipLength}`, { headers, signal });
+  if (!response.body) return;
+  for await (const { events, failure } of readEventStream(response.body)) {
+    yield events;
+    if (failure) throw new ApiError(failure);
   }
 }

@@ -1,34 +1,36 @@
 import type { Approval } from "@reins/core";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import type { Clipped } from "./api.ts";
+import { useRerender } from "./hooks.ts";
 import { type Outcome, useOutcomes } from "./outcomes.ts";
 
 const clearAfterMs = 4000;
 
 export interface Card {
   approval: Clipped<Approval>;
-  /** It came after the list was first drawn. */
+  /** The approval arrived after the list was first drawn. */
   isNew: boolean;
-  /** The server still lists it as unanswered. */
+  /** The server still lists the approval as unanswered. */
   isListed: boolean;
   outcome?: Outcome;
 }
 
 export interface Cards {
   cards: Card[];
-  /** How many more are waiting for room. */
+  /** How many more approvals are open than there is room for. */
   queued: number;
 }
 
 /**
- * The cards of a list of open approvals. A card keeps its place after its answer and new ones join at the end, so none
- * slides under the pointer. They are cleared together, a while after the last answer, or at once if no more can come.
+ * The cards to show for a list of open approvals. An answered card keeps its place, and new cards are added at the end,
+ * so that no card slides under the pointer. All are removed together: a while after the last answer, or at once if the
+ * run `isOver`.
  */
-export function useCards(open: Clipped<Approval>[], mostOpen: number, isOver = false): Cards {
+export function useCards(open: Clipped<Approval>[], maxOpen: number, isOver = false): Cards {
   const outcomes = useOutcomes();
   const shown = useRef(new Map<string, Pick<Card, "approval" | "isNew">>()).current;
-  const isDrawn = useRef(false);
-  const [, setVersion] = useState({});
+  const hasRendered = useRef(false);
+  const rerender = useRerender();
   const listed = new Set(open.map(({ id }) => id));
 
   function outcomeFor(id: string): Outcome | undefined {
@@ -38,25 +40,23 @@ export function useCards(open: Clipped<Approval>[], mostOpen: number, isOver = f
   }
 
   const unanswered = open.filter(({ id }) => !outcomeFor(id));
-  const room = mostOpen - unanswered.filter(({ id }) => shown.has(id)).length;
+  const room = maxOpen - unanswered.filter(({ id }) => shown.has(id)).length;
   const waiting = unanswered.filter(({ id }) => !shown.has(id));
-  const joining = waiting.slice(0, Math.max(0, room));
-  for (const approval of joining) shown.set(approval.id, { approval, isNew: isDrawn.current });
-  isDrawn.current = true;
+  const added = waiting.slice(0, Math.max(0, room));
+  for (const approval of added) shown.set(approval.id, { approval, isNew: hasRendered.current });
+  hasRendered.current = true;
 
   const cards = [...shown].map(([id, card]) => ({ ...card, isListed: listed.has(id), outcome: outcomeFor(id) }));
   const allSettled = cards.length > 0 && cards.every(({ outcome }) => outcome);
   useEffect(() => {
     if (!allSettled) return;
-    const timer = setTimeout(
-      () => {
-        for (const { approval } of cards) shown.delete(approval.id);
-        setVersion({});
-      },
-      isOver ? 0 : clearAfterMs,
-    );
+    const clear = (): void => {
+      for (const { approval } of cards) shown.delete(approval.id);
+      rerender();
+    };
+    const timer = setTimeout(clear, isOver ? 0 : clearAfterMs);
     return () => clearTimeout(timer);
   }, [allSettled, isOver]);
 
-  return { cards, queued: waiting.length - joining.length };
+  return { cards, queued: waiting.length - added.length };
 }

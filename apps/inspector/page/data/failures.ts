@@ -1,8 +1,12 @@
 import type { ErrorInfo } from "@reins/core";
 import type { RunRecord } from "./record.ts";
+import { stepKind } from "./step-kinds.ts";
 import { descendants, type Item } from "./tree.ts";
 
-/** What it takes to get past a failure. `same-manifest` is a resume too, though the error may suggest an edit. */
+/**
+ * What it takes to get past a failure. `same-manifest` means that a resume may work, with a warning: the error may
+ * suggest an edit of the manifest, which a resume would not pick up.
+ */
 export type Remedy = "new-run" | "host-change" | "same-manifest" | "resume";
 
 /** Failures that follow from what the run has recorded or pinned, so that every resume would repeat them. */
@@ -21,11 +25,11 @@ const hostFailures = ["TURN_LIMIT", "WEBHOOK_NOT_ALLOWED"];
 
 export function remedyFor({ code, message }: ErrorInfo, record: RunRecord): Remedy {
   if (finalFailures.includes(code)) return "new-run";
-  if (dataFailures.includes(code)) return fetchedData(record) ? "same-manifest" : "new-run";
+  if (dataFailures.includes(code)) return mayGetOtherData(record) ? "same-manifest" : "new-run";
   if (code === "STEP_TIMEOUT") return "same-manifest";
   // A call that a person denied is asked about again. One that a rule denied is not.
-  const isRuledOut = code === "DENIED" && message.includes("Denied by ");
-  return isRuledOut || hostFailures.includes(code) ? "host-change" : "resume";
+  const isDeniedByRule = code === "DENIED" && message.includes("Denied by ");
+  return isDeniedByRule || hostFailures.includes(code) ? "host-change" : "resume";
 }
 
 /** The innermost step that ended the run. There is none if the run's result was at fault. */
@@ -35,16 +39,20 @@ function failedStep(record: RunRecord): Item | undefined {
   );
 }
 
+/** Whether an event came after the last failure that the run was resumed from. */
 function isOfLastTry(event: { seq?: number } | undefined, record: RunRecord): boolean {
   return (event?.seq ?? 0) > record.resumedFailureSeq;
 }
 
-/** Whether the failed step took in anything that may be different next time. One that only replayed did not. */
-function fetchedData(record: RunRecord): boolean {
+/**
+ * Whether the failed step used data that may differ next time. Calls that were only replayed give the same data again.
+ */
+function mayGetOtherData(record: RunRecord): boolean {
   const step = failedStep(record);
-  if (!step || step.type === "loop" || step.type === "sub-run") return false;
-  if (step.type === "code" || step.type === "webhook") return true;
-  // A script's own program is recorded as a call too.
-  const sources = descendants(step).filter(({ parent }) => step.type !== "script" || parent !== step);
+  if (!step) return false;
+  const { newDataFrom } = stepKind(step.type);
+  if (newDataFrom === "nothing") return false;
+  if (newDataFrom === "anything") return true;
+  const sources = descendants(step).filter(({ parent }) => newDataFrom === "calls" || parent !== step);
   return sources.some(({ reply, outcome }) => isOfLastTry(reply ?? outcome, record));
 }

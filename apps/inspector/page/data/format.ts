@@ -22,12 +22,15 @@ export function ago(time: string): string {
   const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes} min ago`;
-  return minutes < 1440 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} d ago`;
+  const hours = Math.floor(minutes / 60);
+  if (hours < 24) return `${hours} h ago`;
+  return `${Math.floor(hours / 24)} d ago`;
 }
 
 export function dollars(amount: number | undefined): string {
   if (amount === undefined) return "–";
-  return amount > 0 && amount < 0.0001 ? "< $0.0001" : `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
+  if (amount > 0 && amount < 0.0001) return "< $0.0001";
+  return `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
 }
 
 export function bytes(size: number): string {
@@ -40,25 +43,28 @@ export function asText(value: Json | undefined): string {
 }
 
 export function fieldOf(value: Json | undefined, key: string): string | undefined {
-  const field = typeof value === "object" && value !== null && !Array.isArray(value) ? value[key] : undefined;
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return undefined;
+  const field = value[key];
   return typeof field === "string" ? field : undefined;
 }
 
 /** The argument that says most about a call, on one line. */
-export function gist(input: Json | undefined): string {
-  const telling = ["command", "pattern", "path", "url", "query", "code", "question"].map((key) => fieldOf(input, key));
-  const text = telling.find(Boolean) ?? JSON.stringify(input ?? {});
+export function mainArgument(input: Json | undefined): string {
+  const candidates = ["command", "pattern", "path", "url", "query", "code", "question"].map((key) =>
+    fieldOf(input, key),
+  );
+  const text = candidates.find(Boolean) ?? JSON.stringify(input ?? {});
   return text === "{}" ? "" : oneLine(text);
 }
 
 export function oneLine(text: string): string {
-  const longest = 160;
-  const start = text.length > longest ? `${text.slice(0, longest)}…` : text;
-  return revealed(start.replace(/\s+/g, " "));
+  const maxLength = 160;
+  const start = text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+  return escapeInvisible(start.replace(/\s+/g, " "));
 }
 
 /** Spells out characters that could hide or reorder text, so that what is read is what would run. */
-export function revealed(text: string): string {
+export function escapeInvisible(text: string): string {
   return text.replace(
     /(?![\t\n\u200d]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
     (hidden) => `‹U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`,

@@ -7,7 +7,7 @@ const pollMs = 1500;
 const repaintMs = 80;
 const changes = new EventTarget();
 
-/** Ends every wait for the next poll. */
+/** Makes everything that polls the server ask again now. */
 export function refresh(): void {
   changes.dispatchEvent(new Event("change"));
 }
@@ -21,7 +21,7 @@ function nextPoll(signal: AbortSignal): Promise<void> {
   });
 }
 
-function errorOf(thrown: unknown): ApiError {
+function toApiError(thrown: unknown): ApiError {
   if (thrown instanceof ApiError) return thrown;
   return new ApiError({ code: "UNREACHABLE", message: "The server does not answer.", hint: "Is reins serve running?" });
 }
@@ -32,29 +32,30 @@ export interface Fetched<Value> {
 }
 
 /**
- * Keeps the last value through a failure, and fetches nothing without a `path`.
- * With `onceFor`, it stops at the first success, until that value changes.
+ * Polls a path of the API, or nothing if `path` is absent. After a failure, the last value stays beside the error.
+ * With `cacheKey`, polling stops at the first success, and starts again when that key changes.
  */
-export function usePolled<Value>(path: string | undefined, onceFor?: string): Fetched<Value> {
+export function usePolled<Value>(path: string | undefined, cacheKey?: string): Fetched<Value> {
   const [state, setState] = useState<Fetched<Value>>({});
   useEffect(() => {
     if (path === undefined) return;
     const stop = new AbortController();
     const { signal } = stop;
-    void (async () => {
+    const poll = async (): Promise<void> => {
       while (!signal.aborted) {
         const next = nextPoll(signal);
         try {
           setState({ value: await get<Value>(path, signal) });
-          if (onceFor !== undefined) return;
+          if (cacheKey !== undefined) return;
         } catch (error) {
-          if (!signal.aborted) setState(({ value }) => ({ value, error: errorOf(error) }));
+          if (!signal.aborted) setState(({ value }) => ({ value, error: toApiError(error) }));
         }
         await next;
       }
-    })();
+    };
+    void poll();
     return () => stop.abort();
-  }, [path, onceFor]);
+  }, [path, cacheKey]);
   return state;
 }
 
@@ -66,25 +67,28 @@ export function useRunRecord(id: string): { record: RunRecord; error?: ApiError 
     const stop = new AbortController();
     const { signal } = stop;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const paint = (): void => {
+    const repaint = (): void => {
       timer = undefined;
       setState({});
     };
-    void (async () => {
-      while (!signal.aborted && record.ending?.type !== "run.completed" && record.ending?.type !== "run.cancelled") {
+    // A run that has failed or is suspended can still be resumed.
+    const isOver = (): boolean => record.ending?.type === "run.completed" || record.ending?.type === "run.cancelled";
+    const follow = async (): Promise<void> => {
+      while (!signal.aborted && !isOver()) {
         const next = nextPoll(signal);
         try {
           for await (const batch of eventBatches(id, record.seq, signal)) {
             for (const event of batch) record.add(event);
             if (batch.some(({ type }) => /^(approval|run)\./.test(type))) refresh();
-            timer ??= setTimeout(paint, repaintMs);
+            timer ??= setTimeout(repaint, repaintMs);
           }
         } catch (error) {
-          if (!signal.aborted) setState({ error: errorOf(error) });
+          if (!signal.aborted) setState({ error: toApiError(error) });
         }
         await next;
       }
-    })();
+    };
+    void follow();
     return () => {
       stop.abort();
       clearTimeout(timer);
@@ -93,11 +97,17 @@ export function useRunRecord(id: string): { record: RunRecord; error?: ApiError 
   return { record, error: state.error };
 }
 
-/** Paints again a few times a second while `active`, so that clocks and bars move between events. */
+/** Returns a function that renders the component again, for state that changes in place. */
+export function useRerender(): () => void {
+  const [, setVersion] = useState({});
+  return () => setVersion({});
+}
+
+/** Renders again a few times a second while `active`, so that clocks and bars move between events. */
 export function useTicks(active: boolean): void {
-  const [, setTick] = useState(0);
+  const rerender = useRerender();
   useEffect(() => {
-    const timer = active ? setInterval(() => setTick(Date.now()), 250) : undefined;
+    const timer = active ? setInterval(rerender, 250) : undefined;
     return () => clearInterval(timer);
   }, [active]);
 }
@@ -109,13 +119,14 @@ export interface Action {
   run(work: () => Promise<unknown>): Promise<boolean>;
 }
 
+/** The state of a request that the user starts, such as by a button. Everything polled is refreshed after it. */
 export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, "run">>({ busy: false });
   async function run(work: () => Promise<unknown>): Promise<boolean> {
     setState({ busy: true });
     const error = await work().then(
       () => undefined,
-      (thrown) => errorOf(thrown).message,
+      (thrown) => toApiError(thrown).message,
     );
     setState({ busy: false, error });
     refresh();
@@ -124,20 +135,20 @@ export function useAction(): Action {
   return { ...state, run };
 }
 
-/** Keys that act anywhere, except while typing. */
+/** Keyboard shortcuts, by key. They work anywhere on the page, except while the user is typing. */
 export function useShortcuts(shortcuts: Record<string, () => void>): void {
   const latest = useRef(shortcuts);
   latest.current = shortcuts;
   useEffect(() => {
-    const pressed = (event: KeyboardEvent): void => {
+    const onKeyDown = (event: KeyboardEvent): void => {
       const typing = event.target instanceof Element && event.target.closest("input, textarea, select");
-      const act = latest.current[event.key];
-      if (!act || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+      const action = latest.current[event.key];
+      if (!action || typing || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
-      act();
+      action();
     };
-    addEventListener("keydown", pressed);
-    return () => removeEventListener("keydown", pressed);
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
   }, []);
 }
 

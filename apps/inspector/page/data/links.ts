@@ -7,12 +7,12 @@ export interface Route {
 }
 
 export function parseRoute(hash: string): Route {
-  const [section, runId, tab, ...address] = hash.slice("#/".length).split("/").map(decoded);
+  const [section, runId, tab, ...address] = hash.slice("#/".length).split("/").map(decodeOrKeep);
   if (section !== "runs") return { inInbox: section === "inbox" };
   return { inInbox: false, runId, tab, address: address.join("/") || undefined };
 }
 
-function decoded(part: string): string {
+function decodeOrKeep(part: string): string {
   try {
     return decodeURIComponent(part);
   } catch {
@@ -21,6 +21,8 @@ function decoded(part: string): string {
 }
 
 export function runLink(id: string, tab?: string, address?: string): string {
-  const parts = address === undefined ? [id, ...(tab ? [tab] : [])] : [id, tab || "graph", ...address.split("/")];
+  const parts = [id];
+  if (address !== undefined) parts.push(tab || "graph", ...address.split("/"));
+  else if (tab) parts.push(tab);
   return `#/runs/${parts.map(encodeURIComponent).join("/")}`;
 }

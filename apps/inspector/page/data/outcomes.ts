@@ -1,11 +1,12 @@
 import type { Answer, Approval, ErrorInfo, Json } from "@reins/core";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { ApiError, approvalPath, get, post } from "./api.ts";
-import { asText, gist, oneLine } from "./format.ts";
+import { asText, mainArgument, oneLine } from "./format.ts";
+import { useRerender } from "./hooks.ts";
 
 export type Verdict = "approve" | "deny";
 
-/** What became of an approval. It is small, since the tab stores it. */
+/** What became of an approval. It holds only short texts, since the tab keeps it in `sessionStorage`. */
 export interface Outcome {
   id: string;
   runId: string;
@@ -21,51 +22,60 @@ export interface Outcome {
   resumeError?: string;
 }
 
-const mostStored = 200;
+const maxStored = 200;
 const changes = new EventTarget();
-/** By approval, oldest first. */
+/** By the approval's id, oldest first. */
 const outcomes = new Map<string, Outcome>(JSON.parse(sessionStorage.getItem("outcomes") ?? "[]"));
 
-export function outcomeOf(approval: Approval, given?: Answer): Outcome {
+export function outcomeOf(approval: Approval, fullAnswer?: Answer): Outcome {
   const { id, runId, kind, stepId, tool, input, premises, reason } = approval;
-  const subject = tool === undefined ? oneLine(reason) : `${oneLine(tool)} ${gist(premises?.resolvedInput ?? input)}`;
-  const answer = given && {
-    approved: given.approved,
-    by: given.by,
-    note: given.note && oneLine(given.note),
-    response: given.response === undefined ? undefined : oneLine(asText(given.response)),
-    respondedAt: given.respondedAt,
+  const subject =
+    tool === undefined ? oneLine(reason) : `${oneLine(tool)} ${mainArgument(premises?.resolvedInput ?? input)}`;
+  const answer = fullAnswer && {
+    approved: fullAnswer.approved,
+    by: fullAnswer.by,
+    note: fullAnswer.note && oneLine(fullAnswer.note),
+    response: fullAnswer.response === undefined ? undefined : oneLine(asText(fullAnswer.response)),
+    respondedAt: fullAnswer.respondedAt,
   };
   return { id, runId, kind, stepId, subject: subject.trim(), answer };
 }
 
 export function saveOutcome(outcome: Outcome): void {
   outcomes.set(outcome.id, outcome);
-  sessionStorage.setItem("outcomes", JSON.stringify([...outcomes].slice(-mostStored)));
+  sessionStorage.setItem("outcomes", JSON.stringify([...outcomes].slice(-maxStored)));
   changes.dispatchEvent(new Event("change"));
 }
 
 /** The outcomes of the approvals that this tab has shown. */
 export function useOutcomes(): ReadonlyMap<string, Outcome> {
-  const [, setVersion] = useState({});
+  const rerender = useRerender();
   useEffect(() => {
-    const changed = (): void => setVersion({});
-    changes.addEventListener("change", changed);
-    return () => changes.removeEventListener("change", changed);
+    changes.addEventListener("change", rerender);
+    return () => changes.removeEventListener("change", rerender);
   }, []);
   return outcomes;
 }
 
+interface ApprovalState {
+  status: string;
+  answer?: Answer;
+}
+
+async function fetchState(id: string): Promise<ApprovalState> {
+  try {
+    return await get<ApprovalState>(`${approvalPath(id)}?clip=1000`);
+  } catch (error) {
+    if (error instanceof ApiError && error.code === "RUN_NOT_FOUND") return { status: "withdrawn" };
+    throw error;
+  }
+}
+
 /** Asks the server about an approval that has left the list, or that this tab has answered. */
-export async function lookUpOutcome(approval: Approval, more?: Pick<Outcome, "lost" | "resumeError">): Promise<void> {
-  const found = await get<{ status: string; answer?: Answer }>(`${approvalPath(approval.id)}?clip=1000`).catch(
-    (error): { status: string; answer?: Answer } => {
-      if (error instanceof ApiError && error.code === "RUN_NOT_FOUND") return { status: "withdrawn" };
-      throw error;
-    },
-  );
+export async function lookUpOutcome(approval: Approval, extra?: Pick<Outcome, "lost" | "resumeError">): Promise<void> {
+  const found = await fetchState(approval.id);
   if (found.status === "open") return;
-  saveOutcome({ ...outcomes.get(approval.id), ...outcomeOf(approval, found.answer), ...more });
+  saveOutcome({ ...outcomes.get(approval.id), ...outcomeOf(approval, found.answer), ...extra });
 }
 
 export async function sendAnswer(
@@ -75,12 +85,13 @@ export async function sendAnswer(
 ): Promise<void> {
   let resumeError: ErrorInfo | undefined;
   try {
-    ({ resumeError } = await post<{ resumeError?: ErrorInfo }>(`${approvalPath(approval.id)}/${verdict}`, body));
+    const reply = await post<{ resumeError?: ErrorInfo }>(`${approvalPath(approval.id)}/${verdict}`, body);
+    resumeError = reply.resumeError;
   } catch (error) {
     const isLate = error instanceof ApiError && /^(APPROVAL_ANSWERED|APPROVAL_NOT_FOUND)$/.test(error.code);
     if (!isLate) throw error;
     return lookUpOutcome(approval, { lost: verdict });
   }
-  // The line says what the server holds, not what was clicked.
+  // The page shows the answer that the server recorded, and does not assume that it is the one just clicked.
   await lookUpOutcome(approval, { resumeError: resumeError && new ApiError(resumeError).message });
 }

@@ -1,11 +1,11 @@
 import type { Artifact, EventOf, RunEvent } from "@reins/core";
 import { addCall, noSpend, type Spend } from "./spend.ts";
-import { type Item, newItem, placeOf, type Status } from "./tree.ts";
+import { graphKeyOf, type Item, newItem, type Status } from "./tree.ts";
 
 type Ending = EventOf<"run.completed" | "run.failed" | "run.suspended" | "run.cancelled">;
 
-const longestDraft = 20_000;
-const refusals = ["DENIED", "DENY_REQUESTABLE", "APPROVAL_DENIED"];
+const maxDraftLength = 20_000;
+const denialCodes = ["DENIED", "DENY_REQUESTABLE", "APPROVAL_DENIED"];
 
 /** All that the page knows of one run, folded from its events. */
 export class RunRecord {
@@ -13,12 +13,12 @@ export class RunRecord {
   readonly calls: Item[] = [];
   readonly artifacts: (Artifact & { path?: string })[] = [];
   readonly models = new Map<string, Spend>();
-  /** By their place in the graph. */
+  /** The steps by `graphKeyOf` their path. A step inside a loop has one item for each pass. */
   readonly steps = new Map<string, Item[]>();
-  /** `start` is in working time, which leaves out the `pause` before each attempt. */
+  /** The run's start and each resume. `start` is in working time, which leaves out the `pause` before each attempt. */
   readonly attempts: { start: number; pause: number }[] = [];
   readonly byAddress = new Map<string, Item>();
-  /** The answers that the run has taken up, by approval. */
+  /** The answers that the run has acted on, by the approval's id. */
   readonly answers = new Map<string, EventOf<"approval.resolved">>();
   stepCount = 0;
   seq = 0;
@@ -26,14 +26,16 @@ export class RunRecord {
   forkedFrom?: EventOf<"run.started">["forkedFrom"];
   startedAt?: string;
   ending?: Ending;
-  /** Of the latest failure that the run was resumed from, or 0. */
+  /** The sequence number of the latest failure that the run was resumed from, or 0. */
   resumedFailureSeq = 0;
   /** The working time of the latest event. */
   clock = 0;
+  /** The time of day at which working time would be 0, had the run never paused. */
   #origin = 0;
-  #count = 0;
+  #lastItemId = 0;
   readonly #byPath = new Map<string, Item>();
   readonly #addressUses = new Map<string, number>();
+  /** The items whose latest span has not ended. */
   readonly #open = new Set<Item>();
   readonly #waiting = new Set<Item>();
 
@@ -42,30 +44,40 @@ export class RunRecord {
     return Math.max(this.clock, Date.now() - this.#origin);
   }
 
-  /** The run's total. A call that was in flight when its process died is recorded as that only by the next attempt. */
+  /**
+   * What the run has spent. If its process died, the model calls then in flight count as unreported: no event says so
+   * until the run is resumed.
+   */
   total(abandoned: boolean): Spend {
     const { spend } = this.root;
     const lost = abandoned ? [...this.#open].filter(({ kind }) => kind === "turn").length : 0;
     return { ...spend, unreportedCalls: spend.unreportedCalls + lost };
   }
 
-  /** Marks what waits only for a resume. An answer has no event until the run takes it up. */
+  /** Marks the items whose approvals have been answered. An answer has no event until the run is resumed. */
   markAnswered(approvalIds: Set<string>): void {
     const innermostFirst = [...this.#waiting].sort((a, b) => b.depth - a.depth);
     for (const item of innermostFirst) {
       const request = item.notes.findLast((note) => note.type === "approval.requested");
-      const isAnswered = request !== undefined && approvalIds.has(request.approval.id);
-      const inside = item.children.map(({ status }) => status);
-      if (isAnswered || (inside.includes("answered") && !inside.includes("waiting"))) item.status = "answered";
+      const hasAnswer = request !== undefined && approvalIds.has(request.approval.id);
+      const childStatuses = item.children.map(({ status }) => status);
+      const childrenAreAnswered = childStatuses.includes("answered") && !childStatuses.includes("waiting");
+      if (hasAnswer || childrenAreAnswered) item.status = "answered";
     }
   }
 
   add(event: RunEvent): void {
     this.seq = event.seq ?? this.seq;
-    const time = Date.parse(event.time);
-    if (event.type === "run.started") [this.name, this.forkedFrom] = [event.name, event.forkedFrom];
-    if (event.type === "run.started" || event.type === "run.resumed") this.#beginAttempt(event.time);
-    else if (this.attempts.length > 0) this.clock = Math.max(this.clock, time - this.#origin);
+    if (event.type === "run.started") {
+      this.name = event.name;
+      this.forkedFrom = event.forkedFrom;
+    }
+    if (event.type === "run.started" || event.type === "run.resumed") {
+      this.#beginAttempt(event.time);
+    } else if (this.attempts.length > 0) {
+      this.clock = Math.max(this.clock, Date.parse(event.time) - this.#origin);
+    }
+
     const path = event.path ?? "";
     switch (event.type) {
       case "run.completed":
@@ -87,12 +99,12 @@ export class RunRecord {
         this.#finish(this.#byPath.get(path), event);
         break;
       case "iteration.completed": {
-        const pass = this.#holder(path);
+        const pass = this.#itemAt(path);
         this.#close(pass, event.skipped ? "skipped" : statusOfPass(pass));
         break;
       }
       case "task.started":
-        this.#wake(this.#holder(path)).task = event;
+        this.#markRunning(this.#itemAt(path)).task = event;
         break;
       case "model.started":
       case "model.retrying":
@@ -101,16 +113,19 @@ export class RunRecord {
         this.#addToTurn(event, path);
         break;
       case "model.unreported":
-        this.#addSpend(event, this.#holder(path));
+        this.#addSpend(event, this.#itemAt(path));
         break;
-      case "tool.proposed":
-        this.calls.push(Object.assign(this.#wake(this.#create("call", path, event.tool)), { proposal: event }));
+      case "tool.proposed": {
+        const call = this.#markRunning(this.#create("call", path, event.tool));
+        call.proposal = event;
+        this.calls.push(call);
         break;
+      }
       case "authority.decided":
-        this.#wake(this.#holder(path)).decision = event;
+        this.#markRunning(this.#itemAt(path)).decision = event;
         break;
       case "tool.started":
-        this.#wake(this.#holder(path));
+        this.#markRunning(this.#itemAt(path));
         break;
       case "artifact.created":
         this.artifacts.push({ ...event.artifact, path: event.path });
@@ -120,7 +135,7 @@ export class RunRecord {
       case "checkpoint.saved":
         break;
       default:
-        this.#addNote(event, this.#holder(path));
+        this.#addNote(event, this.#itemAt(path));
     }
   }
 
@@ -135,11 +150,13 @@ export class RunRecord {
   }
 
   #addStep(event: RunEvent, path: string): Item {
-    const step = this.#wake(this.#create("step", path, event.stepId ?? path));
+    const step = this.#markRunning(this.#create("step", path, event.stepId ?? path));
     if (event.type === "step.started") step.type = event.stepType;
     if (event.type === "step.skipped") this.#close(step, "skipped");
-    const place = placeOf(path);
-    if (!this.steps.get(place)?.push(step)) this.steps.set(place, [step]);
+    const key = graphKeyOf(path);
+    const sameStep = this.steps.get(key) ?? [];
+    sameStep.push(step);
+    this.steps.set(key, sameStep);
     this.stepCount++;
     return step;
   }
@@ -147,30 +164,27 @@ export class RunRecord {
   #finish(item: Item | undefined, event: NonNullable<Item["outcome"]>): void {
     if (!item) return;
     item.outcome = event;
-    const code = event.type === "step.completed" ? undefined : event.error?.code;
-    // With `onDeny: continue`, an approval step that was denied ends without an error.
-    const answer = item.notes.findLast((note) => note.type === "approval.resolved");
-    const refused = code === undefined ? answer?.approved === false : refusals.includes(code);
-    this.#close(item, refused ? "denied" : code === undefined ? "completed" : "failed");
+    this.#close(item, finalStatus(item, event));
   }
 
   #addToTurn(
     event: EventOf<"model.started" | "model.retrying" | "model.completed" | "text.delta">,
     path: string,
   ): void {
-    const owner = this.#holder(path);
+    const owner = this.#itemAt(path);
     let turn = owner.turn;
     if (!turn || turn.reply || (event.type === "model.started" && turn.status !== "running")) {
-      turn = newItem(++this.#count, "turn", path, "model", owner);
-      this.#giveAddress(turn, `${path}@model`);
+      turn = newItem(++this.#lastItemId, "turn", path, "model", owner);
+      this.#assignAddress(turn, `${path}@model`);
       owner.turn = turn;
     }
-    this.#wake(turn);
+    this.#markRunning(turn);
     if (event.type === "text.delta") {
-      turn.draft = ((turn.draft ?? "") + event.text).slice(-longestDraft);
+      turn.draft = ((turn.draft ?? "") + event.text).slice(-maxDraftLength);
       return;
     }
-    Object.assign(turn, { label: event.model, draft: undefined });
+    turn.label = event.model;
+    turn.draft = undefined;
     if (event.type === "model.retrying") turn.notes.push(event);
     if (event.type !== "model.completed") return;
     turn.reply = event;
@@ -178,11 +192,11 @@ export class RunRecord {
     this.#addSpend(event, turn);
   }
 
-  #addSpend(event: EventOf<"model.completed" | "model.unreported">, at: Item): void {
+  #addSpend(event: EventOf<"model.completed" | "model.unreported">, spender: Item): void {
     const spend = this.models.get(event.model) ?? noSpend();
     this.models.set(event.model, spend);
     addCall(spend, event);
-    for (let item: Item | undefined = at; item; item = item.parent) addCall(item.spend, event);
+    for (let item: Item | undefined = spender; item; item = item.parent) addCall(item.spend, event);
   }
 
   #addNote(event: RunEvent, item: Item): void {
@@ -190,58 +204,70 @@ export class RunRecord {
     if (event.type === "approval.requested") this.#close(item, "waiting");
     if (event.type === "approval.resolved") {
       this.answers.set(event.approval.id, event);
-      this.#wake(item);
+      this.#markRunning(item);
     }
     if (event.type !== "step.retrying") return;
     this.#close(item, "failed");
     // The next try uses the same paths again.
-    for (const child of item.children) if (child.kind === "pass") this.#byPath.delete(child.path);
+    for (const child of item.children) {
+      if (child.kind === "pass") this.#byPath.delete(child.path);
+    }
     item.status = "running";
   }
 
-  #create(kind: Item["kind"], path: string, label: string, parent = this.#holder(above(path))): Item {
-    const item = newItem(++this.#count, kind, path, label, parent);
+  #create(kind: Item["kind"], path: string, label: string, parent = this.#itemAt(parentPath(path))): Item {
+    const item = newItem(++this.#lastItemId, kind, path, label, parent);
     this.#byPath.set(path, item);
-    this.#giveAddress(item, path);
+    this.#assignAddress(item, path);
     return item;
   }
 
   /** A later try uses the same paths again, so its items are numbered. No path holds an `@`. */
-  #giveAddress(item: Item, base: string): void {
+  #assignAddress(item: Item, base: string): void {
     const uses = (this.#addressUses.get(base) ?? 0) + 1;
     this.#addressUses.set(base, uses);
     item.address = uses === 1 ? base : `${base}@${uses}`;
     this.byAddress.set(item.address, item);
   }
 
-  /** The item at this path, or the nearest above it. A pass has no event of its own to start it. */
-  #holder(path: string): Item {
+  /** The item at this path, or its nearest ancestor. No event starts a pass, so a pass is created here. */
+  #itemAt(path: string): Item {
     const known = path === "" ? this.root : this.#byPath.get(path);
     if (known) return known;
-    const [, base = "", index] = /^(.*)\[(\d+)\]$/s.exec(path) ?? [];
-    const loop = this.#byPath.get(base);
-    if (loop?.type !== "loop") return this.#holder(above(path));
-    return this.#wake(this.#create("pass", path, `${loop.label}[${index}]`, loop));
+    const [, stepPath = "", index] = /^(.*)\[(\d+)\]$/s.exec(path) ?? [];
+    // Any kind of step may have passes, not only a loop.
+    const step = this.#byPath.get(stepPath);
+    if (step?.kind !== "step") return this.#itemAt(parentPath(path));
+    return this.#markRunning(this.#create("pass", path, `${step.label}[${index}]`, step));
   }
 
-  #wake(item: Item): Item {
-    for (let at: Item | undefined = item; at?.parent; at = at.parent) {
-      if (this.#open.has(at)) continue;
-      this.#open.add(at);
-      this.#waiting.delete(at);
-      at.spans.push({ start: this.clock });
-      Object.assign(at, { status: "running", outcome: undefined });
+  /** Marks an item and its ancestors as running, and starts a span for each that had none open. */
+  #markRunning(item: Item): Item {
+    for (let current: Item | undefined = item; current?.parent; current = current.parent) {
+      if (this.#open.has(current)) continue;
+      this.#open.add(current);
+      this.#waiting.delete(current);
+      current.spans.push({ start: this.clock });
+      current.status = "running";
+      current.outcome = undefined;
     }
     return item;
   }
 
   #close(item: Item, status: Status): void {
     const span = item.spans.at(-1);
-    if (span && this.#open.delete(item)) Object.assign(span, { end: this.clock, failed: status === "failed" });
+    if (span && this.#open.has(item)) {
+      this.#open.delete(item);
+      span.end = this.clock;
+      span.failed = status === "failed";
+    }
+
     item.status = status;
-    if (status === "waiting") this.#waiting.add(item);
-    else this.#waiting.delete(item);
-    if (status === "waiting") return;
+    if (status === "waiting") {
+      this.#waiting.add(item);
+      return;
+    }
+    this.#waiting.delete(item);
     for (const child of item.children) {
       if (child.status === "running" || child.status === "waiting") this.#close(child, "stopped");
     }
@@ -253,11 +279,19 @@ export class RunRecord {
   }
 }
 
+function finalStatus(item: Item, event: NonNullable<Item["outcome"]>): Status {
+  const code = event.type === "step.completed" ? undefined : event.error?.code;
+  if (code !== undefined) return denialCodes.includes(code) ? "denied" : "failed";
+  // With `onDeny: continue`, an approval step that was denied ends without an error.
+  const answer = item.notes.findLast((note) => note.type === "approval.resolved");
+  return answer?.approved === false ? "denied" : "completed";
+}
+
 /** A pass goes on after a denial or a handled failure, but must not look as if all went well. */
 function statusOfPass({ children }: Item): Status {
   return children.find(({ status }) => status === "failed" || status === "denied")?.status ?? "completed";
 }
 
-function above(path: string): string {
+function parentPath(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }

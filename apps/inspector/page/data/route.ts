@@ -13,12 +13,12 @@ export function replaceRoute(link: string): void {
 export function useRoute(): Route {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
-    const changed = (): void => {
+    const onHashChange = (): void => {
       if (adoptToken()) refresh();
       setHash(location.hash);
     };
-    addEventListener("hashchange", changed);
-    return () => removeEventListener("hashchange", changed);
+    addEventListener("hashchange", onHashChange);
+    return () => removeEventListener("hashchange", onHashChange);
   }, []);
   return parseRoute(hash);
 }

@@ -27,6 +27,8 @@ export async function signIn(): Promise<boolean> {
   if (!hasToken()) return false;
   const headers = { Authorization: `Bearer ${sessionStorage.getItem("token")}` };
   const response = await fetch("/api/session", { method: "POST", headers });
-  if (response.ok) localStorage.setItem("sessionKey", (await response.json()).key);
-  return response.ok;
+  if (!response.ok) return false;
+  const { key } = await response.json();
+  localStorage.setItem("sessionKey", key);
+  return true;
 }

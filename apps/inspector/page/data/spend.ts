@@ -3,7 +3,7 @@ import { count, dollars, plural } from "./format.ts";
 
 /** What some model calls used, and how far those figures can be trusted. */
 export interface Spend {
-  /** Those that reported their usage. */
+  /** The number of calls that reported their usage. */
   calls: number;
   inputTokens: number;
   cachedInputTokens: number;
@@ -44,17 +44,18 @@ export function addCall(spend: Spend, event: EventOf<"model.completed" | "model.
   spend.costEstimated ||= usage.costEstimated;
 }
 
-function marked(figure: string, isEstimate: boolean | undefined, lacksCalls: boolean): string {
+/** `~` marks an estimate, and `+` a figure that leaves out some calls. */
+function withMarks(figure: string, isEstimate: boolean | undefined, lacksCalls: boolean): string {
   return `${isEstimate ? "~" : ""}${figure}${lacksCalls ? "+" : ""}`;
 }
 
-export function tokensIn(spend: Spend, tokens = spend.totalTokens): string {
-  return marked(count(tokens), spend.estimated, spend.unreportedCalls > 0);
+export function formatTokens(spend: Spend, tokens = spend.totalTokens): string {
+  return withMarks(count(tokens), spend.estimated, spend.unreportedCalls > 0);
 }
 
-export function costIn({ costUsd, estimated, costEstimated, unpricedCalls, unreportedCalls }: Spend): string {
+export function formatCost({ costUsd, estimated, costEstimated, unpricedCalls, unreportedCalls }: Spend): string {
   if (costUsd === undefined) return dollars(undefined);
-  return marked(dollars(costUsd), estimated || costEstimated, unpricedCalls + unreportedCalls > 0);
+  return withMarks(dollars(costUsd), estimated || costEstimated, unpricedCalls + unreportedCalls > 0);
 }
 
 /** What the marks on these figures mean, a sentence each. */

@@ -17,7 +17,7 @@ export interface Item {
   id: number;
   kind: "run" | "step" | "pass" | "turn" | "call";
   path: string;
-  /** Names it in a link. Unlike its path, it is not shared with an item of another try. */
+  /** The item's name in a link. A retried step uses the same paths again, but no two items share an address. */
   address: string;
   label: string;
   /** A step's type. */
@@ -27,7 +27,7 @@ export interface Item {
   children: Item[];
   status: Status;
   spans: Span[];
-  /** Its own and its descendants'. */
+  /** Includes what its descendants spent. */
   spend: Spend;
   task?: EventOf<"task.started">;
   /** The latest turn of its task. */
@@ -38,14 +38,25 @@ export interface Item {
   proposal?: EventOf<"tool.proposed">;
   decision?: EventOf<"authority.decided">;
   outcome?: EventOf<"tool.completed" | "step.completed" | "step.failed">;
-  /** Approvals, retries and whatever else is told in passing. */
+  /** Its other events: approvals, retries, notices, and any that the page does not know. */
   notes: RunEvent[];
 }
 
 export function newItem(id: number, kind: Item["kind"], path: string, label: string, parent?: Item): Item {
-  const depth = (parent?.depth ?? -1) + 1;
-  const empty = { children: [], spans: [], notes: [], spend: noSpend() };
-  const item: Item = { id, kind, path, address: path, label, parent, depth, status: "pending", ...empty };
+  const item: Item = {
+    id,
+    kind,
+    path,
+    address: path,
+    label,
+    parent,
+    depth: parent ? parent.depth + 1 : 0,
+    status: "pending",
+    children: [],
+    spans: [],
+    notes: [],
+    spend: noSpend(),
+  };
   parent?.children.push(item);
   return item;
 }
@@ -63,7 +74,7 @@ function durationOf({ spans }: Item, now: number): number {
   return spans.reduce((sum, { start, end = now }) => sum + end - start, 0);
 }
 
-/** How long it took, or that a fork took its result over and did not run it. */
+/** How long an item took, or "kept" if the run is a fork that reused its result. */
 export function timeTaken(item: Item, now: number): string {
   return item.outcome && "kept" in item.outcome ? "kept" : duration(durationOf(item, now));
 }
@@ -73,7 +84,7 @@ export function pathName(stepId: string): string {
   return stepId.replace(/[%/@[\]]/g, encodeURIComponent);
 }
 
-/** A step's place in the graph, which all passes of a loop share. */
-export function placeOf(path: string): string {
+/** Names a step's box in the graph: its path without loop indexes, so that all passes share the box. */
+export function graphKeyOf(path: string): string {
   return path.replace(/\[\d+\]/g, "");
 }

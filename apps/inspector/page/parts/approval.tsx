@@ -3,15 +3,15 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { approvalPath, type Clipped, get } from "../data/api.ts";
 import type { Card } from "../data/cards.ts";
-import { useSeen, useSteadiness } from "../data/exposure.ts";
-import { ago, revealed } from "../data/format.ts";
+import { ago, escapeInvisible } from "../data/format.ts";
 import { useAction } from "../data/hooks.ts";
 import { runLink } from "../data/links.ts";
 import { lookUpOutcome, sendAnswer, type Verdict } from "../data/outcomes.ts";
+import { useSeen, useSteadiness } from "../data/visibility.ts";
+import { ErrorMessage } from "./common.tsx";
 import { Icon } from "./icon.tsx";
 import { OutcomeLine } from "./outcome.tsx";
 import { GivenArguments, isAskedAgain, Request } from "./request.tsx";
-import { Failure } from "./small.tsx";
 
 const lookUpAgainMs = 3000;
 
@@ -19,8 +19,9 @@ function titleOf(approval: Approval): string {
   const { kind, tool, stepId } = approval;
   if (kind === "input") return "The agent has a question";
   if (kind === "skill") return "Start this skill?";
-  if (kind === "step") return revealed(`Go on past ${stepId}?`);
-  return revealed(`${isAskedAgain(approval) ? "Asked again: allow" : "Allow"} ${tool}?`);
+  if (kind === "step") return escapeInvisible(`Go on past ${stepId}?`);
+  if (tool === undefined) return escapeInvisible(`Approve this ${kind}?`);
+  return escapeInvisible(`${isAskedAgain(approval) ? "Asked again: allow" : "Allow"} ${tool}?`);
 }
 
 /** Finds out why an approval has left the list, and keeps trying while the server cannot say. */
@@ -29,7 +30,9 @@ function useLookUp({ approval, isListed, outcome }: Card): void {
   const hasOutcome = outcome !== undefined;
   useEffect(() => {
     if (!needed) return;
-    const lookUp = (): void => void lookUpOutcome(approval).catch(() => {});
+    const lookUp = (): void => {
+      lookUpOutcome(approval).catch(() => {});
+    };
     lookUp();
     const timer = hasOutcome ? undefined : setInterval(lookUp, lookUpAgainMs);
     return () => clearInterval(timer);
@@ -38,12 +41,12 @@ function useLookUp({ approval, isListed, outcome }: Card): void {
 
 /** `runName` is given where the run is not already on the page. */
 export function ApprovalCard({ card, runName }: { card: Card; runName?: string }): JSX.Element {
-  const [whole, setWhole] = useState<Clipped<Approval>>();
+  const [fullApproval, setFullApproval] = useState<Clipped<Approval>>();
   const [note, setNote] = useState("");
   const [response, setResponse] = useState("");
-  const [missed, setMissed] = useState(false);
+  const [clickIgnored, setClickIgnored] = useState(false);
   const { busy, error, run } = useAction();
-  const approval = whole ?? card.approval;
+  const approval = fullApproval ?? card.approval;
   const { outcome } = card;
   const isQuestion = approval.kind === "input";
 
@@ -64,12 +67,16 @@ export function ApprovalCard({ card, runName }: { card: Card; runName?: string }
     approve: !busy && seen.all && !approval.clipped && (!isQuestion || response.trim() !== ""),
   };
   function answer(verdict: Verdict, click: MouseEvent): void {
-    // A key goes to the focused button wherever that is. A pointer hits whatever has come under it.
-    const isAimed = click.detail === 0 || (click.detail === 1 && isSteadyNow());
+    // `detail` counts clicks, and is 0 for a key. A key goes to the focused button wherever that is, but a click hits
+    // whatever has just moved under the pointer.
+    const isDeliberate = click.detail === 0 || (click.detail === 1 && isSteadyNow());
     if (!allowed[verdict]) return;
-    setMissed(!isAimed);
-    if (!isAimed) return;
-    const body = { ...(note && { note }), ...(isQuestion && verdict === "approve" && { response }) };
+    setClickIgnored(!isDeliberate);
+    if (!isDeliberate) return;
+
+    const body: { note?: string; response?: string } = {};
+    if (note) body.note = note;
+    if (isQuestion && verdict === "approve") body.response = response;
     void run(() => sendAnswer(approval, verdict, body));
   }
   const answerButton = (verdict: Verdict, label: string): JSX.Element => (
@@ -82,7 +89,7 @@ export function ApprovalCard({ card, runName }: { card: Card; runName?: string }
       {label}
     </button>
   );
-  const load = async (): Promise<void> => setWhole(await get<Approval>(approvalPath(approval.id)));
+  const loadInFull = async (): Promise<void> => setFullApproval(await get<Approval>(approvalPath(approval.id)));
 
   const controls = (
     <>
@@ -107,7 +114,7 @@ export function ApprovalCard({ card, runName }: { card: Card; runName?: string }
       </div>
       <div class="unseen">
         {approval.clipped && (
-          <button type="button" class="link" onClick={() => run(load)}>
+          <button type="button" class="link" onClick={() => run(loadInFull)}>
             This was cut short. Load all of it to approve
           </button>
         )}
@@ -117,8 +124,10 @@ export function ApprovalCard({ card, runName }: { card: Card; runName?: string }
           </button>
         )}
       </div>
-      <Failure
-        message={missed ? "Nothing was sent: this had only just moved here, or the click was a double one." : error}
+      <ErrorMessage
+        message={
+          clickIgnored ? "Nothing was sent: this had only just moved here, or the click was a double one." : error
+        }
       />
     </>
   );

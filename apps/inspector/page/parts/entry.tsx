@@ -1,27 +1,27 @@
 import type { EventOf, Json, Message, Part, RunEvent } from "@reins/core";
 import type { JSX } from "preact";
-import { asText, count, duration, fieldOf, gist, plural, revealed } from "../data/format.ts";
-import { costIn, tokensIn } from "../data/spend.ts";
+import { asText, count, duration, escapeInvisible, fieldOf, mainArgument, plural } from "../data/format.ts";
+import { formatCost, formatTokens } from "../data/spend.ts";
 import { type Item, timeTaken } from "../data/tree.ts";
+import { DecisionBadge } from "./common.tsx";
+import { FullEvent } from "./full-event.tsx";
 import { Icon, iconOf, StatusIcon } from "./icon.tsx";
 import { Request } from "./request.tsx";
-import { Verdict } from "./small.tsx";
-import { Fold, Text, Value } from "./text.tsx";
-import { Whole } from "./whole.tsx";
+import { Collapsible, Text, Value } from "./text.tsx";
 
-const mostNotes = 20;
+const maxNotes = 20;
 
-function Content({ part }: { part: Part }): JSX.Element | null {
+function PartView({ part }: { part: Part }): JSX.Element | null {
   switch (part.type) {
     case "text":
-      return part.text ? <Text text={part.text} look="prose" /> : null;
+      return part.text ? <Text text={part.text} format="prose" /> : null;
     case "json":
       return <Value value={part.value} />;
     case "reasoning":
       return (
-        <Fold title="Reasoning">
-          <Text text={part.text ?? "The provider keeps it encrypted."} look="prose" />
-        </Fold>
+        <Collapsible title="Reasoning">
+          <Text text={part.text ?? "The provider keeps it encrypted."} format="prose" />
+        </Collapsible>
       );
     case "image":
     case "file":
@@ -31,43 +31,52 @@ function Content({ part }: { part: Part }): JSX.Element | null {
   }
 }
 
-function Said({ message }: { message: Message }): JSX.Element {
+function MessageView({ message }: { message: Message }): JSX.Element {
   return (
-    <div class={`said by-${message.role}`}>
-      {message.content?.map((part, at) => (
-        <Content key={at} part={part} />
+    <div class={`message by-${message.role}`}>
+      {message.content?.map((part, index) => (
+        <PartView key={index} part={part} />
       ))}
     </div>
   );
 }
 
 function Task({ task }: { task: EventOf<"task.started"> }): JSX.Element {
-  const said = task.messages.map((message, at) => <Said key={at} message={message} />);
+  const messages = task.messages.map((message, index) => <MessageView key={index} message={message} />);
   return (
     <>
       {task.instructions && (
-        <Fold title="Instructions">
-          <Text text={task.instructions} look="plain" />
-        </Fold>
+        <Collapsible title="Instructions">
+          <Text text={task.instructions} format="plain" />
+        </Collapsible>
       )}
       {task.tools && (
-        <Fold title={`${plural(task.tools.length, "tool")} on offer`}>
-          <Text text={task.tools.join(", ")} look="plain" />
-        </Fold>
+        <Collapsible title={`${plural(task.tools.length, "tool")} on offer`}>
+          <Text text={task.tools.join(", ")} format="plain" />
+        </Collapsible>
       )}
-      {said.length > 3 && <Fold title={plural(said.length - 1, "earlier message")}>{said.slice(0, -1)}</Fold>}
-      {said.length > 3 ? said.at(-1) : said}
+      {messages.length > 3 && (
+        <Collapsible title={plural(messages.length - 1, "earlier message")}>{messages.slice(0, -1)}</Collapsible>
+      )}
+      {messages.length > 3 ? messages.at(-1) : messages}
     </>
   );
 }
 
-function sentenceOf(event: RunEvent): string | undefined {
+function describeAnswer({ approved, by, respondedAt, note, response }: EventOf<"approval.resolved">): string {
+  let text = approved ? "Approved" : "Denied";
+  if (by) text += ` by ${by}`;
+  text += ` at ${new Date(respondedAt).toLocaleString()}.`;
+  if (note) text += ` “${note}”`;
+  if (response !== undefined) text += ` The answer: ${asText(response)}`;
+  return text;
+}
+
+/** Returns nothing for a type of event that the page does not know. */
+function describeNote(event: RunEvent): string | undefined {
   switch (event.type) {
-    case "approval.resolved": {
-      const verdict = `${event.approved ? "Approved" : "Denied"}${event.by ? ` by ${event.by}` : ""}`;
-      const answer = event.response === undefined ? "" : ` The answer: ${asText(event.response)}`;
-      return `${verdict} at ${new Date(event.respondedAt).toLocaleString()}.${event.note ? ` “${event.note}”` : ""}${answer}`;
-    }
+    case "approval.resolved":
+      return describeAnswer(event);
     case "step.retrying":
     case "model.retrying":
       return `Try ${event.attempt} follows in ${duration(event.delayMs)}. ${event.error.message}`;
@@ -82,26 +91,35 @@ function sentenceOf(event: RunEvent): string | undefined {
   }
 }
 
-export function Notes({ item }: { item: Item }): JSX.Element {
-  const shown = item.notes.slice(-mostNotes).map((event) => {
-    if (event.type === "approval.requested") {
-      return (
-        <Fold key={event.seq} title="What was asked">
-          <Whole event={event}>{({ approval }) => <Request approval={approval} />}</Whole>
-        </Fold>
-      );
-    }
-    const tone = event.type !== "approval.resolved" ? "pending" : event.approved ? "completed" : "failed";
+function Note({ event }: { event: RunEvent }): JSX.Element {
+  if (event.type === "approval.requested") {
     return (
-      <p key={event.seq} class={`callout is-${tone}`}>
-        {sentenceOf(event)}
-      </p>
+      <Collapsible title="What was asked">
+        <FullEvent event={event}>{({ approval }) => <Request approval={approval} />}</FullEvent>
+      </Collapsible>
     );
-  });
-  const left = item.notes.length - shown.length;
+  }
+
+  const text = describeNote(event);
+  if (text === undefined) {
+    return (
+      <Collapsible title={event.type}>
+        <FullEvent event={event}>{(whole) => <Text text={JSON.stringify(whole, null, 2)} format="code" />}</FullEvent>
+      </Collapsible>
+    );
+  }
+
+  let tone = "pending";
+  if (event.type === "approval.resolved") tone = event.approved ? "completed" : "failed";
+  return <p class={`callout is-${tone}`}>{text}</p>;
+}
+
+export function Notes({ item }: { item: Item }): JSX.Element {
+  const shown = item.notes.slice(-maxNotes).map((event) => <Note key={event.seq} event={event} />);
+  const hiddenCount = item.notes.length - shown.length;
   return (
     <>
-      {left > 0 && <p class="quiet">{plural(left, "earlier note")} left out: see reins events.</p>}
+      {hiddenCount > 0 && <p class="quiet">{plural(hiddenCount, "earlier note")} left out: see reins events.</p>}
       {shown}
     </>
   );
@@ -109,23 +127,25 @@ export function Notes({ item }: { item: Item }): JSX.Element {
 
 function Input({ tool, input, open }: { tool: string; input: Json; open: boolean }): JSX.Element {
   const program = tool === "run_code" ? fieldOf(input, "code") : undefined;
-  if (program !== undefined) return <Text text={program} look="code" />;
+  if (program !== undefined) return <Text text={program} format="code" />;
   return (
-    <Fold title="Arguments" open={open}>
+    <Collapsible title="Arguments" open={open}>
       <Value value={input} />
-    </Fold>
+    </Collapsible>
   );
 }
 
 function Outcome({ event, open }: { event: NonNullable<Item["outcome"]>; open: boolean }): JSX.Element {
   const error = event.type === "step.completed" ? undefined : event.error;
   const call = event.type === "tool.completed" ? event : undefined;
+  let title = call ? "Result" : "Output";
+  if (call?.dryRun) title = "Dry run: nothing changed";
   return (
     <>
       {call?.logs && (
-        <Fold title="Console">
-          <Text text={call.logs.join("\n")} look="plain" />
-        </Fold>
+        <Collapsible title="Console">
+          <Text text={call.logs.join("\n")} format="plain" />
+        </Collapsible>
       )}
       {error && (
         <p class={`callout is-${error.code === "DENY_REQUESTABLE" ? "waiting" : "failed"}`}>
@@ -133,9 +153,9 @@ function Outcome({ event, open }: { event: NonNullable<Item["outcome"]>; open: b
         </p>
       )}
       {event.type !== "step.failed" && event.output !== undefined && (
-        <Fold title={call?.dryRun ? "Dry run: nothing changed" : call ? "Result" : "Output"} open={open}>
+        <Collapsible title={title} open={open}>
           <Value value={event.output} />
-        </Fold>
+        </Collapsible>
       )}
     </>
   );
@@ -143,7 +163,7 @@ function Outcome({ event, open }: { event: NonNullable<Item["outcome"]>; open: b
 
 function subtitleOf({ kind, type, task, proposal, reply }: Item): string {
   if (task) return [kind === "call" ? "delegate" : type, task.expert, task.runtime].filter(Boolean).join(" · ");
-  if (proposal) return proposal.tool === "run_code" ? "program" : gist(proposal.input);
+  if (proposal) return proposal.tool === "run_code" ? "program" : mainArgument(proposal.input);
   if (reply && reply.finishReason !== "stop" && reply.finishReason !== "tool-calls") return reply.finishReason;
   return type ?? "";
 }
@@ -151,7 +171,7 @@ function subtitleOf({ kind, type, task, proposal, reply }: Item): string {
 interface Props {
   item: Item;
   now: number;
-  /** Unfolds its arguments and its result. */
+  /** Whether the arguments and the result start expanded. */
   open: boolean;
   link: string;
 }
@@ -159,10 +179,11 @@ interface Props {
 /** One item of a run, without its children. */
 export function Entry({ item, now, open, link }: Props): JSX.Element {
   const { kind, task, proposal, decision, reply, draft, outcome, spend } = item;
+  // The output of a completed task is the model's last reply, which has an entry of its own.
   const repeatsReply = task !== undefined && item.status === "completed";
   const figures = [
-    spend.totalTokens > 0 && `${tokensIn(spend)} ${spend.totalTokens === 1 ? "token" : "tokens"}`,
-    Boolean(spend.costUsd) && costIn(spend),
+    spend.totalTokens > 0 && `${formatTokens(spend)} ${spend.totalTokens === 1 ? "token" : "tokens"}`,
+    Boolean(spend.costUsd) && formatCost(spend),
     timeTaken(item, now),
   ];
   return (
@@ -172,7 +193,7 @@ export function Entry({ item, now, open, link }: Props): JSX.Element {
           <Icon name={iconOf(item)} />
         </span>
         <h3>
-          <a href={link}>{revealed(item.label)}</a>
+          <a href={link}>{escapeInvisible(item.label)}</a>
         </h3>
         <span class="subtitle">{subtitleOf(item)}</span>
         <span class="figures">{figures.filter(Boolean).join(" · ")}</span>
@@ -180,23 +201,25 @@ export function Entry({ item, now, open, link }: Props): JSX.Element {
       </header>
       <div class="body">
         {decision && (
-          <p class="ruling">
-            <Verdict decision={decision.decision} /> <code>{decision.rule}</code> {decision.reason}
+          <p class="decision-line">
+            <DecisionBadge decision={decision.decision} /> <code>{decision.rule}</code> {decision.reason}
             {decision.constraints && <code> {JSON.stringify(decision.constraints)}</code>}
           </p>
         )}
         {proposal && (
-          <Whole event={proposal}>{({ tool, input }) => <Input tool={tool} input={input} open={open} />}</Whole>
+          <FullEvent event={proposal}>{({ tool, input }) => <Input tool={tool} input={input} open={open} />}</FullEvent>
         )}
-        {task && <Whole event={task}>{(whole) => <Task task={whole} />}</Whole>}
-        {reply && <Whole event={reply}>{({ message }) => <Said message={message} />}</Whole>}
+        {task && <FullEvent event={task}>{(whole) => <Task task={whole} />}</FullEvent>}
+        {reply && <FullEvent event={reply}>{({ message }) => <MessageView message={message} />}</FullEvent>}
         {kind === "turn" && !reply && (draft || item.status === "running") && (
           <div class={`text prose ${item.status === "running" ? "streaming" : ""}`}>
             <pre>{draft}</pre>
           </div>
         )}
         <Notes item={item} />
-        {outcome && !repeatsReply && <Whole event={outcome}>{(whole) => <Outcome event={whole} open={open} />}</Whole>}
+        {outcome && !repeatsReply && (
+          <FullEvent event={outcome}>{(whole) => <Outcome event={whole} open={open} />}</FullEvent>
+        )}
       </div>
     </article>
   );

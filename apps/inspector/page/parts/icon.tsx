@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
+import { stepKind } from "../data/step-kinds.ts";
 import type { Item, Status } from "../data/tree.ts";
 
 const ring = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2";
 
-const drawings = {
+const svgPaths = {
   pending: ring,
   running: "M8 2a6 6 0 1 1-6 6",
   waiting: `${ring}M6.4 6v4M9.6 6v4`,
@@ -13,6 +14,7 @@ const drawings = {
   denied: `${ring}M3.8 12.2l8.4-8.4`,
   skipped: `${ring}M5.5 8h5`,
   stopped: `${ring}M6.5 6.5h3v3h-3z`,
+  step: "M3.5 3.5h9v9h-9z",
   prompt: "M2.5 3.5h11v7.5H8l-3 2.5V11H2.5z",
   model: "M8 2l1.5 4.5L14 8l-4.5 1.5L8 14 6.5 9.5 2 8l4.5-1.5z",
   tool: "M3 4.5L6.5 8 3 11.5M8.5 11.5H13",
@@ -29,12 +31,12 @@ const drawings = {
   close: "M4 4l8 8M12 4l-8 8",
 };
 
-export type IconName = keyof typeof drawings;
+export type IconName = keyof typeof svgPaths;
 
 export function Icon({ name }: { name: IconName }): JSX.Element {
   return (
     <svg class={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">
-      <path d={drawings[name]} />
+      <path d={svgPaths[name]} />
     </svg>
   );
 }
@@ -47,22 +49,11 @@ export function StatusIcon({ status, label = status }: { status: Status; label?:
   );
 }
 
-const byStepType: Record<string, IconName> = {
-  prompt: "prompt",
-  loop: "loop",
-  "sub-run": "child",
-  approval: "approval",
-  webhook: "webhook",
-  code: "code",
-  script: "code",
-};
-
-export function iconOfStep(type = ""): IconName {
-  return byStepType[type] ?? "tool";
-}
-
 export function iconOf({ kind, type, label, status }: Item): IconName {
   if (status === "skipped") return "skipped";
-  if (kind === "call") return label === "run_code" ? "code" : label.startsWith("delegate__") ? "child" : "tool";
-  return kind === "turn" ? "model" : kind === "pass" ? "loop" : iconOfStep(type);
+  if (kind === "turn") return "model";
+  if (kind === "pass") return "loop";
+  if (kind !== "call") return stepKind(type).icon;
+  if (label === "run_code") return "code";
+  return label.startsWith("delegate__") ? "child" : "tool";
 }

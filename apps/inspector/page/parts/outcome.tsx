@@ -1,35 +1,44 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { plural, revealed } from "../data/format.ts";
+import { escapeInvisible, plural } from "../data/format.ts";
 import { runLink } from "../data/links.ts";
 import type { Outcome } from "../data/outcomes.ts";
+import type { Status } from "../data/tree.ts";
 
 const pageSize = 20;
 
-function verdictOf({ kind, answer }: Outcome): string {
+function describeVerdict({ kind, answer }: Outcome): string {
   if (!answer) return "Withdrawn";
-  const [yes, no] = kind === "input" ? ["Answered", "Declined"] : ["Approved", "Denied"];
-  return `${answer.approved ? yes : no}${answer.by ? ` by ${revealed(answer.by)}` : ""}`;
+  const words = kind === "input" ? { yes: "Answered", no: "Declined" } : { yes: "Approved", no: "Denied" };
+  const verdict = answer.approved ? words.yes : words.no;
+  return answer.by ? `${verdict} by ${escapeInvisible(answer.by)}` : verdict;
 }
 
-function lossOf({ kind, answer, lost }: Outcome): string {
-  const yours = kind === "input" ? "answer" : lost === "approve" ? "Approve" : "Deny";
-  return `Your ${yours} did not count${answer ? ": another answer came first" : ""}.`;
+function describeLateAnswer({ kind, answer, lost }: Outcome): string {
+  const button = lost === "approve" ? "Approve" : "Deny";
+  const yours = kind === "input" ? "answer" : button;
+  const why = answer ? ": another answer came first" : "";
+  return `Your ${yours} did not count${why}.`;
 }
 
-/** What happened to which item. `runName` is given where the run is not already on the page. */
+function toneOf({ answer, lost }: Outcome): Status {
+  if (lost) return "waiting";
+  if (!answer) return "stopped";
+  return answer.approved ? "completed" : "denied";
+}
+
+/** Says what became of one approval. `runName` is given where the run is not already on the page. */
 export function OutcomeLine({ outcome, runName }: { outcome: Outcome; runName?: string }): JSX.Element {
   const { runId, stepId, subject, answer, lost, resumeError } = outcome;
-  const tone = lost ? "waiting" : !answer ? "stopped" : answer.approved ? "completed" : "denied";
   return (
-    <div class={`callout outcome is-${tone}`}>
+    <div class={`callout outcome is-${toneOf(outcome)}`}>
       {lost && (
         <p role="alert">
-          <b>{lossOf(outcome)}</b>
+          <b>{describeLateAnswer(outcome)}</b>
         </p>
       )}
       <p>
-        <b>{verdictOf(outcome)}:</b> {subject}
+        <b>{describeVerdict(outcome)}:</b> {subject}
       </p>
       {answer?.response !== undefined && <p>The answer: {answer.response}</p>}
       {answer?.note && <p>“{answer.note}”</p>}
@@ -55,20 +64,20 @@ interface Props {
 }
 
 export function Outcomes({ outcomes, nameOf }: Props): JSX.Element | null {
-  const [most, setMost] = useState(pageSize);
+  const [limit, setLimit] = useState(pageSize);
   if (outcomes.length === 0) return null;
   return (
     <section class="outcomes" aria-label="Answers">
       <h2>Answers</h2>
       {outcomes
-        .slice(-most)
+        .slice(-limit)
         .toReversed()
         .map((outcome) => (
           <OutcomeLine key={outcome.id} outcome={outcome} runName={nameOf?.(outcome.runId)} />
         ))}
-      {outcomes.length > most && (
-        <button type="button" class="link" onClick={() => setMost(most * 4)}>
-          Show more ({plural(outcomes.length - most, "earlier answer")})
+      {outcomes.length > limit && (
+        <button type="button" class="link" onClick={() => setLimit(limit * 4)}>
+          Show more ({plural(outcomes.length - limit, "earlier answer")})
         </button>
       )}
     </section>

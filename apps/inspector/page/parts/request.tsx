@@ -1,7 +1,7 @@
 import type { Approval } from "@reins/core";
 import type { JSX } from "preact";
-import { revealed } from "../data/format.ts";
-import { Fold, Text, Value } from "./text.tsx";
+import { escapeInvisible } from "../data/format.ts";
+import { Collapsible, Text, type TextFormat, Value } from "./text.tsx";
 
 /** How the engine begins the reason of an approval that replaces an outdated one. */
 const askedAgain = /^It is asked again, [^.]*\./;
@@ -16,29 +16,33 @@ function isDiff({ tool, preview = "" }: Approval): boolean {
   return tool !== "shell" && /^--- .*\n\+\+\+ /.test(preview);
 }
 
+function previewFormat(approval: Approval): TextFormat {
+  if (isDiff(approval)) return "diff";
+  return approval.tool === "shell" ? "command" : "plain";
+}
+
 /** Whether the preview holds all that the arguments say. An Action's dry run may leave out anything. */
-function previewSaysAll(approval: Approval): boolean {
+function previewCoversArguments(approval: Approval): boolean {
   const { tool, input, preview, premises } = approval;
   if (preview === undefined || cutMark.test(preview) || premises?.resolvedInput !== undefined) return false;
   if (tool === "write" || tool === "edit") return isDiff(approval);
   return tool === "shell" && JSON.stringify(input) === JSON.stringify({ command: preview });
 }
 
-/** What an approval asks. With `whole`, nothing that bears on the answer is folded or left for later. */
+/** What an approval asks. With `whole`, long texts are shown in full, as they must be for someone who is to answer. */
 export function Request({ approval, whole }: { approval: Approval; whole?: boolean }): JSX.Element {
-  const { tool, input, reason, preview, premises } = approval;
+  const { input, reason, preview, premises } = approval;
   const change = isAskedAgain(approval) ? askedAgain.exec(reason)?.[0] : undefined;
-  const look = isDiff(approval) ? "diff" : tool === "shell" ? "command" : "plain";
   const resolved = premises?.resolvedInput;
   return (
     <>
       {change && <p class="callout is-waiting">{change} Nothing was done on the earlier approval.</p>}
-      <Text text={revealed(reason.slice(change?.length).trimStart())} look="prose" whole={whole} />
-      {preview !== undefined && <Text text={preview} look={look} whole={whole} />}
+      <Text text={escapeInvisible(reason.slice(change?.length).trimStart())} format="prose" whole={whole} />
+      {preview !== undefined && <Text text={preview} format={previewFormat(approval)} whole={whole} />}
       {preview !== undefined && cutMark.test(preview) && (
         <p class="callout is-waiting">This preview is too long, and lacks its middle. The arguments are whole.</p>
       )}
-      {input !== undefined && !previewSaysAll(approval) && (
+      {input !== undefined && !previewCoversArguments(approval) && (
         <div class="arguments">
           <h4>{resolved === undefined ? "Arguments" : "Arguments as the tool will get them, with its defaults"}</h4>
           <Value value={resolved === undefined ? input : resolved} whole={whole} />
@@ -50,10 +54,10 @@ export function Request({ approval, whole }: { approval: Approval; whole?: boole
 
 /** The arguments as the model gave them, where the request shows them in another form. */
 export function GivenArguments({ approval }: { approval: Approval }): JSX.Element | null {
-  if (!previewSaysAll(approval) && approval.premises?.resolvedInput === undefined) return null;
+  if (!previewCoversArguments(approval) && approval.premises?.resolvedInput === undefined) return null;
   return (
-    <Fold title="Arguments as given">
+    <Collapsible title="Arguments as given">
       <Value value={approval.input} />
-    </Fold>
+    </Collapsible>
   );
 }

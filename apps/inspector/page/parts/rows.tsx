@@ -10,7 +10,7 @@ interface Props<Row> {
   rows: Row[];
   selected: Row | undefined;
   onSelect(row: Row): void;
-  /** Left and right on the selected row. */
+  /** Called for the left and right arrow keys, on the selected row. */
   onFold?(row: Row, folded: boolean): void;
   children(row: Row): ComponentChildren;
 }
@@ -19,29 +19,39 @@ interface Props<Row> {
 export function Rows<Row>({ label, rows, selected, onSelect, onFold, children }: Props<Row>): JSX.Element {
   const { ref, top, height } = useViewport();
   const inView = Math.ceil(height / rowHeight);
-  // Keys repeat with this period, so a row that scrolls out lends its elements to the one that scrolls in.
-  const drawn = inView + 2 * spareRows;
+  // The rows' `key`s repeat with this period, so that a row that scrolls in reuses the elements of one that scrolled
+  // out.
+  const drawnCount = inView + 2 * spareRows;
   const first = Math.max(0, Math.min(Math.floor(top / rowHeight), rows.length - inView) - spareRows);
-  const current = selected === undefined ? -1 : rows.indexOf(selected);
+  const selectedIndex = selected === undefined ? -1 : rows.indexOf(selected);
 
   useLayoutEffect(() => {
     const list = ref.current;
-    if (!list || current < 0) return;
-    const lowest = (current + 1) * rowHeight - list.clientHeight;
-    list.scrollTop = Math.min(current * rowHeight, Math.max(list.scrollTop, lowest));
+    if (!list || selectedIndex < 0) return;
+    const lowest = (selectedIndex + 1) * rowHeight - list.clientHeight;
+    list.scrollTop = Math.min(selectedIndex * rowHeight, Math.max(list.scrollTop, lowest));
   }, [selected]);
 
-  function pressed(event: KeyboardEvent): void {
+  function onKeyDown(event: KeyboardEvent): void {
     if (selected !== undefined && onFold && (event.key === "ArrowLeft" || event.key === "ArrowRight")) {
       onFold(selected, event.key === "ArrowLeft");
       return;
     }
-    const all = rows.length;
-    const moves = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: inView, PageUp: -inView, End: all, Home: -all };
-    const move = Object.hasOwn(moves, event.key) && moves[event.key as keyof typeof moves];
-    const index = Math.max(0, Math.min(all - 1, current + Number(move)));
+    const moves: Record<string, number> = {
+      ArrowDown: 1,
+      j: 1,
+      ArrowUp: -1,
+      k: -1,
+      PageDown: inView,
+      PageUp: -inView,
+      End: rows.length,
+      Home: -rows.length,
+    };
+    const move = moves[event.key];
+    if (move === undefined || event.ctrlKey || event.metaKey) return;
+    const index = Math.max(0, Math.min(rows.length - 1, selectedIndex + move));
     const row = rows[index];
-    if (move === false || row === undefined || event.ctrlKey || event.metaKey) return;
+    if (row === undefined) return;
     event.preventDefault();
     onSelect(row);
   }
@@ -52,15 +62,15 @@ export function Rows<Row>({ label, rows, selected, onSelect, onFold, children }:
       ref={ref}
       role="listbox"
       aria-label={label}
-      aria-activedescendant={current < 0 ? undefined : `row-${current}`}
+      aria-activedescendant={selectedIndex < 0 ? undefined : `row-${selectedIndex}`}
       tabIndex={0}
-      onKeyDown={pressed}
+      onKeyDown={onKeyDown}
     >
       <div style={{ height: `${rows.length * rowHeight}px`, paddingTop: `${first * rowHeight}px` }}>
-        {rows.slice(first, first + drawn).map((row, offset) => (
+        {rows.slice(first, first + drawnCount).map((row, offset) => (
           // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the list holds the focus and takes the keys
           <div
-            key={(first + offset) % drawn}
+            key={(first + offset) % drawnCount}
             id={`row-${first + offset}`}
             class="row"
             role="option"

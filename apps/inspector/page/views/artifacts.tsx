@@ -2,59 +2,71 @@ import type { Artifact } from "@reins/core";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { request, runPath } from "../data/api.ts";
-import { bytes, revealed } from "../data/format.ts";
+import { bytes, escapeInvisible } from "../data/format.ts";
 import { useAction } from "../data/hooks.ts";
+import { Empty, ErrorMessage } from "../parts/common.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Rows } from "../parts/rows.tsx";
-import { Empty, Failure } from "../parts/small.tsx";
 import { Text } from "../parts/text.tsx";
 import type { ViewProps } from "./view.ts";
 
-const largestPreview = 5_000_000;
+const maxPreviewBytes = 5_000_000;
 /** Not SVG, which can hold a script: it is shown as text. */
-const pictures = /^image\/(png|jpeg|gif|webp)$/;
-const texts = /^text\/|json|xml|yaml|javascript/;
+const imageTypes = /^image\/(png|jpeg|gif|webp)$/;
+const textTypes = /^text\/|json|xml|yaml|javascript/;
 /** Logs and source files have no type of their own, so their content decides. */
-const untyped = "application/octet-stream";
+const unknownType = "application/octet-stream";
 
-function Opened({ runId, artifact }: { runId: string; artifact: Artifact }): JSX.Element {
+function Preview({ runId, artifact }: { runId: string; artifact: Artifact }): JSX.Element {
   const { id, name, mediaType, size } = artifact;
   const [preview, setPreview] = useState<{ text?: string; picture?: string }>();
   const { error, run } = useAction();
-  const content = async (): Promise<Blob> => (await request(runPath(runId, "artifacts", id))).blob();
-  const isPicture = pictures.test(mediaType);
-  const canPreview = size <= largestPreview && (isPicture || texts.test(mediaType) || mediaType === untyped);
+  async function fetchContent(): Promise<Blob> {
+    const response = await request(runPath(runId, "artifacts", id));
+    return response.blob();
+  }
+  const isPicture = imageTypes.test(mediaType);
+  const canPreview = size <= maxPreviewBytes && (isPicture || textTypes.test(mediaType) || mediaType === unknownType);
 
   useEffect(() => {
     let picture: string | undefined;
     async function load(): Promise<void> {
-      const blob = await content();
-      if (isPicture) picture = URL.createObjectURL(new Blob([blob], { type: mediaType }));
-      const text = picture ? undefined : await blob.text();
-      const isBinary = mediaType === untyped && (text?.includes("\0") || text?.includes("\uFFFD"));
-      setPreview(isBinary ? {} : { picture, text });
+      const blob = await fetchContent();
+      if (isPicture) {
+        picture = URL.createObjectURL(new Blob([blob], { type: mediaType }));
+        setPreview({ picture });
+        return;
+      }
+      const text = await blob.text();
+      const isBinary = mediaType === unknownType && (text.includes("\0") || text.includes("\uFFFD"));
+      setPreview(isBinary ? {} : { text });
     }
     if (canPreview) void run(load);
-    return () => picture && URL.revokeObjectURL(picture);
+    return () => {
+      if (picture) URL.revokeObjectURL(picture);
+    };
   }, []);
 
   async function save(): Promise<void> {
-    const href = URL.createObjectURL(await content());
-    Object.assign(document.createElement("a"), { href, download: name.split("/").at(-1) }).click();
+    const href = URL.createObjectURL(await fetchContent());
+    const link = document.createElement("a");
+    link.href = href;
+    link.download = name.slice(name.lastIndexOf("/") + 1);
+    link.click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
   return (
     <section class="artifact" aria-label="Preview">
       <header>
-        <h3>{revealed(name)}</h3>
+        <h3>{escapeInvisible(name)}</h3>
         <button type="button" class="button" onClick={() => run(save)}>
           Download
         </button>
       </header>
-      <Failure message={error} />
+      <ErrorMessage message={error} />
       {preview?.picture && <img src={preview.picture} alt={name} onError={() => setPreview({})} />}
-      {preview?.text !== undefined && <Text text={preview.text} look="plain" />}
+      {preview?.text !== undefined && <Text text={preview.text} format="plain" />}
       {!canPreview && <p class="quiet">There is no preview for a file of this type or size.</p>}
       {preview && !preview.picture && preview.text === undefined && (
         <p class="quiet">This is neither text nor an image that can be shown.</p>
@@ -81,7 +93,7 @@ export function Artifacts({ id, record: { artifacts } }: ViewProps): JSX.Element
             <span class="name">
               <Icon name="file" />
               <span class="label">
-                {revealed(name)} <span class="quiet">{path}</span>
+                {escapeInvisible(name)} <span class="quiet">{path}</span>
               </span>
             </span>
             <span class="label quiet">{mediaType}</span>
@@ -89,7 +101,7 @@ export function Artifacts({ id, record: { artifacts } }: ViewProps): JSX.Element
           </>
         )}
       </Rows>
-      <Opened key={selected.id + selected.name} runId={id} artifact={selected} />
+      <Preview key={selected.id + selected.name} runId={id} artifact={selected} />
     </div>
   );
 }

@@ -2,9 +2,9 @@ import type { Budget, EventOf } from "@reins/core";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { count, dollars } from "../data/format.ts";
-import { Failure } from "../parts/small.tsx";
+import { ErrorMessage } from "../parts/common.tsx";
 
-export interface Exhausted {
+interface ExhaustedBudget {
   key: keyof Budget;
   unit: string;
   used: number;
@@ -13,9 +13,12 @@ export interface Exhausted {
 }
 
 /** The budget that a suspension names, and how much of it has been used. */
-export function exhaustedBudget({ message, usage }: EventOf<"run.suspended">, workedMs: number): Exhausted | undefined {
+export function exhaustedBudget(
+  { message, usage }: EventOf<"run.suspended">,
+  workedMs: number,
+): ExhaustedBudget | undefined {
   const { totalTokens, costUsd = 0 } = usage;
-  const budgets: Exhausted[] = [
+  const budgets: ExhaustedBudget[] = [
     { key: "maxTotalTokens", unit: "tokens", used: totalTokens, usedText: `${count(totalTokens)} tokens` },
     { key: "maxCostUsd", unit: "dollars", used: costUsd, usedText: dollars(costUsd) },
     { key: "maxDurationMs", unit: "milliseconds", used: workedMs, usedText: `${count(workedMs)} ms` },
@@ -24,14 +27,14 @@ export function exhaustedBudget({ message, usage }: EventOf<"run.suspended">, wo
 }
 
 interface Props {
-  exhausted: Exhausted;
+  exhausted: ExhaustedBudget;
   busy: boolean;
   onRaise(budget: Budget): void;
 }
 
 export function BudgetForm({ exhausted: { key, unit, used, usedText }, busy, onRaise }: Props): JSX.Element {
   const [problem, setProblem] = useState<string>();
-  function submitted(event: JSX.TargetedSubmitEvent<HTMLFormElement>): void {
+  function onSubmit(event: JSX.TargetedSubmitEvent<HTMLFormElement>): void {
     event.preventDefault();
     const total = Number(new FormData(event.currentTarget).get("total"));
     const isEnough = total > used;
@@ -41,7 +44,7 @@ export function BudgetForm({ exhausted: { key, unit, used, usedText }, busy, onR
   return (
     <>
       <p class="callout is-waiting">The run has used {usedText}, and has no budget left.</p>
-      <form class="actions" onSubmit={submitted}>
+      <form class="actions" onSubmit={onSubmit}>
         <label class="amount">
           New total in {unit}
           <input name="total" type="number" step={key === "maxCostUsd" ? "any" : 1} />
@@ -50,7 +53,7 @@ export function BudgetForm({ exhausted: { key, unit, used, usedText }, busy, onR
           Resume
         </button>
       </form>
-      <Failure message={problem} />
+      <ErrorMessage message={problem} />
     </>
   );
 }

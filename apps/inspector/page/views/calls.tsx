@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { gist, revealed } from "../data/format.ts";
+import { escapeInvisible, mainArgument } from "../data/format.ts";
 import type { Item } from "../data/tree.ts";
+import { DecisionBadge, Empty } from "../parts/common.tsx";
 import { Icon, iconOf, StatusIcon } from "../parts/icon.tsx";
 import { Rows } from "../parts/rows.tsx";
-import { Empty, Verdict } from "../parts/small.tsx";
 import type { ViewProps } from "./view.ts";
 
 function row(call: Item): JSX.Element {
@@ -16,10 +16,10 @@ function row(call: Item): JSX.Element {
           <Icon name={iconOf(call)} />
         </span>
         <span class="label">
-          {revealed(call.label)} <span class="quiet">{gist(proposal?.input)}</span>
+          {escapeInvisible(call.label)} <span class="quiet">{mainArgument(proposal?.input)}</span>
         </span>
       </span>
-      <span>{decision && <Verdict decision={decision.decision} />}</span>
+      <span>{decision && <DecisionBadge decision={decision.decision} />}</span>
       <code class="label" title={decision?.reason}>
         {decision?.rule}
       </code>
@@ -29,15 +29,16 @@ function row(call: Item): JSX.Element {
 }
 
 export function Calls({ record, selected, onSelect }: ViewProps): JSX.Element {
-  const [verdict, setVerdict] = useState("");
+  const [decisionFilter, setDecisionFilter] = useState("");
   const [search, setSearch] = useState("");
   if (record.calls.length === 0) return <Empty icon="tool" title="No tool has been called" />;
   const wanted = search.trim().toLowerCase();
-  const calls = record.calls.filter(
-    ({ label, path, decision, proposal }) =>
-      (verdict === "" || decision?.decision === verdict) &&
-      (wanted === "" || `${label} ${path} ${decision?.rule} ${gist(proposal?.input)}`.toLowerCase().includes(wanted)),
-  );
+  const calls = record.calls.filter(({ label, path, decision, proposal }) => {
+    if (decisionFilter !== "" && decision?.decision !== decisionFilter) return false;
+    if (wanted === "") return true;
+    const searchable = `${label} ${path} ${decision?.rule} ${mainArgument(proposal?.input)}`;
+    return searchable.toLowerCase().includes(wanted);
+  });
   return (
     <div class="table calls">
       <div class="row heading">
@@ -47,7 +48,7 @@ export function Calls({ record, selected, onSelect }: ViewProps): JSX.Element {
           placeholder="Filter by tool, argument, step or rule"
           onInput={(event) => setSearch(event.currentTarget.value)}
         />
-        <select aria-label="Decision" onChange={(event) => setVerdict(event.currentTarget.value)}>
+        <select aria-label="Decision" onChange={(event) => setDecisionFilter(event.currentTarget.value)}>
           <option value="">Decision</option>
           <option>allow</option>
           <option>ask</option>
@@ -55,7 +56,7 @@ export function Calls({ record, selected, onSelect }: ViewProps): JSX.Element {
         </select>
         <span>Rule</span>
       </div>
-      <Rows label="Calls" rows={calls} {...{ selected, onSelect }}>
+      <Rows label="Calls" rows={calls} selected={selected} onSelect={onSelect}>
         {row}
       </Rows>
     </div>

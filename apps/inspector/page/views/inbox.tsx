@@ -5,13 +5,13 @@ import { useCards } from "../data/cards.ts";
 import { plural } from "../data/format.ts";
 import { useOutcomes } from "../data/outcomes.ts";
 import { ApprovalCard } from "../parts/approval.tsx";
+import { Empty } from "../parts/common.tsx";
 import { Outcomes } from "../parts/outcome.tsx";
-import { Empty } from "../parts/small.tsx";
 
-const mostOpen = 50;
+const maxOpen = 50;
 
 export function Inbox({ approvals, runs }: { approvals: Approval[]; runs: RunSummary[] }): JSX.Element {
-  const { cards, queued } = useCards(approvals, mostOpen);
+  const { cards, queued } = useCards(approvals, maxOpen);
   const onCards = new Set(cards.map(({ approval }) => approval.id));
   const earlier = [...useOutcomes().values()].filter(({ id }) => !onCards.has(id));
   const nameOf = (runId: string): string => runs.find(({ id }) => id === runId)?.name ?? runId;

@@ -1,18 +1,20 @@
 import type { JSX } from "preact";
 import type { RunRecord } from "../data/record.ts";
-import { type Item, placeOf } from "../data/tree.ts";
+import { graphKeyOf, type Item } from "../data/tree.ts";
 import { StatusIcon } from "../parts/icon.tsx";
 import type { ViewProps } from "./view.ts";
 
-/** So many are listed on each side of the current one, besides the first and the last. */
-const reach = 8;
+/** How many passes are listed on each side of the current one. The first and the last are always listed. */
+const neighbours = 8;
 
 /** The same step in every pass, or every pass of the same loop. */
 function passesOf(item: Item, record: RunRecord): Item[] {
   if (item.kind === "pass") return item.parent?.children ?? [];
   if (item.kind !== "step") return [];
-  if (item.type === "loop" && placeOf(item.path) === item.path) return item.children;
-  return (record.steps.get(placeOf(item.path)) ?? []).filter(({ path }) => placeOf(path) !== path);
+  const key = graphKeyOf(item.path);
+  const isInsidePass = key !== item.path;
+  if (!isInsidePass) return item.children.filter(({ kind }) => kind === "pass");
+  return record.steps.get(key) ?? [];
 }
 
 /** The indexes in a path, such as `2.0` for a pass of a loop inside another. */
@@ -20,11 +22,13 @@ function numberOf({ path }: Item): string {
   return [...path.matchAll(/\[(\d+)\]/g)].map(([, index]) => index).join(".");
 }
 
+/** Links to the other passes of the selected item's loop. */
 export function Passes({ item, record, linkTo }: { item: Item } & ViewProps): JSX.Element | null {
   const passes = passesOf(item, record);
   if (passes.length < 2) return null;
   const current = passes.indexOf(item);
-  const isListed = (at: number): boolean => at === 0 || at === passes.length - 1 || Math.abs(at - current) <= reach;
+  const isListed = (at: number): boolean =>
+    at === 0 || at === passes.length - 1 || Math.abs(at - current) <= neighbours;
   return (
     <nav class="passes" aria-label="Passes">
       <span class="quiet">Pass</span>

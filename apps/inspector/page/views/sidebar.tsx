@@ -4,8 +4,8 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { ago, count } from "../data/format.ts";
 import { useShortcuts } from "../data/hooks.ts";
 import { runLink } from "../data/links.ts";
+import { displayStatus } from "../parts/common.tsx";
 import { Icon, StatusIcon } from "../parts/icon.tsx";
-import { standingOf } from "../parts/small.tsx";
 
 export interface RunFilter {
   status: string;
@@ -16,6 +16,7 @@ interface Props {
   runs: RunSummary[];
   filter: RunFilter;
   onFilter(filter: RunFilter): void;
+  /** The number of open approvals. */
   waiting: number;
   /** The run that is open, and its tab. */
   id: string | undefined;
@@ -53,15 +54,15 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
   const searchBox = useRef<HTMLInputElement>(null);
   const wanted = search.trim().toLowerCase();
   const shown = runs.filter((run) => `${run.name} ${run.id} ${run.tenant ?? ""}`.toLowerCase().includes(wanted));
-  function step(by: number): void {
-    const next = shown[shown.findIndex((run) => run.id === id) + by];
+  function openNeighbour(offset: number): void {
+    const next = shown[shown.findIndex((run) => run.id === id) + offset];
     if (next) location.assign(runLink(next.id, tab));
   }
   useShortcuts({
     "/": () => searchBox.current?.focus(),
     i: () => location.assign("#/inbox"),
-    "]": () => step(1),
-    "[": () => step(-1),
+    "]": () => openNeighbour(1),
+    "[": () => openNeighbour(-1),
   });
 
   return (
@@ -71,7 +72,7 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
         <b>Reins</b>
         <ThemeSwitch />
       </header>
-      <a class="place" href="#/inbox" aria-current={inInbox && "page"}>
+      <a class="nav-link" href="#/inbox" aria-current={inInbox && "page"}>
         <Icon name="inbox" />
         Inbox
         {waiting > 0 && <span class="count urgent">{count(waiting)}</span>}
@@ -101,12 +102,12 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
         {shown.map((run) => (
           <li key={run.id}>
             <a
-              class="place"
+              class="nav-link"
               href={runLink(run.id, tab)}
               aria-current={run.id === id && "page"}
               onClick={() => setUnfolded(false)}
             >
-              <StatusIcon {...standingOf(run)} />
+              <StatusIcon {...displayStatus(run)} />
               <span class="names">
                 <b>{run.name}</b>
                 <small>{run.id}</small>

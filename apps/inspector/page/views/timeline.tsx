@@ -1,25 +1,25 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { duration, gist, revealed } from "../data/format.ts";
+import { duration, escapeInvisible, mainArgument } from "../data/format.ts";
 import { descendants, type Item, timeTaken } from "../data/tree.ts";
 import { Icon, iconOf, StatusIcon } from "../parts/icon.tsx";
 import { Rows } from "../parts/rows.tsx";
 import type { ViewProps } from "./view.ts";
 
-const mostMarks = 50;
+const maxMarks = 50;
 
 /** One row for each item, over working time: the waits between attempts are marked, and take no room. */
 export function Timeline({ record, now, selected, onSelect }: ViewProps): JSX.Element {
   const [folded, setFolded] = useState<ReadonlySet<Item>>(new Set());
-  const share = (time: number): string => `${(100 * time) / Math.max(1, now)}%`;
+  const percentOfRun = (time: number): string => `${(100 * time) / Math.max(1, now)}%`;
   const resumes = record.attempts
     .map((attempt, index) => ({ ...attempt, number: index + 1 }))
     .slice(1)
-    .slice(-mostMarks);
+    .slice(-maxMarks);
 
-  function fold(item: Item, wanted: boolean): void {
+  function fold(item: Item, isFolded: boolean): void {
     const next = new Set(folded);
-    if (wanted) next.add(item);
+    if (isFolded) next.add(item);
     else next.delete(item);
     setFolded(next);
   }
@@ -36,18 +36,19 @@ export function Timeline({ record, now, selected, onSelect }: ViewProps): JSX.El
           <Icon name={iconOf(item)} />
         </span>
         <span class={`label of-${item.kind}`}>
-          {revealed(item.label)} {item.proposal && <span class="quiet">{gist(item.proposal.input)}</span>}
+          {escapeInvisible(item.label)}{" "}
+          {item.proposal && <span class="quiet">{mainArgument(item.proposal.input)}</span>}
         </span>
       </span>
       <span class={`track kind-${item.kind}`}>
         {resumes.map(({ number, start }) => (
-          <i key={number} class="mark" style={{ left: share(start) }} />
+          <i key={number} class="mark" style={{ left: percentOfRun(start) }} />
         ))}
-        {item.spans.slice(-mostMarks).map(({ start, end, failed }, at) => (
+        {item.spans.slice(-maxMarks).map(({ start, end, failed }, at) => (
           <i
             key={at}
             class={`bar ${failed ? "failed" : ""}`}
-            style={{ left: share(start), width: share((end ?? now) - start) }}
+            style={{ left: percentOfRun(start), width: percentOfRun((end ?? now) - start) }}
           />
         ))}
       </span>
@@ -72,7 +73,7 @@ export function Timeline({ record, now, selected, onSelect }: ViewProps): JSX.El
             <span
               key={number}
               class="attempt"
-              style={{ left: share(start) }}
+              style={{ left: percentOfRun(start) }}
               title={`Attempt ${number}, after a wait of ${duration(pause)}`}
             >
               attempt {number}
@@ -80,7 +81,13 @@ export function Timeline({ record, now, selected, onSelect }: ViewProps): JSX.El
           ))}
         </span>
       </div>
-      <Rows label="Timeline" rows={descendants(record.root, folded)} {...{ selected, onSelect }} onFold={fold}>
+      <Rows
+        label="Timeline"
+        rows={descendants(record.root, folded)}
+        selected={selected}
+        onSelect={onSelect}
+        onFold={fold}
+      >
         {row}
       </Rows>
     </div>

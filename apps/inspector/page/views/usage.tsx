@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { count, isScripted } from "../data/format.ts";
-import { caveatsOf, costIn, tokensIn } from "../data/spend.ts";
-import { Empty, Scripted } from "../parts/small.tsx";
+import { caveatsOf, formatCost, formatTokens } from "../data/spend.ts";
+import { Empty, ScriptedBadge } from "../parts/common.tsx";
 import type { ViewProps } from "./view.ts";
 
-const mostSteps = 25;
+const maxSteps = 25;
 
 export function Usage({ record, onSelect }: ViewProps): JSX.Element {
   const models = [...record.models];
@@ -27,13 +27,13 @@ export function Usage({ record, onSelect }: ViewProps): JSX.Element {
           {models.map(([model, spend]) => (
             <tr key={model}>
               <td>
-                {model} {isScripted(model) && <Scripted />}
+                {model} {isScripted(model) && <ScriptedBadge />}
               </td>
               <td>{count(spend.calls)}</td>
-              <td>{tokensIn(spend, spend.inputTokens)}</td>
+              <td>{formatTokens(spend, spend.inputTokens)}</td>
               <td>{count(spend.cachedInputTokens)}</td>
-              <td>{tokensIn(spend, spend.outputTokens)}</td>
-              <td>{costIn(spend)}</td>
+              <td>{formatTokens(spend, spend.outputTokens)}</td>
+              <td>{formatCost(spend)}</td>
             </tr>
           ))}
         </tbody>
@@ -43,7 +43,7 @@ export function Usage({ record, onSelect }: ViewProps): JSX.Element {
           {caveat}
         </p>
       ))}
-      <h2>{steps.length > mostSteps ? `The ${mostSteps} steps with the most tokens` : "By step"}</h2>
+      <h2>{steps.length > maxSteps ? `The ${maxSteps} steps with the most tokens` : "By step"}</h2>
       <table>
         <thead>
           <tr>
@@ -55,7 +55,7 @@ export function Usage({ record, onSelect }: ViewProps): JSX.Element {
           </tr>
         </thead>
         <tbody>
-          {steps.slice(0, mostSteps).map((step) => (
+          {steps.slice(0, maxSteps).map((step) => (
             <tr key={step.id}>
               <td>
                 <button type="button" class="link" onClick={() => onSelect(step)}>
@@ -65,8 +65,8 @@ export function Usage({ record, onSelect }: ViewProps): JSX.Element {
               <td class="share">
                 <i style={{ width: `${(100 * step.spend.totalTokens) / record.root.spend.totalTokens}%` }} />
               </td>
-              <td>{tokensIn(step.spend)}</td>
-              <td>{costIn(step.spend)}</td>
+              <td>{formatTokens(step.spend)}</td>
+              <td>{formatCost(step.spend)}</td>
             </tr>
           ))}
         </tbody>

@@ -14,9 +14,10 @@ export interface ViewProps {
   linkTo(item: Item): string;
 }
 
-/** The part of a run's detail that its events do not tell. */
-export interface RunFacts {
-  /** A client drives it. */
+/** What the API's description of a run adds to its events. */
+export interface RunDetail {
+  /** The run has no steps of its own: a client opened it, and makes its calls. */
   open?: boolean;
+  /** Answers that have been given, and that the run will act on when it is resumed. */
   keptAnswers?: (Answer & { approval: Approval })[];
 }

@@ -2,21 +2,24 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { useAction } from "../data/hooks.ts";
 import { hasToken, setToken, signIn } from "../data/session.ts";
-import { Empty, Failure } from "../parts/small.tsx";
+import { Empty, ErrorMessage } from "../parts/common.tsx";
 
 const wrongToken = "That token is wrong, or from an earlier start of the server. Use the address that it printed last.";
 
-export function Locked(): JSX.Element {
+export function SignIn(): JSX.Element {
   const [refused, setRefused] = useState(hasToken());
   const { error, run } = useAction();
-  function submitted(event: JSX.TargetedSubmitEvent<HTMLFormElement>): void {
+  function onSubmit(event: JSX.TargetedSubmitEvent<HTMLFormElement>): void {
     event.preventDefault();
     setToken(String(new FormData(event.currentTarget).get("token")));
     setRefused(false);
-    void run(async () => setRefused(!(await signIn())));
+    void run(async () => {
+      const accepted = await signIn();
+      setRefused(!accepted);
+    });
   }
   return (
-    <form class="locked" onSubmit={submitted}>
+    <form class="locked" onSubmit={onSubmit}>
       <Empty icon="approval" title="This page needs its token">
         Open the address that <code>reins serve</code> printed, or paste it here.
       </Empty>
@@ -33,7 +36,7 @@ export function Locked(): JSX.Element {
           Open
         </button>
       </div>
-      <Failure message={error ?? (refused ? wrongToken : undefined)} />
+      <ErrorMessage message={error ?? (refused ? wrongToken : undefined)} />
     </form>
   );
 }

@@ -10,23 +10,23 @@ interface Props {
   onSelect(item: Item | undefined): void;
 }
 
-/** The way up from an item, such as from a call to the prompt that led to it. */
-export function Trail({ item, isSelected, onSelect }: Props): JSX.Element {
-  const above: Item[] = [];
-  for (let at = item.parent; at?.parent; at = at.parent) above.unshift(at);
+/** Links to an item's ancestors, such as from a call to the prompt that led to it. */
+export function Breadcrumbs({ item, isSelected, onSelect }: Props): JSX.Element {
+  const ancestors: Item[] = [];
+  for (let ancestor = item.parent; ancestor?.parent; ancestor = ancestor.parent) ancestors.unshift(ancestor);
   const header = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     // On a phone, the details are below the view.
     if (isSelected) header.current?.scrollIntoView({ block: "nearest" });
   }, [item, isSelected]);
   return (
-    <header class="crumb" ref={header}>
+    <header class="breadcrumbs" ref={header}>
       <nav aria-label="Where this happened" title={item.path}>
-        {above.flatMap((holder) => [
-          <button key={holder.id} type="button" class="link label" onClick={() => onSelect(holder)}>
-            {holder.label}
+        {ancestors.flatMap((ancestor) => [
+          <button key={ancestor.id} type="button" class="link label" onClick={() => onSelect(ancestor)}>
+            {ancestor.label}
           </button>,
-          <Icon key={-holder.id} name="chevron" />,
+          <Icon key={-ancestor.id} name="chevron" />,
         ])}
         <span class="label">{item.label}</span>
       </nav>

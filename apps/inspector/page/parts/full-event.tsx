@@ -3,15 +3,15 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Clipped, get, runPath } from "../data/api.ts";
 import { useAction } from "../data/hooks.ts";
-import { Failure } from "./small.tsx";
+import { ErrorMessage } from "./common.tsx";
 
 interface Props<Event> {
   event: Clipped<Event>;
   children(event: Event): ComponentChildren;
 }
 
-/** Shows an event as it came, and offers the whole of one whose large values were cut. */
-export function Whole<Event extends RunEvent>({ event, children }: Props<Event>): JSX.Element {
+/** Renders an event with `children`. If the server cut its large values, adds a button that loads them in full. */
+export function FullEvent<Event extends RunEvent>({ event, children }: Props<Event>): JSX.Element {
   const [fetched, setFetched] = useState<Event>();
   const { busy, error, run } = useAction();
   const whole = fetched?.seq === event.seq ? fetched : undefined;
@@ -24,7 +24,7 @@ export function Whole<Event extends RunEvent>({ event, children }: Props<Event>)
           This was cut short. Load all of it
         </button>
       )}
-      <Failure message={error} />
+      <ErrorMessage message={error} />
     </>
   );
 }

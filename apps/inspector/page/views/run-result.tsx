@@ -4,21 +4,21 @@ import { post, runPath } from "../data/api.ts";
 import { remedyFor } from "../data/failures.ts";
 import { useAction, useTicks } from "../data/hooks.ts";
 import type { RunRecord } from "../data/record.ts";
+import { ErrorMessage } from "../parts/common.tsx";
 import { Notes } from "../parts/entry.tsx";
-import { Failure } from "../parts/small.tsx";
+import { FullEvent } from "../parts/full-event.tsx";
 import { Value } from "../parts/text.tsx";
-import { Whole } from "../parts/whole.tsx";
 import { BudgetForm, exhaustedBudget } from "./budget.tsx";
-import type { RunFacts } from "./view.ts";
+import type { RunDetail } from "./view.ts";
 
-const doubts = { retry: "Run it again", skip: "Skip it", fail: "Fail the run" };
+const inDoubtChoices = { retry: "Run it again", skip: "Skip it", fail: "Fail the run" };
 
 interface Props {
   id: string;
   record: RunRecord;
   abandoned: boolean;
   /** Absent until it has been fetched. */
-  facts: RunFacts | undefined;
+  detail: RunDetail | undefined;
   hasOpenApprovals: boolean;
 }
 
@@ -26,13 +26,13 @@ function Waiting({ children }: { children: string }): JSX.Element {
   return <p class="callout is-waiting">{children}</p>;
 }
 
-/** How the run stands, and the ways to go on from there. Only a way that can get further is offered. */
-export function Standing({ id, record, abandoned, facts, hasOpenApprovals }: Props): JSX.Element {
+/** How the run ended or why it stopped, with the ways to resume it. A resume is offered only if it can get further. */
+export function RunResult({ id, record, abandoned, detail, hasOpenApprovals }: Props): JSX.Element {
   const { ending } = record;
   const { busy, error, run } = useAction();
-  const limitedUntil = new Date((ending?.type === "run.suspended" && ending.until) || 0);
-  const isLimited = limitedUntil.getTime() > Date.now();
-  useTicks(isLimited);
+  const resumableAt = new Date((ending?.type === "run.suspended" && ending.until) || 0);
+  const mustWait = resumableAt.getTime() > Date.now();
+  useTicks(mustWait);
 
   const resume = (body: object): unknown => run(() => post(runPath(id, "resume"), body));
   const resumeButton = (label = "Resume", body: object = {}): JSX.Element => (
@@ -45,10 +45,10 @@ export function Standing({ id, record, abandoned, facts, hasOpenApprovals }: Pro
       {lead} <code>reins resume {id}</code>.
     </p>
   );
-  /** A run that a client drives has no steps of its own to resume. */
-  function unlessDriven(controls: JSX.Element | JSX.Element[]): JSX.Element | undefined {
-    if (facts?.open) return <p class="quiet">Only the client that opened this run can go on with it.</p>;
-    return facts && <div class="actions">{controls}</div>;
+  /** Shows the controls, unless a client opened the run: such a run has no steps of its own to resume. */
+  function resumeControls(controls: JSX.Element | JSX.Element[]): JSX.Element | undefined {
+    if (detail?.open) return <p class="quiet">Only the client that opened this run can go on with it.</p>;
+    return detail && <div class="actions">{controls}</div>;
   }
 
   function afterFailure(failure: ErrorInfo): JSX.Element | undefined {
@@ -61,11 +61,11 @@ export function Standing({ id, record, abandoned, facts, hasOpenApprovals }: Pro
         return (
           <>
             <p class="quiet">A resume keeps the run's manifest. To use a changed one, start a new run.</p>
-            {unlessDriven(resumeButton())}
+            {resumeControls(resumeButton())}
           </>
         );
       case "resume":
-        return unlessDriven(resumeButton());
+        return resumeControls(resumeButton());
     }
   }
 
@@ -87,11 +87,11 @@ export function Standing({ id, record, abandoned, facts, hasOpenApprovals }: Pro
     switch (reason) {
       case "approval":
       case "input":
-        if (hasOpenApprovals || !facts?.keptAnswers) return undefined;
+        if (hasOpenApprovals || !detail?.keptAnswers) return undefined;
         return (
           <>
             <Waiting>Every request has its answer. The run has not gone on yet.</Waiting>
-            {unlessDriven(resumeButton())}
+            {resumeControls(resumeButton())}
           </>
         );
       case "budget":
@@ -100,26 +100,26 @@ export function Standing({ id, record, abandoned, facts, hasOpenApprovals }: Pro
         return (
           <>
             <Waiting>{message.replace(/then resume with --in-doubt[^.]*\.$/, "then choose.")}</Waiting>
-            {unlessDriven(Object.entries(doubts).map(([inDoubt, label]) => resumeButton(label, { inDoubt })))}
+            {resumeControls(Object.entries(inDoubtChoices).map(([inDoubt, label]) => resumeButton(label, { inDoubt })))}
           </>
         );
       default:
         return (
           <>
             <Waiting>{message}</Waiting>
-            {isLimited && <p class="quiet">It can be resumed from {limitedUntil.toLocaleString()}.</p>}
-            {!isLimited && unlessDriven(resumeButton())}
+            {mustWait && <p class="quiet">It can be resumed from {resumableAt.toLocaleString()}.</p>}
+            {!mustWait && resumeControls(resumeButton())}
           </>
         );
     }
   }
 
   return (
-    <section class="standing" aria-label="Result">
+    <section class="run-result" aria-label="Result">
       {ending?.type === "run.completed" && (
         <>
           <h2>Output</h2>
-          <Whole event={ending}>{({ output }) => <Value value={output} prose />}</Whole>
+          <FullEvent event={ending}>{({ output }) => <Value value={output} prose />}</FullEvent>
         </>
       )}
       {ending?.type === "run.failed" && (
@@ -137,10 +137,10 @@ export function Standing({ id, record, abandoned, facts, hasOpenApprovals }: Pro
       {abandoned && (
         <>
           <Waiting>No worker holds this run. Its finished work is kept.</Waiting>
-          {unlessDriven(resumeButton())}
+          {resumeControls(resumeButton())}
         </>
       )}
-      <Failure message={error} />
+      <ErrorMessage message={error} />
       <Notes item={record.root} />
     </section>
   );

@@ -1,32 +1,34 @@
+// Hooks that stop a person from approving what they have not seen, or what has just moved under their pointer.
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Range, without } from "./ranges.ts";
 
-const lookEveryMs = 150;
+const checkEveryMs = 150;
 /** Longer than it takes to notice a change, and to hold back a click that was meant for something else. */
 const steadyAfterMs = 1000;
 /** Scroll positions are rounded. */
 const tolerancePx = 2;
 
-/** Calls `look` now, and whenever something may have moved. Returns how to stop. */
-function watch(look: () => void): () => void {
-  look();
-  const timer = setInterval(look, lookEveryMs);
-  addEventListener("scroll", look, { capture: true, passive: true });
+/** Calls `check` now, and whenever something may have moved. Returns a function that stops this. */
+function watchLayout(check: () => void): () => void {
+  check();
+  const timer = setInterval(check, checkEveryMs);
+  addEventListener("scroll", check, { capture: true, passive: true });
   return () => {
     clearInterval(timer);
-    removeEventListener("scroll", look, { capture: true });
+    removeEventListener("scroll", check, { capture: true });
   };
 }
 
 function clippingAncestors(element: HTMLElement): HTMLElement[] {
   const found: HTMLElement[] = [];
-  for (let at = element.parentElement; at; at = at.parentElement) {
-    if (getComputedStyle(at).overflowY !== "visible") found.push(at);
+  for (let ancestor = element.parentElement; ancestor; ancestor = ancestor.parentElement) {
+    if (getComputedStyle(ancestor).overflowY !== "visible") found.push(ancestor);
   }
   return found;
 }
 
+/** The visible part of an element, where 0 is its top and 1 its bottom. */
 function partOnScreen(element: HTMLElement): Range {
   const box = element.getBoundingClientRect();
   const frames = clippingAncestors(element).map((ancestor) => ancestor.getBoundingClientRect());
@@ -51,7 +53,7 @@ export function useSeen(ref: RefObject<HTMLElement>, content: unknown): Seen {
     const element = ref.current;
     if (!element || all) return;
     unseen.current = [{ from: 0, to: 1 }];
-    return watch(() => {
+    return watchLayout(() => {
       if (document.hidden || element.offsetHeight === 0) return;
       unseen.current = without(unseen.current, partOnScreen(element));
       if (unseen.current.length === 0) setSeenContent(content);
@@ -77,11 +79,11 @@ function layoutTop(element: HTMLElement): number {
 
 export interface Steadiness {
   steady: boolean;
-  /** Looks again, since a click can come before the next look. */
+  /** Measures again. A click can come between a move and the next regular check. */
   isSteadyNow(): boolean;
 }
 
-/** Whether an element has kept its place for a while. One that `isNew` has only just taken it. */
+/** Whether an element has stayed in one place for a while. An element that `isNew` counts as having just moved. */
 export function useSteadiness(ref: RefObject<HTMLElement>, isNew: boolean): Steadiness {
   const last = useRef<{ top?: number; movedAt: number }>({ movedAt: isNew ? performance.now() : -Infinity });
   const [steady, setSteady] = useState(!isNew);
@@ -95,6 +97,6 @@ export function useSteadiness(ref: RefObject<HTMLElement>, isNew: boolean): Stea
     setSteady(isSteady);
     return isSteady;
   }
-  useLayoutEffect(() => watch(isSteadyNow), []);
+  useLayoutEffect(() => watchLayout(isSteadyNow), []);
   return { steady, isSteadyNow };
 }

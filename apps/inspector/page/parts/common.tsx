@@ -1,3 +1,4 @@
+// Small components that several views use.
 import type { Decision } from "@reins/core";
 import type { RunSummary } from "@reins/host";
 import type { ComponentChildren, JSX } from "preact";
@@ -14,7 +15,7 @@ export function Empty(props: { icon: IconName; title: string; children?: Compone
   );
 }
 
-export function Failure({ message }: { message: string | undefined }): JSX.Element | null {
+export function ErrorMessage({ message }: { message: string | undefined }): JSX.Element | null {
   return message === undefined ? null : (
     <p class="callout is-failed" role="alert">
       {message}
@@ -22,13 +23,13 @@ export function Failure({ message }: { message: string | undefined }): JSX.Eleme
   );
 }
 
-const verdicts: Record<Decision["decision"], Status> = { allow: "completed", ask: "waiting", deny: "failed" };
+const decisionTones: Record<Decision["decision"], Status> = { allow: "completed", ask: "waiting", deny: "failed" };
 
-export function Verdict({ decision }: { decision: Decision["decision"] }): JSX.Element {
-  return <span class={`pill is-${verdicts[decision]}`}>{decision}</span>;
+export function DecisionBadge({ decision }: { decision: Decision["decision"] }): JSX.Element {
+  return <span class={`pill is-${decisionTones[decision]}`}>{decision}</span>;
 }
 
-export function Scripted(): JSX.Element {
+export function ScriptedBadge(): JSX.Element {
   return (
     <span class="pill is-scripted" title="Its replies are fixed, and no model is called.">
       scripted model
@@ -36,7 +37,7 @@ export function Scripted(): JSX.Element {
   );
 }
 
-const looks: Record<RunSummary["status"], Status> = {
+const runStatusTones: Record<RunSummary["status"], Status> = {
   running: "running",
   suspended: "waiting",
   completed: "completed",
@@ -44,6 +45,7 @@ const looks: Record<RunSummary["status"], Status> = {
   cancelled: "stopped",
 };
 
-export function standingOf(run: Pick<RunSummary, "status" | "abandoned">): { status: Status; label: string } {
-  return run.abandoned ? { status: "stopped", label: "abandoned" } : { status: looks[run.status], label: run.status };
+export function displayStatus(run: Pick<RunSummary, "status" | "abandoned">): { status: Status; label: string } {
+  if (run.abandoned) return { status: "stopped", label: "abandoned" };
+  return { status: runStatusTones[run.status], label: run.status };
 }
