@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, globSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { workspacePackages } from "../scripts/workspace.ts";
@@ -43,18 +43,44 @@ test("the crash sweep in the manual runs", () => {
   expect(printed).toMatch(/^\d+ crashes, of which [1-9]/);
 });
 
-test("every link in the manual leads to a file, and every file that the architecture names exists", () => {
-  const pages = [
-    "README.md",
-    ...readdirSync(join(repository, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
-  ];
-  const read = (page) => readFileSync(join(repository, page), "utf8");
-  const linked = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, path]) => join(dirname(page), path)),
-  );
+const read = (page) => readFileSync(join(repository, page), "utf8");
+const withoutCode = (text) => text.replace(/^```[\s\S]*?^```/gm, "");
+
+/** The anchors that GitHub gives to a page's headings. */
+function anchorsOf(page) {
+  const headings = [...withoutCode(read(page)).matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading.toLowerCase());
+  return headings.map((heading) => heading.replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+}
+
+function linksOf(page) {
+  const links = withoutCode(read(page)).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)/g);
+  return [...links].map(([, path, anchor]) => ({ page, file: path ? join(dirname(page), path) : page, anchor }));
+}
+
+test("every link in the manual and the READMEs leads to a file, and to the heading that it names", () => {
+  const pages = globSync(["*.md", "docs/**/*.md", "{apps,examples,packages,packages/*}/*/README.md"], {
+    cwd: repository,
+    exclude: ["**/node_modules"],
+  });
+  const broken = pages.flatMap(linksOf).filter(({ file, anchor }) => {
+    if (!existsSync(join(repository, file))) return true;
+    return anchor !== undefined && !anchorsOf(file).includes(anchor);
+  });
+  expect(pages).toEqual(expect.arrayContaining(["docs/guides/first-agent.md", "packages/stores/file/README.md"]));
+  expect(broken).toEqual([]);
+});
+
+test("the README links every page and example", () => {
+  const linked = linksOf("README.md").map(({ file }) => file);
+  const pages = globSync("docs/**/*.md", { cwd: repository });
+  const examples = globSync("examples/*/README.md", { cwd: repository }).map(dirname);
+  expect([...pages, ...examples].filter((path) => !linked.includes(path))).toEqual([]);
+});
+
+test("every file that the architecture names exists", () => {
   const jobs = /## Where each job is done(.*?)\n## /s.exec(read("docs/architecture.md"))[1];
   const named = [...jobs.matchAll(/`([^`]+\/src[^`]*)`/g)].map(([, path]) => join("packages", path));
-  expect([...linked, ...named].filter((path) => !existsSync(join(repository, path)))).toEqual([]);
+  expect(named.filter((path) => !existsSync(join(repository, path)))).toEqual([]);
 });
 
 test("the architecture names every package", () => {

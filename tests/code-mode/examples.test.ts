@@ -61,7 +61,7 @@ describe("the support agent", () => {
 
 test("the code-mode page's agent does what the page says", async () => {
   const page = "docs/code-mode.md";
-  const cwd = projectFrom(page);
+  const cwd = projectFrom("docs/actions.md", page);
   const run = (...args) => reins(args, { cwd });
   const report = codeBlocks(page).find(({ language }) => language === "text").code;
   expect((await run("run", "agent.yaml", "--dry-run")).stderr).toContain(report);

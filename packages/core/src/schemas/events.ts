@@ -80,8 +80,9 @@ const ids = {
   parentId: z.string().optional().describe("That child's parent: the run, or another child."),
 };
 
-function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
-  return z.object({ type: z.literal(type), ...ids, ...shape });
+/** `meaning` is shown in the manual's list of events. */
+function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, meaning: string, shape: Shape) {
+  return z.object({ type: z.literal(type), ...ids, ...shape }).describe(meaning);
 }
 
 function buildEventSchema() {
@@ -97,45 +98,70 @@ function buildEventSchema() {
     .optional()
     .describe("What the call would touch, as it was judged.");
   return z.discriminatedUnion("type", [
-    event("run.started", {
+    event("run.started", "The first attempt began.", {
       attempt: z.int(),
       name: z.string(),
       forkedFrom: z.object({ runId: z.string(), stepId: z.string() }).optional(),
     }),
-    event("run.resumed", { attempt: z.int() }),
-    event("run.completed", { output, usage }),
-    event("run.failed", { error, usage }),
-    event("run.suspended", { ...suspensionSchema.shape, usage }),
-    event("run.cancelled", { by: z.string().optional(), usage }),
-    event("step.started", { stepType: z.string() }),
-    event("step.completed", { output, variables: written, kept }),
-    event("step.skipped", { kept }),
-    event("step.retrying", { attempt: z.int(), delayMs: z.number(), error }),
-    event("step.failed", { error, kept, handled: z.boolean().optional().describe("The run goes on, by `onError`.") }),
-    event("iteration.completed", {
+    event("run.resumed", "A later attempt began.", { attempt: z.int() }),
+    event("run.completed", "The run has its result.", { output, usage }),
+    event("run.failed", "The run failed. It can be resumed.", { error, usage }),
+    event("run.suspended", "The run waits, with no process.", { ...suspensionSchema.shape, usage }),
+    event("run.cancelled", "The run was stopped for good.", { by: z.string().optional(), usage }),
+    event("step.started", "A step began.", { stepType: z.string() }),
+    event("step.completed", "It has its output. `kept` marks a result that a fork took over.", {
+      output,
+      variables: written,
+      kept,
+    }),
+    event("step.skipped", "Its `when` was false.", { kept }),
+    event("step.retrying", "It failed, and `retry` applies.", { attempt: z.int(), delayMs: z.number(), error }),
+    event("step.failed", "It failed. With `handled`, `onError` lets the run go on.", {
+      error,
+      kept,
+      handled: z.boolean().optional().describe("The run goes on, by `onError`."),
+    }),
+    event("iteration.completed", "A loop's pass ended.", {
       index: z.int(),
       output: output.optional(),
       variables: written,
       skipped: z.boolean().optional(),
     }),
-    event("checkpoint.saved", {}),
-    event("task.started", {
+    event("checkpoint.saved", "A top-level step's ending is recorded.", {}),
+    event("task.started", "A runtime was given a task.", {
       runtime: z.string(),
       expert: z.string().optional(),
       instructions: z.string().optional(),
       messages: z.array(messageSchema),
       tools: z.array(z.string()).optional(),
     }),
-    event("model.started", { model: z.string() }),
-    event("model.retrying", { model: z.string(), attempt: z.int(), delayMs: z.number(), error }),
-    event("model.completed", { model: z.string(), message: messageSchema, finishReason: finishReasonSchema, usage }),
-    event("model.unreported", { model: z.string() }),
-    event("text.delta", { text: z.string() }),
-    event("context.compacted", { messages: z.int(), tokensBefore: z.number(), tokensAfter: z.number() }),
-    event("tool.proposed", { tool, input: jsonSchema, parentCallId: z.string().optional() }),
-    event("authority.decided", { tool, ...decisionSchema.shape, facts }),
-    event("tool.started", { tool, blastRadius: z.number().optional().describe("Present for an Action.") }),
-    event("tool.completed", {
+    event("model.started", "A request was sent, or a harness started.", { model: z.string() }),
+    event("model.retrying", "It failed, and will be tried again.", {
+      model: z.string(),
+      attempt: z.int(),
+      delayMs: z.number(),
+      error,
+    }),
+    event("model.completed", "A reply arrived.", {
+      model: z.string(),
+      message: messageSchema,
+      finishReason: finishReasonSchema,
+      usage,
+    }),
+    event("model.unreported", "A call gave no usage, and may be billed.", { model: z.string() }),
+    event("text.delta", "Streamed text. It is never recorded.", { text: z.string() }),
+    event("context.compacted", "The history was shortened.", {
+      messages: z.int(),
+      tokensBefore: z.number(),
+      tokensAfter: z.number(),
+    }),
+    event("tool.proposed", "A call was asked for.", { tool, input: jsonSchema, parentCallId: z.string().optional() }),
+    event("authority.decided", "The host judged it.", { tool, ...decisionSchema.shape, facts }),
+    event("tool.started", "It began to run.", {
+      tool,
+      blastRadius: z.number().optional().describe("Present for an Action."),
+    }),
+    event("tool.completed", "It has an `output` or an `error`, such as a denial.", {
       tool,
       output: output.optional(),
       shown: jsonSchema.optional().describe("What a model is shown in place of the output."),
@@ -144,11 +170,15 @@ function buildEventSchema() {
       logs: z.array(z.string()).optional().describe("What a program wrote to its console."),
       dryRun: z.boolean().optional().describe("The output is the write's dry run; nothing changed."),
     }),
-    event("webhook.started", { method: z.string(), url: z.string(), idempotencyKey: z.string() }),
-    event("approval.requested", { approval: approvalSchema }),
-    event("approval.resolved", { approval: approvalSchema, ...answerSchema.shape }),
-    event("artifact.created", { artifact: artifactSchema }),
-    event("notice", { level: z.enum(["info", "warning"]), message: z.string() }),
+    event("webhook.started", "A webhook is being sent.", {
+      method: z.string(),
+      url: z.string(),
+      idempotencyKey: z.string(),
+    }),
+    event("approval.requested", "A person must answer.", { approval: approvalSchema }),
+    event("approval.resolved", "The run took up the answer.", { approval: approvalSchema, ...answerSchema.shape }),
+    event("artifact.created", "A file was stored.", { artifact: artifactSchema }),
+    event("notice", "Something for the operator to read.", { level: z.enum(["info", "warning"]), message: z.string() }),
   ]);
 }
 
