@@ -460,6 +460,9 @@ importers:
       '@reins/core':
         specifier: workspace:^
         version: link:../core
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       smol-toml:
         specifier: ^1.9.1
         version: 1.9.1

@@ -1,3 +1,4 @@
+// Reads a host configuration written for Clear Ideas' agent-runtime, and translates it into one for Reins.
 import {
   type ConnectionConfig,
   type HostConfig,
@@ -28,6 +29,7 @@ const count = z
   .positive()
   .max(2 ** 31 - 1);
 const envReference = z.strictObject({ env: name });
+/** Plain text, or `{ env: NAME }`, which becomes a reference that the host expands. */
 const text = z.union([name, envReference.transform(({ env }) => `\${${env}}`)]);
 const headers = z.record(name, text).optional();
 
@@ -90,7 +92,7 @@ const configSchema = z.strictObject({
   connections: z.record(name, connectionSchema).default({}),
 });
 
-/** A Reins configuration has no `version`; one that has it by mistake is told apart by its other keys. */
+/** A Reins configuration has no `version`. If it has one by mistake, its other keys show that it is for Reins. */
 export function isClearIdeasConfig(data: unknown): boolean {
   if (!isJsonObject(data) || data.version === undefined) return false;
   const entries = [data.providers, data.models, data.connections].filter(isJsonObject).flatMap(Object.values);
@@ -127,8 +129,8 @@ function toProvider(provider: z.infer<typeof providerSchema>, key: string, probl
 }
 
 function toProfile(profile: z.infer<typeof modelSchema>, key: string, problems: Problem[]): ModelProfile {
-  const { maxInputTokens, maxOutputTokens, reasoning, ...assumed } = profile.capabilities ?? {};
-  for (const [capability, present] of Object.entries(assumed)) {
+  const { maxInputTokens, maxOutputTokens, reasoning, ...unchecked } = profile.capabilities ?? {};
+  for (const [capability, present] of Object.entries(unchecked)) {
     if (present) continue;
     const message = `Reins does not check ${capability} before it calls a model, so this has no effect.`;
     problems.push(warning(["models", key, "capabilities", capability], message));

@@ -12,7 +12,7 @@ import { z } from "zod";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-/** One Expert, or a map of them. Its key can come from its place, and its runtimes can be one name. */
+/** One Expert, or a map of them. In a file the key is optional, and `runtime` may be a single name. */
 function expertFileSchema(): z.ZodType {
   const runtime = z.union([runtimeNameSchema, z.array(runtimeNameSchema).min(1)]).optional();
   const expert = expertSchema
@@ -21,7 +21,7 @@ function expertFileSchema(): z.ZodType {
   return z.union([expert, z.strictObject({ experts: z.record(z.string(), expert) })]);
 }
 
-/** zod checks the declarations in a map of variables inside a transform, which it cannot describe. */
+/** Adds the schema of the map form of `variables`. zod checks that form inside a transform, which it cannot convert. */
 function describeVariableMap([list, map]: JsonSchema[]): void {
   const { key, ...properties } = (list?.items as JsonSchema | undefined)?.properties ?? {};
   if (!map || !key || !properties.type) return;
@@ -41,11 +41,9 @@ export async function writeJsonSchemas(folder: string): Promise<void> {
   await mkdir(folder, { recursive: true });
   for (const [name, title, schema] of kinds) {
     // Draft 7 is the newest that every editor reads in full.
-    const written = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
-    describeVariableMap((written.properties?.variables as JsonSchema | undefined)?.anyOf ?? []);
-    await writeFile(
-      join(folder, `${name}.json`),
-      `${JSON.stringify({ title: `Reins ${title}`, ...written }, null, 2)}\n`,
-    );
+    const converted = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
+    describeVariableMap((converted.properties?.variables as JsonSchema | undefined)?.anyOf ?? []);
+    const text = JSON.stringify({ title: `Reins ${title}`, ...converted }, null, 2);
+    await writeFile(join(folder, `${name}.json`), `${text}\n`);
   }
 }

@@ -6,7 +6,7 @@ import { isMarkdown, readSource } from "./source.ts";
 
 export type Kind = "manifest" | "run-manifest" | "experts" | "policy" | "config" | "mcp";
 
-const names: [Kind, RegExp][] = [
+const fileNamePatterns: [Kind, RegExp][] = [
   ["config", /(^|\.)config\.\w+$/],
   ["mcp", /(^|\.)mcp\.json$/],
   ["run-manifest", /\.run\.\w+$/],
@@ -26,6 +26,7 @@ export async function detectKind(file: string): Promise<{ kind?: Kind; problems:
   return { problems: [...source.problems, ...unknown].map(source.locate) };
 }
 
+/** Goes by the keys that only one kind has, then by the file's name, then by weaker signs. Keys may be misspelt. */
 export function kindOf(file: string, data: unknown): Kind | undefined {
   if (isMarkdown(file)) return "experts";
   const fields = isJsonObject(data) ? data : {};
@@ -33,23 +34,25 @@ export function kindOf(file: string, data: unknown): Kind | undefined {
   // A configuration's `instructions` and `runtimes` are not misspellings of another kind's keys.
   const configKeys = Object.keys(hostConfigSchema.shape);
   const otherKeys = keys.filter((key) => !configKeys.includes(key));
-  const has = (...wanted: string[]): boolean => otherKeys.some((key) => nearestName(key, wanted));
+  const hasKeyLike = (...wanted: string[]): boolean => otherKeys.some((key) => nearestName(key, wanted));
 
-  if (has("steps")) return "manifest";
-  if (has("agent")) return "run-manifest";
-  if (has("safety") || (has("runtime") && isJsonObject(fields.runtime))) return "policy";
+  if (hasKeyLike("steps")) return "manifest";
+  if (hasKeyLike("agent")) return "run-manifest";
+  if (hasKeyLike("safety") || (hasKeyLike("runtime") && isJsonObject(fields.runtime))) return "policy";
   if (isJsonObject(fields.experts) || keys.includes("instruction")) return "experts";
-  if (has("mcpServers")) return "mcp";
-  const named = kindByName(file);
-  if (named) return named;
-  if (has("schemaVersion")) return "manifest";
-  if (has("instruction", "experts", "key", "skills", "delegates")) return "experts";
-  if (keys.includes("instructions") && has("name", "description", "tools")) return "experts";
+  if (hasKeyLike("mcpServers")) return "mcp";
+
+  const byName = kindByName(file);
+  if (byName) return byName;
+
+  if (hasKeyLike("schemaVersion")) return "manifest";
+  if (hasKeyLike("instruction", "experts", "key", "skills", "delegates")) return "experts";
+  if (keys.includes("instructions") && hasKeyLike("name", "description", "tools")) return "experts";
   if (keys.some((key) => nearestName(key, configKeys))) return "config";
   const isServer = (entry: unknown): boolean => isJsonObject(entry) && ("command" in entry || "url" in entry);
   return keys.length > 0 && Object.values(fields).every(isServer) ? "mcp" : undefined;
 }
 
 function kindByName(file: string): Kind | undefined {
-  return names.find(([, pattern]) => pattern.test(basename(file).toLowerCase()))?.[0];
+  return fileNamePatterns.find(([, pattern]) => pattern.test(basename(file).toLowerCase()))?.[0];
 }

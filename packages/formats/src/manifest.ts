@@ -15,7 +15,7 @@ import { realPathOf } from "./paths.ts";
 import { error, type Path, quote, valueAt } from "./problems.ts";
 import { salvage } from "./salvage.ts";
 import { check } from "./schema.ts";
-import { conclude, type Loaded, readSource, type Source, sourceOf } from "./source.ts";
+import { type Loaded, readSource, type Source, sourceOf, toLoaded } from "./source.ts";
 
 export interface LoadedManifest extends Loaded<Manifest> {
   /** When there are errors: what is left without the parts that failed. For further checks, never for running. */
@@ -28,13 +28,13 @@ export interface LoadedManifest extends Loaded<Manifest> {
 interface Linked {
   manifest?: Manifest;
   size: Size;
-  /** The longest chain of files below it. */
+  /** The length of the longest chain of sub-run files below it. */
   height: number;
   locate(problem: Problem): Problem;
 }
 
 /** What the files of one load share. A file is read, and its problems reported, once however often it is used. */
-interface Linking {
+interface LinkState {
   byRealPath: Map<string, Linked>;
   files: Set<string>;
   problems: Problem[][];
@@ -58,16 +58,17 @@ export function parseManifest(value: unknown, baseDir: string): Promise<LoadedMa
 }
 
 async function load(source: Source, folder: string, chain: string[]): Promise<LoadedManifest> {
-  const linking: Linking = { byRealPath: new Map(), files: new Set(), problems: [] };
-  const { manifest, locate } = await link(source, folder, chain, linking);
-  const problems = linking.problems.flat();
-  const loaded = conclude({ file: source.file, locate, problems }, manifest && { value: manifest, problems: [] });
-  return { ...loaded, ...(!loaded.value && manifest && { salvaged: manifest }), files: [...linking.files] };
+  const state: LinkState = { byRealPath: new Map(), files: new Set(), problems: [] };
+  const { manifest, locate } = await link(source, folder, chain, state);
+  const problems = state.problems.flat();
+  const loaded = toLoaded({ file: source.file, locate, problems }, manifest && { value: manifest, problems: [] });
+  return { ...loaded, ...(!loaded.value && manifest && { salvaged: manifest }), files: [...state.files] };
 }
 
-async function link(source: Source, folder: string, chain: string[], linking: Linking): Promise<Linked> {
+/** Checks a manifest and inlines its sub-runs. `chain` holds the real paths of the files that led here, and its own. */
+async function link(source: Source, folder: string, chain: string[], state: LinkState): Promise<Linked> {
   const { file, content } = source;
-  if (file !== undefined) linking.files.add(resolve(file));
+  if (file !== undefined) state.files.add(resolve(file));
   const checked = content && check(manifestSchema, content.data);
   const manifest = checked?.value ?? salvage(content?.data);
   const problems = [...source.problems, ...(checked?.problems ?? [])];
@@ -75,25 +76,29 @@ async function link(source: Source, folder: string, chain: string[], linking: Li
   const children = new Map<unknown, Linked>();
   let height = 0;
 
-  for (const [step, path] of subRunsOf(manifest?.steps ?? [], [])) {
+  for (const [step, path] of findSubRuns(manifest?.steps ?? [], [])) {
     if (step.manifestRef === undefined) continue;
     const at = [...path, "manifestRef"];
     if (step.manifest) {
-      if (inlined.has(Object(valueAt(content?.data, [...path, "manifest"])))) inlined.add(step.manifest);
+      const original = valueAt(content?.data, [...path, "manifest"]);
+      if (inlined.has(Object(original))) inlined.add(step.manifest);
       else problems.push(error(at, "A sub-run cannot have both manifest and manifestRef.", "Keep one of them."));
       continue;
     }
-    const child = await follow(step.manifestRef, file, folder, chain, linking);
+
+    const child = await linkRef(step.manifestRef, file, folder, chain, state);
     if ("severity" in child) {
       problems.push({ ...child, path: at });
       continue;
     }
+
     size.values += child.size.values;
     size.characters += child.size.characters;
     const tooLarge = checkSize(size, at);
     if (tooLarge) {
+      // A child that is too large alone has reported that itself.
       if (!checkSize(child.size, at)) problems.push(tooLarge);
-      linking.problems.push(problems.map(source.locate));
+      state.problems.push(problems.map(source.locate));
       return { size, height, locate: source.locate };
     }
     if (!child.manifest) continue;
@@ -103,58 +108,60 @@ async function link(source: Source, folder: string, chain: string[], linking: Li
     children.set(step, child);
   }
 
+  /** A problem inside an inlined sub-run is located in the sub-run's own file. */
   function locate(problem: Problem): Problem {
     const path = problem.file === undefined ? (problem.path ?? []) : [];
     for (const [index, key] of path.entries()) {
       const child = key === "manifest" && children.get(valueAt(manifest, path.slice(0, index)));
       if (child) return child.locate({ ...problem, path: path.slice(index + 1) });
     }
-    return source.locate(asWritten(problem, content?.data));
+    return source.locate(withVariableName(problem, content?.data));
   }
 
-  linking.problems.push(problems.map(source.locate));
+  state.problems.push(problems.map(source.locate));
   return { manifest, size, height, locate };
 }
 
-async function follow(
+async function linkRef(
   ref: string,
   referrer: string | undefined,
   folder: string,
   chain: string[],
-  linking: Linking,
+  state: LinkState,
 ): Promise<Linked | Problem> {
   const file = isAbsolute(ref) ? ref : join(folder, ref);
   const real = await realpath(file).catch(() => undefined);
-  if (real === undefined)
+  if (real === undefined) {
     return error([], `There is no file ${quote(ref)}.`, `It is looked for in ${resolve(folder)}.`);
+  }
   if (isModule(file) && referrer !== undefined && !isModule(referrer)) {
     return error([], "A data file cannot refer to a manifest that is code.", "Write both in TypeScript, or neither.");
   }
   if (chain.includes(real)) {
-    const cycle = [...chain.slice(chain.indexOf(real)), real].map((link) => basename(link)).join(" → ");
+    const cycle = [...chain.slice(chain.indexOf(real)), real].map((path) => basename(path)).join(" → ");
     return error([], `Sub-runs form a cycle: ${cycle}.`, "Use a loop step to repeat work.");
   }
-  const known = linking.byRealPath.get(real);
+  const known = state.byRealPath.get(real);
   if (chain.length + (known?.height ?? 0) > limits.subRunDepth) {
     return error([], `Sub-run files nest more than ${limits.subRunDepth} deep.`, "Flatten them.");
   }
-  const child = known ?? (await link(await readSource(file), dirname(file), [...chain, real], linking));
-  linking.byRealPath.set(real, child);
+  const child = known ?? (await link(await readSource(file), dirname(file), [...chain, real], state));
+  state.byRealPath.set(real, child);
   return child;
 }
 
-/** Collected first, so that a manifest inlined meanwhile is not entered. */
-function subRunsOf(steps: Step[], base: Path): [SubRunStep, Path][] {
+/** Returns a list and not an iterator, so that the search does not enter the manifests that the caller inlines. */
+function findSubRuns(steps: Step[], base: Path): [SubRunStep, Path][] {
   return steps.flatMap((step, index): [SubRunStep, Path][] => {
     const path = [...base, "steps", index];
-    if (step.type === "loop") return subRunsOf(step.steps, path);
+    if (step.type === "loop") return findSubRuns(step.steps, path);
     if (step.type !== "sub-run") return [];
-    return [[step, path], ...subRunsOf(step.manifest?.steps ?? [], [...path, "manifest"])];
+    return [[step, path], ...findSubRuns(step.manifest?.steps ?? [], [...path, "manifest"])];
   });
 }
 
-/** A `variables` map is a list once parsed, so a later check names its entries by index. */
-function asWritten(problem: Problem, data: unknown): Problem {
+/** A `variables` map is a list once parsed, so a later check names its entries by index. This restores the name. */
+function withVariableName(problem: Problem, data: unknown): Problem {
   const path = problem.path ?? [];
   const at = path.indexOf("variables") + 1;
   const index = path[at];

@@ -1,10 +1,10 @@
 import { type ConnectionConfig, isJsonObject, type Problem } from "@reins/core";
 import { z } from "zod";
 import { ignoredFields } from "./experts/defaults.ts";
-import { error, hasErrors, type Path, quote, under, warning } from "./problems.ts";
+import { error, hasErrors, type Path, prefixPaths, quote, warning } from "./problems.ts";
 import { type Checked, check } from "./schema.ts";
 import { type Loaded, loadWith } from "./source.ts";
-import { checkLoosely, sortUnknownKeys, warnUnused } from "./unknown-keys.ts";
+import { checkLoosely, checkUnknownKeys, warnUnused } from "./unknown-keys.ts";
 
 const name = z.string().min(1);
 const strings = z.record(
@@ -33,7 +33,7 @@ const serverSchema = z.object({
 });
 
 interface LoadedServers extends Loaded<Record<string, ConnectionConfig>> {
-  /** For each server that is written, even one that is left out, its own problems. */
+  /** The problems of each server in the file, including those that are left out. */
   problemsByServer: Map<string, Problem[]>;
 }
 
@@ -50,14 +50,19 @@ export async function loadMcpServers(file: string): Promise<LoadedServers> {
     const usable: [string, ConnectionConfig][] = [];
     for (const [key, entry] of Object.entries(data)) {
       const { value, problems } = readServer(entry);
-      problemsByServer.set(key, under([...path, key], problems));
+      problemsByServer.set(key, prefixPaths([...path, key], problems));
       if (value && !hasErrors(problems)) usable.push([key, value]);
     }
+
     const problems = [...problemsByServer].flatMap(([key, own]) =>
-      usable.length === 0 ? own : own.map((problem) => asOmission(key, problem)),
+      usable.length === 0 ? own : own.map((problem) => asSkippedServerWarning(key, problem)),
     );
-    // These are among the file's problems already, and the user of one server is told only of that server's.
-    for (const found of warningsInText) problemsByServer.get(String(found.path?.[path.length]))?.push(found);
+
+    // The file's problems hold these already. They go under each server too, for a caller that reports on only one.
+    for (const found of warningsInText) {
+      const server = String(found.path?.[path.length]);
+      problemsByServer.get(server)?.push(found);
+    }
     return { value: Object.fromEntries(usable), problems };
   }
 
@@ -70,11 +75,11 @@ export async function loadMcpServers(file: string): Promise<LoadedServers> {
       const servers = readServers(rest, []);
       // Beside the servers, a key such as `disabledTools` may be meant to restrict them all.
       const settings = Object.entries(rest).filter(([, entry]) => !isServerLike(entry));
-      const restrictions = sortUnknownKeys(Object.fromEntries(settings), [], []).filter(isError);
+      const restrictions = checkUnknownKeys(Object.fromEntries(settings), [], []).filter(isError);
       return { ...servers, problems: [...restrictions, ...servers.problems] };
     }
     const servers = readServers(mcpServers, ["mcpServers"]);
-    return { ...servers, problems: [...sortUnknownKeys(rest, [], []), ...servers.problems] };
+    return { ...servers, problems: [...checkUnknownKeys(rest, [], []), ...servers.problems] };
   });
   for (const [key, problems] of problemsByServer) problemsByServer.set(key, problems.map(loaded.locate));
   return { ...loaded, problemsByServer };
@@ -88,7 +93,7 @@ function isError({ severity }: Problem): boolean {
   return severity === "error";
 }
 
-function asOmission(server: string, problem: Problem): Problem {
+function asSkippedServerWarning(server: string, problem: Problem): Problem {
   if (!isError(problem)) return problem;
   return { ...problem, severity: "warning", message: `The server ${quote(server)} is left out. ${problem.message}` };
 }
@@ -103,14 +108,17 @@ function readServer(entry: unknown): Checked<ConnectionConfig> {
     return { problems: [...problems, warning([key], "This server is disabled, and is left out.")] };
   }
   problems.push(...warnUnused(checked.value, unused));
+
   const local = { ...(command && { command }), ...(args && { args }), ...(env && { env }), ...(cwd && { cwd }) };
   const isRemote = type ? type !== "stdio" : local.command === undefined && url !== undefined;
   const needed = isRemote ? "url" : "command";
   if (!checked.value[needed]) problems.push(error([needed], `The required key "${needed}" is missing.`, "Add it."));
-  for (const [key, value] of Object.entries(isRemote ? local : { url, headers })) {
+  const inapplicable = isRemote ? local : { url, headers };
+  for (const [key, value] of Object.entries(inapplicable)) {
     if (Object.keys(value ?? {}).length === 0) continue;
     problems.push(warning([key], `${quote(key)} has no effect on a ${isRemote ? "remote" : "local"} server.`));
   }
+
   const transport = type === "sse" ? "sse" : "streamable-http";
   return { value: isRemote ? { url, transport, ...(headers && { headers }) } : local, problems };
 }

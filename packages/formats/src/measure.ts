@@ -13,7 +13,7 @@ export function checkSize({ values, characters }: Size, path: Path): Problem | u
   return error(path, `This expands to more than ${limit}.`, "Use fewer aliases or sub-runs, or split it up.");
 }
 
-/** The size of a value written out in full, or the reason why no schema can safely be run over it. */
+/** The size of a value with every alias expanded. `problem` is set if it is not safe to run a schema over it. */
 export function measure(root: unknown): Size & { problem?: Problem } {
   const size: Size = { values: 0, characters: 0 };
   const ancestors = new Set<unknown>();
@@ -23,11 +23,12 @@ export function measure(root: unknown): Size & { problem?: Problem } {
     size.values++;
     if (typeof value === "string") size.characters += value.length;
     const tooLarge = checkSize(size, []);
-    if (tooLarge || !isData(value)) return tooLarge;
+    if (tooLarge || !isContainer(value)) return tooLarge;
     if (ancestors.has(value)) return error(path, "This value contains itself.", "Remove the circular reference.");
     if (path.length >= limits.nesting) {
       return error(path.slice(0, 6), `Values nest more than ${limits.nesting} levels deep.`, "Flatten the structure.");
     }
+
     ancestors.add(value);
     for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
       path.push(key);
@@ -45,7 +46,7 @@ export function measure(root: unknown): Size & { problem?: Problem } {
   return { ...size, problem };
 }
 
-function isData(value: unknown): value is object {
+function isContainer(value: unknown): value is object {
   if (typeof value !== "object" || value === null) return false;
   return Array.isArray(value) || (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
 }

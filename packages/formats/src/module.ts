@@ -10,6 +10,7 @@ const ownPackage = /^(@reins\/|zod(\/|$))/;
 const ownLocations = new Set([import.meta.url]);
 /** The files asked for and the local files that they import. The hook leaves every other module alone. */
 const userModules = new Set<string>();
+/** The modification time of each file when it was first imported. */
 const firstVersions = new Map<string, number>();
 const hints: Record<string, string> = {
   ERR_MODULE_NOT_FOUND: "Install the package, or give a local file's name with its extension.",
@@ -21,7 +22,7 @@ export function isModule(file: string): boolean {
   return /\.[mc]?[jt]s$/i.test(file);
 }
 
-/** Adds a module from whose place `@reins/*` and `zod` are found when a user's file has no copy of its own. */
+/** If a user's file cannot find `@reins/*` or `zod`, they are also resolved as if the module at `url` imported them. */
 export function resolveOwnPackagesFrom(url: string): void {
   ownLocations.add(url);
 }
@@ -37,7 +38,7 @@ export async function loadModule(file: string): Promise<unknown> {
     if (exported.default !== undefined) return exported.default;
     throw unreadable("The file has no default export.", "Add `export default` before its definition.");
   } catch (cause) {
-    const found = ReinsError.is(cause) && cause.problems.length > 0 ? cause.problems : [explain(cause, url)];
+    const found = ReinsError.is(cause) && cause.problems.length > 0 ? cause.problems : [toProblem(cause, url)];
     const problems = found.map((problem) => ({ file, ...problem }));
     throw new ReinsError("INVALID_INPUT", problems.map(formatProblem).join("\n"), { problems, cause });
   }
@@ -61,6 +62,7 @@ const resolve: ResolveHookSync = (specifier, context, next) => {
     return withModuleFormat(resolved);
   }
   if (!fromUser || !ownPackage.test(specifier)) return next(specifier, context);
+
   let failure: unknown;
   for (const location of [parentURL, ...ownLocations]) {
     try {
@@ -76,16 +78,17 @@ const resolve: ResolveHookSync = (specifier, context, next) => {
 function withModuleFormat(resolved: ResolveFnOutput): ResolveFnOutput {
   const url = new URL(resolved.url);
   const language = /\.([jt])s$/.exec(url.pathname)?.[1];
-  if (!language || !/^[ \t\uFEFF]*(import|export)[\s{*]|\bexport default\b/m.test(readFileSync(url, "utf8"))) {
-    return resolved;
-  }
+  if (!language) return resolved;
+  const code = new TextDecoder().decode(readFileSync(url));
+  if (!/^[ \t]*(import|export)[\s{*]|\bexport default\b/m.test(code)) return resolved;
   return { ...resolved, format: language === "t" ? "module-typescript" : "module" };
 }
 
-function explain(cause: unknown, url: string | undefined): Problem {
+function toProblem(cause: unknown, url: string | undefined): Problem {
   const { code = "", stack = "" } = cause instanceof Error ? (cause as NodeJS.ErrnoException) : {};
   const reason = messageOf(cause).split("\n")[0]?.replace(/\.$/, "");
   const problem = error([], `The file failed to load: ${reason}.`, hints[code] ?? "Correct the code.");
-  const [, line, column] = /^:(\d+)(?::(\d+))?/.exec((url && stack.split(url)[1]) ?? "") ?? [];
+  const afterUrl = url ? stack.split(url)[1] : undefined;
+  const [, line, column] = /^:(\d+)(?::(\d+))?/.exec(afterUrl ?? "") ?? [];
   return { ...problem, ...(line && { line: Number(line) }), ...(column && { column: Number(column) }) };
 }

@@ -2,8 +2,8 @@ import { realpath } from "node:fs/promises";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 
 export function isInside(folder: string, file: string): boolean {
-  const route = relative(folder, file);
-  return route.split(sep)[0] !== ".." && !isAbsolute(route);
+  const relativePath = relative(folder, file);
+  return relativePath.split(sep)[0] !== ".." && !isAbsolute(relativePath);
 }
 
 export function realPathOf(file: string): Promise<string> {

@@ -14,11 +14,11 @@ export function hasErrors(problems: Problem[]): boolean {
   return problems.some((problem) => problem.severity === "error");
 }
 
-export function under(prefix: Path, problems: Problem[]): Problem[] {
+export function prefixPaths(prefix: Path, problems: Problem[]): Problem[] {
   return problems.map((problem) => ({ ...problem, path: [...prefix, ...(problem.path ?? [])] }));
 }
 
-/** Someone's text, short and with its control characters escaped. */
+/** Quotes text from a user's file for a message: shortened, and with its control characters escaped. */
 export function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }

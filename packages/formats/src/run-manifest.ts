@@ -4,20 +4,20 @@ import { type Problem, type RunManifest, runManifestSchema } from "@reins/core";
 import { isInside } from "./paths.ts";
 import { error, quote, valueAt } from "./problems.ts";
 import { check } from "./schema.ts";
-import { conclude, type Loaded, readSource } from "./source.ts";
+import { type Loaded, readSource, toLoaded } from "./source.ts";
 
 const refPath = ["agent", "ref"];
 
 /** `agentFile` is the absolute path of the manifest that it names, which is not read here. */
 export async function loadRunManifest(file: string): Promise<Loaded<RunManifest> & { agentFile?: string }> {
   const source = await readSource(file);
-  if (!source.content) return conclude<RunManifest>(source, undefined);
+  if (!source.content) return toLoaded<RunManifest>(source, undefined);
   const { data } = source.content;
   const { value, problems } = check(runManifestSchema, data);
   const ref = valueAt(data, refPath);
   const agent = typeof ref === "string" && ref !== "" ? await findAgent(resolve(dirname(file)), ref) : [];
   const refProblems = typeof agent === "string" ? [] : agent;
-  const loaded = conclude(source, { value, problems: [...problems, ...refProblems, ...repeatedVariables(data)] });
+  const loaded = toLoaded(source, { value, problems: [...problems, ...refProblems, ...repeatedVariables(data)] });
   return typeof agent === "string" ? { ...loaded, agentFile: agent } : loaded;
 }
 

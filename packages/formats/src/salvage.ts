@@ -1,3 +1,4 @@
+// Replaces the invalid parts of a manifest with placeholders, so that later checks can still report on the rest.
 import {
   isJsonObject,
   type Json,
@@ -9,25 +10,36 @@ import {
 } from "@reins/core";
 import { nearestKey } from "./schema.ts";
 
-const filler = "(unreadable)";
-const fillerStep = { id: filler, type: "prompt", prompt: filler };
-const fillerManifest = { schemaVersion: "1.0", steps: [fillerStep] };
+const placeholder = "(unreadable)";
+const placeholderStep = { id: placeholder, type: "prompt", prompt: placeholder };
+const placeholderManifest = { schemaVersion: "1.0", steps: [placeholderStep] };
 /** The least that each type of step needs. */
 const skeletons: Record<string, JsonObject> = {
   prompt: {},
-  approval: { prompt: filler },
+  approval: { prompt: placeholder },
   webhook: { url: "https://unreadable.invalid/" },
-  code: { language: "node", code: filler },
+  code: { language: "node", code: placeholder },
   script: { code: "return null" },
-  loop: { loop: {}, steps: [fillerStep] },
+  loop: { loop: {}, steps: [placeholderStep] },
   "sub-run": {},
-  tool: { tool: filler },
+  tool: { tool: placeholder },
 };
 /** Keys whose loss would make correct parts of the manifest look wrong, so a misspelling is read as meant. */
-const vitalKeys =
-  "id type steps variables connections outputVariable loop source itemVariable indexVariable resultVariable key value".split(
-    " ",
-  );
+const vitalKeys = [
+  "id",
+  "type",
+  "steps",
+  "variables",
+  "connections",
+  "outputVariable",
+  "loop",
+  "source",
+  "itemVariable",
+  "indexVariable",
+  "resultVariable",
+  "key",
+  "value",
+];
 
 /** The readable part of a manifest that failed its schema. Every step keeps its index. */
 export function salvage(data: unknown): Manifest | undefined {
@@ -35,54 +47,57 @@ export function salvage(data: unknown): Manifest | undefined {
 }
 
 function salvageManifest(data: Json): JsonObject {
-  const { steps, variables, ...fields } = respell(data);
-  const kept = keepValid(fillerManifest, fields, fitsManifest);
-  return { ...kept, variables: salvageVariables(variables), steps: salvageSteps(steps) };
+  const { steps, variables, ...fields } = correctKeys(data);
+  const validFields = keepValid(placeholderManifest, fields, fitsManifest);
+  return { ...validFields, variables: salvageVariables(variables), steps: salvageSteps(steps) };
 }
 
 function salvageVariables(variables: Json | undefined): Json {
   if (isJsonObject(variables)) {
-    const entries = Object.entries(variables).flatMap(([key, entry]) =>
-      [entry, { type: "json" }]
-        .filter((value) => fitsManifest({ variables: { [key]: value } }))
-        .slice(0, 1)
-        .map((value) => [key, value]),
-    );
+    const entries: [string, Json][] = [];
+    for (const [key, entry] of Object.entries(variables)) {
+      const candidates = [entry, { type: "json" }];
+      const valid = candidates.find((value) => fitsManifest({ variables: { [key]: value } }));
+      if (valid !== undefined) entries.push([key, valid]);
+    }
     return Object.fromEntries(entries);
   }
   return (Array.isArray(variables) ? variables : []).map((entry, index) =>
-    keepValid({ key: `${filler}${index}`, type: "json" }, respell(entry), (one) => fitsManifest({ variables: [one] })),
+    keepValid({ key: `${placeholder}${index}`, type: "json" }, correctKeys(entry), (variable) =>
+      fitsManifest({ variables: [variable] }),
+    ),
   );
 }
 
 function salvageSteps(steps: Json | undefined): Json[] {
-  return Array.isArray(steps) && steps.length > 0 ? steps.map(salvageStep) : [fillerStep];
+  return Array.isArray(steps) && steps.length > 0 ? steps.map(salvageStep) : [placeholderStep];
 }
 
 function salvageStep(data: Json, index: number): Json {
   if (fitsStep(data)) return data;
-  const { type: written, steps, manifest, loop, ...fields } = respell(data);
-  const guessed = nearestName(String(written), Object.keys(skeletons)) ?? (steps ? "loop" : "prompt");
+  const { type: writtenType, steps, manifest, loop, ...fields } = correctKeys(data);
+  const guessed = nearestName(String(writtenType), Object.keys(skeletons)) ?? (steps ? "loop" : "prompt");
   const type = guessed === "tool" && typeof fields.tool !== "string" ? "prompt" : guessed;
-  const step = keepValid({ id: `${filler}${index}`, type, ...skeletons[type] }, fields, fitsStep);
-  if (type === "prompt" && !step.prompt && !step.messages) step.prompt = filler;
+  const step = keepValid({ id: `${placeholder}${index}`, type, ...skeletons[type] }, fields, fitsStep);
+  if (type === "prompt" && !step.prompt && !step.messages) step.prompt = placeholder;
   if (type === "sub-run" && (manifest || !step.manifestRef)) step.manifest = salvageManifest(manifest ?? null);
   if (type === "loop") {
-    step.loop = keepValid({}, respell(loop), (settings) => fitsStep({ ...step, loop: settings }));
+    step.loop = keepValid({}, correctKeys(loop), (settings) => fitsStep({ ...step, loop: settings }));
     step.steps = salvageSteps(steps);
   }
   return step;
 }
 
+/** The skeleton, plus each field that is valid when it alone is added. */
 function keepValid(skeleton: JsonObject, fields: JsonObject, fits: (candidate: JsonObject) => boolean): JsonObject {
   const valid = Object.entries(fields).filter(([key, value]) => fits({ ...skeleton, [key]: value }));
   return { ...skeleton, ...Object.fromEntries(valid) };
 }
 
-function respell(data: Json | undefined): JsonObject {
+function correctKeys(data: Json | undefined): JsonObject {
   if (!isJsonObject(data)) return {};
-  const respelt = Object.entries(data).map(([key, value]) => [nearestKey(key, vitalKeys) ?? key, value]);
-  return { ...Object.fromEntries(respelt), ...data };
+  const corrected = Object.entries(data).map(([key, value]) => [nearestKey(key, vitalKeys) ?? key, value]);
+  return { ...Object.fromEntries(corrected), ...data };
 }
 
 function fitsStep(step: Json): boolean {
@@ -90,5 +105,5 @@ function fitsStep(step: Json): boolean {
 }
 
 function fitsManifest(fields: JsonObject): boolean {
-  return manifestSchema.safeParse({ ...fillerManifest, ...fields }).success;
+  return manifestSchema.safeParse({ ...placeholderManifest, ...fields }).success;
 }

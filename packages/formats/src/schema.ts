@@ -9,9 +9,9 @@ export interface Checked<T> {
   problems: Problem[];
 }
 
-const keyList = "Known keys: ";
-/** How zod's own messages start. Any other was written for its schema, and is kept. */
-const stockMessage = /^(Invalid|Too (small|big)|Unrecognized)/;
+const knownKeysPrefix = "Known keys: ";
+/** How zod's own messages start. Any other message is a custom one from a schema, and is shown as it is. */
+const defaultMessage = /^(Invalid|Too (small|big)|Unrecognized)/;
 /** A `variables` map is checked by a parse of its own, whose issues arrive without their known keys. */
 const declarationKeys = ["type", "value", "requiresOverride", "description", "metadata"];
 /** What other tools call the same thing. */
@@ -39,7 +39,7 @@ const typeNames: Record<string, string> = {
   record: "a map",
 };
 
-/** Runs a schema over a value that has been measured, and puts its issues into plain words. */
+/** Runs a schema, and puts its issues into plain words. The value must have passed `measure`. */
 export function check<T>(schema: ZodType<T>, input: unknown): Checked<T> {
   // Most schemas are run once in a process, and below about 1,000 steps compiling one costs more than it saves.
   const result = schema.safeParse(input, { error: listKnownKeys, jitless: true });
@@ -50,50 +50,58 @@ export function nearestKey(key: string, known: string[]): string | undefined {
   return known.find((name) => name === synonyms.get(key)) ?? nearestName(key, known);
 }
 
+/** A finished issue has lost its schema, so the known keys are carried in its message, for `knownKeys` to read. */
 function listKnownKeys(issue: core.$ZodRawIssue): string | undefined {
   if (issue.code !== "unrecognized_keys") return undefined;
   const shape = (issue.inst as core.$ZodObject | undefined)?._zod.def.shape;
-  return shape && keyList + Object.keys(shape).join(", ");
+  return shape && knownKeysPrefix + Object.keys(shape).join(", ");
 }
 
 function knownKeys(issue: Issue, path: Path): string[] {
-  if (issue.message.startsWith(keyList)) return issue.message.slice(keyList.length).split(", ");
+  if (issue.message.startsWith(knownKeysPrefix)) return issue.message.slice(knownKeysPrefix.length).split(", ");
   return path.at(-2) === "variables" ? declarationKeys : [];
 }
 
 function explain(issues: Issue[], base: Path, root: unknown): Problem[] {
   // A misspelt key is one mistake, not an unknown key and a missing one.
-  const meant = new Set<string>();
+  const intendedPaths = new Set<string>();
   const problems = issues.flatMap((issue): Problem[] => {
     const path = [...base, ...(issue.path as Path)];
     if (issue.code !== "unrecognized_keys") return explainValue(issue, path, root);
     const known = knownKeys(issue, path);
     return issue.keys.map((key) => {
       const nearest = nearestKey(key, known);
-      if (nearest && valueAt(root, [...path, nearest]) === undefined) meant.add(JSON.stringify([...path, nearest]));
+      if (nearest && valueAt(root, [...path, nearest]) === undefined)
+        intendedPaths.add(JSON.stringify([...path, nearest]));
       const choices = known.length > 0 ? `Remove it, or use one of: ${known.join(", ")}.` : "Remove it.";
       return error([...path, key], `Unknown key ${quote(key)}.`, nearest ? `Did you mean "${nearest}"?` : choices);
     });
   });
-  return problems.filter((problem) => !meant.has(JSON.stringify(problem.path)));
+  return problems.filter((problem) => !intendedPaths.has(JSON.stringify(problem.path)));
 }
 
 function explainValue(issue: Issue, path: Path, root: unknown): Problem[] {
   const value = valueAt(root, path);
-  const isStock = stockMessage.test(issue.message);
+  const isDefault = defaultMessage.test(issue.message);
   if (issue.code === "invalid_key") {
-    return issue.issues.map((inner) => error(path, stockMessage.test(inner.message) ? bound(inner) : inner.message));
+    return issue.issues.map((inner) =>
+      error(path, defaultMessage.test(inner.message) ? describeConstraint(inner) : inner.message),
+    );
   }
   if (value === undefined && typeof path.at(-1) === "string" && issue.code !== "custom") {
     const choices = choicesOf(issue);
-    const example = choices.length > 0 ? `Add it: ${either(isStock ? choices : choices.slice(0, 1))}.` : "Add it.";
+    const suggested = isDefault ? choices : choices.slice(0, 1);
+    const example = suggested.length > 0 ? `Add it: ${joinWithOr(suggested)}.` : "Add it.";
     return [error(path, `The required key "${path.at(-1)}" is missing.`, example)];
   }
-  if (!isStock) return [error(path, issue.message)];
+  if (!isDefault) return [error(path, issue.message)];
   if (issue.code === "invalid_union") {
-    const [closest] = issue.errors.filter((branch) => !rejectsOutright(branch)).sort((a, b) => cost(a) - cost(b));
+    const [closest] = issue.errors
+      .filter((branch) => !rejectsOutright(branch))
+      .sort((a, b) => mistakeCount(a) - mistakeCount(b));
     if (closest) return explain(closest, path, root);
   }
+
   const choices = choicesOf(issue);
   const types = typesOf(issue);
   if (typeof value === "string" && choices.includes(value)) {
@@ -102,12 +110,13 @@ function explainValue(issue: Issue, path: Path, root: unknown): Problem[] {
   if (choices.length > 0) {
     const message = `${typeof value === "string" ? quote(value) : "This value"} is not allowed here.`;
     const suggestion = typeof value === "string" ? didYouMean(value, choices) : undefined;
-    return [error(path, message, suggestion ?? `Use ${either([...choices, ...types])}.`)];
+    return [error(path, message, suggestion ?? `Use ${joinWithOr([...choices, ...types])}.`)];
   }
-  if (types.length === 0) return [error(path, bound(issue))];
-  return [error(path, `Expected ${either(types)}, but found ${describe(value)}.`, typeHint(types, value))];
+  if (types.length === 0) return [error(path, describeConstraint(issue))];
+  return [error(path, `Expected ${joinWithOr(types)}, but found ${describe(value)}.`, typeHint(types, value))];
 }
 
+/** Whether a branch of a union refused the value as a whole, so that it is not the branch that the author meant. */
 function rejectsOutright(branch: Issue[]): boolean {
   return branch.every((issue) => {
     if (issue.path.length > 0) return false;
@@ -116,7 +125,7 @@ function rejectsOutright(branch: Issue[]): boolean {
   });
 }
 
-function cost(branch: Issue[]): number {
+function mistakeCount(branch: Issue[]): number {
   return branch.reduce((sum, issue) => sum + (issue.code === "unrecognized_keys" ? issue.keys.length : 1), 0);
 }
 
@@ -132,7 +141,7 @@ function typesOf(issue: Issue): string[] {
   return issue.code === "invalid_union" ? [...new Set(issue.errors.flat().flatMap(typesOf))] : [];
 }
 
-function bound(issue: Issue): string {
+function describeConstraint(issue: Issue): string {
   if (issue.code === "invalid_format") return `This is not a valid ${issue.format === "url" ? "URL" : "value"}.`;
   if (issue.code !== "too_small" && issue.code !== "too_big") return "This value is not allowed here.";
   const limit = issue.code === "too_small" ? issue.minimum : issue.maximum;
@@ -158,9 +167,9 @@ function typeHint(types: string[], value: unknown): string | undefined {
   }
   if (types.includes("a list")) return "Write it as a list, even if it has one item.";
   if (typeof value === "string" && /^(true|false|-?[\d.]+)$/.test(value)) return "Remove the quotes.";
-  return `Write ${either(types)}.`;
+  return `Write ${joinWithOr(types)}.`;
 }
 
-function either(choices: string[]): string {
+function joinWithOr(choices: string[]): string {
   return choices.length < 2 ? choices.join("") : `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`;
 }

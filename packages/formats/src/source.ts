@@ -19,7 +19,7 @@ export interface Loaded<T> {
   /** Absent if any problem is an error. */
   value?: T;
   problems: Problem[];
-  /** Adds the file, line and column of a problem's path, or of its nearest ancestor that is written. */
+  /** Adds the file, line and column of a problem's path, or of its nearest ancestor that is in the file. */
   locate(problem: Problem): Problem;
 }
 
@@ -50,16 +50,12 @@ export async function readSource(file: string, { whenEmpty, isAllData = false }:
   try {
     if (isModule(file)) return sourceOf(await loadModule(file), file);
     const text = await readText(file);
-    const {
-      value = whenEmpty,
-      spot,
-      problems,
-      numbers = [],
-      body,
-    } = await parseText(file, text).catch((cause) => {
+    const parsed = await parseText(file, text).catch((cause) => {
       throw pastingMistake(cause, text) ?? cause;
     });
+    const { value = whenEmpty, offsets, problems, numbers = [], body } = parsed;
     if (value === undefined) throw unreadable("The file is empty.", "Write a definition in it.");
+
     const source = sourceOf(value, file);
     const positionOf = positionsIn(text);
     return {
@@ -68,7 +64,7 @@ export async function readSource(file: string, { whenEmpty, isAllData = false }:
       problems: [...problems, ...source.problems, ...numberWarnings(numbers, value, isAllData)],
       locate(problem) {
         if (problem.file !== undefined) return problem;
-        return { file, ...positionOf(offsetOf(spot, problem.path ?? [])), ...problem };
+        return { file, ...positionOf(offsetOf(offsets, problem.path ?? [])), ...problem };
       },
     };
   } catch (cause) {
@@ -96,18 +92,21 @@ function pastingMistake(cause: unknown, text: string): ReinsError | undefined {
   if (text.trimStart().startsWith("```")) {
     return unreadable("The file starts with a Markdown code fence.", "Remove the ``` lines.", { line: 1, column: 1 });
   }
+  // A no-break space in the indentation, or after a key.
   const column = (text.split("\n", line).at(-1) ?? "").search(/\u00a0(?<=(?:^ *|[:=] ?).)/) + 1;
   if (column === 0) return undefined;
   return unreadable("There is a no-break space here.", "Type an ordinary space instead.", { line, column });
 }
 
-/** Joins what was wrong with the text to what was wrong with its meaning, in the order of the file. */
-export function conclude<T>({ file, locate, ...source }: Source, checked: Checked<T> | undefined): Loaded<T> {
+/** Joins the problems from parsing to those from the schema, locates them, and sorts them by line. */
+export function toLoaded<T>({ file, locate, ...source }: Source, checked: Checked<T> | undefined): Loaded<T> {
   const all = [...source.problems, ...(checked?.problems ?? [])];
   const failed = hasErrors(all);
   // Errors come first, so that many warnings cannot hide the one reason why the file is refused.
   const errorsFirst = all.toSorted((a, b) => Number(b.severity === "error") - Number(a.severity === "error"));
   const problems = (all.length > limits.problems ? errorsFirst.slice(0, limits.problems) : all).map(locate);
+
+  // Problems in other files come last.
   const rank = (problem: Problem): number => (problem.file === file ? (problem.line ?? 0) : Number.MAX_SAFE_INTEGER);
   problems.sort((a, b) => rank(a) - rank(b));
   if (all.length > problems.length) {
@@ -123,11 +122,11 @@ export async function loadWith<T>(
   options?: ReadOptions,
 ): Promise<Loaded<T>> {
   const source = await readSource(file, options);
-  return conclude(source, source.content && interpret(source.content.data, source.problems));
+  return toLoaded(source, source.content && interpret(source.content.data, source.problems));
 }
 
 /** Checks a value that was given in code, with the same limits and messages as a file. */
 export function parseValue<T>(schema: ZodType<T>, value: unknown): Loaded<T> {
   const source = sourceOf(value);
-  return conclude(source, source.content && check(schema, value));
+  return toLoaded(source, source.content && check(schema, value));
 }

@@ -14,7 +14,7 @@ const fileErrors: Record<string, [message: string, hint: string]> = {
   EACCES: ["The file cannot be read.", "Check its permissions."],
 };
 
-/** A reason why nothing more can be read from a file. */
+/** An error that stops the reading of a file. */
 export function unreadable(message: string, hint: string, position?: Position): ReinsError {
   return new ReinsError("INVALID_INPUT", message, { problems: [{ severity: "error", message, hint, ...position }] });
 }
@@ -41,21 +41,36 @@ export async function readText(file: string): Promise<string> {
 
 function decode(bytes: Buffer): string {
   const encoding = encodingOf(bytes);
-  const text = new TextDecoder(encoding)
-    .decode(bytes)
-    .replace(/^\uFEFF+/, "")
-    .replace(/\r\n?/g, "\n");
-  if (text.includes("\0")) throw unreadable("This is not a text file.", "Save it as UTF-8 text.");
+  let text: string;
   try {
-    if (text.includes("\uFFFD")) new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    const position = positionsIn(text)(text.indexOf("\uFFFD"));
-    throw unreadable(`The file is not valid ${encoding.toUpperCase()}.`, "Save it as UTF-8.", position);
+    throw invalidBytes(bytes, encoding);
   }
-  return text;
+  if (text.includes("\0")) throw notText();
+  return withUnixLineEnds(text);
 }
 
-/** Every format here starts with ASCII, so UTF-16 without a mark shows as a zero in the first two bytes. */
+/** The decoder does not say where it failed, so this looks for the first replacement character. */
+function invalidBytes(bytes: Buffer, encoding: string): ReinsError {
+  const text = withUnixLineEnds(new TextDecoder(encoding).decode(bytes));
+  if (text.includes("\0")) return notText();
+  const position = positionsIn(text)(text.indexOf("\uFFFD"));
+  return unreadable(`The file is not valid ${encoding.toUpperCase()}.`, "Save it as UTF-8.", position);
+}
+
+function notText(): ReinsError {
+  return unreadable("This is not a text file.", "Save it as UTF-8 text.");
+}
+
+function withUnixLineEnds(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
+/**
+ * UTF-8 or UTF-16, told apart as YAML requires. `TextDecoder` must be given the encoding, and cannot tell.
+ * Every format here starts with ASCII, so UTF-16 without a byte order mark has a zero in its first two bytes.
+ */
 export function encodingOf([first, second]: Buffer): string {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
@@ -67,7 +82,8 @@ export function positionsIn(text: string): (offset: number) => Position {
   let starts: number[] | undefined;
   return (offset) => {
     starts ??= [0, ...Array.from(text.matchAll(/\n/g), (match) => match.index + 1)];
-    let [low, high] = [0, starts.length - 1];
+    let low = 0;
+    let high = starts.length - 1;
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
       if ((starts[middle] ?? 0) <= offset) low = middle;

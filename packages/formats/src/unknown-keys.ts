@@ -11,7 +11,7 @@ const subtractive = /disallow|deny|denied|block|forbid|exclu|disable|blacklist/i
  * Other tools ignore the keys that they do not know, so their files carry many. Such a key is a warning here, unless
  * it looks like a restriction or a misspelling: ignoring that could widen access.
  */
-export function sortUnknownKeys(data: unknown, known: string[], path: Path): Problem[] {
+export function checkUnknownKeys(data: unknown, known: string[], path: Path): Problem[] {
   const unknown = Object.keys(isJsonObject(data) ? data : {}).filter((key) => !known.includes(key));
   return unknown.map((key) => {
     const at = [...path, key];
@@ -22,19 +22,16 @@ export function sortUnknownKeys(data: unknown, known: string[], path: Path): Pro
     }
     const meant = intendedList(key, known) ?? nearest;
     const message = `Unknown key ${quote(key)} looks like a restriction, which would not be applied.`;
-    return error(
-      at,
-      message,
-      meant ? `Did you mean "${meant}"?` : "Remove it, and set the limit in the host's policy.",
-    );
+    const hint = meant ? `Did you mean "${meant}"?` : "Remove it, and set the limit in the host's policy.";
+    return error(at, message, hint);
   });
 }
 
-/** Checks the keys that the schema knows, and sorts the others. */
+/** Checks the keys that the schema knows, and passes the others to `checkUnknownKeys`. */
 export function checkLoosely<T>(schema: ZodType<T> & { shape: object }, data: unknown): Checked<T> {
   const { value, problems } = check(schema, data);
   const known = Object.keys(schema.shape);
-  const unknown = sortUnknownKeys(data, known, []);
+  const unknown = checkUnknownKeys(data, known, []);
   // A misspelt key is one mistake, not an unknown key and a missing one.
   const meant = new Set(unknown.map(({ path = [] }) => nearestName(String(path[0]), known)));
   const isMisspelt = ({ path = [] }: Problem): boolean =>
@@ -49,8 +46,12 @@ export function warnUnused(data: object, advice: Record<string, string>): Proble
     .map(([key, hint]) => warning([key], `"${key}" has no effect in Reins.`, hint));
 }
 
-/** By meaning, not spelling: `allowed-tools` is nearest to `disallowedTools`, which is its opposite. */
+/**
+ * The known list of tools that an unknown key stands for. It goes by meaning, since by spelling `allowed-tools` is
+ * nearest to its opposite, `disallowedTools`.
+ */
 function intendedList(key: string, known: string[]): string | undefined {
   if (!/tool|^(allow|deny)(ed|list)?$/i.test(key) || /^provider/i.test(key)) return undefined;
-  return (subtractive.test(key) ? ["disallowedTools", "omit"] : ["tools", "pick"]).find((name) => known.includes(name));
+  const candidates = subtractive.test(key) ? ["disallowedTools", "omit"] : ["tools", "pick"];
+  return candidates.find((name) => known.includes(name));
 }

@@ -27,6 +27,19 @@ test("JSON may have comments and trailing commas", async () => {
   expect((await loadVariables(file)).value).toEqual({ a: [1, 2], url: "http://x/*y*/" });
 });
 
+test("JSON may be indented with no-break spaces, and its strings keep theirs", async () => {
+  const file = fileWith("v.json", '{\n\u00a0"a\u00a0b":\u00a0true,\n\u00a0"c": "d\u2003e"\n}');
+  expect((await loadVariables(file)).value).toEqual({ "a\u00a0b": true, c: "d\u2003e" });
+});
+
+test.each([
+  ["v.yaml", "a: 1"],
+  ["v.json", '{"a": 1}'],
+  ["v.toml", "a = 1"],
+])("%s opens when a second program has added its own byte order mark", async (name, content) => {
+  expect((await loadVariables(fileWith(name, `\uFEFF\uFEFF${content}`))).value).toEqual({ a: 1 });
+});
+
 test("YAML aliases and merges expand, and a map's own keys win", async () => {
   const file = fileWith("v.yaml", "a: &a { x: 1, y: 1 }\nb: { y: 2, <<: *a }\nc: *a\n");
   expect((await loadVariables(file)).value).toEqual({ a: { x: 1, y: 1 }, b: { x: 1, y: 2 }, c: { x: 1, y: 1 } });
@@ -53,6 +66,10 @@ test.each([
   ["v.yaml", "# nothing\n", /empty/],
   ["v.json", " ", /empty/],
   ["v.json", '{\n"a": 1\n"b": 2}', /^3: Invalid JSON: expected ","/],
+  ["v.json", "{\n'a': 1}", /^2: Invalid JSON: expected a key in double quotes/],
+  ["v.json", '{"a":\nundefined}', /^2: Invalid JSON: expected a value, but found "undefined/],
+  ["v.json", '{\n"a": "C:\\dir"}', /^2: Invalid JSON: expected a valid string/],
+  ["v.json", '{"a": 1}\n/* more', /^2: Invalid JSON: expected a comment that ends/],
   ["v.json", '{"a": {\n"__proto__": {}}}', /^2: .*reserved/],
   ["v.yaml", "a:\n  __proto__: { admin: true }\n", /^2: .*reserved/],
   ["v.toml", "[a.__proto__]\nadmin = true\n", /^1: .*reserved/],

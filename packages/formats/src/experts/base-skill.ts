@@ -1,3 +1,4 @@
+// perstack gives its Experts file and shell tools through one skill. Reins maps that skill to its built-in tools.
 import { nearestName, type Problem } from "@reins/core";
 import { z } from "zod";
 import { error, quote, warning } from "../problems.ts";
@@ -15,7 +16,7 @@ const counterparts: Record<string, [string, ...string[]]> = {
   glob: ["listDirectory", "getFileInfo"],
 };
 /** Where a built-in tool does less than the one that it stands in for. */
-const shortfalls = new Map([
+const limitations = new Map([
   ["readPdfFile", "read, which cannot read PDFs"],
   ["appendTextFile", "write, which replaces the whole file"],
   ["listDirectory", "glob, which lists files but no folders"],
@@ -46,24 +47,26 @@ export function readBaseSkill(data: unknown): Checked<{ tools: string[]; rule?: 
   const { value: skill, problems } = checkLoosely(baseSkillSchema, data);
   if (!skill) return { problems };
   const { pick, omit, rule } = skill;
-  const offered = (name: string): boolean => (pick.length === 0 || pick.includes(name)) && !omit.includes(name);
+  const isOffered = (name: string): boolean => (pick.length === 0 || pick.includes(name)) && !omit.includes(name);
   const tools: string[] = [];
   for (const [tool, covered] of Object.entries(counterparts)) {
-    if (omit.includes(covered[0]) || !covered.some(offered)) continue;
+    if (omit.includes(covered[0]) || !covered.some(isOffered)) continue;
     tools.push(tool);
-    const extra = covered.filter((name) => omit.includes(name) || (name === covered[0] && !offered(name)));
-    if (extra.length > 0)
+    const extra = covered.filter((name) => omit.includes(name) || (name === covered[0] && !isOffered(name)));
+    if (extra.length > 0) {
       problems.push(warning([], `The built-in ${tool} tool also does what ${extra.join(" and ")} would.`));
+    }
   }
   if (pick.length === 0 && tools.includes("read") && tools.includes("glob")) tools.push("grep");
 
   for (const [index, name] of pick.entries()) {
-    const shortfall = offered(name) && shortfalls.get(name);
-    if (shortfall) problems.push(warning(["pick", index], `${quote(name)} becomes ${shortfall}.`));
+    const limitation = isOffered(name) && limitations.get(name);
+    if (limitation) problems.push(warning(["pick", index], `${quote(name)} becomes ${limitation}.`));
   }
   const absent = pick.filter((name) => !mapped.includes(name) && name !== "attemptCompletion");
-  if (absent.length > 0)
+  if (absent.length > 0) {
     problems.push(warning(["pick"], `Reins has no counterpart of ${absent.map(quote).join(", ")}.`));
+  }
   if (skill.args || (skill.packageName ?? baseSkillName) !== baseSkillName) {
     problems.push(warning([skill.args ? "args" : "packageName"], "The built-in tools stand in for this package."));
   }
@@ -77,8 +80,7 @@ export function readBaseSkill(data: unknown): Checked<{ tools: string[]; rule?: 
 function misspeltOmissions(omit: string[]): Problem[] {
   return omit.flatMap((name, index) => {
     const nearest = known.includes(name) ? undefined : nearestName(name, known);
-    return nearest
-      ? [error(["omit", index], `There is no tool ${quote(name)} to omit.`, `Did you mean "${nearest}"?`)]
-      : [];
+    if (!nearest) return [];
+    return [error(["omit", index], `There is no tool ${quote(name)} to omit.`, `Did you mean "${nearest}"?`)];
   });
 }

@@ -28,10 +28,11 @@ export function readToolList(written: string | string[], key: "tools" | "disallo
   const list: ToolList = { tools: [], delegates: [], problems: [] };
   const denies = key === "disallowedTools";
   const absent: string[] = [];
-  for (const item of [written]
-    .flat()
-    .join(",")
-    .match(/[^\s,(]+(?:\([^)]*\)?)?/g) ?? []) {
+  // Each item is a name, or a name with a scope such as `Bash(git diff)`.
+  const joined = [written].flat().join(",");
+  const items = joined.match(/[^\s,(]+(?:\([^)]*\)?)?/g) ?? [];
+
+  for (const item of items) {
     const [, name = item, scope = "*"] = /^([^(]+)\(([^)]*)\)?$/.exec(item) ?? [];
     const tool = counterpartOf(name);
     if (name === "Agent" || name === "Task") {
@@ -46,9 +47,10 @@ export function readToolList(written: string | string[], key: "tools" | "disallo
     } else {
       if (denies || scope === "*") list.tools.push(tool);
       if (scope === "*") continue;
-      const message = `An Expert cannot limit a tool's arguments, so ${quote(item)} ${denies ? "takes away all" : "gives none"} of ${tool}.`;
-      const first = denies ? "Remove this entry" : `Write ${name} alone`;
-      list.problems.push(warning([key], message, `${first}, and limit the arguments with the host's rules.`));
+      const effect = denies ? "takes away all" : "gives none";
+      const message = `An Expert cannot limit a tool's arguments, so ${quote(item)} ${effect} of ${tool}.`;
+      const advice = denies ? "Remove this entry" : `Write ${name} alone`;
+      list.problems.push(warning([key], message, `${advice}, and limit the arguments with the host's rules.`));
     }
   }
   if (absent.length > 0) list.problems.push(warning([key], `Reins has no counterpart of ${absent.join(", ")}.`));
@@ -56,7 +58,11 @@ export function readToolList(written: string | string[], key: "tools" | "disallo
 }
 
 function counterpartOf(name: string): string | undefined {
-  if (!name.startsWith("mcp__")) return counterparts.get(name) ?? (/__|[.*]/.test(name) ? name : undefined);
+  if (!name.startsWith("mcp__")) {
+    // An Action, a tool of a connection or a pattern is already in the form that Reins uses.
+    const isReinsName = /__|[.*]/.test(name);
+    return counterparts.get(name) ?? (isReinsName ? name : undefined);
+  }
   const rest = name.slice("mcp__".length);
   return rest.includes("__") ? rest : `${rest}__*`;
 }

@@ -1,13 +1,13 @@
 import { builtInRuntimes, type Expert, type Reasoning, runtimeNameSchema } from "@reins/core";
 import { z } from "zod";
-import { under, warning } from "../problems.ts";
+import { prefixPaths, warning } from "../problems.ts";
 import type { Checked } from "../schema.ts";
-import { checkLoosely, sortUnknownKeys, warnUnused } from "../unknown-keys.ts";
+import { checkLoosely, checkUnknownKeys, warnUnused } from "../unknown-keys.ts";
 
-/** What the top of a file gives to each Expert that does not say otherwise. */
+/** Settings at the top of a file, which apply to each Expert that does not set its own. */
 export type Defaults = Partial<Pick<Expert, "model" | "maxTurns" | "reasoning" | "runtime" | "anyRuntime">>;
 
-const neverUsed = "It could redirect the host's key. Set providers in the host's configuration.";
+const providerSettingAdvice = "It could redirect the host's key. Set providers in the host's configuration.";
 const unused = {
   envPath: "An environment file named in a definition is never read. Export the variables instead.",
   temperature: "Set models.<name>.options.<provider>.temperature in the host's configuration.",
@@ -17,10 +17,12 @@ const unused = {
   perstackBaseSkillCommand: "The built-in tools stand in for the base skill.",
 };
 
+/** Schema fields that accept any value, for the keys that `warnUnused` reports. */
 export function ignoredFields(advice: Record<string, string>): Record<string, z.ZodOptional<z.ZodUnknown>> {
   return Object.fromEntries(Object.keys(advice).map((key) => [key, z.unknown().optional()]));
 }
 
+/** perstack has a `docker` runtime. In Reins a container is a sandbox, which the host chooses. */
 export function dockerAsNative(runtime: unknown): unknown {
   if (Array.isArray(runtime)) return runtime.map(dockerAsNative);
   return runtime === "docker" ? "native" : runtime;
@@ -41,10 +43,13 @@ export function readDefaults(data: Record<string, unknown>): Checked<Defaults> {
   const { value: file, problems } = checkLoosely(fileSchema, data);
   if (!file) return { problems };
   const { model, provider, maxSteps, reasoningBudget, runtime } = file;
+
   problems.push(...warnUnused(file, unused));
   if (provider) {
-    problems.push(...under(["provider"], warnUnused(provider, { setting: neverUsed, envPath: unused.envPath })));
-    problems.push(...sortUnknownKeys(provider, ["providerName", "setting", "envPath"], ["provider"]));
+    problems.push(
+      ...prefixPaths(["provider"], warnUnused(provider, { setting: providerSettingAdvice, envPath: unused.envPath })),
+    );
+    problems.push(...checkUnknownKeys(provider, ["providerName", "setting", "envPath"], ["provider"]));
     if (!model) problems.push(warning(["provider"], "Without a model, the provider has no effect.", "Set model too."));
   }
   if (data.runtime === "docker") {
@@ -53,6 +58,7 @@ export function readDefaults(data: Record<string, unknown>): Checked<Defaults> {
   if (reasoningBudget === "none" || reasoningBudget === "minimal" || typeof reasoningBudget === "number") {
     problems.push(warning(["reasoningBudget"], `This reads as the effort "${effortOf(reasoningBudget)}".`));
   }
+
   const providerName = provider?.providerName ?? (model?.startsWith("claude-") ? "anthropic" : undefined);
   const value: Defaults = {
     ...(model && { model: providerName ? { provider: providerName, model } : model }),

@@ -1,6 +1,6 @@
 import { type Expert, expertSchema, isJsonObject, type JsonObject, type Problem, type Skill } from "@reins/core";
 import { z } from "zod";
-import { error, quote, under, warning } from "../problems.ts";
+import { error, prefixPaths, quote, warning } from "../problems.ts";
 import type { Checked } from "../schema.ts";
 import { checkLoosely, warnUnused } from "../unknown-keys.ts";
 import { baseSkillName, readBaseSkill } from "./base-skill.ts";
@@ -31,17 +31,20 @@ export interface EntryContext {
   impliesBaseSkill: boolean;
 }
 
+/** Reads one Expert of a data file, with the file's defaults applied. */
 export function readEntry(data: unknown, { key, defaults, impliesBaseSkill }: EntryContext): Checked<Expert> {
   if (!isJsonObject(data)) return { problems: checkLoosely(entrySchema, data).problems };
   const { value: entry, problems } = checkLoosely(entrySchema, { key, ...data });
+
   const implied: JsonObject = impliesBaseSkill && data.tools === undefined ? { [baseSkillName]: {} } : {};
   const { [baseSkillName]: baseData, ...others } = isJsonObject(data.skills) ? data.skills : implied;
   const base = baseData === undefined ? undefined : readBaseSkill(baseData);
-  problems.push(...under(["skills", baseSkillName], base?.problems ?? []), ...warnUnused(data, unused));
+  problems.push(...prefixPaths(["skills", baseSkillName], base?.problems ?? []), ...warnUnused(data, unused));
   const skills = readSkills(others, problems);
   if (!entry) return { problems };
-  if (entry.key !== key)
+  if (entry.key !== key) {
     problems.push(error(["key"], `This differs from the entry's key, ${quote(key)}.`, "Remove it."));
+  }
 
   const { runtime, anyRuntime, ...inherited } = defaults;
   const expert = {
@@ -61,7 +64,7 @@ function readSkills(written: JsonObject, problems: Problem[]): Record<string, Sk
   const skills: Record<string, Skill> = {};
   for (const [name, data] of Object.entries(written)) {
     const skill = readSkill(name, data);
-    problems.push(...under(["skills", name], skill.problems));
+    problems.push(...prefixPaths(["skills", name], skill.problems));
     if (skill.value) skills[name] = skill.value;
   }
   return skills;

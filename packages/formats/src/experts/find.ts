@@ -29,6 +29,7 @@ export async function findExperts(options: { cwd: string; sources?: string[] }):
     ...usualPlaces.map((place) => join(cwd, place)).filter(existsSync),
     ...paths,
   ];
+
   const experts = new Map<string, Expert & { file: string }>();
   const broken: FoundExperts["broken"] = [];
   const visited = new Set<string>();
@@ -39,20 +40,20 @@ export async function findExperts(options: { cwd: string; sources?: string[] }):
       else broken.push({ file, problems });
       for (const expert of value ?? []) {
         const first = experts.get(expert.key);
-        if (!first) experts.set(expert.key, { ...expert, file });
-        else {
-          const message = `The Expert ${quote(expert.key)} is hidden by the one in ${first.file}.`;
-          warnings.push(
-            source.locate(warning([], message, "Give one of them another key. A Markdown agent's key is its `name`.")),
-          );
-        }
+        if (first) warnings.push(source.locate(hiddenBy(first)));
+        else experts.set(expert.key, { ...expert, file });
       }
     }
   }
   return { experts: [...experts.values()], broken, warnings };
 }
 
-/** A file that is named is always read. In a folder, files that are plainly something else are passed over. */
+function hiddenBy({ key, file }: Expert & { file: string }): Problem {
+  const message = `The Expert ${quote(key)} is hidden by the one in ${file}.`;
+  return warning([], message, "Give one of them another key. A Markdown agent's key is its `name`.");
+}
+
+/** A file that was named is always read. Inside a folder, files that clearly hold no Experts are skipped. */
 async function* sourcesAt(path: string, visited: Set<string>, isNamed: boolean): AsyncGenerator<[string, Source]> {
   const real = await realPathOf(path);
   if (visited.has(real)) return;
@@ -71,6 +72,7 @@ async function* sourcesAt(path: string, visited: Set<string>, isNamed: boolean):
   yield [path, source];
 }
 
+/** Markdown without front matter, such as a README. An unreadable file is not prose, so that its error is reported. */
 async function isProse(file: string): Promise<boolean> {
   return isMarkdown(file) && !(await readText(file).then(hasFrontMatter, () => true));
 }

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { type Expert, isJsonObject, nearestName } from "@reins/core";
-import { under } from "../problems.ts";
+import { prefixPaths } from "../problems.ts";
 import type { Checked } from "../schema.ts";
-import { conclude, type Loaded, readSource, type Source } from "../source.ts";
+import { type Loaded, readSource, type Source, toLoaded } from "../source.ts";
 import { readDefaults } from "./defaults.ts";
 import { readEntry } from "./entry.ts";
 import { readSubagent } from "./subagent.ts";
@@ -14,23 +14,24 @@ export async function loadExperts(file: string): Promise<Loaded<Expert[]>> {
 
 export function expertsIn(source: Source): Loaded<Expert[]> {
   const { file = "", content } = source;
-  if (!content) return conclude<Expert[]>(source, undefined);
+  if (!content) return toLoaded<Expert[]>(source, undefined);
   const { data, body } = content;
-  if (body !== undefined) return conclude(source, asList([readSubagent(data, body)]));
+  if (body !== undefined) return toLoaded(source, asList([readSubagent(data, body)]));
+
   const impliesBaseSkill = /\.toml$/i.test(file);
   const fields = isJsonObject(data) ? data : {};
   if (!Object.keys(fields).some((key) => nearestName(key, ["experts"]))) {
-    const [key = ""] = [fields.key, fields.name, basename(file).split(".")[0]].filter(
-      (name) => typeof name === "string",
-    );
-    return conclude(source, asList([readEntry(data, { key, defaults: {}, impliesBaseSkill })]));
+    const candidates = [fields.key, fields.name, basename(file).split(".")[0]];
+    const key = candidates.find((name) => typeof name === "string") ?? "";
+    return toLoaded(source, asList([readEntry(data, { key, defaults: {}, impliesBaseSkill })]));
   }
+
   const { value: defaults = {}, problems } = readDefaults(fields);
   const entries = Object.entries(isJsonObject(fields.experts) ? fields.experts : {}).map(([key, entry]) => {
     const expert = readEntry(entry, { key, defaults, impliesBaseSkill });
-    return { ...expert, problems: under(["experts", key], expert.problems) };
+    return { ...expert, problems: prefixPaths(["experts", key], expert.problems) };
   });
-  return conclude(source, asList([{ problems }, ...entries]));
+  return toLoaded(source, asList([{ problems }, ...entries]));
 }
 
 function asList(experts: Checked<Expert>[]): Checked<Expert[]> {

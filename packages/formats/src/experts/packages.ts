@@ -17,6 +17,7 @@ export async function packagedExperts(cwd: string): Promise<{ paths: string[]; w
     found.warnings = project.problems.map((problem) => project.locate({ ...problem, severity: "warning" }));
     return found;
   }
+
   const { data } = project.content;
   const lists = ["dependencies", "devDependencies", "optionalDependencies"].map((key) => valueAt(data, [key]));
   for (const name of new Set(lists.filter(isJsonObject).flatMap(Object.keys))) {

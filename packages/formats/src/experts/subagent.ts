@@ -19,7 +19,7 @@ const unused = {
 const permissionModes = ["default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"] as const;
 const readingTools = ["read", "glob", "grep", "web_fetch", "web_search"];
 
-/** A key with no value lists nothing, rather than everything. */
+/** `tools:` with no value means no tools. Only leaving the key out means all. */
 const toolList = z.union([z.string(), z.array(z.string()), z.null().transform(() => "")]).optional();
 const frontMatterSchema = z.object({
   ...ignoredFields(unused),
@@ -43,8 +43,9 @@ export function readSubagent(frontMatter: unknown, body: string): Checked<Expert
   const { claudecode, ...shared } = frontMatter;
   const { value, problems } = readFields({ ...shared, ...claudecode }, body);
   for (const key of ["tools", "disallowedTools", "permissionMode"]) {
-    if (key in shared && key in claudecode)
+    if (key in shared && key in claudecode) {
       problems.push(error([key], "This is also set at the top.", "Keep one of them."));
+    }
   }
   return {
     value,
@@ -57,9 +58,11 @@ export function readSubagent(frontMatter: unknown, body: string): Checked<Expert
 
 function readFields(data: unknown, instruction: string): Checked<Expert> {
   const { value: agent, problems } = checkLoosely(frontMatterSchema, data);
-  if (instruction === "")
+  if (instruction === "") {
     problems.push(error([], "The agent has no instructions.", "Write them after the front matter."));
+  }
   if (!agent || !isJsonObject(data)) return { problems };
+
   const allowed = readToolList(agent.tools ?? "*", "tools");
   const denied = readToolList(agent.disallowedTools ?? "", "disallowedTools");
   const model = readModel(agent.model);
@@ -71,8 +74,10 @@ function readFields(data: unknown, instruction: string): Checked<Expert> {
     ...effort.problems,
     ...warnUnused(agent, unused),
   );
-  if (agent.tools === "")
+
+  if (agent.tools === "") {
     problems.push(warning(["tools"], "This is empty, so the agent has no tools.", "Remove it to ask for all."));
+  }
   if (agent.permissionMode === "plan") {
     allowed.tools = readingTools.filter((tool) => allowed.tools.includes(tool) || allowed.tools.includes("*"));
     allowed.delegates = [];

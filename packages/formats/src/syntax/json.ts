@@ -1,99 +1,146 @@
-import type { Problem } from "@reins/core";
+import type { Problem, ReinsError } from "@reins/core";
 import { limits } from "../limits.ts";
 import { type Path, quote } from "../problems.ts";
 import { positionsIn, unreadable } from "../text.ts";
-import type { RespelledNumber } from "./numbers.ts";
-import { type Parsed, repeatedKey, type Spot, tooDeep, valueCounter } from "./parsed.ts";
+import { type OffsetTree, type Parsed, type RespelledNumber, repeatedKey, tooDeep, valueCounter } from "./parsed.ts";
 
-const filler = /\s+|\/\/[^\n]*|\/\*.*?\*\//sy;
-const scalar = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|-?\d[\d.eE+-]*|true|false|null/y;
+/** An object or array whose closing bracket has not been reached. */
+interface OpenContainer {
+  isArray: boolean;
+  path: Path;
+  offsets: OffsetTree;
+  entries: [string | number, unknown][];
+  /** The key whose value comes next. */
+  key?: { name: string; offset: number };
+}
 
-/** JSON with comments and trailing commas. `JSON.parse` alone would give no positions and hide repeated keys. */
-export function parseJson(text: string): Parsed {
+const syntaxHint = "Check the commas, brackets and double quotes.";
+const stringHint = "Close it on the same line, and write \\\\, \\n and \\t for those characters.";
+const stringErrors = new Set(["UnexpectedEndOfString", "InvalidUnicode", "InvalidEscapeCharacter", "InvalidCharacter"]);
+/** Such as the no-break spaces that indent text pasted from a page. The library allows only ordinary ones. */
+const unusualSpaces = /[^\S \t\n]/g;
+
+/**
+ * JSON with comments and trailing commas. The value is built from the library's events, since its own `parse` hides
+ * repeated keys and cannot be stopped at a limit.
+ */
+export async function parseJson(text: string): Promise<Parsed> {
+  const { visit, printParseErrorCode } = await import("jsonc-parser");
   const positionOf = positionsIn(text);
-  const problems: Problem[] = [];
   const countValue = valueCounter();
-  const path: Path = [];
+  const problems: Problem[] = [];
   const numbers: RespelledNumber[] = [];
-  let offset = 0;
+  const open: OpenContainer[] = [];
+  const rootOffsets: OffsetTree = { offset: 0 };
+  let root: unknown;
 
-  function take(pattern: RegExp): string | undefined {
-    pattern.lastIndex = offset;
-    const found = pattern.exec(text)?.[0];
-    offset += found?.length ?? 0;
-    return found;
+  function syntaxError(expected: string, offset: number, hint = syntaxHint): ReinsError {
+    const [start = ""] = text.slice(offset, offset + 20).split("\n");
+    const found = offset < text.length ? quote(start) : "the end";
+    return unreadable(`Invalid JSON: expected ${expected}, but found ${found}.`, hint, positionOf(offset));
   }
 
-  function peek(): string | undefined {
-    while (take(filler));
-    return text[offset];
-  }
-
-  function accept(mark: string): boolean {
-    if (peek() !== mark) return false;
-    offset++;
-    return true;
-  }
-
-  function fail(expected: string, hint = "Check the commas, brackets and double quotes."): never {
-    const found = offset < text.length ? quote(text.slice(offset, offset + 20).split("\n")[0] ?? "") : "the end";
-    throw unreadable(`Invalid JSON: expected ${expected}, but found ${found}.`, hint, positionOf(offset));
-  }
-
-  function readScalar(): unknown {
-    const start = offset;
+  /** Reads from the original text, where a string still has its unusual spaces. */
+  function stringAt(offset: number, length: number): string {
     try {
-      return JSON.parse(take(scalar) ?? "");
+      return JSON.parse(text.slice(offset, offset + length));
     } catch {
-      offset = start;
-      if (text[offset] !== '"') return fail("a value");
-      return fail("a valid string", "Close it on the same line, and write \\\\, \\n and \\t for those characters.");
+      throw syntaxError("a valid string", offset, stringHint);
     }
   }
 
-  function readLeaf(): unknown {
-    const start = offset;
-    const value = readScalar();
-    if (typeof value !== "number") return value;
-    const written = text.slice(start, offset);
-    if (written !== String(value)) numbers.push({ path: [...path], written, value, position: positionOf(start) });
-    return value;
+  function nextPath(): Path {
+    const parent = open.at(-1);
+    return parent ? [...parent.path, nextKey(parent)] : [];
   }
 
-  function readItems(close: string, readItem: () => void): void {
-    while (!accept(close)) {
-      readItem();
-      if (!accept(",") && peek() !== close) fail(`"," or "${close}"`);
-    }
-  }
-
-  function readValue(spot: Spot): unknown {
+  /** Checks the limits, and records where the value is. */
+  function startValue(offset: number): OffsetTree {
     countValue();
-    if (path.length > limits.nesting) throw tooDeep(positionOf(offset));
-    const isList = accept("[");
-    if (!isList && !accept("{")) return readLeaf();
-    if (accept(isList ? "]" : "}")) return isList ? [] : {};
-    const children = new Map<string | number, Spot>();
-    const entries: [string | number, unknown][] = [];
-    spot.children = children;
-    readItems(isList ? "]" : "}", () => {
-      const child = { offset };
-      if (!isList && peek() !== '"') fail("a key in double quotes");
-      const key = isList ? entries.length : String(readScalar());
-      if (!isList && !accept(":")) fail('":"');
-      const first = children.get(key);
-      if (first) problems.push(repeatedKey([...path, key], positionOf(first.offset), positionOf(child.offset)));
-      children.set(key, child);
-      path.push(key);
-      entries.push([key, readValue(child)]);
-      path.pop();
-    });
-    return isList ? entries.map(([, value]) => value) : Object.fromEntries(entries);
+    if (open.length > limits.nesting) throw tooDeep(positionOf(offset));
+    const parent = open.at(-1);
+    if (!parent) {
+      rootOffsets.offset = offset;
+      return rootOffsets;
+    }
+
+    const key = nextKey(parent);
+    const offsets = { offset: parent.key?.offset ?? offset };
+    parent.offsets.children ??= new Map();
+    const first = parent.offsets.children.get(key);
+    if (first) problems.push(repeatedKey(nextPath(), positionOf(first.offset), positionOf(offsets.offset)));
+    parent.offsets.children.set(key, offsets);
+    return offsets;
   }
 
-  const isEmpty = peek() === undefined;
-  const spot = { offset };
-  const value = isEmpty ? undefined : readValue(spot);
-  if (peek() !== undefined) fail("the end");
-  return { value, spot, problems, numbers };
+  function finishValue(value: unknown): void {
+    const parent = open.at(-1);
+    if (!parent) {
+      root = value;
+      return;
+    }
+    parent.entries.push([nextKey(parent), value]);
+    parent.key = undefined;
+  }
+
+  function openContainer(offset: number, isArray: boolean): void {
+    open.push({ isArray, path: nextPath(), offsets: startValue(offset), entries: [] });
+  }
+
+  function closeContainer(): void {
+    const { isArray, entries = [] } = open.pop() ?? {};
+    finishValue(isArray ? entries.map(([, value]) => value) : Object.fromEntries(entries));
+  }
+
+  visit(
+    text.replace(unusualSpaces, " "),
+    {
+      onObjectBegin: (offset) => openContainer(offset, false),
+      onArrayBegin: (offset) => openContainer(offset, true),
+      onObjectEnd: closeContainer,
+      onArrayEnd: closeContainer,
+      onObjectProperty(_name, offset, length) {
+        const parent = open.at(-1);
+        if (parent) parent.key = { name: stringAt(offset, length), offset };
+      },
+      onLiteralValue(value, offset, length) {
+        startValue(offset);
+        const written = text.slice(offset, offset + length);
+        if (typeof value === "number" && written !== String(value)) {
+          numbers.push({ path: nextPath(), written, value, position: positionOf(offset) });
+        }
+        finishValue(typeof value === "string" ? stringAt(offset, length) : value);
+      },
+      onError(code, offset) {
+        const name = printParseErrorCode(code);
+        if (stringErrors.has(name)) throw syntaxError("a valid string", offset, stringHint);
+        throw syntaxError(expectedAt(name, open.at(-1)), offset);
+      },
+    },
+    { allowTrailingComma: true, allowEmptyContent: true },
+  );
+  return { value: root, offsets: rootOffsets, problems, numbers };
+}
+
+function nextKey({ key, entries }: OpenContainer): string | number {
+  return key?.name ?? entries.length;
+}
+
+function expectedAt(errorName: string, parent: OpenContainer | undefined): string {
+  switch (errorName) {
+    case "ColonExpected":
+      return '":"';
+    case "CommaExpected":
+      return parent?.isArray ? '"," or "]"' : '"," or "}"';
+    case "CloseBraceExpected":
+      return '"," or "}"';
+    case "CloseBracketExpected":
+      return '"," or "]"';
+    case "EndOfFileExpected":
+      return "the end";
+    case "UnexpectedEndOfComment":
+      return 'a comment that ends with "*/"';
+    default:
+      return parent && !parent.isArray && !parent.key ? "a key in double quotes" : "a value";
+  }
 }

@@ -2,8 +2,8 @@ import type { Composer } from "yaml";
 import { limits } from "../limits.ts";
 import { valueCounter } from "./parsed.ts";
 
-const filler = new Set(["space", "newline", "comment"]);
-const mostErrorsOfAKind = 100;
+const ignoredTokens = new Set(["space", "newline", "comment"]);
+const maxErrorsPerCode = 100;
 
 /** Counts the entries of lists and maps with the lexer alone. The library's trees take a kilobyte for each value. */
 export function refuseTooManyValues(yaml: typeof import("yaml"), text: string): void {
@@ -15,11 +15,12 @@ export function refuseTooManyValues(yaml: typeof import("yaml"), text: string): 
   let isBlankLine = true;
   let previous: string | null = null;
   for (const lexeme of new yaml.Lexer().lex(text)) {
-    // What follows the mark of a scalar is its text, whatever that looks like.
+    // The lexer emits a marker and then the scalar's text, which `tokenType` could take for punctuation.
     const type: string | null = previous === "scalar" ? "text" : yaml.CST.tokenType(lexeme);
     if (type === "comment" || (type === "newline" && isBlankLine)) countPadding();
     if (type !== "space") isBlankLine = type === "newline";
-    if (type !== null && filler.has(type)) continue;
+    if (type !== null && ignoredTokens.has(type)) continue;
+
     const closes = type === "flow-seq-end" || type === "flow-map-end";
     const followsSeparator = previous === "flow-seq-start" || previous === "flow-map-start" || previous === "comma";
     const startsBlockEntry = type === "seq-item-ind" || (type === "map-value-ind" && brackets === 0);
@@ -30,7 +31,7 @@ export function refuseTooManyValues(yaml: typeof import("yaml"), text: string): 
   }
 }
 
-/** The library makes an `Error` for every mistake, of which a file can hold millions. It has no option against that. */
+/** The library makes an `Error` for every mistake, and a file can hold millions. No option limits that, so this wraps its handler. */
 export function keepFirstErrors(composer: Composer): void {
   const record = Reflect.get(composer, "onError");
   const counts = new Map<string, number>();
@@ -39,6 +40,6 @@ export function keepFirstErrors(composer: Composer): void {
     const kind = `${code} ${isWarning ? "warning" : "error"}`;
     const count = (counts.get(kind) ?? 0) + 1;
     counts.set(kind, count);
-    if (count <= mostErrorsOfAKind) record(source, code, message, isWarning);
+    if (count <= maxErrorsPerCode) record(source, code, message, isWarning);
   });
 }
