@@ -1,3 +1,4 @@
+// A small S3 client: signed requests, with retries.
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ReinsError, storeErrors } from "@reins/core";
@@ -6,7 +7,7 @@ import { AwsV4Signer } from "aws4fetch";
 import { bucketUrl, credentialsOf, type S3Settings } from "./options.ts";
 
 const firstDelayMs = 200;
-const longestDelayMs = 5000;
+const maxDelayMs = 5000;
 
 /** Keys are relative to the prefix. Every failure is `STORE_UNAVAILABLE`. */
 export interface Bucket {
@@ -32,11 +33,11 @@ export function sha256(content: Uint8Array | string): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
-function elements(xml: Buffer, name: string): string[] {
+function elementTexts(xml: Buffer, name: string): string[] {
   return [...xml.toString().matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g"))].map(([, text = ""]) => text);
 }
 
-function isPassing({ status, code }: Reply): boolean {
+function isTransient({ status, code }: Reply): boolean {
   return [0, 408, 429, 500, 502, 503, 504].includes(status) || code === "RequestTimeout";
 }
 
@@ -46,7 +47,7 @@ export function openBucket(settings: S3Settings): Bucket {
   const name = `s3://${settings.bucket}/${prefix}`;
   const urlOf = (key: string): string => base + (prefix + key).split("/").map(encodeURIComponent).join("/");
 
-  async function ask(method: string, url: string, content?: Uint8Array): Promise<Reply> {
+  async function sendOnce(method: string, url: string, content?: Uint8Array): Promise<Reply> {
     // With the body's hash signed, the server refuses an upload that changed on the way.
     const hash = { "x-amz-content-sha256": sha256(content ?? "") };
     const signer = new AwsV4Signer({ ...credentialsOf(settings), method, url, region, service: "s3", headers: hash });
@@ -57,7 +58,7 @@ export function openBucket(settings: S3Settings): Bucket {
       const response = await httpFetch(url, { method, headers, body: sent, signal, redirect: "manual" });
       const body = Buffer.from(await response.arrayBuffer());
       // The rest of an error's body may quote the request, and with it the session token.
-      const code = response.ok ? undefined : elements(body, "Code").find((text) => /^\w{1,60}$/.test(text));
+      const code = response.ok ? undefined : elementTexts(body, "Code").find((text) => /^\w{1,60}$/.test(text));
       return { status: response.status, body, code };
     } catch (error) {
       const { name: kind, cause = error } = error as Error;
@@ -69,37 +70,44 @@ export function openBucket(settings: S3Settings): Bucket {
   function failure(method: string, reply: Reply): ReinsError {
     const { status, code } = reply;
     const reason = status === 0 ? `failed (${code})` : `was answered with ${[status, code].filter(Boolean).join(" ")}`;
-    const keys = `${settings.accessKeyIdEnv} and ${settings.secretAccessKeyEnv}`;
-    const hint = isPassing(reply)
-      ? "Check `artifacts.endpoint` and that the server is up, then try again."
-      : code === "NoSuchBucket"
-        ? "Create the bucket, or correct `artifacts.bucket`."
-        : `Check \`artifacts.region\`, ${keys}, and that the key may put, get, list and delete under the prefix.`;
-    return storeErrors.unavailable(name, `a ${method} to ${base.host} ${reason}`, reply.hint ?? hint);
+    return storeErrors.unavailable(name, `a ${method} to ${base.host} ${reason}`, reply.hint ?? hintFor(reply));
   }
 
-  /** Gives nothing for an object that is not there. Keys follow from content, so any request can be repeated. */
+  function hintFor(reply: Reply): string {
+    if (isTransient(reply)) return "Check `artifacts.endpoint` and that the server is up, then try again.";
+    if (reply.code === "NoSuchBucket") return "Create the bucket, or correct `artifacts.bucket`.";
+    const keys = `${settings.accessKeyIdEnv} and ${settings.secretAccessKeyEnv}`;
+    return `Check \`artifacts.region\`, ${keys}, and that the key may put, get, list and delete under the prefix.`;
+  }
+
+  /** Undefined for an object that does not exist. A key is its content's hash, so any request is safe to retry. */
   async function send(method: string, url: string, content?: Uint8Array): Promise<Buffer | undefined> {
     for (let tries = 0; ; tries++) {
-      const reply = await ask(method, url, content);
+      const reply = await sendOnce(method, url, content);
       if (reply.status >= 200 && reply.status < 300) return reply.body;
       if (reply.code === "NoSuchKey" && method !== "PUT") return undefined;
-      if (!isPassing(reply) || tries >= retries) throw failure(method, reply);
-      await sleep(Math.min(firstDelayMs * 2 ** tries, longestDelayMs) * (0.5 + Math.random() / 2));
+      if (!isTransient(reply) || tries >= retries) throw failure(method, reply);
+      const delayMs = Math.min(firstDelayMs * 2 ** tries, maxDelayMs);
+      const jitter = 0.5 + Math.random() / 2;
+      await sleep(delayMs * jitter);
     }
   }
 
   return {
     name,
-    put: async (key, content) => void (await send("PUT", urlOf(key), content)),
+    async put(key, content) {
+      await send("PUT", urlOf(key), content);
+    },
     get: (key) => send("GET", urlOf(key)),
-    delete: async (key) => void (await send("DELETE", urlOf(key))),
+    async delete(key) {
+      await send("DELETE", urlOf(key));
+    },
     async *list(folder) {
       const query = new URLSearchParams({ "list-type": "2", prefix: `${prefix}${folder}/`, delimiter: "/" });
       for (;;) {
         const page = (await send("GET", `${base}?${query}`)) ?? Buffer.alloc(0);
-        yield elements(page, "Key").map((key) => key.slice(key.lastIndexOf("/") + 1));
-        const [next] = elements(page, "NextContinuationToken");
+        yield elementTexts(page, "Key").map((key) => key.slice(key.lastIndexOf("/") + 1));
+        const [next] = elementTexts(page, "NextContinuationToken");
         if (!next || next === query.get("continuation-token")) return;
         query.set("continuation-token", next);
       }

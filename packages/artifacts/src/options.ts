@@ -42,14 +42,13 @@ export function credentialsOf({ accessKeyIdEnv, secretAccessKeyEnv, sessionToken
     const value = process.env[name]?.trim() ?? "";
     if (/^[!-~]+$/.test(value)) return value;
     if (!value) throw unsetVariable(name, "S3 storage");
-    const fault = "holds characters that no key has";
-    throw new ReinsError("INVALID_INPUT", `S3 storage needs the environment variable ${name}, which ${fault}.`, {
-      hint: `Set it, as in \`export ${name}=…\`.`,
-    });
+    const message = `S3 storage needs the environment variable ${name}, which holds characters that no key has.`;
+    throw new ReinsError("INVALID_INPUT", message, { hint: `Set it, as in \`export ${name}=…\`.` });
   };
-  // A session token belongs to its own pair of keys, so the usual one goes only with the usual keys.
-  const isUsual = accessKeyIdEnv === "AWS_ACCESS_KEY_ID" && process.env.AWS_SESSION_TOKEN?.trim();
-  const tokenEnv = sessionTokenEnv ?? (isUsual && "AWS_SESSION_TOKEN");
+
+  // A session token belongs to its own pair of keys, so the default token is used only with the default keys.
+  const hasDefaultToken = accessKeyIdEnv === "AWS_ACCESS_KEY_ID" && process.env.AWS_SESSION_TOKEN?.trim();
+  const tokenEnv = sessionTokenEnv ?? (hasDefaultToken && "AWS_SESSION_TOKEN");
   return {
     accessKeyId: read(accessKeyIdEnv),
     secretAccessKey: read(secretAccessKeyEnv),

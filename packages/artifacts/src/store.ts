@@ -4,28 +4,33 @@ import { type Commit, hasCode, parseOptions, ReinsError, runIdSchema, type Store
 import { openBucket, sha256 } from "./bucket.ts";
 import { credentialsOf, optionsSchema, type S3Options } from "./options.ts";
 
-const requestsAtOnce = 8;
-const remover = "removal-";
+const maxConcurrentRequests = 8;
+const removalHolderPrefix = "removal-";
 const removalLeaseMs = 60_000;
 
-/** The small blob that the store keeps in place of an object. An upload whose commit failed has none, and is never seen. */
+/**
+ * The small blob that the store keeps to record that an object is in the bucket.
+ * An upload whose commit failed has no receipt, so it is never read.
+ */
 function receiptFor(hash: string): [hash: string, content: Uint8Array] {
   const content = Buffer.from(`s3:${hash}`);
   return [sha256(content), content];
 }
 
+/** An id with unusual characters is hashed, so that it cannot name another run's folder. */
 function folderOf(runId: string): string {
   return runIdSchema.safeParse(runId).success ? runId : `_${sha256(runId)}`;
 }
 
-async function forAll<Item>(items: Iterable<Item>, act: (item: Item) => Promise<void>): Promise<void> {
+async function forEachConcurrently<Item>(items: Iterable<Item>, act: (item: Item) => Promise<void>): Promise<void> {
   const pending = [...items];
   const errors: unknown[] = [];
   const work = async (): Promise<void> => {
-    while (pending.length > 0 && errors.length === 0)
+    while (pending.length > 0 && errors.length === 0) {
       await act(pending.pop() as Item).catch((error) => errors.push(error));
+    }
   };
-  await Promise.all(Array.from({ length: requestsAtOnce }, work));
+  await Promise.all(Array.from({ length: maxConcurrentRequests }, work));
   if (errors.length > 0) throw errors[0];
 }
 
@@ -34,45 +39,51 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
   const settings = parseOptions("artifacts", optionsSchema, options);
   const bucket = openBucket(settings);
 
-  async function uploaded<Given extends Commit>(runId: string, commit: Given): Promise<Given> {
+  async function uploadBlobs<SomeCommit extends Commit>(runId: string, commit: SomeCommit): Promise<SomeCommit> {
     if (!commit.blobs?.size) return commit;
-    await forAll(commit.blobs, ([hash, content]) => bucket.put(`${folderOf(runId)}/${hash}`, content));
+    await forEachConcurrently(commit.blobs, ([hash, content]) => bucket.put(`${folderOf(runId)}/${hash}`, content));
     return { ...commit, blobs: new Map([...commit.blobs.keys()].map(receiptFor)) };
   }
 
   /** The objects go first, so that a failure leaves a run to remove again. The lease keeps workers out meanwhile. */
   async function removeWithObjects(runId: string): Promise<void> {
-    const lease = await store.acquire(runId, { holder: remover + randomUUID(), ttlMs: removalLeaseMs });
+    const lease = await store.acquire(runId, { holder: removalHolderPrefix + randomUUID(), ttlMs: removalLeaseMs });
     const folder = folderOf(runId);
     try {
       for await (const names of bucket.list(folder)) {
         await store.renew(lease);
         const hashes = names.filter((name) => /^[0-9a-f]{64}$/.test(name));
-        await forAll(hashes, (hash) => bucket.delete(`${folder}/${hash}`));
+        await forEachConcurrently(hashes, (hash) => bucket.delete(`${folder}/${hash}`));
       }
     } finally {
-      await store.append(lease, { position: (await store.get(runId))?.length ?? 0, records: [], release: true });
+      const run = await store.get(runId);
+      await store.append(lease, { position: run?.length ?? 0, records: [], release: true });
     }
     await store.remove(runId);
   }
 
   return {
     location: bucket.name,
-    check: async () => void (await bucket.list(folderOf("")).next()),
+    async check() {
+      await bucket.list(folderOf("")).next();
+    },
 
     // Missing credentials stop an attempt before it starts, and not at its first blob.
     async create(run, claim, first) {
       credentialsOf(settings);
-      return store.create(run, claim, await uploaded(run.id, first));
+      return store.create(run, claim, await uploadBlobs(run.id, first));
     },
     async acquire(runId, claim, replacing) {
       credentialsOf(settings);
       return store.acquire(runId, claim, replacing);
     },
-    append: async (lease, commit) => store.append(lease, await uploaded(lease.runId, commit)),
+    append: async (lease, commit) => store.append(lease, await uploadBlobs(lease.runId, commit)),
 
     async blob(runId, hash) {
-      if (!(await store.blob(runId, receiptFor(hash)[0]))) return store.blob(runId, hash);
+      const [receiptHash] = receiptFor(hash);
+      const receipt = await store.blob(runId, receiptHash);
+      if (!receipt) return store.blob(runId, hash);
+
       const key = `${folderOf(runId)}/${hash}`;
       const content = await bucket.get(key);
       if (content && sha256(content) === hash) return new Uint8Array(content);
@@ -88,14 +99,15 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
           return await removeWithObjects(runId);
         } catch (error) {
           if (!hasCode(error, "RUN_BUSY")) throw error;
-          // Another removal is waited for, since it may yet fail.
-          if ((await store.get(runId))?.lease?.holder.startsWith(remover) === false) throw error;
+          // If another removal holds the lease, wait for it: it may still fail.
+          const holder = (await store.get(runId))?.lease?.holder;
+          if (holder !== undefined && !holder.startsWith(removalHolderPrefix)) throw error;
           await sleep(100);
         }
       }
     },
 
-    // Spelt out, since the store may be an instance of a class.
+    // Listed one by one, since a spread would miss the methods of a store that is a class instance.
     paths: () => store.paths?.() ?? [],
     renew: (lease) => store.renew(lease),
     read: (runId, from, limit) => store.read(runId, from, limit),

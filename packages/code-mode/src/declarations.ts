@@ -38,11 +38,12 @@ function namespaceType(node: SdkNode, outer: string, aliases: Aliases): string {
 
 function signature(name: string, tool: ToolInfo, indent: string, aliases: Aliases): string {
   const { inputSchema, outputSchema } = tool;
+  const optional = acceptsEmpty(inputSchema) ? "?" : "";
   const traits = `(${tool.kind}, ${tool.risk} risk${tool.irreversible ? ", irreversible" : ""})`;
   const input = schemaType(inputSchema, `${tool.name}_input`, indent, aliases);
   const output = outputSchema ? schemaType(outputSchema, `${tool.name}_output`, indent, aliases) : "any";
   const comment = docComment(`${tool.description.trim()} ${traits}`, indent);
-  return `${comment}${indent}${name}(input${acceptsEmpty(inputSchema) ? "?" : ""}: ${input}): Promise<${output}>;\n`;
+  return `${comment}${indent}${name}(input${optional}: ${input}): Promise<${output}>;\n`;
 }
 
 /** A call without an input sends `{}`. */

@@ -4,7 +4,7 @@ import type { SdkEntry } from "./sdk-tree.ts";
 export type Operation = "call" | "request" | "missing" | "log" | "return" | "throw";
 
 /**
- * The only way out: `<operation> <subject> <JSON>`. It is one string because each value that crosses is costly, and
+ * The program's only channel to the host: `<operation> <subject> <JSON>`. It is one string because each argument is costly to pass, and
  * JSON because a C string would lose NULs and lone surrogates.
  */
 export type Send = (message: string) => string | undefined;
@@ -15,32 +15,32 @@ export interface Guest {
 }
 
 /**
- * Sets up a program's world. Its text is evaluated inside QuickJS, so it may refer to nothing outside itself.
- * It shares a heap with the program, so every limit is kept on the other side of `host`.
+ * Defines a program's globals. This function's source is evaluated inside QuickJS, so it may refer to nothing outside
+ * itself. The program could tamper with it, so every limit is enforced on the other side of `host`.
  */
 export function installGuest(host: Send, setup: string): Guest {
   type Callable = (input?: unknown) => unknown;
-  interface Waiter {
+  interface PendingRequest {
     resolve(value: unknown): void;
     reject(error: unknown): void;
-    /** Made when the call is, so that its stack has the caller's line. */
+    /** Created at the call, so that its stack has the caller's line. */
     error: Error;
   }
   const { parse, stringify } = JSON;
   const { assign, defineProperty, hasOwn } = Object;
   const NativePromise = Promise;
   const { entries, vars, seed }: { entries: SdkEntry[]; vars: JsonObject; seed: number } = parse(setup);
-  const waiters = new Map<number, Waiter>();
+  const pendingRequests = new Map<number, PendingRequest>();
   let nextId = 0;
   /** The request that each of the SDK's errors answered, or -1 for a name that the SDK lacks. */
-  const origins = new WeakMap<object, number>();
+  const requestOfError = new WeakMap<object, number>();
 
   function send(operation: Operation, json: string, subject?: number): string | undefined {
     return host(`${operation} ${subject} ${json}`);
   }
 
-  /** Plain JSON would turn each of these into `{}` without a word. */
-  function plain(_key: string, value: unknown): unknown {
+  /** `JSON.stringify` would silently turn each of these into `{}`. */
+  function jsonReplacer(_key: string, value: unknown): unknown {
     if (typeof value !== "object" || value === null) return value;
     if (value instanceof NativePromise) throw new TypeError("A promise is not JSON. Is an `await` missing?");
     if (value instanceof Set) return [...value];
@@ -51,40 +51,43 @@ export function installGuest(host: Send, setup: string): Guest {
   function show(value: unknown): string {
     try {
       if (value instanceof Error || typeof value !== "object") return String(value);
-      return stringify(value, plain);
+      return stringify(value, jsonReplacer);
     } catch {
       return Object.prototype.toString.call(value);
     }
   }
 
-  function ask(operation: Operation, subject: number, value: unknown): Promise<unknown> {
+  function sendRequest(operation: Operation, subject: number, value: unknown): Promise<unknown> {
     const error = new Error();
     return new NativePromise((resolve, reject) => {
-      const json: string | undefined = stringify(value, plain);
+      const json: string | undefined = stringify(value, jsonReplacer);
       if (json === undefined) throw new TypeError(`An SDK call takes JSON, not a ${typeof value}.`);
       send(operation, json, subject);
-      waiters.set(nextId++, { resolve, reject, error });
+      pendingRequests.set(nextId, { resolve, reject, error });
+      nextId++;
     });
   }
 
-  function missing(path: string[]): Callable {
+  /** Stands in for a member that `sdk` lacks. An unlisted tool is still called; any other name throws. */
+  function missingFunction(path: string[]): Callable {
     return (input = {}) => {
       const index = entries.findIndex(({ paths }) => paths.some((known) => stringify(known) === stringify(path)));
-      if (index >= 0) return ask("call", index, input);
-      const error = assign(new Error(parse(String(send("missing", stringify(path))))), { code: "UNKNOWN_TOOL" });
-      origins.set(error, -1);
+      if (index >= 0) return sendRequest("call", index, input);
+      const answer = send("missing", stringify(path));
+      const error = assign(new Error(parse(String(answer))), { code: "UNKNOWN_TOOL" });
+      requestOfError.set(error, -1);
       throw error;
     };
   }
 
-  /** An unknown member is a function that explains itself when called, however deep the mistake is. */
-  function guarded(target: object, path: string[]): object {
+  /** Makes each unknown member, at any depth, a function whose error says what the SDK does have. */
+  function withMissingMembers(target: object, path: string[]): object {
     return new Proxy(target, {
       get(_target, key) {
         if (typeof key === "symbol" || key in target) return Reflect.get(target, key);
-        // The language itself looks for these two.
+        // `await` and `JSON.stringify` look for these, and would call them.
         if (key === "then" || key === "toJSON") return undefined;
-        return guarded(missing([...path, key]), [...path, key]);
+        return withMissingMembers(missingFunction([...path, key]), [...path, key]);
       },
     });
   }
@@ -100,24 +103,25 @@ export function installGuest(host: Send, setup: string): Guest {
       path.forEach((key, depth) => {
         if (!hasOwn(parent, key) || !Object.prototype.propertyIsEnumerable.call(parent, key)) {
           const here = path.slice(0, depth + 1);
-          const call: Callable = depth === path.length - 1 ? (input = {}) => ask("call", index, input) : missing(here);
-          defineProperty(parent, key, { value: guarded(call, here), enumerable: true });
+          const call: Callable =
+            depth === path.length - 1 ? (input = {}) => sendRequest("call", index, input) : missingFunction(here);
+          defineProperty(parent, key, { value: withMissingMembers(call, here), enumerable: true });
         }
         parent = Reflect.get(parent, key);
       });
     }
-    return guarded(root, []);
+    return withMissingMembers(root, []);
   }
 
   // A Weyl sequence through a 32-bit mixer. Two draws fill the 53 bits of a double.
   let state = seed;
-  function draw(): number {
+  function nextRandomBits(): number {
     state = (state + 0x9e3779b9) | 0;
     let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
     bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
     return (bits ^ (bits >>> 16)) >>> 0;
   }
-  Math.random = () => ((draw() >>> 5) * 2 ** 26 + (draw() >>> 6)) / 2 ** 53;
+  Math.random = () => ((nextRandomBits() >>> 5) * 2 ** 26 + (nextRandomBits() >>> 6)) / 2 ** 53;
 
   let logging = true;
   const logger =
@@ -128,45 +132,51 @@ export function installGuest(host: Send, setup: string): Guest {
   const console: Record<string, unknown> = {
     warn: logger("warn: "),
     error: logger("error: "),
-    assert: (holds: unknown, ...values: unknown[]) => (holds ? undefined : logger("assertion failed: ")(...values)),
+    assert: (condition: unknown, ...values: unknown[]) =>
+      condition ? undefined : logger("assertion failed: ")(...values),
   };
   for (const name of ["log", "info", "debug", "trace", "dir", "table", "group", "count"]) console[name] = logger("");
   for (const name of ["groupEnd", "time", "timeLog", "timeEnd", "clear"]) console[name] = () => undefined;
 
   assign(globalThis, { sdk: buildSdk(), vars, console });
-  // These would show a program when the collector runs.
+  // These would reveal when the garbage collector runs, which differs in a replay.
   for (const name of ["WeakRef", "FinalizationRegistry"]) Reflect.deleteProperty(globalThis, name);
 
   function fail(thrown: unknown): void {
     const isError = thrown instanceof Error;
-    const origin = isError ? origins.get(thrown) : undefined;
+    const origin = isError ? requestOfError.get(thrown) : undefined;
     const message = isError && origin !== undefined ? show(thrown.message) : show(thrown);
-    const [stack, hint] = isError ? [thrown.stack, Reflect.get(thrown, "hint")] : [];
+    const stack = isError ? thrown.stack : undefined;
+    const hint = isError ? Reflect.get(thrown, "hint") : undefined;
     send("throw", stringify([message, show(stack), typeof hint === "string" ? hint : ""]), origin);
   }
 
   return {
     async run(program) {
       try {
-        send("return", stringify(await program(), plain) ?? "");
+        send("return", stringify(await program(), jsonReplacer) ?? "");
       } catch (thrown) {
         fail(thrown);
       }
     },
     deliver(json) {
       const { id, output, error: info }: { id: number; output?: Json; error?: ErrorInfo } = parse(json);
-      const waiter = waiters.get(id);
-      waiters.delete(id);
-      if (!waiter) return;
-      if (!info) return waiter.resolve(output);
-      const error = assign(waiter.error, info);
-      origins.set(error, id);
+      const pending = pendingRequests.get(id);
+      pendingRequests.delete(id);
+      if (!pending) return;
+      if (!info) return pending.resolve(output);
+
+      const error = assign(pending.error, info);
+      requestOfError.set(error, id);
       if (info.code === "DENY_REQUESTABLE") {
         let requested: Promise<unknown> | undefined;
-        const request = (reason: unknown = ""): Promise<unknown> => (requested ??= ask("request", id, show(reason)));
+        const request = (reason: unknown = ""): Promise<unknown> => {
+          requested ??= sendRequest("request", id, show(reason));
+          return requested;
+        };
         defineProperty(error, "request", { value: request });
       }
-      waiter.reject(error);
+      pending.reject(error);
     },
   };
 }

@@ -5,12 +5,12 @@ import { threadPool } from "./pool.ts";
 import { openProgram } from "./program.ts";
 import { startThread } from "./thread.ts";
 
-const ranges: Record<keyof Limits, { least: number; usual: number; most?: number }> = {
-  cpuTimeMs: { least: 1, usual: 5000 },
+const ranges: Record<keyof Limits, { min: number; defaultValue: number; max?: number }> = {
+  cpuTimeMs: { min: 1, defaultValue: 5000 },
   // The bounds that QuickJS's WebAssembly module declares.
-  memoryBytes: { least: 16 * mebibyte, usual: 64 * mebibyte, most: 2048 * mebibyte },
-  maxCalls: { least: 0, usual: 10_000 },
-  maxResultBytes: { least: 1, usual: mebibyte },
+  memoryBytes: { min: 16 * mebibyte, defaultValue: 64 * mebibyte, max: 2048 * mebibyte },
+  maxCalls: { min: 0, defaultValue: 10_000 },
+  maxResultBytes: { min: 1, defaultValue: mebibyte },
 };
 
 /** Runs each program in QuickJS, in WebAssembly, on a worker thread. Nothing is loaded until a program runs. */
@@ -27,7 +27,7 @@ export function quickJsIsolate(options: IsolateLimits = {}): Isolate {
       return program;
     },
     async close() {
-      // Newest first, so that a freed thread is not handed to a queued program that is about to go.
+      // Newest first, so that a freed thread is not handed to a queued program that is about to be disposed of.
       for (const program of [...programs].reverse()) program.dispose();
       await pool.close();
     },
@@ -41,11 +41,12 @@ function resolveLimits(options: IsolateLimits): Limits {
     const hint = didYouMean(unknown, names) ?? `The limits are ${names.join(", ")}.`;
     throw new ReinsError("INVALID_INPUT", `Code-mode has no limit "${unknown}".`, { hint });
   }
+
   const resolve = (name: keyof Limits): number => {
-    const { least, usual, most } = ranges[name];
-    const value = options[name] ?? usual;
-    if (Number.isSafeInteger(value) && value >= least && value <= (most ?? Infinity)) return value;
-    const hint = `Give a whole number ${most ? `from ${least} to ${most}` : `of at least ${least}`}.`;
+    const { min, defaultValue, max } = ranges[name];
+    const value = options[name] ?? defaultValue;
+    if (Number.isSafeInteger(value) && value >= min && value <= (max ?? Infinity)) return value;
+    const hint = `Give a whole number ${max ? `from ${min} to ${max}` : `of at least ${min}`}.`;
     throw new ReinsError("INVALID_INPUT", `The code-mode limit ${name} cannot be ${value}.`, { hint });
   };
   return {

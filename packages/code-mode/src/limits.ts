@@ -29,7 +29,7 @@ export function cpuLimit({ cpuTimeMs }: Limits): ErrorInfo {
 export function memoryLimit({ memoryBytes }: Limits): ErrorInfo {
   return {
     code: "PROGRAM_MEMORY_LIMIT",
-    message: `The program needed more than ${size(memoryBytes)} of memory.`,
+    message: `The program needed more than ${formatBytes(memoryBytes)} of memory.`,
     hint: "Work through the data in pages, and keep only what you need.",
   };
 }
@@ -62,13 +62,14 @@ export function resultLimit(excess: string): ErrorInfo {
 
 export const codeLimit: ErrorInfo = {
   code: "PROGRAM_CODE_LIMIT",
-  message: `The program's code is larger than ${size(maxCodeBytes)}.`,
+  message: `The program's code is larger than ${formatBytes(maxCodeBytes)}.`,
   hint: "Fetch data through the SDK or read it from `vars`, instead of writing it into the code.",
 };
 
-/** How a JSON text is too much to hand to the host, if it is. */
-export function excessOf(json: string, maxBytes: number): string | undefined {
-  if (Buffer.byteLength(json) > maxBytes) return `is larger than ${size(maxBytes)}`;
+/** Says how a JSON text is too large or too deep to pass to the host, as the end of a sentence. Undefined if it fits. */
+export function describeExcess(json: string, maxBytes: number): string | undefined {
+  if (Buffer.byteLength(json) > maxBytes) return `is larger than ${formatBytes(maxBytes)}`;
+
   let depth = 0;
   let quoted = false;
   for (let at = 0; at < json.length; at++) {
@@ -77,14 +78,13 @@ export function excessOf(json: string, maxBytes: number): string | undefined {
     else if (character === '"') quoted = !quoted;
     else if (quoted) continue;
     else if (character === "]" || character === "}") depth--;
-    else if ((character === "[" || character === "{") && ++depth > maxNesting) {
-      return `is nested more than ${maxNesting} levels deep`;
-    }
+    else if (character === "[" || character === "{") depth++;
+    if (depth > maxNesting) return `is nested more than ${maxNesting} levels deep`;
   }
   return undefined;
 }
 
-function size(bytes: number): string {
+function formatBytes(bytes: number): string {
   if (bytes % mebibyte === 0) return `${bytes / mebibyte} MiB`;
   return bytes % 1024 === 0 ? `${bytes / 1024} KiB` : `${bytes} bytes`;
 }

@@ -1,85 +1,85 @@
 import type { Thread } from "./thread.ts";
 
 /** A program, as the pool sees it. */
-export interface Tenant {
-  /** When it began to wait for a delivery. Nothing while it is running. */
+export interface PoolClient {
+  /** When it began to wait for a delivery. Undefined while it is running. */
   waitingSince(): number | undefined;
   grant(thread: Thread): void;
   refuse(error: unknown): void;
-  /** Its thread has gone to another program. */
+  /** Tells the program that its thread was given to another. */
   evict(): void;
 }
 
 export interface Pool {
   /** Leads to `grant` or `refuse`, at once if a thread is free. */
-  request(tenant: Tenant): void;
-  /** Takes back its thread, or its place in the queue. */
-  release(tenant: Tenant): void;
+  request(client: PoolClient): void;
+  /** Takes back the client's thread, or its place in the queue. */
+  release(client: PoolClient): void;
   close(): Promise<void>;
 }
 
-const mostThreads = 16;
-const mostWarm = 4;
-/** A program that has waited this long is on a slow call, beside which a replay costs little. */
+const maxThreads = 16;
+const maxIdleThreads = 4;
+/** A program that has waited this long is waiting for a slow call, so replaying it adds little to its time. */
 const evictAfterMs = 250;
 
 /**
- * A thread for each program, up to a bound. Past it, a waiting program gives its thread up and is replayed later;
- * if it kept it, programs that wait for delegates could starve the delegates' own programs for ever.
+ * A thread for each program, up to a bound. Past the bound, a waiting program loses its thread and is replayed later.
+ * Otherwise programs that wait for delegates could starve the delegates' own programs for ever.
  */
 export function threadPool(start: () => Thread): Pool {
-  const leases = new Map<Tenant, Thread>();
-  const queue = new Set<Tenant>();
-  let warm: Thread[] = [];
-  let retry: NodeJS.Timeout | undefined;
+  const leases = new Map<PoolClient, Thread>();
+  const queue = new Set<PoolClient>();
+  let idle: Thread[] = [];
+  let retryTimer: NodeJS.Timeout | undefined;
 
-  function vacate(tenant: Tenant): void {
-    const thread = leases.get(tenant);
-    leases.delete(tenant);
-    if (thread) warm.push(thread);
+  function takeBackThread(client: PoolClient): void {
+    const thread = leases.get(client);
+    leases.delete(client);
+    if (thread) idle.push(thread);
   }
 
   function evictLongestWaiting(): boolean {
-    const since = (tenant: Tenant): number => tenant.waitingSince() ?? Infinity;
+    const since = (client: PoolClient): number => client.waitingSince() ?? Infinity;
     const longest = [...leases.keys()].reduce((a, b) => (since(b) < since(a) ? b : a));
     if (performance.now() - since(longest) < evictAfterMs) return false;
     longest.evict();
-    vacate(longest);
+    takeBackThread(longest);
     return true;
   }
 
-  function serve(): void {
-    clearTimeout(retry);
-    for (const tenant of queue) {
-      if (leases.size >= mostThreads && !evictLongestWaiting()) {
-        retry = setTimeout(serve, evictAfterMs / 5);
+  function assignThreads(): void {
+    clearTimeout(retryTimer);
+    for (const client of queue) {
+      if (leases.size >= maxThreads && !evictLongestWaiting()) {
+        retryTimer = setTimeout(assignThreads, evictAfterMs / 5);
         break;
       }
-      queue.delete(tenant);
-      warm = warm.filter((thread) => thread.alive());
+      queue.delete(client);
+      idle = idle.filter((thread) => thread.alive());
       try {
-        const thread = warm.pop() ?? start();
-        leases.set(tenant, thread);
-        tenant.grant(thread);
+        const thread = idle.pop() ?? start();
+        leases.set(client, thread);
+        client.grant(thread);
       } catch (error) {
-        tenant.refuse(error);
+        client.refuse(error);
       }
     }
-    for (const thread of warm.splice(mostWarm)) void thread.end();
+    for (const thread of idle.splice(maxIdleThreads)) void thread.end();
   }
 
   return {
-    request(tenant) {
-      queue.add(tenant);
-      serve();
+    request(client) {
+      queue.add(client);
+      assignThreads();
     },
-    release(tenant) {
-      queue.delete(tenant);
-      vacate(tenant);
-      serve();
+    release(client) {
+      queue.delete(client);
+      takeBackThread(client);
+      assignThreads();
     },
     async close() {
-      await Promise.all(warm.splice(0).map((thread) => thread.end()));
+      await Promise.all(idle.splice(0).map((thread) => thread.end()));
     },
   };
 }

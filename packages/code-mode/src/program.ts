@@ -1,19 +1,20 @@
 import { type Delivery, type Program, type ProgramProgress, type ProgramSource, ReinsError } from "@reins/core";
 import { codeLimit, type Limits, maxCodeBytes } from "./limits.ts";
-import type { Pool, Tenant } from "./pool.ts";
-import type { Boot, PackedDelivery, Reply } from "./protocol.ts";
+import type { Pool, PoolClient } from "./pool.ts";
+import type { PackedDelivery, ProgramSetup, Reply } from "./protocol.ts";
 import { sdkEntries } from "./sdk-tree.ts";
 import type { Thread } from "./thread.ts";
 
-/** The host's side of one program. `onEnd` is called once it holds nothing. */
+/** The host's side of one program. `onEnd` is called once the program has released its thread. */
 export function openProgram(source: ProgramSource, limits: Limits, pool: Pool, onEnd: () => void): Program {
   const { code, seed, now, signal } = source;
   const unlisted = new Set(source.unlisted);
   const sdk = sdkEntries(source.tools).map((entry) => ({ ...entry, unlisted: unlisted.has(entry.tool) }));
-  const boot: Boot = { code, seed, now, limits, vars: JSON.stringify(source.vars), sdk };
-  /** All that another thread needs to bring the program to where it is. */
+  const setup: ProgramSetup = { code, seed, now, limits, vars: JSON.stringify(source.vars), sdk };
+  /** Every delivery so far, with which another thread can replay the program. */
   let history: PackedDelivery[] = [];
   let thread: Thread | undefined;
+  /** Set while the program waits in the pool's queue. */
   let queued: PromiseWithResolvers<Reply> | undefined;
   let waitingSince: number | undefined;
   let running = false;
@@ -21,11 +22,11 @@ export function openProgram(source: ProgramSource, limits: Limits, pool: Pool, o
   let outcome: ProgramProgress["outcome"];
   let stopped: { reason: unknown } | undefined;
 
-  const tenant: Tenant = {
+  const client: PoolClient = {
     waitingSince: () => (running ? undefined : waitingSince),
     grant(granted) {
       thread = granted;
-      queued?.resolve(granted.ask({ boot, deliveries: history }));
+      queued?.resolve(granted.ask({ setup, deliveries: history }));
       queued = undefined;
     },
     refuse: (error) => queued?.reject(error),
@@ -38,7 +39,7 @@ export function openProgram(source: ProgramSource, limits: Limits, pool: Pool, o
     signal.removeEventListener("abort", abort);
     thread = undefined;
     history = [];
-    pool.release(tenant);
+    pool.release(client);
     onEnd();
   }
 
@@ -61,8 +62,8 @@ export function openProgram(source: ProgramSource, limits: Limits, pool: Pool, o
     const answer = Promise.withResolvers<Reply>();
     thread = undefined;
     queued = answer;
-    pool.release(tenant);
-    pool.request(tenant);
+    pool.release(client);
+    pool.request(client);
     return answer.promise;
   }
 
@@ -73,6 +74,7 @@ export function openProgram(source: ProgramSource, limits: Limits, pool: Pool, o
       if (stopped) throw stopped.reason;
       if (outcome) return { requests: [], outcome };
       if (running) throw misuse("The program is already advancing.", "Await each `advance` before the next.");
+
       const deliveries = delivery ? [pack(delivery)] : [];
       history.push(...deliveries);
       running = true;
@@ -86,6 +88,7 @@ export function openProgram(source: ProgramSource, limits: Limits, pool: Pool, o
         running = false;
       }
       waitingSince = performance.now();
+
       // A replay may repeat requests that were already reported.
       const requests = reply.requests.filter(({ id }) => id >= nextId);
       nextId += requests.length;
@@ -99,7 +102,7 @@ export function openProgram(source: ProgramSource, limits: Limits, pool: Pool, o
 }
 
 function pack({ id, now, output, error }: Delivery): PackedDelivery {
-  // Spelled out, so that the order of the keys is the same from a tool as from the journal.
+  // The fields are listed, so that the order of the keys is the same from a tool as from the journal.
   const info = error && { code: error.code, message: error.message, hint: error.hint };
   return { id, now, errorCode: error?.code, json: JSON.stringify({ id, output, error: info }) };
 }

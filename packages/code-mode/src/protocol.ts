@@ -1,8 +1,9 @@
+// The messages between the host and a worker thread.
 import type { ProgramProgress } from "@reins/core";
 import type { Limits } from "./limits.ts";
 import type { SdkEntry } from "./sdk-tree.ts";
 
-export interface Boot {
+export interface ProgramSetup {
   code: string;
   /** JSON. */
   vars: string;
@@ -20,13 +21,13 @@ export interface PackedDelivery {
   json: string;
 }
 
-/** To a worker. `boot` replaces the program that it holds. */
+/** To a worker. With `setup`, a new program replaces the worker's current one. */
 export interface Command {
-  boot?: Boot;
+  setup?: ProgramSetup;
   deliveries: PackedDelivery[];
 }
 
-/** From a worker. `spent` asks that it be given no other program. */
+/** From a worker. After `crashedParser`, the worker cannot run another program. */
 export interface Reply extends ProgramProgress {
-  spent?: boolean;
+  crashedParser?: boolean;
 }

@@ -5,7 +5,7 @@ import { isIdentifier } from "./sdk-tree.ts";
 /** The named types of one file. */
 export type Aliases = Map<string, string>;
 
-interface Place {
+interface TypeContext {
   indent: string;
   depth: number;
   /** Inside an object or an array, where TypeScript lets a type refer to itself. */
@@ -18,7 +18,7 @@ interface Type {
   operator?: "|" | "&";
 }
 
-const deepest = 40;
+const maxDepth = 40;
 const unknown: Type = { text: "unknown" };
 
 /** The TypeScript type of a JSON Schema. What it cannot express is `unknown`. Each `$ref` is added to `aliases`. */
@@ -43,37 +43,39 @@ export function schemaType(root: JsonObject, title: string, indent: string, alia
   function define(pointer: string, depth: number): void {
     if (states.has(pointer)) return;
     states.set(pointer, "open");
-    aliases.set(nameOf(pointer), typeOf(follow(root, pointer), { indent: "", depth, nested: false }).text);
+    aliases.set(nameOf(pointer), typeOf(resolvePointer(root, pointer), { indent: "", depth, nested: false }).text);
     states.set(pointer, "done");
   }
 
-  function reference(pointer: string, place: Place): Type {
-    if (follow(root, pointer) === undefined) return unknown;
-    if (!place.nested) {
+  function reference(pointer: string, context: TypeContext): Type {
+    if (resolvePointer(root, pointer) === undefined) return unknown;
+    if (!context.nested) {
+      // TypeScript refuses an alias that refers directly to itself.
       if (states.get(pointer) === "open") return unknown;
-      define(pointer, place.depth);
+      define(pointer, context.depth);
     }
     return { text: nameOf(pointer) };
   }
 
-  function typeOf(schema: Json | undefined, outer: Place): Type {
+  function typeOf(schema: Json | undefined, outer: TypeContext): Type {
     if (schema === false) return { text: "never" };
-    if (!isJsonObject(schema) || outer.depth > deepest) return unknown;
-    const place = { ...outer, depth: outer.depth + 1 };
-    const each = (schemas: Json | undefined): Type[] => listOf(schemas).map((part) => typeOf(part, place));
-    const parts = [ownType(schema, place), ...each(schema.allOf)];
-    if (typeof schema.$ref === "string") parts.push(reference(schema.$ref, place));
-    for (const options of [schema.anyOf, schema.oneOf]) if (Array.isArray(options)) parts.push(union(each(options)));
+    if (!isJsonObject(schema) || outer.depth > maxDepth) return unknown;
+    const context = { ...outer, depth: outer.depth + 1 };
+    const each = (schemas: Json | undefined): Type[] => listOf(schemas).map((part) => typeOf(part, context));
+    const parts = [ownType(schema, context), ...each(schema.allOf)];
+    if (typeof schema.$ref === "string") parts.push(reference(schema.$ref, context));
+    for (const options of [schema.anyOf, schema.oneOf]) {
+      if (Array.isArray(options)) parts.push(union(each(options)));
+    }
     const type = intersection(parts);
     return schema.nullable === true ? union([type, { text: "null" }]) : type;
   }
 
-  function ownType(schema: JsonObject, place: Place): Type {
+  function ownType(schema: JsonObject, context: TypeContext): Type {
     if (schema.const !== undefined) return { text: literal(schema.const) };
     if (Array.isArray(schema.enum)) return union(schema.enum.map((value) => ({ text: literal(value) })));
-    const isObject = schema.properties ?? schema.additionalProperties ?? schema.required;
-    const kind = schema.type ?? (isObject ? "object" : (schema.items ?? schema.prefixItems) ? "array" : null);
-    const inner = { ...place, nested: true };
+    const kind = schema.type ?? impliedType(schema);
+    const inner = { ...context, nested: true };
     return union(
       [...new Set([kind].flat())].map((name) => {
         if (name === "object") return { text: objectType(schema, inner) };
@@ -84,38 +86,42 @@ export function schemaType(root: JsonObject, title: string, indent: string, alia
     );
   }
 
-  function arrayType(schema: JsonObject, place: Place): string {
-    const [head, tail] = Array.isArray(schema.items)
-      ? [schema.items, schema.additionalItems]
-      : [listOf(schema.prefixItems), schema.items];
-    const rest = `${grouped(typeOf(tail, place))}[]`;
+  function arrayType(schema: JsonObject, context: TypeContext): string {
+    // Before draft 2020-12, a tuple was a list under `items`.
+    const isOldTuple = Array.isArray(schema.items);
+    const head = listOf(isOldTuple ? schema.items : schema.prefixItems);
+    const tail = isOldTuple ? schema.additionalItems : schema.items;
+    const rest = `${parenthesized(typeOf(tail, context))}[]`;
     if (head.length === 0) return rest;
-    const least = typeof schema.minItems === "number" ? schema.minItems : 0;
-    const items = head.map((item, at) => `${grouped(typeOf(item, place))}${at < least ? "" : "?"}`);
+    const minItems = typeof schema.minItems === "number" ? schema.minItems : 0;
+    const items = head.map((item, at) => `${parenthesized(typeOf(item, context))}${at < minItems ? "" : "?"}`);
     const closed = tail === false || schema.maxItems === head.length;
-    return `[${[...items, ...(closed ? [] : [`...${rest}`])].join(", ")}]`;
+    if (!closed) items.push(`...${rest}`);
+    return `[${items.join(", ")}]`;
   }
 
-  function objectType(schema: JsonObject, outer: Place): string {
-    const place = { ...outer, indent: `${outer.indent}  ` };
+  function objectType(schema: JsonObject, outer: TypeContext): string {
+    const context = { ...outer, indent: `${outer.indent}  ` };
     const required = new Set(listOf(schema.required).filter((key) => typeof key === "string"));
     const properties = new Map(Object.entries(isJsonObject(schema.properties) ? schema.properties : {}));
     for (const key of required) if (!properties.has(key)) properties.set(key, true);
     const members = [...properties].map(([key, property]) => ({
-      comment: docComment(notesOn(property), place.indent),
-      text: `${memberName(key)}${required.has(key) ? "" : "?"}: ${typeOf(property, place).text}`,
+      comment: docComment(propertyDoc(property), context.indent),
+      text: `${memberName(key)}${required.has(key) ? "" : "?"}: ${typeOf(property, context).text}`,
     }));
     // Listed properties close the type unless the schema opens it, so that a misspelt key is an error.
     const others = schema.patternProperties ? true : schema.additionalProperties;
-    if (members.length === 0) members.push({ comment: "", text: `[key: string]: ${typeOf(others, place).text}` });
+    if (members.length === 0) members.push({ comment: "", text: `[key: string]: ${typeOf(others, context).text}` });
     else if (others) members.push({ comment: "", text: "[key: string]: unknown" });
+
     const short = members.every(({ comment, text }) => comment === "" && text.length <= 60 && !text.includes("\n"));
     if (short && members.length <= 4) return `{ ${members.map(({ text }) => text).join("; ")} }`;
-    return `{\n${members.map(({ comment, text }) => `${comment}${place.indent}${text};\n`).join("")}${outer.indent}}`;
+    const lines = members.map(({ comment, text }) => `${comment}${context.indent}${text};\n`);
+    return `{\n${lines.join("")}${outer.indent}}`;
   }
 
   const { text } = typeOf(root, { indent, depth: 0, nested: true });
-  // Defining one may name more, and a map's iterator sees those too.
+  // Defining one alias may add more to `names`. A map's iterator visits those too.
   for (const pointer of names.keys()) define(pointer, 0);
   return text;
 }
@@ -125,7 +131,7 @@ export function memberName(key: string): string {
   return isIdentifier(key) && key !== "new" ? key : literal(key);
 }
 
-/** Whole lines, or nothing for empty text. */
+/** A doc comment that ends in a line break, or "" for empty text. */
 export function docComment(text: string, indent: string): string {
   const lines = text
     .trim()
@@ -133,10 +139,17 @@ export function docComment(text: string, indent: string): string {
     .split(/\r\n|[\r\n\u2028\u2029]/)
     .map((line) => line.replace(/\p{Cc}/gu, " "));
   if (lines.length === 1) return lines[0] ? `${indent}/** ${lines[0]} */\n` : "";
-  return `${indent}/**\n${lines.map((line) => `${`${indent} * ${line}`.trimEnd()}\n`).join("")}${indent} */\n`;
+  const body = lines.map((line) => `${indent} * ${line}`.trimEnd());
+  return `${indent}/**\n${body.join("\n")}\n${indent} */\n`;
 }
 
-function notesOn(schema: Json): string {
+/** The type that the keywords of a schema without `type` point to. */
+function impliedType(schema: JsonObject): "object" | "array" | null {
+  if (schema.properties ?? schema.additionalProperties ?? schema.required) return "object";
+  return (schema.items ?? schema.prefixItems) ? "array" : null;
+}
+
+function propertyDoc(schema: Json): string {
   if (!isJsonObject(schema)) return "";
   const tags = ["default", "format", "pattern", "minimum", "maximum"]
     // zod bounds every integer by the safe range, which tells a reader nothing.
@@ -153,7 +166,7 @@ function listOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
-function grouped({ text, operator }: Type): string {
+function parenthesized({ text, operator }: Type): string {
   return operator ? `(${text})` : text;
 }
 
@@ -166,13 +179,13 @@ function union(types: Type[]): Type {
 function intersection(types: Type[]): Type {
   const known = types.filter(({ text }) => text !== unknown.text);
   // A bare `type: "object"` beside a union or a reference would only let misspelt keys through.
-  const telling = known.filter(({ text }) => text !== "{ [key: string]: unknown }");
-  if (telling.length > 1) return { text: telling.map(grouped).join(" & "), operator: "&" };
-  return telling[0] ?? known[0] ?? unknown;
+  const specific = known.filter(({ text }) => text !== "{ [key: string]: unknown }");
+  if (specific.length > 1) return { text: specific.map(parenthesized).join(" & "), operator: "&" };
+  return specific[0] ?? known[0] ?? unknown;
 }
 
 /** Follows a JSON Pointer within the schema. Nothing outside it is ever fetched. */
-function follow(root: JsonObject, pointer: string): Json | undefined {
+function resolvePointer(root: JsonObject, pointer: string): Json | undefined {
   if (pointer !== "#" && !pointer.startsWith("#/")) return undefined;
   let found: Json | undefined = root;
   for (const part of pointer.split("/").slice(1)) {

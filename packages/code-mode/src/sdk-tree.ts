@@ -1,3 +1,4 @@
+// Decides where each tool appears in a program's `sdk` object.
 import type { ToolInfo } from "@reins/core";
 
 /** A function, a namespace, or both. */
@@ -11,11 +12,11 @@ export interface SdkEntry {
   tool: string;
   /** Where it is found under `sdk`. The first is the one that the declarations show. */
   paths: [string[], ...string[][]];
-  /** It answers to its name, but is no member of `sdk`. */
+  /** It can be called by name, but does not appear among the members of `sdk`. */
   unlisted?: boolean;
 }
 
-/** Every tool is reachable by its unique `name`, so one that loses a nicer path to another is not lost. */
+/** Every tool is reachable by its unique `name`, so it can still be called when another tool has taken its nested path. */
 export function sdkEntries(tools: ToolInfo[]): SdkEntry[] {
   const owners = new Map(tools.map((tool) => [JSON.stringify([tool.name]), tool]));
   const claim = (tool: ToolInfo, path: string[]): boolean => {
@@ -55,7 +56,7 @@ export function isIdentifier(name: string): boolean {
 }
 
 /** `sdk.docs["get-page"]` */
-export function spell(path: string[]): string {
+export function formatSdkPath(path: string[]): string {
   return `sdk${path.map((key) => (isIdentifier(key) ? `.${key}` : `[${JSON.stringify(key)}]`)).join("")}`;
 }
 

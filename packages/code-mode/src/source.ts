@@ -1,16 +1,17 @@
+// Prepares a program's source for QuickJS, and points its errors at the author's lines.
 import { stripTypeScriptTypes } from "node:module";
 import type { ErrorInfo } from "@reins/core";
 
 export const programFile = "program.ts";
-const longestMessage = 4000;
-const longestQuote = 200;
+const maxMessageLength = 4000;
+const maxQuotedLineLength = 200;
 
 /** An expression for the program's function, in which each of the author's lines keeps its number. */
 export function toJavaScript(code: string): string {
   return stripTypeScriptTypes(`(async function () { "use strict"; ${withoutFence(code)}\n})`);
 }
 
-/** What `toJavaScript` threw, if the fault is in the code. */
+/** Describes what `toJavaScript` threw, if that was a syntax error in the program. */
 export function syntaxError(code: string, thrown: unknown): ErrorInfo | undefined {
   if (!(thrown instanceof Error && "code" in thrown && String(thrown.code).endsWith("_TYPESCRIPT_SYNTAX"))) {
     return undefined;
@@ -24,7 +25,7 @@ export function syntaxError(code: string, thrown: unknown): ErrorInfo | undefine
 }
 
 /** Adds the innermost of the author's lines in a QuickJS stack to a message. */
-export function located(code: string, message: string, stack: string): string {
+export function withSourceLine(code: string, message: string, stack: string): string {
   return atLine(code, message, stack.split(`${programFile}:`, 2)[1]?.match(/^\d+/)?.[0]);
 }
 
@@ -36,24 +37,28 @@ export function hintFor(message: string): string | undefined {
     : undefined;
 }
 
-export function clip(text: string, length = longestMessage): string {
+export function truncate(text: string, length = maxMessageLength): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }
 
 function atLine(code: string, message: string, line: string | undefined): string {
-  if (line === undefined) return clip(message);
+  if (line === undefined) return truncate(message);
   const lines = withoutFence(code).trimEnd().split("\n");
   // An unclosed bracket is noticed only in the wrapper, past the author's last line.
   const number = Math.min(Number(line), lines.length);
-  return `${clip(message)}\n  at line ${number}: ${clip(lines[number - 1]?.trim() ?? "", longestQuote)}`;
+  return `${truncate(message)}\n  at line ${number}: ${truncate(lines[number - 1]?.trim() ?? "", maxQuotedLineLength)}`;
 }
 
-/** Blanks the fence rather than removing its lines. */
+/** A model may wrap its code in a Markdown fence. The fence is blanked, not removed, to keep the line numbers. */
 function withoutFence(code: string): string {
   const lines = code.split(/\r\n?|\n/);
   const first = lines.findIndex((line) => line.trim() !== "");
   const last = lines.findLastIndex((line) => line.trim() !== "");
   const opens = /^(`{3,}|~{3,}) ?\w*$/.test(lines[first]?.trim() ?? "");
-  if (opens && last > first && /^(`{3,}|~{3,})$/.test(lines[last]?.trim() ?? "")) lines[first] = lines[last] = "";
+  const closes = /^(`{3,}|~{3,})$/.test(lines[last]?.trim() ?? "");
+  if (opens && closes && last > first) {
+    lines[first] = "";
+    lines[last] = "";
+  }
   return lines.join("\n");
 }

@@ -14,7 +14,7 @@ export interface Thread {
 }
 
 const watchEveryMs = 200;
-/** Covers a worker's start, and lets QuickJS stop the program itself, which keeps the logs and the worker. */
+/** The watchdog's margin. It covers a worker's start, and lets QuickJS stop the program first, which keeps the logs. */
 const graceMs = 1000;
 const stackSizeMb = 2;
 
@@ -40,16 +40,16 @@ export function startThread(limits: Limits): Thread {
   let pending: (PromiseWithResolvers<Reply> & { watch: NodeJS.Timeout }) | undefined;
   let alive = true;
 
-  function settle(): PromiseWithResolvers<Reply> | undefined {
-    const settled = pending;
+  function takePending(): PromiseWithResolvers<Reply> | undefined {
+    const taken = pending;
     clearInterval(pending?.watch);
     pending = undefined;
-    return settled;
+    return taken;
   }
 
   async function end(reason?: unknown): Promise<void> {
     alive = false;
-    settle()?.reject(reason);
+    takePending()?.reject(reason);
     await worker.terminate();
   }
 
@@ -64,27 +64,29 @@ export function startThread(limits: Limits): Thread {
     return (user + system) / 1000;
   }
 
-  /** The backstop, for built-in functions in which QuickJS never looks at the time. */
+  /** Ends the thread at the CPU limit. QuickJS checks that limit itself, but not inside its built-in functions. */
   function watchdog(answer: Promise<Reply>): () => Promise<void> {
-    let first: number | undefined;
+    let usedAtStart: number | undefined;
     return async () => {
       // It fails while the worker is starting or ending.
       const used = await cpuMs().catch(() => undefined);
-      first ??= used;
+      usedAtStart ??= used;
       if (used === undefined || pending?.promise !== answer) return;
-      if (used - (first ?? used) < limits.cpuTimeMs + graceMs) return;
-      settle()?.resolve({ requests: [], outcome: { error: cpuLimit(limits), logs: [] } });
+      if (used - (usedAtStart ?? used) < limits.cpuTimeMs + graceMs) return;
+      takePending()?.resolve({ requests: [], outcome: { error: cpuLimit(limits), logs: [] } });
       await end();
     };
   }
 
   worker.on("message", (reply: Reply) => {
-    settle()?.resolve(reply);
-    if (reply.spent) void end();
+    takePending()?.resolve(reply);
+    if (reply.crashedParser) void end();
   });
   worker.on("error", crashed);
-  worker.on("exit", (code) => alive && crashed(`it exited with code ${code}.`));
-  // Only the watchdog's timer keeps the process alive, so only while a program is running.
+  worker.on("exit", (code) => {
+    if (alive) crashed(`it exited with code ${code}.`);
+  });
+  // An idle worker must not keep the process alive. While a program runs, the watchdog's timer does.
   worker.unref();
 
   return {

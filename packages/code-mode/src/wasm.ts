@@ -15,7 +15,7 @@ export function compileWasm(bytes: Uint8Array): object {
   return new WebAssembly.Module(bytes);
 }
 
-/** Pages cost nothing until they are touched. With all of them there from the start, to grow is to be full. */
+/** Reserves all pages at the start, which costs nothing until they are used. A request to grow then means it is full. */
 export function fixedMemory(bytes: number, onFull: () => void): WasmMemory {
   const pages = Math.floor(bytes / pageBytes);
   const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });

@@ -1,33 +1,36 @@
 // The entry of a worker thread, which holds one program at a time. It is an export only so that it gets built.
 import { parentPort, workerData } from "node:worker_threads";
+import { createInterpreter, type Interpreter } from "./interpreter.ts";
 import { stackLimit } from "./limits.ts";
-import { createMachine, type Machine } from "./machine.ts";
 import type { Command, Reply } from "./protocol.ts";
 import { syntaxError, toJavaScript } from "./source.ts";
 
-let machine: Machine | undefined;
+let interpreter: Interpreter | undefined;
 
-async function obey({ boot, deliveries }: Command): Promise<Reply> {
+async function handleCommand({ setup, deliveries }: Command): Promise<Reply> {
   let reply: Reply = { requests: [] };
-  if (boot) {
+  if (setup) {
     let javaScript: string;
     try {
-      javaScript = toJavaScript(boot.code);
+      javaScript = toJavaScript(setup.code);
     } catch (thrown) {
-      const error = syntaxError(boot.code, thrown);
+      const error = syntaxError(setup.code, thrown);
       // Otherwise the parser crashed, on code nested too deeply, and cannot be used again.
       const tooDeep = { ...stackLimit, message: "The program's code is nested too deeply.", hint: "Flatten it." };
-      return { requests: [], outcome: { error: error ?? tooDeep, logs: [] }, spent: !error };
+      return { requests: [], outcome: { error: error ?? tooDeep, logs: [] }, crashedParser: !error };
     }
-    machine = await createMachine(workerData, boot);
-    reply = machine.start(javaScript);
+    interpreter = await createInterpreter(workerData, setup);
+    reply = interpreter.start(javaScript);
   }
   for (const delivery of deliveries) {
-    if (machine && !reply.outcome) reply = machine.deliver(delivery);
+    if (interpreter && !reply.outcome) reply = interpreter.deliver(delivery);
   }
-  if (reply.outcome) machine = undefined;
+  if (reply.outcome) interpreter = undefined;
   return reply;
 }
 
 // A rejection ends the thread, and reaches the host as the worker's error.
-parentPort?.on("message", async (command: Command) => parentPort?.postMessage(await obey(command)));
+parentPort?.on("message", async (command: Command) => {
+  const reply = await handleCommand(command);
+  parentPort?.postMessage(reply);
+});

@@ -7,9 +7,10 @@ const maxNesting = 32;
 const lengthWarning = "In JEXL, .length on a list reads its first item, not its size. Write list|length.";
 const precedenceWarning = "In JEXL, && and || have equal precedence and apply left to right. Add brackets.";
 
-/** Checks what the tree no longer shows, and returns the warnings. jexl would accept a bracket left open. */
+/** Checks the brackets, which the syntax tree does not keep, and returns warnings. jexl would accept an unclosed one. */
 export function checkBrackets(source: string): string[] {
   const warnings = new Set<string>();
+  // The last && or || inside the current brackets, and the same for each enclosing pair.
   const outer: (string | undefined)[] = [];
   let operator: string | undefined;
   for (const [token] of withoutStrings(source).matchAll(/&&|\|\||[()[\]{},?:]/g)) {
@@ -28,7 +29,7 @@ export function checkBrackets(source: string): string[] {
   return [...warnings];
 }
 
-/** Throws on what jexl parses but could not evaluate. */
+/** Lists the variable paths that a condition reads. Throws on what jexl parses but could not evaluate. */
 export function analyse(root: Node, operands: Operands): Pick<Condition, "reads" | "warnings"> {
   const reads = new Map<string, string[]>();
   const warnings = new Set<string>();
@@ -37,7 +38,7 @@ export function analyse(root: Node, operands: Operands): Pick<Condition, "reads"
     reads.set(JSON.stringify(path), path);
   }
 
-  /** `suffix` is the written-out path that is read from this node's value. */
+  /** `suffix` is the path that is then read from this node's value, such as `b.c` for the `a` of `a.b.c`. */
   function visit(node: Node | null | undefined, suffix: string[] = []): void {
     if (!node) throw new Error("an operand is missing");
     switch (node.type) {
@@ -50,12 +51,15 @@ export function analyse(root: Node, operands: Operands): Pick<Condition, "reads"
         if (node.from) {
           if (node.value === "length") warnings.add(lengthWarning);
           visit(node.from, [node.value, ...suffix]);
-        } else if (path !== undefined) read([...splitPath(path), ...suffix]);
-        else if (!node.relative && !absentNames.has(node.value)) read([node.value, ...suffix]);
+        } else if (path !== undefined) {
+          read([...splitPath(path), ...suffix]);
+        } else if (!node.relative && !absentNames.has(node.value)) {
+          read([node.value, ...suffix]);
+        }
         break;
       }
       case "FilterExpression": {
-        const key = writtenKey(node.expr);
+        const key = literalKey(node.expr);
         visit(node.subject, key === undefined ? [] : [key, ...suffix]);
         visit(node.expr);
         break;
@@ -86,7 +90,7 @@ function childrenOf(node: Exclude<Node, { type: "Literal" | "Identifier" | "Filt
   }
 }
 
-function writtenKey(node: Node | null): string | undefined {
+function literalKey(node: Node | null): string | undefined {
   if (node?.type !== "Literal" || typeof node.value === "boolean") return undefined;
   const key = String(node.value);
   return templatePaths(key).length === 0 ? key : undefined;

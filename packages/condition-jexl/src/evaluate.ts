@@ -5,7 +5,7 @@ import { applyOperator, type Node } from "./parser.ts";
 /** Filters within filters multiply, so a short condition could otherwise run for hours. */
 const maxOperations = 5_000_000;
 /** One operation, such as `in`, may itself go through a long value, so the count alone does not bound a filter. */
-const longestFilterMs = 5000;
+const maxFilterMs = 5000;
 
 /** JEXL has no such literals: they work because no variable has these names. */
 export const absentNames = new Set(["null", "undefined"]);
@@ -23,23 +23,26 @@ export function evaluate(root: Node, operands: Operands, scope: ConditionScope):
 
   function filter(list: unknown[], test: Node): unknown[] {
     const work = (): unknown[] => list.filter((element) => visit(test, element));
+    // An inner filter runs within the outer filter's time limit.
     if (isFiltering) return work();
     isFiltering = true;
-    const finished = withinTime(longestFilterMs, work);
+    const finished = withinTime(maxFilterMs, work);
     isFiltering = false;
-    if (!finished) throw new Error(`a filter takes more than ${longestFilterMs / 1000} seconds`);
+    if (!finished) throw new Error(`a filter takes more than ${maxFilterMs / 1000} seconds`);
     return finished.value;
   }
 
+  /** `item` is the element that a filter is testing, which a name with a leading dot reads from. */
   function visit(node: Node, item: unknown): unknown {
-    if (++operations > maxOperations) throw new Error(`it takes more than ${maxOperations} operations`);
+    operations++;
+    if (operations > maxOperations) throw new Error(`it takes more than ${maxOperations} operations`);
     switch (node.type) {
       case "Literal":
         return typeof node.value === "string" ? fillText(node.value, scope) : node.value;
       case "Identifier": {
-        if (!node.from) return node.relative ? own(item, node.value) : variable(node.value);
+        if (!node.from) return node.relative ? ownProperty(item, node.value) : variable(node.value);
         const subject = visit(node.from, item);
-        return own(Array.isArray(subject) ? subject[0] : subject, node.value);
+        return ownProperty(Array.isArray(subject) ? subject[0] : subject, node.value);
       }
       case "UnaryExpression":
         return !visit(node.right, item);
@@ -59,7 +62,7 @@ export function evaluate(root: Node, operands: Operands, scope: ConditionScope):
         if (node.relative) return filter(asList(subject), node.expr);
         const key = visit(node.expr, item);
         if (typeof key === "boolean") return key ? subject : undefined;
-        return own(subject, String(key));
+        return ownProperty(subject, String(key));
       }
       case "ArrayLiteral":
         return node.value.map((element) => visit(element, item));
@@ -73,7 +76,7 @@ export function evaluate(root: Node, operands: Operands, scope: ConditionScope):
   return visit(root, undefined);
 }
 
-function own(subject: unknown, key: string): unknown {
+function ownProperty(subject: unknown, key: string): unknown {
   if (subject === undefined || subject === null) return undefined;
   return Object.getOwnPropertyDescriptor(subject, key)?.value;
 }

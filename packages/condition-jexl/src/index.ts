@@ -5,7 +5,7 @@ import { extractOperands, withoutStrings } from "./operands.ts";
 import { parse } from "./parser.ts";
 
 const maxLength = 4096;
-const habits: [RegExp, string][] = [
+const commonMistakes: [RegExp, string][] = [
   [/[=!]==/, "Compare with == or !=."],
   [/(?<![=!<>])=(?!=)/, "Compare with ==."],
   [/\b(and|or|not)\b/i, "Write &&, || and ! for and, or and not."],
@@ -22,6 +22,7 @@ function compile(expression: string): Condition {
       hint: "In a manifest, move long lists into variables. In a rule, divide the alternatives among several rules.",
     });
   }
+
   const { source, operands } = extractOperands(expression);
   const shown = JSON.stringify(expression.length > 120 ? `${expression.slice(0, 120)}…` : expression);
   try {
@@ -44,9 +45,9 @@ function compile(expression: string): Condition {
       },
     };
   } catch (cause) {
-    const habit = habits.find(([pattern]) => pattern.test(withoutStrings(source)));
+    const mistake = commonMistakes.find(([pattern]) => pattern.test(withoutStrings(source)));
     throw new ReinsError("INVALID_CONDITION", `The condition ${shown} is not valid: ${reasonOf(cause)}.`, {
-      hint: habit?.[1] ?? 'A condition reads like: score >= 8 && status == "ready".',
+      hint: mistake?.[1] ?? 'A condition reads like: score >= 8 && status == "ready".',
       cause,
     });
   }
@@ -61,5 +62,6 @@ function reasonOf(error: unknown): string {
   const token = /^Token (.*?) \(\w+\) unexpected|^Invalid expression token: (.*)/s.exec(message);
   if (!token) return message;
   const text = (token[1] ?? token[2] ?? "").trim();
-  return `${text.startsWith("$operand") ? "a template" : JSON.stringify(text.slice(0, 40))} is unexpected`;
+  if (text.startsWith("$operand")) return "a template is unexpected";
+  return `${JSON.stringify(text.slice(0, 40))} is unexpected`;
 }

@@ -10,7 +10,7 @@ const keywords = new Map<string, Json>([
   ["null", null],
 ]);
 
-/** The path that each stand-in name reads. */
+/** Maps each name that replaced a `{{ path }}` template to that path. */
 export type Operands = ReadonlyMap<string, string>;
 
 /** Swaps each `{{ path }}` outside quotes for a name, so that a value is never parsed as part of the expression. */
@@ -31,6 +31,7 @@ export function withoutStrings(source: string): string {
   return source.replace(quoted, '""');
 }
 
+/** The value of a template outside quotes. Text that spells a number, a boolean or null is read as one. */
 export function operandValue(value: Json | undefined): Json {
   if (typeof value !== "string") return value ?? null;
   const text = value.trim();

@@ -20,7 +20,10 @@ interface Jexl {
 let loaded: Jexl | undefined;
 
 function jexl(): Jexl {
-  loaded ??= new (createRequire(import.meta.url)("jexl") as { Jexl: new () => Jexl }).Jexl();
+  if (loaded) return loaded;
+  // Loaded on first use, and with `require`, since compiling a condition is synchronous.
+  const library: { Jexl: new () => Jexl } = createRequire(import.meta.url)("jexl");
+  loaded = new library.Jexl();
   return loaded;
 }
 

@@ -2,22 +2,23 @@ import type { Agent, AgentOptions } from "node:http";
 import { ReinsError } from "@reins/core";
 import type { ProxyServer } from "./proxy.ts";
 
-/** Under the five seconds after which many servers close an idle connection. It ends no request. */
+/** Many servers close an idle connection after five seconds, so the pool drops it sooner. Open requests are not affected. */
 const idleSocketMs = 4000;
 
 const agents = new Map<string, Agent>();
 
-/** Loaded at the first request, and TLS only if that needs it. */
+/** Imported on first use, to keep these modules out of start-up. */
 export function moduleFor(url: URL): Promise<typeof import("node:http") | typeof import("node:https")> {
   return url.protocol === "https:" ? import("node:https") : import("node:http");
 }
 
-/** The pool of connections for a protocol and a proxy. The global agents stay the application's. */
+/** The pool of connections for a protocol and a proxy. Node's global agents are left to the application. */
 export async function agentFor(url: URL, proxy: ProxyServer | undefined): Promise<Agent> {
   const { Agent } = await moduleFor(url);
   const key = `${url.protocol} ${proxy?.url.href}`;
-  const agent =
-    agents.get(key) ?? new Agent({ keepAlive: true, timeout: idleSocketMs, ...(proxy && proxyAgentOptions(proxy)) });
+  const existing = agents.get(key);
+  if (existing) return existing;
+  const agent = new Agent({ keepAlive: true, timeout: idleSocketMs, ...(proxy && proxyAgentOptions(proxy)) });
   agents.set(key, agent);
   return agent;
 }

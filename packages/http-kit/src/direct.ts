@@ -16,7 +16,7 @@ function globalDispatcher(): Dispatcher {
 }
 
 /** The global dispatcher, without the limits that end a request after 300 s of silence. */
-const patient: Dispatcher = {
+const dispatcherWithoutTimeouts: Dispatcher = {
   get isMockActive() {
     return globalDispatcher().isMockActive;
   },
@@ -26,10 +26,11 @@ const patient: Dispatcher = {
 
 /** One request through the global `fetch`, which an application may trace, mock or route for itself. */
 export async function fetchDirectly(url: URL, { method, headers, body, signal }: RequestOptions): Promise<Response> {
-  const init = { method, headers, body, signal, redirect: "manual", dispatcher: patient };
+  const init = { method, headers, body, signal, redirect: "manual", dispatcher: dispatcherWithoutTimeouts };
   try {
     return await fetch(url.href, init as RequestInit);
   } catch (error) {
-    throw error instanceof TypeError && error.cause instanceof Error ? explainFailure(error.cause, undefined) : error;
+    if (error instanceof TypeError && error.cause instanceof Error) throw explainFailure(error.cause, undefined);
+    throw error;
   }
 }

@@ -21,7 +21,7 @@ export function networkEnvironment(configured: Record<string, string> = {}): Rec
   }
   if (!proxyVariables.some((name) => readEitherCase(env, name))) return env;
 
-  // Not every program keeps loopback direct by itself. And some take `*` only as the whole value.
+  // Not every program bypasses the proxy for loopback, so it is listed. `*` stays alone, as some programs require.
   const listed = readEitherCase(env, "NO_PROXY")?.value;
   const direct = listed === "*" ? listed : [listed, "127.0.0.1", "localhost", "::1"].filter(Boolean).join(",");
   return { ...env, NO_PROXY: direct, no_proxy: direct };

@@ -5,8 +5,8 @@ const unknownAuthority =
   /^(UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT\w*)|\w*SELF_SIGNED_CERT\w*|CERT_UNTRUSTED)$/;
 
 /**
- * A socket's error, as a `ReinsError` with a hint if a proxy or a certificate may be the cause. Its message is a clause,
- * for the caller's own sentence.
+ * A socket's error, as a `ReinsError` with a hint if a proxy or a certificate may be the cause. The message has no
+ * full stop, so that the caller can put it in a sentence.
  */
 export function explainFailure(thrown: Error, proxy: ProxyServer | undefined): Error {
   // A name with several addresses fails with one error for each, and no message of its own.
@@ -23,23 +23,21 @@ export function explainFailure(thrown: Error, proxy: ProxyServer | undefined): E
   if (!proxy) return error;
   if (error.statusCode) return proxyRefusal(proxy, error.statusCode);
   return new ReinsError("CONNECTION_FAILED", `${error.message}, through ${proxy.description}`, {
-    hint: checkTheProxy(proxy),
+    hint: proxyHint(proxy),
     retry: {},
   });
 }
 
 /** For a proxy that answers with an error in place of the server. */
 export function proxyRefusal(proxy: ProxyServer, status: number, afterMs?: number): ReinsError {
-  const isPassing = status >= 500 || status === 408 || status === 429;
+  const isTransient = status >= 500 || status === 408 || status === 429;
+  const credentialsHint = `Check the user and password in ${proxy.variable}, as in http://user:password@${proxy.url.host}. Only Basic authentication is supported.`;
   return new ReinsError("CONNECTION_FAILED", `${proxy.description} answered ${status}`, {
-    hint:
-      status === 407
-        ? `Check the user and password in ${proxy.variable}, as in http://user:password@${proxy.url.host}. Only Basic authentication is supported.`
-        : checkTheProxy(proxy),
-    retry: isPassing ? { afterMs } : undefined,
+    hint: status === 407 ? credentialsHint : proxyHint(proxy),
+    retry: isTransient ? { afterMs } : undefined,
   });
 }
 
-function checkTheProxy({ variable, directVariable }: ProxyServer): string {
+function proxyHint({ variable, directVariable }: ProxyServer): string {
   return `Check ${variable}, and that the proxy allows this host. To reach the host directly, list it in ${directVariable}.`;
 }

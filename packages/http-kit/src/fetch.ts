@@ -7,8 +7,8 @@ import { proxyFor } from "./proxy.ts";
 import { type RequestOptions, sendRequest } from "./request.ts";
 
 const statusesWithoutBody = [204, 205, 304];
-const statusesOfProxies = [403, 502, 503, 504];
-const mostRedirects = 5;
+const proxyErrorStatuses = [403, 502, 503, 504];
+const maxRedirects = 5;
 
 export interface FetchOptions extends RequestInit {
   /** Lets the process exit while the request is open. */
@@ -25,16 +25,11 @@ export async function httpFetch(input: string | URL | Request, init: FetchOption
   const options = {
     method: request.method,
     headers: { accept: "*/*", ...Object.fromEntries(request.headers) },
-    // A string stays one, as whatever wraps the global `fetch` expects.
-    body:
-      typeof init.body === "string"
-        ? init.body
-        : request.body
-          ? new Uint8Array(await request.arrayBuffer())
-          : undefined,
+    body: await requestBody(request, init),
     signal,
     background,
   };
+
   try {
     let url = new URL(request.url);
     for (let redirects = 0; ; redirects++) {
@@ -42,7 +37,8 @@ export async function httpFetch(input: string | URL | Request, init: FetchOption
       // The global `fetch` takes no proxy for one request, and keeps the process alive.
       const send = proxy || background ? fetchWithAgent : fetchDirectly;
       const response = await send(url, { ...options, proxy });
-      const next = request.redirect === "follow" && redirects < mostRedirects && redirectOf(response, url);
+      const mayFollow = request.redirect === "follow" && redirects < maxRedirects;
+      const next = mayFollow ? safeRedirect(response, url) : undefined;
       if (!next) return response;
       await response.body?.cancel();
       url = next;
@@ -51,6 +47,12 @@ export async function httpFetch(input: string | URL | Request, init: FetchOption
     signal?.throwIfAborted();
     throw new TypeError("fetch failed", { cause });
   }
+}
+
+async function requestBody(request: Request, init: RequestInit): Promise<string | Uint8Array | undefined> {
+  // Code that wraps the global `fetch`, such as a mock, expects a string to stay a string.
+  if (typeof init.body === "string") return init.body;
+  return request.body ? new Uint8Array(await request.arrayBuffer()) : undefined;
 }
 
 async function fetchWithAgent(url: URL, options: RequestOptions): Promise<Response> {
@@ -68,14 +70,14 @@ async function fetchWithAgent(url: URL, options: RequestOptions): Promise<Respon
   return new Response(isEmpty ? null : await bodyOf(incoming, options), { status, statusText, headers });
 }
 
-/** Without a tunnel, a proxy's refusal arrives as if it were the server's. But an API would not answer with a page. */
+/** Over plain HTTP a proxy's refusal looks like the server's, except that an API would answer in JSON or XML. */
 function isProxyErrorPage(status: number, headers: Record<string, string>): boolean {
   const isFromApi = /json|application\/xml/i.test(headers["content-type"] ?? "") || "www-authenticate" in headers;
-  return statusesOfProxies.includes(status) && !isFromApi;
+  return proxyErrorStatuses.includes(status) && !isFromApi;
 }
 
-/** Only a redirect that keeps the method, and that shows the request's key to nobody new. */
-function redirectOf({ status, headers }: Response, from: URL): URL | undefined {
+/** The target of a redirect that keeps the method and the host. Another host must not get the request's API key. */
+function safeRedirect({ status, headers }: Response, from: URL): URL | undefined {
   const location = headers.get("location");
   const to = location && [307, 308].includes(status) ? URL.parse(location, from.href) : undefined;
   if (!to) return undefined;
@@ -84,7 +86,8 @@ function redirectOf({ status, headers }: Response, from: URL): URL | undefined {
 }
 
 async function bodyOf(incoming: IncomingMessage, { signal, proxy }: RequestOptions): Promise<ReadableStream> {
-  const chunks = ((await decompressed(incoming)) ?? incoming)[Symbol.asyncIterator]();
+  const stream = (await decompressed(incoming)) ?? incoming;
+  const chunks = stream[Symbol.asyncIterator]();
   return new ReadableStream({
     async pull(controller) {
       const { done, value } = await chunks.next().catch((cause) => {
@@ -96,6 +99,8 @@ async function bodyOf(incoming: IncomingMessage, { signal, proxy }: RequestOptio
       if (done) controller.close();
       else controller.enqueue(value);
     },
-    cancel: () => void incoming.destroy(),
+    cancel() {
+      incoming.destroy();
+    },
   });
 }

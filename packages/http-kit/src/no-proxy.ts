@@ -3,7 +3,7 @@ import { BlockList, isIP } from "node:net";
 /** A connection to the unspecified address also reaches this machine. */
 const loopback = "localhost,127.0.0.0/8,0.0.0.0,::1,::";
 
-/** Whether a URL is reached without a proxy: it is on loopback, or `noProxy` lists it. Looks nothing up. */
+/** Whether a URL is reached without a proxy: it is on loopback, or `noProxy` lists it. Makes no DNS lookup. */
 export function isDirect(url: URL, noProxy: string): boolean {
   const host = url.hostname.replace(/^\[|\]$|\.$/g, "");
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
@@ -12,7 +12,7 @@ export function isDirect(url: URL, noProxy: string): boolean {
 }
 
 function matches(entry: string, host: string, port: string): boolean {
-  // The colons of an IPv6 address without brackets introduce no port.
+  // `[address]:port` or `name:port`. An IPv6 address without brackets has no port.
   const parts = /^\[(.+)\](?::(\d+))?$/.exec(entry) ?? /^([^:]+):(\d+)$/.exec(entry);
   const pattern = parts?.[1] ?? entry;
   if ((parts?.[2] ?? port) !== port) return false;
@@ -21,7 +21,7 @@ function matches(entry: string, host: string, port: string): boolean {
   return domain !== "" && (host === domain || host.endsWith(`.${domain}`));
 }
 
-/** `range` is one address, or a block such as `10.0.0.0/8`. Anything else holds no address. */
+/** `range` is one address, or a block such as `10.0.0.0/8`. Any other text matches nothing. */
 function isInRange(address: string, range: string): boolean {
   const [, first = "", prefix] = /^([^/]+)(?:\/(\d+))?$/.exec(range) ?? [];
   if (!isIP(first)) return false;

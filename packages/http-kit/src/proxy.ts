@@ -3,11 +3,11 @@ import { readEitherCase } from "./environment.ts";
 import { isDirect } from "./no-proxy.ts";
 
 export interface ProxyServer {
-  /** With its credentials, so never shown. */
+  /** Includes the credentials, so it must never be shown. */
   url: URL;
-  /** The variable that names it. */
+  /** The environment variable that names the proxy. */
   variable: string;
-  /** The variable that lists the hosts to reach directly, in the letter case that is read. */
+  /** The variable that lists the hosts to reach directly, in the letter case that takes effect. */
   directVariable: string;
   /** For messages. It holds no credential. */
   description: string;

@@ -4,7 +4,7 @@ import { agentFor, moduleFor } from "./agents.ts";
 import { explainFailure, proxyRefusal } from "./failure.ts";
 import type { ProxyServer } from "./proxy.ts";
 
-const connectWithinMs = 10_000;
+const connectTimeoutMs = 10_000;
 
 export interface RequestOptions {
   /** What `proxyFor` gave for the URL. */
@@ -28,18 +28,21 @@ export async function sendRequest(url: URL, options: RequestOptions): Promise<In
   signal?.throwIfAborted();
 
   return new Promise((resolve, reject) => {
-    const request = protocol.request(url, { method, headers, timeout: connectWithinMs, ...route });
+    const request = protocol.request(url, { method, headers, timeout: connectTimeoutMs, ...route });
     function fail(error: unknown): void {
       reject(error);
-      // Given the error, this would crash the process if the socket is already on its way back to the pool.
+      // `destroy(error)` would crash the process if the socket is already on its way back to the pool.
       request.destroy();
     }
+
     const abort = (): void => fail(signal?.reason);
     signal?.addEventListener("abort", abort, { once: true });
     request.on("close", () => signal?.removeEventListener("abort", abort));
     request.on("error", (error) => reject(explainFailure(error, proxy)));
     // Node also reports silence on a connected socket, which is no failure: a model may think for a long time.
-    request.on("timeout", () => request.socket?.connecting && fail(explainFailure(noConnection(), proxy)));
+    request.on("timeout", () => {
+      if (request.socket?.connecting) fail(explainFailure(connectTimeoutError(), proxy));
+    });
     request.on("response", (response) => {
       if (proxy && response.statusCode === 407) fail(proxyRefusal(proxy, 407));
       else resolve(response);
@@ -49,6 +52,6 @@ export async function sendRequest(url: URL, options: RequestOptions): Promise<In
   });
 }
 
-function noConnection(): Error {
-  return Object.assign(new Error(`Connect Timeout after ${connectWithinMs / 1000} s`), { code: "ETIMEDOUT" });
+function connectTimeoutError(): Error {
+  return Object.assign(new Error(`Connect Timeout after ${connectTimeoutMs / 1000} s`), { code: "ETIMEDOUT" });
 }

@@ -4,7 +4,7 @@ import type { Server } from "./setup.ts";
 export type Auth = AuthProvider | OAuthClientProvider;
 
 export function authProviderFor({ name, config: { auth }, setup, secrets }: Server): Auth | undefined {
-  function noted(secret: string): string {
+  function registerSecret(secret: string): string {
     if (secret && !secrets.has(secret)) setup.onSecret?.(secret);
     secrets.add(secret);
     return secret;
@@ -16,7 +16,7 @@ export function authProviderFor({ name, config: { auth }, setup, secrets }: Serv
     let token: string | undefined;
     return {
       async token() {
-        token ??= noted((await setup.credentials?.({ connection: name, profile: auth.profile })) ?? "");
+        token ??= registerSecret((await setup.credentials?.({ connection: name, profile: auth.profile })) ?? "");
         return token;
       },
       async onUnauthorized() {
@@ -35,8 +35,8 @@ export function authProviderFor({ name, config: { auth }, setup, secrets }: Serv
   });
   const saveTokens = provider.saveTokens.bind(provider);
   provider.saveTokens = (tokens) => {
-    noted(tokens.access_token);
-    if (tokens.refresh_token) noted(tokens.refresh_token);
+    registerSecret(tokens.access_token);
+    if (tokens.refresh_token) registerSecret(tokens.refresh_token);
     saveTokens(tokens);
   };
   return provider;

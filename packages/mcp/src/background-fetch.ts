@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, ReinsError } from "@reins/core";
 import { httpFetch } from "@reins/http-kit";
-import { largestMessage, messageMeter } from "./limits.ts";
+import { maxMessageBytes, messageSizeGuard } from "./limits.ts";
 
 /**
  * A `fetch` whose sockets do not keep the process alive, as an idle event stream otherwise would. It follows no
@@ -15,7 +15,7 @@ export async function backgroundFetch(address: string | URL, init: RequestInit =
   // The stream of a GET carries many messages over a long life, so its limit is on each of them.
   const isStream = response.ok && /^text\/event-stream/i.test(response.headers.get("content-type") ?? "");
   const isLongLived = isStream && (init.method ?? "GET") === "GET";
-  return new Response(bounded(response.body, isLongLived), response);
+  return new Response(withSizeLimit(response.body, isLongLived), response);
 }
 
 /** The SDK passes on little more than an error's message, so that has to hold the cause and the hint. */
@@ -24,20 +24,24 @@ function throwCause(error: unknown): never {
   throw ReinsError.is(cause) && cause.hint ? new Error(`${cause.message}. ${cause.hint}`) : cause;
 }
 
-async function* bounded(body: AsyncIterable<Uint8Array>, eachEvent: boolean): AsyncGenerator<Uint8Array> {
-  let measure = messageMeter(largestMessage);
+/**
+ * The SDK parses the events, with eventsource-parser. This only finds where each ends, in the raw bytes, so that one
+ * with too many bytes or values is refused before it is buffered.
+ */
+async function* withSizeLimit(body: AsyncIterable<Uint8Array>, limitEachEvent: boolean): AsyncGenerator<Uint8Array> {
+  let checkSize = messageSizeGuard(maxMessageBytes);
   let lastCharacters = "";
   for await (const chunk of body) {
     try {
-      measure(chunk);
+      checkSize(chunk);
     } catch (error) {
       throw new Error(`the reply is ${messageOf(error)}`);
     }
     yield chunk;
-    if (!eachEvent) continue;
+    if (!limitEachEvent) continue;
     // The blank line that ends an event may be split between two chunks.
     const text = lastCharacters + Buffer.from(chunk).toString("latin1");
-    if (/\n\r?\n|\r\r/.test(text)) measure = messageMeter(largestMessage);
+    if (/\n\r?\n|\r\r/.test(text)) checkSize = messageSizeGuard(maxMessageBytes);
     lastCharacters = text.slice(-2);
   }
 }

@@ -1,6 +1,6 @@
 import { type ConnectionConfig, didYouMean, isJsonObject, ReinsError, type Tool } from "@reins/core";
-import type { Link } from "./link.ts";
 import { qualifiedName } from "./qualified-name.ts";
+import type { ReconnectingClient } from "./reconnecting-client.ts";
 import { type RemoteTool, readTools } from "./remote-tool.ts";
 import { toolOutput } from "./result.ts";
 import { type ConnectionSetup, describeServer, type Server, withoutSecrets } from "./setup.ts";
@@ -8,9 +8,9 @@ import type { ToolList } from "./tool-list.ts";
 
 export interface Connection {
   tools: (Tool & { remoteName: string })[];
-  /** The name of every tool that the server lists, whatever the connection's settings leave of them. */
+  /** The name of every tool that the server lists, including those that the connection's settings filter out. */
   listed: string[];
-  /** What was odd in the server's list, and names in `tools` or `readTools` that it does not offer. */
+  /** Problems in the server's list, and names in `tools` or `readTools` that it does not offer. */
   warnings: string[];
   /** Replaces `tools` and `warnings` if the server's list has changed. Tools taken earlier stay as they were. */
   refresh(): Promise<void>;
@@ -20,46 +20,56 @@ export interface Connection {
 /** Starts or reaches an MCP server and lists its tools. `config` is already expanded, with any `file` resolved. */
 export async function connect(name: string, config: ConnectionConfig, setup: ConnectionSetup): Promise<Connection> {
   const server = describeServer(name, config, setup);
-  const link = await (await import("./link.ts")).openLink(server);
-  let list = await link.list();
+  // The MCP SDK is loaded only when a server is used.
+  const { openReconnectingClient } = await import("./reconnecting-client.ts");
+  const client = await openReconnectingClient(server);
+  let list = await client.list();
   const connection: Connection = {
-    ...offered(server, link, list),
+    ...offeredTools(server, client, list),
     async refresh() {
-      const latest = await link.list();
-      if (latest !== list) Object.assign(connection, offered(server, link, latest));
+      const latest = await client.list();
+      if (latest !== list) Object.assign(connection, offeredTools(server, client, latest));
       list = latest;
     },
-    close: link.close,
+    close: client.close,
   };
   return connection;
 }
 
-/** What the connection's settings leave of a server's list. */
-function offered(server: Server, link: Link, list: ToolList): Pick<Connection, "tools" | "listed" | "warnings"> {
+/** Filters a server's list by the connection's `tools`, `readTools` and `mode`. */
+function offeredTools(
+  server: Server,
+  client: ReconnectingClient,
+  list: ToolList,
+): Pick<Connection, "tools" | "listed" | "warnings"> {
   const { name, config } = server;
-  const { tools: listed, faults } = readTools(list.entries);
-  const isWanted = (tool: string): boolean =>
-    (config.tools?.includes(tool) ?? true) && (config.mode !== "read" || (config.readTools?.includes(tool) ?? false));
+  const { tools: listed, warnings } = readTools(list.entries);
+
+  function isWanted(tool: string): boolean {
+    if (config.tools && !config.tools.includes(tool)) return false;
+    return config.mode !== "read" || (config.readTools?.includes(tool) ?? false);
+  }
+
   const tools = [...listed.values()]
     .filter((remote) => isWanted(remote.name))
-    .map((remote) => asTool(server, link, remote));
+    .map((remote) => asTool(server, client, remote));
 
-  const toolFaults = faults.filter(({ tool }) => tool === undefined || isWanted(tool)).map(({ text }) => text);
-  const oddities = [...list.faults, ...toolFaults].map((fault) =>
-    withoutSecrets(server, `The MCP server "${name}" ${fault}.`),
+  const toolWarnings = warnings.filter(({ tool }) => tool === undefined || isWanted(tool)).map(({ text }) => text);
+  const serverWarnings = [...list.warnings, ...toolWarnings].map((warning) =>
+    withoutSecrets(server, `The MCP server "${name}" ${warning}.`),
   );
   const absent = [...(config.tools ?? []), ...(config.readTools ?? [])]
     .filter((wanted) => !listed.has(wanted))
     .map((wanted) =>
       `The connection "${name}" has no tool "${wanted}". ${didYouMean(wanted, listed.keys()) ?? ""}`.trim(),
     );
-  return { tools, listed: [...listed.keys()], warnings: [...new Set([...oddities, ...absent])] };
+  return { tools, listed: [...listed.keys()], warnings: [...new Set([...serverWarnings, ...absent])] };
 }
 
-function asTool(server: Server, link: Link, remote: RemoteTool): Tool & { remoteName: string } {
+function asTool(server: Server, client: ReconnectingClient, remote: RemoteTool): Tool & { remoteName: string } {
   const { name, config } = server;
-  // The server's annotations are its own claims, so they are not read.
-  const onlyReads = config.readTools?.includes(remote.name) ?? false;
+  // The server's own `readOnlyHint` is not trusted.
+  const isReadOnly = config.readTools?.includes(remote.name) ?? false;
   const { description, inputSchema, outputSchema } = remote;
   return {
     id: `${name}__${remote.name}`,
@@ -70,10 +80,10 @@ function asTool(server: Server, link: Link, remote: RemoteTool): Tool & { remote
     ...(outputSchema && { outputSchema }),
     source: "mcp",
     realm: name,
-    kind: onlyReads ? "read" : "write",
+    kind: isReadOnly ? "read" : "write",
     risk: "low",
     irreversible: false,
-    recovery: onlyReads ? "retry" : "ask",
+    recovery: isReadOnly ? "retry" : "ask",
     timeoutMs: () => config.toolTimeoutMs,
     async run(input, { signal }) {
       if (!isJsonObject(input)) {
@@ -81,7 +91,7 @@ function asTool(server: Server, link: Link, remote: RemoteTool): Tool & { remote
           hint: "Pass {} if it takes none.",
         });
       }
-      return toolOutput(server, remote.name, await link.call(remote, input, signal));
+      return toolOutput(server, remote.name, await client.call(remote, input, signal));
     },
   };
 }

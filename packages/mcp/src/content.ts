@@ -8,7 +8,7 @@ const imageSignatures = Object.entries({
   "image/gif": /^47494638/,
   "image/webp": /^52494646.{8}57454250/,
 });
-const largestImageBytes = 5_250_000;
+const maxImageBytes = 5_250_000;
 
 /** One block of a result, as text or an image. A block that is neither is described in its place. */
 export function readBlock(block: Json): string | MediaPart {
@@ -22,16 +22,18 @@ export function readBlock(block: Json): string | MediaPart {
   if (typeof text === "string") return text;
   const encoded = data ?? blob;
   if (typeof encoded === "string") return readBinary(encoded, typeof mimeType === "string" ? mimeType : "binary");
-  // Handwritten servers put a value where its JSON belongs.
+  // Some servers put an object in `text`, where its JSON belongs.
   if (text !== undefined && text !== null) return JSON.stringify(text);
-  return `[a content block ${typeof type === "string" ? `of type ${quote(type)}` : "with no type"} that Reins cannot read, not shown]`;
+  const kind = typeof type === "string" ? `of type ${quote(type)}` : "with no type";
+  return `[a content block ${kind} that Reins cannot read, not shown]`;
 }
 
 function readBinary(encoded: string, label: string): string | MediaPart {
   const bytes = Buffer.from(encoded, "base64");
   const start = bytes.toString("hex", 0, 12);
   const mediaType = imageSignatures.find(([, signature]) => signature.test(start))?.[0];
-  if (mediaType && bytes.length <= largestImageBytes)
+  if (mediaType && bytes.length <= maxImageBytes) {
     return { type: "image", data: bytes.toString("base64"), mediaType };
+  }
   return `[${label} content of ${bytes.length} bytes, not shown]`;
 }

@@ -6,19 +6,24 @@ import { type Server, withoutSecrets } from "./setup.ts";
 /** Stands in for the reply to a request whose stream ended without one. */
 export const streamEnded = { code: -32000, message: "the stream ended before the reply" };
 
-const longestCause = 1000;
+const maxCauseLength = 1000;
 const mayHaveRun = "The call may have taken effect, so check before you repeat it.";
 
 export function startFailure(server: Server, error: unknown, diagnosis: string): ReinsError {
-  const refused =
-    error instanceof UnauthorizedError || (error instanceof SdkHttpError && [401, 403].includes(error.status));
-  const keys = server.config.command ? "command, args and env" : refused ? "auth and headers" : "url and transport";
-  const message = `Could not connect to the MCP server "${server.name}": ${cause(server, error)}.${diagnosis}`;
+  const message = `Could not connect to the MCP server "${server.name}": ${describeCause(server, error)}.${diagnosis}`;
   if (ReinsError.is(error) && error.code === "SANDBOX_UNAVAILABLE") {
     const hint = "Only `sandbox: local` on the host confines a server, and `reins doctor` says what that needs here.";
     return failure(server, "CONNECTION_FAILED", message, hint);
   }
-  return failure(server, "CONNECTION_FAILED", message, `Check the connection's ${keys}, and its connectTimeoutMs.`);
+  const hint = `Check the connection's ${settingsToCheck(server, error)}, and its connectTimeoutMs.`;
+  return failure(server, "CONNECTION_FAILED", message, hint);
+}
+
+function settingsToCheck({ config }: Server, error: unknown): string {
+  if (config.command) return "command, args and env";
+  const isRefused =
+    error instanceof UnauthorizedError || (error instanceof SdkHttpError && [401, 403].includes(error.status));
+  return isRefused ? "auth and headers" : "url and transport";
 }
 
 export function callFailure(server: Server, tool: string, error: unknown, diagnosis: string): ReinsError {
@@ -28,21 +33,27 @@ export function callFailure(server: Server, tool: string, error: unknown, diagno
     return failure(server, "TOOL_TIMEOUT", message, mayHaveRun);
   }
   if (error instanceof ProtocolError && !error.message.includes(streamEnded.message)) {
-    return failure(server, "TOOL_FAILED", `${who} failed ${tool}: ${cause(server, error)}.`, "Check the arguments.");
+    return failure(
+      server,
+      "TOOL_FAILED",
+      `${who} failed ${tool}: ${describeCause(server, error)}.`,
+      "Check the arguments.",
+    );
   }
-  const message = `${who} was lost during ${tool}: ${cause(server, error)}.${diagnosis}`;
+  const message = `${who} was lost during ${tool}: ${describeCause(server, error)}.${diagnosis}`;
   return failure(server, "CONNECTION_FAILED", message, `${mayHaveRun} The next call reconnects.`);
 }
 
-/** Finishes a sentence about the server. */
-export function relistFault(server: Server, error: unknown): string {
-  return `could not list its tools again, so the earlier list is used: ${stripVTControlCharacters(cause(server, error))}`;
+/** Follows the words `The MCP server "name"`. */
+export function relistWarning(server: Server, error: unknown): string {
+  return `could not list its tools again, so the earlier list is used: ${stripVTControlCharacters(describeCause(server, error))}`;
 }
 
-function cause(server: Server, error: unknown): string {
+function describeCause(server: Server, error: unknown): string {
   const status = error instanceof SdkHttpError ? `HTTP ${error.status}, ` : "";
   const text = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-  return status + withoutSecrets(server, text).slice(0, longestCause).replace(/\s+/g, " ").replace(/[. ]$/, "");
+  const shortened = withoutSecrets(server, text).slice(0, maxCauseLength);
+  return status + shortened.replace(/\s+/g, " ").replace(/[. ]$/, "");
 }
 
 function failure(server: Server, code: string, message: string, hint: string): ReinsError {

@@ -14,13 +14,13 @@ export function simplifyHandshake(transport: Transport): void {
     transport.onmessage = (message, extra) => {
       if (!isFirstReply || !("result" in message)) return deliver?.(message, extra);
       isFirstReply = false;
-      deliver?.({ ...message, result: simplified(message.result) }, extra);
+      deliver?.({ ...message, result: essentialFields(message.result) }, extra);
     };
     return start();
   };
 }
 
-function simplified({ protocolVersion, capabilities }: Record<string, unknown>): Record<string, unknown> {
+function essentialFields({ protocolVersion, capabilities }: Record<string, unknown>): Record<string, unknown> {
   const tools = isJsonObject(capabilities) ? capabilities.tools : undefined;
   const listChanged = isJsonObject(tools) && tools.listChanged === true;
   return {

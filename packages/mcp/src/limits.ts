@@ -1,8 +1,8 @@
-export const largestMessage = 64 * 1024 * 1024;
+export const maxMessageBytes = 64 * 1024 * 1024;
 /** Parsed, `{}` takes some twenty times its length, so a limit on bytes does not bound the memory. */
-const mostValues = 2_000_000;
-/** Of a result or a tool's entry, so that the journal can hold it. */
-export const deepestValue = 400;
+const maxValues = 2_000_000;
+/** How deeply a result or a tool's definition may nest, so that the journal can hold it. */
+export const maxValueDepth = 400;
 
 const newline = 0x0a;
 const quote = 0x22;
@@ -11,8 +11,8 @@ const openBracket = 0x5b;
 const backslash = 0x5c;
 const openBrace = 0x7b;
 
-/** Takes one message's JSON piece by piece, and throws a `RangeError` once it is too large to parse safely. */
-export function messageMeter(maxBytes: number): (piece: Uint8Array) => void {
+/** Returns a function to call with each piece of one message. It throws a `RangeError` once that is too large to parse. */
+export function messageSizeGuard(maxBytes: number): (piece: Uint8Array) => void {
   let bytes = 0;
   let values = 0;
   let isInString = false;
@@ -29,14 +29,14 @@ export function messageMeter(maxBytes: number): (piece: Uint8Array) => void {
       else if (!isInString && (byte === comma || byte === openBracket || byte === openBrace)) values++;
       isEscaped = isInString && !isEscaped && byte === backslash;
     }
-    if (values > mostValues) throw new RangeError(`over ${mostValues} values`);
+    if (values > maxValues) throw new RangeError(`over ${maxValues} values`);
   };
 }
 
 export function isSafeToParse(text: string): boolean {
-  if (text.length <= mostValues) return true;
+  if (text.length <= maxValues) return true;
   try {
-    messageMeter(Infinity)(Buffer.from(text));
+    messageSizeGuard(Infinity)(Buffer.from(text));
     return true;
   } catch {
     return false;

@@ -3,17 +3,17 @@ import type { Client } from "@modelcontextprotocol/client";
 export interface ListChanges {
   /** Grows whenever the server's tools may have changed. */
   count(): number;
-  /** The notice of a change may arrive after the result of the call that made it, so it is not waited for. */
+  /** Counts a write as a possible change, since the notification may arrive after the result of the call. */
   noteWrite(): void;
 }
 
 /** Follows `notifications/tools/list_changed` on a connected client. */
 export function watchListChanges(client: Client, timeout: number): ListChanges {
   let count = 0;
-  const note = (): void => {
+  const markChanged = (): void => {
     count++;
   };
-  client.setNotificationHandler("notifications/tools/list_changed", note);
+  client.setNotificationHandler("notifications/tools/list_changed", markChanged);
 
   const canChange = client.getServerCapabilities()?.tools?.listChanged === true;
   // In the newer protocol, notices come only through a subscription. While there is none, no list is trusted.
@@ -22,16 +22,19 @@ export function watchListChanges(client: Client, timeout: number): ListChanges {
   async function subscribe(): Promise<void> {
     const subscription = await client.listen({ toolsListChanged: true }, { timeout });
     missesNotices = !subscription.honoredFilter.toolsListChanged;
-    note();
+    markChanged();
     await subscription.closed;
     missesNotices = true;
   }
   if (missesNotices) subscribe().catch(() => undefined);
 
   return {
-    count: () => (missesNotices ? ++count : count),
+    count() {
+      if (missesNotices) markChanged();
+      return count;
+    },
     noteWrite() {
-      if (canChange) note();
+      if (canChange) markChanged();
     },
   };
 }

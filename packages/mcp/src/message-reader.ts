@@ -1,28 +1,31 @@
 import { type JSONRPCMessage, parseJSONRPCMessage } from "@modelcontextprotocol/client";
-import { messageMeter } from "./limits.ts";
+import { messageSizeGuard } from "./limits.ts";
 
 export interface MessageSink {
   message(message: JSONRPCMessage): void;
-  /** A line that is no message, such as a banner or a log record. */
+  /** A line that is not a message, such as a banner or a log record. */
   noise(line: string): void;
 }
 
 const newline = 0x0a;
 
-/** Splits a server's standard output into messages, one a line. It throws at a line of over `maxBytes`, or of too many values. */
+/**
+ * Splits a server's standard output into messages, one a line.
+ * Throws at a line that has over `maxBytes` or too many values.
+ */
 export function messageReader(maxBytes: number, sink: MessageSink): (chunk: Buffer) => void {
   let pieces: Buffer[] = [];
-  let measure = messageMeter(maxBytes);
+  let checkSize = messageSizeGuard(maxBytes);
 
-  function keep(piece: Buffer): void {
-    measure(piece);
+  function append(piece: Buffer): void {
+    checkSize(piece);
     pieces.push(piece);
   }
 
   function endLine(): void {
     const line = Buffer.concat(pieces).toString().trim();
     pieces = [];
-    measure = messageMeter(maxBytes);
+    checkSize = messageSizeGuard(maxBytes);
     const message = messageIn(line);
     if (message) sink.message(message);
     else if (line !== "") sink.noise(line);
@@ -31,11 +34,11 @@ export function messageReader(maxBytes: number, sink: MessageSink): (chunk: Buff
   return (chunk) => {
     let start = 0;
     for (let end = chunk.indexOf(newline); end !== -1; end = chunk.indexOf(newline, start)) {
-      keep(chunk.subarray(start, end));
+      append(chunk.subarray(start, end));
       endLine();
       start = end + 1;
     }
-    keep(chunk.subarray(start));
+    append(chunk.subarray(start));
   };
 }
 

@@ -1,16 +1,16 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { Socket } from "node:net";
-import { settled } from "./waiting.ts";
+import { waitAtMost } from "./waiting.ts";
 
 export interface ProcessGroup {
   leader: ChildProcessWithoutNullStreams;
-  /** Closes its input, then asks it to stop, then kills it with all its children. */
+  /** Closes the program's input, then sends the group SIGTERM, then SIGKILL. */
   end(): Promise<void>;
 }
 
 const graceMs = 1000;
-/** Its input closes when the host ends in any way, `kill -9` included. */
+/** Waits for its input to close, then kills the group. That happens however the host ends, even by `kill -9`. */
 const watchdogScript = 'read -r _; kill -s TERM -- "-$1" || exit; sleep 1; kill -s KILL -- "-$1"';
 
 /** Starts a program in a process group that cannot outlive the host, and that does not keep the host alive. */
@@ -18,7 +18,11 @@ export async function startGroup(argv: string[], cwd: string, env: Record<string
   const [command = "", ...args] = argv;
   const leader = spawn(command, args, { cwd, env, detached: true });
   const { pid } = leader;
-  if (pid === undefined) throw (await once(leader, "error"))[0];
+  if (pid === undefined) {
+    const [error] = await once(leader, "error");
+    throw error;
+  }
+
   const watchdog = spawn("/bin/sh", ["-c", watchdogScript, "reins-watchdog", String(pid)], {
     detached: true,
     env: { PATH: process.env.PATH },
@@ -39,19 +43,23 @@ export async function startGroup(argv: string[], cwd: string, env: Record<string
     leader,
     async end() {
       leader.stdin.end();
-      await settled(exited, graceMs);
+      await waitAtMost(exited, graceMs);
       signal("SIGTERM");
-      await settled(exited, graceMs);
+      await waitAtMost(exited, graceMs);
       signal("SIGKILL");
       watchdog.kill("SIGKILL");
-      await settled(exited, graceMs);
+      await waitAtMost(exited, graceMs);
     },
   };
 }
 
 function inBackground(child: ChildProcess): void {
   child.unref();
-  // A broken pipe shows itself as the exit that caused it.
+  // These errors follow from the exit of the process, which is reported anyway.
   child.on("error", () => undefined);
-  for (const stream of child.stdio ?? []) if (stream instanceof Socket) stream.unref().on("error", () => undefined);
+  for (const stream of child.stdio ?? []) {
+    if (!(stream instanceof Socket)) continue;
+    stream.unref();
+    stream.on("error", () => undefined);
+  }
 }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 
-const longest = 64;
+const maxLength = 64;
 const digestLength = 10;
-const shortestPrefix = 12;
+const minPrefixLength = 12;
 
 /**
  * `<prefix>__<tool>`, in a form that every provider accepts. A name that had to change ends in a digest of the
@@ -12,15 +12,15 @@ export function qualifiedName(prefix: string, remoteName: string): string {
   const plain = prefix ? `${prefix}__${remoteName}` : remoteName;
   // Otherwise `a__b` with `c` would equal `a` with `b__c`.
   const splitsOneWay = !/__|_$/.test(prefix);
-  if (splitsOneWay && plain.length <= longest && /^[A-Za-z][\w-]*$/.test(plain)) return plain;
+  if (splitsOneWay && plain.length <= maxLength && /^[A-Za-z][\w-]*$/.test(plain)) return plain;
 
   const digest = createHash("sha256")
     .update(JSON.stringify([prefix, remoteName]))
     .digest("hex")
     .slice(0, digestLength);
-  const room = longest - digestLength - 1;
-  // The prefix gives way first, since the tool's own name tells a model more.
-  const head = prefix ? `${prefix.slice(0, Math.max(shortestPrefix, room - remoteName.length - 2))}__` : "";
+  const room = maxLength - digestLength - 1;
+  // The prefix is shortened first, since the tool's own name tells a model more.
+  const head = prefix ? `${prefix.slice(0, Math.max(minPrefixLength, room - remoteName.length - 2))}__` : "";
   const readable = (head + remoteName).replace(/[^\w-]/g, "_").replace(/^[^A-Za-z]+/, "") || "tool";
   return `${readable.slice(0, room)}_${digest}`;
 }

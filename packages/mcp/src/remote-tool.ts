@@ -11,42 +11,42 @@ export interface RemoteTool {
 
 export interface ReadTools {
   tools: Map<string, RemoteTool>;
-  /** Each finishes a sentence about the server. `tool` is absent for an entry with no name. */
-  faults: { tool?: string; text: string }[];
+  /** Each text follows the words `The MCP server "name"`. `tool` is absent for an entry with no name. */
+  warnings: { tool?: string; text: string }[];
 }
 
-const mostNamed = 5;
+const maxPathsShown = 5;
 
-/** Reads each entry of a tool list by itself, so that an odd one costs no other. */
+/** Reads each entry of a tool list by itself, so that an invalid one does not affect the others. */
 export function readTools(entries: Json[]): ReadTools {
   const tools: ReadTools["tools"] = new Map();
-  const faults: ReadTools["faults"] = [];
+  const warnings: ReadTools["warnings"] = [];
   for (const entry of entries) {
     if (!isJsonObject(entry) || typeof entry.name !== "string" || entry.name === "") {
-      faults.push({ text: "lists a tool with no name, which is left out" });
+      warnings.push({ text: "lists a tool with no name, which is left out" });
       continue;
     }
     const { name } = entry;
-    const report = (fault: string): void => {
-      faults.push({ tool: name, text: `lists the tool ${quote(name)} ${fault}` });
+    const report = (warning: string): void => {
+      warnings.push({ tool: name, text: `lists the tool ${quote(name)} ${warning}` });
     };
     const tool = readTool(name, entry, report);
     if (!tool) continue;
     if (tools.has(name)) report("more than once, and the last is used");
     tools.set(name, tool);
   }
-  return { tools, faults };
+  return { tools, warnings };
 }
 
-function readTool(name: string, entry: JsonObject, report: (fault: string) => void): RemoteTool | undefined {
+function readTool(name: string, entry: JsonObject, report: (warning: string) => void): RemoteTool | undefined {
   function usable(schema: JsonObject, side: "input" | "output"): JsonObject {
-    const { schema: kept, dropped } = usableSchema(schema);
+    const { schema: cleaned, dropped } = usableSchema(schema);
     if (dropped.length > 0) {
-      const more = dropped.length > mostNamed ? ` and ${dropped.length - mostNamed} more` : "";
-      const places = dropped.slice(0, mostNamed).map(quote).join(", ");
+      const more = dropped.length > maxPathsShown ? ` and ${dropped.length - maxPathsShown} more` : "";
+      const places = dropped.slice(0, maxPathsShown).map(quote).join(", ");
       report(`with invalid parts in its ${side} schema, which are ignored: ${places}${more}`);
     }
-    return kept;
+    return cleaned;
   }
 
   const written = entry.inputSchema ?? {};

@@ -9,9 +9,9 @@ import type { Auth } from "./auth.ts";
 import { backgroundFetch } from "./background-fetch.ts";
 import { streamEnded } from "./failure.ts";
 import type { Server } from "./setup.ts";
-import { settled } from "./waiting.ts";
+import { waitAtMost } from "./waiting.ts";
 
-const farewellMs = 1000;
+const terminateSessionMs = 1000;
 
 /** The SDK's HTTP transports, made to fail a call as soon as its reply can no longer arrive. */
 export function remoteTransport({ config }: Server, authProvider: Auth | undefined): Transport {
@@ -22,7 +22,7 @@ export function remoteTransport({ config }: Server, authProvider: Auth | undefin
     const transport = new SSEClientTransport(url, options);
     // The session lives on one stream. Left alone, the SDK would reopen it as a new session with no handshake.
     transport.onerror = (error) => {
-      // Later, because the event source sets its timer for reopening after it reports the error.
+      // Deferred, because the event source sets its timer for reopening after it reports the error.
       if (error instanceof SseError) queueMicrotask(() => void transport.close());
     };
     return transport;
@@ -35,7 +35,8 @@ export function remoteTransport({ config }: Server, authProvider: Auth | undefin
       return () => clearTimeout(timer);
     },
   });
-  const [send, close] = [transport.send.bind(transport), transport.close.bind(transport)];
+  const send = transport.send.bind(transport);
+  const close = transport.close.bind(transport);
   transport.send = (message, sendOptions) =>
     send(message, {
       ...sendOptions,
@@ -45,7 +46,7 @@ export function remoteTransport({ config }: Server, authProvider: Auth | undefin
       },
     });
   transport.close = async () => {
-    await settled(transport.terminateSession(), farewellMs);
+    await waitAtMost(transport.terminateSession(), terminateSessionMs);
     await close();
   };
   return transport;

@@ -1,10 +1,10 @@
-import { unescape as percentDecoded } from "node:querystring";
+import { unescape as percentDecode } from "node:querystring";
 import { isJsonObject, type Json, type JsonObject } from "@reins/core";
 
-const deepest = 100;
+const maxDepth = 100;
 const types = new Set<Json>(["object", "array", "string", "number", "integer", "boolean", "null"]);
 
-const holdOneSchema = new Set([
+const schemaKeywords = new Set([
   "items",
   "additionalItems",
   "unevaluatedItems",
@@ -17,9 +17,9 @@ const holdOneSchema = new Set([
   "then",
   "else",
 ]);
-const holdSchemaList = new Set(["allOf", "anyOf", "oneOf", "prefixItems"]);
-const holdSchemaMap = new Set(["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"]);
-const holdNumber = /^((min|max)(imum|Length|Items|Properties|Contains)|exclusiveM(in|ax)imum|multipleOf)$/;
+const schemaListKeywords = new Set(["allOf", "anyOf", "oneOf", "prefixItems"]);
+const schemaMapKeywords = new Set(["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"]);
+const numberKeyword = /^((min|max)(imum|Length|Items|Properties|Contains)|exclusiveM(in|ax)imum|multipleOf)$/;
 
 /**
  * A server's JSON Schema without its invalid parts, which are listed by their paths. A validator throws on such a
@@ -31,63 +31,67 @@ export function usableSchema(root: JsonObject): { schema: JsonObject; dropped: s
 
   function isValid(keyword: string, value: Json): boolean {
     if (keyword === "$ref") return leadsToSchema(root, value);
-    if (keyword === "type") return isFilledList([value].flat()) && [value].flat().every((type) => types.has(type));
+    if (keyword === "type") return isNonEmptyList([value].flat()) && [value].flat().every((type) => types.has(type));
     if (keyword === "required") return Array.isArray(value) && value.every((name) => typeof name === "string");
     if (keyword === "pattern") return isPattern(value);
-    if (keyword === "enum" || holdSchemaList.has(keyword)) return isFilledList(value);
+    if (keyword === "enum" || schemaListKeywords.has(keyword)) return isNonEmptyList(value);
     if (["title", "description", "format", "$schema"].includes(keyword)) return typeof value === "string";
     if (keyword.startsWith("exclusiveM") && isDraft4) return typeof value === "boolean";
-    if (holdNumber.test(keyword)) return typeof value === "number";
+    if (numberKeyword.test(keyword)) return typeof value === "number";
     if (keyword === "patternProperties") return isJsonObject(value) && Object.keys(value).every(isPattern);
-    if (holdSchemaMap.has(keyword)) return isJsonObject(value);
+    if (schemaMapKeywords.has(keyword)) return isJsonObject(value);
     if (keyword === "items" && Array.isArray(value)) return true;
-    return !holdOneSchema.has(keyword) || isSchema(value);
+    return !schemaKeywords.has(keyword) || isSchema(value);
   }
 
   function cleanChild(value: Json, path: string[]): Json {
     if (typeof value === "boolean") return value;
-    if (isJsonObject(value) && path.length < deepest) return clean(value, path);
+    if (isJsonObject(value) && path.length < maxDepth) return clean(value, path);
     dropped.push(path.join("/"));
     return {};
   }
 
   function cleanValue(keyword: string, value: Json, path: string[]): Json {
-    if (holdSchemaMap.has(keyword) && isJsonObject(value)) {
+    if (schemaMapKeywords.has(keyword) && isJsonObject(value)) {
       const children = Object.entries(value).map(([name, child]) => [name, cleanChild(child, [...path, name])]);
       return Object.fromEntries(children);
     }
-    if (!holdOneSchema.has(keyword) && !holdSchemaList.has(keyword)) return value;
+    if (!schemaKeywords.has(keyword) && !schemaListKeywords.has(keyword)) return value;
     if (Array.isArray(value)) return value.map((child, index) => cleanChild(child, [...path, String(index)]));
     return cleanChild(value, path);
   }
 
   function clean(schema: JsonObject, path: string[]): JsonObject {
-    const kept = new Map<string, Json>();
+    const cleaned = new Map<string, Json>();
     const damaged = new Set<string>();
     for (const [keyword, value] of Object.entries(schema)) {
       const place = [...path, keyword];
       const before = dropped.length;
-      if (isValid(keyword, value)) kept.set(keyword, cleanValue(keyword, value, place));
+      if (isValid(keyword, value)) cleaned.set(keyword, cleanValue(keyword, value, place));
       // Many serializers write null for a field that is not set.
       else if (value !== null) dropped.push(place.join("/"));
       if (dropped.length > before) damaged.add(keyword);
     }
-    loosenAround(damaged, kept);
-    return Object.fromEntries(kept);
+    loosenAround(damaged, cleaned);
+    return Object.fromEntries(cleaned);
   }
 
   return { schema: clean(root, []), dropped };
 }
 
-/** Under these keywords, a part that is missing would make the schema refuse more values, not fewer. */
-function loosenAround(damaged: Set<string>, kept: Map<string, Json>): void {
-  for (const keyword of ["not", "if"]) if (damaged.has(keyword)) kept.delete(keyword);
-  const lostNames = ["properties", "patternProperties"].some((keyword) => damaged.has(keyword) && !kept.has(keyword));
-  if (lostNames) kept.delete("additionalProperties");
-  const alternatives = kept.get("oneOf");
+/** Dropping a part should only make a schema accept more. Under these keywords it would accept less, so they go too. */
+function loosenAround(damaged: Set<string>, cleaned: Map<string, Json>): void {
+  for (const keyword of ["not", "if"]) {
+    if (damaged.has(keyword)) cleaned.delete(keyword);
+  }
+  const lostNames = ["properties", "patternProperties"].some(
+    (keyword) => damaged.has(keyword) && !cleaned.has(keyword),
+  );
+  if (lostNames) cleaned.delete("additionalProperties");
+  const alternatives = cleaned.get("oneOf");
   if (alternatives !== undefined && damaged.has("oneOf")) {
-    kept.delete("oneOf");
-    if (!kept.has("anyOf")) kept.set("anyOf", alternatives);
+    cleaned.delete("oneOf");
+    if (!cleaned.has("anyOf")) cleaned.set("anyOf", alternatives);
   }
 }
 
@@ -95,7 +99,7 @@ function isSchema(value: Json | undefined): boolean {
   return typeof value === "boolean" || isJsonObject(value);
 }
 
-function isFilledList(value: Json): boolean {
+function isNonEmptyList(value: Json): boolean {
   return Array.isArray(value) && value.length > 0;
 }
 
@@ -126,7 +130,7 @@ function valueAt(root: JsonObject, reference: string): Json | undefined {
   if (start !== "#") return undefined;
   let value: Json | undefined = root;
   for (const step of steps) {
-    const key = percentDecoded(step).replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = percentDecode(step).replaceAll("~1", "/").replaceAll("~0", "~");
     if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
     value = Reflect.get(value, key);
   }

@@ -11,6 +11,7 @@ import { listTools, type ToolList } from "./tool-list.ts";
 import { carryRepliesUnchecked } from "./unchecked.ts";
 import { abortable, withDeadline } from "./waiting.ts";
 
+/** One connection to a server, from its handshake until it closes or is lost. */
 export interface Session {
   client: Client;
   list: ToolList;
@@ -18,9 +19,10 @@ export interface Session {
   isStale(): boolean;
   /** Reads `list` again. */
   relist(): Promise<void>;
+  /** Notes that a call may have changed the server's tools. */
   noteWrite(): void;
   ended: boolean;
-  /** What a local server has revealed of its trouble, as sentences to add to an error. */
+  /** A local server's exit status and last output, as sentences to add to an error. */
   diagnosis(): string;
   close(): Promise<void>;
 }
@@ -43,12 +45,13 @@ export async function openSession(
   // An empty logger keeps the SDK off standard output, which belongs to the run's result.
   const options = { logger: {}, versionNegotiation: { mode } };
   const client = new Client({ name: "reins", version: "0.1.0" }, options);
+
   let closed: Promise<void> | undefined;
   let changes: ListChanges | undefined;
   let changesListed = 0;
   const session: Session = {
     client,
-    list: { entries: [], faults: [] },
+    list: { entries: [], warnings: [] },
     isStale: () => changes?.count() !== changesListed,
     relist: () => withDeadline(readList(), timeout),
     noteWrite: () => changes?.noteWrite(),
@@ -68,7 +71,8 @@ export async function openSession(
     // Counted first, so that a change during the listing leaves the list stale.
     const count = changes?.count() ?? 0;
     const list = await listTools(client, timeout);
-    if (transport.isNoisy?.()) list.faults.push("prints other text than MCP on standard output, which is ignored");
+    if (transport.hasOtherOutput?.())
+      list.warnings.push("prints other text than MCP on standard output, which is ignored");
     session.list = list;
     changesListed = count;
   }
@@ -88,8 +92,9 @@ export async function openSession(
     const failure = startFailure(server, error, session.diagnosis());
     await session.close();
     // Some older servers exit at the newer protocol's opening request, so it is tried second.
-    if (mode === "legacy" && unsupportedVersion.test(messageOf(error)))
+    if (mode === "legacy" && unsupportedVersion.test(messageOf(error))) {
       return openSession(server, auth, closing, "auto");
+    }
     throw failure;
   }
 }

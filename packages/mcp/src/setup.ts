@@ -2,16 +2,17 @@ import { type ConnectionConfig, ReinsError } from "@reins/core";
 
 export interface ConnectionSetup {
   cwd: string;
-  /** What a stdio server inherits, beneath its connection's own `env`. */
+  /** The environment that a stdio server inherits. Its connection's own `env` overrides it. */
   env: Record<string, string>;
   /** Confines a stdio server whose connection says `sandbox: true`. */
   wrap?(argv: string[]): Promise<{ argv: string[]; dispose(): Promise<void> }>;
   /** The bearer token for `auth.type: oauth`. Asked again when the server refuses the last one. */
   credentials?(request: { connection: string; profile: string }): Promise<string>;
-  /** Told of each token that is obtained, so that it can be redacted. */
+  /** Called with each token that is obtained, so that it can be redacted. */
   onSecret?(secret: string): void;
 }
 
+/** A connection whose settings have been checked. */
 export interface Server {
   name: string;
   config: ConnectionConfig;
@@ -26,9 +27,10 @@ const secretName = /auth|cookie|credential|key|pass|secret|token/i;
 
 /** Refuses a connection with a setting that could not take effect. */
 export function describeServer(name: string, config: ConnectionConfig, setup: ConnectionSetup): Server {
-  function refuse(fault: string, hint: string): never {
-    throw new ReinsError("INVALID_INPUT", `The connection "${name}" ${fault}.`, { hint });
+  function refuse(reason: string, hint: string): never {
+    throw new ReinsError("INVALID_INPUT", `The connection "${name}" ${reason}.`, { hint });
   }
+
   const { command, url, auth } = config;
   if (!command === !url) refuse("needs exactly one of command and url", "Use command for a local server.");
   const misplaced = (command ? remoteKeys : stdioKeys).find((key) => isSet(config[key]));
@@ -56,11 +58,12 @@ export function describeServer(name: string, config: ConnectionConfig, setup: Co
 }
 
 export function withoutSecrets({ secrets }: Server, text: string): string {
-  // A value as short as "1" is a switch, and replacing it would garble the message.
-  return [...secrets].reduce(
-    (rest, secret) => (secret.length < 6 ? rest : rest.replaceAll(secret, "[redacted]")),
-    text,
-  );
+  let redacted = text;
+  for (const secret of secrets) {
+    // A value as short as "1" is a flag, and replacing it would garble the message.
+    if (secret.length >= 6) redacted = redacted.replaceAll(secret, "[redacted]");
+  }
+  return redacted;
 }
 
 function isSet(value: ConnectionConfig[keyof ConnectionConfig]): boolean {

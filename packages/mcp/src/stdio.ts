@@ -3,20 +3,20 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { messageOf } from "@reins/core";
-import { largestMessage } from "./limits.ts";
+import { maxMessageBytes } from "./limits.ts";
 import { messageReader } from "./message-reader.ts";
 import { type ProcessGroup, startGroup } from "./process-group.ts";
 import { quote } from "./remote-tool.ts";
 import { type Server, withoutSecrets } from "./setup.ts";
-import { settled } from "./waiting.ts";
+import { waitAtMost } from "./waiting.ts";
 
 export interface StdioTransport extends Transport {
   diagnosis(): string;
   /** Whether the server has printed anything but messages on its standard output. */
-  isNoisy(): boolean;
+  hasOtherOutput(): boolean;
 }
 
-const stderrKept = 4000;
+const maxStderrLength = 4000;
 /** How long the last output may take to arrive after an exit. A surviving child can hold the pipes open for ever. */
 const drainMs = 200;
 
@@ -28,12 +28,12 @@ export function stdioTransport(server: Server, command: string): StdioTransport 
   let group: ProcessGroup | undefined;
   let dispose: (() => Promise<void>) | undefined;
   let stderr = "";
-  let fate = "";
-  let lastNoise = "";
-  const read = messageReader(largestMessage, {
+  let exitReason = "";
+  let lastOtherOutput = "";
+  const read = messageReader(maxMessageBytes, {
     message: (message) => transport.onmessage?.(message),
     noise(line) {
-      lastNoise = line;
+      lastOtherOutput = line;
     },
   });
 
@@ -46,16 +46,17 @@ export function stdioTransport(server: Server, command: string): StdioTransport 
     group = await startGroup(wrapped?.argv ?? argv, cwd, { ...setup.env, ...config.env }).catch((error) => {
       throw error.code === "ENOENT" ? new Error(`the program ${error.path} was not found`) : error;
     });
+
     const { leader } = group;
     leader.stdout.on("data", receive);
     leader.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr += text;
-      // The cut may fall inside a secret, whose rest could no longer be recognised. So that word goes whole.
-      if (stderr.length > stderrKept) stderr = stderr.slice(-stderrKept).replace(/^\S{1,500}/, "");
+      // The cut may fall inside a secret, whose rest could no longer be recognised. So the cut word is dropped too.
+      if (stderr.length > maxStderrLength) stderr = stderr.slice(-maxStderrLength).replace(/^\S{1,500}/, "");
     });
     leader.once("exit", async (code, signal) => {
-      fate ||= signal ? ` It was ended by ${signal}.` : ` It exited with code ${code}.`;
-      await settled(once(leader, "close"), drainMs);
+      exitReason ||= signal ? ` It was ended by ${signal}.` : ` It exited with code ${code}.`;
+      await waitAtMost(once(leader, "close"), drainMs);
       await transport.close();
     });
   }
@@ -64,14 +65,16 @@ export function stdioTransport(server: Server, command: string): StdioTransport 
     try {
       read(chunk);
     } catch (error) {
-      fate = ` It sent a message of ${messageOf(error)}.`;
+      exitReason = ` It sent a message of ${messageOf(error)}.`;
       void transport.close();
     }
   }
 
   function diagnosis(): string {
-    const noise = lastNoise && ` Its last output that was no MCP message: ${quote(withoutSecrets(server, lastNoise))}.`;
-    return fate + noise + (stderr.trim() && ` Its standard error:\n${stderr.trim()}`);
+    const noise =
+      lastOtherOutput && ` Its last output that was no MCP message: ${quote(withoutSecrets(server, lastOtherOutput))}.`;
+    const errorOutput = stderr.trim() && ` Its standard error:\n${stderr.trim()}`;
+    return exitReason + noise + errorOutput;
   }
 
   async function close(): Promise<void> {
@@ -85,11 +88,19 @@ export function stdioTransport(server: Server, command: string): StdioTransport 
   }
 
   const transport: StdioTransport = {
-    start: () => (starting ??= start()),
-    close: () => (closing ??= close()),
-    send: async (message) => void group?.leader.stdin.write(serializeMessage(message)),
+    start() {
+      starting ??= start();
+      return starting;
+    },
+    close() {
+      closing ??= close();
+      return closing;
+    },
+    async send(message) {
+      group?.leader.stdin.write(serializeMessage(message));
+    },
     diagnosis,
-    isNoisy: () => lastNoise !== "",
+    hasOtherOutput: () => lastOtherOutput !== "",
   };
   return transport;
 }

@@ -1,22 +1,22 @@
 import { type Client, ProtocolError } from "@modelcontextprotocol/client";
 import { isJsonObject, type Json, type JsonObject, nestsDeeperThan } from "@reins/core";
-import { deepestValue } from "./limits.ts";
+import { maxValueDepth } from "./limits.ts";
 import { uncheckedReply } from "./unchecked.ts";
 
 export interface ToolList {
   /** As the server sent them. */
   entries: Json[];
-  /** Each finishes a sentence about the server. */
-  faults: string[];
+  /** Each follows the words `The MCP server "name"`. */
+  warnings: string[];
 }
 
-const mostPages = 200;
-const mostCharacters = 16 * 1024 * 1024;
+const maxPages = 200;
+const maxCharacters = 16 * 1024 * 1024;
 
 /** Reads every page. When paging goes wrong, the tools read so far are kept. */
 export async function listTools(client: Client, timeout: number): Promise<ToolList> {
   if (!client.getServerCapabilities()?.tools) {
-    return { entries: [], faults: ["declares no tools, and Reins uses nothing else of a server"] };
+    return { entries: [], warnings: ["declares no tools, and Reins uses nothing else of a server"] };
   }
 
   async function readPage(cursor: string | undefined): Promise<JsonObject> {
@@ -30,14 +30,14 @@ export async function listTools(client: Client, timeout: number): Promise<ToolLi
   let characters = 0;
   let hasTooDeep = false;
 
-  function finish(fault?: string): ToolList {
-    // Some servers end their list with an empty cursor, so whatever came of following it is no fault.
-    const faults = fault === undefined || cursor === "" ? [] : [`${fault}, so some of its tools may be missing`];
-    if (hasTooDeep) faults.push(`lists a tool that nests more than ${deepestValue} levels deep, which is left out`);
-    return { entries: [...entries.values()], faults };
+  function finish(problem?: string): ToolList {
+    // Some servers end their list with an empty cursor, so a failure after following one gets no warning.
+    const warnings = problem === undefined || cursor === "" ? [] : [`${problem}, so some of its tools may be missing`];
+    if (hasTooDeep) warnings.push(`lists a tool that nests more than ${maxValueDepth} levels deep, which is left out`);
+    return { entries: [...entries.values()], warnings };
   }
 
-  for (let pages = 1; pages <= mostPages; pages++) {
+  for (let pages = 1; pages <= maxPages; pages++) {
     let page: JsonObject;
     try {
       page = await readPage(cursor);
@@ -48,13 +48,13 @@ export async function listTools(client: Client, timeout: number): Promise<ToolLi
     if (!Array.isArray(page.tools)) return finish(`sent no list of tools on page ${pages}`);
     const known = entries.size;
     for (const entry of page.tools) {
-      if (nestsDeeperThan(deepestValue, entry)) {
+      if (nestsDeeperThan(maxValueDepth, entry)) {
         hasTooDeep = true;
         continue;
       }
       const text = JSON.stringify(entry);
       if (!entries.has(text)) characters += text.length;
-      if (characters > mostCharacters) return finish(`lists over ${mostCharacters} characters of tools`);
+      if (characters > maxCharacters) return finish(`lists over ${maxCharacters} characters of tools`);
       entries.set(text, entry);
     }
 
@@ -65,5 +65,5 @@ export async function listTools(client: Client, timeout: number): Promise<ToolLi
     if (followed.has(cursor) && entries.size === known) return finish("repeats the pages of its tool list");
     followed.add(cursor);
   }
-  return finish(`lists over ${mostPages} pages of tools`);
+  return finish(`lists over ${maxPages} pages of tools`);
 }

@@ -1,7 +1,7 @@
 import type { Transport } from "@modelcontextprotocol/client";
 import type { JsonObject } from "@reins/core";
 
-const carrier = "reins/unchecked";
+const uncheckedKey = "reins/unchecked";
 const fields = ["tools", "nextCursor", "content", "structuredContent", "isError"];
 
 /**
@@ -13,7 +13,7 @@ export function carryRepliesUnchecked(transport: Transport): void {
   transport.onmessage = (message, extra) => {
     if (!("result" in message) || !fields.some((field) => field in message.result)) return deliver?.(message, extra);
     const envelope = Object.entries(message.result).filter(([key]) => !fields.includes(key));
-    const result = { ...Object.fromEntries(envelope), tools: [], content: [], [carrier]: message.result };
+    const result = { ...Object.fromEntries(envelope), tools: [], content: [], [uncheckedKey]: message.result };
     deliver?.({ ...message, result }, extra);
   };
 }
@@ -21,5 +21,5 @@ export function carryRepliesUnchecked(transport: Transport): void {
 /** A list of tools or a call's result, as the server sent it. Any field may be missing or of the wrong type. */
 export function uncheckedReply(result: Record<string, unknown>): JsonObject {
   // It was parsed from JSON.
-  return (result[carrier] ?? {}) as JsonObject;
+  return (result[uncheckedKey] ?? {}) as JsonObject;
 }

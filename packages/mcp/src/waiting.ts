@@ -16,6 +16,6 @@ export function withDeadline<Value>(work: Promise<Value>, ms: number): Promise<V
 }
 
 /** Waits for `work` to succeed or fail, but no longer than `ms`. */
-export async function settled(work: Promise<unknown>, ms: number): Promise<void> {
+export async function waitAtMost(work: Promise<unknown>, ms: number): Promise<void> {
   await withDeadline(work, ms).catch(() => undefined);
 }

@@ -1,7 +1,7 @@
 import { ProtocolError, SdkHttpError } from "@modelcontextprotocol/client";
 import { type JsonObject, ReinsError } from "@reins/core";
 import { authProviderFor } from "./auth.ts";
-import { callFailure, relistFault } from "./failure.ts";
+import { callFailure, relistWarning } from "./failure.ts";
 import type { RemoteTool } from "./remote-tool.ts";
 import { openSession, type Session } from "./session.ts";
 import type { Server } from "./setup.ts";
@@ -9,40 +9,41 @@ import type { ToolList } from "./tool-list.ts";
 import { uncheckedReply } from "./unchecked.ts";
 import { abortable, withDeadline } from "./waiting.ts";
 
-export interface Link {
+export interface ReconnectingClient {
   /** The server's tools, read again if they may have changed. It is the same object while they have not. */
   list(): Promise<ToolList>;
   call(tool: RemoteTool, input: JsonObject, signal: AbortSignal): Promise<JsonObject>;
   close(): Promise<void>;
 }
 
-const longestTimerMs = 2 ** 31 - 1;
+const maxTimerMs = 2 ** 31 - 1;
 const pingMs = 3000;
 const unknownSession = /session[ _-]?id|session (not found|expired)|(invalid|unknown|expired) session|not initialized/i;
 
 /** A connection that outlives its sessions: one that has died or hung is replaced before the next call. */
-export async function openLink(server: Server): Promise<Link> {
+export async function openReconnectingClient(server: Server): Promise<ReconnectingClient> {
   const auth = authProviderFor(server);
   const closing = new AbortController();
   let session = await openSession(server, auth, closing.signal);
   let recovery: Promise<void> | undefined;
-  let suspect = false;
+  /** Set after a failure: the session may be hung. */
+  let needsPing = false;
   let inFlight = 0;
   let listing: Promise<unknown> = Promise.resolve();
 
   async function recover(): Promise<void> {
-    if (session.ended || !(await answers(session))) {
+    if (session.ended || !(await answersPing(session))) {
       await session.close();
       session = await openSession(server, auth, closing.signal);
     }
-    suspect = false;
+    needsPing = false;
   }
 
-  async function ready(signal: AbortSignal): Promise<Session> {
+  async function readySession(signal: AbortSignal): Promise<Session> {
     closing.signal.throwIfAborted();
     signal.throwIfAborted();
     // A server that is busy with another call may be slow to answer, and must not be ended for it.
-    if (session.ended || (suspect && inFlight === 0)) {
+    if (session.ended || (needsPing && inFlight === 0)) {
       recovery ??= recover().finally(() => {
         recovery = undefined;
       });
@@ -51,42 +52,42 @@ export async function openLink(server: Server): Promise<Link> {
     return session;
   }
 
-  async function call(tool: RemoteTool, input: JsonObject, signal: AbortSignal, first = true): Promise<JsonObject> {
+  async function call(tool: RemoteTool, input: JsonObject, signal: AbortSignal, mayRetry = true): Promise<JsonObject> {
     const { name, inputSchema } = tool;
-    const used = await ready(signal);
-    const timeout = server.config.toolTimeoutMs ?? longestTimerMs;
+    const current = await readySession(signal);
+    const timeout = server.config.toolTimeoutMs ?? maxTimerMs;
     inFlight++;
     try {
       // With no output schema, the SDK cannot refuse the result of a call that has already run. The engine checks it.
       const toolDefinition = { name, inputSchema: { ...inputSchema, type: "object" as const } };
-      return uncheckedReply(
-        await used.client.callTool({ name, arguments: input }, { signal, timeout, toolDefinition }),
-      );
+      const reply = await current.client.callTool({ name, arguments: input }, { signal, timeout, toolDefinition });
+      return uncheckedReply(reply);
     } catch (error) {
-      if (used === session) suspect = true;
+      if (current === session) needsPing = true;
       signal.throwIfAborted();
-      if (!(first && isExpired(used, error))) throw callFailure(server, name, error, used.diagnosis());
-      used.ended = true;
+      const retries = mayRetry && isExpired(current, error);
+      if (!retries) throw callFailure(server, name, error, current.diagnosis());
+      current.ended = true;
     } finally {
       inFlight--;
-      if (!server.config.readTools?.includes(name)) used.noteWrite();
+      if (!server.config.readTools?.includes(name)) current.noteWrite();
     }
     return call(tool, input, signal, false);
   }
 
-  async function currentList(first = true): Promise<ToolList> {
+  async function currentList(mayRetry = true): Promise<ToolList> {
     if (!session.isStale()) return session.list;
     try {
-      const used = await ready(closing.signal);
-      if (used.isStale()) await used.relist();
-      return used.list;
+      const current = await readySession(closing.signal);
+      if (current.isStale()) await current.relist();
+      return current.list;
     } catch (error) {
-      suspect = true;
-      if (first && isExpired(session, error)) {
+      needsPing = true;
+      if (mayRetry && isExpired(session, error)) {
         session.ended = true;
         return currentList(false);
       }
-      return { ...session.list, faults: [...session.list.faults, relistFault(server, error)] };
+      return { ...session.list, warnings: [...session.list.warnings, relistWarning(server, error)] };
     }
   }
 
@@ -107,13 +108,14 @@ export async function openLink(server: Server): Promise<Link> {
   };
 }
 
-/** The server has forgotten the session, and so has not taken the request. It should say 404, and many say 400. */
+/** The server has forgotten the session, so it did not run the request. It should say 404, and many say 400. */
 function isExpired({ client }: Session, error: unknown): boolean {
   if (!(error instanceof SdkHttpError) || !client.transport?.sessionId) return false;
   return error.status === 404 || (error.status === 400 && unknownSession.test(error.message));
 }
 
-function answers({ client }: Session): Promise<boolean> {
+/** An error in reply counts too, since it shows that the server is alive. */
+function answersPing({ client }: Session): Promise<boolean> {
   return withDeadline(client.ping(), pingMs).then(
     () => true,
     (error) => error instanceof ProtocolError,

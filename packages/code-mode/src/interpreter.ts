@@ -8,13 +8,14 @@ import {
   type QuickJSSyncVariant,
 } from "quickjs-emscripten-core";
 import { installGuest } from "./guest.ts";
-import { openLedger } from "./ledger.ts";
 import { cpuLimit, mebibyte, memoryLimit, stackLimit } from "./limits.ts";
-import type { Boot, PackedDelivery } from "./protocol.ts";
+import { createProgramState } from "./program-state.ts";
+import type { PackedDelivery, ProgramSetup } from "./protocol.ts";
 import { programFile } from "./source.ts";
 import { fixedMemory } from "./wasm.ts";
 
-export interface Machine {
+/** One program in one QuickJS instance. Each method runs it until it ends or waits. */
+export interface Interpreter {
   start(javaScript: string): ProgramProgress;
   deliver(delivery: PackedDelivery): ProgramProgress;
 }
@@ -34,10 +35,10 @@ function cpuMs(): number {
  * Each program has a WebAssembly instance to itself, which is dropped whole: nothing is left for the next program,
  * and an instance that was stopped halfway is never entered again.
  */
-export async function createMachine(wasmModule: object, boot: Boot): Promise<Machine> {
-  const { limits } = boot;
-  const ledger = openLedger(boot);
-  let now = boot.now;
+export async function createInterpreter(wasmModule: object, setup: ProgramSetup): Promise<Interpreter> {
+  const { limits } = setup;
+  const programState = createProgramState(setup);
+  let now = setup.now;
   // A thread that waits uses no processor time, so one deadline covers the whole program.
   let deadline = Infinity;
 
@@ -45,7 +46,7 @@ export async function createMachine(wasmModule: object, boot: Boot): Promise<Mac
   Date.now = () => now;
   Date.prototype.getTimezoneOffset = () => 0;
 
-  const wasmMemory = fixedMemory(limits.memoryBytes, () => ledger.stop(memoryLimit(limits)));
+  const wasmMemory = fixedMemory(limits.memoryBytes, () => programState.stop(memoryLimit(limits)));
   const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmModule, wasmMemory }));
   const runtime = quickJs.newRuntime();
   // A program can catch QuickJS's own overflow, so this is set high enough for the thread's stack to end first.
@@ -54,13 +55,13 @@ export async function createMachine(wasmModule: object, boot: Boot): Promise<Mac
   let deliver: QuickJSHandle;
 
   function mustStop(): boolean {
-    if (cpuMs() > deadline) ledger.stop(cpuLimit(limits));
-    return ledger.ended();
+    if (cpuMs() > deadline) programState.stop(cpuLimit(limits));
+    return programState.ended();
   }
   runtime.setInterruptHandler(mustStop);
 
   const send = context.newFunction("send", (message) => {
-    const answer = ledger.send(context.getString(message));
+    const answer = programState.send(context.getString(message));
     return answer === undefined ? undefined : context.newString(answer);
   });
 
@@ -68,36 +69,41 @@ export async function createMachine(wasmModule: object, boot: Boot): Promise<Mac
     return context.unwrapResult(context.callFunction(target, context.undefined, values));
   }
 
-  function turn(enter: () => void): ProgramProgress {
+  /** Calls `enter`, then runs the promise jobs that follow from it. */
+  function runUntilIdle(enter: () => void): ProgramProgress {
     try {
       enter();
       let ran = jobsAtOnce;
       while (ran === jobsAtOnce && !mustStop()) ran = context.unwrapResult(runtime.executePendingJobs(jobsAtOnce));
     } catch (error) {
-      if (error instanceof RangeError) ledger.stop(stackLimit);
-      else if (!ledger.ended()) ledger.fail(String(error), "");
+      if (error instanceof RangeError) programState.stop(stackLimit);
+      else if (!programState.ended()) programState.fail(String(error), "");
     }
-    return ledger.take();
+    return programState.take();
   }
 
   return {
     start: (javaScript) =>
-      turn(() => {
+      runUntilIdle(() => {
         deadline = cpuMs() + limits.cpuTimeMs;
-        const seed = createHash("sha256").update(String(boot.seed)).digest().readInt32LE();
-        const setup = `{"seed":${seed},"entries":${JSON.stringify(boot.sdk)},"vars":${boot.vars}}`;
+        const seed = createHash("sha256").update(String(setup.seed)).digest().readInt32LE();
+        const guestSetup = `{"seed":${seed},"entries":${JSON.stringify(setup.sdk)},"vars":${setup.vars}}`;
         const install = context.unwrapResult(context.evalCode(`(${installGuest})`, "sdk.js", { strict: true }));
-        const guest = context.newString(setup).consume((text) => call(install, send, text));
+        const guest = context.newString(guestSetup).consume((text) => call(install, send, text));
         deliver = context.getProp(guest, "deliver");
+
         const program = context.evalCode(javaScript, programFile, { type: "global" });
-        if (!program.error) return void call(context.getProp(guest, "run"), program.value);
+        if (!program.error) {
+          call(context.getProp(guest, "run"), program.value);
+          return;
+        }
         const thrown: Partial<Error> | undefined = context.dump(program.error);
-        ledger.fail(`${thrown?.name}: ${thrown?.message}`, String(thrown?.stack));
+        programState.fail(`${thrown?.name}: ${thrown?.message}`, String(thrown?.stack));
       }),
     deliver(delivery) {
-      ledger.answer(delivery);
+      programState.answer(delivery);
       now = delivery.now;
-      return turn(() => context.newString(delivery.json).consume((text) => call(deliver, text).dispose()));
+      return runUntilIdle(() => context.newString(delivery.json).consume((text) => call(deliver, text).dispose()));
     },
   };
 }

@@ -2,40 +2,43 @@ import type { ErrorInfo, ProgramProgress, ProgramRequest } from "@reins/core";
 import { nearestName } from "@reins/core/names";
 import type { Operation, Send } from "./guest.ts";
 import * as limit from "./limits.ts";
-import type { Boot, PackedDelivery } from "./protocol.ts";
-import { type SdkEntry, spell } from "./sdk-tree.ts";
-import { clip, hintFor, located } from "./source.ts";
+import type { PackedDelivery, ProgramSetup } from "./protocol.ts";
+import { formatSdkPath, type SdkEntry } from "./sdk-tree.ts";
+import { hintFor, truncate, withSourceLine } from "./source.ts";
 
-/** What a program has asked, logged and come to, kept where the program cannot touch it. */
-export interface Ledger {
+/** A program's requests, logs and outcome. They live outside QuickJS, where the program cannot change them. */
+export interface ProgramState {
   send: Send;
   ended(): boolean;
-  /** Ends the program, unless it has ended. What it asked since the last `take` is dropped. */
+  /** Ends the program, unless it has ended. Its requests since the last `take` are dropped. */
   stop(error: ErrorInfo): void;
   /** Ends the program with an error that it threw. */
   fail(message: string, stack: string): void;
+  /** Notes that a request has been answered. */
   answer(delivery: PackedDelivery): void;
-  /** Call it when the program can do no more. */
+  /** The new requests, and the outcome if there is one. Call it when the program has ended or is waiting. */
   take(): ProgramProgress;
 }
 
-const stuck: ErrorInfo = {
+const stuckError: ErrorInfo = {
   code: "PROGRAM_STUCK",
   message: "The program is waiting for a promise that can never settle, as no SDK call is outstanding.",
   hint: "Await only SDK calls and promises built from them. There are no timers.",
 };
 
-export function openLedger({ code, sdk, limits }: Boot): Ledger {
+export function createProgramState({ code, sdk, limits }: ProgramSetup): ProgramState {
   /** The size of each unanswered request, which the host has to hold. */
   const outstanding = new Map<number, number>();
+  /** The error code that answered each request. -1 stands for a name that the SDK lacks. */
   const errorCodes = new Map<number, string>([[-1, "UNKNOWN_TOOL"]]);
+  /** The denied calls for which the program has asked for approval. */
   const requested = new Set<number>();
   const logs: string[] = [];
   let requests: ProgramRequest[] = [];
   let outcome: ProgramProgress["outcome"];
   let nextId = 0;
-  let held = 0;
-  let logged = 0;
+  let outstandingLength = 0;
+  let loggedLength = 0;
 
   function stop(error: ErrorInfo): undefined {
     if (outcome) return;
@@ -43,44 +46,49 @@ export function openLedger({ code, sdk, limits }: Boot): Ledger {
     requests = [];
   }
 
-  function fail(message: string, stack: string, errorCode = "PROGRAM_FAILED", given = ""): undefined {
+  function fail(message: string, stack: string, errorCode = "PROGRAM_FAILED", thrownHint = ""): undefined {
     if (message === "InternalError: out of memory") return stop(limit.memoryLimit(limits));
     if (/^(Internal|Syntax)Error: stack overflow$/.test(message)) return stop(limit.stackLimit);
-    const hint = clip(given) || hintFor(message);
-    outcome ??= { error: { code: errorCode, message: located(code, message, stack), ...(hint && { hint }) }, logs };
+    const hint = truncate(thrownHint) || hintFor(message);
+    outcome ??= {
+      error: { code: errorCode, message: withSourceLine(code, message, stack), ...(hint && { hint }) },
+      logs,
+    };
   }
 
-  function issue(subject: string, json: string, build: (id: number) => ProgramRequest): undefined {
-    const excess = limit.excessOf(json, limit.maxInputBytes);
+  function addRequest(subject: string, json: string, build: (id: number) => ProgramRequest): undefined {
+    const excess = limit.describeExcess(json, limit.maxInputBytes);
     if (excess) return stop(limit.inputLimit(subject, excess));
-    held += json.length;
-    if (held > limits.memoryBytes) return stop(limit.memoryLimit(limits));
+    outstandingLength += json.length;
+    if (outstandingLength > limits.memoryBytes) return stop(limit.memoryLimit(limits));
     outstanding.set(nextId, json.length);
-    requests.push(build(nextId++));
+    requests.push(build(nextId));
+    nextId++;
   }
 
   function log(text: string): "full" | undefined {
-    const room = limit.maxLogCharacters - logged;
+    const room = limit.maxLogCharacters - loggedLength;
     if (room < 0) return "full";
-    logs.push(clip(text, room));
-    logged += text.length + 1;
-    if (logged <= limit.maxLogCharacters) return undefined;
+    logs.push(truncate(text, room));
+    loggedLength += text.length + 1;
+    if (loggedLength <= limit.maxLogCharacters) return undefined;
     logs.push(`(The log stops here, at its limit of ${limit.maxLogCharacters} characters.)`);
     return "full";
   }
 
   const send: Send = (line) => {
     if (outcome) return undefined;
-    const [operation = "", about = ""] = line.split(" ", 2);
-    const json = line.slice(operation.length + about.length + 2);
-    const subject = Number(about);
+    const [operation = "", subjectText = ""] = line.split(" ", 2);
+    const json = line.slice(operation.length + subjectText.length + 2);
+    const subject = Number(subjectText);
     switch (operation as Operation) {
       case "call": {
         const entry = sdk[subject];
         if (!entry) return undefined;
-        if (nextId - requested.size >= limits.maxCalls) return stop(limit.callLimit(limits));
+        const callsMade = nextId - requested.size;
+        if (callsMade >= limits.maxCalls) return stop(limit.callLimit(limits));
         const build = (id: number): ProgramRequest => ({ id, type: "call", tool: entry.tool, input: JSON.parse(json) });
-        return issue(`The input of ${spell(entry.paths[0])}`, json, build);
+        return addRequest(`The input of ${formatSdkPath(entry.paths[0])}`, json, build);
       }
       case "request": {
         if (errorCodes.get(subject) !== "DENY_REQUESTABLE" || requested.has(subject)) {
@@ -88,19 +96,16 @@ export function openLedger({ code, sdk, limits }: Boot): Ledger {
         }
         requested.add(subject);
         const reason = String(JSON.parse(json));
-        return issue("The reason for a request", json, (id) => ({ id, type: "request", call: subject, reason }));
+        return addRequest("The reason for a request", json, (id) => ({ id, type: "request", call: subject, reason }));
       }
-      case "missing":
-        return JSON.stringify(
-          describeMissing(
-            JSON.parse(json),
-            sdk.filter(({ unlisted }) => !unlisted),
-          ),
-        );
+      case "missing": {
+        const listed = sdk.filter(({ unlisted }) => !unlisted);
+        return JSON.stringify(describeMissing(JSON.parse(json), listed));
+      }
       case "log":
         return log(String(JSON.parse(json)));
       case "return": {
-        const excess = limit.excessOf(json, limits.maxResultBytes);
+        const excess = limit.describeExcess(json, limits.maxResultBytes);
         if (excess) return stop(limit.resultLimit(excess));
         outcome = json === "" ? { logs } : { output: JSON.parse(json), logs };
         return undefined;
@@ -118,12 +123,12 @@ export function openLedger({ code, sdk, limits }: Boot): Ledger {
     fail,
     ended: () => outcome !== undefined,
     answer({ id, errorCode }) {
-      held -= outstanding.get(id) ?? 0;
+      outstandingLength -= outstanding.get(id) ?? 0;
       if (!outstanding.delete(id)) throw new Error(`The program is not waiting for request ${id}.`);
       if (errorCode !== undefined) errorCodes.set(id, errorCode);
     },
     take() {
-      if (outstanding.size === 0) stop(stuck);
+      if (outstanding.size === 0) stop(stuckError);
       const progress = outcome ? { requests, outcome } : { requests };
       requests = [];
       return progress;
@@ -131,16 +136,18 @@ export function openLedger({ code, sdk, limits }: Boot): Ledger {
   };
 }
 
-const mostListed = 12;
+const maxListed = 12;
 
 function describeMissing(path: string[], sdk: SdkEntry[]): string {
-  const problem = `${clip(spell(path), 200)} is not a function of the SDK.`;
-  const spellings = new Map(sdk.flatMap(({ paths }) => paths.map((other) => [other.join("."), spell(paths[0])])));
+  const problem = `${truncate(formatSdkPath(path), 200)} is not a function of the SDK.`;
+  const spellings = new Map(
+    sdk.flatMap(({ paths }) => paths.map((other) => [other.join("."), formatSdkPath(paths[0])])),
+  );
   const members = sdk.map(({ paths }) => paths[0]).filter((other) => other[0] === path[0]);
   const isNamespace = members.some((other) => path.every((key, at) => other[at] === key));
   const nearest = isNamespace ? undefined : nearestName(path.join("."), spellings.keys());
   if (nearest !== undefined) return `${problem} Did you mean ${spellings.get(nearest)}?`;
-  const known = (members.length > 0 ? members : sdk.map(({ paths }) => paths[0])).map(spell);
-  const more = known.length > mostListed ? ` and ${known.length - mostListed} more` : "";
-  return `${problem} It has ${known.slice(0, mostListed).join(", ") || "no functions"}${more}.`;
+  const known = (members.length > 0 ? members : sdk.map(({ paths }) => paths[0])).map(formatSdkPath);
+  const more = known.length > maxListed ? ` and ${known.length - maxListed} more` : "";
+  return `${problem} It has ${known.slice(0, maxListed).join(", ") || "no functions"}${more}.`;
 }
