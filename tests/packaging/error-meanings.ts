@@ -69,6 +69,9 @@ export const errorMeanings: Record<string, Record<string, string>> = {
     "PROGRAM_CPU_LIMIT PROGRAM_MEMORY_LIMIT PROGRAM_CALL_LIMIT PROGRAM_RESULT_LIMIT PROGRAM_INPUT_LIMIT PROGRAM_CODE_LIMIT PROGRAM_STACK_OVERFLOW":
       "It passed a [limit](code-mode.md#limits).",
   },
+  "Snapshots and worktrees": {
+    WORKSPACE_FAILED: "A worktree could not be made, or its changes recorded. Remove the cause, and resume.",
+  },
   "Stores, sandboxes and workers": {
     STORE_UNAVAILABLE:
       "The disk is full, a lock is held, or the server is unreachable or refuses the login. Remove the cause, and resume.",

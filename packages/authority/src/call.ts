@@ -8,4 +8,6 @@ export interface Call {
   principal: AgentPrincipal;
   /** Limits on the Actions that the agent may call. All of them must hold. */
   envelopes: Envelope[];
+  /** True if the call is made in a private copy of the workspace. */
+  worktree?: boolean;
 }

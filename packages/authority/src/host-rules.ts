@@ -14,7 +14,7 @@ import {
 import type { Call } from "./call.ts";
 import { deny } from "./verdicts.ts";
 
-const variables = ["input", "principal", "tool"];
+const variables = ["input", "principal", "tool", "worktree"];
 const verbs = { allow: "allows", ask: "asks before", deny: "forbids" };
 
 /** Whether a pattern matches a tool's name. `orders.refund` and `orders__refund` count as one name. */
@@ -62,7 +62,7 @@ function compileCondition(
     // A misspelt variable would make a denial that never applies.
     for (const [name = ""] of condition.reads) {
       if (variables.includes(name)) continue;
-      report(`A rule cannot read "${name}".`, didYouMean(name, variables) ?? "Use input, principal or tool.");
+      report(`A rule cannot read "${name}".`, didYouMean(name, variables) ?? "Use input, principal, tool or worktree.");
     }
     return condition;
   } catch (error) {
@@ -71,9 +71,9 @@ function compileCondition(
   }
 }
 
-function scopeOf({ input, principal, tool }: Call): ConditionScope {
+function scopeOf({ input, principal, tool, worktree = false }: Call): ConditionScope {
   const { id, name, source, realm, kind, risk, irreversible } = tool;
-  const values = { input, principal, tool: { id, name, source, realm, kind, risk, irreversible } } as Json;
+  const values = { input, principal, worktree, tool: { id, name, source, realm, kind, risk, irreversible } } as Json;
   return {
     variable: (variable) => member(values, variable),
     template: (path) => (path.match(/[^.[\]\s]+/g) ?? []).reduce(member, values),

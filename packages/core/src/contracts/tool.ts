@@ -49,6 +49,8 @@ export interface ProposedCall {
   facts: CallFacts;
   principal: AgentPrincipal;
   envelopes: Envelope[];
+  /** True if the call is made in a private copy of the workspace. */
+  worktree?: boolean;
 }
 
 export interface ToolContext extends ActionContext {
@@ -61,6 +63,8 @@ export interface ToolContext extends ActionContext {
   redact?(text: string, around?: Surroundings): string;
   /** Tells the operator, as a warning notice of the run. */
   warn?(message: string): void;
+  /** For a tool with `recover`, which calls it once, just before its change. Resolves when the note is durable. */
+  saveNote?(note: Json): Promise<void>;
   /** An artifact of this run, by id or name. */
   readArtifact(reference: string): Promise<Uint8Array | undefined>;
 }
@@ -90,4 +94,9 @@ export interface Tool extends ToolInfo {
   blastRadius?(input: Json): number | Promise<number>;
   dryRun?(input: Json, context: ToolContext): Promise<ToolOutput>;
   run(input: Json, context: ToolContext): Promise<ToolOutput>;
+  /**
+   * Finds out how a call ended that a crash cut short, from the note that it saved. Gives its result if it took
+   * effect, and `retry` if it did not. `unknown` leaves it to a person. A call that saved no note is simply run again.
+   */
+  recover?(input: Json, note: Json): Promise<ToolOutput | "retry" | "unknown">;
 }

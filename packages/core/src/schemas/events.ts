@@ -170,6 +170,9 @@ function buildEventSchema() {
       logs: z.array(z.string()).optional().describe("What a program wrote to its console."),
       dryRun: z.boolean().optional().describe("The output is the write's dry run; nothing changed."),
     }),
+    event("workspace.changed", "A call changed files.", {
+      files: z.array(z.object({ path: z.string(), change: z.enum(["added", "modified", "deleted"]) })),
+    }),
     event("webhook.started", "A webhook is being sent.", {
       method: z.string(),
       url: z.string(),

@@ -146,6 +146,22 @@ export const hostConfigSchema = z.strictObject({
     .optional()
     .describe("`sqlite:FILE`, `memory:`, `file:DIR` or `postgres://…`. `sqlite:.reins/reins.db` by default."),
   workspace: name.optional().describe("The folder that tools work in."),
+  snapshots: z
+    .union([
+      z.boolean(),
+      z.strictObject({
+        maxFileBytes: z
+          .int()
+          .positive()
+          .max(256 * 1024 * 1024)
+          .optional()
+          .describe("A larger file is left out, with a notice. 32 MB by default."),
+      }),
+    ])
+    .optional()
+    .describe(
+      "Records what calls change in the workspace, for `diff` and `undo`. On for the command, off for `createHost`.",
+    ),
   sandbox: adapterChoice(["local", "docker", "modal", "none"])
     .optional()
     .describe("What confines commands and code. `local` by default."),

@@ -112,6 +112,7 @@ export const leafStepSchemas = [
 export const loopFieldsSchema = z.strictObject({
   type: z.literal("loop"),
   ...common,
+  worktree: z.boolean().optional().describe("Each pass works in its own copy of the workspace."),
   loop: z.strictObject({
     source: z.string().min(1).optional().describe("The variable that holds the items."),
     delimiter: z
@@ -134,6 +135,7 @@ export const loopFieldsSchema = z.strictObject({
 export const subRunFieldsSchema = z.strictObject({
   type: z.literal("sub-run"),
   ...common,
+  worktree: z.boolean().optional().describe("The sub-run works in its own copy of the workspace."),
   manifestRef: z.string().min(1).optional().describe("A manifest file, relative to this one."),
   variableMappings: z.record(variableKeySchema, z.string()).optional().describe("Child variable to parent path."),
 });

@@ -18,6 +18,7 @@ import { Scope } from "../journal/scope.ts";
 import { createPlanner } from "../language/graph.ts";
 import { runManifest } from "../steps/manifest.ts";
 import { createFeed, type Feed } from "./feed.ts";
+import { fileLogOf } from "./file-log.ts";
 import { awaitClient } from "./session.ts";
 
 type EndingType = "run.completed" | "run.failed" | "run.suspended" | "run.cancelled";
@@ -136,7 +137,7 @@ export function runAttempt(
       run,
       scope,
       signal: stop.signal,
-      workspace: services.workspace,
+      workspace: await services.openWorkspace(fileLogOf(run)),
       manifest,
       connections: [manifest.connections ?? []],
       ...{ depth: 0, failuresBefore: ledger.lastFailure, earlierStepFailed: () => false },

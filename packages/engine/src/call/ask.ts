@@ -1,3 +1,5 @@
+import { relative, sep } from "node:path";
+import type { CallFacts } from "@reins/core";
 import { awaitAnswer, type Question, questionKey } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import type { BodyOf } from "../journal/record.ts";
@@ -19,7 +21,8 @@ export function askApproval(
   authorized: Authorized,
   { name, reason, outdated }: { name: string; reason: string; outdated: Outdated | undefined },
 ): Promise<BodyOf<"approval.resolved">> {
-  const { input, facts } = authorized.call;
+  const { input } = authorized.call;
+  const facts = portableFacts(frame, authorized.call.facts);
   const numbered = (count: number): Question => ({
     kind: "tool",
     tool: name,
@@ -37,4 +40,13 @@ export function askApproval(
   while (askedAs(count + 1)) count++;
   if (outdated && askedAs(count) === outdated.id) count++;
   return awaitAnswer(frame, numbered(count));
+}
+
+/** A worktree may be made again at another path, or on another machine. An approval given in it still holds there. */
+function portableFacts({ workspace }: Frame, facts: CallFacts): CallFacts {
+  const folder = workspace.place?.workspace;
+  if (!workspace.isWorktree || folder === undefined || !facts.paths) return facts;
+  const portable = (path: string): string => (path.startsWith(folder + sep) ? relative(folder, path) : path);
+  const paths = facts.paths.map(({ path, real, access }) => ({ path: portable(path), real: portable(real), access }));
+  return { ...facts, paths };
 }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import {
   type Decision,
@@ -15,6 +16,8 @@ import type { Frame } from "../context/frame.ts";
 import { errorFrom, errorInfo, Halt, isSuspension } from "../context/halt.ts";
 import { unlessAborted, withDeadline } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
+import { keys } from "../journal/keys.ts";
+import type { IntentRecovery } from "../journal/record.ts";
 import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
 import { clip } from "./excerpt.ts";
 import { hideText, hideValue, noteLiteralMarks, noteMaskedFile, refuseMarks, refuseMaskedOverwrite } from "./marks.ts";
@@ -36,6 +39,8 @@ export type Caller = "step" | "program";
 const writeGraceMs = 5000;
 /** A tool with a time limit of its own gets this long to report what it has so far. */
 const reportingMs = 2000;
+/** An aborted built-in tool gets this long to end its processes. */
+const endingMs = 2000;
 const longestPreview = 100_000;
 
 /** Names the setting that the limit came from. A model reads this too, so it does not invite a second call. */
@@ -74,9 +79,20 @@ export function invoke<Value>(
       exact: caller !== undefined,
       redact: (text, around) => hideText(run, text, around),
       warn: (message) => scope.note({ type: "notice", level: "warning", message }),
+      async saveNote(note) {
+        signal.throwIfAborted();
+        scope.child(keys.note(scope.slot.intent?.position ?? 0)).mark({ type: "value", value: note });
+        await scope.flush();
+      },
       readArtifact: async (reference) => (await readArtifact(frame, reference))?.content,
     };
-    return unlessAborted(signal, (async () => work(structuredClone(call.input), context))());
+    const working = (async () => work(structuredClone(call.input), context))();
+    const isTracked = frame.workspace.tracker && tool.kind === "write" && tool.source === "builtin";
+    if (!isTracked) return unlessAborted(signal, working);
+    // The snapshot after an aborted command must not be taken while the sandbox is still ending it.
+    const ended = (): Promise<unknown> =>
+      Promise.race([working.catch(() => {}), delay(endingMs, null, { ref: false })]);
+    return unlessAborted(signal, working).finally(() => signal.aborted && ended());
   });
 }
 
@@ -91,8 +107,30 @@ export async function preview(frame: Frame, tool: AnyTool, authorized: Authorize
   }
 }
 
+/** Runs an authorized call, and has the workspace record the files that it changes. */
+export function execute(frame: Frame, tool: Tool, name: string, authorized: Authorized): Promise<CallOutcome> {
+  const { run, scope, signal, workspace } = frame;
+  // An Action acts on the application's own systems. It also must not wait here, since its caps were just checked.
+  const canWriteFiles = tool.kind === "write" && tool.source !== "action" && !run.definition.dryRun;
+  if (!canWriteFiles || !workspace.tracker) return perform(frame, tool, name, authorized);
+
+  const tracked = {
+    key: scope.key,
+    ids: { ...scope.ids, tool: name },
+    call: authorized.call,
+    decision: authorized.decision,
+    signal,
+    until: Date.now() + (tool.timeoutMs?.(authorized.call.input) ?? run.services.limits.toolTimeoutMs),
+    isInterrupted: () => signal.aborted && isSuspension(signal.reason),
+  };
+  return workspace.tracker.track(tracked, async () => {
+    signal.throwIfAborted();
+    return perform(frame, tool, name, authorized);
+  });
+}
+
 /** Records the intent before its first wait, so that the caps just checked are reserved. */
-export async function execute(frame: Frame, tool: Tool, name: string, authorized: Authorized): Promise<CallOutcome> {
+async function perform(frame: Frame, tool: Tool, name: string, authorized: Authorized): Promise<CallOutcome> {
   const { run, scope } = frame;
   const { call, blastRadius } = authorized;
   refuseMaskedOverwrite(run, call);
@@ -108,7 +146,7 @@ export async function execute(frame: Frame, tool: Tool, name: string, authorized
   if (hasLongInteger(call.input)) {
     scope.note({ type: "notice", level: "warning", message: longIntegerWarning(`the arguments of ${name}`) });
   }
-  scope.begin({ type: "tool.started", tool: name, blastRadius }, pretend ? "retry" : tool.recovery);
+  scope.begin({ type: "tool.started", tool: name, blastRadius }, pretend ? "retry" : recoveryOf(tool));
   await scope.flush();
   const result = await invoke<ToolOutput>(frame, tool, authorized, (input, context) =>
     pretend && tool.dryRun ? tool.dryRun(input, context) : tool.run(input, context),
@@ -126,6 +164,10 @@ export async function execute(frame: Frame, tool: Tool, name: string, authorized
   const shown = kept.shown === undefined ? undefined : bounded(hideValue(run, kept.shown), most);
   if (pretend) notePlanned(frame, "changes", { tool: name, input: call.input, result: output });
   return { output, shown, media: result.media, ...(pretend && { dryRun: true }) };
+}
+
+function recoveryOf({ recovery, recover }: Tool): IntentRecovery {
+  return recovery === "ask" && recover ? "check" : recovery;
 }
 
 /** A model is shown what fits. A step or a program gets all of it, or an error. */
@@ -159,7 +201,7 @@ function bounded(value: Json, maxBytes: number | undefined): Json {
   return clip(typeof value === "string" ? value : JSON.stringify(value), maxBytes);
 }
 
-async function redactedResult({ run }: Frame, call: ProposedCall, result: ToolOutput): Promise<ToolOutput> {
+export async function redactedResult({ run }: Frame, call: ProposedCall, result: ToolOutput): Promise<ToolOutput> {
   const { redactResult } = run.services.calls;
   if (!redactResult) return result;
   const redact = async (value: Json): Promise<Json> =>

@@ -4,12 +4,13 @@ import {
   didYouMean,
   type Json,
   messageOf,
+  type ProposedCall,
   ReinsError,
   type ToolCall,
 } from "@reins/core";
 import { describeRefusal, notePlanned } from "../context/approval.ts";
 import { type Frame, within } from "../context/frame.ts";
-import { errorInfo, Halt, suspend } from "../context/halt.ts";
+import { errorInfo, Halt } from "../context/halt.ts";
 import { unlessAborted } from "../context/timing.ts";
 import { digestOf, recurringDigestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
@@ -17,6 +18,7 @@ import type { BodyOf } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
 import { askApproval, type Outdated } from "./ask.ts";
 import { capDenial } from "./caps.ts";
+import { settleDoubt } from "./doubt.ts";
 import { type Authorized, type Caller, execute, refuseMarkedInput } from "./execute.ts";
 import { changeSince } from "./premises.ts";
 import { inputMismatch } from "./schemas.ts";
@@ -60,7 +62,7 @@ export async function governedCall(
     try {
       frame.signal.throwIfAborted();
       outcome =
-        settleDoubt(frame, call, options) ??
+        (await settleDoubt(frame, tool, call, options.repeats)) ??
         (await proceed(frame, await validated(frame, toolset, tool, call), call, options));
     } catch (error) {
       if (error instanceof Halt) throw error;
@@ -73,30 +75,6 @@ export async function governedCall(
     }
     return { type: "tool.completed", tool: call.name, ...(options.shape?.(frame, outcome) ?? outcome) };
   });
-}
-
-/** An intent with no result: the call began, and nobody knows how it ended. */
-function settleDoubt(
-  { run, scope }: Frame,
-  { name, input }: ToolCall,
-  { repeats }: CallOptions,
-): CallOutcome | undefined {
-  // A repeat that has been judged is past its doubt, and may only have been waiting for an approval.
-  const isJudged = (): boolean => scope.children(keys.decision.prefix).length > 0;
-  const intent = scope.slot.intent ?? (repeats && !isJudged() ? repeats : undefined);
-  if (intent?.recovery !== "ask") return undefined;
-  // The operator's answer is for what earlier attempts left, not for a call that this one has cut short.
-  const answer = intent.position < run.inherited ? run.options.inDoubt : undefined;
-  const how = intent === repeats ? "its step failed without a usable result" : "no result was recorded";
-  const what = `The call ${name} ${run.services.secrets.stringify(input).slice(0, 300)} at ${scope.path} began, and ${how}.`;
-  if (answer === undefined) {
-    const caution = "It may have taken effect, and a worker that lost the run may still be finishing it.";
-    throw suspend("in-doubt", `${what} ${caution} Check, then resume with --in-doubt retry, skip or fail.`);
-  }
-  scope.note({ type: "notice", level: "warning", message: `${what} The operator chose to ${answer}.` });
-  if (answer === "fail") throw new Halt({ type: "fatal", error: new ReinsError("IN_DOUBT", what) });
-  const reason = "This call was cut short. It may have taken effect, and the operator chose not to repeat it.";
-  return answer === "skip" ? { output: { skipped: true, reason } } : undefined;
 }
 
 async function validated(frame: Frame, toolset: Toolset, tool: AnyTool | undefined, call: ToolCall): Promise<AnyTool> {
@@ -133,7 +111,8 @@ async function validated(frame: Frame, toolset: Toolset, tool: AnyTool | undefin
 async function judge(frame: Frame, tool: AnyTool, input: Json): Promise<Authorized> {
   const { id: runId, definition, envelopes } = frame.run;
   const facts: CallFacts = ("run" in tool && (await tool.inspect?.(input))) || {};
-  const call = { runId, tool, input, facts, principal: definition.principal, envelopes };
+  const call: ProposedCall = { runId, tool, input, facts, principal: definition.principal, envelopes };
+  if (frame.workspace.isWorktree) call.worktree = true;
   const decision = await unlessAborted(frame.signal, frame.workspace.authorize(call));
   if (tool.source !== "action" || !("run" in tool)) return { call, decision };
   const blastRadius = (await tool.blastRadius?.(input)) ?? 0;

@@ -6,8 +6,9 @@ import type { Planner } from "../language/plan.ts";
 import type { BudgetGuard } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Limiter } from "./limiter.ts";
-import type { Caller, Services, Workspace } from "./services.ts";
+import type { Services } from "./services.ts";
 import type { Pause } from "./timing.ts";
+import type { Caller, Workspace } from "./workspace.ts";
 
 export interface AttemptOptions {
   inDoubt?: "retry" | "skip" | "fail";
@@ -71,4 +72,9 @@ export function childFrame(frame: Frame): Frame {
   const { scope, run } = frame;
   const ids = { childId: `${run.id}/${scope.path}`, parentId: scope.ids.childId ?? run.id };
   return { ...frame, scope: scope.with({ ...ids, turn: undefined, callId: undefined }), depth: frame.depth + 1 };
+}
+
+/** The frame of a sub-run or a loop's pass that has its own copy of the workspace. */
+export async function inOwnWorktree(frame: Frame): Promise<Frame> {
+  return { ...frame, workspace: await frame.workspace.worktree(frame.scope.key) };
 }

@@ -2,8 +2,6 @@ import type {
   AgentPrincipal,
   Budget,
   ConditionLanguage,
-  ConnectionBinding,
-  Decision,
   Envelope,
   ExecRequest,
   ExecResult,
@@ -25,6 +23,7 @@ import type {
   ToolInfo,
 } from "@reins/core";
 import type { Secrets } from "../journal/secrets.ts";
+import type { FileLog, ToolRequest, Workspace } from "./workspace.ts";
 
 export type EngineLimits = Budget & Required<Omit<Limits, keyof Budget>>;
 
@@ -54,24 +53,6 @@ export interface ArtifactLimits {
 export interface ResolvedModel extends Pick<ModelProfile, "maxOutputTokens" | "price" | "options"> {
   model: Model;
   contextWindow: number;
-}
-
-/** Whose MCP sessions the tools are to use. */
-export interface Caller {
-  principal: AgentPrincipal;
-  /** The sessions stay open until this resolves. Without it, the tools are only to be looked at. */
-  ended?: Promise<void>;
-}
-
-export interface ToolRequest {
-  caller: Caller;
-  /** Names and patterns. A plain name that no tool has is an error. */
-  names: string[];
-  /** The bindings of the manifest, then of each manifest above it. All of them narrow. */
-  connections: ConnectionBinding[][];
-  /** What the task takes away afterwards, so that a name which no server has can be reported. */
-  disallowed?: string[];
-  warn(message: string): void;
 }
 
 export type ServerSkill = Exclude<Skill, { type: "interactiveSkill" }>;
@@ -134,32 +115,14 @@ export interface CodeServices {
   artifactLimits: ArtifactLimits;
 }
 
-export interface InstructionsRequest {
-  principal: AgentPrincipal;
-  stepId?: string;
-  expert?: string;
-  /** Whether the task gets the workspace's instruction file. */
-  project: boolean;
-  warn(message: string): void;
-}
-
-/** A folder that work happens in, with everything that depends on which folder it is. Each frame has one. */
-export interface Workspace {
-  /** The folders against which paths are judged. A replay has none. */
-  place?: { workspace: string; home: string };
-  tools(request: ToolRequest): Promise<Tool[]>;
-  /** Never rejects. */
-  authorize(call: ProposedCall): Promise<Decision>;
-  /** The host's instructions, and then the workspace's. */
-  instructions(request: InstructionsRequest): Promise<string[]>;
-}
-
 /** All that the engine needs from outside, by who needs it. The host supplies it. */
 export interface Services extends RunServices {
   tasks: TaskServices;
   calls: CallServices;
   webhooks: WebhookServices;
   code: CodeServices;
-  /** Where a run starts. */
-  workspace: Workspace;
+  /** The host's own folder, with nothing recorded. */
+  workspace: Omit<Workspace, "worktree">;
+  /** Where an attempt starts: that folder or a copy of it, checked against what the run has recorded. */
+  openWorkspace(log: FileLog): Promise<Workspace>;
 }

@@ -17,6 +17,8 @@ const detachable = [
   "media",
   "value",
   "definition",
+  "changes",
+  "files",
 ];
 
 /** The record as one line. Its large fields are added to `blobs`. */

@@ -78,6 +78,8 @@ export const keys = {
   decision: family("decision"),
   /** A question to a person, and the answer. */
   approval: family("approval"),
+  /** What a tool saved just before its change, for the intent at that position. */
+  note: family("note"),
   /** The warning that an approval could not be bound to its preview. */
   unbound: "@unbound",
   /** A resumed harness has proposed a write that had already finished. */

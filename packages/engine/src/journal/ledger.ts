@@ -1,4 +1,5 @@
 import type { Approval, Artifact, Budget, JsonObject } from "@reins/core";
+import type { FileBody } from "./file-records.ts";
 import { ownerOf } from "./record.ts";
 import { noSpending, type Spending, tallySpending } from "./spending.ts";
 import type { Entry } from "./tree.ts";
@@ -21,6 +22,8 @@ export interface Ledger extends Spending {
   artifactKeys: string[];
   /** The Action calls that have begun, by key, and when each began. */
   actions: { keys: Set<string>; times: number[]; blastRadius: number };
+  /** The records about the run's files. Those read from the store may still need their blobs. */
+  files: Entry<FileBody>[];
   planned: { changes: JsonObject[]; approvals: JsonObject[] };
   /** The position of the latest `run.failed`. A failure before it was reported, so resuming tries again. */
   lastFailure: number;
@@ -40,6 +43,7 @@ export function emptyLedger(): Ledger {
     artifacts: [],
     artifactKeys: [],
     actions: { keys: new Set(), times: [], blastRadius: 0 },
+    files: [],
     planned: { changes: [], approvals: [] },
     lastFailure: 0,
   };
@@ -69,6 +73,9 @@ export function tally(ledger: Ledger, entry: Entry): boolean {
       break;
     case "planned":
       ledger.planned[body.list].push(body.item);
+      break;
+    case "files":
+      ledger.files.push(entry as Entry<FileBody>);
       break;
     case "artifact.created":
       ledger.artifacts.push(body.artifact);

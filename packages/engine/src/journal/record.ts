@@ -12,6 +12,7 @@ import type {
   RunEvent,
   RuntimeName,
 } from "@reins/core";
+import type { FileBody } from "./file-records.ts";
 
 /** Raised only with a migration for the runs already stored. */
 export const journalFormat = 1;
@@ -32,6 +33,8 @@ export interface Definition {
   execution?: Execution;
   budget?: Budget;
   dryRun?: boolean;
+  /** The whole run works in a private copy of the workspace. */
+  worktree?: boolean;
   /** The file that `--policy` named. Its content is not pinned: each attempt reads it again. */
   policyFile?: string;
   /** It has no steps: a client makes its calls. */
@@ -64,18 +67,22 @@ type WithoutEnvelope<Event> = Event extends unknown ? Omit<Event, "runId" | "seq
 
 export type EventBody = WithoutEnvelope<RunEvent>;
 
-/** What a record says. All but the last four are events. */
+/** What a record says. Only the first kind is an event. */
 export type Body =
   | EventBody
   /** `artifacts` are the hashes of those that a fork brings with it. */
   | { type: "created"; format: number; definition: Definition; artifacts?: string[] }
   | { type: "budget"; budget: Budget }
   | { type: "planned"; list: "changes" | "approvals"; item: JsonObject }
-  | { type: "value"; value: Json };
+  | { type: "value"; value: Json }
+  | FileBody;
 
 export type BodyOf<Type extends Body["type"]> = Extract<Body, { type: Type }>;
 
 export type Ids = Pick<RunEvent, "stepId" | "turn" | "callId" | "childId" | "parentId">;
+
+/** `check` asks the tool what happened, through its `recover`. */
+export type IntentRecovery = Recovery | "check";
 
 export interface JournalRecord<Content extends Body = Body> {
   /** The effect's place in the run: names joined by `/`. A name that starts with `@` is the engine's own. */
@@ -85,7 +92,7 @@ export interface JournalRecord<Content extends Body = Body> {
   /** Of what a later attempt must find the same, such as a call's tool and arguments. */
   digest?: string;
   /** On an intent: what to do if no result follows. */
-  recovery?: Recovery;
+  recovery?: IntentRecovery;
   seq?: number;
   time: number;
   body: Content;
@@ -93,8 +100,10 @@ export interface JournalRecord<Content extends Body = Body> {
   blobs?: Record<string, string>;
 }
 
+const notEvents = new Set<Body["type"]>(["created", "budget", "planned", "value", "files"]);
+
 export function isEvent(body: Body): body is EventBody {
-  return body.type !== "value" && body.type !== "created" && body.type !== "budget" && body.type !== "planned";
+  return !notEvents.has(body.type);
 }
 
 /** A key as users see it: `loop/[3]/draft/@try[1]/turn[2]` is `loop[3]/draft/turn[2]`. */

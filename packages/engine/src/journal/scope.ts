@@ -1,8 +1,8 @@
-import { type Json, type Recovery, ReinsError } from "@reins/core";
+import { type Json, ReinsError } from "@reins/core";
 import { Halt } from "./halt.ts";
 import type { Journal } from "./journal.ts";
 import type { OracleFor } from "./oracle.ts";
-import { type Body, type BodyOf, type Ids, isEvent, pathOf } from "./record.ts";
+import { type Body, type BodyOf, type Ids, type IntentRecovery, isEvent, pathOf } from "./record.ts";
 import { childOf, type Entry, place, type Slot } from "./tree.ts";
 
 export type Oracle = OracleFor<Scope>;
@@ -88,7 +88,7 @@ export class Scope {
   }
 
   /** Records that this key's effect is about to start. Await `flush` before touching the world. */
-  begin<Content extends Body>(body: Content, recovery: Recovery): Content {
+  begin<Content extends Body>(body: Content, recovery: IntentRecovery): Content {
     this.#source.oracle?.check(this, "intent", body);
     return this.#record("intent", body, { recovery });
   }

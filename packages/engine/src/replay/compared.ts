@@ -60,13 +60,15 @@ export function succeeded(body: Body | undefined): boolean {
   return body?.type === "step.completed";
 }
 
+const mayBeSkipped = [keys.failure, keys.start, keys.once];
+
 /** The first piece of recorded work under a key that the replay has not been through. */
 export function firstLeftover(node: Recorded, reached: (key: string) => boolean): Recorded | undefined {
   // A try that failed may have been cut short, so only the last one has to be whole.
   const lastTry = childrenOf(node, keys.try.prefix).at(-1);
   if (lastTry) return firstLeftover(lastTry, reached);
   for (const [name, child] of node.children) {
-    if (/^@(failure|start|once)\[/.test(name) || reached(child.key)) continue;
+    if (mayBeSkipped.some(({ prefix }) => name.startsWith(prefix)) || reached(child.key)) continue;
     const body = child.result?.body;
     const skipped = body?.type === "step.skipped" || (body?.type === "iteration.completed" && body.skipped);
     const found = comparedIn(body) && !skipped ? child : firstLeftover(child, reached);

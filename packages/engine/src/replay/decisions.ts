@@ -1,7 +1,7 @@
 import { type CallFacts, type Decision, isJsonObject, type Json, type ToolInfo } from "@reins/core";
 import { engineTool } from "../call/toolset.ts";
-import type { Workspace } from "../context/services.ts";
 import { refuseLive } from "../context/supplied.ts";
+import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { pathOf } from "../journal/record.ts";
 import { childrenOf, parentKey, type Recording, recordedValue } from "./recording.ts";

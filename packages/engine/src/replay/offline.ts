@@ -10,6 +10,7 @@ import {
 } from "@reins/core";
 import type { ArtifactLimits, EngineLimits, Services } from "../context/services.ts";
 import { type ListedTool, refuseLive, standIn } from "../context/supplied.ts";
+import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { childrenOf, lastName, parentKey, type Recording, recordedValue } from "./recording.ts";
 
@@ -43,6 +44,13 @@ export async function offlineServices(host: ReplayServices, recording: Recording
     const known = [...recording.tools.values()].filter(isNamed);
     return (known.length > 0 ? known : [unknownTool(pattern)]).map(standIn);
   };
+  const workspace: Workspace = {
+    instructions: async () => [],
+    tools: async ({ names }) => names.flatMap(named),
+    // Only a delegate's or a program's call gets this far, and only if the record shows that it went ahead.
+    authorize: async () => ({ decision: "allow", rule: "replay", reason: "It went ahead in the recorded run." }),
+    worktree: async () => workspace,
+  };
   return {
     conditions,
     secrets,
@@ -68,12 +76,8 @@ export async function offlineServices(host: ReplayServices, recording: Recording
       fetch: () => Promise.reject(new Error("A replay sends nothing.")),
     },
     code: { exec: refuseLive, allowsEnvironment: () => false, artifactLimits },
-    workspace: {
-      instructions: async () => [],
-      tools: async ({ names }) => names.flatMap(named),
-      // Only a delegate's or a program's call gets this far, and only if the record shows that it went ahead.
-      authorize: async () => ({ decision: "allow", rule: "replay", reason: "It went ahead in the recorded run." }),
-    },
+    workspace,
+    openWorkspace: async () => workspace,
   };
 }
 

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject, type LoopStep } from "@reins/core";
-import type { Frame } from "../context/frame.ts";
+import { type Frame, inOwnWorktree } from "../context/frame.ts";
 import { errorInfo, Halt, isSuspension, prevailing } from "../context/halt.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { keys } from "../journal/keys.ts";
@@ -134,7 +134,7 @@ function runPass(outer: Frame, step: LoopStep, index: number, view: Variables): 
     if (!frame.run.planner.condition(condition).test(view.conditionScope)) return { type, index, skipped: true };
     const variables = new Variables({}, view);
     try {
-      const outcomes = await runBlock(frame, step.steps, variables);
+      const outcomes = await runBlock(step.worktree ? await inOwnWorktree(frame) : frame, step.steps, variables);
       const ran = outcomes.flatMap(({ output }, at) =>
         output === undefined ? [] : [{ output, step: step.steps[at] }],
       );

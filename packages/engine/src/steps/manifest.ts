@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, ReinsError, type SubRunStep } from "@reins/core";
-import { childFrame, type Frame } from "../context/frame.ts";
+import { childFrame, type Frame, inOwnWorktree } from "../context/frame.ts";
 import { defaultsOf, describeType, describeValue, fitsType, requiredVariables } from "../language/inputs.ts";
 import { Variables } from "../language/variables.ts";
 import { checkSize } from "./output.ts";
@@ -41,5 +41,6 @@ export async function runSubRun(frame: Frame, step: SubRunStep, parent: Variable
 
   const connections = [manifest.connections ?? [], ...frame.connections];
   const inherited = { ...manifest, model: manifest.model ?? frame.manifest.model };
-  return runManifest({ ...childFrame(frame), manifest: inherited, connections, inLoop: false }, given);
+  const child = { ...childFrame(frame), manifest: inherited, connections, inLoop: false };
+  return runManifest(step.worktree ? await inOwnWorktree(child) : child, given);
 }

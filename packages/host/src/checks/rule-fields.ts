@@ -3,6 +3,7 @@ import { didYouMean, isJsonObject, type Json, principalSchema, type ToolInfo } f
 const fixedFields: Record<string, string[]> = {
   principal: Object.keys(principalSchema.shape),
   tool: ["id", "name", "source", "realm", "kind", "risk", "irreversible"],
+  worktree: [],
 };
 /** With one of these, a schema may have fields that its `properties` do not show. */
 const openEndedKeywords = ["$ref", "anyOf", "oneOf", "allOf", "then", "patternProperties"];

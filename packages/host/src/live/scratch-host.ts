@@ -1,4 +1,5 @@
 import type { Action, HostConfig } from "@reins/core";
+import type { Services } from "@reins/engine";
 import { assemble, type Parts } from "../setup/parts.ts";
 import type { Settings } from "../setup/settings.ts";
 
@@ -22,6 +23,9 @@ export async function openScratchHost(settings: Settings, action: Action): Promi
     },
     options: { models: settings.options.models, runtimes: settings.options.runtimes, actions: [action] },
   });
-  const workspace = { ...parts.services.workspace, instructions: async () => [] };
-  return { ...parts, services: { ...parts.services, workspace } };
+  const openWorkspace: Services["openWorkspace"] = async (log) => ({
+    ...(await parts.services.openWorkspace(log)),
+    instructions: async () => [],
+  });
+  return { ...parts, services: { ...parts.services, openWorkspace } };
 }

@@ -1,6 +1,6 @@
 import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbox } from "@reins/core";
-import { defaultLimits, type Services } from "@reins/engine";
+import { defaultLimits, type Services, type Workspace } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
 import { checkSettings } from "../checks/settings.ts";
 import { loadActions } from "./actions.ts";
@@ -105,6 +105,14 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
 
   const governance = createGovernance(settings, { conditions, confinement, currentConfinement });
 
+  const workspace: Workspace = {
+    place,
+    tools: toolbox.tools,
+    authorize: governance.authorize,
+    instructions: createInstructions(settings, confinement, secretsFor),
+    worktree: () => Promise.reject(new Error("This host cannot make worktrees.")),
+  };
+
   const services: Services = {
     store: storage.store,
     conditions,
@@ -143,12 +151,8 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
         });
       },
     },
-    workspace: {
-      place,
-      tools: toolbox.tools,
-      authorize: governance.authorize,
-      instructions: createInstructions(settings, confinement, secretsFor),
-    },
+    workspace,
+    openWorkspace: async () => workspace,
   };
 
   const closing = new AbortController();

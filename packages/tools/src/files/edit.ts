@@ -6,7 +6,7 @@ import { unifiedDiff } from "./diff.ts";
 import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
 import { authorizedLocation, displayPath, pathFacts } from "./paths.ts";
-import { currentFileHash, replaceFile } from "./replace.ts";
+import { currentFileHash, recoverReplacement, replaceFile } from "./replace.ts";
 
 const maxFileBytes = 32 * 1024 * 1024;
 
@@ -27,6 +27,7 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
     input: editSchema,
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
     premises: ({ path }, context) => currentFileHash(confinement, path, context),
+    recover: ({ path }, note) => recoverReplacement(confinement, path, note),
     async preview(edit, context) {
       const { real } = await authorizedLocation(confinement, edit.path, "write", context);
       const label = displayPath(confinement, real);
@@ -41,15 +42,13 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
       }
     },
     async run(edit, context) {
-      let replacements = 0;
-      const written = await replaceFile(confinement, edit.path, context, async (real) => {
+      const output = await replaceFile(confinement, edit.path, context, async (real) => {
         const before = await readForEdit(real, edit.path);
         const edited = applyEdit(before, edit);
         if (mayBeLossy(edit.new)) refuseLossyCopy(edit.path, before, edited.content.toString(), context);
-        replacements = edited.replacements;
-        return edited.content;
+        return { content: edited.content, details: { replacements: edited.replacements } };
       });
-      return { output: { ...written, replacements } };
+      return { output };
     },
   });
 }

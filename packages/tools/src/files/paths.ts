@@ -45,7 +45,7 @@ export function displayPath({ workspace }: Confinement, path: string): string {
   return isWithin(workspace, path) ? relative(workspace, path) || "." : path;
 }
 
-async function locate({ workspace, home }: Confinement, givenPath: string): Promise<Location> {
+export async function locate({ workspace, home }: Confinement, givenPath: string): Promise<Location> {
   if (givenPath.includes("\0")) {
     throw new ReinsError("INVALID_ARGUMENTS", "A path cannot hold a NUL character.", { hint: "Remove it." });
   }

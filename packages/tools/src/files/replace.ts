@@ -2,9 +2,24 @@ import { createHash, randomUUID } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { access, mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type Confinement, hasCode, type JsonObject, ReinsError, type ToolContext } from "@reins/core";
+import {
+  type Confinement,
+  hasCode,
+  type Json,
+  type JsonObject,
+  ReinsError,
+  type ToolContext,
+  type ToolOutput,
+} from "@reins/core";
+import { z } from "zod";
 import { withFile, withFileErrors } from "./open.ts";
-import { authorizedLocation } from "./paths.ts";
+import { authorizedLocation, locate } from "./paths.ts";
+
+/** What a replacement saves in the journal before it touches the file. */
+const noteSchema = z.object({
+  output: z.object({ sha256Before: z.string().nullable(), sha256After: z.string() }),
+  temporaryId: z.uuid(),
+});
 
 /** The newest queued change of each file, by real path. */
 const lastChange = new Map<string, Promise<unknown>>();
@@ -17,7 +32,7 @@ export async function replaceFile(
   confinement: Confinement,
   givenPath: string,
   context: ToolContext,
-  produce: (real: string) => Promise<Buffer>,
+  produce: (real: string) => Promise<{ content: Buffer; details?: JsonObject }>,
 ): Promise<JsonObject> {
   if (!confinement.writable || context.constraints.sandbox?.readOnly) {
     throw new ReinsError("DENIED", `${givenPath} cannot be changed: this call is confined to reading.`, {
@@ -27,14 +42,23 @@ export async function replaceFile(
   const { real } = await authorizedLocation(confinement, givenPath, "write", context);
 
   async function change(): Promise<JsonObject> {
-    const content = await produce(real);
+    const { content, details } = await produce(real);
     const before = await hashFile(real, givenPath, context.signal);
     context.signal.throwIfAborted();
+    const output = {
+      path: givenPath,
+      bytes: content.length,
+      sha256Before: before?.hash ?? null,
+      sha256After: createHash("sha256").update(content).digest("hex"),
+      ...details,
+    };
+    const temporaryId = randomUUID();
+    await context.saveNote?.({ output, temporaryId });
+
     // A link may have changed while this call was queued.
     await authorizedLocation(confinement, givenPath, "write", context);
-    await withFileErrors(givenPath, () => writeAtomically(real, content, before?.stats));
-    const after = createHash("sha256").update(content).digest("hex");
-    return { path: givenPath, bytes: content.length, sha256Before: before?.hash ?? null, sha256After: after };
+    await withFileErrors(givenPath, () => writeAtomically(real, temporaryId, content, before?.stats));
+    return output;
   }
 
   const previous = lastChange.get(real) ?? Promise.resolve();
@@ -43,6 +67,26 @@ export async function replaceFile(
   return queued.finally(() => {
     if (lastChange.get(real) === queued) lastChange.delete(real);
   });
+}
+
+/** A replacement is atomic, so after a crash the file's hash tells whether it happened. */
+export async function recoverReplacement(
+  confinement: Confinement,
+  givenPath: string,
+  note: Json,
+): Promise<ToolOutput | "retry" | "unknown"> {
+  const { output, temporaryId } = noteSchema.parse(note);
+  const { real } = await locate(confinement, givenPath);
+  await rm(temporaryFile(real, temporaryId), { force: true });
+
+  const hash = (await hashFile(real, givenPath))?.hash ?? null;
+  if (hash === output.sha256After) return { output: (note as JsonObject).output ?? null };
+  // Anything else is someone's later work, which a second write could destroy.
+  return hash === output.sha256Before ? "retry" : "unknown";
+}
+
+function temporaryFile(real: string, id: string): string {
+  return join(dirname(real), `.reins-${id}.tmp`);
 }
 
 /** Stored with an approval, which then holds only while the file has the content that the person was shown. */
@@ -65,25 +109,30 @@ export function ignoreMissingFile(error: unknown): undefined {
 function hashFile(
   real: string,
   givenPath: string,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<{ hash: string; stats: Stats } | undefined> {
   return withFile(real, givenPath, async (file, stats) => {
     const hash = createHash("sha256");
     for await (const chunk of file.createReadStream({ autoClose: false })) {
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
       hash.update(chunk);
     }
     return { hash: hash.digest("hex"), stats };
   }).catch(ignoreMissingFile);
 }
 
-async function writeAtomically(real: string, content: Buffer, existing: Stats | undefined): Promise<void> {
+async function writeAtomically(
+  real: string,
+  temporaryId: string,
+  content: Buffer,
+  existing: Stats | undefined,
+): Promise<void> {
   const folder = dirname(real);
   // A rename would replace even a file whose mode forbids writing.
   if (existing) await access(real, constants.W_OK);
   else await mkdir(folder, { recursive: true });
 
-  const temporary = join(folder, `.reins-${randomUUID()}.tmp`);
+  const temporary = temporaryFile(real, temporaryId);
   try {
     const file = await open(temporary, "wx", existing ? 0o600 : 0o666);
     try {

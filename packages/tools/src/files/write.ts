@@ -6,7 +6,7 @@ import { unifiedDiff } from "./diff.ts";
 import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
 import { authorizedLocation, displayPath, pathFacts } from "./paths.ts";
-import { currentFileHash, ignoreMissingFile, replaceFile } from "./replace.ts";
+import { currentFileHash, ignoreMissingFile, recoverReplacement, replaceFile } from "./replace.ts";
 import { isBinary } from "./sniff.ts";
 
 const maxDiffBytes = 4 * 1024 * 1024;
@@ -20,6 +20,7 @@ export function writeTool({ confinement }: ToolsetSetup): Tool {
     input: z.strictObject({ path: pathSchema, content: z.string() }),
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
     premises: ({ path }, context) => currentFileHash(confinement, path, context),
+    recover: ({ path }, note) => recoverReplacement(confinement, path, note),
     async preview({ path, content }, context) {
       const { real } = await authorizedLocation(confinement, path, "write", context);
       const before = await withFile(real, path, async (file, { size }) => {
@@ -32,7 +33,7 @@ export function writeTool({ confinement }: ToolsetSetup): Tool {
       const output = await replaceFile(confinement, path, context, async (real) => {
         const before = mayBeLossy(content) ? await readExisting(real, path) : undefined;
         if (before) refuseLossyCopy(path, before, content, context);
-        return Buffer.from(content);
+        return { content: Buffer.from(content) };
       });
       return { output };
     },

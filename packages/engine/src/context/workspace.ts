@@ -1,0 +1,87 @@
+import type { AgentPrincipal, ConnectionBinding, Decision, ProposedCall, Store, Tool } from "@reins/core";
+import type { FileBody, FileCall } from "../journal/file-records.ts";
+import type { Definition, EventBody } from "../journal/record.ts";
+import type { Secrets } from "../journal/secrets.ts";
+import type { Entry } from "../journal/tree.ts";
+
+/** Whose MCP sessions the tools are to use. */
+export interface Caller {
+  principal: AgentPrincipal;
+  /** The sessions stay open until this resolves. Without it, the tools are only to be looked at. */
+  ended?: Promise<void>;
+}
+
+export interface ToolRequest {
+  caller: Caller;
+  /** Names and patterns. A plain name that no tool has is an error. */
+  names: string[];
+  /** The bindings of the manifest, then of each manifest above it. All of them narrow. */
+  connections: ConnectionBinding[][];
+  /** What the task takes away afterwards, so that a name which no server has can be reported. */
+  disallowed?: string[];
+  warn(message: string): void;
+}
+
+export interface InstructionsRequest {
+  principal: AgentPrincipal;
+  stepId?: string;
+  expert?: string;
+  /** Whether the task gets the workspace's instruction file. */
+  project: boolean;
+  warn(message: string): void;
+}
+
+/** A folder that work happens in, with everything that depends on which folder it is. Each frame has one. */
+export interface Workspace {
+  /** The folders against which paths are judged. A replay has none. */
+  place?: { workspace: string; home: string };
+  tools(request: ToolRequest): Promise<Tool[]>;
+  /** Never rejects. */
+  authorize(call: ProposedCall): Promise<Decision>;
+  /** The host's instructions, and then the workspace's. */
+  instructions(request: InstructionsRequest): Promise<string[]>;
+  /** True if this is a private copy, whose place on disk differs from one machine to the next. */
+  isWorktree?: boolean;
+  /** Present if the changes of calls are recorded here. */
+  tracker?: ChangeTracker;
+  /** Makes, or finds again, the private copy that belongs to the sub-run or pass at `key`. */
+  worktree(key: string): Promise<Workspace>;
+}
+
+export interface TrackedCall {
+  key: string;
+  ids: FileCall;
+  call: ProposedCall;
+  decision: Decision;
+  signal: AbortSignal;
+  /** The time by which the call will have been ended. */
+  until: number;
+  /** Whether the call was cut short by something that a resume will take up. */
+  isInterrupted(): boolean;
+}
+
+/** Records what the calls in one workspace do to its files. */
+export interface ChangeTracker {
+  /** Runs a call that can write. `work` records its intent before its first wait. */
+  track<Value>(call: TrackedCall, work: () => Promise<Value>): Promise<Value>;
+  /** Whether the latest try at the call with this key was cut short and taken back whole, so that it can run again. */
+  wasRolledBack(key: string): boolean;
+}
+
+/** What the host needs of an attempt's journal to record its files. */
+export interface FileLog {
+  runId: string;
+  definition: Definition;
+  store: Store;
+  secrets: Secrets;
+  /** Those of earlier attempts and of this one, oldest first. */
+  records: Entry<FileBody>[];
+  append(key: string, body: FileBody | EventBody): void;
+  /** Stores the content with the next record, and gives its hash. */
+  addBlob(content: Uint8Array): string;
+  /** Says something once for the whole run. */
+  notice(level: "info" | "warning", message: string): void;
+  flush(): Promise<void>;
+  /** Stops the run with an error that no step handles. A resume takes it up again. */
+  fatal(error: unknown): never;
+}
