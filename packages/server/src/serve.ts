@@ -1,11 +1,11 @@
 import { realpath } from "node:fs/promises";
-import type { ServerResponse } from "node:http";
 import { type PrincipalInput, ReinsError } from "@reins/core";
 import type { Host } from "@reins/host";
-import { chooseToken, listenOnLoopback, requireToken } from "./guard.ts";
-import { createOnward } from "./http/onward.ts";
-import { route } from "./http/router.ts";
-import { routes } from "./http/routes.ts";
+import { createApiHandler } from "./http/api.ts";
+import { createAutoResumer } from "./http/auto-resumer.ts";
+import { listenOnLoopback } from "./listen.ts";
+import { browserHeaders } from "./responses.ts";
+import { chooseToken, requireToken } from "./token.ts";
 
 /** Static files by their paths. They are served without the token, so they must hold no data. */
 export type Page = Record<string, { type: string; body: string }>;
@@ -17,12 +17,12 @@ export interface ServeOptions {
   token?: string;
   /** The project folder. A request can name only files inside it. By default, the working folder. */
   root?: string;
-  /** Of the runs that are submitted. A request cannot choose it. */
+  /** The principal of every run that is submitted. A request cannot choose it. */
   principal?: PrincipalInput;
   /** Who answers or cancels, when a request does not say. */
   by?: string;
   page?: Page;
-  /** Hears of a run that could not go on after its answer. */
+  /** Called when a run cannot be resumed after an approval was answered. */
   onError?(error: unknown): void;
 }
 
@@ -34,7 +34,7 @@ export interface Server {
   close(): Promise<void>;
 }
 
-const pagePolicy = [
+const pageSecurityPolicy = [
   "default-src 'none'",
   "script-src 'self'",
   "style-src 'self'",
@@ -54,33 +54,33 @@ export async function serve(host: Host, options: ServeOptions = {}): Promise<Ser
   const root = await realpath(options.root ?? ".").catch((cause) => {
     throw new ReinsError("INVALID_INPUT", `The project folder ${options.root} cannot be opened.`, { cause });
   });
-  const onward = createOnward(host, options.onError);
-  const listener = await listenOnLoopback(options.port ?? 0, async (request, response) => {
-    response.setHeader("Cross-Origin-Resource-Policy", "same-origin");
-    response.setHeader("Referrer-Policy", "no-referrer");
-    const [path = "", search] = (request.url ?? "").split(/\?(.*)/s);
-    const file = Object.hasOwn(page, path) ? page[path] : undefined;
-    if (file && (request.method === "GET" || request.method === "HEAD")) {
-      response.writeHead(200, { "Content-Type": file.type, "Content-Security-Policy": pagePolicy }).end(file.body);
-      return;
-    }
-    response.setHeader("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox");
+  const resumer = createAutoResumer(host, options.onError);
+
+  const handleApi = createApiHandler((request) => {
     requireToken(request, token, sessionKey);
-    const signal = untilClosed(response);
-    const exchange = { host, onward, root, principal, by, sessionKey, request, response, signal };
-    await route(routes, path, { ...exchange, query: Object.fromEntries(new URLSearchParams(search)) });
+    return { host, resumer, root, principal, by, sessionKey };
   });
+  async function handle(request: Request): Promise<Response> {
+    return pageResponse(page, request) ?? handleApi(request);
+  }
+
+  const listener = await listenOnLoopback(options.port ?? 0, handle);
   return {
     url: listener.url,
     token,
     async close() {
-      await Promise.all([listener.close(), onward.close()]);
+      await Promise.all([listener.close(), resumer.close()]);
     },
   };
 }
 
-function untilClosed(response: ServerResponse): AbortSignal {
-  const closed = new AbortController();
-  response.once("close", () => closed.abort());
-  return closed.signal;
+/** The static file that the request asks for, if there is one. */
+function pageResponse(page: Page, request: Request): Response | undefined {
+  if (request.method !== "GET" && request.method !== "HEAD") return undefined;
+  const { pathname } = new URL(request.url);
+  const file = Object.hasOwn(page, pathname) ? page[pathname] : undefined;
+  if (!file) return undefined;
+  return new Response(file.body, {
+    headers: { ...browserHeaders, "Content-Type": file.type, "Content-Security-Policy": pageSecurityPolicy },
+  });
 }

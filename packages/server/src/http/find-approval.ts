@@ -8,17 +8,19 @@ interface FoundApproval extends Approval {
 
 /** An approval and what has become of it, whether or not it still waits. */
 export async function findApproval(host: Host, id: string): Promise<FoundApproval> {
+  // An approval's id is its run's id, a dot and a suffix.
   const runId = id.slice(0, Math.max(0, id.lastIndexOf(".")));
-  // An answer moves from the run's state to its events, so looking in this order cannot miss it.
+
+  // An answer moves from the run's state to its events, so reading the state first cannot miss it.
   const { approvals, keptAnswers = [] } = await host.get(runId);
   const open = approvals.find((approval) => approval.id === id);
   if (open) return { ...open, status: "open" };
-  const kept = keptAnswers.find(({ approval }) => approval.id === id);
-  if (kept) return answered(kept);
+  const stored = keptAnswers.find(({ approval }) => approval.id === id);
+  if (stored) return withAnswer(stored);
 
   let requested: Approval | undefined;
   for await (const event of host.events(runId)) {
-    if (event.type === "approval.resolved" && event.approval.id === id) return answered(event);
+    if (event.type === "approval.resolved" && event.approval.id === id) return withAnswer(event);
     if (event.type === "approval.requested" && event.approval.id === id) requested = event.approval;
   }
   if (requested) return { ...requested, status: "withdrawn" };
@@ -27,6 +29,6 @@ export async function findApproval(host: Host, id: string): Promise<FoundApprova
   });
 }
 
-function answered(given: Answer & { approval: Approval }): FoundApproval {
+function withAnswer(given: Answer & { approval: Approval }): FoundApproval {
   return { ...given.approval, status: "answered", answer: answerSchema.parse(given) };
 }

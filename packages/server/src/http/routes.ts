@@ -1,115 +1,177 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Approval, budgetSchema, type ErrorInfo, jsonSchema, ReinsError, type RunEvent } from "@reins/core";
+import { budgetSchema, jsonSchema, ReinsError } from "@reins/core";
 import type { RunDetail, RunResult } from "@reins/host";
+import { Hono } from "hono";
 import { z } from "zod";
-import { clipped } from "./clip.ts";
+import { jsonResponse } from "../responses.ts";
+import { clipFields } from "./clip.ts";
+import type { ApiContext, ApiEnv } from "./context.ts";
 import { findApproval } from "./find-approval.ts";
-import { bodyOf, checked, type Exchange, type Routes } from "./router.ts";
+import { parseBody, parseQuery, readBody, validate } from "./input.ts";
 import { streamEvents } from "./stream.ts";
-import { submit } from "./submit.ts";
+import { submitRun } from "./submit.ts";
 
-/** An answer's reply waits this long for the run to go on, so that what the client asks next usually shows it. */
-const takeUpWithinMs = 500;
+/** The reply to an answer waits this long for the run to resume, so that the client's next request usually sees it. */
+const resumeWaitMs = 500;
 
-const count = z
+const wholeNumber = z
   .string()
   .regex(/^\d{1,9}$/, "Give a whole number.")
   .transform(Number);
-const clip = count.pipe(z.number().min(256)).optional();
+const clip = wholeNumber.pipe(z.number().min(256)).optional();
 const statuses = z
   .string()
   .transform((list) => list.split(","))
   .pipe(z.array(z.enum(["running", "suspended", "completed", "failed", "cancelled"])));
 const by = z.string().min(1).max(200).optional();
 
-const listQuery = z.strictObject({ status: statuses.optional(), limit: count.pipe(z.number().min(1)).default(100) });
-const eventsQuery = z.strictObject({ after: count.optional(), follow: z.enum(["true", "false"]).optional(), clip });
-const resultQuery = z.strictObject({ wait: count.pipe(z.number().max(3600)).default(30) });
+const listQuery = z.strictObject({
+  status: statuses.optional(),
+  limit: wholeNumber.pipe(z.number().min(1)).default(100),
+});
+const eventsQuery = z.strictObject({
+  after: wholeNumber.optional(),
+  follow: z.enum(["true", "false"]).optional(),
+  clip,
+});
+const eventsHeaders = z.object({ "last-event-id": wholeNumber.optional() });
+const eventParams = z.object({ seq: wholeNumber.pipe(z.number().min(1)) });
+const resultQuery = z.strictObject({ wait: wholeNumber.pipe(z.number().max(3600)).default(30) });
 const approvalsQuery = z.strictObject({ run: z.string().optional(), clip });
 const approvalQuery = z.strictObject({ clip });
 const resumeBody = z.strictObject({
   inDoubt: z.enum(["retry", "skip", "fail"]).optional(),
   budget: budgetSchema.optional(),
 });
+const cancelBody = z.strictObject({ by });
 const denyBody = z.strictObject({ by, note: z.string().optional() });
 const approveBody = denyBody.extend({ response: jsonSchema.optional() });
 
-export const routes: Routes = {
-  "POST /api/session": async ({ sessionKey }) => ({ key: sessionKey }),
-  "POST /api/runs": submit,
-  "GET /api/runs": ({ host, query }) => host.runs(checked(listQuery, query)),
-  "GET /api/runs/:id": ({ host }, id) => host.get(id),
-  "GET /api/runs/:id/graph": ({ host }, id) => host.graph(id),
-  "GET /api/runs/:id/result": result,
-  "GET /api/runs/:id/events": events,
-  "GET /api/runs/:id/events/:seq": oneEvent,
-  "GET /api/runs/:id/artifacts": ({ host }, id) => host.artifacts(id),
-  "GET /api/runs/:id/artifacts/:reference": artifact,
-  async "POST /api/runs/:id/resume"(exchange, id) {
-    const run = await exchange.host.resume(id, await bodyOf(exchange, resumeBody));
-    exchange.onward.resumed(run);
-    exchange.response.statusCode = 202;
-    return { id: run.id };
-  },
-  async "POST /api/runs/:id/cancel"(exchange, id) {
-    await exchange.host.cancel(id, { by: exchange.by, ...(await bodyOf(exchange, z.strictObject({ by }))) });
-    return { id, status: "cancelled" };
-  },
-  async "GET /api/approvals"({ host, query }) {
-    const { run, clip } = checked(approvalsQuery, query);
-    return (await host.approvals(run)).map((approval) => clipped(approval, clip));
-  },
-  async "GET /api/approvals/:id"({ host, query }, id) {
-    const { clip } = checked(approvalQuery, query);
-    return clipped(await findApproval(host, id), clip);
-  },
-  "POST /api/approvals/:id/approve": (exchange, id) => answer(exchange, id, "approve"),
-  "POST /api/approvals/:id/deny": (exchange, id) => answer(exchange, id, "deny"),
-};
+export const routes = new Hono<ApiEnv>();
 
-type Answered = Approval & { resumeError?: ErrorInfo };
+routes.post("/api/session", (context) => jsonResponse({ key: context.var.caller.sessionKey }));
 
-async function answer(exchange: Exchange, id: string, verdict: "approve" | "deny"): Promise<Answered> {
-  const { host, onward, by } = exchange;
-  const given = await bodyOf(exchange, verdict === "approve" ? approveBody : denyBody);
-  const approval = await host[verdict](id, { by, ...given });
-  const patience = delay(takeUpWithinMs, undefined, { ref: false });
-  return { ...approval, resumeError: await Promise.race([onward.proceed(approval.runId), patience]) };
-}
+routes.post("/api/runs", async (context) => {
+  const body = await readBody(context);
+  const { id, warnings } = await submitRun(context.var.caller, body);
+  return jsonResponse({ id, warnings }, 201, { Location: `/api/runs/${encodeURIComponent(id)}` });
+});
 
-async function events(exchange: Exchange, id: string): Promise<void> {
-  const { host, onward, request, query, signal } = exchange;
-  const { follow, clip, ...given } = checked(eventsQuery, query);
-  const header = z.object({ "last-event-id": count.optional() });
-  const after = checked(header, { ...request.headers })["last-event-id"] ?? given.after;
-  // Rejects for an unknown run while the status can still say so.
-  await host.approvals(id);
-  const source =
-    follow === "false" ? host.events(id, { after, signal }) : onward.follow(id, { after, deltas: true, signal });
-  await streamEvents(exchange, source, clip);
-}
+routes.get("/api/runs", async (context) => {
+  const { host } = context.var.caller;
+  return jsonResponse(await host.runs(parseQuery(context, listQuery)));
+});
 
-async function oneEvent({ host }: Exchange, id: string, text: string): Promise<RunEvent> {
-  const { seq } = checked(z.object({ seq: count.pipe(z.number().min(1)) }), { seq: text });
-  for await (const event of host.events(id, { after: seq - 1 })) return event;
-  throw new ReinsError("EVENT_NOT_FOUND", `Run ${id} has no event ${seq}.`);
-}
+routes.get("/api/runs/:id", async (context) => {
+  const { host } = context.var.caller;
+  return jsonResponse(await host.get(context.req.param("id")));
+});
 
-async function result(exchange: Exchange, id: string): Promise<RunResult | { runId: string; status: "running" }> {
-  const { host, onward, query, response } = exchange;
-  const waited = new AbortController();
-  const timer = setTimeout(() => waited.abort(), checked(resultQuery, query).wait * 1000);
-  const signal = AbortSignal.any([exchange.signal, waited.signal]);
+routes.get("/api/runs/:id/graph", async (context) => {
+  const { host } = context.var.caller;
+  return jsonResponse(await host.graph(context.req.param("id")));
+});
+
+routes.get("/api/runs/:id/result", async (context) => {
+  const { host, resumer } = context.var.caller;
+  const id = context.req.param("id");
+  const { wait } = parseQuery(context, resultQuery);
+
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), wait * 1000);
+  const signal = AbortSignal.any([context.req.raw.signal, timeout.signal]);
   try {
-    for await (const _ of onward.follow(id, { signal })) if (signal.aborted) break;
+    // The events end when the run stops.
+    for await (const _ of resumer.follow(id, { signal })) {
+      if (signal.aborted) break;
+    }
   } finally {
     clearTimeout(timer);
   }
-  const ended = resultOf(await host.get(id));
-  if (!ended) response.statusCode = 202;
-  return ended ?? { runId: id, status: "running" };
+
+  const result = resultOf(await host.get(id));
+  return result ? jsonResponse(result) : jsonResponse({ runId: id, status: "running" }, 202);
+});
+
+routes.get("/api/runs/:id/events", async (context) => {
+  const { host, resumer } = context.var.caller;
+  const id = context.req.param("id");
+  const query = parseQuery(context, eventsQuery);
+  const headers = validate(eventsHeaders, { "last-event-id": context.req.header("last-event-id") });
+  const after = headers["last-event-id"] ?? query.after;
+
+  // Throws for an unknown run. Once the stream has begun, it is too late to answer 404.
+  await host.approvals(id);
+  return streamEvents(context, query.clip, (signal) => {
+    if (query.follow === "false") return host.events(id, { after, signal });
+    return resumer.follow(id, { after, deltas: true, signal });
+  });
+});
+
+routes.get("/api/runs/:id/events/:seq", async (context) => {
+  const { host } = context.var.caller;
+  const id = context.req.param("id");
+  const { seq } = validate(eventParams, { seq: context.req.param("seq") });
+  for await (const event of host.events(id, { after: seq - 1 })) return jsonResponse(event);
+  throw new ReinsError("EVENT_NOT_FOUND", `Run ${id} has no event ${seq}.`);
+});
+
+routes.get("/api/runs/:id/artifacts", async (context) => {
+  const { host } = context.var.caller;
+  return jsonResponse(await host.artifacts(context.req.param("id")));
+});
+
+routes.get("/api/runs/:id/artifacts/:reference", async (context) => {
+  const { host } = context.var.caller;
+  const { id, reference } = context.req.param();
+  return attachmentResponse(reference, await host.artifact(id, reference));
+});
+
+routes.post("/api/runs/:id/resume", async (context) => {
+  const { host, resumer } = context.var.caller;
+  const options = await parseBody(context, resumeBody);
+  const run = await host.resume(context.req.param("id"), options);
+  resumer.trackResumed(run);
+  return jsonResponse({ id: run.id }, 202);
+});
+
+routes.post("/api/runs/:id/cancel", async (context) => {
+  const { host, by } = context.var.caller;
+  const id = context.req.param("id");
+  const body = await parseBody(context, cancelBody);
+  await host.cancel(id, { by, ...body });
+  return jsonResponse({ id, status: "cancelled" });
+});
+
+routes.get("/api/approvals", async (context) => {
+  const { host } = context.var.caller;
+  const { run, clip } = parseQuery(context, approvalsQuery);
+  const approvals = await host.approvals(run);
+  return jsonResponse(approvals.map((approval) => clipFields(approval, clip)));
+});
+
+routes.get("/api/approvals/:id", async (context) => {
+  const { host } = context.var.caller;
+  const { clip } = parseQuery(context, approvalQuery);
+  const approval = await findApproval(host, context.req.param("id"));
+  return jsonResponse(clipFields(approval, clip));
+});
+
+routes.post("/api/approvals/:id/approve", (context) => answerApproval(context, context.req.param("id"), "approve"));
+
+routes.post("/api/approvals/:id/deny", (context) => answerApproval(context, context.req.param("id"), "deny"));
+
+async function answerApproval(context: ApiContext, id: string, verdict: "approve" | "deny"): Promise<Response> {
+  const { host, resumer, by } = context.var.caller;
+  const body = await parseBody(context, verdict === "approve" ? approveBody : denyBody);
+  const approval = await host[verdict](id, { by, ...body });
+
+  const timeout = delay(resumeWaitMs, undefined, { ref: false });
+  const resumeError = await Promise.race([resumer.resumeAfterAnswer(approval.runId), timeout]);
+  return jsonResponse({ ...approval, resumeError });
 }
 
+/** The result of a run that has stopped, or `undefined` while it is running. */
 function resultOf(run: RunDetail): RunResult | undefined {
   const { id: runId, status, usage, output = null, error, suspension, approvals } = run;
   if (status === "completed") return { runId, status, output, usage };
@@ -119,14 +181,16 @@ function resultOf(run: RunDetail): RunResult | undefined {
   return undefined;
 }
 
-/** Whatever type it claims, an artifact leaves as bytes to be saved, which no browser renders or runs. */
-async function artifact({ host, response }: Exchange, id: string, reference: string): Promise<void> {
-  const content = await host.artifact(id, reference);
-  const name = (reference.split("/").at(-1) ?? "").replace(/[^\w.-]/g, "_").slice(-200);
-  response.writeHead(200, {
-    "Content-Type": "application/octet-stream",
-    "Content-Disposition": `attachment; filename="${name || "artifact"}"`,
-    "Content-Length": content.length,
+/** Whatever its media type, an artifact is sent as bytes to be saved, so that no browser renders or runs it. */
+function attachmentResponse(reference: string, content: Uint8Array): Response {
+  const baseName = reference.split("/").at(-1) ?? "";
+  const fileName = baseName.replace(/[^\w.-]/g, "_").slice(-200) || "artifact";
+  // `Response` would copy plain bytes, and an artifact may be large.
+  return new Response(ReadableStream.from([content]), {
+    headers: {
+      "Content-Type": "application/octet-stream",
+      "Content-Disposition": `attachment; filename="${fileName}"`,
+      "Content-Length": String(content.length),
+    },
   });
-  response.end(content);
 }

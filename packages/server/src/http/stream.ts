@@ -1,44 +1,73 @@
-import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RunEvent } from "@reins/core";
-import { describeError } from "../guard.ts";
-import { clipped } from "./clip.ts";
-import type { Exchange } from "./router.ts";
+import { stream } from "hono/streaming";
+import type { StreamingApi } from "hono/utils/stream";
+import { describeError } from "../responses.ts";
+import { clipFields } from "./clip.ts";
+import type { ApiContext } from "./context.ts";
 
 const keepAliveMs = 15_000;
-const batchSize = 64 * 1024;
+const maxBatchLength = 64 * 1024;
 
-/** Sends events as SSE. No more is read from the source while the client is behind. */
-export async function streamEvents(
-  { response, signal }: Exchange,
+/**
+ * Responds with server-sent events. `readEvents` gets a signal that aborts when the client has gone.
+ *
+ * The messages are formatted here because Hono's `streamSSE` makes one write for each, and a run can have 60,000.
+ */
+export function streamEvents(
+  context: ApiContext,
+  clip: number | undefined,
+  readEvents: (signal: AbortSignal) => AsyncIterable<RunEvent>,
+): Response {
+  context.header("Content-Type", "text/event-stream; charset=utf-8");
+  return stream(context, (output) => {
+    const cancelled = new AbortController();
+    output.onAbort(() => cancelled.abort());
+    const signal = AbortSignal.any([context.req.raw.signal, cancelled.signal]);
+    return writeEvents(output, readEvents(signal), clip);
+  });
+}
+
+/** Events that are ready together leave in one write. No more are read while the client is behind. */
+async function writeEvents(
+  output: StreamingApi,
   events: AsyncIterable<RunEvent>,
   clip: number | undefined,
 ): Promise<void> {
-  response.writeHead(200, { "Content-Type": "text/event-stream; charset=utf-8" }).flushHeaders();
-  const keepAlive = setInterval(() => response.writableNeedDrain || response.write(":\n\n"), keepAliveMs);
-  let unsent = "";
+  let batch = "";
+  let lastWrite: Promise<unknown> | undefined;
+
   function flush(): void {
-    if (unsent !== "") response.write(unsent);
-    unsent = "";
+    if (batch !== "") lastWrite = output.write(batch);
+    batch = "";
   }
+
+  function send(message: string): void {
+    if (batch === "") setImmediate(flush);
+    batch += message;
+  }
+
+  const keepAlive = setInterval(() => send(":\n\n"), keepAliveMs);
   try {
     for await (const event of events) {
-      const id = event.seq === undefined ? "" : `id: ${event.seq}\n`;
-      const whole = JSON.stringify(event);
-      const data = clip === undefined || whole.length <= clip ? whole : JSON.stringify(clipped(event, clip));
-      // What is ready together leaves in one write.
-      if (unsent === "") setImmediate(flush);
-      unsent += `${id}data: ${data}\n\n`;
-      // A long backlog must leave turns for other requests, and for the runs in this process.
-      if (unsent.length >= batchSize) await nextTurn();
-      if (response.writableNeedDrain) await once(response, "drain", { signal });
+      send(formatEvent(event, clip));
+      // A long backlog must leave turns of the event loop for other requests, and for the runs in this process.
+      if (batch.length >= maxBatchLength) await nextTurn();
+      await lastWrite;
+      if (output.aborted) return;
     }
-    unsent += "event: end\ndata: {}\n\n";
+    send("event: end\ndata: {}\n\n");
   } catch (error) {
-    unsent += `event: failure\ndata: ${JSON.stringify(describeError(error))}\n\n`;
+    send(`event: failure\ndata: ${JSON.stringify(describeError(error))}\n\n`);
   } finally {
     clearInterval(keepAlive);
     flush();
-    response.end();
   }
+}
+
+function formatEvent(event: RunEvent, clip: number | undefined): string {
+  let data = JSON.stringify(event);
+  if (clip !== undefined && data.length > clip) data = JSON.stringify(clipFields(event, clip));
+  const idLine = event.seq === undefined ? "" : `id: ${event.seq}\n`;
+  return `${idLine}data: ${data}\n\n`;
 }

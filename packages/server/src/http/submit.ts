@@ -7,15 +7,14 @@ import {
   type JsonObject,
   jsonObjectSchema,
   type ManifestInput,
-  type Problem,
   ReinsError,
 } from "@reins/core";
 import type { Run } from "@reins/host";
 import { z } from "zod";
-import { readJson } from "../guard.ts";
-import { checked, type Exchange } from "./router.ts";
+import type { Caller } from "./context.ts";
+import { validate } from "./input.ts";
 
-const common = {
+const runOptions = {
   runId: z.string().optional(),
   runtime: z.string().optional(),
   model: z.string().optional(),
@@ -26,53 +25,54 @@ const common = {
 const manifestBody = z.strictObject({
   manifest: z.union([z.string().min(1), jsonObjectSchema]),
   variables: jsonObjectSchema.optional(),
-  ...common,
+  ...runOptions,
 });
 const expertBody = z.strictObject({
   expert: z.string().min(1),
   query: z.string(),
   continue: z.string().optional(),
-  ...common,
+  ...runOptions,
 });
 
-export async function submit(exchange: Exchange): Promise<{ id: string; warnings: Problem[] }> {
-  const { id, warnings } = await start(exchange, (await readJson(exchange.request)) ?? {});
-  exchange.response.statusCode = 201;
-  exchange.response.setHeader("Location", `/api/runs/${encodeURIComponent(id)}`);
-  return { id, warnings };
-}
-
-async function start({ host, root, principal }: Exchange, body: unknown): Promise<Run> {
+/** Starts the run that the body of `POST /api/runs` describes. Any file that it names must be inside the project. */
+export async function submitRun({ host, root, principal }: Caller, body: unknown): Promise<Run> {
   if (isJsonObject(body) && "expert" in body) {
-    const { expert, query, ...options } = checked(expertBody, body);
-    return host.runExpert(await expertIn(root, expert), query, { ...options, principal });
+    const { expert, query, ...options } = validate(expertBody, body);
+    const reference = await resolveExpert(root, expert);
+    return host.runExpert(reference, query, { ...options, principal });
   }
-  const { manifest, ...options } = checked(manifestBody, body);
-  if (typeof manifest === "string") return host.run(await fileIn(root, manifest), { ...options, principal });
-  await confineSteps(root, manifest);
+
+  const { manifest, ...options } = validate(manifestBody, body);
+  if (typeof manifest === "string") {
+    const file = await resolveProjectFile(root, manifest);
+    return host.run(file, { ...options, principal });
+  }
+  await resolveStepFiles(root, manifest);
   return host.run(manifest as ManifestInput, { ...options, principal });
 }
 
-/** A manifest that a request brings along can name files too. The host checks the rest of it. */
-async function confineSteps(root: string, holder: JsonObject): Promise<void> {
-  for (const step of Array.isArray(holder.steps) ? holder.steps.filter(isJsonObject) : []) {
-    if (typeof step.manifestRef === "string") step.manifestRef = await fileIn(root, step.manifestRef);
-    if (typeof step.expert === "string") step.expert = await expertIn(root, step.expert);
-    if (isJsonObject(step.manifest)) await confineSteps(root, step.manifest);
-    await confineSteps(root, step);
+/** Checks the files that an inline manifest names, and makes their paths absolute in place. The host checks the rest. */
+async function resolveStepFiles(root: string, parent: JsonObject): Promise<void> {
+  if (!Array.isArray(parent.steps)) return;
+  for (const step of parent.steps.filter(isJsonObject)) {
+    if (typeof step.manifestRef === "string") step.manifestRef = await resolveProjectFile(root, step.manifestRef);
+    if (typeof step.expert === "string") step.expert = await resolveExpert(root, step.expert);
+    if (isJsonObject(step.manifest)) await resolveStepFiles(root, step.manifest);
+    await resolveStepFiles(root, step);
   }
 }
 
-async function expertIn(root: string, reference: string): Promise<string> {
-  return /\.(md|toml|ya?ml|json)$/i.test(reference) ? fileIn(root, reference) : reference;
+/** An Expert is named by its key, which is left as it is, or by its file. */
+async function resolveExpert(root: string, reference: string): Promise<string> {
+  return /\.(md|toml|ya?ml|json)$/i.test(reference) ? resolveProjectFile(root, reference) : reference;
 }
 
-/** The same refusal for a file that is missing and one that is outside, so it tells nothing of what is out there. */
-async function fileIn(root: string, path: string): Promise<string> {
+/** A missing file and a file outside the project get the same error, so that a caller cannot probe for other files. */
+async function resolveProjectFile(root: string, path: string): Promise<string> {
   const file = resolve(root, path);
   const isInside = (candidate: string): boolean => {
-    const route = relative(root, candidate);
-    return route.split(sep)[0] !== ".." && !isAbsolute(route);
+    const fromRoot = relative(root, candidate);
+    return fromRoot.split(sep)[0] !== ".." && !isAbsolute(fromRoot);
   };
   const real = isInside(file) ? await realpath(file).catch(() => undefined) : undefined;
   if (real !== undefined && isInside(real)) return file;

@@ -5,43 +5,49 @@ import type { CallReply, OpenRun } from "@reins/host";
 const instructions = `Every call is checked against this host's policy, and recorded.
 A call that needs a person's approval returns APPROVAL_REQUIRED with an approval id. Tell the user the id, and repeat exactly the same call once they have answered.`;
 
-/** The low-level server, since the engine validates arguments, and a refusal belongs in the trace. */
-export function serverOver(run: OpenRun): Server {
+/**
+ * An MCP server for the run's tools. It uses the SDK's low-level `Server`, which does not validate arguments: the
+ * engine does, so that a refused call appears in the trace.
+ */
+export function createMcpServer(run: OpenRun): Server {
   const server = new Server({ name: "reins", version: "1" }, { capabilities: { tools: {} }, instructions });
-  server.setRequestHandler("tools/list", () => ({ tools: run.tools.map(listed) }));
-  server.setRequestHandler("tools/call", async ({ params }) =>
-    // The arguments were parsed from JSON.
-    resultOf(await run.call(params.name, params.arguments as Json | undefined)),
-  );
+  server.setRequestHandler("tools/list", () => ({ tools: run.tools.map(toMcpTool) }));
+  server.setRequestHandler("tools/call", async ({ params }) => {
+    // The cast is safe, since the arguments were parsed from JSON.
+    const reply = await run.call(params.name, params.arguments as Json | undefined);
+    return toMcpResult(reply);
+  });
   return server;
 }
 
-function listed({ name, description, inputSchema, kind, irreversible }: OpenRun["tools"][number]): Tool {
+function toMcpTool({ name, description, inputSchema, kind, irreversible }: OpenRun["tools"][number]): Tool {
   const readOnlyHint = kind === "read" || (kind === "compute" && name !== "run_code");
   const annotations = { readOnlyHint, ...(irreversible && { destructiveHint: true }) };
   return { name, description, inputSchema: { ...inputSchema, type: "object" }, annotations };
 }
 
-function resultOf({ output = null, shown = output, error, approvals, media = [], logs }: CallReply): CallToolResult {
-  const printed = logs ? [text(`Console:\n${logs.join("\n")}`)] : [];
+function toMcpResult({ output = null, shown = output, error, approvals, media = [], logs }: CallReply): CallToolResult {
+  const consoleOutput = logs ? [textBlock(`Console:\n${logs.join("\n")}`)] : [];
   if (error) {
+    const message = [`${error.code}: ${error.message}`, error.hint].filter(Boolean).join("\n");
     return {
       isError: true,
-      content: [text([`${error.code}: ${error.message}`, error.hint].filter(Boolean).join("\n")), ...printed],
+      content: [textBlock(message), ...consoleOutput],
       structuredContent: { error, ...(approvals && { approvals }) },
     };
   }
-  const images = media.map(({ type, data, mediaType }) =>
+
+  const mediaBlocks = media.map(({ type, data, mediaType }) =>
     type === "image" && data !== undefined
       ? ({ type, data, mimeType: mediaType ?? "image/png" } as const)
-      : text(`[${mediaType} content, not shown]`),
+      : textBlock(`[${mediaType} content, not shown]`),
   );
   return {
-    content: [text(typeof shown === "string" ? shown : JSON.stringify(shown)), ...images, ...printed],
+    content: [textBlock(typeof shown === "string" ? shown : JSON.stringify(shown)), ...mediaBlocks, ...consoleOutput],
     ...(isJsonObject(output) && { structuredContent: output }),
   };
 }
 
-function text(content: string): { type: "text"; text: string } {
+function textBlock(content: string): { type: "text"; text: string } {
   return { type: "text", text: content };
 }

@@ -1,0 +1,83 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { ErrorInfo, RunEvent } from "@reins/core";
+import type { Host, Run } from "@reins/host";
+import { describeError } from "../responses.ts";
+
+const resumePollMs = 50;
+
+type FollowOptions = { after?: number; deltas?: boolean; signal: AbortSignal };
+
+/**
+ * Resumes runs whose approvals were answered through this server. It remembers which runs it is resuming, because for
+ * a moment the store still shows them as suspended.
+ */
+export interface AutoResumer {
+  /** Resolves once the run has read its answers, or with the error that prevented this. Never rejects. */
+  resumeAfterAnswer(runId: string): Promise<ErrorInfo | undefined>;
+  /** Registers a run that a request resumed directly. */
+  trackResumed(run: Run): void;
+  /** A run's events until it stops. The events continue past a suspension if this server is resuming the run. */
+  follow(runId: string, options: FollowOptions): AsyncIterable<RunEvent>;
+  /** Resumes no more runs. Those that are already running are left to the host. */
+  close(): Promise<void>;
+}
+
+export function createAutoResumer(host: Host, onError: (error: unknown) => void = () => {}): AutoResumer {
+  const closed = new AbortController();
+  /** By run id: resolves when every attempt that this server has started or queued for the run has ended. */
+  const activeRuns = new Map<string, Promise<unknown>>();
+  /** The calls of `host.proceed` that have not returned yet. */
+  const pendingStarts = new Set<Promise<unknown>>();
+
+  function track(runId: string, attempt: Promise<unknown>): void {
+    const earlierAttempts = activeRuns.get(runId);
+    const allAttempts: Promise<unknown> = Promise.all([earlierAttempts, attempt.catch(onError)]).finally(() => {
+      if (activeRuns.get(runId) === allAttempts) activeRuns.delete(runId);
+    });
+    activeRuns.set(runId, allAttempts);
+  }
+
+  async function resumeIfNeeded(runId: string): Promise<Run | undefined> {
+    // A running attempt reads answers by itself. Another attempt is needed only if it suspends without seeing them.
+    await activeRuns.get(runId);
+    if (closed.signal.aborted) return undefined;
+    const start = host.proceed(runId, { signal: closed.signal });
+    pendingStarts.add(start);
+    return start.finally(() => pendingStarts.delete(start));
+  }
+
+  function resumeAfterAnswer(runId: string): Promise<ErrorInfo | undefined> {
+    const started = resumeIfNeeded(runId);
+    const ended = started.then((run) => run?.result());
+    track(runId, ended);
+    return started.then(() => undefined, describeError);
+  }
+
+  function trackResumed(run: Run): void {
+    track(run.id, run.result());
+  }
+
+  async function* follow(runId: string, { after, deltas, signal }: FollowOptions): AsyncIterable<RunEvent> {
+    let lastSeq = after;
+    while (!signal.aborted) {
+      // `host.events` ends at a suspension. If the run was being resumed at any time meanwhile, more may follow.
+      let mayHaveMore = activeRuns.has(runId);
+      for await (const event of host.events(runId, { after: lastSeq, deltas, signal, follow: true })) {
+        lastSeq = event.seq ?? lastSeq;
+        mayHaveMore ||= activeRuns.has(runId);
+        yield event;
+      }
+
+      const attempts = activeRuns.get(runId);
+      if (attempts) await Promise.race([attempts, delay(resumePollMs)]);
+      else if (!mayHaveMore) return;
+    }
+  }
+
+  async function close(): Promise<void> {
+    closed.abort();
+    await Promise.allSettled(pendingStarts);
+  }
+
+  return { resumeAfterAnswer, trackResumed, follow, close };
+}

@@ -1,0 +1,49 @@
+import { type ErrorInfo, messageOf, ReinsError } from "@reins/core";
+
+const statusByErrorCode: Record<string, number> = {
+  INVALID_INPUT: 400,
+  UNAUTHORIZED: 401,
+  FORBIDDEN: 403,
+  METHOD_NOT_ALLOWED: 405,
+  RUN_EXISTS: 409,
+  RUN_BUSY: 409,
+  RUN_FINISHED: 409,
+  APPROVAL_ANSWERED: 409,
+  BODY_TOO_LARGE: 413,
+  UNSUPPORTED_MEDIA_TYPE: 415,
+  STORE_UNAVAILABLE: 503,
+};
+
+export function jsonResponse(value: unknown, status = 200, headers: Record<string, string> = {}): Response {
+  return Response.json(value, { status, headers: { "Content-Type": "application/json; charset=utf-8", ...headers } });
+}
+
+/** Whatever was thrown, as `{ error }` with the status that its code stands for. */
+export function errorResponse(thrown: unknown): Response {
+  const info = describeError(thrown);
+  const problems = ReinsError.is(thrown) ? thrown.problems : [];
+  const error = problems.length > 0 ? { ...info, problems } : info;
+  const fallbackStatus = info.code.endsWith("NOT_FOUND") ? 404 : 500;
+
+  const response = jsonResponse({ error }, statusByErrorCode[info.code] ?? fallbackStatus);
+  if (info.code === "UNAUTHORIZED") response.headers.set("WWW-Authenticate", "Bearer");
+  return response;
+}
+
+export function describeError(thrown: unknown): ErrorInfo {
+  const { code, message, hint } = ReinsError.is(thrown) ? thrown : new ReinsError("INTERNAL", messageOf(thrown));
+  return { code, message, hint };
+}
+
+/** Adds each header that the response does not already have. */
+export function addDefaultHeaders(response: Response, headers: Record<string, string>): void {
+  for (const [name, value] of Object.entries(headers)) {
+    if (!response.headers.has(name)) response.headers.set(name, value);
+  }
+}
+
+/** For every response of the API and the page, since a browser loads these. */
+export const browserHeaders = {
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "no-referrer",
+};
