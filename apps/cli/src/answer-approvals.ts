@@ -33,6 +33,7 @@ export async function answerApprovals(
   const liveRunIds: string[] = [];
   for (const runId of new Set(answered.map((approval) => approval.runId))) {
     const { status, abandoned, open } = await host.get(runId);
+    // An open run is driven by a client, such as one of `reins mcp`, and cannot be resumed from here.
     if (open) printStderr(`Run ${runId} takes up the answer when its client repeats the call.`);
     else if (status === "running" && !abandoned) liveRunIds.push(runId);
     else stoppedRunIds.push(runId);

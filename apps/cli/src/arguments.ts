@@ -1,4 +1,4 @@
-import { parseArgs } from "node:util";
+import { type ParseArgsOptionDescriptor, parseArgs } from "node:util";
 import { nearestName } from "@reins/core";
 import { type Command, commands } from "./command-table.ts";
 import { badInput } from "./errors.ts";
@@ -15,11 +15,14 @@ export interface CommandLine {
 type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 
 const parserOptions = Object.fromEntries(
-  Object.entries<Flag>(flags).map(([name, { value, multiple = false, short }]) => [
-    name,
-    { type: value ? ("string" as const) : ("boolean" as const), multiple, ...(short && { short }) },
-  ]),
+  Object.entries<Flag>(flags).map(([name, flag]) => [name, toParserOption(flag)]),
 );
+
+function toParserOption({ value, multiple, short }: Flag): ParseArgsOptionDescriptor {
+  const option: ParseArgsOptionDescriptor = { type: value ? "string" : "boolean", multiple: multiple ?? false };
+  if (short) option.short = short;
+  return option;
+}
 
 export function parseCommandLine(argv: string[]): CommandLine {
   // Not strict: the checks below know the command, so their errors are more helpful than Node's.
@@ -62,9 +65,11 @@ function findCommandName([first, second]: string[], forHelp: boolean): string {
   const typed = isGroup && second !== undefined ? `${first} ${second}` : first;
   const firstWords = Object.keys(commands).map((name) => name.replace(/ .*/, ""));
   const nearest = nearestName(typed, isGroup ? subcommands : firstWords);
+  const message = `There is no command "${typed}".`;
+  if (nearest) throw badInput(message, `Did you mean "${nearest}"?`);
+  if (!isGroup) throw badInput(message, 'See "reins --help".');
   const choices = subcommands.map((name) => `"reins ${name}"`).join(" or ");
-  const generalHint = isGroup ? `Use ${choices}.` : 'See "reins --help".';
-  throw badInput(`There is no command "${typed}".`, nearest ? `Did you mean "${nearest}"?` : generalHint);
+  throw badInput(message, `Use ${choices}.`);
 }
 
 function checkFlags(command: string, allowed: FlagName[], tokens: Token[]): void {

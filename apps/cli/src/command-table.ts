@@ -55,13 +55,21 @@ export const commands: Record<string, Command> = {
     flags: ["by"],
     load: () => import("./commands/cancel.ts"),
   },
-  runs: { help: "List runs, newest first", flags: ["status", "limit"], load: () => import("./commands/runs.ts") },
+  runs: {
+    help: "List runs, newest first",
+    flags: ["status", "limit"],
+    load: () => import("./commands/runs.ts"),
+  },
   "runs prune": {
     help: "Remove old finished runs and their files",
     flags: ["older-than"],
     load: () => import("./commands/runs-prune.ts"),
   },
-  show: { args: "<run>", help: "Show a run's status and output", load: () => import("./commands/show.ts") },
+  show: {
+    args: "<run>",
+    help: "Show a run's status and output",
+    load: () => import("./commands/show.ts"),
+  },
   events: {
     args: "<run>",
     help: "Print a run's recorded events",
@@ -85,7 +93,11 @@ export const commands: Record<string, Command> = {
     flags: ["out"],
     load: () => import("./commands/export.ts"),
   },
-  import: { args: "<file>", help: "Add an exported run to this store", load: () => import("./commands/import.ts") },
+  import: {
+    args: "<file>",
+    help: "Add an exported run to this store",
+    load: () => import("./commands/import.ts"),
+  },
   replay: {
     args: "<run|file>",
     help: "Run again from the record, with no live call, and show the first difference",
@@ -110,7 +122,11 @@ export const commands: Record<string, Command> = {
     flags: ["format", "experts"],
     load: () => import("./commands/plan.ts"),
   },
-  list: { help: "List Experts", flags: ["runtime", "experts"], load: () => import("./commands/list.ts") },
+  list: {
+    help: "List Experts",
+    flags: ["runtime", "experts"],
+    load: () => import("./commands/list.ts"),
+  },
   "policy check": {
     args: "<tool> [json]",
     help: "Print the decision that a call would get, and run nothing",
@@ -122,7 +138,11 @@ export const commands: Record<string, Command> = {
     flags: ["target", "out", "check", "policy"],
     load: () => import("./commands/policy-compile.ts"),
   },
-  sdk: { help: "Print the types of the code-mode SDK", flags: ["policy"], load: () => import("./commands/sdk.ts") },
+  sdk: {
+    help: "Print the types of the code-mode SDK",
+    flags: ["policy"],
+    load: () => import("./commands/sdk.ts"),
+  },
   serve: {
     help: "Serve the inspector and the HTTP API",
     flags: ["port", "by", "policy", "experts", "compute"],

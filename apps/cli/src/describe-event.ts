@@ -4,7 +4,8 @@ import { formatCount, formatDuration, formatUsage, oneLine } from "./text.ts";
 /** The step or delegate in which an event happened: its path, without the turn or call inside it. */
 export function stepPathOf({ path, stepId }: RunEvent): string {
   const parts = path?.split("/") ?? [];
-  const stepIndex = parts.findLastIndex((part) => part === stepId || !/^(turn|call)(\[|$)/.test(part));
+  const isTurnOrCall = (part: string): boolean => part !== stepId && /^(turn|call)(\[|$)/.test(part);
+  const stepIndex = parts.findLastIndex((part) => !isTurnOrCall(part));
   if (stepIndex < 0) return oneLine(stepId ?? "");
 
   // A path percent-encodes `%`, `/`, `@`, `[` and `]` in a step's id, such as an Expert's `@acme/reviewer`.

@@ -25,8 +25,8 @@ function dollarsFlag(flags: Flags, name: TextFlag): number | undefined {
 export function durationFlag(flags: Flags, name: TextFlag): number | undefined {
   const text = flags[name];
   if (text === undefined) return undefined;
-  const { data } = durationSchema.safeParse(text);
-  if (data !== undefined) return Math.ceil(data);
+  const { data: ms } = durationSchema.safeParse(text);
+  if (ms !== undefined) return Math.ceil(ms);
   throw badInput(`--${name} cannot be "${text}".`, "Give a duration with its unit, such as 30s, 5m, 2h or 7d.");
 }
 

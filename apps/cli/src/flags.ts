@@ -57,7 +57,9 @@ export const flags = {
 } as const satisfies Record<string, Flag>;
 
 export type FlagName = keyof typeof flags;
-type ValueOf<F> = F extends { multiple: true } ? string[] : F extends { value: string } ? string : boolean;
+type SingleValueOf<Definition> = Definition extends { value: string } ? string : boolean;
+type ValueOf<Definition> = Definition extends { multiple: true } ? string[] : SingleValueOf<Definition>;
+
 /** The flags given on a command line, by name. */
 export type Flags = { [Name in FlagName]?: ValueOf<(typeof flags)[Name]> };
 

@@ -22,9 +22,11 @@ export async function printVersion(givenFlags: Flags): Promise<number> {
 
 /** Prints the help of one command and its subcommands, or the overview of all commands if `name` is empty. */
 export async function printHelp(name: string, givenFlags: Flags): Promise<number> {
-  const names = name ? [name, ...subcommandsOf(name)].filter((each) => each in commands) : Object.keys(commands);
-  const entries = names.map(helpFor);
-  await printResult(givenFlags, entries, () => (name ? formatDetails(entries) : formatOverview(entries)));
+  const names = name ? [name, ...subcommandsOf(name)] : Object.keys(commands);
+  // A group's first word, such as `policy`, need not be a command itself.
+  const entries = names.filter((each) => each in commands).map(helpFor);
+  const format = name ? formatDetails : formatOverview;
+  await printResult(givenFlags, entries, () => format(entries));
   return exitCodes.done;
 }
 

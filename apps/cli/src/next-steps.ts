@@ -23,11 +23,14 @@ export function describeApproval({ id, stepId, tool, input, reason, preview, pre
   const subject = [stepId && `step ${stepId}`, tool && `tool ${tool}`].filter(Boolean).join(", ");
   const lines = [subject ? `${id}  (${subject})` : id, indent(reason)];
 
+  const quote = (text: string): string => indent(text, "  │ ");
   const resolvedInput = premises?.resolvedInput;
-  let details = preview;
-  if (resolvedInput !== undefined) lines.push(indent(`It will run with: ${asText(resolvedInput)}`, "  │ "));
-  else if (input !== undefined) details ??= asText(input);
-  if (details) lines.push(indent(details.trimEnd(), "  │ "));
+  if (resolvedInput !== undefined) lines.push(quote(`It will run with: ${asText(resolvedInput)}`));
+
+  // The arguments as they were proposed are shown only when there is nothing more exact.
+  const showsInput = input !== undefined && resolvedInput === undefined;
+  const details = preview ?? (showsInput ? asText(input) : undefined);
+  if (details) lines.push(quote(details.trimEnd()));
   return lines.join("\n");
 }
 
@@ -41,10 +44,14 @@ export function describeNextSteps(
   const command = (...words: string[]): string => indent(suggestedCommand(flags, ...words));
   const resume = (...extraWords: string[]): string => command("resume", runId, ...extraWords);
 
-  const lines = approvals.flatMap((approval) => {
+  const lines: string[] = [];
+  for (const approval of approvals) {
     const response = approval.kind === "input" ? ["--response", "ANSWER"] : [];
-    return [describeApproval(approval), command("approve", approval.id, ...response), command("deny", approval.id), ""];
-  });
+    lines.push(describeApproval(approval));
+    lines.push(command("approve", approval.id, ...response));
+    lines.push(command("deny", approval.id));
+    lines.push("");
+  }
 
   if (reason === "in-doubt") {
     lines.push("Find out whether it took effect, then choose one:");

@@ -10,11 +10,11 @@ export interface Line {
   style?: Style;
 }
 
-const stdoutState = new AbortController();
+const stdoutFailure = new AbortController();
 /** Aborts when standard output can take no more, as after `| head`. */
-export const outputClosed: AbortSignal = stdoutState.signal;
+export const outputClosed: AbortSignal = stdoutFailure.signal;
 
-process.stdout.on("error", (error) => stdoutState.abort(error));
+process.stdout.on("error", (error) => stdoutFailure.abort(error));
 process.stderr.on("error", () => {});
 
 /** Writes to standard output: unchanged to a pipe or a file, and with control characters escaped to a terminal. */
@@ -23,7 +23,7 @@ export function write(content: string | Uint8Array): Promise<void> {
   const safe = process.stdout.isTTY ? escapeControls(Buffer.from(content).toString()) : content;
   return new Promise((resolve) => {
     process.stdout.write(safe, (error) => {
-      if (error) stdoutState.abort(error);
+      if (error) stdoutFailure.abort(error);
       resolve();
     });
   });

@@ -27,6 +27,22 @@ export function indent(text: string, margin = "  "): string {
   return margin + text.replaceAll("\n", `\n${margin}`);
 }
 
+/** Breaks text into lines of at most `width`, at spaces where it can. Always gives at least one line. */
+export function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  let start = 0;
+  while (text.length - start > width) {
+    const lastSpace = text.slice(start, start + width).lastIndexOf(" ");
+    const splitsSurrogatePair = (text.codePointAt(start + width - 1) ?? 0) > 0xffff;
+    let end = start + width;
+    if (lastSpace > 0) end = start + lastSpace + 1;
+    else if (splitsSurrogatePair) end -= 1;
+    lines.push(text.slice(start, end));
+    start = end;
+  }
+  return [...lines, text.slice(start)];
+}
+
 export function formatColumns(rows: string[][]): string {
   const table = rows.map((row) => row.map((cell) => escapeControls(cell).replace(/\s+/g, " ")));
   const widths: number[] = [];
@@ -35,7 +51,8 @@ export function formatColumns(rows: string[][]): string {
   }
 
   const lines = table.map((row) => {
-    const padded = row.map((cell, column) => (column === row.length - 1 ? cell : cell.padEnd(widths[column] ?? 0)));
+    const lastColumn = row.length - 1;
+    const padded = row.map((cell, column) => (column === lastColumn ? cell : cell.padEnd(widths[column] ?? 0)));
     return padded.join("  ").trimEnd();
   });
   return lines.join("\n");
@@ -51,7 +68,9 @@ export function formatCount(amount: number, noun: string): string {
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)}ms`;
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)}s`;
-  return `${Math.floor(ms / 60_000)}m${Math.floor((ms % 60_000) / 1000)}s`;
+  const minutes = Math.floor(ms / 60_000);
+  const seconds = Math.floor((ms % 60_000) / 1000);
+  return `${minutes}m${seconds}s`;
 }
 
 /** Such as `about 1,200 tokens, about $0.0150, not counting 1 call with no usage`. */

@@ -53,7 +53,7 @@ export function askAtTerminal(view: View, by: string | undefined): Ask {
     while (true) {
       const line = await prompt("Approve? [y]es, [n]o or [l]ater; a note may follow: ", signal);
       if (line === undefined || /^l(ater)?$/i.test(line)) return undefined;
-      const [, choice, note] = /^(yes|y|no|n)(?:[\s,:]+(.*))?$/i.exec(line) ?? [];
+      const { choice, note } = /^(?<choice>yes|y|no|n)(?:[\s,:]+(?<note>.*))?$/i.exec(line)?.groups ?? {};
       if (choice) return { approved: /^y/i.test(choice), by, note };
     }
   }

@@ -65,13 +65,13 @@ export async function runInForeground(
   for (const run of pendingRuns) {
     if (!(run instanceof Promise)) reportProblems(run.warnings);
   }
-  const endings = await Promise.allSettled(pendingRuns.map(watch));
+  const outcomes = await Promise.allSettled(pendingRuns.map(watch));
   view.close();
 
   const codes: number[] = [];
-  for (const ending of endings) {
-    if (ending.status === "rejected") codes.push(await reportError(ending.reason, flags.json === true));
-    else if (ending.value) codes.push(await reportOutcome(flags, ending.value));
+  for (const outcome of outcomes) {
+    if (outcome.status === "rejected") codes.push(await reportError(outcome.reason, flags.json === true));
+    else if (outcome.value) codes.push(await reportOutcome(flags, outcome.value));
     else if (interruption.aborted) codes.push(exitCodes.stopped);
   }
   return exitCodePriority.find((code) => codes.includes(code)) ?? exitCodes.done;

@@ -1,7 +1,8 @@
 import type { RunEvent } from "@reins/core";
-import { describeEvent, stepPathOf } from "../describe-event.ts";
-import type { Line, Style } from "../output.ts";
-import { formatDuration, formatUsage, oneLine } from "../text.ts";
+import { stepPathOf } from "../describe-event.ts";
+import type { Style } from "../output.ts";
+import { formatDuration, formatUsage, oneLine, wrap } from "../text.ts";
+import { progressLine } from "./progress-line.ts";
 import type { View } from "./view.ts";
 
 /**
@@ -61,7 +62,7 @@ export function createProgressReporter(view: View, prefix: string): (event: RunE
     const duration = startedAt === undefined ? "" : ` (${formatDuration(Date.parse(event.time) - startedAt)})`;
     // A live view shows a running step as a status row instead.
     const isStatusRow = view.isLive && event.type === "step.started";
-    const line = isStatusRow ? undefined : lineOf(event, stepPath, duration);
+    const line = isStatusRow ? undefined : progressLine(event, stepPath, duration);
     if (line) addLine(line.text, line.style);
     updateStatus(event, stepPath);
   }
@@ -82,64 +83,6 @@ export function createProgressReporter(view: View, prefix: string): (event: RunE
   return showEvent;
 }
 
-/** The progress line for an event, or `undefined` if the event is not worth one. */
-function lineOf(event: RunEvent, stepPath: string, duration: string): Line | undefined {
-  const detailLine = (style?: Style, text = describeEvent(event)): Line => ({
-    text: `  ${stepPath ? `${stepPath}: ` : ""}${text}`,
-    style,
-  });
-  switch (event.type) {
-    case "run.started":
-      return { text: `Run ${event.runId} started: ${describeEvent(event)}`, style: "bold" };
-    case "run.resumed":
-      return { text: `Run ${event.runId} resumed: ${describeEvent(event)}`, style: "bold" };
-    case "step.started":
-      return { text: `▸ ${stepPath}` };
-    case "step.completed":
-      return { text: `✓ ${stepPath}${event.kept ? " (kept)" : duration}`, style: "green" };
-    case "step.skipped":
-      return { text: `- ${stepPath} skipped`, style: "dim" };
-    case "step.failed":
-      return { text: `✗ ${stepPath}${duration}: ${describeEvent(event)}`, style: "red" };
-    case "task.started":
-      return event.expert || event.runtime !== "native" ? detailLine() : undefined;
-    case "authority.decided":
-      return event.decision === "allow" ? undefined : detailLine("yellow");
-    case "tool.completed":
-      // DENY_REQUESTABLE means that a program's call needs approval, which the decision's line has just said.
-      return event.error && event.error.code !== "DENY_REQUESTABLE" ? detailLine("yellow") : undefined;
-    case "notice":
-      return detailLine(event.level === "warning" ? "yellow" : undefined, event.message);
-    case "step.retrying":
-    case "model.retrying":
-      return detailLine("yellow");
-    case "tool.proposed":
-    case "webhook.started":
-    case "approval.resolved":
-    case "artifact.created":
-    case "context.compacted":
-      return detailLine();
-    default:
-      return undefined;
-  }
-}
-
 function modelLabel(model: string): string {
   return model.startsWith("scripted/") ? `${model} (scripted: its replies are fixed, and no model is called)` : model;
-}
-
-/** Breaks at spaces where it can. Always gives at least one line. */
-function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  let start = 0;
-  while (text.length - start > width) {
-    const lastSpace = text.slice(start, start + width).lastIndexOf(" ");
-    const splitsSurrogatePair = (text.codePointAt(start + width - 1) ?? 0) > 0xffff;
-    let end = start + width;
-    if (lastSpace > 0) end = start + lastSpace + 1;
-    else if (splitsSurrogatePair) end -= 1;
-    lines.push(text.slice(start, end));
-    start = end;
-  }
-  return [...lines, text.slice(start)];
 }

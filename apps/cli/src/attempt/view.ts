@@ -55,7 +55,8 @@ export function liveView(): View {
     const maxRows = Math.max(1, Math.min(maxStatusRows, (process.stderr.rows || 24) - 2));
     const rows = statusSources.flatMap((source) => source()).slice(-maxRows);
     const spinnerFrame = spinner[Math.floor(ms / frameMs) % spinner.length];
-    draw([...rows.slice(0, -1), `${spinnerFrame} ${formatDuration(ms)}, ${rows.at(-1)}`]);
+    const lastRow = rows.pop();
+    draw([...rows, `${spinnerFrame} ${formatDuration(ms)}, ${lastRow}`]);
   }
 
   return {

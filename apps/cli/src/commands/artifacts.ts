@@ -15,9 +15,8 @@ export default async function artifacts({ args, flags, openHost }: Invocation): 
   if (name !== undefined) {
     // Read even with --out, so that an unknown name is an error.
     const content = await host.artifact(runId, name);
-    if (out === undefined) {
-      return flags.json ? printJson({ name, base64: Buffer.from(content).toString("base64") }) : write(content);
-    }
+    if (out === undefined && flags.json) return printJson({ name, base64: Buffer.from(content).toString("base64") });
+    if (out === undefined) return write(content);
   }
 
   const all = await host.artifacts(runId);
@@ -42,7 +41,8 @@ export default async function artifacts({ args, flags, openHost }: Invocation): 
 
 /** An agent chose the name, so it becomes one plain, visible file name: no folder, no `..`, no `.bashrc`. */
 function chooseFileName({ id, name }: Artifact, usedNames: Set<string>): string {
-  let safe = name.replace(/[^\p{L}\p{N}._ -]/gu, "_").replace(/^[. -]/, "_") || id;
+  const plainCharacters = name.replace(/[^\p{L}\p{N}._ -]/gu, "_");
+  let safe = plainCharacters.replace(/^[. -]/, "_") || id;
   if (Buffer.byteLength(safe) > 200) safe = `${id.slice(0, 12)}-${safe.slice(-50).toWellFormed()}`;
 
   // Compared in lower case, since some file systems ignore case.

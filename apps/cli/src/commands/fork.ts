@@ -13,5 +13,8 @@ export default async function fork(invocation: Invocation): Promise<number> {
 
   const variables = await variablesFromFlags(flags);
   const forkOptions = { from, manifest, runtime, model, runId: flags["run-id"], ...variables };
-  return runInForeground(invocation, async (host, options) => [await host.fork(runId, { ...options, ...forkOptions })]);
+  return runInForeground(invocation, async (host, options) => {
+    const forked = await host.fork(runId, { ...options, ...forkOptions });
+    return [forked];
+  });
 }

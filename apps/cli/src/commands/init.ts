@@ -21,16 +21,14 @@ export default async function init({ args: [folderArgument], flags }: Invocation
   await mkdir(folder, { recursive: true });
 
   const agent = join(folder, "agent.yaml");
-  const configCandidates = ["yaml", "yml", "ts", "mjs"].map((type) => join(folder, `reins.config.${type}`));
-  // A second configuration beside the user's own would compete with it.
-  const config =
-    flags.config ?? configCandidates.find((path) => statIfExists(path)?.isFile()) ?? join(folder, "reins.config.yaml");
+  const config = flags.config ?? chooseConfigPath(folder);
   if (statIfExists(config)?.isDirectory()) {
     throw new ReinsError("INVALID_INPUT", `${config} is a folder, as it is while an agent's command runs here.`, {
       hint: "Wait for that command to end. If none is running, remove the folder.",
     });
   }
-  const shadowedConfig = flags.config === undefined && !statIfExists(config) ? findEnclosingConfig(folder) : undefined;
+  const startsNewProject = flags.config === undefined && !statIfExists(config);
+  const shadowedConfig = startsNewProject ? findEnclosingConfig(folder) : undefined;
 
   const schemas = await provideSchemas(folder);
   const createYaml = (path: string, schema: string, content: string): Promise<FileOutcome> =>
@@ -50,6 +48,13 @@ export default async function init({ args: [folderArgument], flags }: Invocation
   const nextCommandFlags = folder === "." ? flags : { config };
   printStderr("\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or GOOGLE_GENERATIVE_AI_API_KEY, then:");
   printStderr(`  ${suggestedCommand(nextCommandFlags, "run", agent, "--var", "topic=tides")}`);
+}
+
+/** The folder's own configuration if it has one, since a second would compete with it. Otherwise the default name. */
+function chooseConfigPath(folder: string): string {
+  const candidates = ["yaml", "yml", "ts", "mjs"].map((extension) => join(folder, `reins.config.${extension}`));
+  const existing = candidates.find((path) => statIfExists(path)?.isFile());
+  return existing ?? join(folder, "reins.config.yaml");
 }
 
 /** The configuration of a project that contains `folder`. One that cannot be used does not stop `init`. */

@@ -43,5 +43,6 @@ export default async function mcp({ flags, openHost }: Invocation): Promise<numb
   const durationMs = performance.now() - startedAt;
   // Standard output belongs to the MCP client. With `json`, `reportOutcome` prints nothing there.
   const code = await reportOutcome({ ...flags, json: true }, { result, durationMs });
+  // A run that is left waiting for its client is how this command normally ends.
   return code === exitCodes.suspended ? exitCodes.done : code;
 }

@@ -10,31 +10,33 @@ export default async function plan({ args: [manifest = ""], flags, openHost }: I
   const host = await openHost();
   const planned = await host.plan(manifest);
   reportProblems(planned.warnings);
-  if (format === "text") return printResult(flags, planned, () => `${planned.name}\n${outline(planned.steps)}`);
-  const mermaid = `flowchart TD\n${flowchart(planned.steps, "s")}`;
+  if (format === "text") return printResult(flags, planned, () => `${planned.name}\n${formatOutline(planned.steps)}`);
+  const mermaid = `flowchart TD\n${formatFlowchart(planned.steps, "s")}`;
   await printResult(flags, { ...planned, mermaid }, () => mermaid);
 }
 
-function outline(steps: PlannedStep[]): string {
+function formatOutline(steps: PlannedStep[]): string {
   const lines = steps.map(({ id, type, barrier, after, reads, writes, steps: children }) => {
     const dependencies = Object.entries({ after, reads, writes })
       .filter(([, names]) => names.length > 0)
       .map(([verb, names]) => `${verb} ${names.join(", ")}`);
-    const line = `${oneLine(id)} (${type}${barrier ? ", barrier" : ""})  ${dependencies.join("; ")}`.trimEnd();
-    return children?.length ? `${line}\n${outline(children)}` : line;
+    const kind = barrier ? `${type}, barrier` : type;
+    const line = `${oneLine(id)} (${kind})  ${dependencies.join("; ")}`.trimEnd();
+    return children?.length ? `${line}\n${formatOutline(children)}` : line;
   });
   return indent(lines.join("\n"));
 }
 
 /** Nodes are named by position, since a step's id may be a Mermaid keyword or repeat in a sub-run. */
-function flowchart(steps: PlannedStep[], scope: string): string {
-  const nodeNames = new Map(steps.map((step, index) => [step.id, `${scope}_${index}`]));
+function formatFlowchart(steps: PlannedStep[], namePrefix: string): string {
+  const nodeNames = new Map(steps.map((step, index) => [step.id, `${namePrefix}_${index}`]));
   const lines = steps.flatMap(({ id, type, barrier, after, steps: children }, index) => {
-    const node = `${scope}_${index}`;
+    const node = `${namePrefix}_${index}`;
     const label = `"${escapeMermaid(id)} (${type})"`;
     const leaf = barrier ? `${node}[[${label}]]` : `${node}[${label}]`;
-    const shape = children?.length ? `subgraph ${node}[${label}]\n${flowchart(children, node)}\nend` : leaf;
-    return [shape, ...after.map((earlier) => `${nodeNames.get(earlier)} --> ${node}`)];
+    const shape = children?.length ? `subgraph ${node}[${label}]\n${formatFlowchart(children, node)}\nend` : leaf;
+    const arrows = after.map((earlier) => `${nodeNames.get(earlier)} --> ${node}`);
+    return [shape, ...arrows];
   });
   return indent(lines.join("\n"));
 }

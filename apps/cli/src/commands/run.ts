@@ -11,14 +11,16 @@ export default async function run(invocation: Invocation): Promise<number> {
   const start = flags.detach ? runDetached : runInForeground;
   const runOptions = { runId: flags["run-id"], runtime: flags.runtime, model: flags.model, dryRun: flags["dry-run"] };
 
+  // With a question the target is an Expert. Without one it is a manifest.
   if (question !== undefined) {
     if (flags.var || flags.vars) {
       const hint = 'For a manifest, give each variable its own --var, and quote spaces: --var topic="ocean tides".';
       throw badInput(`An Expert takes no variables, and "${question}" was read as its question.`, hint);
     }
-    return start(invocation, async (host, options) => [
-      await host.runExpert(target, question, { ...options, ...runOptions, continue: flags.continue }),
-    ]);
+    return start(invocation, async (host, options) => {
+      const started = await host.runExpert(target, question, { ...options, ...runOptions, continue: flags.continue });
+      return [started];
+    });
   }
 
   const expertHint = `To run an Expert, add a question: reins run ${target} "question".`;
@@ -29,7 +31,8 @@ export default async function run(invocation: Invocation): Promise<number> {
   if (!target.includes(".") && !existsSync(target)) throw badInput(`There is no file "${target}".`, expertHint);
 
   const variables = await variablesFromFlags(flags);
-  return start(invocation, async (host, options) => [
-    await host.run(target, { ...options, ...runOptions, ...variables }),
-  ]);
+  return start(invocation, async (host, options) => {
+    const started = await host.run(target, { ...options, ...runOptions, ...variables });
+    return [started];
+  });
 }

@@ -19,7 +19,7 @@ function describe({ runId, calls, approvals }: ToolTrace): string {
 
 function describeCall(call: TracedCall): string {
   const { tool, input, path, decisions, approvals, calls, logs = [] } = call;
-  const code = tool === "run_code" && isJsonObject(input) && typeof input.code === "string" ? input.code : undefined;
+  const code = programOf(call);
   const heading = code === undefined ? `${escapeNewlines(tool)} ${truncatedJson(input)}` : escapeNewlines(tool);
   const details = [
     ...decisions.map(describeDecision),
@@ -30,6 +30,12 @@ function describeCall(call: TracedCall): string {
   ];
   if (code !== undefined) details.unshift(indent(code.trim(), "│ "));
   return `${heading}  (${path})\n${indent(details.join("\n"))}`;
+}
+
+/** The source of a `run_code` call, which is shown as lines and not as JSON. */
+function programOf({ tool, input }: TracedCall): string | undefined {
+  if (tool !== "run_code" || !isJsonObject(input)) return undefined;
+  return typeof input.code === "string" ? input.code : undefined;
 }
 
 function describeDecision({ decision, rule, reason }: TracedCall["decisions"][number]): string {
