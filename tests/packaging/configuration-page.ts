@@ -60,9 +60,13 @@ function table(keys: Key[], shown: (path: string) => string): string {
   return ["| Key | Type | Meaning |", "| --- | --- | --- |", ...rows].join("\n");
 }
 
+/** The rates under `price.longContext` are those of `price`, which the page has just listed. */
+const repeatedKey = /\.price\.longContext\.(?!above)/;
+
 /** A table of the top-level keys, and a section for each that has keys of its own. */
 export function referenceOf(schema: Schema): string {
-  const groups = Map.groupBy(keysOf(schema), ({ path }) => /^\w+/.exec(path)?.[0] ?? path);
+  const listed = keysOf(schema).filter(({ path }) => !repeatedKey.test(path));
+  const groups = Map.groupBy(listed, ({ path }) => /^\w+/.exec(path)?.[0] ?? path);
   const hasSection = (path: string): boolean =>
     groups
       .get(path)

@@ -109,14 +109,14 @@ function buildEventSchema() {
     event("run.suspended", "The run waits, with no process.", { ...suspensionSchema.shape, usage }),
     event("run.cancelled", "The run was stopped for good.", { by: z.string().optional(), usage }),
     event("step.started", "A step began.", { stepType: z.string() }),
-    event("step.completed", "It has its output. `kept` marks a result that a fork took over.", {
+    event("step.completed", "A step finished. `kept` marks a result that a fork took over.", {
       output,
       variables: written,
       kept,
     }),
-    event("step.skipped", "Its `when` was false.", { kept }),
-    event("step.retrying", "It failed, and `retry` applies.", { attempt: z.int(), delayMs: z.number(), error }),
-    event("step.failed", "It failed. With `handled`, `onError` lets the run go on.", {
+    event("step.skipped", "A step's `when` was false.", { kept }),
+    event("step.retrying", "A step failed, and `retry` applies.", { attempt: z.int(), delayMs: z.number(), error }),
+    event("step.failed", "A step failed. With `handled`, `onError` lets the run go on.", {
       error,
       kept,
       handled: z.boolean().optional().describe("The run goes on, by `onError`."),
@@ -136,7 +136,7 @@ function buildEventSchema() {
       tools: z.array(z.string()).optional(),
     }),
     event("model.started", "A request was sent, or a harness started.", { model: z.string() }),
-    event("model.retrying", "It failed, and will be tried again.", {
+    event("model.retrying", "A request failed, and is retried.", {
       model: z.string(),
       attempt: z.int(),
       delayMs: z.number(),
@@ -156,12 +156,12 @@ function buildEventSchema() {
       tokensAfter: z.number(),
     }),
     event("tool.proposed", "A call was asked for.", { tool, input: jsonSchema, parentCallId: z.string().optional() }),
-    event("authority.decided", "The host judged it.", { tool, ...decisionSchema.shape, facts }),
-    event("tool.started", "It began to run.", {
+    event("authority.decided", "The host judged a call.", { tool, ...decisionSchema.shape, facts }),
+    event("tool.started", "A call began.", {
       tool,
       blastRadius: z.number().optional().describe("Present for an Action."),
     }),
-    event("tool.completed", "It has an `output` or an `error`, such as a denial.", {
+    event("tool.completed", "A call gave an `output`, or an `error` such as a denial.", {
       tool,
       output: output.optional(),
       shown: jsonSchema.optional().describe("What a model is shown in place of the output."),

@@ -41,7 +41,7 @@ const modelProfileSchema = z.strictObject({
       longContext: z
         .strictObject({ above: z.int().positive().describe("In input tokens, cached ones included."), ...rates })
         .optional()
-        .describe("The rates for the whole of a request with more input than `above`."),
+        .describe("The same five rates, for the whole of a request with more input than `above`."),
     })
     .optional()
     .describe("US dollars for a million tokens."),
