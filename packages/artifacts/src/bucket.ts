@@ -8,6 +8,15 @@ import { bucketUrl, credentialsOf, type S3Settings } from "./options.ts";
 
 const firstDelayMs = 200;
 const maxDelayMs = 5000;
+const mebibyte = 1024 * 1024;
+/** For any answer but an object. A page of a listing names 1,000 keys of at most 1 KiB each. */
+const maxAnswerBytes = 8 * mebibyte;
+/** S3 states an object's length, but a proxy may leave it out or compress the object. */
+const maxUnsizedObjectBytes = 256 * mebibyte;
+/** A million objects. A removal that stops here has deleted those, so repeating it goes on. */
+const maxListPages = 1000;
+
+const notS3Hint = "Check that `artifacts.endpoint` is an S3 server, and that no proxy rewrites its answers.";
 
 /** Keys are relative to the prefix. Every failure is `STORE_UNAVAILABLE`. */
 export interface Bucket {
@@ -22,10 +31,11 @@ export interface Bucket {
 interface Reply {
   /** 0 if there was no answer. */
   status: number;
-  body: Buffer;
-  /** S3's name for the error, or why there was no answer. */
+  /** Undefined if there was no answer, or it was too large. */
+  body?: Buffer;
+  /** S3's name for the error, or why there is no body. */
   code?: string;
-  /** What to do about a proxy or a certificate that stood in the way. */
+  /** Set if the status does not say what to do, as when a proxy or a certificate stood in the way. */
   hint?: string;
 }
 
@@ -41,6 +51,24 @@ function isTransient({ status, code }: Reply): boolean {
   return [0, 408, 429, 500, 502, 503, 504].includes(status) || code === "RequestTimeout";
 }
 
+/** The length that the server states for an object. Compressed, it says nothing of the memory that is needed. */
+function maxObjectBytes({ headers }: Response): number {
+  const statedLength = headers.has("content-encoding") ? 0 : Number(headers.get("content-length"));
+  return statedLength || maxUnsizedObjectBytes;
+}
+
+/** Undefined once the body passes `maxBytes`. Leaving the loop closes the connection. */
+async function readAtMost({ body }: Response, maxBytes: number): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of body ?? []) {
+    length += chunk.length;
+    if (length > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 export function openBucket(settings: S3Settings): Bucket {
   const { prefix, region, retries, timeoutMs } = settings;
   const base = bucketUrl(settings);
@@ -52,18 +80,23 @@ export function openBucket(settings: S3Settings): Bucket {
     const hash = { "x-amz-content-sha256": sha256(content ?? "") };
     const signer = new AwsV4Signer({ ...credentialsOf(settings), method, url, region, service: "s3", headers: hash });
     const { headers } = await signer.sign();
+    headers.set("accept-encoding", "identity");
     try {
       const signal = AbortSignal.timeout(timeoutMs);
       const sent = content as Uint8Array<ArrayBuffer> | undefined;
       const response = await httpFetch(url, { method, headers, body: sent, signal, redirect: "manual" });
-      const body = Buffer.from(await response.arrayBuffer());
+      const isObject = response.ok && method === "GET" && !new URL(url).search;
+      const maxBytes = isObject ? maxObjectBytes(response) : maxAnswerBytes;
+      const body = await readAtMost(response, maxBytes);
+      if (!body) return { status: response.status, code: `and over ${maxBytes / mebibyte} MiB`, hint: notS3Hint };
+
       // The rest of an error's body may quote the request, and with it the session token.
       const code = response.ok ? undefined : elementTexts(body, "Code").find((text) => /^\w{1,60}$/.test(text));
       return { status: response.status, body, code };
     } catch (error) {
       const { name: kind, cause = error } = error as Error;
       const code = kind === "TimeoutError" ? `no answer in ${timeoutMs} ms` : messageOf(cause) || "no connection";
-      return { status: 0, body: Buffer.alloc(0), code, hint: ReinsError.is(cause) ? cause.hint : undefined };
+      return { status: 0, code, hint: ReinsError.is(cause) ? cause.hint : undefined };
     }
   }
 
@@ -84,7 +117,7 @@ export function openBucket(settings: S3Settings): Bucket {
   async function send(method: string, url: string, content?: Uint8Array): Promise<Buffer | undefined> {
     for (let tries = 0; ; tries++) {
       const reply = await sendOnce(method, url, content);
-      if (reply.status >= 200 && reply.status < 300) return reply.body;
+      if (reply.body && reply.status >= 200 && reply.status < 300) return reply.body;
       if (reply.code === "NoSuchKey" && method !== "PUT") return undefined;
       if (!isTransient(reply) || tries >= retries) throw failure(method, reply);
       const delayMs = Math.min(firstDelayMs * 2 ** tries, maxDelayMs);
@@ -104,13 +137,14 @@ export function openBucket(settings: S3Settings): Bucket {
     },
     async *list(folder) {
       const query = new URLSearchParams({ "list-type": "2", prefix: `${prefix}${folder}/`, delimiter: "/" });
-      for (;;) {
+      for (let pages = 0; pages < maxListPages; pages++) {
         const page = (await send("GET", `${base}?${query}`)) ?? Buffer.alloc(0);
         yield elementTexts(page, "Key").map((key) => key.slice(key.lastIndexOf("/") + 1));
         const [next] = elementTexts(page, "NextContinuationToken");
         if (!next || next === query.get("continuation-token")) return;
         query.set("continuation-token", next);
       }
+      throw storeErrors.unavailable(name, `${base.host} lists over ${maxListPages} pages for one run`, notS3Hint);
     },
   };
 }

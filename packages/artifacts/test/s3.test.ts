@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { gzipSync } from "node:zlib";
 import { memoryStore } from "@reins/store-memory";
 import { storeSuite } from "@reins/testkit";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -144,6 +145,31 @@ describe("on a scripted server", () => {
     const deleted = requests.filter(({ method }) => method === "DELETE").map(({ url }) => url);
     expect(deleted).toEqual(["one", "two"].map((text) => `/runs/reins/run/${hashOf(text)}`));
   });
+
+  const gzipped = (mebibytes) => Buffer.concat(Array(mebibytes).fill(gzipSync(Buffer.alloc(2 ** 20))));
+
+  test.each([200, 403])("an answer with status %i is refused once it is larger than any of S3's", async (status) => {
+    const { store, requests } = await serve(() => [status, gzipped(9), { "content-encoding": "gzip" }]);
+    await expect(store.check()).rejects.toThrow(`answered with ${status} and over 8 MiB`);
+    await expect(create(store, "run", blobs("one"))).rejects.toThrow("over 8 MiB");
+    expect(requests).toHaveLength(2);
+  });
+
+  test("a large object is read, but not one that unpacks without end", async () => {
+    const large = "x".repeat(9 * 2 ** 20);
+    const answers = [[200], [200, large], [200, gzipped(4000), { "content-encoding": "gzip" }]];
+    const { store } = await serve((count) => answers[count - 1]);
+    await create(store, "run", blobs(large));
+    expect(await read(store, "run", large)).toHaveLength(large.length);
+    await expect(read(store, "run", large)).rejects.toThrow("over 256 MiB");
+  });
+
+  test("a listing that never ends is given up, and the run stays", async () => {
+    const { store } = await serve((count) => [200, `<NextContinuationToken>${count}</NextContinuationToken>`]);
+    await create(store, "run");
+    await expect(store.remove("run")).rejects.toThrow("over 1000 pages");
+    expect(await store.get("run")).toBeDefined();
+  }, 60_000);
 
   test("a server that is down is reported", async () => {
     const endpoint = `http://127.0.0.1:${await freePort()}`;

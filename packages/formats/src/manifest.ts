@@ -8,6 +8,7 @@ import {
   type Step,
   type SubRunStep,
 } from "@reins/core";
+import { warnOfMistypedDeclarations } from "./declarations.ts";
 import { limits } from "./limits.ts";
 import { checkSize, type Size } from "./measure.ts";
 import { isModule } from "./module.ts";
@@ -71,12 +72,16 @@ async function link(source: Source, folder: string, chain: string[], state: Link
   if (file !== undefined) state.files.add(resolve(file));
   const checked = content && check(manifestSchema, content.data);
   const manifest = checked?.value ?? salvage(content?.data);
-  const problems = [...source.problems, ...(checked?.problems ?? [])];
   const size = { values: 0, characters: 0, ...content?.size };
   const children = new Map<unknown, Linked>();
   let height = 0;
 
-  for (const [step, path] of findSubRuns(manifest?.steps ?? [], [])) {
+  const subRuns = findSubRuns(manifest?.steps ?? [], []);
+  const variablePaths = [["variables"], ...subRuns.map(([, path]) => [...path, "manifest", "variables"])];
+  const mistyped = variablePaths.flatMap((path) => warnOfMistypedDeclarations(valueAt(content?.data, path), path));
+  const problems = [...source.problems, ...(checked?.problems ?? []), ...mistyped];
+
+  for (const [step, path] of subRuns) {
     if (step.manifestRef === undefined) continue;
     const at = [...path, "manifestRef"];
     if (step.manifest) {

@@ -1,5 +1,6 @@
 import { didYouMean, nearestName, type Problem } from "@reins/core";
 import type { core, ZodType } from "zod";
+import { declarationKeys } from "./declarations.ts";
 import { error, type Path, quote, valueAt } from "./problems.ts";
 
 type Issue = core.$ZodIssue;
@@ -13,7 +14,6 @@ const knownKeysPrefix = "Known keys: ";
 /** How zod's own messages start. Any other message is a custom one from a schema, and is shown as it is. */
 const defaultMessage = /^(Invalid|Too (small|big)|Unrecognized)/;
 /** A `variables` map is checked by a parse of its own, whose issues arrive without their known keys. */
-const declarationKeys = ["type", "value", "requiresOverride", "description", "metadata"];
 /** What other tools call the same thing. */
 const synonyms = new Map([
   ["default", "value"],

@@ -169,3 +169,25 @@ test.each([
 ])("a TypeScript file that fails says why: %#", (code, expected) => {
   expect(said(loadWithNode(fileWith("agent.ts", code)))).toEqual([expect.stringMatching(expected)]);
 });
+
+test.each([
+  ["{ type: String }", 'Did you mean "string"?'],
+  ["{ type: integer, value: 3 }", "The types are string, number"],
+  ["{ value: 3, requiresOverride: true }", "The types are string, number"],
+])("the variable %s is a default, with a warning that it is no declaration", async (entry, hint) => {
+  const inline = `{ schemaVersion: "1.0", variables: { inner: ${entry} }, steps: [${hello}] }`;
+  const text = `schemaVersion: "1.0"
+variables:
+  outer: ${entry}
+  kept: { type: object, value: ${entry} }
+  ticket: { type: bug, value: 3, owner: Ann }
+steps:
+  - { id: sub, type: sub-run, manifest: ${inline} }
+`;
+  const { value, problems } = await loadManifest(fileWith("a.yaml", text));
+  expect(value.variables[0].value).toEqual(value.variables[1].value);
+  expect(problems).toMatchObject([
+    { severity: "warning", line: 3, hint: expect.stringContaining(hint) },
+    { severity: "warning", line: 7, message: expect.stringContaining('"inner" has no valid type') },
+  ]);
+});

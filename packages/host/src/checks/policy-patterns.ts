@@ -14,6 +14,7 @@ const pathMistakes: Mistake[] = [
   { written: /(?<!\\)\{[^{}]*,[^{}]*\}/, hint: "Braces are not expanded. Write one pattern for each choice." },
   { written: /^\^|\$$|\\\./, hint: "Write it as in .gitignore, such as *.pem, with / between folders." },
   { written: /\\\w/, hint: "Put / between folders." },
+  { written: /\u00a0/, hint: "It has a no-break space. Type an ordinary space instead." },
   { written: /^\s/, hint: "Remove the space at its start." },
   { written: /,\s|,[.~*]/, hint: "Give each pattern as an item of the list." },
   { written: /^(Read|Edit|Write)\(.*\)$/, hint: "Write only the path." },
