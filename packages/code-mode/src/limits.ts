@@ -17,6 +17,7 @@ export const maxCodeBytes = mebibyte / 4;
 export const maxInputBytes = 4 * mebibyte;
 export const maxNesting = 100;
 export const maxLogCharacters = 16_384;
+const bytesPerContainer = 32;
 
 export function cpuLimit({ cpuTimeMs }: Limits): ErrorInfo {
   return {
@@ -69,8 +70,20 @@ export const codeLimit: ErrorInfo = {
 /** Says how a JSON text is too large or too deep to pass to the host, as the end of a sentence. Undefined if it fits. */
 export function describeExcess(json: string, maxBytes: number): string | undefined {
   if (Buffer.byteLength(json) > maxBytes) return `is larger than ${formatBytes(maxBytes)}`;
+  if (measure(json).maxDepth > maxNesting) return `is nested more than ${maxNesting} levels deep`;
+  return undefined;
+}
 
+/** Roughly the memory that a JSON text takes once parsed. `{}` is short, but its object is not small. */
+export function parsedSize(json: string): number {
+  return json.length + measure(json).containers * bytesPerContainer;
+}
+
+/** Counts the objects and arrays of a JSON text, and how deeply they nest, without parsing it. */
+function measure(json: string): { containers: number; maxDepth: number } {
+  let containers = 0;
   let depth = 0;
+  let maxDepth = 0;
   let quoted = false;
   for (let at = 0; at < json.length; at++) {
     const character = json[at];
@@ -78,10 +91,13 @@ export function describeExcess(json: string, maxBytes: number): string | undefin
     else if (character === '"') quoted = !quoted;
     else if (quoted) continue;
     else if (character === "]" || character === "}") depth--;
-    else if (character === "[" || character === "{") depth++;
-    if (depth > maxNesting) return `is nested more than ${maxNesting} levels deep`;
+    else if (character === "[" || character === "{") {
+      containers++;
+      depth++;
+      maxDepth = Math.max(maxDepth, depth);
+    }
   }
-  return undefined;
+  return { containers, maxDepth };
 }
 
 function formatBytes(bytes: number): string {

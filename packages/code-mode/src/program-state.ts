@@ -37,7 +37,7 @@ export function createProgramState({ code, sdk, limits }: ProgramSetup): Program
   let requests: ProgramRequest[] = [];
   let outcome: ProgramProgress["outcome"];
   let nextId = 0;
-  let outstandingLength = 0;
+  let outstandingSize = 0;
   let loggedLength = 0;
 
   function stop(error: ErrorInfo): undefined {
@@ -59,9 +59,10 @@ export function createProgramState({ code, sdk, limits }: ProgramSetup): Program
   function addRequest(subject: string, json: string, build: (id: number) => ProgramRequest): undefined {
     const excess = limit.describeExcess(json, limit.maxInputBytes);
     if (excess) return stop(limit.inputLimit(subject, excess));
-    outstandingLength += json.length;
-    if (outstandingLength > limits.memoryBytes) return stop(limit.memoryLimit(limits));
-    outstanding.set(nextId, json.length);
+    const size = limit.parsedSize(json);
+    outstandingSize += size;
+    if (outstandingSize > limits.memoryBytes) return stop(limit.memoryLimit(limits));
+    outstanding.set(nextId, size);
     requests.push(build(nextId));
     nextId++;
   }
@@ -123,7 +124,7 @@ export function createProgramState({ code, sdk, limits }: ProgramSetup): Program
     fail,
     ended: () => outcome !== undefined,
     answer({ id, errorCode }) {
-      outstandingLength -= outstanding.get(id) ?? 0;
+      outstandingSize -= outstanding.get(id) ?? 0;
       if (!outstanding.delete(id)) throw new Error(`The program is not waiting for request ${id}.`);
       if (errorCode !== undefined) errorCodes.set(id, errorCode);
     },

@@ -53,6 +53,14 @@ test("an answer too large for the program's memory ends it", async () => {
   expect(outcome.error.code).toBe("PROGRAM_MEMORY_LIMIT");
 });
 
+test("unanswered calls count as the memory that their inputs take, and not as their length", async () => {
+  const isolate = quickJsIsolate({ cpuTimeMs: 60_000, memoryBytes: 16 * 2 ** 20 });
+  onTestFinished(() => isolate.close());
+  const sendSixTimes = (input) => `const input = ${input}; for (let i = 0; i < 6; i++) sdk.read(input); return 1`;
+  expect((await run(isolate, sendSixTimes("Array(1e5).fill({})"))).error.code).toBe("PROGRAM_MEMORY_LIMIT");
+  expect((await run(isolate, sendSixTimes("'{},'.repeat(1e5)"))).output).toBe(1);
+});
+
 test("logs are cut off, and say so", async () => {
   const { logs, output } = await run(small, "for (let i = 0; i < 1e5; i++) console.log('line', i); return 1");
   expect(output).toBe(1);
