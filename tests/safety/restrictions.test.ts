@@ -141,6 +141,7 @@ describe("a policy's pattern", () => {
     [".*\\.pem$", ".gitignore"],
     [".env, .env.*", "item of the list"],
     [" .env", "space"],
+    ["Tax\u00a0returns/**", "no-break space"],
     ["Read(.env)", "only the path"],
     ["key/", "is a file"],
     ["key/**", "is a file"],

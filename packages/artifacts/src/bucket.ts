@@ -31,7 +31,7 @@ export interface Bucket {
 interface Reply {
   /** 0 if there was no answer. */
   status: number;
-  /** Undefined if there was no answer, or it was too large. */
+  /** Undefined if there was no answer, or it cannot be S3's. */
   body?: Buffer;
   /** S3's name for the error, or why there is no body. */
   code?: string;
@@ -45,6 +45,10 @@ export function sha256(content: Uint8Array | string): string {
 
 function elementTexts(xml: Buffer, name: string): string[] {
   return [...xml.toString().matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g"))].map(([, text = ""]) => text);
+}
+
+function isWebPage(body: Buffer): boolean {
+  return /^\s*<(!doctype )?html/i.test(body.toString("utf8", 0, 100));
 }
 
 function isTransient({ status, code }: Reply): boolean {
@@ -89,6 +93,10 @@ export function openBucket(settings: S3Settings): Bucket {
       const maxBytes = isObject ? maxObjectBytes(response) : maxAnswerBytes;
       const body = await readAtMost(response, maxBytes);
       if (!body) return { status: response.status, code: `and over ${maxBytes / mebibyte} MiB`, hint: notS3Hint };
+      // A server's web console answers 200 to anything, so an upload to it would seem to have been kept.
+      if (response.ok && !isObject && isWebPage(body)) {
+        return { status: response.status, code: "and a web page", hint: notS3Hint };
+      }
 
       // The rest of an error's body may quote the request, and with it the session token.
       const code = response.ok ? undefined : elementTexts(body, "Code").find((text) => /^\w{1,60}$/.test(text));

@@ -164,6 +164,13 @@ describe("on a scripted server", () => {
     await expect(read(store, "run", large)).rejects.toThrow("over 256 MiB");
   });
 
+  test("an endpoint that answers everything with a web page is refused, and nothing is committed", async () => {
+    const { store } = await serve(() => [200, "<!doctype html><title>Console</title>"]);
+    await expect(store.check()).rejects.toThrow("200 and a web page");
+    await expect(create(store, "run", blobs("one"))).rejects.toThrow("200 and a web page");
+    expect(await store.get("run")).toBeUndefined();
+  });
+
   test("a listing that never ends is given up, and the run stays", async () => {
     const { store } = await serve((count) => [200, `<NextContinuationToken>${count}</NextContinuationToken>`]);
     await create(store, "run");
