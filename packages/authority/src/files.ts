@@ -9,7 +9,7 @@ const maxPathLength = 4096;
 
 /** Gives a function that returns the denial of one file access, or undefined if the access is allowed. */
 export function fileAccessChecker(confinement: Confinement): (access: Access) => Decision | undefined {
-  const { workspace, hiddenPaths } = confinement;
+  const { workspace, hiddenPaths, worktree } = confinement;
   const rules = pathRules(confinement);
   /** A path relative to the workspace, or undefined if it is outside. */
   const within = (path: string): string | undefined => {
@@ -40,11 +40,22 @@ export function fileAccessChecker(confinement: Confinement): (access: Access) =>
       return deny("workspace", `${named} ${verb} outside the workspace. Use a path inside ${workspace}.`);
     }
 
-    const readOnlyBy = access === "write" ? (rules.readOnlyBy(path) ?? rules.readOnlyBy(real)) : undefined;
-    if (readOnlyBy === undefined) return undefined;
+    if (access !== "write") return undefined;
+
+    const readOnlyBy = rules.readOnlyBy(path) ?? rules.readOnlyBy(real);
+    if (readOnlyBy !== undefined) {
+      return deny(
+        `host_files[${JSON.stringify(within(readOnlyBy) ?? readOnlyBy)}]`,
+        `${named} configures the host, git or a harness, so no agent writes it. Describe the change for a person to make.`,
+      );
+    }
+    const borrowed = worktree?.borrowed.find(({ target }) => real === target || real.startsWith(`${target}/`));
+    if (borrowed === undefined) return undefined;
     return deny(
-      `host_files[${JSON.stringify(within(readOnlyBy) ?? readOnlyBy)}]`,
-      `${named} configures the host, git or a harness, so no agent writes it. Describe the change for a person to make.`,
+      "worktree",
+      `${named} is in ${quote(within(borrowed.target) ?? borrowed.target)}, an ignored folder that this worktree ` +
+        "borrows from the user. Write the file somewhere else. A shell command may change the folder for this " +
+        "worktree alone, but that change never reaches the user.",
     );
   };
 }

@@ -33,7 +33,7 @@ export interface PathRules {
   protectedBy(absolutePath: string, isFolder?: boolean): string | undefined;
   /** The host path or pattern that forbids only writing this path. */
   readOnlyBy(absolutePath: string): string | undefined;
-  /** Where a search for the patterns' matches starts. */
+  /** Where a search for the patterns' matches starts. For a worktree, these are places in the user's tree. */
   searchRoots: string[];
   /**
    * For such a search, a quick test of whether an unprotected folder's entry is protected. Undefined if nothing under
@@ -44,9 +44,12 @@ export interface PathRules {
 
 export function pathRules(confinement: Confinement): PathRules {
   const { workspace, home } = confinement;
+  // Patterns are about the user's tree, so a path in a worktree is matched as the path that it is a copy of.
+  const original = (path: string): string => originalOf(confinement, posix.normalize(path));
+  const anchor = original(workspace);
   const fold = process.platform === "darwin" ? ignoreCase : (name: string): string => name;
-  const parse = (source: string): PathPattern[] => parsePathPattern(source, { workspace, home, fold });
-  const split = (path: string): string[] => namesOf(fold(posix.normalize(path)));
+  const parse = (source: string): PathPattern[] => parsePathPattern(source, { workspace: anchor, home, fold });
+  const split = (path: string): string[] => namesOf(fold(original(path)));
   // Linux can mount a disk that ignores case, so the host's own files are closed in every spelling everywhere.
   const splitAnyCase = (path: string): string[] => namesOf(ignoreCase(posix.normalize(path)));
   const workspaceNames = splitAnyCase(workspace);
@@ -105,6 +108,11 @@ export function pathRules(confinement: Confinement): PathRules {
       };
     },
   };
+}
+
+function originalOf({ worktree }: Confinement, path: string): string {
+  const isInCopy = worktree && (path === worktree.root || path.startsWith(`${worktree.root}/`));
+  return isInCopy ? worktree.sourceRoot + path.slice(worktree.root.length) : path;
 }
 
 /** Folds case. It goes through upper case, which also folds letters such as the long s (ſ) into their plain form. */

@@ -1,11 +1,12 @@
 // Keeps `git status` and `git add` working in a sandbox that has mounted over parts of the repository.
 import { join, relative } from "node:path";
+import type { OuterRepository } from "@reins/core";
 import { onDisk } from "./file-names.ts";
 import { readPlainly } from "./regular-file.ts";
 
 /** The text of `.git/info/exclude` with these paths added. Git can neither stage nor clean a mount point. */
-export function excludeFileWith(excludeFile: string, workspace: string, paths: string[]): string {
-  const patterns = paths.map((path) => ignorePattern(relative(workspace, path)));
+export function excludeFileWith(excludeFile: string, root: string, paths: string[]): string {
+  const patterns = paths.map((path) => ignorePattern(relative(root, path)));
   return [readPlainly(excludeFile).toString(), ...patterns, ""].join("\n");
 }
 
@@ -16,8 +17,8 @@ function ignorePattern(relativePath: string): string {
 }
 
 /** Those of the folders that hold a tracked file. An index in the rare compressed format, version 4, can hide some. */
-export function foldersWithTrackedFiles(workspace: string, folders: string[]): string[] {
+export function foldersWithTrackedFiles({ root, gitFolder }: OuterRepository, folders: string[]): string[] {
   if (folders.length === 0) return [];
-  const index = readPlainly(join(workspace, ".git/index"));
-  return folders.filter((folder) => index.includes(onDisk(`${relative(workspace, folder)}/`)));
+  const index = readPlainly(join(gitFolder, "index"));
+  return folders.filter((folder) => index.includes(onDisk(`${relative(root, folder)}/`)));
 }

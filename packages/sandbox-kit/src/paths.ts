@@ -9,6 +9,11 @@ export function contains(folder: string, path: string): boolean {
   return path.length === folder.length || path[folder.length] === "/" || folder === "/";
 }
 
+/** The same relative place under `to`, for a path that lies in `from`. Any other path is returned as it is. */
+export function relocate(path: string, from: string, to: string): string {
+  return contains(from, path) ? join(to, path.slice(from.length)) : path;
+}
+
 /** The folders between `root` and `path`, outermost first and without either. */
 export function ancestors(path: string, root: string): string[] {
   const folders: string[] = [];

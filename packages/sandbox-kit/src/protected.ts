@@ -2,13 +2,15 @@ import { accessSync, constants, realpathSync, type Stats, statSync } from "node:
 import { join } from "node:path";
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { type PathRules, pathRules } from "@reins/authority";
-import type { Confinement } from "@reins/core";
+import type { Confinement, WorktreeConfinement } from "@reins/core";
 import { decodePath, onDisk, readFolder } from "./file-names.ts";
-import { contains } from "./paths.ts";
+import { contains, relocate } from "./paths.ts";
 
 /** A folder that changed this recently could change again without its timestamp showing it. */
 const settleMs = 2000;
 const foldersPerTurn = 250;
+/** Runs that work at once, each in its own worktree, share one finder. */
+const maxCachedWorkspaces = 32;
 const kernelFolders = ["/proc", "/sys", "/dev"];
 
 export interface ProtectedMatch {
@@ -31,20 +33,29 @@ interface Listing {
 
 /** Remembers each folder's listing, so that a later search reads only the folders that have changed. */
 export function protectedFinder(): ProtectedFinder {
-  let cache = { key: "", listings: new Map<string, Listing>() };
+  const cache = new Map<string, Map<string, Listing>>();
+
+  function remember(key: string, listings: Map<string, Listing>): void {
+    cache.delete(key);
+    cache.set(key, listings);
+    const [leastRecent] = cache.keys();
+    if (leastRecent !== undefined && cache.size > maxCachedWorkspaces) cache.delete(leastRecent);
+  }
 
   return async (confinement, unreachable = []) => {
-    const { workspace, home, protectedPaths, hiddenPaths } = confinement;
+    const { workspace, home, protectedPaths, hiddenPaths, worktree } = confinement;
     const rules = pathRules(confinement);
     const key = JSON.stringify([workspace, home, protectedPaths]);
-    const previous = cache.key === key ? cache.listings : undefined;
+    const previous = cache.get(key);
     const listings = new Map<string, Listing>();
     const skipped = [...kernelFolders, ...unreachable];
-    const isSkipped = (path: string): boolean => skipped.some((folder) => contains(folder, path));
+    const isSkipped = (path: string): boolean =>
+      skipped.some((folder) => contains(folder, path)) || (worktree !== undefined && isHiddenFrom(worktree, path));
+    const roots = worktree ? searchRootsIn(worktree, rules.searchRoots) : rules.searchRoots;
 
     const found = [...hiddenPaths];
     const pending = new Set<string>();
-    for (const root of rules.searchRoots) {
+    for (const root of roots) {
       const isFolder = statIfPossible(root)?.isDirectory();
       if (rules.protectedBy(root, isFolder) !== undefined) found.push(root);
       else if (isFolder) pending.add(root);
@@ -67,7 +78,7 @@ export function protectedFinder(): ProtectedFinder {
         if (!vanished && contains(workspace, folder)) found.push(folder);
       }
     }
-    if (unreachable.length === 0) cache = { key, listings };
+    if (unreachable.length === 0) remember(key, listings);
 
     return found.flatMap((foundPath) => {
       const stats = statIfPossible(foundPath);
@@ -75,9 +86,25 @@ export function protectedFinder(): ProtectedFinder {
       const path = decodePath(realpathSync.native(onDisk(foundPath), "buffer"));
       const linksToWholeWorkspace = path !== foundPath && contains(path, workspace);
       if (linksToWholeWorkspace || isSkipped(path)) return [];
-      return [{ path, isFolder: stats.isDirectory() }];
+      const borrowed = worktree?.borrowed.find(({ source }) => contains(source, path));
+      const mountPoint = borrowed ? relocate(path, borrowed.source, borrowed.target) : path;
+      return [{ path: mountPoint, isFolder: stats.isDirectory() }];
     });
   };
+}
+
+/** Patterns are anchored in the user's tree. Of that tree, a command sees the copy and the borrowed folders. */
+function searchRootsIn({ root, sourceRoot, borrowed }: WorktreeConfinement, patternRoots: string[]): string[] {
+  return patternRoots.flatMap((patternRoot) => [
+    patternRoot,
+    contains(patternRoot, sourceRoot) ? root : relocate(patternRoot, sourceRoot, root),
+    ...borrowed.map(({ source }) => source).filter((source) => contains(patternRoot, source)),
+  ]);
+}
+
+function isHiddenFrom({ root, sourceRoot, hiddenFolders, borrowed }: WorktreeConfinement, path: string): boolean {
+  if (contains(root, path) || borrowed.some(({ source }) => contains(source, path))) return false;
+  return contains(sourceRoot, path) || hiddenFolders.some((folder) => contains(folder, path));
 }
 
 function listFolder(folder: string, rules: PathRules, previous: Listing | undefined): Listing {

@@ -13,6 +13,48 @@ export interface Confinement {
   readOnlyPaths: string[];
   /** The store's files and folders: neither read nor written, whether or not they exist. */
   hiddenPaths: string[];
+  /** Set if the workspace is in a private copy of the user's files. Only a sandbox that `confinesWorktrees` gets it. */
+  worktree?: WorktreeConfinement;
+  /** Set if git keeps the workspace's data outside it. Only a sandbox that `confinesWorktrees` gets it. */
+  repository?: OuterRepository;
+}
+
+/** A private copy of the user's files. `protectedPaths` close the same places in it as in the user's tree. */
+export interface WorktreeConfinement {
+  /** The top of the copy. The workspace is this folder or one below it, and the rest is read-only. */
+  root: string;
+  /** The user's folder that `root` is a copy of. A command sees nothing of it but what the members below name. */
+  sourceRoot: string;
+  /** Folders that hold other worktrees and this one's private files. Only `root` shows in them. */
+  hiddenFolders: string[];
+  /** Folders that commands can read, even in `sourceRoot`: the objects that the copy's repository shares. */
+  readOnlyFolders: string[];
+  borrowed: BorrowedFolder[];
+}
+
+/** An ignored folder, such as `node_modules`, that is not copied. Commands find it in the copy, and never change it. */
+export interface BorrowedFolder {
+  /** The user's folder. */
+  source: string;
+  /** The empty folder in the copy where it appears. */
+  target: string;
+  /** An overlay's upper layer, which keeps what commands write in `target`. */
+  upper: string;
+  /** The overlay's work folder. */
+  work: string;
+}
+
+/**
+ * The repository of a workspace that is a sub-folder, a linked worktree or a submodule. A command that may write the
+ * workspace may also write git's objects, refs and index, but not its hooks or settings.
+ */
+export interface OuterRepository {
+  /** The top of the working tree: the workspace, or a folder above it. */
+  root: string;
+  /** Holds this working tree's `HEAD` and index. */
+  gitFolder: string;
+  /** Holds the objects and refs. It differs from `gitFolder` only for a linked worktree. */
+  commonFolder: string;
 }
 
 export interface SandboxFile {
@@ -60,6 +102,11 @@ export interface ExecResult {
 /** Confines a process. Standard input is closed, and no descendant outlives the call or the host. */
 export interface Sandbox {
   name: string;
+  /**
+   * Whether it enforces a confinement's `worktree` and `repository`. With it, a command in a worktree that has no
+   * network changes nothing outside the copy and its layers. Without it, such commands are refused.
+   */
+  confinesWorktrees?: boolean;
   /** Why it cannot be used here, if it cannot. */
   check(): Promise<Problem[]>;
   /** Rejects with `SANDBOX_UNAVAILABLE` rather than run anything unconfined. */

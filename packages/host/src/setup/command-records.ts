@@ -16,6 +16,8 @@ export interface Baseline {
   absent: string[];
   /** Imported paths with no file. Node would load a file of that name, but not a folder. */
   absentModules: string[];
+  /** The folders of the workspace's own repository that the command could write. They may be outside the workspace. */
+  gitFolders: string[];
 }
 
 /** The record of a command whose changes have not been checked: the command is still running, or its host died. */
@@ -37,6 +39,7 @@ export function writeCommandRecord(workspace: string, baseline: Baseline): Comma
     known: baseline.known.map((path) => relative(workspace, path)),
     absent: baseline.absent.map((path) => relative(workspace, path)),
     absentModules: baseline.absentModules.map((path) => relative(workspace, path)),
+    gitFolders: baseline.gitFolders.map((path) => relative(workspace, path)),
   });
 
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -73,7 +76,8 @@ export function commandRecordsIn(workspace: string): CommandRecord[] {
 
     const absolute = (path: string): string => resolve(workspace, path);
     const command = tryRead((): CommandRecord => {
-      const { startedAt, known, absent, absentModules = [] }: Baseline = JSON.parse(readFileSync(file, "utf8"));
+      const baseline: Baseline = JSON.parse(readFileSync(file, "utf8"));
+      const { startedAt, known, absent, absentModules = [], gitFolders = [] } = baseline;
       return {
         file,
         pid: Number(pid),
@@ -81,6 +85,7 @@ export function commandRecordsIn(workspace: string): CommandRecord[] {
         known: known.map(absolute),
         absent: absent.map(absolute),
         absentModules: absentModules.map(absolute),
+        gitFolders: gitFolders.map(absolute),
       };
     });
     return command ?? [];

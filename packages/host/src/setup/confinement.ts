@@ -9,6 +9,7 @@ import { hasPlaceholderBit } from "./placeholder.ts";
 import { configNames } from "./project-names.ts";
 import type { Settings } from "./settings.ts";
 import { tryStat } from "./try-read.ts";
+import { worktreesFolder } from "./worktrees-folder.ts";
 
 /** Resolves the symlinks in as much of a path as exists. */
 function realPath(path: string): string {
@@ -55,7 +56,7 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
     writable: runtime.filesystem === "workspace-write",
     network: runtime.network_access,
     readOnlyPaths: withResolvedLinks([...namedHostFiles(settings), ...readOnlyInWorkspace]),
-    hiddenPaths: withResolvedLinks(storePaths),
+    hiddenPaths: withResolvedLinks([...storePaths, worktreesFolder()]),
   };
 
   // The logins come last, so that no `!` pattern of the policy can make one readable again.

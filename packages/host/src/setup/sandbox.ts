@@ -1,8 +1,9 @@
-import { ReinsError, type Sandbox } from "@reins/core";
+import { type Confinement, ReinsError, type Sandbox } from "@reins/core";
 import { hasMethod } from "./code-options.ts";
 import type { Guard } from "./host-files/guard.ts";
 import { importPackage } from "./packages.ts";
 import type { Settings } from "./settings.ts";
+import { knownWorktree, requireWorktreeSupport } from "./worktree-support.ts";
 
 type SandboxFactory = (options: unknown, context: { projectDir: string }) => Sandbox;
 
@@ -21,23 +22,37 @@ export async function openSandbox({ config, options, baseDir }: Settings): Promi
   return type === "local" ? localSandbox() : unconfined();
 }
 
-/** Wraps a sandbox so that each command, and each confined server, is kept from the host files as they are by then. */
+/**
+ * Wraps a sandbox so that each command, and each confined server, is kept from the host files as they are by then.
+ * `loadGuard` gives the guard of the user's workspace. A confinement from `confineWorktree` gets that worktree's guard.
+ */
 export function withHostFileGuard(sandbox: Sandbox, loadGuard: () => Promise<Guard>): Sandbox {
   if (sandbox.name === "none") return sandbox;
   const wrap = sandbox.wrap?.bind(sandbox);
+
+  async function guardFor(confinement: Confinement): Promise<Guard> {
+    if (!confinement.worktree) return loadGuard();
+    requireWorktreeSupport(sandbox);
+    return knownWorktree(confinement.worktree).guard;
+  }
+
   return {
     name: sandbox.name,
+    confinesWorktrees: sandbox.confinesWorktrees,
     check: () => sandbox.check(),
     async exec(request) {
-      // A code step runs in a scratch folder, and cannot reach the workspace.
-      if (request.scratch) return sandbox.exec(request);
-      const guard = await loadGuard();
+      // A code step runs in a scratch folder and reaches no workspace, so any sandbox can run it for a worktree.
+      if (request.scratch) {
+        const { worktree } = request.confinement;
+        return sandbox.exec(worktree ? { ...request, confinement: knownWorktree(worktree).user } : request);
+      }
+      const guard = await guardFor(request.confinement);
       return guard.exec(sandbox, request);
     },
     wrap:
       wrap &&
       (async (argv, confinement) => {
-        const guard = await loadGuard();
+        const guard = await guardFor(confinement);
         return wrap(argv, await guard.forServer(confinement));
       }),
     close: async () => sandbox.close?.(),

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
-import { type Confinement, messageOf, ReinsError } from "@reins/core";
+import { type Confinement, messageOf, ReinsError, type WorktreeConfinement } from "@reins/core";
 import {
   type Cleanup,
   closingDescriptors,
@@ -20,6 +20,7 @@ import {
 import { launch, type PlatformSandbox, type WorkFolders } from "./launch.ts";
 import { mountOptions } from "./mounts.ts";
 import { failedToStart, otherSandboxesHint } from "./start-failure.ts";
+import { type Borrowing, borrowedMount, borrowingNotes, mountableFolders } from "./worktree-mounts.ts";
 
 const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 /** When process 1 ends, the kernel ends everything else in the sandbox. It waits for the command and no longer. */
@@ -32,17 +33,25 @@ const gitExcludeDescriptor = "5";
 /** The local sandbox on Linux. */
 export function bubblewrap(): PlatformSandbox {
   const findProtected = protectedFinder();
+  const overlaySupport = new WeakMap<WorktreeConfinement, Promise<boolean>>();
+
+  async function borrowingFor(program: string, { worktree }: Confinement, wanted: Borrowing): Promise<Borrowing> {
+    if (!worktree || worktree.borrowed.length === 0) return wanted;
+    if (!overlaySupport.has(worktree)) overlaySupport.set(worktree, canMountOverlays(program, worktree));
+    return (await overlaySupport.get(worktree)) ? wanted : "read-only bind";
+  }
 
   async function prepare(
     confinement: Confinement,
     folders: WorkFolders,
     matches: ProtectedMatch[],
-  ): Promise<{ options: string[]; cleanup: Cleanup } & Pick<Layout, "gitExclude">> {
+    borrowing: Borrowing,
+  ): Promise<{ options: string[]; cleanup: Pick<Cleanup, "release"> } & Pick<Layout, "gitExclude">> {
     const { workspace } = confinement;
     const layout = planLayout(folders.temporary ? { ...confinement, writable: false } : confinement, matches);
     const network = confinement.network && !folders.temporary ? ["--share-net"] : [];
-    const options = [...isolation, ...network, ...mountOptions(confinement, layout, folders)];
-    const cleanup = await holdPlaceholders(workspace, layout.placeholders);
+    const options = [...isolation, ...network, ...mountOptions(confinement, layout, folders, borrowing)];
+    const cleanup = await holdAllPlaceholders(workspace, layout);
     return { options, gitExclude: layout.gitExclude, cleanup };
   }
 
@@ -58,12 +67,13 @@ export function bubblewrap(): PlatformSandbox {
     exec: (request) =>
       launch(request, async (prepared, folders) => {
         const { confinement } = prepared;
-        const program = findBwrap(confinement.workspace);
+        const program = findBwrap(confinement);
         const variables = variableOptions(prepared.env);
         const unreachable = folders.temporary ? [confinement.workspace] : [];
         const matches = await findProtected(confinement, unreachable);
+        const borrowing = folders.temporary ? "overlay" : await borrowingFor(program, confinement, "overlay");
 
-        const { options, gitExclude, cleanup } = await prepare(confinement, folders, matches);
+        const { options, gitExclude, cleanup } = await prepare(confinement, folders, matches, borrowing);
         options.push("--chdir", folders.cwd);
         if (gitExclude) options.push("--ro-bind-data", gitExcludeDescriptor, gitExclude.path);
         const inputs = [`${[...options, ...variables].join("\0")}\0`];
@@ -79,21 +89,44 @@ export function bubblewrap(): PlatformSandbox {
             cwd: "/",
           });
           if (!started && !result.stopped) throw failedToStart(result.stderr, realpathSync(program));
-          return result;
+          const worktree = folders.temporary ? undefined : confinement.worktree;
+          const notes = worktree ? borrowingNotes(worktree, borrowing, result) : [];
+          return notes.length > 0 ? { ...result, notes } : result;
         } finally {
           await cleanup.release();
         }
       }),
 
     async wrap(argv, confinement) {
-      const program = findBwrap(confinement.workspace);
+      const program = findBwrap(confinement);
       const matches = widenToUtf8Paths(await findProtected(confinement), confinement.workspace);
-      const { options, cleanup } = await prepare(confinement, { cwd: confinement.workspace }, matches);
+      // The program runs beside commands, and only one overlay at a time may write to a layer.
+      const borrowing = await borrowingFor(program, confinement, "read-only overlay");
+      const { options, cleanup } = await prepare(confinement, { cwd: confinement.workspace }, matches, borrowing);
       // With no --chdir, the program stays in the folder that its caller starts it in.
       const confined = [program, ...options, "--setenv", "TMPDIR", "/tmp", "--", ...argv];
       return { argv: closingDescriptors(confined, 2), dispose: cleanup.release };
     },
   };
+}
+
+async function holdAllPlaceholders(workspace: string, layout: Layout): Promise<Pick<Cleanup, "release">> {
+  const inWorkspace = await holdPlaceholders(workspace, layout.placeholders);
+  if (!layout.repository) return inWorkspace;
+  try {
+    const inRepository = await holdPlaceholders(layout.repository.lockFolder, layout.repository.placeholders);
+    return { release: () => inRepository.release().then(inWorkspace.release) };
+  } catch (error) {
+    await inWorkspace.release();
+    throw error;
+  }
+}
+
+/** Overlays need bubblewrap 0.11, Linux 5.11 and a file system that can hold the layers. Only a trial shows all three. */
+function canMountOverlays(program: string, worktree: WorktreeConfinement): Promise<boolean> {
+  const overlays = mountableFolders(worktree).flatMap((folder) => borrowedMount(folder, "overlay"));
+  const options = [...isolation, "--ro-bind", "/", "/", ...overlays, ...firstProcess, ":"];
+  return new Promise((resolve) => execFile(program, options, { env: {} }, (error) => resolve(!error)));
 }
 
 /** bwrap's options that set the command's environment. */
@@ -107,11 +140,12 @@ function variableOptions(env: Record<string, string>): string[] {
 }
 
 /** Skips the folders on PATH in which an agent could have left a program of that name. */
-function findBwrap(workspace?: string): string {
+function findBwrap({ workspace, worktree, repository }: Partial<Confinement> = {}): string {
+  const untrusted = [workspace, worktree?.sourceRoot, repository?.commonFolder].filter((path) => path !== undefined);
   const program = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !folder.includes("/node_modules/"))
-    .filter((folder) => workspace === undefined || !contains(workspace, folder))
+    .filter((folder) => !untrusted.some((path) => contains(path, folder)))
     .map((folder) => join(folder, "bwrap"))
     .find((path) => existsSync(path));
   if (program) return program;

@@ -15,6 +15,8 @@ export function localSandbox(): Sandbox {
 
   return {
     name: "local",
+    // sandbox-exec cannot mount, so it could not show a borrowed folder in a copy.
+    confinesWorktrees: process.platform === "linux",
     exec: async (request) => requireSandbox().exec(request),
     wrap: async (argv, confinement) => requireSandbox().wrap(argv, confinement),
     async check(): Promise<Problem[]> {

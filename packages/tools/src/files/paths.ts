@@ -1,6 +1,7 @@
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { type CallFacts, type Confinement, ReinsError, type ToolContext } from "@reins/core";
+import { diskPath } from "./borrowed.ts";
 
 type Access = "read" | "write";
 
@@ -45,7 +46,8 @@ export function displayPath({ workspace }: Confinement, path: string): string {
   return isWithin(workspace, path) ? relative(workspace, path) || "." : path;
 }
 
-export async function locate({ workspace, home }: Confinement, givenPath: string): Promise<Location> {
+export async function locate(confinement: Confinement, givenPath: string): Promise<Location> {
+  const { workspace, home } = confinement;
   if (givenPath.includes("\0")) {
     throw new ReinsError("INVALID_ARGUMENTS", "A path cannot hold a NUL character.", { hint: "Remove it." });
   }
@@ -59,7 +61,7 @@ export async function locate({ workspace, home }: Confinement, givenPath: string
     if (dirname(path) === path) return path;
 
     const candidate = join(await follow(dirname(path)), basename(path));
-    const target = await readlink(candidate).catch(() => undefined);
+    const target = await readlink(diskPath(confinement, candidate)).catch(() => undefined);
     if (target === undefined) return realpath(candidate).catch(() => candidate);
 
     links++;

@@ -2,6 +2,7 @@ import type { FileHandle } from "node:fs/promises";
 import { ReinsError, type Tool, type ToolContext, type ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
+import { diskPath } from "./borrowed.ts";
 import { withFile } from "./open.ts";
 import { type ByteSource, type PageRequest, readExactly, readPage } from "./page.ts";
 import { authorizedLocation, pathFacts } from "./paths.ts";
@@ -31,7 +32,7 @@ export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
       const read = (source: ByteSource): Promise<ToolOutput> => readSource(source, request, maxBytes, context);
       if (path.startsWith(artifactPrefix)) return read(await artifactSource(path, context));
       const { real } = await authorizedLocation(confinement, path, "read", context);
-      return withFile(real, path, (file, { size }) => read(fileSource(file, size)));
+      return withFile(diskPath(confinement, real), path, (file, { size }) => read(fileSource(file, size)));
     },
   });
 }

@@ -12,6 +12,7 @@ import {
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { maxValueBytes, maxValueItems, notUtf8, notUtf8Note, secretContextLength, tooLargeForValue } from "../exact.ts";
+import { diskPath } from "../files/borrowed.ts";
 import { withFile, withFileErrors } from "../files/open.ts";
 import { authorizedLocation, displayPath, type Location, pathFacts } from "../files/paths.ts";
 import type { Match } from "./matcher.ts";
@@ -126,13 +127,14 @@ async function* fileBatches(
   givenPath: string,
   signal: AbortSignal,
 ): AsyncGenerator<FoundFile[]> {
-  const stats = await withFileErrors(givenPath, () => stat(root.real));
+  const onDisk = diskPath(confinement, root.real);
+  const stats = await withFileErrors(givenPath, () => stat(onDisk));
   if (!stats.isDirectory()) {
     const { protectedBy } = pathRules(confinement);
     if (protectedBy(root.real) || protectedBy(root.path)) return;
     // The search thread skips a file that it cannot open. For a file that the caller named, that must be an error.
-    await withFile(root.real, givenPath, async () => undefined);
-    yield [{ real: root.real, display: displayPath(confinement, root.path), isLink: false }];
+    await withFile(onDisk, givenPath, async () => undefined);
+    yield [{ real: onDisk, display: displayPath(confinement, root.path), isLink: false }];
     return;
   }
 

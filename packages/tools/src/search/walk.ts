@@ -1,12 +1,14 @@
-import { type Dirent, readdirSync } from "node:fs";
+import type { Dirent } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { pathRules } from "@reins/authority";
 import type { Confinement } from "@reins/core";
+import { diskPath, folderEntries } from "../files/borrowed.ts";
 import { displayPath, isWithin, type Location } from "../files/paths.ts";
 import { type IgnoreRule, isIgnored, readIgnoreFile } from "./gitignore.ts";
 
 export interface FoundFile {
+  /** Where its content is on the disk. */
   real: string;
   /** The path as results show it. */
   display: string;
@@ -38,9 +40,9 @@ export async function* walk(
   const pending = [start];
   let pauseAt = 0;
   for (let folder = pending.pop(); folder; folder = pending.pop()) {
-    const entries = listEntries(folder.real);
+    const entries = listEntries(confinement, folder.real);
     const rules = entries.some(({ name }) => name === ".gitignore")
-      ? folder.rules.concat(readIgnoreFile(join(folder.real, ".gitignore"), folder.parts.length))
+      ? folder.rules.concat(readIgnoreFile(diskPath(confinement, join(folder.real, ".gitignore")), folder.parts.length))
       : folder.rules;
     const displayFolder = displayPath(confinement, folder.path);
     const subFolders: Folder[] = [];
@@ -66,7 +68,7 @@ export async function* walk(
         subFolders.push({ real, path, parts, rules });
         onFolder?.(parts.slice(start.parts.length), display);
       } else {
-        yield { real, display, isLink };
+        yield { real: diskPath(confinement, real), display, isLink };
       }
     }
     for (const next of subFolders.reverse()) pending.push(next);
@@ -82,9 +84,9 @@ function startingFolder(workspace: string, root: Location): Folder {
 }
 
 /** A folder that has gone, or cannot be read, does not end the search. */
-function listEntries(folder: string): Dirent[] {
+function listEntries(confinement: Confinement, folder: string): Dirent[] {
   try {
-    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    return folderEntries(confinement, folder).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch {
     return [];
   }

@@ -1,6 +1,6 @@
 // Host files are the files that the host or git would later run or obey: configurations, policies, Actions, git hooks
 // and the code that those load. An agent that could write one would escape its policy. docs/policy.md has the list.
-import { relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import {
   type Confinement,
   type ExecRequest,
@@ -21,11 +21,13 @@ import {
 import type { Settings } from "../settings.ts";
 import { tryStat } from "../try-read.ts";
 import { busyNotes } from "./busy-notes.ts";
+import { createBorrowedStoreFinder } from "./host-files-in-copy.ts";
 import { createHostFileLister, type HostFiles } from "./list.ts";
+import { checkOutsideFiles, createRepositoryFinder, type RunReadOnly } from "./outer-repository.ts";
 import { listSuspects, type QuarantineResult, quarantine, type Renamed } from "./quarantine.ts";
 import { watchLinks } from "./replaced-links.ts";
 import { createScanner } from "./scan.ts";
-import { checkStaleHostFiles, gitStateOf, statesToCheck } from "./stale-in-git.ts";
+import { checkStaleHostFiles, gitStateOf, type StaleFileReport, statesToCheck } from "./stale-in-git.ts";
 
 const gitTimeoutMs = 30_000;
 const gitOutputBytes = 8192;
@@ -44,9 +46,13 @@ export interface Guard {
 }
 
 export function createGuard(settings: Settings, store: Store, base: Confinement): Guard {
-  const { workspace } = base;
+  const { workspace, worktree } = base;
+  // A record in the copy would be a file that the command seems to have made.
+  const recordsOwner = worktree ? dirname(worktree.root) : workspace;
   const scan = createScanner(workspace, base.hiddenPaths);
   const listHostFiles = createHostFileLister(settings, store, base, scan);
+  const findBorrowedStores = createBorrowedStoreFinder(worktree);
+  const findRepository = createRepositoryFinder(base);
   /** The record files of this host's commands whose quarantine failed. */
   const uncheckedRecords = new Set<string>();
 
@@ -60,7 +66,7 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
       quarantined.renamed.push(...replacedLinks);
       if (quarantined.renamed.length > 0) warn(request, renamedWarning(quarantined.renamed, workspace));
       if (quarantined.failure) throw quarantined.failure;
-      removeCommandRecord(workspace, command);
+      removeCommandRecord(recordsOwner, command);
       return quarantined;
     } catch (error) {
       uncheckedRecords.add(command.file);
@@ -74,7 +80,7 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
    */
   async function checkOldRecord(earlier: CommandRecord): Promise<void> {
     const suspects = await listSuspects(workspace, earlier, scan);
-    if (suspects.length === 0) return removeCommandRecord(workspace, earlier);
+    if (suspects.length === 0) return removeCommandRecord(recordsOwner, earlier);
 
     const names = printable(suspects.map((path) => relative(workspace, path)).join(", "));
     throw new ReinsError(
@@ -90,7 +96,7 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
 
   function recordCommand(files: HostFiles): CommandRecord {
     try {
-      return writeCommandRecord(workspace, files);
+      return writeCommandRecord(recordsOwner, files);
     } catch (cause) {
       throw new ReinsError("SANDBOX_UNAVAILABLE", `The host's files could not be protected: ${messageOf(cause)}.`, {
         hint: "Make the workspace writable for this user, or set runtime.filesystem to read-only.",
@@ -99,21 +105,35 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
     }
   }
 
-  async function exec(sandbox: Sandbox, request: ExecRequest): Promise<ExecResult> {
-    if (!request.confinement.writable) {
-      const { stores } = await scan("without packages");
-      const hiddenPaths = [...request.confinement.hiddenPaths, ...stores];
-      return sandbox.exec({ ...request, confinement: { ...request.confinement, hiddenPaths } });
+  async function checkEarlierCommands(request: ExecRequest): Promise<void> {
+    for (const earlier of commandRecordsIn(recordsOwner)) {
+      if (!isOrphaned(earlier) && !uncheckedRecords.has(earlier.file)) continue;
+      // No person works in a worktree, so whatever has appeared there is the command's.
+      if (worktree) await quarantineAfter(earlier, request, []);
+      else await checkOldRecord(earlier);
     }
+  }
+
+  async function withStoresHidden(confinement: Confinement): Promise<Confinement> {
+    const { stores } = await scan("without packages");
+    return withHostFiles(confinement, [], [...stores, ...(await findBorrowedStores())]);
+  }
+
+  async function exec(sandbox: Sandbox, request: ExecRequest): Promise<ExecResult> {
+    const askAboutRepository: RunReadOnly = async (argv, repository) =>
+      runReadOnly(sandbox, request, { ...(await withStoresHidden(request.confinement)), repository }, argv);
+    const repository = sandbox.confinesWorktrees ? await findRepository(askAboutRepository) : undefined;
+    const requested = repository ? { ...request.confinement, repository } : request.confinement;
+    if (!requested.writable) return sandbox.exec({ ...request, confinement: await withStoresHidden(requested) });
 
     // This must come before the listing, which would take what a dead host's command left for the operator's files.
-    for (const earlier of commandRecordsIn(workspace)) {
-      if (isOrphaned(earlier) || uncheckedRecords.has(earlier.file)) await checkOldRecord(earlier);
-    }
+    await checkEarlierCommands(request);
 
-    const files = await listHostFiles();
-    const confinement = withHostFiles(request.confinement, files.present, files.stores);
+    const files = await listHostFiles(repository);
+    const confinement = withHostFiles(requested, files.present, [...files.stores, ...(await findBorrowedStores())]);
     const repositories = files.allDotGits.map(gitStateOf);
+    const enclosing = repository && repository.root !== workspace && gitStateOf(join(repository.root, ".git"));
+    if (enclosing) repositories.push(enclosing);
     const listReplacedLinks = watchLinks(confinement);
     const command = recordCommand(files);
 
@@ -125,25 +145,22 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
       quarantined = await quarantineAfter(command, request, listReplacedLinks());
     }
 
-    const runReadOnly = async (argv: string[]): Promise<string> => {
-      const answer = await sandbox.exec({
-        ...request,
-        argv,
-        confinement: { ...confinement, writable: false, network: false },
-        // Not the command's own signal: a command that was cancelled may have committed first.
-        signal: new AbortController().signal,
-        timeoutMs: gitTimeoutMs,
-        maxOutputBytes: gitOutputBytes,
-      });
-      return answer.stdout;
-    };
-    const notes = [...(result.notes ?? []), ...renamedNotes(quarantined.renamed, workspace), ...busyNotes(result)];
+    const run = (argv: string[]): Promise<ExecResult> => runReadOnly(sandbox, request, confinement, argv);
+    const outputOf = async (argv: string[]): Promise<string> => (await run(argv)).stdout;
     const hostFiles = [...confinement.readOnlyPaths, ...files.absent, ...files.absentModules];
+    const reports: StaleFileReport[] = [];
     for (const before of statesToCheck(repositories, quarantined)) {
-      const report = await checkStaleHostFiles(before, hostFiles, workspace, runReadOnly);
-      notes.push(...report.notes);
-      for (const warning of report.warnings) warn(request, warning);
+      reports.push(await checkStaleHostFiles(before, hostFiles, workspace, outputOf));
     }
+    if (enclosing) reports.push(await checkOutsideFiles(confinement, repository, enclosing, result, run));
+    for (const warning of reports.flatMap(({ warnings }) => warnings)) warn(request, warning);
+
+    const notes = [
+      ...(result.notes ?? []),
+      ...renamedNotes(quarantined.renamed, workspace),
+      ...busyNotes(result),
+      ...reports.flatMap((report) => report.notes),
+    ];
     return notes.length === 0 ? result : { ...result, notes };
   }
 
@@ -156,9 +173,27 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
     },
     async forServer(confinement) {
       const { present, stores } = await listHostFiles();
-      return withHostFiles(confinement, present, stores);
+      return withHostFiles(confinement, present, [...stores, ...(await findBorrowedStores())]);
     },
   };
+}
+
+/** Runs a program in the sandbox of `request`, with no way to write or to reach the network. */
+function runReadOnly(
+  sandbox: Sandbox,
+  request: ExecRequest,
+  confinement: Confinement,
+  argv: string[],
+): Promise<ExecResult> {
+  return sandbox.exec({
+    ...request,
+    argv,
+    confinement: { ...confinement, writable: false, network: false },
+    // Not the command's own signal: a command that was cancelled may have committed first.
+    signal: new AbortController().signal,
+    timeoutMs: gitTimeoutMs,
+    maxOutputBytes: gitOutputBytes,
+  });
 }
 
 function withHostFiles(confinement: Confinement, readOnly: string[], hidden: string[]): Confinement {

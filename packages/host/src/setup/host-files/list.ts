@@ -1,14 +1,16 @@
 import { basename, dirname, join } from "node:path";
-import type { Confinement, Store } from "@reins/core";
-import { ancestors, contains, isText, resolveLinks } from "@reins/sandbox-kit";
+import type { Confinement, OuterRepository, Store } from "@reins/core";
+import { ancestors, contains, isText, relocate, resolveLinks } from "@reins/sandbox-kit";
 import type { Baseline } from "../command-records.ts";
 import { gitFolderOf, hasAgentMark, isRepositoryRoot } from "../git-folder.ts";
 import { hasPlaceholderBit } from "../placeholder.ts";
 import { storeFolder } from "../project-names.ts";
 import type { Settings } from "../settings.ts";
 import { configuredFiles } from "./configured-files.ts";
-import { gitFiles, settingPathsOf } from "./git-files.ts";
+import { gitFiles, settingNames, settingPathsOf } from "./git-files.ts";
+import { linksInGitData } from "./git-state-traps.ts";
 import { dangerousSettings, hasNoEffect } from "./harmless.ts";
+import { placesInCopy } from "./host-files-in-copy.ts";
 import { tryLstat } from "./read.ts";
 import { createRunPolicyLister } from "./run-policies.ts";
 import type { Scanner } from "./scan.ts";
@@ -26,13 +28,28 @@ export interface HostFiles extends Baseline {
   allDotGits: string[];
 }
 
+const policyListers = new WeakMap<Store, { workspace: string; list: () => Promise<string[]> }>();
+
+/** A host's worktrees share one lister, or each would read every stored run again. */
+function sharedPolicyLister(store: Store, workspace: string): () => Promise<string[]> {
+  const known = policyListers.get(store);
+  if (known?.workspace === workspace) return known.list;
+  const list = createRunPolicyLister(store, workspace);
+  policyListers.set(store, { workspace, list });
+  return list;
+}
+
 export function createHostFileLister(
   settings: Settings,
   store: Store,
-  { workspace, home, readOnlyPaths, hiddenPaths }: Confinement,
+  { workspace, home, readOnlyPaths, hiddenPaths, worktree }: Confinement,
   scan: Scanner,
-): () => Promise<HostFiles> {
-  const listRunPolicies = createRunPolicyLister(store, workspace);
+): (repository?: OuterRepository) => Promise<HostFiles> {
+  // What the host loads is worked out in the user's tree, where the configuration and the installed packages are.
+  const original = (path: string): string => (worktree ? relocate(path, worktree.root, worktree.sourceRoot) : path);
+  const inWorkspace = (paths: string[]): string[] => (worktree ? placesInCopy(worktree, paths) : paths);
+  const userWorkspace = original(workspace);
+  const listRunPolicies = sharedPolicyLister(store, userWorkspace);
   const isInside = (path: string): boolean => contains(workspace, path);
 
   /**
@@ -47,17 +64,17 @@ export function createHostFileLister(
 
   const isPlaceholder = (path: string): boolean => hasPlaceholderBit(tryLstat(path)) && hasNoEffect(path, workspace);
 
-  return async () => {
+  return async (repository) => {
     const startedAt = Date.now();
     const found = await scan("without packages");
     const dotGits = found.dotGits.filter((path) => !isPlaceholder(path) && belongsToOperator(gitFolderOf(path)));
     const gitFolders = found.gitFolders.filter((path) => !isPlaceholder(path) && belongsToOperator(path));
-    const enclosing = ancestors(workspace, "/").filter(isRepositoryRoot);
-    const code = await configuredFiles(settings, workspace, found.configs);
+    const enclosing = [...ancestors(userWorkspace, "/"), userWorkspace].filter(isRepositoryRoot);
+    const userDotGits = new Set([...dotGits.map(original), ...enclosing.map((root) => join(root, ".git"))]);
+    const userGitFiles = gitFiles([...userDotGits], home);
+    const code = await configuredFiles(settings, userWorkspace, found.configs.map(original));
     const derived = [
-      ...code.paths,
-      ...(await listRunPolicies()),
-      ...gitFiles([...dotGits, ...enclosing.map((root) => join(root, ".git"))], home),
+      ...inWorkspace([...code.paths, ...(await listRunPolicies()), ...userGitFiles]),
       ...gitFolders.flatMap(settingPathsOf),
       ...found.unreadable,
     ];
@@ -85,9 +102,23 @@ export function createHostFileLister(
       for (const spelling of spellings) group.add(spelling);
     }
     // These never count as present: a folder in the place of a module stays writable.
-    for (const path of [...code.absentModules].filter(isText)) {
+    for (const path of inWorkspace([...code.absentModules]).filter(isText)) {
       for (const spelling of spellingsOf(path)) absentModules.add(spelling);
     }
+
+    const ownGitFolders = repository
+      ? [...new Set([repository.commonFolder, repository.gitFolder])]
+      : gitFolders.filter((folder) => folder === join(workspace, ".git"));
+    if (repository) {
+      // The sandbox itself closes an outer repository's usual settings. These are the files that they name.
+      const usual = ownGitFolders.flatMap((folder) => settingNames.map((name) => join(folder, name)));
+      for (const path of userGitFiles.flatMap((named) => [named, realPathOf(named)])) {
+        if (!contains(repository.commonFolder, path) || isInside(path) || usual.includes(path)) continue;
+        const group = tryLstat(path) ? present : absent;
+        group.add(path);
+      }
+    }
+    const gitLinks = ownGitFolders.flatMap((folder) => linksInGitData(folder));
 
     // A person may start a run in another project while the command runs, and so create its store.
     const futureStores = found.configs.map((config) => join(dirname(config), storeFolder));
@@ -99,7 +130,8 @@ export function createHostFileLister(
       present: [...present],
       absent: [...absent].filter(isUnlocked),
       absentModules: [...absentModules].filter(isUnlocked),
-      known: [...locked, ...found.configs, ...stores, ...dotGits, ...gitFolders, ...found.unreadable],
+      known: [...locked, ...found.configs, ...stores, ...dotGits, ...gitFolders, ...found.unreadable, ...gitLinks],
+      gitFolders: ownGitFolders,
       stores: stores.filter(isText),
       allDotGits: found.dotGits.filter((path) => isText(path) && !isPlaceholder(path)),
     };

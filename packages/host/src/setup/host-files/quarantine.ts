@@ -9,6 +9,7 @@ import type { Baseline } from "../command-records.ts";
 import { agentMark, gitFolderOf, hasAgentMark } from "../git-folder.ts";
 import { hasPlaceholderBit } from "../placeholder.ts";
 import { tryStat } from "../try-read.ts";
+import { linksInGitData, unsafeInstructions } from "./git-state-traps.ts";
 import { dangerousSettings, hasNoEffect } from "./harmless.ts";
 import { tryLstat, tryReadFolder } from "./read.ts";
 import type { Scan, Scanner } from "./scan.ts";
@@ -37,13 +38,20 @@ function newRepositories(baseline: Baseline, found: Scan): string[] {
 }
 
 /** What has appeared since the baseline and would later count as the operator's. */
-function plantedSince(workspace: string, baseline: Baseline, found: Scan): string[] {
+function plantedSince(
+  workspace: string,
+  baseline: Baseline,
+  found: Scan,
+  beforeReading?: (folder: string) => void,
+): string[] {
   const known = new Set(baseline.known);
   const isNew = (path: string): boolean => !known.has(path);
+  const hasChanged = (path: string): boolean => (tryLstat(path)?.ctimeMs ?? 0) >= baseline.startedAt - clockSlackMs;
+  // A file keeps its time stamp when the folder that holds it is moved into place.
+  const isRecent = (path: string): boolean => hasChanged(path) || hasChanged(dirname(path));
   // The baseline leaves out `node_modules`, so a file in there is judged by its time stamp instead.
   const changedSinceStart = (path: string): boolean =>
-    !path.slice(workspace.length).includes("/node_modules/") ||
-    (tryLstat(path)?.ctimeMs ?? 0) >= baseline.startedAt - clockSlackMs;
+    !path.slice(workspace.length).includes("/node_modules/") || hasChanged(path);
 
   const repositories = newRepositories(baseline, found);
   // A `.git` file may point to a repository that the same command made, as for a new submodule or worktree.
@@ -60,6 +68,8 @@ function plantedSince(workspace: string, baseline: Baseline, found: Scan): strin
     ...appeared.filter((path) => !hasNoEffect(path, workspace)),
     ...found.dotGits.filter((path) => isNew(path) && !found.gitFolders.includes(path) && !pointsToNewRepository(path)),
     ...repositories.flatMap((folder) => dangerousSettings(folder, workspace)),
+    ...baseline.gitFolders.flatMap((folder) => linksInGitData(folder, beforeReading).filter(isNew)),
+    ...baseline.gitFolders.flatMap((folder) => unsafeInstructions(folder, isRecent)),
   ];
 }
 
@@ -81,7 +91,7 @@ export async function quarantine(workspace: string, baseline: Baseline, scan: Sc
   const found = await scanEverything(scan, (path) => !baseline.known.includes(path));
   const repositories = newRepositories(baseline, found);
   for (const folder of repositories) restoreOwnerAccess(folder);
-  const planted = plantedSince(workspace, baseline, found);
+  const planted = plantedSince(workspace, baseline, found, restoreOwnerAccess);
 
   // One failure must not keep the other paths from being renamed.
   const failures: string[] = [];
@@ -94,7 +104,10 @@ export async function quarantine(workspace: string, baseline: Baseline, scan: Sc
     }
   }
 
-  const renamed = planted.flatMap((path) => attempt(path, renameAway) ?? []);
+  const writableFolders = [workspace, ...baseline.gitFolders];
+  const renameInItsFolder = (path: string): Renamed | undefined =>
+    renameAway(path, writableFolders.find((folder) => contains(folder, path)) ?? workspace);
+  const renamed = planted.flatMap((path) => attempt(path, renameInItsFolder) ?? []);
   for (const folder of repositories) attempt(folder, markAsAgents);
   if (failures.length === 0) return { renamed, dotGits: found.dotGits };
 

@@ -12,7 +12,7 @@ import { readText } from "./read.ts";
 const maxCommitsChecked = 100;
 
 /** Enough of a repository's state to tell later whether a command has used git in it. */
-interface GitState {
+export interface GitState {
   worktree: string;
   gitFolder: string;
   /** Stays the same when the repository is moved. */
@@ -24,7 +24,7 @@ interface GitState {
   branch?: { common: string; reflog: string; reflogBytes: number };
 }
 
-interface StaleFileReport {
+export interface StaleFileReport {
   /** For the model. */
   notes: string[];
   /** For the operator. */
@@ -157,6 +157,14 @@ export async function checkStaleHostFiles(
     );
   }
   return report;
+}
+
+/** The commit at which a command began, if the command has changed the index or moved HEAD. */
+export function startOfChanges(before: GitState): string | undefined {
+  const after = gitStateOf(join(before.worktree, ".git"));
+  if (after.index === before.index && after.reflogBytes === before.reflogBytes) return undefined;
+  const reflog = readPlainly(join(after.gitFolder, "logs/HEAD"));
+  return movesIn(reflog.subarray(before.reflogBytes).toString())[0]?.from ?? "HEAD";
 }
 
 /** Each line of the reflog is one move of HEAD. */
