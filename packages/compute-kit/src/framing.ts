@@ -16,17 +16,29 @@ function protocolError(what: string): ReinsError {
   });
 }
 
-/** Splits bytes into lines. A line that is too long is cut just past the limit, so that `parse` refuses it. */
+/**
+ * Splits bytes into lines. A line that is too long is cut just past the limit, so that `parse` refuses it. It is
+ * yielded at once, since its end may never come.
+ */
 async function* linesOf(chunks: Chunks): AsyncGenerator<string> {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let line = "";
+  let isSkippingRest = false;
   for await (const chunk of chunks) {
     for (const [index, part] of decoder.decode(chunk, { stream: true }).split("\n").entries()) {
       if (index > 0) {
-        yield line;
+        if (!isSkippingRest) yield line;
         line = "";
+        isSkippingRest = false;
       }
-      line += part.slice(0, maxMessageLength + 1 - line.length);
+      if (isSkippingRest) continue;
+
+      line += part;
+      if (line.length > maxMessageLength) {
+        yield line.slice(0, maxMessageLength + 1);
+        line = "";
+        isSkippingRest = true;
+      }
     }
   }
   if (line) yield line;

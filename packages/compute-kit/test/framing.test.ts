@@ -85,3 +85,15 @@ test("an endless message is refused, and an endless line of noise is cut", async
   expect(await read(flood, (line) => lengths.push(line.length))).toEqual([{ type: "done" }]);
   expect(lengths).toEqual([2 ** 20 + 1]);
 });
+
+test("a request of 1 MiB is read, and a longer one is refused without waiting for its end", async () => {
+  const answer = { type: "answer", approvalId: "a" };
+  const padded = (length) => Buffer.from(JSON.stringify(answer).padEnd(length));
+  function* neverEnding() {
+    yield* cut(padded(2 ** 20 + 1), 65_536);
+    throw new Error("It read on past the limit.");
+  }
+
+  expect(await Array.fromAsync(readRequests(cut(padded(2 ** 20), 65_536)))).toEqual([answer]);
+  await expect(Array.fromAsync(readRequests(neverEnding()))).rejects.toThrow("longer than 1 MiB");
+});

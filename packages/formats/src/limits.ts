@@ -6,4 +6,6 @@ export const limits = {
   characters: 32 * 1024 * 1024,
   subRunDepth: 16,
   problems: 200,
+  /** A larger manifest is checked only up to its first error. Each error takes about 1 KB, and every value may be one. */
+  valuesCheckedInFull: 50_000,
 } as const;

@@ -70,8 +70,9 @@ async function load(source: Source, folder: string, chain: string[]): Promise<Lo
 async function link(source: Source, folder: string, chain: string[], state: LinkState): Promise<Linked> {
   const { file, content } = source;
   if (file !== undefined) state.files.add(resolve(file));
-  const checked = content && check(manifestSchema, content.data);
-  const manifest = checked?.value ?? salvage(content?.data);
+  const stopAtFirstError = (content?.size.values ?? 0) > limits.valuesCheckedInFull;
+  const checked = content && check(manifestSchema, content.data, { stopAtFirstError });
+  const manifest = stopAtFirstError ? checked?.value : (checked?.value ?? salvage(content?.data));
   const size = { values: 0, characters: 0, ...content?.size };
   const children = new Map<unknown, Linked>();
   let height = 0;

@@ -40,9 +40,12 @@ const typeNames: Record<string, string> = {
 };
 
 /** Runs a schema, and puts its issues into plain words. The value must have passed `measure`. */
-export function check<T>(schema: ZodType<T>, input: unknown): Checked<T> {
+export function check<T>(schema: ZodType<T>, input: unknown, { stopAtFirstError = false } = {}): Checked<T> {
   // Most schemas are run once in a process, and below about 1,000 steps compiling one costs more than it saves.
-  const result = schema.safeParse(input, { error: listKnownKeys, jitless: true });
+  const jitless = true;
+  // zod offers `abortEarly` publicly only through `validate`, which does not say what is wrong.
+  const context: core.ParseContextInternal<Issue> = { error: listKnownKeys, jitless, abortEarly: stopAtFirstError };
+  const result = schema.safeParse(input, context);
   return result.success ? { value: result.data, problems: [] } : { problems: explain(result.error.issues, [], input) };
 }
 

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { serve } from "@reins/server";
+import { serveMcp } from "@reins/server/mcp";
 import { expect, onTestFinished, test } from "vitest";
-import { served } from "./served.ts";
+import { gate, manifestOf, served } from "./served.ts";
 
 /** Unlike `fetch`, this sends any `Host`. It always connects to the test's own server. */
 async function statusOf(server, { path = "/api/runs", headers = {}, chunks = [] } = {}) {
@@ -50,6 +51,38 @@ test("a body must be small, JSON and not absurdly nested", async () => {
   expect(await statusOf(server, { headers: { "content-type": "text/plain" }, chunks: ["{}"] })).toBe(415);
   expect(await statusOf(server, { headers, chunks: ["{"] })).toBe(400);
   expect(await statusOf(server, { headers, chunks: [nested] })).toBe(400);
+});
+
+test("a body at the limit is read, and one more byte is refused, with a length or in chunks", async () => {
+  const { host, server } = await served();
+  const mcp = await serveMcp(host, { http: {} });
+  onTestFinished(() => mcp.run.close());
+  const accept = "application/json, text/event-stream";
+
+  for (const [target, path, message, limit, accepted] of [
+    [server, "/api/runs", { manifest: manifestOf(gate) }, 2 ** 20, 201],
+    [mcp.http, "", { jsonrpc: "2.0", id: 1, method: "tools/list" }, 2 ** 22, 200],
+  ]) {
+    const send = (size, headers) =>
+      statusOf(target, {
+        path,
+        headers: { "content-type": "application/json", accept, ...headers },
+        chunks: [JSON.stringify(message).padEnd(size)],
+      });
+    expect(await send(limit + 1)).toBe(413);
+    expect(await send(limit + 1, { "content-length": limit + 1 })).toBe(413);
+    expect(await send(limit)).toBe(accepted);
+    expect(await send(limit, { "content-length": limit })).toBe(accepted);
+  }
+});
+
+test("a manifest within the limit that holds half a million mistakes is refused at the first", async () => {
+  const { post } = await served();
+
+  const { status, body } = await post("runs", { manifest: { ...manifestOf(), steps: Array(500_000).fill(0) } });
+
+  expect(status).toBe(400);
+  expect(body.error.problems).toMatchObject([{ path: ["steps", 0] }]);
 });
 
 test("a weak token or a port in use is refused at the start", async () => {
