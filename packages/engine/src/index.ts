@@ -1,6 +1,7 @@
 // The host's view of the engine. Applications use @reins/host, whose names are the stable ones.
 
-export type { Attempt, Ending, ResumeOptions } from "./attempt/attempt.ts";
+export type { Attempt, ResumeOptions } from "./attempt/attempt.ts";
+export type { Ending } from "./attempt/ending.ts";
 export { storedEvents } from "./attempt/feed.ts";
 export { followJob } from "./attempt/follower.ts";
 export { isQueued, latestJob, type Order, performJob, postJob } from "./attempt/job.ts";
@@ -26,7 +27,7 @@ export { decode, hydrate, readBlob } from "./journal/codec.ts";
 export { sha256 } from "./journal/digest.ts";
 export type * from "./journal/file-records.ts";
 export { type History, readDefinition, readHistory } from "./journal/history.ts";
-export { isHeld, newClaim, runBusy } from "./journal/holder.ts";
+export { isHeld, newClaim, runBusy } from "./journal/lease.ts";
 export { type Definition, type JournalRecord, journalFormat, nameOf, pathOf } from "./journal/record.ts";
 export { createSecrets, type Secrets } from "./journal/secrets.ts";
 export type { Entry } from "./journal/tree.ts";

@@ -1,8 +1,8 @@
-import { type Budget, type EventOf, hasCode, type Json, type Lease, type RunEvent } from "@reins/core";
-import { noteSecretsIn } from "../call/marks.ts";
+import { type Budget, hasCode, type Json, type Lease, type RunEvent } from "@reins/core";
+import { noteSecretsIn } from "../call/redaction.ts";
 import { createBudgetGuard } from "../context/budget.ts";
 import type { AttemptOptions, Frame, RunContext } from "../context/frame.ts";
-import { errorInfo, Halt, isSuspension, suspend } from "../context/halt.ts";
+import { Halt, isSuspension, suspend } from "../context/halt.ts";
 import { createInbox } from "../context/inbox.ts";
 import { createLimiter } from "../context/limiter.ts";
 import type { Services } from "../context/services.ts";
@@ -12,17 +12,15 @@ import { digestOf } from "../journal/digest.ts";
 import type { History } from "../journal/history.ts";
 import { Journal } from "../journal/journal.ts";
 import { keys } from "../journal/keys.ts";
-import { type BodyOf, toEvent } from "../journal/record.ts";
-import type { Oracle } from "../journal/scope.ts";
-import { Scope } from "../journal/scope.ts";
+import { releaseLease } from "../journal/lease.ts";
+import { toEvent } from "../journal/record.ts";
+import { type Oracle, Scope } from "../journal/scope.ts";
 import { createPlanner } from "../language/graph.ts";
 import { runManifest } from "../steps/manifest.ts";
+import { completedEnding, type Ending, reasonFor, stateAfter, stoppedEnding } from "./ending.ts";
 import { createFeed, type Feed } from "./feed.ts";
 import { fileLogOf } from "./file-log.ts";
-import { awaitClient } from "./session.ts";
-
-type EndingType = "run.completed" | "run.failed" | "run.suspended" | "run.cancelled";
-export type Ending = EventOf<EndingType>;
+import { waitingForClient } from "./session.ts";
 
 export interface Attempt {
   id: string;
@@ -67,8 +65,8 @@ export function runAttempt(
     services.observe?.(event);
     feed.publish(event);
   };
-  const broke = (error: unknown): void => stop.abort(new Halt({ type: "broken", error }));
-  const inherited = ledger.length;
+  const storeFailed = (error: unknown): void => stop.abort(new Halt({ type: "store-failed", error }));
+  const initialLength = ledger.length;
   const journal: Journal = new Journal(ledger, services.secrets, {
     write: (commit) => store.append(lease, commit),
     committed(entries) {
@@ -77,7 +75,7 @@ export function runAttempt(
       if (last) feed.reached(last.position + 1);
     },
     redacting: (body) => noteSecretsIn({ root: scope, services, definition }, body),
-    broke,
+    commitFailed: storeFailed,
   });
   const { oracle } = options;
   const scope: Scope = new Scope({ journal, oracle, hydrate: (entry) => hydrate(store, id, entry) }, root);
@@ -87,20 +85,25 @@ export function runAttempt(
     if (cancellation) stop.abort(new Halt({ type: "cancelled", ...cancellation }));
     else if (options.interruptKey && inbox.has(options.interruptKey)) interrupt();
   });
-  // A store that is briefly away is tried again at the next beat; only a failed append ends the attempt.
+  // If the store is briefly unreachable, the next poll or renewal tries again. Only a failed append or a lost lease
+  // ends the attempt.
   const nudge = (): void => void inbox.refresh().catch(() => {});
-  const renew = (): void => void store.renew(lease).catch((error) => hasCode(error, "LEASE_LOST") && broke(error));
+  const renew = (): void => {
+    store.renew(lease).catch((error) => {
+      if (hasCode(error, "LEASE_LOST")) storeFailed(error);
+    });
+  };
   const unwatch = store.watch?.(id, nudge);
   const timers = [setInterval(renew, limits.leaseMs / 3), setInterval(nudge, unwatch ? 10 * inboxPollMs : inboxPollMs)];
 
-  // Every ending clears these, so any that are left were in flight when a process died.
+  // Every ending clears the model requests in flight, so any that are left belong to a process that died.
   const lostRequests = [...ledger.requests];
   function reportLostRequests(): void {
     for (const [key, started] of lostRequests.splice(0))
       journal.append({ key }, { ...started, type: "model.unreported" });
   }
 
-  async function walk(): Promise<Json> {
+  async function work(): Promise<Json> {
     await inbox.refresh();
     stop.signal.throwIfAborted();
     const attempt = ledger.attempts + 1;
@@ -118,7 +121,15 @@ export function runAttempt(
     const { manifest, execution } = definition;
     const width = execution?.mode === "parallel" ? (execution.maxConcurrency ?? 4) : Infinity;
     const run: RunContext = {
-      ...{ id, definition, services, options, oracle, journal, inherited, inbox, root: scope },
+      id,
+      definition,
+      services,
+      options,
+      oracle,
+      journal,
+      initialLength,
+      inbox,
+      root: scope,
       caller: { principal: definition.principal, ended: ended.promise },
       budget: createBudgetGuard(ledger, limits),
       envelopes: await services.calls.envelopes(definition.principal),
@@ -140,10 +151,14 @@ export function runAttempt(
       workspace: await services.openWorkspace(fileLogOf(run)),
       manifest,
       connections: [manifest.connections ?? []],
-      ...{ depth: 0, failuresBefore: ledger.lastFailure, earlierStepFailed: () => false },
+      depth: 0,
+      failuresBefore: ledger.lastFailure,
+      earlierStepFailed: () => false,
     };
-    if (definition.open && !options.work) throw awaitClient();
-    for (let length = -1; ; ) {
+    if (definition.open && !options.work) throw waitingForClient();
+    // The journal's length at the last suspension. Without progress since then, the run stays suspended.
+    let length = -1;
+    for (;;) {
       try {
         return await (options.work?.(frame) ?? runManifest(frame, definition.variables));
       } catch (error) {
@@ -156,43 +171,21 @@ export function runAttempt(
     }
   }
 
-  function completed(output: Json, endedEarly?: string): BodyOf<EndingType> {
-    const report = { dryRun: true, ...ledger.planned, ...(endedEarly ? { endedEarly } : { output }) };
-    return { type: "run.completed", output: definition.dryRun ? report : output, usage: ledger.usage };
-  }
-
-  function stopped(thrown: unknown): BodyOf<EndingType> {
-    const { usage } = ledger;
-    const overruled = stop.signal.aborted && !(isSuspension(stop.signal.reason) && !isSuspension(thrown));
-    const error: unknown = overruled ? stop.signal.reason : thrown;
-    if (!(error instanceof Halt)) return { type: "run.failed", error: errorInfo(error, "RUN_FAILED"), usage };
-    switch (error.cause.type) {
-      case "suspended":
-        return { type: "run.suspended", ...error.cause.suspension, usage };
-      case "dry-run-ended":
-        return completed(null, error.cause.message);
-      case "fatal":
-        return { type: "run.failed", error: errorInfo(error.cause.error, "RUN_FAILED"), usage };
-      case "cancelled":
-        return { type: "run.cancelled", by: error.cause.by, usage };
-      case "broken":
-        throw error.cause.error;
-    }
-  }
-
   async function finish(): Promise<Ending> {
     try {
-      // A run that is cancelled after a crash ends before it has resumed.
-      const entry = journal.append({ key: "" }, await walk().finally(reportLostRequests).then(completed, stopped));
-      const { body } = entry;
-      if (body.type === "run.suspended") {
-        const { reason, message, until } = body;
-        journal.setState({ status: "suspended", suspension: { reason, message, until } });
-      } else journal.setState({ status: finalStatus[body.type] });
+      // Lost requests are reported here too, since a run that is cancelled after a crash ends before it has resumed.
+      const body = await work()
+        .finally(reportLostRequests)
+        .then(
+          (output) => completedEnding(definition, ledger, output),
+          (thrown) => stoppedEnding(definition, ledger, reasonFor(thrown, stop.signal)),
+        );
+      const entry = journal.append({ key: "" }, body);
+      journal.setState(stateAfter(entry.body));
       await journal.close();
       return toEvent(id, entry) as Ending;
     } catch (error) {
-      await giveBack(services, lease);
+      await releaseLease(store, lease);
       throw error;
     } finally {
       for (const timer of timers) clearInterval(timer);
@@ -207,16 +200,4 @@ export function runAttempt(
   ending.catch(() => {});
   const interrupt = (): void => stop.abort(suspend("interrupted", "The run was interrupted."));
   return { id, events: feed.read, tap: feed.tap, ending, interrupt, nudge };
-}
-
-const finalStatus = { "run.completed": "completed", "run.failed": "failed", "run.cancelled": "cancelled" } as const;
-
-/** Releases a lease without recording anything. If the store cannot do even that, the lease expires. */
-export async function giveBack({ store }: Pick<Services, "store">, lease: Lease): Promise<void> {
-  try {
-    const run = await store.get(lease.runId);
-    if (run) await store.append(lease, { position: run.length, records: [], release: true });
-  } catch {
-    // See above.
-  }
 }

@@ -10,7 +10,9 @@ export interface Feed {
   reached(position: number): void;
   end(): void;
   read(): AsyncIterable<RunEvent>;
-  /** Calls back with each event from now on, and the journal's length before it. Returns how to stop. */
+  /**
+   * Calls back with each event from now on, and the journal's length before it. Returns a function that unsubscribes.
+   */
   tap(listener: (event: RunEvent, position: number) => void): () => void;
 }
 

@@ -2,7 +2,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { endsAttempt, hasCode, type Job, type JobListener, ReinsError, type RunEvent } from "@reins/core";
 import type { AttemptOptions } from "../context/frame.ts";
 import type { Services } from "../context/services.ts";
-import type { Attempt, Ending } from "./attempt.ts";
+import type { Attempt } from "./attempt.ts";
+import type { Ending } from "./ending.ts";
 import { createFeed, storedEvents } from "./feed.ts";
 import { interruptKey, takeJob, wasInterrupted } from "./job.ts";
 
@@ -29,29 +30,31 @@ export function followJob(
   const id = job.runId;
   const feed = createFeed(store, id, position);
   const cursor = { position };
-  const over = new AbortController();
+  const finished = new AbortController();
   const { promise: ending, resolve, reject } = Promise.withResolvers<Ending>();
+  /** Events that have been read from the store. Those from `next` on are not published yet. */
   let ahead: { event: RunEvent; position: number }[] = [];
   let next = 0;
   let last: RunEvent | undefined;
   let queue: Promise<unknown> = Promise.resolve();
-  let lookPlanned = false;
+  let pollQueued = false;
   let interrupting = false;
 
   function finish(settle: () => void): void {
-    over.abort();
+    finished.abort();
     feed.end();
     settle();
   }
   const fail = (error: unknown): void => finish(() => reject(error));
-  function inTurn(task: () => unknown): Promise<unknown> {
-    queue = queue.then(() => (over.signal.aborted ? undefined : task())).catch(fail);
+  function enqueue(task: () => unknown): Promise<unknown> {
+    queue = queue.then(() => (finished.signal.aborted ? undefined : task())).catch(fail);
     return queue;
   }
 
   async function publishUpTo(seq: number): Promise<void> {
     if ((ahead.at(-1)?.event.seq ?? 0) < seq) {
-      [ahead, next] = [ahead.slice(next), 0];
+      ahead = ahead.slice(next);
+      next = 0;
       for await (const event of storedEvents(store, id, cursor)) ahead.push({ event, position: cursor.position });
     }
     for (let item = ahead[next]; item && (item.event.seq ?? 0) <= seq; item = ahead[++next]) {
@@ -66,17 +69,17 @@ export function followJob(
     if (paused && isInterruption(paused) && wasInterrupted(await store.inbox(id), job))
       finish(() => resolve(paused as Ending));
   }
-  function look(): void {
-    if (lookPlanned) return;
-    lookPlanned = true;
-    void inTurn(() => {
-      lookPlanned = false;
+  function poll(): void {
+    if (pollQueued) return;
+    pollQueued = true;
+    void enqueue(() => {
+      pollQueued = false;
       return publishUpTo(Infinity);
     });
   }
 
-  /** Takes the run only to record an ending that no worker is there to record. */
-  async function standIn(reason: unknown): Promise<boolean> {
+  /** Takes the run, only to record its ending when no worker is there to. False if a worker holds it. */
+  async function recordEnding(reason: unknown): Promise<boolean> {
     try {
       await (await takeJob(services, job, { work: () => Promise.reject(reason) }))?.ending;
       return true;
@@ -87,48 +90,51 @@ export function followJob(
   }
   async function interrupt(): Promise<void> {
     await store.post(id, interruptKey(job), "{}");
-    // In turn, so that the caller does not get the result while this still holds the lease.
-    while ((await inTurn(() => standIn(undefined))) === false) await delay(pollMs);
-    look();
+    // Queued, so that the caller does not get the result while this still holds the lease.
+    while ((await enqueue(() => recordEnding(undefined))) === false) await delay(pollMs);
+    poll();
   }
   async function ended(error: unknown): Promise<void> {
-    if (hasCode(error, "WORKER_FAILED") && (await store.get(id))?.state.status === "running") await standIn(error);
+    if (hasCode(error, "WORKER_FAILED") && (await store.get(id))?.state.status === "running") await recordEnding(error);
     await publishUpTo(Infinity);
     const hint = `\`reins show ${id}\` tells how it stands.`;
-    if (!over.signal.aborted)
+    if (!finished.signal.aborted)
       throw error ?? new ReinsError("WORKER_FAILED", `The worker left run ${id} unfinished.`, { hint });
   }
 
   if (!streams) {
-    const unwatch = store.watch?.(id, look);
-    const timer = setInterval(look, unwatch ? watchedPollMs : pollMs);
-    over.signal.addEventListener("abort", () => {
+    const unwatch = store.watch?.(id, poll);
+    const timer = setInterval(poll, unwatch ? watchedPollMs : pollMs);
+    finished.signal.addEventListener("abort", () => {
       clearInterval(timer);
       unwatch?.();
     });
-    look();
+    poll();
   }
   ending.catch(() => {});
 
   return {
     attempt: {
-      ...{ id, ending, events: feed.read, nudge() {} },
+      id,
+      ending,
+      events: feed.read,
+      nudge() {},
       interrupt() {
-        if (!interrupting && !over.signal.aborted) interrupt().catch(fail);
+        if (!interrupting && !finished.signal.aborted) interrupt().catch(fail);
         interrupting = true;
       },
     },
     listener: {
-      signal: over.signal,
-      recorded: (seq) => void inTurn(() => publishUpTo(seq)),
-      delta: (event) => void inTurn(() => feed.publish(event)),
-      ended: (error) => void inTurn(() => ended(error)),
+      signal: finished.signal,
+      recorded: (seq) => void enqueue(() => publishUpTo(seq)),
+      delta: (event) => void enqueue(() => feed.publish(event)),
+      ended: (error) => void enqueue(() => ended(error)),
       ask:
         ask &&
         (async (approvalId, signal) => {
           await queue;
           const approval = (await store.get(id))?.state.pending.find((pending) => pending.id === approvalId);
-          const open = AbortSignal.any([signal, over.signal]);
+          const open = AbortSignal.any([signal, finished.signal]);
           return approval && !open.aborted ? ask(approval, open) : undefined;
         }),
     },

@@ -3,9 +3,9 @@ import { type Budget, hasCode, type Job, ReinsError, type Store, type StoredRun 
 import type { Services } from "../context/services.ts";
 import { digestOf } from "../journal/digest.ts";
 import { readDefinition, readHistory } from "../journal/history.ts";
-import { takeLease } from "../journal/holder.ts";
+import { releaseLease, takeLease } from "../journal/lease.ts";
 import type { Definition } from "../journal/record.ts";
-import { type Attempt, giveBack, type ResumeOptions, runAttempt } from "./attempt.ts";
+import { type Attempt, type ResumeOptions, runAttempt } from "./attempt.ts";
 
 /** What a job asks for. It waits in the run's inbox, so that only ids pass through a compute. */
 export interface Order {
@@ -14,7 +14,9 @@ export interface Order {
   position: number;
   budget?: Budget;
   inDoubt?: ResumeOptions["inDoubt"];
-  /** Present if no client asked for it: the answers, or the end of a rate limit, that did. */
+  /**
+   * Present if the job was started automatically: it names the answers, or the end of a rate limit, that woke the run.
+   */
   woken?: string;
   /** The client could not tell whether a worker has what the run needs. */
   unchecked?: boolean;
@@ -59,7 +61,9 @@ export function isQueued({ state, lease, length }: StoredRun): boolean {
   return state.status === "running" && lease === undefined && length === 1;
 }
 
-/** The job's run and order, unless an attempt has ended since. A worker that is shutting down ends none. */
+/**
+ * The job's run and order, or undefined if the job is done. A job that a worker left when it shut down is still open.
+ */
 async function openJob(store: Store, job: Job): Promise<{ run: StoredRun; order: Order } | undefined> {
   const [run, inbox] = await Promise.all([store.get(job.runId), store.inbox(job.runId)]);
   const text = inbox.get(orderPrefix + job.id);
@@ -101,11 +105,11 @@ export async function takeJob(
     attempt = runAttempt(services, lease, await readHistory(store, job.runId), given);
     return attempt;
   } finally {
-    if (!attempt) await giveBack(services, lease);
+    if (!attempt) await releaseLease(store, lease);
   }
 }
 
-/** Sees a job through, waiting out the lease of a worker that died. False if `signal` stopped it first. */
+/** Performs a job, first waiting for the lease of a dead worker to expire. False if `signal` stopped it first. */
 export async function performJob(
   services: Services,
   job: Job,

@@ -5,12 +5,13 @@ import { answerKey, cancelKey, createInbox } from "../context/inbox.ts";
 import type { RunServices, Services } from "../context/services.ts";
 import { encode, hydrate } from "../journal/codec.ts";
 import { type History, readDefinition, readHistory } from "../journal/history.ts";
-import { isHeld, newClaim, takeLease } from "../journal/holder.ts";
+import { isHeld, newClaim, releaseLease, takeLease } from "../journal/lease.ts";
 import { emptyLedger, tally } from "../journal/ledger.ts";
 import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
 import { keptFiles } from "../replay/fork.ts";
-import { type Attempt, type Ending, giveBack, type ResumeOptions, runAttempt } from "./attempt.ts";
+import { type Attempt, type ResumeOptions, runAttempt } from "./attempt.ts";
+import type { Ending } from "./ending.ts";
 
 /**
  * Records a run's definition. With `start` this worker goes on with it; without, it is left for any worker to resume.
@@ -62,13 +63,13 @@ export async function resumeRun(services: Services, run: StoredRun, options: Res
   try {
     history = await readHistory(store, run.id);
   } catch (error) {
-    await giveBack(services, lease);
+    await releaseLease(store, lease);
     throw error;
   }
   const { type } = history.last.body;
   if (type !== "run.completed" && type !== "run.cancelled") return runAttempt(services, lease, history, options);
   // Another worker finished it between the look and the lease.
-  await giveBack(services, lease);
+  await releaseLease(store, lease);
   return pastAttempt(store, run.id, history.last);
 }
 
@@ -85,7 +86,10 @@ async function pastAttempt(store: Store, id: string, last: Entry): Promise<Attem
   return { id, events, ending: Promise.resolve(ending), interrupt() {}, nudge() {} };
 }
 
-/** Asks the run's worker to stop, or stands in for it if there is none. `posted` lets a local one hear at once. */
+/**
+ * Asks the run's worker to stop, or records the cancellation itself if there is none. `posted` lets a local worker
+ * hear at once.
+ */
 export async function cancelRun(services: Services, run: StoredRun, by?: string, posted?: () => void): Promise<void> {
   const { store } = services;
   if (run.state.status !== "completed") await store.post(run.id, cancelKey, JSON.stringify({ by }));

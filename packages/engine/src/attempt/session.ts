@@ -26,8 +26,8 @@ export interface OpenRunSession {
   served: Promise<Json>;
 }
 
-/** Only its client can move an open run on. */
-export function awaitClient(): Halt {
+/** The suspension of an open run whose client has gone. Only a client can continue it. */
+export function waitingForClient(): Halt {
   return suspend("client", "The run is waiting for its client to come back.");
 }
 
@@ -39,14 +39,20 @@ export async function openSession(outer: Frame, keep: boolean): Promise<OpenRunS
   const toolset = await everyTool(frame);
   const earlier = [...(scope.slot.children?.keys() ?? [])].filter((name) => name.startsWith("call["));
   let count = earlier.length;
-  /** Calls that have no result yet, by digest. Repeating one goes on with it, which is what uses an approval once. */
+  /**
+   * Calls that have no result yet, by digest. Repeating such a call continues it, so its approval is used exactly
+   * once.
+   */
   const unfinished = new Map<string | undefined, Scope>(
     earlier
       .map((name) => scope.child(name))
       .filter((call) => !call.slot.result)
       .map((call) => [call.peek(keys.proposed)?.digest, call]),
   );
-  /** The latest call in flight, by digest. Equal calls take turns, so that two never share one place. */
+  /**
+   * The latest call in flight, by digest. Identical calls run one after another, so that two never share a journal
+   * key.
+   */
   const inFlight = new Map<string, Promise<unknown>>();
 
   async function perform(name: string, input: Json, digest: string): Promise<SessionReply> {
@@ -82,12 +88,13 @@ export async function openSession(outer: Frame, keep: boolean): Promise<OpenRunS
     });
     await Promise.all(inFlight.values());
     const { reason } = stop.signal;
-    const isOwed = run.journal.ledger.pending.size > 0 || [...unfinished.values()].some(({ slot }) => slot.wrote);
-    if (reason !== leaving || keep || isOwed) throw reason;
+    const hasUnfinishedWork =
+      run.journal.ledger.pending.size > 0 || [...unfinished.values()].some(({ slot }) => slot.wrote);
+    if (reason !== leaving || keep || hasUnfinishedWork) throw reason;
     return { calls: count };
   }
 
-  const leaving = awaitClient();
+  const leaving = waitingForClient();
   return {
     tools: toolset.visible.flatMap((tool) => {
       const offer = offerOf(tool);

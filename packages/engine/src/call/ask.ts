@@ -3,8 +3,8 @@ import type { CallFacts } from "@reins/core";
 import { awaitAnswer, type Question, questionKey } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import type { BodyOf } from "../journal/record.ts";
-import type { Authorized } from "./execute.ts";
-import { detailsOf } from "./premises.ts";
+import { detailsOf } from "./approval-details.ts";
+import type { Authorized } from "./invoke.ts";
 import type { AnyTool } from "./toolset.ts";
 
 /** An approval that was given for something that has changed since. */
@@ -35,7 +35,7 @@ export function askApproval(
     const body = frame.scope.slot.children?.get(questionKey(numbered(count)))?.intent?.body;
     return body?.type === "approval.requested" ? body.approval.id : undefined;
   };
-  // Never an earlier one: if the file changes back, an old approval must not outweigh a later refusal.
+  // Only the latest question counts: if the file changes back, an old approval must not outweigh a later refusal.
   let count = 0;
   while (askedAs(count + 1)) count++;
   if (outdated && askedAs(count) === outdated.id) count++;

@@ -3,7 +3,7 @@ import { saveArtifact } from "../context/artifacts.ts";
 import type { Frame } from "../context/frame.ts";
 import { cutResultsFolder } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
-import { hideText } from "./marks.ts";
+import { redactText } from "./redaction.ts";
 import type { CallOutcome } from "./toolset.ts";
 
 /** The start and the end of a text, in about `maxBytes`, with the cut marked. */
@@ -11,7 +11,8 @@ export function clip(text: string, maxBytes: number): string {
   const bytes = Buffer.from(text);
   if (bytes.length <= maxBytes) return text;
   const room = Math.max(0, maxBytes - 40);
-  const [head, tail] = [Math.ceil(room * 0.7), Math.floor(room * 0.3)];
+  const head = Math.ceil(room * 0.7);
+  const tail = Math.floor(room * 0.3);
   const cut = `\n[… ${bytes.length - head - tail} bytes cut …]\n`;
   return `${bytes.toString("utf8", 0, head)}${cut}${bytes.toString("utf8", bytes.length - tail)}`;
 }
@@ -32,9 +33,9 @@ export function boundForModel(frame: Frame, outcome: CallOutcome, maxBytes: numb
   const { error } = outcome;
   const field = outcome.shown === undefined ? "output" : "shown";
   const output = outcome[field];
-  if (error) return { ...outcome, error: { ...error, message: clip(hideText(frame.run, error.message), maxBytes) } };
+  if (error) return { ...outcome, error: { ...error, message: clip(redactText(frame.run, error.message), maxBytes) } };
   if (output === undefined || Buffer.byteLength(JSON.stringify(output)) <= maxBytes) return outcome;
-  const whole = hideText(frame.run, readable(output));
+  const whole = redactText(frame.run, readable(output));
   const { id, size } = saveArtifact(
     frame,
     `${cutResultsFolder}${frame.scope.path}.txt`,

@@ -16,11 +16,13 @@ import { digestOf, recurringDigestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
+import { changeSince } from "./approval-details.ts";
 import { askApproval, type Outdated } from "./ask.ts";
 import { capDenial } from "./caps.ts";
-import { settleDoubt } from "./doubt.ts";
-import { type Authorized, type Caller, execute, refuseMarkedInput } from "./execute.ts";
-import { changeSince } from "./premises.ts";
+import { execute } from "./execute.ts";
+import { recoverInDoubtCall } from "./in-doubt.ts";
+import type { Authorized, Caller } from "./invoke.ts";
+import { refuseRedactedInput } from "./redaction.ts";
 import { inputMismatch } from "./schemas.ts";
 import type { AnyTool, CallOutcome, Toolset } from "./toolset.ts";
 
@@ -31,12 +33,12 @@ export interface CallOptions {
   /** For a program: an `ask` comes back as `DENY_REQUESTABLE`, until the program requests it with a reason. */
   requestable?: boolean;
   reason?: string;
-  /** Asks even if the policy would not. */
-  doubt?: Decision;
+  /** Replaces an `allow`, so that a person is asked even if the policy would not ask. */
+  forcedAsk?: Decision;
   /** The intent of this same call in an earlier try of its step, if that may have taken effect. */
   repeats?: Entry;
   /** What stopped an earlier call of the same turn. This one may ask for its approval, but must not run yet. */
-  held?: Halt;
+  blockedBy?: Halt;
   /** Shapes the outcome before it is recorded. */
   shape?(frame: Frame, outcome: CallOutcome): CallOutcome;
 }
@@ -62,8 +64,8 @@ export async function governedCall(
     try {
       frame.signal.throwIfAborted();
       outcome =
-        (await settleDoubt(frame, tool, call, options.repeats)) ??
-        (await proceed(frame, await validated(frame, toolset, tool, call), call, options));
+        (await recoverInDoubtCall(frame, tool, call, options.repeats)) ??
+        (await authorizeAndRun(frame, await validateCall(frame, toolset, tool, call), call, options));
     } catch (error) {
       if (error instanceof Halt) throw error;
       frame.signal.throwIfAborted();
@@ -77,7 +79,12 @@ export async function governedCall(
   });
 }
 
-async function validated(frame: Frame, toolset: Toolset, tool: AnyTool | undefined, call: ToolCall): Promise<AnyTool> {
+async function validateCall(
+  frame: Frame,
+  toolset: Toolset,
+  tool: AnyTool | undefined,
+  call: ToolCall,
+): Promise<AnyTool> {
   // A model that is told of a missing tool goes on without it, and the run would complete with the call never made.
   if (!tool && wasAsked(frame) && !wasRefused(frame)) {
     const error = new ReinsError(
@@ -95,20 +102,21 @@ async function validated(frame: Frame, toolset: Toolset, tool: AnyTool | undefin
       didYouMean(call.name, names) ?? (names.length > 0 ? `Available: ${names.slice(0, 40).join(", ")}.` : undefined);
     throw new ReinsError("UNKNOWN_TOOL", `No tool named "${call.name}" is available here.`, { hint });
   }
-  let wrong = call.unparsed === undefined ? undefined : "They are not valid JSON.";
+  let wrong: string | undefined;
   try {
-    if (!wrong && "run" in tool && tool.validate) await tool.validate(call.input);
-    else wrong ??= await inputMismatch(frame, tool, call.input);
+    if (call.unparsed !== undefined) wrong = "They are not valid JSON.";
+    else if ("run" in tool && tool.validate) await tool.validate(call.input);
+    else wrong = await inputMismatch(frame, tool, call.input);
   } catch (error) {
     if (ReinsError.is(error)) throw error;
     wrong = messageOf(error);
   }
   if (wrong) throw new ReinsError("INVALID_ARGUMENTS", `The arguments for ${tool.name} are invalid. ${wrong}`);
-  if ("run" in tool) refuseMarkedInput(frame, tool, call.input);
+  if ("run" in tool) refuseRedactedInput(frame, tool, call.input);
   return tool;
 }
 
-async function judge(frame: Frame, tool: AnyTool, input: Json): Promise<Authorized> {
+async function authorize(frame: Frame, tool: AnyTool, input: Json): Promise<Authorized> {
   const { id: runId, definition, envelopes } = frame.run;
   const facts: CallFacts = ("run" in tool && (await tool.inspect?.(input))) || {};
   const call: ProposedCall = { runId, tool, input, facts, principal: definition.principal, envelopes };
@@ -135,7 +143,7 @@ function wasRefused({ run, scope }: Frame): boolean {
   return asked !== undefined && run.inbox.answer(asked.id)?.approved === false;
 }
 
-async function proceed(
+async function authorizeAndRun(
   frame: Frame,
   tool: AnyTool,
   { name, input }: ToolCall,
@@ -144,15 +152,17 @@ async function proceed(
   const { run, scope } = frame;
   let outdated: Outdated | undefined;
   // An approval is for these facts. After the wait, the call is inspected and judged again.
-  for (let approvedFor: string | undefined; ; ) {
-    const judged = await judge(frame, tool, input);
-    const { facts } = judged.call;
-    let { decision } = judged;
-    if (decision.decision === "allow" && options.doubt) decision = { ...decision, ...options.doubt };
-    // Nothing may wait between this check and the intent that `execute` records, or two calls could share a place.
+  let approvedFor: string | undefined;
+  for (;;) {
+    const authorized = await authorize(frame, tool, input);
+    const { facts } = authorized.call;
+    let { decision } = authorized;
+    if (decision.decision === "allow" && options.forcedAsk) decision = { ...decision, ...options.forcedAsk };
+    // There must be no `await` between this check and the intent that `execute` records, or two calls could both take
+    // the last of a cap.
     const used = run.journal.ledger.actions;
-    if (decision.decision !== "deny" && judged.blastRadius !== undefined && !used.keys.has(scope.key)) {
-      decision = capDenial(run.envelopes, judged.blastRadius, used) ?? decision;
+    if (decision.decision !== "deny" && authorized.blastRadius !== undefined && !used.keys.has(scope.key)) {
+      decision = capDenial(run.envelopes, authorized.blastRadius, used) ?? decision;
     }
     scope
       .child(keys.decision(recurringDigestOf(decision)))
@@ -171,18 +181,18 @@ async function proceed(
         if (tool.kind !== "write")
           throw new Halt({ type: "dry-run-ended", message: `${name} cannot run without approval.` });
       } else {
-        const answer = await askApproval(frame, tool, judged, { name, reason, outdated });
+        const answer = await askApproval(frame, tool, authorized, { name, reason, outdated });
         if (!answer.approved) return { error: { code: "DENIED", message: describeRefusal(answer) } };
-        const change = await changeSince(frame, tool, judged, answer.approval);
+        const change = await changeSince(frame, tool, authorized, answer.approval);
         outdated = change === undefined ? undefined : { id: answer.approval.id, change };
         approvedFor = outdated ? undefined : digestOf(facts);
         continue;
       }
     }
-    if (options.held) throw options.held;
+    if (options.blockedBy) throw options.blockedBy;
     frame.signal.throwIfAborted();
     if ("perform" in tool) return tool.perform(frame, input);
     run.budget.check();
-    return execute(frame, tool, name, { ...judged, caller: options.caller });
+    return execute(frame, tool, name, { ...authorized, caller: options.caller });
   }
 }

@@ -1,12 +1,12 @@
 import { randomInt } from "node:crypto";
 import type { Delivery, JsonObject, ProgramRequest, ToolCall } from "@reins/core";
 import { type Frame, within } from "../context/frame.ts";
-import { allFinished, isSuspension, prevailing } from "../context/halt.ts";
+import { allFinished, isSuspension, mostUrgent } from "../context/halt.ts";
 import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
-import { Arrivals } from "./arrivals.ts";
 import { governedCall } from "./governed.ts";
-import { refuseMarks } from "./marks.ts";
+import { MinHeap } from "./min-heap.ts";
+import { refuseRedacted } from "./redaction.ts";
 import { type CallOutcome, type EngineTool, engineTool, type Toolset } from "./toolset.ts";
 
 const guide = `Run a TypeScript program: the body of an async function with \`sdk\` and \`vars\` in scope. Return the result.
@@ -28,7 +28,7 @@ export async function codeTool({ run }: Frame, inner: Toolset, vars: JsonObject)
 
 interface Arrival {
   id: number;
-  /** Of its result in the journal. */
+  /** The position of the call's result in the journal. */
   position: number;
   time: number;
   result: Promise<BodyOf<"tool.completed">>;
@@ -41,10 +41,11 @@ interface Arrival {
 async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: JsonObject): Promise<CallOutcome> {
   const { run, signal } = frame;
   const listed = new Set(toolset.visible);
-  if (!frame.scope.peek(keys.program)) refuseMarkedVariables(frame, code, vars);
+  if (!frame.scope.peek(keys.program)) refuseRedactedVariables(frame, code, vars);
   // The SDK is recorded too, so that the program replays alike after the host has withdrawn a tool.
   const start = await frame.scope.child(keys.program).value(() => ({
-    ...{ seed: randomInt(2 ** 31), now: Date.now() },
+    seed: randomInt(2 ** 31),
+    now: Date.now(),
     tools: toolset.all.map(({ id, name, source }) => ({ id, name, source })),
     unlisted: toolset.all.filter((tool) => !listed.has(tool)).map(({ name }) => name),
   }));
@@ -63,7 +64,7 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
   const parentCallId = frame.scope.ids.callId;
   const calls = new Map<number, ToolCall>();
   const results: Promise<unknown>[] = [];
-  const arrivals = new Arrivals<Arrival>();
+  const arrivals = new MinHeap<Arrival>();
   const suspensions: unknown[] = [];
   const failures: unknown[] = [];
   let inFlight = 0;
@@ -84,7 +85,7 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
       const { position = 0, time = start.now } = scope.slot.result ?? {};
       arrivals.add({ id: request.id, position, time, result });
     };
-    // What an earlier attempt recorded takes its place at once, however long it takes to read back.
+    // A recorded result is queued at once, so that the time that it takes to read back cannot change the order.
     const isRecorded = scope.slot.result !== undefined;
     if (isRecorded) arrive();
     inFlight++;
@@ -98,20 +99,21 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
 
   async function nextDelivery(): Promise<Delivery> {
     for (;;) {
-      if (failures.length > 0) throw prevailing(failures);
+      if (failures.length > 0) throw mostUrgent(failures);
       // In a replay, results do not arrive in their recorded order, so all must be in before one is chosen.
       const next = run.oracle && inFlight > 0 ? undefined : arrivals.take();
       if (next) {
         const { output, error } = await next.result;
         return { id: next.id, output, error, now: next.time };
       }
-      if (inFlight === 0) throw prevailing(suspensions);
+      if (inFlight === 0) throw mostUrgent(suspensions);
       await new Promise<void>((resolve) => (wake = resolve));
     }
   }
 
   try {
-    for (let delivery: Delivery | undefined; ; ) {
+    let delivery: Delivery | undefined;
+    for (;;) {
       const advanced = program.advance(delivery);
       // A read's result can share a commit with the next call. A write's is in doubt until it is committed.
       if (delivery && !frame.scope.child(`call[${delivery.id}]`).slot.wrote) run.journal.expectAfter(advanced);
@@ -135,11 +137,12 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
 }
 
 /** A program is given every variable, so only those that its code names count as used. */
-function refuseMarkedVariables(frame: Frame, code: string, vars: JsonObject): void {
+function refuseRedactedVariables(frame: Frame, code: string, vars: JsonObject): void {
   if (!/\bvars\b/.test(code)) return;
   for (const [name, value] of Object.entries(vars)) {
-    if (code.includes(name)) refuseMarks(frame, value, `The program did not run: vars.${name} holds`);
+    if (code.includes(name)) refuseRedacted(frame, value, `The program did not run: vars.${name} holds`);
   }
 }
 
+/** Stands for a tool that the program started with, and that the host no longer has. */
 const withdrawn = { description: "", inputSchema: {}, perform: async (): Promise<CallOutcome> => ({}) };

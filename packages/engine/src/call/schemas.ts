@@ -35,6 +35,14 @@ export async function checkOutput(frame: Frame, tool: ToolInfo, name: string, ou
   }
 }
 
+export function asJson(name: string, value: unknown): Json {
+  try {
+    return typeof value === "string" ? value : JSON.parse(JSON.stringify(value) ?? "null");
+  } catch (error) {
+    throw new ReinsError("INVALID_OUTPUT", `${name} ran, but its result is not JSON: ${messageOf(error)}`);
+  }
+}
+
 function unusable(error: unknown): string {
   return `The schema cannot be applied: ${messageOf(error).split("\n")[0]}`;
 }

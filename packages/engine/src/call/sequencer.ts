@@ -12,6 +12,7 @@ export type Sequencer = (frame: Frame, call: ToolCall, options?: CallOptions) =>
  * call has suspended, those that must follow it only ask for their approvals, so that a person sees them all at once.
  */
 export function createSequencer(toolset: Toolset, maxOutputBytes: number): Sequencer {
+  /** Resolves when a call has ended, with the `Halt` that stopped it or an earlier call, if any. */
   type Ended = Promise<Halt | undefined>;
   let lastWrite: Ended = Promise.resolve(undefined);
   let readsSince: Ended[] = [];
@@ -20,17 +21,21 @@ export function createSequencer(toolset: Toolset, maxOutputBytes: number): Seque
     const tool = toolset.find(call.name);
     const writes = tool !== undefined && (tool.kind === "write" || ("perform" in tool && tool.ordered === true));
     const before = Promise.all(writes ? [lastWrite, ...readsSince] : [lastWrite]).then((halts) => halts.find(Boolean));
-    const result = before.then(async (held) => {
-      if (held && held.cause.type !== "suspended") throw held;
+    const result = before.then(async (blockedBy) => {
+      if (blockedBy && blockedBy.cause.type !== "suspended") throw blockedBy;
       const shape: CallOptions["shape"] = (at, outcome) => boundForModel(at, outcome, maxOutputBytes);
-      return toolResult(call.id, await governedCall(frame, toolset, call, { ...options, held, shape }));
+      return toolResult(call.id, await governedCall(frame, toolset, call, { ...options, blockedBy, shape }));
     });
     const ended = result.then(
       () => before,
       (error) => (error instanceof Halt ? error : before),
     );
-    if (writes) [lastWrite, readsSince] = [ended, []];
-    else readsSince.push(ended);
+    if (writes) {
+      lastWrite = ended;
+      readsSince = [];
+    } else {
+      readsSince.push(ended);
+    }
     return result;
   };
 }

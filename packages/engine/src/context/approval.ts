@@ -10,7 +10,7 @@ import { unlessAborted } from "./timing.ts";
 import { waitFor } from "./wait.ts";
 
 export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason"> {
-  /** What the person is shown besides. It is worked out only when they are asked. */
+  /** The preview and the rest that the person is shown. It is computed only if they are asked. */
   details?(): Promise<Pick<Approval, "preview" | "premises">>;
   /** What else the answer is bound to. If this changes, it is asked again. */
   binding?: unknown;
@@ -29,7 +29,7 @@ export function awaitAnswer(frame: Frame, question: Question): Promise<BodyOf<"a
         const answer = frame.run.inbox.answer(approval.id);
         return answer && { type: "approval.resolved", approval, ...answer };
       },
-      stay: () => askInPlace(frame, approval),
+      waitInProcess: () => askInPlace(frame, approval),
       suspension: {
         reason: question.kind === "input" ? "input" : "approval",
         message: `Waiting for an answer to ${approval.id}: ${question.reason}`,
@@ -92,7 +92,10 @@ async function askInPlace({ run, scope, signal }: Frame, approval: Approval): Pr
   });
 }
 
-/** The response to a step or a question becomes a value, which would hold a redaction mark instead. */
+/**
+ * Refuses a secret in the response to a step or a question. The response becomes a variable, where the secret would be
+ * redacted.
+ */
 export function secretInAnswer(
   secrets: Secrets,
   { kind }: Approval,

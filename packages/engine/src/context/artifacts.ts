@@ -22,9 +22,9 @@ export function findArtifact(artifacts: Artifact[], reference: string): Artifact
 export function artifactsSeenFrom({ run, scope }: Frame): Artifact[] {
   const { artifacts, artifactKeys } = run.journal.ledger;
   const own = scope.key.split("/");
-  const shared = (key = ""): number => key.split("/").findIndex((part, depth) => part !== own[depth]);
+  const sharedDepth = (key = ""): number => key.split("/").findIndex((part, depth) => part !== own[depth]);
   return artifacts
-    .map((artifact, index) => ({ artifact, nearness: shared(artifactKeys[index]) }))
+    .map((artifact, index) => ({ artifact, nearness: sharedDepth(artifactKeys[index]) }))
     .sort((a, b) => a.nearness - b.nearness)
     .map(({ artifact }) => artifact);
 }

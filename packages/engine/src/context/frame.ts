@@ -27,7 +27,7 @@ export interface RunContext {
   journal: Journal;
   root: Scope;
   /** The journal's length when this attempt began. */
-  inherited: number;
+  initialLength: number;
   inbox: Inbox;
   budget: BudgetGuard;
   envelopes: Envelope[];
@@ -36,10 +36,11 @@ export interface RunContext {
   slots: Limiter;
   /** Bounds the model calls in flight, however widely delegates fan out. */
   modelCalls: Limiter;
-  /** A person is asked one thing at a time. */
+  /** Lets only one prompt be open at a time. */
   asking: Limiter;
-  /** Tasks that want the same skill share one question. */
+  /** Asks about skills one at a time, so that tasks which want the same skill share one question. */
   skillQuestions: Limiter;
+  /** Publishes a piece of a model's reply as it streams. It is not recorded. */
   delta(scope: Scope, text: string): void;
 }
 
@@ -58,7 +59,7 @@ export interface Frame {
   /** A step failure recorded before this position has been dealt with, so that step is tried again. */
   failuresBefore: number;
   /** Keeps a wait for a person from counting against the `timeoutMs` of the steps around it. */
-  offTheClock?: Pause;
+  pauseTimeouts?: Pause;
   /** Whether something earlier in manifest order has failed, so that no new step should start here. */
   earlierStepFailed(): boolean;
 }

@@ -16,11 +16,11 @@ const urgency: Record<HaltCause["type"], number> = {
   "dry-run-ended": 0,
   fatal: 1,
   cancelled: 2,
-  broken: 3,
+  "store-failed": 3,
 };
 
-/** Of what stopped several branches, in their order, what stops them all: the first, unless a later is more urgent. */
-export function prevailing(errors: unknown[]): unknown {
+/** Chooses which of several branches' errors to throw: the most urgent, and the first among equals. */
+export function mostUrgent(errors: unknown[]): unknown {
   const rank = (error: unknown): number => (error instanceof Halt ? urgency[error.cause.type] : 0);
   return errors.reduce((chosen, error) => (rank(error) > rank(chosen) ? error : chosen));
 }
@@ -29,7 +29,7 @@ export function prevailing(errors: unknown[]): unknown {
 export async function allFinished<Value>(work: Promise<Value>[]): Promise<Value[]> {
   const settled = await Promise.allSettled(work);
   const errors = settled.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
-  if (errors.length > 0) throw prevailing(errors);
+  if (errors.length > 0) throw mostUrgent(errors);
   return settled.map((outcome) => (outcome as PromiseFulfilledResult<Value>).value);
 }
 

@@ -12,7 +12,7 @@ export interface Inbox {
   answer(approvalId: string): Answer | undefined;
   has(key: string): boolean;
   cancellation(): { by?: string } | undefined;
-  /** Calls back after each refresh that found something new. Returns how to stop. */
+  /** Calls back after each refresh that found something new. Returns a function that unsubscribes. */
   onChange(listener: () => void): () => void;
 }
 

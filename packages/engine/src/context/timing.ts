@@ -2,7 +2,10 @@ import { setMaxListeners } from "node:events";
 
 const reactions = new WeakMap<AbortSignal, Set<() => void>>();
 
-/** Returns how to stop. Node walks a signal's listeners to add one, so thousands of calls in flight share a single one. */
+/**
+ * Calls `react` on abort, and returns a function that unsubscribes. All callers share one listener, because Node scans
+ * a signal's listeners each time that one is added.
+ */
 export function onAbort(signal: AbortSignal, react: () => void): () => void {
   const all = reactions.get(signal) ?? new Set();
   if (!reactions.has(signal)) {
@@ -47,7 +50,7 @@ export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   }
 }
 
-/** Many steps listen to one signal, which is no leak. */
+/** An `AbortController` without Node's warning about many listeners: many steps listen to one signal. */
 export function sharedController(): AbortController {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
@@ -74,7 +77,10 @@ export async function withDeadline<Value>(
   const inner = sharedController();
   const expire = (): void => inner.abort(deadline.error());
   const timers = [setTimeout(expire, deadline.ms)];
-  let [leftMs, since, pauses, over] = [deadline.ms, performance.now(), 0, false];
+  let leftMs = deadline.ms;
+  let since = performance.now();
+  let pauses = 0;
+  let finished = false;
   const pause: Pause = async (wait) => {
     if (pauses++ === 0) {
       clearTimeout(timers[0]);
@@ -84,7 +90,7 @@ export async function withDeadline<Value>(
       return await wait();
     } finally {
       since = performance.now();
-      if (--pauses === 0 && !over) timers[0] = setTimeout(expire, Math.max(0, leftMs));
+      if (--pauses === 0 && !finished) timers[0] = setTimeout(expire, Math.max(0, leftMs));
     }
   };
   const follow = (): void => {
@@ -96,7 +102,7 @@ export async function withDeadline<Value>(
   try {
     return await work(inner.signal, pause);
   } finally {
-    over = true;
+    finished = true;
     unfollow();
     for (const timer of timers) clearTimeout(timer);
   }

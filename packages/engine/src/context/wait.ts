@@ -9,7 +9,7 @@ export interface Wait<Result extends Body> {
   /** Looks in the run's inbox, and gives the wait's result if it is there. */
   result(): Result | undefined;
   /** Waits in this process for as long as that is of use, such as while a prompt is open at a terminal. */
-  stay?(): Promise<void>;
+  waitInProcess?(): Promise<void>;
   /** Why the run is suspended if there is still no result. */
   suspension: Suspension;
 }
@@ -25,8 +25,8 @@ export function waitFor<Result extends Body>(
 ): Promise<Result> {
   const scope = frame.scope.child(name);
   return scope.effect(async () => {
-    const { result, stay, suspension } = await begin(scope);
-    if (stay && !result()) await (frame.offTheClock ? frame.offTheClock(stay) : stay());
+    const { result, waitInProcess, suspension } = await begin(scope);
+    if (waitInProcess && !result()) await (frame.pauseTimeouts ? frame.pauseTimeouts(waitInProcess) : waitInProcess());
 
     const ended = result();
     if (ended) return ended;

@@ -62,7 +62,7 @@ export interface TrackedCall {
 
 /** Records what the calls in one workspace do to its files. */
 export interface ChangeTracker {
-  /** Runs a call that can write. `work` records its intent before its first wait. */
+  /** Runs a call that can write. `work` records the call's intent before its first `await`. */
   track<Value>(call: TrackedCall, work: () => Promise<Value>): Promise<Value>;
   /** Whether the latest try at the call with this key was cut short and taken back whole, so that it can run again. */
   wasRolledBack(key: string): boolean;

@@ -8,9 +8,12 @@ export type HaltCause =
   | { type: "fatal"; error: ReinsError }
   | { type: "cancelled"; by?: string }
   /** The journal cannot be written. */
-  | { type: "broken"; error: unknown };
+  | { type: "store-failed"; error: unknown };
 
-/** Unwinds the engine's own stack. No step handles one, and it never reaches a runtime, a tool or a program. */
+/**
+ * Thrown to stop the whole attempt: a suspension, a cancellation or a fatal error. It is not an `Error`: a step's
+ * `retry` and `onError` ignore it, and it never reaches a runtime, a tool or a program.
+ */
 export class Halt {
   readonly cause: HaltCause;
 

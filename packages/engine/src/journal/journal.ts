@@ -15,7 +15,7 @@ export interface JournalPorts {
   /** Called before a record that holds a secret is appended, with its body as it was given. It may append. */
   redacting(body: unknown): void;
   /** Called once, if a commit fails. Nothing is written after that. */
-  broke(error: unknown): void;
+  commitFailed(error: unknown): void;
 }
 
 type Head = Pick<JournalRecord, "key" | "role" | "digest" | "recovery">;
@@ -117,7 +117,7 @@ export class Journal {
     if (this.#scheduled) return;
     this.#scheduled = this.#commitAfter(this.#latest);
     this.#latest = this.#scheduled;
-    // Whoever needs the commit awaits `flush`; everyone else learns of a failure through `broke`.
+    // Whoever needs the commit awaits `flush`; everyone else learns of a failure through `commitFailed`.
     this.#latest.catch(() => {});
   }
 
@@ -136,7 +136,7 @@ export class Journal {
       await this.#ports.write(commit);
     } catch (error) {
       this.#closed = true;
-      this.#ports.broke(error);
+      this.#ports.commitFailed(error);
       throw error;
     }
     this.#ports.committed(entries);

@@ -19,7 +19,7 @@ export interface OracleFor<Scope> {
   /** Compares what an effect would send, where the journal keeps only its answer. */
   input(scope: Scope, fields: object): void;
   /** The value recorded under `name` at this key, or else at the run's root. */
-  supplied(key: string, name: string): Json | undefined;
+  valueAt(key: string, name: string): Json | undefined;
   /** Runs one try at a step, which must end as the recorded try did. */
   tried<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value>;
   /** Copies the artifacts recorded under this key, since later steps may read them. */

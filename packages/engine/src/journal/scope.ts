@@ -103,7 +103,7 @@ export class Scope {
     try {
       await this.#source.journal.flush();
     } catch (error) {
-      throw new Halt({ type: "broken", error });
+      throw new Halt({ type: "store-failed", error });
     }
   }
 

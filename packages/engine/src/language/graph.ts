@@ -92,8 +92,13 @@ export function createPlanner(
 
   const block: (steps: Step[]) => Block = memoised((steps) => {
     const result: Block = {
-      ...{ nodes: steps.map(describe), segments: [], barrier: false },
-      ...{ reads: new Set(), writes: new Set(), surelyWrites: new Set(), passReads: new Set() },
+      nodes: steps.map(describe),
+      segments: [],
+      barrier: false,
+      reads: new Set(),
+      writes: new Set(),
+      surelyWrites: new Set(),
+      passReads: new Set(),
     };
     let segment: StepNode[] = [];
     let writers = new Map<string, StepNode>();

@@ -1,6 +1,6 @@
 import { type CallFacts, type Decision, isJsonObject, type Json, type ToolInfo } from "@reins/core";
 import { engineTool } from "../call/toolset.ts";
-import { refuseLive } from "../context/supplied.ts";
+import { refuseLive } from "../context/host-values.ts";
 import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { pathOf } from "../journal/record.ts";

@@ -8,8 +8,8 @@ import {
   type Store,
   type Tool,
 } from "@reins/core";
+import { type ListedTool, refuseLive, replayStub } from "../context/host-values.ts";
 import type { ArtifactLimits, EngineLimits, Services } from "../context/services.ts";
-import { type ListedTool, refuseLive, standIn } from "../context/supplied.ts";
 import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { childrenOf, lastName, parentKey, type Recording, recordedValue } from "./recording.ts";
@@ -42,7 +42,7 @@ export async function offlineServices(host: ReplayServices, recording: Recording
   const named = (pattern: string): Tool[] => {
     const isNamed = ({ id, name }: ListedTool): boolean => [id, name].some((text) => matchesWildcard(pattern, text));
     const known = [...recording.tools.values()].filter(isNamed);
-    return (known.length > 0 ? known : [unknownTool(pattern)]).map(standIn);
+    return (known.length > 0 ? known : [unknownTool(pattern)]).map(replayStub);
   };
   const workspace: Workspace = {
     instructions: async () => [],
@@ -84,7 +84,16 @@ export async function offlineServices(host: ReplayServices, recording: Recording
 /** A name that the recorded run never asked for. Being offered is enough to make it a difference. */
 function unknownTool(name: string): ListedTool {
   return {
-    ...{ id: name, name, description: "", inputSchema: {}, offered: true, source: "action", realm: "unknown" },
-    ...{ kind: "write", risk: "high", irreversible: true, recovery: "ask" },
+    id: name,
+    name,
+    description: "",
+    inputSchema: {},
+    offered: true,
+    source: "action",
+    realm: "unknown",
+    kind: "write",
+    risk: "high",
+    irreversible: true,
+    recovery: "ask",
   };
 }

@@ -96,7 +96,7 @@ export class RecordOracle implements Oracle {
     else if (!this.#baseline) this.learned.inputs.set(scope.key, plain(fields));
   }
 
-  supplied(key: string, name: string): Json | undefined {
+  valueAt(key: string, name: string): Json | undefined {
     return recordedValue(this.#recording.at(`${key}/${name}`) ?? this.#recording.at(name));
   }
 

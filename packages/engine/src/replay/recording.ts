@@ -1,5 +1,5 @@
 import type { Json, Store } from "@reins/core";
-import type { ListedTool } from "../context/supplied.ts";
+import type { ListedTool } from "../context/host-values.ts";
 import { hydrate, readPages } from "../journal/codec.ts";
 import { readDefinition } from "../journal/history.ts";
 import { toolListPrefix } from "../journal/keys.ts";

@@ -1,5 +1,5 @@
 import { type ApprovalStep, type Json, ReinsError } from "@reins/core";
-import { noteLiteralMarks } from "../call/marks.ts";
+import { noteLiteralMarks } from "../call/redaction.ts";
 import { awaitAnswer, describeRefusal, notePlanned } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { type Artifact, type CodeStep, ReinsError, type SandboxFile } from "@reins/core";
-import { hideText } from "../call/marks.ts";
+import { redactText } from "../call/redaction.ts";
 import { artifactsSeenFrom, saveArtifact } from "../context/artifacts.ts";
 import type { Frame } from "../context/frame.ts";
 import { noticeOnce } from "../context/notices.ts";
@@ -10,9 +10,18 @@ import { sha256 } from "../journal/digest.ts";
 import { cutResultsFolder, keys } from "../journal/keys.ts";
 
 const mediaTypes: Record<string, string> = {
-  ...{ ".csv": "text/csv", ".txt": "text/plain", ".md": "text/markdown", ".html": "text/html" },
-  ...{ ".json": "application/json", ".pdf": "application/pdf", ".svg": "image/svg+xml", ".png": "image/png" },
-  ...{ ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp" },
+  ".csv": "text/csv",
+  ".txt": "text/plain",
+  ".md": "text/markdown",
+  ".html": "text/html",
+  ".json": "application/json",
+  ".pdf": "application/pdf",
+  ".svg": "image/svg+xml",
+  ".png": "image/png",
+  ".jpg": "image/jpeg",
+  ".jpeg": "image/jpeg",
+  ".gif": "image/gif",
+  ".webp": "image/webp",
 };
 
 /** Tool results that were too long to show are artifacts too, but they are no step's files. */
@@ -54,7 +63,7 @@ export function saveFiles(frame: Frame, step: CodeStep, left: SandboxFile[]): vo
   if (left.length === 0) return;
   const { journal, services } = frame.run;
   const { maxRunFiles, maxRunBytes } = services.code.artifactLimits;
-  const files = left.map((file) => fitToKeep(frame, step, file));
+  const files = left.map((file) => withoutSecrets(frame, step, file));
   const sizes = [
     ...journal.ledger.artifacts.filter(isFile).map(({ size }) => size),
     ...files.map(({ content }) => content.length),
@@ -72,7 +81,7 @@ export function saveFiles(frame: Frame, step: CodeStep, left: SandboxFile[]): vo
 }
 
 /** Takes the host's secrets out of a name and of text. In any other file that would do damage, so it is refused. */
-function fitToKeep(frame: Frame, { id }: CodeStep, file: SandboxFile): SandboxFile {
+function withoutSecrets(frame: Frame, { id }: CodeStep, file: SandboxFile): SandboxFile {
   const { run } = frame;
   const name = run.services.secrets.redact(file.name);
   const refuse = (why: string, hint: string): never => {
@@ -80,7 +89,7 @@ function fitToKeep(frame: Frame, { id }: CodeStep, file: SandboxFile): SandboxFi
   };
   if (!isFile(file)) refuse(`but ${cutResultsFolder} is kept for tool results`, "Use another folder.");
   const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(file.content);
-  const redacted = hideText(run, text);
+  const redacted = redactText(run, text);
   if (redacted === text) return { name, content: file.content };
   if (!isUtf8(file.content)) refuse("which holds one of the host's secrets", "Keep credentials out of output files.");
   const content = Buffer.from(redacted);

@@ -1,5 +1,5 @@
 import { type CodeStep, type ExecResult, type Json, ReinsError } from "@reins/core";
-import { refuseMarks } from "../call/marks.ts";
+import { refuseRedacted } from "../call/redaction.ts";
 import type { Frame } from "../context/frame.ts";
 import { needsNewRun } from "../context/hints.ts";
 import { keys } from "../journal/keys.ts";
@@ -28,7 +28,7 @@ export function runCode(frame: Frame, step: CodeStep, variables: Variables): Pro
     run.budget.check();
     if (/AGENT_VARIABLES_FILE|variables\.json/.test(code)) {
       for (const [name, value] of Object.entries(variables.all())) {
-        refuseMarks(frame, value, `The code of "${step.id}" did not run: the variable "${name}" holds`);
+        refuseRedacted(frame, value, `The code of "${step.id}" did not run: the variable "${name}" holds`);
       }
     }
     const { language, file, program } = codeLanguages[step.language] ?? bash;
@@ -47,7 +47,10 @@ export function runCode(frame: Frame, step: CodeStep, variables: Variables): Pro
       ),
       scratch: { files, maxFiles, maxBytes },
       timeoutMs: step.timeoutMs ?? defaultTimeoutMs,
-      ...{ language, signal, maxOutputBytes, memoryBytes: services.limits.codeMemoryBytes },
+      language,
+      signal,
+      maxOutputBytes,
+      memoryBytes: services.limits.codeMemoryBytes,
     });
     signal.throwIfAborted();
     refuseFailure(frame, step, result);

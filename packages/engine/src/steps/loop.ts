@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, type LoopStep } from "@reins/core";
 import { type Frame, inOwnWorktree } from "../context/frame.ts";
-import { errorInfo, Halt, isSuspension, prevailing } from "../context/halt.ts";
+import { errorInfo, Halt, isSuspension, mostUrgent } from "../context/halt.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
@@ -28,7 +28,7 @@ function parseSource(frame: Frame, { id }: LoopStep, text: string): Json {
   const { value, kept } = parseExactly(text.replace(/^\uFEFF/, ""));
   if (!kept && !text.startsWith("\uFEFF")) return value;
   // A loop that was recorded without this note keeps the items that it had.
-  const isNoted = run.oracle ? run.oracle.supplied(scope.key, keys.exact) : scope.peek(keys.exact);
+  const isNoted = run.oracle ? run.oracle.valueAt(scope.key, keys.exact) : scope.peek(keys.exact);
   if (!isNoted && (run.oracle || scope.children("[").length > 0)) return JSON.parse(text);
   scope.child(keys.exact).mark({ type: "value", value: true });
   if (kept) noticeOnce(frame, "warning", `The source of the loop "${id}" has ${keptAsText}`);
@@ -80,7 +80,9 @@ export async function runLoop(frame: Frame, step: LoopStep, outer: Variables): P
   /** What a pass sees: its item and the `loop` variable, over all that earlier passes wrote. */
   const viewOf = (index: number, more: JsonObject): Variables =>
     new Variables({ [itemName]: items.at(index), [indexName]: String(index) }, variables, {
-      ...{ index, iteration: index + 1, outputs },
+      index,
+      iteration: index + 1,
+      outputs,
       ...more,
     });
   const publish = (pass: Pass): void => {
@@ -174,7 +176,7 @@ async function overlap(
     }
   };
   await Promise.all(Array.from({ length: Math.min(width, count) }, work));
-  if (stops.length > 0) throw prevailing(stops.sort((a, b) => a.index - b.index).map(({ error }) => error));
+  if (stops.length > 0) throw mostUrgent(stops.sort((a, b) => a.index - b.index).map(({ error }) => error));
   return passes;
 }
 

@@ -3,7 +3,7 @@ import type { Frame } from "../context/frame.ts";
 import { keys } from "../journal/keys.ts";
 import type { Scope } from "../journal/scope.ts";
 import { expertOf } from "../task/choices.ts";
-import { recordRemark } from "../task/remarks.ts";
+import { recordFeedback } from "../task/feedback.ts";
 
 /** Failures that follow from what a task has recorded, so that the same conversation would end in the same way. */
 const needsNewConversation = /^(OUTPUT_|CONTENT_FILTERED|TURN_LIMIT|REPEATED_FAILURE|LIMIT_EXCEEDED|CONTEXT_OVERFLOW)/;
@@ -23,8 +23,8 @@ interface Failure {
 export function planNextTry(frame: Frame, step: Step, failure: Failure): boolean {
   const afresh = startsAfresh(frame, step, failure);
   if (!afresh && step.type === "prompt" && isBadAnswer(failure.error)) {
-    const remark = `That answer could not be used. ${failure.error.message}\nGive your final answer again.`;
-    recordRemark(lastRound(failure.scope), keys.rejected, remark);
+    const feedback = `That answer could not be used. ${failure.error.message}\nGive your final answer again.`;
+    recordFeedback(lastRound(failure.scope), keys.rejected, feedback);
   }
   return afresh;
 }

@@ -1,5 +1,5 @@
 import type { Json, Step } from "@reins/core";
-import { standsForSecret } from "../call/marks.ts";
+import { standsForSecret } from "../call/redaction.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { nameOf, type StepEnd } from "../journal/record.ts";
@@ -34,7 +34,7 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
       if (wanted !== true) throw wanted.error;
       const produced = await runnerOf(step)(attempt, step, variables, abandoned);
       if (!frame.inLoop) checkSize(frame, produced.output, `The output of "${step.id}"`);
-      warnOfMarks(frame, step, produced.output);
+      warnOfRedaction(frame, step, produced.output);
       return produced;
     });
   };
@@ -50,7 +50,7 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
 }
 
 /** An output is also what the run's caller reads, who must not take a mark for the real text either. */
-function warnOfMarks(frame: Frame, step: Step, output: Json): void {
+function warnOfRedaction(frame: Frame, step: Step, output: Json): void {
   if (!kindOf(step).fetchesData || !standsForSecret(frame.run, output)) return;
   const message = `The output of "${step.id}" has [redacted] in place of a secret. A model may read it, but no tool, webhook or code will be given it.`;
   noticeOnce(frame, "warning", message);

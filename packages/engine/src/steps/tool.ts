@@ -16,7 +16,7 @@ import { hostTools } from "../task/tools.ts";
 const inconclusive = new Set(["TOOL_TIMEOUT", "CONNECTION_FAILED", "INVALID_OUTPUT", "OUTPUT_TOO_LARGE", "NOT_UTF8"]);
 
 /** The intent of a failed try's call, if the call succeeded or may have. */
-function unsettledIn(failed: Scope | undefined): Entry | undefined {
+function inDoubtIntentOf(failed: Scope | undefined): Entry | undefined {
   const { intent, result } = failed?.slot.children?.get("call") ?? {};
   const error = result?.body.type === "tool.completed" ? result.body.error : undefined;
   return !error || inconclusive.has(error.code) ? intent : undefined;
@@ -30,7 +30,7 @@ export async function runTool(frame: Frame, step: ToolStep, variables: Variables
   }
   // A call that has its result needs no tool, so a server that has since gone away does not matter.
   const tools = frame.scope.peek("call") ? [] : await hostTools(frame, [step.tool]);
-  return callOnce(frame, toolsetOf(frame, tools), step.tool, input, unsettledIn(failed));
+  return callOnce(frame, toolsetOf(frame, tools), step.tool, input, inDoubtIntentOf(failed));
 }
 
 export async function runScript(frame: Frame, step: ScriptStep, variables: Variables): Promise<Json> {

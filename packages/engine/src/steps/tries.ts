@@ -77,7 +77,7 @@ function timed(frame: Frame, step: Step, work: (frame: Frame) => Promise<Produce
       hint: needsNewRun("Raise its `timeoutMs`."),
     });
   return withDeadline(frame.signal, { ms, error }, (signal, pause) => {
-    const offTheClock: Frame["offTheClock"] = (wait) => pause(() => frame.offTheClock?.(wait) ?? wait());
-    return work({ ...frame, signal, offTheClock });
+    const pauseTimeouts: Frame["pauseTimeouts"] = (wait) => pause(() => frame.pauseTimeouts?.(wait) ?? wait());
+    return work({ ...frame, signal, pauseTimeouts });
   });
 }

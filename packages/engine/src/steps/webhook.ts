@@ -1,5 +1,5 @@
 import { type Json, ReinsError, type WebhookStep } from "@reins/core";
-import { noteLiteralMarks, refuseMarks } from "../call/marks.ts";
+import { noteLiteralMarks, refuseRedacted } from "../call/redaction.ts";
 import { notePlanned } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";
@@ -35,8 +35,12 @@ function requestOf({ run, scope }: Frame, step: WebhookStep, variables: Variable
   }
   const url = parseWebhookUrl(fill(step.url, variables, (value, start) => forUrl(step.url, value, start)));
   return {
-    ...{ method: step.method ?? "POST", url, body },
-    ...{ headers: Object.fromEntries(headers), idempotencyKey: forHeader(key), timeoutMs: step.timeoutMs ?? 30_000 },
+    method: step.method ?? "POST",
+    url,
+    body,
+    headers: Object.fromEntries(headers),
+    idempotencyKey: forHeader(key),
+    timeoutMs: step.timeoutMs ?? 30_000,
   };
 }
 
@@ -44,8 +48,12 @@ function requestOf({ run, scope }: Frame, step: WebhookStep, variables: Variable
 function comparable({ method, url, headers, body, idempotencyKey }: WebhookRequest): object {
   const hidden = Object.entries(headers).map(([name, value]) => [name, `digest ${digestOf(value)}`]);
   return {
-    ...{ method, url: `${url.origin}${url.pathname}`, query: `digest ${digestOf(url.search)}` },
-    ...{ headers: Object.fromEntries(hidden), body: JSON.parse(body ?? "null"), idempotencyKey },
+    method,
+    url: `${url.origin}${url.pathname}`,
+    query: `digest ${digestOf(url.search)}`,
+    headers: Object.fromEntries(hidden),
+    body: JSON.parse(body ?? "null"),
+    idempotencyKey,
   };
 }
 
@@ -56,7 +64,7 @@ export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables
   return scope.value(async () => {
     run.budget.check();
     const templates = [step.url, step.headers ?? {}, step.body ?? null, step.idempotencyKey ?? null];
-    refuseMarks(frame, fillValue(templates, variables), `The webhook "${step.id}" was not sent: it would hold`);
+    refuseRedacted(frame, fillValue(templates, variables), `The webhook "${step.id}" was not sent: it would hold`);
     const request = requestOf(frame, step, variables);
     const { method, idempotencyKey } = request;
     // A query often holds a token, so it is kept out of events and errors.

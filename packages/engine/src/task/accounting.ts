@@ -2,7 +2,7 @@ import { type ModelProfile, ReinsError, type Usage } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";
 import { noticeOnce } from "../context/notices.ts";
-import { costOf, doubtAboutPrice } from "./cost.ts";
+import { costOf, priceWarning } from "./cost.ts";
 
 /** One reply's usage with its cost, which is marked if it may not be what is billed. */
 export function withCost(frame: Frame, model: string, usage: Usage, price: ModelProfile["price"]): Usage {
@@ -10,9 +10,9 @@ export function withCost(frame: Frame, model: string, usage: Usage, price: Model
   if (costUsd === undefined && frame.run.budget.limit.maxCostUsd) {
     noticeOnce(frame, "warning", `${model} has no price, so maxCostUsd does not count it.`);
   }
-  const doubt = price && doubtAboutPrice(model, usage, price);
-  if (doubt) noticeOnce(frame, "warning", doubt);
-  const isEstimate = costUsd !== undefined && (doubt !== undefined || usage.costEstimated === true);
+  const warning = price && priceWarning(model, usage, price);
+  if (warning) noticeOnce(frame, "warning", warning);
+  const isEstimate = costUsd !== undefined && (warning !== undefined || usage.costEstimated === true);
   return { ...usage, costUsd, costEstimated: isEstimate || undefined };
 }
 
@@ -30,7 +30,7 @@ function mayBeBilled(error: unknown): boolean {
 }
 
 /** Records that the request at this key ended without its usage, unless it cannot have been billed. */
-export function noteUnreported({ run, scope, signal }: Frame, error: unknown): void {
+export function noteUnreportedUsage({ run, scope, signal }: Frame, error: unknown): void {
   const started = run.journal.ledger.requests.get(scope.key);
   if (started && (signal.aborted || mayBeBilled(error))) scope.note({ type: "model.unreported", model: started.model });
 }

@@ -21,8 +21,11 @@ export function refuseIncomplete({ text, finishReason }: TaskResult, policy: Pro
 
 /** Models often put their JSON in a Markdown fence, with words around it. */
 function parseAnswer(text: string): { value: Json } | undefined {
-  const [opens, closes] = [text.indexOf("```"), text.lastIndexOf("```")];
-  for (const candidate of closes > opens ? [text, text.slice(opens + 3, closes).replace(/^json/i, "")] : [text]) {
+  const opens = text.indexOf("```");
+  const closes = text.lastIndexOf("```");
+  const candidates = [text];
+  if (closes > opens) candidates.push(text.slice(opens + 3, closes).replace(/^json/i, ""));
+  for (const candidate of candidates) {
     try {
       return { value: JSON.parse(candidate) };
     } catch {

@@ -1,7 +1,10 @@
-import { prevailing } from "../context/halt.ts";
+import { mostUrgent } from "../context/halt.ts";
 import { onAbort, sharedController } from "../context/timing.ts";
 
-/** Stands between the engine and a runtime, which must never see the run stop as if it were an error. */
+/**
+ * Stands between the engine and a runtime. When the run is suspended or cancelled, the runtime's pending calls never
+ * settle and its signal aborts, so that it cannot catch that as an error.
+ */
 export class Boundary {
   readonly #outer: AbortSignal;
   readonly #unfollow: () => void;
@@ -25,7 +28,10 @@ export class Boundary {
     return this.#controller.signal;
   }
 
-  /** Passes on a value, or an error for which `passes` is true. Any other error stops the task, and never arrives. */
+  /**
+   * Runs `work` for the runtime. An error for which `passes` is true reaches the runtime. Any other stops the task,
+   * and the promise never settles.
+   */
   guard<Value>(work: () => Promise<Value>, passes?: (error: unknown) => boolean): Promise<Value> {
     return new Promise((resolve, reject) => {
       if (!this.#closed) void this.#pass(work, passes, resolve, reject);
@@ -48,7 +54,7 @@ export class Boundary {
     if (!ended || "error" in ended || this.#inFlight > 0) this.#close();
     while (this.#inFlight > 0) await this.#change();
     this.#unfollow();
-    if (!ended || this.#stops.length > 0) throw prevailing(this.#stops);
+    if (!ended || this.#stops.length > 0) throw mostUrgent(this.#stops);
     if ("error" in ended) throw ended.error;
     return ended.value;
   }

@@ -42,7 +42,7 @@ const repeatedWrite: Decision = {
   reason: "This exact call had already finished when the task was resumed. Approve only if it should happen twice.",
 };
 
-/** Stops a harness so that it is started again, since its tools are fixed when it starts. */
+/** Thrown to restart a harness that needs `read` to page a cut result. Its tools are fixed when it starts. */
 const needsPager = Symbol("needs pager");
 
 function recorded<Content extends Body>(scope: Scope): Promise<Content> {
@@ -76,10 +76,10 @@ async function settle(
       input,
       turn,
     } = await recorded<BodyOf<"tool.proposed">>(scope.child(keys.proposed));
-    const doubt = scope.peek(keys.repeats) ? repeatedWrite : undefined;
-    unsettled.push({ scope: scope.with({ turn }), call: { id: callId, name: tool, input }, doubt });
+    const forcedAsk = scope.peek(keys.repeats) ? repeatedWrite : undefined;
+    unsettled.push({ scope: scope.with({ turn }), call: { id: callId, name: tool, input }, forcedAsk });
   }
-  await allFinished(unsettled.map(({ scope, call, doubt }) => submit(within(frame, scope), call, { doubt })));
+  await allFinished(unsettled.map(({ scope, call, forcedAsk }) => submit(within(frame, scope), call, { forcedAsk })));
 
   const positionOf = (scope: Scope): number => scope.slot.result?.position ?? 0;
   const ordered = [...replies, ...calls, ...calls.map((call) => call.child(keys.proposed))].sort(
@@ -128,7 +128,8 @@ async function start(
   const pager = await pagerFor(frame, round.toolset, results);
   const toolset = pager ? toolsetOf(frame, [pager, ...round.toolset.all]) : round.toolset;
   const task = { ...round.task, messages, tools: round.task.tools.concat((pager && offerOf(pager)) ?? []) };
-  Object.assign(round.used, { turns: before.turns + past.turns, calls: before.calls + past.calls });
+  round.used.turns = before.turns + past.turns;
+  round.used.calls = before.calls + past.calls;
   const checkTurns = (): void => {
     if (round.used.turns - before.turns <= task.maxTurns) return;
     throw new ReinsError("TURN_LIMIT", `The task did not finish in ${task.maxTurns} turns.`, {
@@ -166,7 +167,7 @@ async function start(
         if (repeats) at.child(keys.repeats).mark({ type: "value", value: true });
         else if (tool?.kind === "write") past.written.clear();
         const work = (): Promise<ToolResult> =>
-          submit(within(frame, at), call, { doubt: repeats ? repeatedWrite : undefined });
+          submit(within(frame, at), call, { forcedAsk: repeats ? repeatedWrite : undefined });
         // Calls are in one batch until the harness is given a result.
         const batch = nextBatch;
         // A delegate, or a program that calls one, needs a slot of its own.
@@ -216,20 +217,23 @@ async function start(
 /** A harness cannot be replayed, so after a crash, a wait or a passing failure it is given the transcript and goes on. */
 export async function driveContinued(frame: Frame, runtime: ContinuedRuntime, round: Round): Promise<RoundResult> {
   const before = { ...round.used };
-  const go = (): Promise<TaskResult> =>
-    start(frame, runtime, round, before).catch((error) => (error === needsPager ? go() : Promise.reject(error)));
+  const runHarness = (): Promise<TaskResult> =>
+    start(frame, runtime, round, before).catch((error) =>
+      error === needsPager ? runHarness() : Promise.reject(error),
+    );
   const result = await frame.scope.child(keys.answer).value(async () => {
     const { text, finishReason } = await withModelRetries(
       frame,
       modelOf(runtime, round.task),
-      go,
+      runHarness,
       () => round.used.turns,
     );
     return { text, finishReason };
   });
   frame.run.oracle?.proposeAgain(frame.scope);
   const past = await settle(frame, round);
-  Object.assign(round.used, { turns: before.turns + past.turns, calls: before.calls + past.calls });
+  round.used.turns = before.turns + past.turns;
+  round.used.calls = before.calls + past.calls;
   const last = past.messages.at(-1);
   const answer =
     last?.role === "assistant" && textOf(last) === result.text

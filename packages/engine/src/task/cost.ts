@@ -34,7 +34,7 @@ export function costOf(usage: Usage, price: Price | undefined): number | undefin
 }
 
 /** Why the price may not give what this call is billed, as a warning for the operator. */
-export function doubtAboutPrice(model: string, usage: Usage, price: Price): string | undefined {
+export function priceWarning(model: string, usage: Usage, price: Price): string | undefined {
   if (usage.costUsd) {
     const difference = Math.abs((costOf(usage, price) ?? 0) - usage.costUsd);
     if (difference <= usage.costUsd * tolerance) return undefined;

@@ -15,7 +15,9 @@ function toolName(key: string): string {
   return name.length <= 64 ? name : `${name.slice(0, 55)}_${digestOf(key).slice(0, 8)}`;
 }
 
-/** One tool for each of an Expert's delegates. `granted` is the parent's own tools, beyond which no child gets. */
+/**
+ * One tool for each of an Expert's delegates. `granted` holds the parent's own tools, and a delegate gets no others.
+ */
 export function delegateTools(
   { run }: Frame,
   parent: { expert: Expert; runtime: RuntimeName; model: TaskSpec["model"]; granted: Set<string> },
@@ -36,14 +38,19 @@ export function delegateTools(
           );
         }
         const spec: TaskSpec = {
-          ...{ expert, runtime: runtimeOfDelegate(expert, parent.runtime), ceiling: parent.granted },
-          ...{ model: definition.model ?? expert.model ?? parent.model, system: [], variables: new Variables() },
+          expert,
+          runtime: runtimeOfDelegate(expert, parent.runtime),
+          ceiling: parent.granted,
+          model: definition.model ?? expert.model ?? parent.model,
+          system: [],
+          variables: new Variables(),
           messages: [textMessage("user", (input as { query: string }).query)],
         };
         try {
           return { output: await together(() => runTask(childFrame(frame), spec)) };
         } catch (error) {
-          // A model that is down is no answer from the delegate: the run fails, and a resume takes it up where it was.
+          // An outage is not reported to the parent as the delegate's answer. The run fails, and a resume continues
+          // the delegate.
           if (ReinsError.is(error) && outages.includes(error.code)) throw new Halt({ type: "fatal", error });
           throw error;
         }

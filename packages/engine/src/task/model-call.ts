@@ -24,7 +24,7 @@ import { textStream } from "./text-stream.ts";
 
 /** Reserved for an answer whose length nothing bounds. */
 const assumedOutputTokens = 8192;
-/** Fewer than for other failures, since each is billed. */
+/** How often a reply with no answer is tried. It is lower than for other failures, since each try is billed. */
 const mostNonAnswers = 3;
 const sizes = new WeakMap<Message, number>();
 
@@ -101,10 +101,8 @@ export async function callModel(
     providerOptions: resolved.options,
   };
   const estimate = (): { totalTokens: number; costUsd: number } => {
-    const [inputTokens, outputTokens] = [
-      Math.ceil(sizeOf(request) / 4),
-      request.maxOutputTokens ?? assumedOutputTokens,
-    ];
+    const inputTokens = Math.ceil(sizeOf(request) / 4);
+    const outputTokens = request.maxOutputTokens ?? assumedOutputTokens;
     const usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
     return { totalTokens: usage.totalTokens, costUsd: costOf(usage, price) ?? 0 };
   };
@@ -113,7 +111,9 @@ export async function callModel(
     scope.note({ type: "model.started", model: model.id });
     await scope.flush();
     const stream = textStream(run);
-    const onText = (text: string): void => void (streamed && stream.write(scope, text));
+    const onText = (text: string): void => {
+      if (streamed) stream.write(scope, text);
+    };
     const idleMs = run.services.limits.modelIdleMs;
     const repairs = repairLog(frame, model.id);
     const send = async (signal: AbortSignal): Promise<ModelReply> => {

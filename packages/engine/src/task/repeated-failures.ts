@@ -4,7 +4,7 @@ import type { RunContext } from "../context/frame.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import type { Scope } from "../journal/scope.ts";
-import { recordRemark, remarkAt } from "./remarks.ts";
+import { feedbackAt, recordFeedback } from "./feedback.ts";
 
 const failuresBeforeWarning = 3;
 /** Request ids, clock times and durations, which differ each time although the failure is the same. */
@@ -68,7 +68,7 @@ export function watchRepeatedFailures(run: RunContext): FailureWatch {
     if (isNew && isAnotherTry && !run.oracle && repeats.count >= Math.min(failuresBeforeWarning, limit - 1)) {
       const shown = `${call.name} ${clip(JSON.stringify(input), 300)}`;
       const summary = `The call ${shown} failed ${repeats.count} times in the same way`;
-      recordRemark(scope, keys.repeated, warningFor(repeats.count));
+      recordFeedback(scope, keys.repeated, warningFor(repeats.count));
       if (!repeats.warned) scope.note({ type: "notice", level: "warning", message: `${summary}. The model was told.` });
       else if (repeats.count >= limit) {
         throw new ReinsError("REPEATED_FAILURE", `${summary}: ${clip(failure, 1000)}`, {
@@ -76,7 +76,7 @@ export function watchRepeatedFailures(run: RunContext): FailureWatch {
         });
       }
     }
-    const warning = remarkAt({ run, scope }, keys.repeated);
+    const warning = feedbackAt({ run, scope }, keys.repeated);
     if (warning === undefined) return result;
     repeats.warned = true;
     return withWarning(result, warning);

@@ -4,7 +4,7 @@ import { createSequencer } from "../call/sequencer.ts";
 import { toolsetOf } from "../call/toolset.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { allFinished } from "../context/halt.ts";
-import { supplied } from "../context/supplied.ts";
+import { recordHostValue } from "../context/host-values.ts";
 import { recurringDigestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import { nameOf } from "../journal/record.ts";
@@ -19,7 +19,7 @@ import { resultPager } from "./tools.ts";
 export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, round: Round): Promise<RoundResult> {
   const { services } = frame.run;
   const resolved = await services.tasks.model(round.model);
-  const contextWindow = supplied(frame, `window:${recurringDigestOf(round.model)}`, resolved.contextWindow);
+  const contextWindow = recordHostValue(frame, `window:${recurringDigestOf(round.model)}`, resolved.contextWindow);
   const task = { ...round.task, messages: await inlineArtifacts(frame, round.task.messages) };
   const boundary = new Boundary(frame.signal);
   const turnsBefore = round.used.turns;
@@ -65,11 +65,8 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
           }),
         );
         const results = finished.map(watch);
-        const read =
-          !pager &&
-          !toolset.visible.some(({ name }) => name === "read") &&
-          results.some(wasCut) &&
-          (await resultPager(frame));
+        const needsPager = !pager && !toolset.visible.some(({ name }) => name === "read") && results.some(wasCut);
+        const read = needsPager ? await resultPager(frame) : undefined;
         if (read) {
           toolset = toolsetOf(frame, [read, ...toolset.all]);
           pager = { name: read.name, description: read.description, inputSchema: read.inputSchema };

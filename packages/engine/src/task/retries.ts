@@ -2,7 +2,7 @@ import { ReinsError } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
 import { errorInfo, suspend } from "../context/halt.ts";
 import { backoff, sleep } from "../context/timing.ts";
-import { noteUnreported } from "./accounting.ts";
+import { noteUnreportedUsage } from "./accounting.ts";
 
 /**
  * Tries again while a model's failure may pass, waiting as long as it asks. A very long wait suspends the run. Only
@@ -21,7 +21,7 @@ export async function withModelRetries<Value>(
     try {
       return await call();
     } catch (error) {
-      noteUnreported(frame, error);
+      noteUnreportedUsage(frame, error);
       signal.throwIfAborted();
       if (!ReinsError.is(error) || !error.retry) throw error;
       if (progress() > reached) attempt = 1;

@@ -11,7 +11,7 @@ import type { Toolset } from "../call/toolset.ts";
 import type { Frame } from "../context/frame.ts";
 import { needsNewRun } from "../context/hints.ts";
 
-/** One go at a task by a runtime. A repair of its answer is another, which counts on from it. */
+/** One run of a task by a runtime. Repairing its answer is another round, which continues the same counts. */
 export interface Round {
   task: Task;
   runtime: RuntimeName;

@@ -13,8 +13,8 @@ import {
 import { codeTool } from "../call/program.ts";
 import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { type Frame, within } from "../context/frame.ts";
+import { recordHostValue } from "../context/host-values.ts";
 import { noticeOnce } from "../context/notices.ts";
-import { supplied } from "../context/supplied.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
@@ -24,9 +24,9 @@ import { readStructured, refuseIncomplete } from "./answer.ts";
 import { lowerEffort } from "./choices.ts";
 import { driveContinued } from "./continued.ts";
 import { delegateTools } from "./delegates.ts";
+import { feedbackAt } from "./feedback.ts";
 import { assembleInstructions } from "./instructions.ts";
 import { offerOf } from "./offer.ts";
-import { remarkAt } from "./remarks.ts";
 import { driveReplayed } from "./replayed.ts";
 import type { Round } from "./round.ts";
 import { hostTools, isListed, skillTools } from "./tools.ts";
@@ -89,7 +89,11 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     const project = expert !== undefined || tools.length > 0;
     const about = { principal: definition.principal, stepId: scope.ids.stepId, expert: expert?.key, project };
     const warn = (message: string): void => noticeOnce(frame, "warning", message);
-    const outer = supplied(frame, `instructions:${project}`, await frame.workspace.instructions({ ...about, warn }));
+    const outer = recordHostValue(
+      frame,
+      `instructions:${project}`,
+      await frame.workspace.instructions({ ...about, warn }),
+    );
     const instructions = assembleInstructions({ outer, expert, step: spec.system, outputSchema });
     return {
       type: "task.started",
@@ -116,7 +120,9 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     ...services.tasks.harnessModel(spec.model, spec.runtime),
   };
   run.oracle?.input(scope.child(keys.task), {
-    ...{ model: spec.model, reasoning: expert?.reasoning, maxOutputTokens: task.maxOutputTokens },
+    model: spec.model,
+    reasoning: expert?.reasoning,
+    maxOutputTokens: task.maxOutputTokens,
     tools: Object.fromEntries(task.tools.map(({ name, ...definition }) => [name, definition])),
   });
   const round: Round = {
@@ -132,9 +138,9 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     const result = await (runtime.durability === "replayed"
       ? driveReplayed(at, runtime, round)
       : driveContinued(at, runtime, round)
-    ).catch((error) => Promise.reject(namingTurnLimit(error, expert, services.limits.maxTurns)));
+    ).catch((error) => Promise.reject(withTurnLimitHint(error, expert, services.limits.maxTurns)));
     // This answer has failed the step before, and the step is being tried again.
-    const rejection = remarkAt(at, keys.rejected);
+    const rejection = feedbackAt(at, keys.rejected);
     if (rejection !== undefined) {
       round.task = { ...task, messages: [...result.messages, textMessage("user", rejection)] };
       continue;
@@ -162,8 +168,8 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   }
 }
 
-/** A runtime knows how many turns it may take, but not who said so. */
-function namingTurnLimit(error: unknown, expert: Expert | undefined, hostLimit: number): unknown {
+/** Adds a hint that names the setting behind a `TURN_LIMIT`. The runtime knows only the number. */
+function withTurnLimitHint(error: unknown, expert: Expert | undefined, hostLimit: number): unknown {
   if (!ReinsError.is(error) || error.code !== "TURN_LIMIT") return error;
   const hint =
     expert?.maxTurns !== undefined && expert.maxTurns <= hostLimit

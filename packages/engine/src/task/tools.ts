@@ -3,9 +3,9 @@ import { type AnyTool, type EngineTool, engineTool } from "../call/toolset.ts";
 import { awaitAnswer, describeRefusal, notePlanned } from "../context/approval.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";
+import { recordHostTools } from "../context/host-values.ts";
 import { noticeOnce } from "../context/notices.ts";
 import type { ServerSkill } from "../context/services.ts";
-import { suppliedTools } from "../context/supplied.ts";
 import { unlessAborted } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
@@ -15,7 +15,7 @@ export async function hostTools(frame: Frame, names: string[], disallowed?: stri
   const warn = (message: string): void => noticeOnce(frame, "warning", message);
   const { caller } = frame.run;
   const request = { names, connections: frame.connections };
-  return suppliedTools(
+  return recordHostTools(
     frame,
     request,
     await unlessAborted(frame.signal, frame.workspace.tools({ ...request, caller, disallowed, warn })),
@@ -57,13 +57,15 @@ async function serverTools(frame: Frame, expert: Expert, name: string, skill: Se
   }
   const warn = (message: string): void => noticeOnce(frame, "warning", message);
   const request = { caller: run.caller, connections: frame.connections, disallowed: expert.disallowedTools, warn };
-  return suppliedTools(frame, { name, skill }, await unlessAborted(frame.signal, open(request)));
+  return recordHostTools(frame, { name, skill }, await unlessAborted(frame.signal, open(request)));
 }
 
 function questionTools({ tools }: Extract<Skill, { type: "interactiveSkill" }>): EngineTool[] {
   return Object.entries(tools).map(([name, { description = "", inputSchema }]) =>
     engineTool({
-      ...{ name, description, inputSchema },
+      name,
+      description,
+      inputSchema,
       async perform(frame, input) {
         if (frame.run.definition.dryRun)
           throw new Halt({ type: "dry-run-ended", message: `${name} needs a person's answer.` });

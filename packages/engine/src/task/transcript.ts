@@ -15,7 +15,9 @@ export function transcriptOf(bodies: Iterable<Body>): Message[] {
       const call = proposed.get(body.callId);
       if (!call) continue;
       const last = messages.at(-1);
-      const said = last?.role === "assistant" && messages.pop() ? last.content : [];
+      // The call joins the text that came just before it, in one message.
+      const said = last?.role === "assistant" ? last.content : [];
+      if (last?.role === "assistant") messages.pop();
       messages.push({ role: "assistant", content: [...said, { type: "tool-call", call }] });
       messages.push(resultsMessage([toolResult(call.id, body)]));
     }

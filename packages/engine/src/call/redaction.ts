@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type ProposedCall, ReinsError, type Surroundings } from "@reins/core";
+import { isJsonObject, type Json, type ProposedCall, ReinsError, type Surroundings, type Tool } from "@reins/core";
 import type { Frame, RunContext } from "../context/frame.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { digestOf } from "../journal/digest.ts";
@@ -6,16 +6,19 @@ import { type KeyFamily, keys } from "../journal/keys.ts";
 import { redaction } from "../journal/secrets.ts";
 
 /*
- * A redaction mark that stands for a secret must not be used as data, but a user's own text may hold the same ten
- * characters. They are told apart by their neighbours: the words beside each mark, noted when it enters the run. Until
- * a run has hidden a secret, every mark is the user's. From then on, a mark is the user's only if it has a neighbour
- * that was seen beside one of theirs, and never beside a secret.
+ * A redaction mark is the text "[redacted]". One that replaced a secret must not be used as data, but a user's own text
+ * may hold the same characters. The two are told apart by their neighbours: the words beside each mark, which are
+ * recorded when the mark enters the run.
+ *
+ * Until a run has redacted a secret, every mark is the user's. From then on, a mark is the user's only if one of its
+ * neighbours was seen beside a mark of theirs, and never beside a secret.
  */
 
 type Run = Pick<RunContext, "root" | "services" | "definition">;
 
 /** Bounds the records that one value adds. */
 const mostNeighbours = 300;
+/** How many characters on each side of a mark are searched for its neighbours. */
 const reach = 80;
 
 /** Notes where the secrets in a value are, as they are about to be redacted. */
@@ -45,7 +48,7 @@ export function noteLiteralMarks(run: Run, value: unknown): void {
 }
 
 /** Redacts a text that is about to be cut, or stored outside a record. */
-export function hideText(run: Run, text: string, around?: Surroundings): string {
+export function redactText(run: Run, text: string, around?: Surroundings): string {
   const { redact } = run.services.secrets;
   const redacted = redact(text, around);
   if (redacted === text) return text;
@@ -54,8 +57,8 @@ export function hideText(run: Run, text: string, around?: Surroundings): string 
   return redacted;
 }
 
-/** The same for a value. */
-export function hideValue(run: Run, value: Json): Json {
+/** Redacts every string in a value, and notes where the secrets were. */
+export function redactValue(run: Run, value: Json): Json {
   const { secrets } = run.services;
   if (!secrets.foundIn(value)) return value;
   noteSecretsIn(run, value);
@@ -70,7 +73,7 @@ export function standsForSecret(run: Run, value: unknown): boolean {
   return hasHidden && hasUntraced(run, marks);
 }
 
-/** What an earlier run hid is not on record in this one. */
+/** The neighbours of marks that came from an earlier run. This run has no record of what they replaced. */
 function inheritedNeighbours({ definition: { history = [], fork } }: Run): Set<string> {
   const fromOthers = history.filter(({ role }) => role !== "user");
   return new Set(neighboursIn([fromOthers, fork]).flat());
@@ -91,7 +94,7 @@ function hasUntraced(run: Run, marks: string[][]): boolean {
 }
 
 /** Throws rather than hand a mark to something that would take it for the real text. A replay hands over nothing. */
-export function refuseMarks(frame: Frame, value: unknown, subject: string, hint = keepOutOfValues): void {
+export function refuseRedacted(frame: Frame, value: unknown, subject: string, hint = keepOutOfValues): void {
   const { run } = frame;
   if (run.oracle) return;
   if (standsForSecret(run, value)) {
@@ -108,6 +111,19 @@ export function refuseMarks(frame: Frame, value: unknown, subject: string, hint 
   }
 }
 
+/**
+ * Refuses arguments in which a mark stands for a secret. Tools that only read files are exempt: searching for one is
+ * harmless.
+ */
+export function refuseRedactedInput(frame: Frame, tool: Tool, input: Json): void {
+  if (tool.source === "builtin" && tool.realm === "files" && tool.kind === "read") return;
+  const hint =
+    "The real text is unchanged where it was read. To change such a file, use edit on other parts, with the mark in " +
+    'neither "old" nor "new". To copy or use the secret, let a shell command read it from its file or variable. ' +
+    "If you mean only the word, write it without the brackets.";
+  refuseRedacted(frame, input, `${tool.name} did not run: it would be given`, hint);
+}
+
 /** Notes the file that a `read` was of, if `redactResult` put marks in its text. */
 export function noteMaskedFile(run: Run, call: ProposedCall, real: Json, masked: Json): void {
   const key = maskedFileKey(call, "read");
@@ -116,7 +132,10 @@ export function noteMaskedFile(run: Run, call: ProposedCall, real: Json, masked:
   }
 }
 
-/** Masked text may go anywhere but over the text that it stands for. An `edit` has to quote what it replaces. */
+/**
+ * Refuses to write masked text over the file that it was read from. `edit` is safe, since it must quote what it
+ * replaces.
+ */
 export function refuseMaskedOverwrite(run: Run, call: ProposedCall): void {
   const key = maskedFileKey(call, "write");
   if (!key || !run.root.peek(key) || neighboursIn(call.input).length === 0) return;
@@ -163,7 +182,7 @@ function wordsIn(text = ""): string[] {
   return text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 }
 
-/** Keys included. A value from outside may nest too deeply for recursion. */
+/** Every string in a value, keys included. It does not recurse, since a value from outside may nest too deeply. */
 function stringsIn(root: unknown): string[] {
   const found: string[] = [];
   const pending = [root];

@@ -1,3 +1,4 @@
+// What an approver is shown of a call, and whether that is still true when the call is about to run.
 import { isDeepStrictEqual } from "node:util";
 import { type Approval, isJsonObject, type Json } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
@@ -6,7 +7,7 @@ import { keys, toolListPrefix } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Slot } from "../journal/tree.ts";
 import { clip } from "./excerpt.ts";
-import { type Authorized, invoke, preview } from "./execute.ts";
+import { type Authorized, invoke, preview } from "./invoke.ts";
 import type { AnyTool } from "./toolset.ts";
 
 type Details = Pick<Approval, "preview" | "premises">;
@@ -16,7 +17,7 @@ const clockTickMs = 1100;
 
 /** All that an approver is shown of a call, besides its arguments. */
 export async function detailsOf(frame: Frame, tool: AnyTool, authorized: Authorized): Promise<Details> {
-  // In this order, a file that changes between the two is found to be out of date.
+  // The hash is taken before the preview, so that a file which changes between the two makes the approval outdated.
   const premises = await premisesOf(frame, tool, authorized);
   return { premises, preview: await preview(frame, tool, authorized) };
 }
@@ -39,21 +40,22 @@ export async function changeSince(
     return hash && expectedHashes(frame, authorized, approvedHash).has(hash) ? undefined : "the file changed";
   }
 
-  // As the journal would hold them.
+  // Redacted like the recorded details, so that the two can be compared.
   const current = async (): Promise<Details> =>
     JSON.parse(frame.run.services.secrets.stringify(await detailsOf(frame, tool, authorized)));
   const argumentsIn = ({ premises }: Details): string => sortedJson(premises?.resolvedInput ?? approval.input);
   const previewIn = (details: Details): string => details.preview ?? "";
   const now = await current();
   const comparesArguments = approval.premises !== undefined || (now.premises && (await schemaChanged(frame, tool)));
-  const changed = [
-    ...(comparesArguments ? [{ textIn: argumentsIn, change: "the arguments that it will run with changed" }] : []),
-    // Once a call has begun, a dry run may differ by the call's own doing.
-    ...(frame.scope.slot.intent ? [] : [{ textIn: previewIn, change: "what it would do changed" }]),
-  ].filter(({ textIn }) => textIn(approval) !== textIn(now));
+  const compared: { textIn(details: Details): string; change: string }[] = [];
+  if (comparesArguments) compared.push({ textIn: argumentsIn, change: "the arguments that it will run with changed" });
+  // Once a call has begun, its own changes may have altered the preview.
+  if (!frame.scope.slot.intent) compared.push({ textIn: previewIn, change: "what it would do changed" });
+  const changed = compared.filter(({ textIn }) => textIn(approval) !== textIn(now));
   if (changed.length === 0) return undefined;
 
-  // A time or a new id is different at every look, and would be asked about for ever.
+  // A timestamp or a fresh id differs in every preview, and would be asked about for ever. A second preview finds
+  // them.
   await sleep(clockTickMs, frame.signal);
   const later = await current();
   const unbound: string[] = [];
@@ -69,7 +71,7 @@ export async function changeSince(
   return undefined;
 }
 
-/** The words of `approved` that differ at every look. Nothing if it differs from the later texts in any other way. */
+/** The words of `approved` that differ in every preview, or undefined if any other word has changed. */
 function noiseIn(approved: string, now: string, later: string): string[] | undefined {
   if (approved === later) return [];
   const before = wordsOf(approved);

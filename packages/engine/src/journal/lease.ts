@@ -67,3 +67,13 @@ export function runBusy(runId: string): ReinsError {
     hint: `Follow it with \`reins events ${runId} --follow\`, or stop it with \`reins cancel ${runId}\`.`,
   });
 }
+
+/** Releases a lease without recording anything. */
+export async function releaseLease(store: Store, lease: Lease): Promise<void> {
+  try {
+    const run = await store.get(lease.runId);
+    if (run) await store.append(lease, { position: run.length, records: [], release: true });
+  } catch {
+    // If the store cannot do even this, the lease expires.
+  }
+}

@@ -6,12 +6,17 @@ import type { Frame } from "./frame.ts";
 export type ListedTool = ToolInfo & { offered: boolean };
 
 /**
- * Something that the host supplies afresh to each attempt, and that a replay needs in its place. It is recorded once for
- * the run, and again only where it was different. In a replay, this gives what was recorded.
+ * Records a value that the host supplies to each attempt, and returns it. In a replay, returns the recorded value instead.
+ * It is recorded once at the run's root, and again at this frame only if its `identity` differs.
  */
-export function supplied<Value>({ run, scope }: Frame, name: string, value: Value, identity: unknown = value): Value {
+export function recordHostValue<Value>(
+  { run, scope }: Frame,
+  name: string,
+  value: Value,
+  identity: unknown = value,
+): Value {
   const key = keys.host(name);
-  if (run.oracle) return (run.oracle.supplied(scope.key, key) as Value | undefined) ?? value;
+  if (run.oracle) return (run.oracle.valueAt(scope.key, key) as Value | undefined) ?? value;
   const digest = recurringDigestOf(identity);
   const first = run.root.peek(key);
   const place = first ? scope : run.root;
@@ -27,8 +32,8 @@ function infoOf(tool: Tool): ToolInfo {
   return { id, name, description, inputSchema, outputSchema, source, realm, kind, risk, irreversible, recovery };
 }
 
-/** The tools that the host gave for a request. */
-export function suppliedTools(frame: Frame, request: unknown, tools: Tool[]): Tool[] {
+/** Records the tools that the host gave for a request. In a replay, returns stubs of the recorded tools instead. */
+export function recordHostTools(frame: Frame, request: unknown, tools: Tool[]): Tool[] {
   const { services, envelopes, oracle } = frame.run;
   const name = `tools:${recurringDigestOf(request)}`;
   // A replay sets the task up with the tools that it began with, whatever a later attempt found.
@@ -40,11 +45,11 @@ export function suppliedTools(frame: Frame, request: unknown, tools: Tool[]): To
     if (!digests.has(tool)) digests.set(tool, digestOf(listed[index]));
     return `${digests.get(tool)}${listed[index]?.offered}`;
   });
-  const recorded = supplied(frame, name, listed, identity);
-  return oracle ? recorded.map(standIn) : tools;
+  const recorded = recordHostValue(frame, name, listed, identity);
+  return oracle ? recorded.map(replayStub) : tools;
 }
 
-export function standIn(tool: ListedTool): Tool {
+export function replayStub(tool: ListedTool): Tool {
   return { ...tool, run: refuseLive };
 }
 

@@ -4,23 +4,24 @@ import type { Frame } from "../context/frame.ts";
 import { Halt, suspend } from "../context/halt.ts";
 import { keys } from "../journal/keys.ts";
 import type { Entry } from "../journal/tree.ts";
-import { redactedResult } from "./execute.ts";
+import { redactedResult } from "./redact-result.ts";
 import type { AnyTool, CallOutcome } from "./toolset.ts";
 
 /**
  * Gives the call's outcome if it must not run again, and nothing if it may. Suspends the run if only a person can tell.
  * `repeats` is the intent of the same call in an earlier try of its step.
  */
-export async function settleDoubt(
+export async function recoverInDoubtCall(
   frame: Frame,
   tool: AnyTool | undefined,
   call: ToolCall,
   repeats: Entry | undefined,
 ): Promise<CallOutcome | undefined> {
   const { scope, workspace } = frame;
-  // A repeat that has been judged is past its doubt, and may only have been waiting for an approval.
-  const isJudged = (): boolean => scope.children(keys.decision.prefix).length > 0;
-  const intent = scope.slot.intent ?? (repeats && !isJudged() ? repeats : undefined);
+  // If the repeat already has a decision, the operator has allowed it. It may only have been waiting for an approval.
+  const hasDecision = (): boolean => scope.children(keys.decision.prefix).length > 0;
+  let intent = scope.slot.intent;
+  if (!intent && repeats && !hasDecision()) intent = repeats;
   if (intent?.recovery !== "ask" && intent?.recovery !== "check") return undefined;
   if (intent === repeats) return askOperator(frame, call, intent, "its step failed without a usable result");
 
@@ -51,7 +52,7 @@ async function askTool(
 
 function askOperator({ run, scope }: Frame, call: ToolCall, intent: Entry, how: string): CallOutcome | undefined {
   // The operator's answer is for what earlier attempts left, not for a call that this one has cut short.
-  const answer = intent.position < run.inherited ? run.options.inDoubt : undefined;
+  const answer = intent.position < run.initialLength ? run.options.inDoubt : undefined;
   const input = run.services.secrets.stringify(call.input).slice(0, 300);
   const what = `The call ${call.name} ${input} at ${scope.path} began, and ${how}.`;
   if (answer === undefined) {

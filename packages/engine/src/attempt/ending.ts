@@ -1,0 +1,48 @@
+// How an attempt's outcome becomes its last record, and the run's stored state.
+import type { EventOf, Json, RunState } from "@reins/core";
+import { errorInfo, Halt, isSuspension } from "../context/halt.ts";
+import type { Ledger } from "../journal/ledger.ts";
+import type { BodyOf, Definition } from "../journal/record.ts";
+
+type EndingType = "run.completed" | "run.failed" | "run.suspended" | "run.cancelled";
+export type Ending = EventOf<EndingType>;
+type EndingBody = BodyOf<EndingType>;
+
+/** `endedEarly` says why a dry run could not go on. */
+export function completedEnding(definition: Definition, ledger: Ledger, output: Json, endedEarly?: string): EndingBody {
+  const report = { dryRun: true, ...ledger.planned, ...(endedEarly ? { endedEarly } : { output }) };
+  return { type: "run.completed", output: definition.dryRun ? report : output, usage: ledger.usage };
+}
+
+/** Why the attempt stopped. An abort outranks what the work threw, except that an interruption hides no failure. */
+export function reasonFor(thrown: unknown, signal: AbortSignal): unknown {
+  if (!signal.aborted) return thrown;
+  if (isSuspension(signal.reason) && !isSuspension(thrown)) return thrown;
+  return signal.reason;
+}
+
+/** Throws if the store has failed, since no ending can be recorded then. */
+export function stoppedEnding(definition: Definition, ledger: Ledger, error: unknown): EndingBody {
+  const { usage } = ledger;
+  if (!(error instanceof Halt)) return { type: "run.failed", error: errorInfo(error, "RUN_FAILED"), usage };
+  switch (error.cause.type) {
+    case "suspended":
+      return { type: "run.suspended", ...error.cause.suspension, usage };
+    case "dry-run-ended":
+      return completedEnding(definition, ledger, null, error.cause.message);
+    case "fatal":
+      return { type: "run.failed", error: errorInfo(error.cause.error, "RUN_FAILED"), usage };
+    case "cancelled":
+      return { type: "run.cancelled", by: error.cause.by, usage };
+    case "store-failed":
+      throw error.cause.error;
+  }
+}
+
+const finalStatus = { "run.completed": "completed", "run.failed": "failed", "run.cancelled": "cancelled" } as const;
+
+export function stateAfter(ending: EndingBody): Omit<RunState, "pending"> {
+  if (ending.type !== "run.suspended") return { status: finalStatus[ending.type] };
+  const { reason, message, until } = ending;
+  return { status: "suspended", suspension: { reason, message, until } };
+}
