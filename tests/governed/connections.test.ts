@@ -72,6 +72,7 @@ test("a server that never starts fails the run only if it is required", async ()
   expect(ofType(goesOn.events, "notice")).toMatchObject([
     { level: "warning", message: expect.stringContaining("unknown option") },
   ]);
+  expect(ofType(goesOn.events, "notice")[0].message).toContain("Check the connection's command");
   expect(fails.error.message).toContain("unknown option");
 });
 

@@ -20,7 +20,7 @@ export function startFailure(server: Server, error: unknown, diagnosis: string):
 }
 
 function settingsToCheck({ config }: Server, error: unknown): string {
-  if (config.command) return "command, args and env";
+  if (config.command) return "command, args, cwd and env";
   const isRefused =
     error instanceof UnauthorizedError || (error instanceof SdkHttpError && [401, 403].includes(error.status));
   return isRefused ? "auth and headers" : "url and transport";

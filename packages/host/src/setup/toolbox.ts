@@ -91,7 +91,8 @@ export function createToolbox(
       tools = await parts.connections.tools(name, prefix, request);
     } catch (error) {
       if (declared.get(name)?.required || bindings.some(({ required }) => required)) throw error;
-      warn(`Going on without the connection "${name}": ${messageOf(error)}`);
+      const hint = ReinsError.is(error) && error.hint ? ` ${error.hint}` : "";
+      warn(`Going on without the connection "${name}": ${messageOf(error)}${hint}`);
       return [];
     }
 
