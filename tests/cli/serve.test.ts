@@ -29,8 +29,8 @@ test("serve takes a run through an approval in worker processes, with the token 
   expect(address).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/#token=a-token-of-the-test\n$/);
 });
 
-test("serve refuses a port that cannot exist", async () => {
-  expect(await reins(["serve", "--port", "70000"], { cwd: project() })).toMatchObject({
+test.each(["serve", "mcp --http"])("%s refuses a port that cannot exist", async (command) => {
+  expect(await reins([...command.split(" "), "--port", "70000"], { cwd: project() })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("65535"),
   });

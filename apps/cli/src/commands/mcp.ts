@@ -1,14 +1,14 @@
 import { serveMcp } from "@reins/server/mcp";
 import { reportOutcome } from "../attempt/outcome.ts";
 import { badInput, exitCodes, reportProblems } from "../errors.ts";
-import { inDoubtFlag, integerFlag } from "../flag-values.ts";
+import { inDoubtFlag, portFlag } from "../flag-values.ts";
 import { catchInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { describeApproval } from "../next-steps.ts";
 import { printResult, printStderr } from "../output.ts";
 
 export default async function mcp({ flags, openHost }: Invocation): Promise<number> {
-  const port = integerFlag(flags, "port", 0);
+  const port = portFlag(flags);
   if (port !== undefined && !flags.http) throw badInput("--port is for an HTTP server.", "Add --http.");
   const inDoubt = inDoubtFlag(flags);
 

@@ -1,16 +1,14 @@
 import { once } from "node:events";
 import { page } from "@reins/inspector";
 import { serve as listen } from "@reins/server";
-import { badInput, reportError } from "../errors.ts";
-import { actingUser, integerFlag } from "../flag-values.ts";
+import { reportError } from "../errors.ts";
+import { actingUser, portFlag } from "../flag-values.ts";
 import { catchInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult, printStderr } from "../output.ts";
 
 export default async function serve({ flags, openHost }: Invocation): Promise<void> {
-  const port = integerFlag(flags, "port", 0);
-  if (port !== undefined && port > 65_535) throw badInput(`--port cannot be ${port}.`, "The highest is 65535.");
-
+  const port = portFlag(flags);
   const host = await openHost();
   const interruption = catchInterruption();
   const { url, token, close } = await listen(host, {
