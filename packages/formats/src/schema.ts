@@ -45,8 +45,15 @@ export function check<T>(schema: ZodType<T>, input: unknown, { stopAtFirstError 
   const jitless = true;
   // zod offers `abortEarly` publicly only through `validate`, which does not say what is wrong.
   const context: core.ParseContextInternal<Issue> = { error: listKnownKeys, jitless, abortEarly: stopAtFirstError };
-  const result = schema.safeParse(input, context);
-  return result.success ? { value: result.data, problems: [] } : { problems: explain(result.error.issues, [], input) };
+  try {
+    const result = schema.safeParse(input, context);
+    if (result.success) return { value: result.data, problems: [] };
+    return { problems: explain(result.error.issues, [], input) };
+  } catch (cause) {
+    // zod passes a list's issues as the arguments of one call, and over 100,000 of them overflow the stack.
+    if (!(cause instanceof RangeError && cause.message.includes("call stack"))) throw cause;
+    return { problems: [error([], "There are too many errors to list.", "Shorten the longest list, and try again.")] };
+  }
 }
 
 export function nearestKey(key: string, known: string[]): string | undefined {

@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { serve } from "@reins/server";
 import { serveMcp } from "@reins/server/mcp";
 import { expect, onTestFinished, test } from "vitest";
-import { gate, manifestOf, served } from "./served.ts";
+import { ask, gate, manifestOf, served } from "./served.ts";
 
 /** Unlike `fetch`, this sends any `Host`. It always connects to the test's own server. */
 async function statusOf(server, { path = "/api/runs", headers = {}, chunks = [] } = {}) {
@@ -83,6 +83,17 @@ test("a manifest within the limit that holds half a million mistakes is refused 
 
   expect(status).toBe(400);
   expect(body.error.problems).toMatchObject([{ path: ["steps", 0] }]);
+});
+
+test("more errors than can be collected are still the request's fault, and a shorter list shows them", async () => {
+  const { post } = await served();
+  const submit = (count) => post("runs", { manifest: manifestOf({ ...ask, tools: Array(count).fill("") }) });
+
+  expect(await submit(300_000)).toMatchObject({
+    status: 400,
+    body: { error: { message: expect.stringContaining("too many errors") } },
+  });
+  expect((await submit(1)).body.error.message).toContain("tools[0]");
 });
 
 test("a weak token or a port in use is refused at the start", async () => {
