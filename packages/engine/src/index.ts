@@ -1,21 +1,12 @@
 // The host's view of the engine. Applications use @reins/host, whose names are the stable ones.
 
+export { answerApproval, approvalsOf, keptAnswersOf, runIdOf } from "./attempt/answers.ts";
 export type { Attempt, ResumeOptions } from "./attempt/attempt.ts";
 export type { Ending } from "./attempt/ending.ts";
 export { storedEvents } from "./attempt/feed.ts";
 export { followJob } from "./attempt/follower.ts";
 export { isQueued, latestJob, type Order, performJob, postJob } from "./attempt/job.ts";
-export {
-  answerApproval,
-  approvalsOf,
-  cancelRun,
-  isReady,
-  keptAnswersOf,
-  resumeRun,
-  runIdOf,
-  startRun,
-  submitRun,
-} from "./attempt/lifecycle.ts";
+export { cancelRun, isReady, resumeRun, startRun, submitRun } from "./attempt/lifecycle.ts";
 export { replayRun } from "./attempt/replay-run.ts";
 export { type OpenRunSession, openSession } from "./attempt/session.ts";
 export { capDenial } from "./call/caps.ts";

@@ -99,8 +99,9 @@ export function runAttempt(
   // Every ending clears the model requests in flight, so any that are left belong to a process that died.
   const lostRequests = [...ledger.requests];
   function reportLostRequests(): void {
-    for (const [key, started] of lostRequests.splice(0))
+    for (const [key, started] of lostRequests.splice(0)) {
       journal.append({ key }, { ...started, type: "model.unreported" });
+    }
   }
 
   async function work(): Promise<Json> {

@@ -66,8 +66,9 @@ export function followJob(
     }
     // An interruption that no client asked for is a worker shutting down, and another goes on.
     const paused = last;
-    if (paused && isInterruption(paused) && wasInterrupted(await store.inbox(id), job))
+    if (paused && isInterruption(paused) && wasInterrupted(await store.inbox(id), job)) {
       finish(() => resolve(paused as Ending));
+    }
   }
   function poll(): void {
     if (pollQueued) return;
@@ -98,8 +99,9 @@ export function followJob(
     if (hasCode(error, "WORKER_FAILED") && (await store.get(id))?.state.status === "running") await recordEnding(error);
     await publishUpTo(Infinity);
     const hint = `\`reins show ${id}\` tells how it stands.`;
-    if (!finished.signal.aborted)
+    if (!finished.signal.aborted) {
       throw error ?? new ReinsError("WORKER_FAILED", `The worker left run ${id} unfinished.`, { hint });
+    }
   }
 
   if (!streams) {

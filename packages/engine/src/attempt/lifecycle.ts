@@ -1,7 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Answer, type Approval, hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
-import { answerOf, secretInAnswer } from "../context/approval.ts";
-import { answerKey, cancelKey, createInbox } from "../context/inbox.ts";
+import { hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
+import { cancelKey } from "../context/inbox.ts";
 import type { RunServices, Services } from "../context/services.ts";
 import { encode, hydrate } from "../journal/codec.ts";
 import { type History, readDefinition, readHistory } from "../journal/history.ts";
@@ -10,11 +9,12 @@ import { emptyLedger, tally } from "../journal/ledger.ts";
 import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
 import { keptFiles } from "../replay/fork.ts";
+import { approvalsOf } from "./answers.ts";
 import { type Attempt, type ResumeOptions, runAttempt } from "./attempt.ts";
 import type { Ending } from "./ending.ts";
 
 /**
- * Records a run's definition. With `start` this worker goes on with it; without, it is left for any worker to resume.
+ * Records a run's definition. With `start`, this worker keeps the lease. Otherwise any worker may resume the run.
  */
 async function create(services: RunServices, id: string, wanted: Definition, start: boolean) {
   const { fork } = wanted;
@@ -105,54 +105,6 @@ export async function cancelRun(services: Services, run: StoredRun, by?: string,
       if (!hasCode(error, "RUN_BUSY", "LEASE_LOST")) throw error;
     }
   }
-}
-
-/** A run's pending approvals, split by whether the inbox holds an answer yet. */
-export async function approvalsOf(store: Store, run: StoredRun): Promise<{ open: Approval[]; answered: Approval[] }> {
-  const { pending } = run.state;
-  const inbox = pending.length > 0 ? await store.inbox(run.id) : new Map();
-  const isAnswered = (approval: Approval): boolean => inbox.has(answerKey(approval.id));
-  return { open: pending.filter((approval) => !isAnswered(approval)), answered: pending.filter(isAnswered) };
-}
-
-/** The answers that have been given, and that no attempt has taken up yet. */
-export async function keptAnswersOf(store: Store, run: StoredRun): Promise<(Answer & { approval: Approval })[]> {
-  const { pending } = run.state;
-  if (pending.length === 0) return [];
-  const inbox = createInbox(store, run.id);
-  await inbox.refresh();
-  return pending.flatMap((approval) => {
-    const answer = inbox.answer(approval.id);
-    return answer ? [{ ...answer, approval }] : [];
-  });
-}
-
-export function runIdOf(approvalId: string): string {
-  return approvalId.slice(0, Math.max(0, approvalId.lastIndexOf(".")));
-}
-
-export async function answerApproval(
-  { store, secretsFor }: RunServices,
-  run: StoredRun | undefined,
-  id: string,
-  answer: Omit<Answer, "respondedAt">,
-): Promise<Approval> {
-  const approval = run?.state.pending.find((pending) => pending.id === id);
-  if (run && approval) {
-    const secrets = secretsFor((await readDefinition(store, run.id)).principal);
-    const refusal = secretInAnswer(secrets, approval, answer);
-    if (refusal) throw refusal;
-    if (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(answer)))) return approval;
-  }
-  const earlier = run && (await store.inbox(run.id)).get(answerKey(id));
-  if (!earlier) {
-    throw new ReinsError("APPROVAL_NOT_FOUND", `No approval ${JSON.stringify(id)} is pending.`, {
-      hint: "`reins approvals` lists those that are.",
-    });
-  }
-  const { approved, by, respondedAt }: Answer = JSON.parse(earlier);
-  const verdict = `${approved ? "approved" : "denied"}${by ? ` by ${by}` : ""}`;
-  throw new ReinsError("APPROVAL_ANSWERED", `${id} was already ${verdict}, at ${respondedAt}. That answer stands.`);
 }
 
 /** Whether resuming would get the run any further, with nothing more from a person. */

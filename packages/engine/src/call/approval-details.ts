@@ -121,8 +121,9 @@ async function schemaChanged({ run }: Frame, tool: AnyTool): Promise<boolean> {
   for (const scope of run.root.children(toolListPrefix).filter(({ slot }) => slot.result)) {
     const { value } = await scope.effect<BodyOf<"value">>(() => ({ type: "value", value: [] }));
     const recorded = [value].flat().find((listed) => isJsonObject(listed) && listed.id === tool.id);
-    if (isJsonObject(recorded))
+    if (isJsonObject(recorded)) {
       return !isDeepStrictEqual(recorded.inputSchema, JSON.parse(JSON.stringify(tool.inputSchema)));
+    }
   }
   return true;
 }

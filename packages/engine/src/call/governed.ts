@@ -168,8 +168,9 @@ async function authorizeAndRun(
       .child(keys.decision(recurringDigestOf(decision)))
       .mark({ type: "authority.decided", tool: name, ...decision, ...(Object.keys(facts).length > 0 && { facts }) });
 
-    if (decision.decision === "deny")
+    if (decision.decision === "deny") {
       return { error: { code: "DENIED", message: `Denied by ${decision.rule}: ${decision.reason}` } };
+    }
     if ((decision.decision === "ask" || wasRefused(frame)) && approvedFor !== digestOf(facts)) {
       if (options.requestable) {
         const hint = "Catch this error and `await error.request(reason)` to ask for approval.";
@@ -178,8 +179,9 @@ async function authorizeAndRun(
       const reason = options.reason ?? decision.reason;
       if (run.definition.dryRun) {
         notePlanned(frame, "approvals", { tool: name, input, reason, rule: decision.rule });
-        if (tool.kind !== "write")
+        if (tool.kind !== "write") {
           throw new Halt({ type: "dry-run-ended", message: `${name} cannot run without approval.` });
+        }
       } else {
         const answer = await askApproval(frame, tool, authorized, { name, reason, outdated });
         if (!answer.approved) return { error: { code: "DENIED", message: describeRefusal(answer) } };

@@ -3,7 +3,7 @@ import type { Frame, RunContext } from "../context/frame.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { digestOf } from "../journal/digest.ts";
 import { type KeyFamily, keys } from "../journal/keys.ts";
-import { redaction } from "../journal/secrets.ts";
+import { redaction } from "../journal/redact.ts";
 
 /*
  * A redaction mark is the text "[redacted]". One that replaced a secret must not be used as data, but a user's own text
@@ -17,7 +17,7 @@ import { redaction } from "../journal/secrets.ts";
 type Run = Pick<RunContext, "root" | "services" | "definition">;
 
 /** Bounds the records that one value adds. */
-const mostNeighbours = 300;
+const maxNeighbours = 300;
 /** How many characters on each side of a mark are searched for its neighbours. */
 const reach = 80;
 
@@ -154,7 +154,7 @@ const keepOutOfValues =
   "Keep the secret out of the value: select only the part that is needed, or let one shell command both read and use it.";
 
 function record(run: Run, kind: KeyFamily, neighbours: string[]): void {
-  for (const neighbour of [...new Set(neighbours)].slice(0, mostNeighbours)) {
+  for (const neighbour of [...new Set(neighbours)].slice(0, maxNeighbours)) {
     run.root.child(keyOf(kind, neighbour)).mark({ type: "value", value: true });
   }
 }

@@ -40,8 +40,9 @@ export function createBudgetGuard(ledger: Ledger, host: Budget): BudgetGuard {
   const check = (): void => {
     const { totalTokens, costUsd = 0 } = ledger.usage;
     const worked = ledger.workedMs + Date.now() - ledger.lastTime;
-    if (totalTokens >= maxTokens)
+    if (totalTokens >= maxTokens) {
       exhausted("maxTotalTokens", totalTokens, `${totalTokens} tokens`, "--max-total-tokens");
+    }
     if (costUsd >= maxCost) exhausted("maxCostUsd", costUsd, `$${costUsd.toFixed(4)}`, "--max-cost-usd");
     if (worked >= maxDuration) exhausted("maxDurationMs", worked, `${worked} ms`, "--max-duration");
   };

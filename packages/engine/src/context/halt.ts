@@ -7,6 +7,12 @@ export function suspend(reason: Suspension["reason"], message: string, until?: s
   return new Halt({ type: "suspended", suspension: { reason, message, until } });
 }
 
+/**
+ * Thrown for a step that is not started because an earlier one has failed. That failure comes first, so it is the one
+ * reported.
+ */
+export const notStarted = suspend("interrupted", "An earlier step has failed.");
+
 export function isSuspension(error: unknown): error is Halt {
   return error instanceof Halt && error.cause.type === "suspended";
 }

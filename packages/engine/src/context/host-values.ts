@@ -20,8 +20,9 @@ export function recordHostValue<Value>(
   const digest = recurringDigestOf(identity);
   const first = run.root.peek(key);
   const place = first ? scope : run.root;
-  if (first?.digest !== digest && !place.peek(key))
+  if (first?.digest !== digest && !place.peek(key)) {
     place.child(key).mark({ type: "value", value: value as Json }, digest);
+  }
   return value;
 }
 

@@ -5,7 +5,7 @@ import type { JournalRecord } from "./record.ts";
 const largestInline = 16_384;
 const pageSize = 2000;
 
-/** The ledger reads none of these, so a run can be summed up without fetching a blob. */
+/** The fields that go to a blob when they are large. The ledger reads none, so totals need no blob to be fetched. */
 const detachable = [
   "output",
   "shown",

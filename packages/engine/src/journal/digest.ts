@@ -11,15 +11,16 @@ export function digestOf(value: unknown): string {
 }
 
 const recurring = new Map<string, string>();
-const [longestKept, mostKept] = [1000, 100];
+const longestKept = 1000;
+const maxKept = 100;
 
-/** The same, for a value that is likely to come again at the next step. */
+/** `digestOf` with a small cache, for a value that is likely to come again at the next step. */
 export function recurringDigestOf(value: unknown): string {
   const json = JSON.stringify(value ?? null);
   let digest = recurring.get(json);
   if (digest !== undefined) return digest;
   digest = digestOf(value);
-  if (recurring.size === mostKept) recurring.clear();
+  if (recurring.size === maxKept) recurring.clear();
   if (json.length <= longestKept) recurring.set(json, digest);
   return digest;
 }

@@ -5,7 +5,8 @@ import { sha256 } from "./digest.ts";
 import { type Ledger, tally } from "./ledger.ts";
 import { plainCopy } from "./plain.ts";
 import { type Body, isEvent, type JournalRecord } from "./record.ts";
-import { redaction, type Secrets } from "./secrets.ts";
+import { redaction } from "./redact.ts";
+import type { Secrets } from "./secrets.ts";
 import type { Entry } from "./tree.ts";
 
 export interface JournalPorts {
@@ -21,8 +22,11 @@ export interface JournalPorts {
 type Head = Pick<JournalRecord, "key" | "role" | "digest" | "recovery">;
 
 /** A run's state lists all its pending approvals. Up to this many, it is rewritten whenever they change. */
-const mostListedAtOnce = 100;
-/** Past that, the time between rewrites grows with their number, so that the bytes written in a second do not. */
+const maxListedAtOnce = 100;
+/**
+ * With more, the delay between rewrites grows by this much for each approval, which bounds the bytes written per
+ * second.
+ */
 const listingMsEach = 5;
 
 /** The writing end of a run's journal. Records that are ready in the same turn of the event loop share a commit. */
@@ -45,7 +49,10 @@ export class Journal {
     this.#next = { position: ledger.length, records: [], blobs: new Map() };
   }
 
-  /** Gives back the record as a later attempt would read it, so that both attempts go on from the same value. */
+  /**
+   * Returns the record as a later attempt would read it, redacted and reduced to JSON, so that both use the same
+   * value.
+   */
   append<Content extends Body>({ key, role, digest, recovery }: Head, content: Content): Entry<Content> {
     const copy = plainCopy(content);
     const json = this.#secrets.stringify(copy, () => this.#ports.redacting(copy));
@@ -70,7 +77,7 @@ export class Journal {
     return entry;
   }
 
-  /** Commits with the next record, and gives the content's hash. */
+  /** Stores a blob with the next commit, and returns its hash. */
   addBlob(content: Uint8Array): string {
     const hash = sha256(content);
     this.#next.blobs.set(hash, content);
@@ -103,14 +110,15 @@ export class Journal {
 
   #listPending(): void {
     const { size } = this.ledger.pending;
-    if (size <= mostListedAtOnce) this.setState({ status: "running" });
-    else {
-      this.#listing ??= setTimeout(() => {
-        if (this.#closed) return;
-        this.setState({ status: "running" });
-        this.#schedule();
-      }, size * listingMsEach).unref();
+    if (size <= maxListedAtOnce) {
+      this.setState({ status: "running" });
+      return;
     }
+    this.#listing ??= setTimeout(() => {
+      if (this.#closed) return;
+      this.setState({ status: "running" });
+      this.#schedule();
+    }, size * listingMsEach).unref();
   }
 
   #schedule(): void {
@@ -126,7 +134,8 @@ export class Journal {
     await new Promise(setImmediate);
     if (this.#expected) await this.#expected.then(() => new Promise(setImmediate));
     this.#expected = undefined;
-    const [commit, entries] = [this.#next, this.#entries];
+    const commit = this.#next;
+    const entries = this.#entries;
     this.#next = { position: this.ledger.length, records: [], blobs: new Map() };
     this.#entries = [];
     this.#scheduled = undefined;

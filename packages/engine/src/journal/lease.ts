@@ -9,13 +9,13 @@ let machine: string | undefined;
 function thisMachine(): string {
   machine ??= [
     hostname(),
-    attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()),
-    attempt(() => readlinkSync("/proc/self/ns/pid")),
+    orUndefined(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()),
+    orUndefined(() => readlinkSync("/proc/self/ns/pid")),
   ].join(",");
   return machine;
 }
 
-function attempt<Value>(read: () => Value): Value | undefined {
+function orUndefined<Value>(read: () => Value): Value | undefined {
   try {
     return read();
   } catch {
@@ -25,7 +25,7 @@ function attempt<Value>(read: () => Value): Value | undefined {
 
 /** Linux only. The start time tells a process from a later one with the same id. */
 function processStat(pid: number): { zombie: boolean; started: string } | undefined {
-  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const stat = orUndefined(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
   return fields && { zombie: fields[0] === "Z" || fields[0] === "X", started: fields[19] ?? "" };
 }

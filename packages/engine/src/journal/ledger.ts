@@ -1,6 +1,6 @@
 import type { Approval, Artifact, Budget, JsonObject } from "@reins/core";
 import type { FileBody } from "./file-records.ts";
-import { ownerOf } from "./record.ts";
+import { parentKey } from "./record.ts";
 import { noSpending, type Spending, tallySpending } from "./spending.ts";
 import type { Entry } from "./tree.ts";
 
@@ -9,7 +9,7 @@ export interface Ledger extends Spending {
   length: number;
   seq: number;
   attempts: number;
-  /** Up to the latest record. */
+  /** The time spent working, up to the latest record. */
   workedMs: number;
   lastTime: number;
   budget: Budget;
@@ -55,8 +55,8 @@ export function tally(ledger: Ledger, entry: Entry): boolean {
   ledger.length = position + 1;
   ledger.seq = seq ?? ledger.seq;
   // The time before these was spent suspended, or waiting for a person.
-  const wakes = body.type === "run.resumed" || body.type === "approval.resolved" || position === 0;
-  if (!wakes) ledger.workedMs += Math.max(0, time - ledger.lastTime);
+  const endsWait = body.type === "run.resumed" || body.type === "approval.resolved" || position === 0;
+  if (!endsWait) ledger.workedMs += Math.max(0, time - ledger.lastTime);
   ledger.lastTime = time;
   tallySpending(ledger, entry);
 
@@ -88,35 +88,36 @@ export function tally(ledger: Ledger, entry: Entry): boolean {
       ledger.actions.blastRadius += body.blastRadius;
       break;
     case "approval.requested":
-      addPending(ledger, ownerOf(key), body.approval);
+      addPending(ledger, parentKey(key), body.approval);
       return true;
     case "approval.resolved":
-      return removePending(ledger, ownerOf(key));
+      return removePending(ledger, parentKey(key));
     case "tool.completed":
     case "step.completed":
     case "step.failed":
-      return role === "result" && withdraw(ledger, body.type === "step.failed" && !body.handled ? ownerOf(key) : key);
+      return role === "result" && withdraw(ledger, body.type === "step.failed" && !body.handled ? parentKey(key) : key);
     case "step.retrying":
-      return withdraw(ledger, ownerOf(key));
+      return withdraw(ledger, parentKey(key));
   }
   return false;
 }
 
 function addPending({ pending, pendingUnder }: Ledger, owner: string, approval: Approval): void {
   pending.set(owner, approval);
-  for (let key = owner; key !== ""; key = ownerOf(key))
+  for (let key = owner; key !== ""; key = parentKey(key)) {
     pendingUnder.set(key, (pendingUnder.get(key) ?? new Set<string>()).add(owner));
+  }
 }
 
 function removePending({ pending, pendingUnder }: Ledger, owner: string): boolean {
-  for (let key = owner; key !== ""; key = ownerOf(key)) {
+  for (let key = owner; key !== ""; key = parentKey(key)) {
     const owners = pendingUnder.get(key);
     if (owners?.delete(owner) && owners.size === 0) pendingUnder.delete(key);
   }
   return pending.delete(owner);
 }
 
-/** Nothing waits any longer for the approvals under a key that has ended. */
+/** Drops the pending approvals under a key that has ended, and says whether there were any. */
 function withdraw(ledger: Ledger, key: string): boolean {
   const owners = ledger.pendingUnder.get(key);
   for (const owner of owners ?? []) removePending(ledger, owner);

@@ -21,11 +21,11 @@ export interface OracleFor<Scope> {
   /** The value recorded under `name` at this key, or else at the run's root. */
   valueAt(key: string, name: string): Json | undefined;
   /** Runs one try at a step, which must end as the recorded try did. */
-  tried<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value>;
+  runTry<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value>;
   /** Copies the artifacts recorded under this key, since later steps may read them. */
   restoreArtifacts(scope: Scope): void;
   /** Copies the calls that a harness proposed in this task, for the engine to settle again. */
   proposeAgain(task: Scope): void;
   /** Whether the recorded step was tried again after this failure. */
-  wentOn(scope: Scope, count: number): boolean;
+  wasRetried(scope: Scope, count: number): boolean;
 }

@@ -112,7 +112,7 @@ export function pathOf(key: string): string {
 }
 
 /** The key directly above this one. */
-export function ownerOf(key: string): string {
+export function parentKey(key: string): string {
   return key.slice(0, Math.max(0, key.lastIndexOf("/")));
 }
 

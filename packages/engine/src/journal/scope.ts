@@ -79,12 +79,17 @@ export class Scope {
     return body.value as Value;
   }
 
-  /** An effect with nothing to run, recorded at once, so that a check and its record cannot be separated. */
+  /**
+   * Records a result unless there is one. It is synchronous, so that nothing can come between a check and its record.
+   */
   mark(body: Body, digest?: string): void {
     const recorded = this.slot.result;
-    if (!recorded) this.#source.oracle?.check(this, "result", body);
-    if (!recorded) this.#record("result", body, { digest });
-    else if (digest !== undefined && recorded.digest !== digest) throw diverged(this.path);
+    if (recorded) {
+      if (digest !== undefined && recorded.digest !== digest) throw diverged(this.path);
+      return;
+    }
+    this.#source.oracle?.check(this, "result", body);
+    this.#record("result", body, { digest });
   }
 
   /** Records that this key's effect is about to start. Await `flush` before touching the world. */
@@ -93,7 +98,7 @@ export class Scope {
     return this.#record("intent", body, { recovery });
   }
 
-  /** Records something that happened, however often it does. */
+  /** Appends a record that is neither an intent nor a result. Unlike `mark`, it records every time. */
   note(body: Body): void {
     this.#record(undefined, body, {});
   }

@@ -1,13 +1,13 @@
 import type { Usage } from "@reins/core";
 import { keys } from "./keys.ts";
-import { type BodyOf, ownerOf } from "./record.ts";
+import { type BodyOf, parentKey } from "./record.ts";
 import type { Entry } from "./tree.ts";
 
 /** The part of the ledger that counts tokens and money. */
 export interface Spending {
   usage: Usage;
   largestCall: { totalTokens: number; costUsd: number };
-  /** `usage` shows this only once it has a cost from which they are missing. */
+  /** Model calls with no price. `usage` reports the number only if it has a cost, which then leaves them out. */
   unpricedCalls: number;
   /** Model requests that have begun and not ended, by key. A harness counts as one, at the key of its task. */
   requests: Map<string, BodyOf<"model.started">>;
@@ -27,7 +27,7 @@ export function tallySpending(spending: Spending, { key, role, body }: Entry): v
   switch (body.type) {
     case "model.started":
       // Only a harness's start is an intent.
-      requests.set(role === "intent" ? ownerOf(key) : key, body);
+      requests.set(role === "intent" ? parentKey(key) : key, body);
       break;
     case "model.completed":
       addUsage(spending, body.usage);
@@ -42,14 +42,14 @@ export function tallySpending(spending: Spending, { key, role, body }: Entry): v
       break;
     case "value":
       // A harness's answer, or the refusal of a request that was too long.
-      requests.delete(key.endsWith(`/${keys.answer}`) ? ownerOf(key) : key);
+      requests.delete(key.endsWith(`/${keys.answer}`) ? parentKey(key) : key);
       break;
     case "tool.completed":
       if (body.error) endRequestsUnder(spending, key);
       break;
     case "step.retrying":
     case "step.failed":
-      endRequestsUnder(spending, key.includes(`/${keys.failure.prefix}`, ownerOf(key).length) ? ownerOf(key) : key);
+      endRequestsUnder(spending, key.includes(`/${keys.failure.prefix}`, parentKey(key).length) ? parentKey(key) : key);
       break;
     case "run.resumed":
     case "run.completed":

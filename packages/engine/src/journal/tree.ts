@@ -26,6 +26,7 @@ export function slotAt(root: Slot, key: string): Slot {
   return key === "" ? root : key.split("/").reduce(childOf, root);
 }
 
+/** Puts an intent or a result in its slot. Any other record is left out of the tree. */
 export function place(slot: Slot, entry: Entry): void {
   if (entry.role === "intent") {
     slot.intent = entry;

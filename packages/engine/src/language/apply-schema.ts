@@ -14,12 +14,12 @@ const preparedSchemas = new WeakMap<JsonObject, Prepared>();
 /** Without these, the work is at most the schema's length times the value's. */
 const costlyKeyword = /"(pattern|patternProperties|format|uniqueItems|\$ref|\$recursiveRef)":/;
 /** Below this product a check takes milliseconds at worst, and a time limit would cost more than the check. */
-const mostUnwatchedWork = 2_000_000;
+const maxUnwatchedWork = 2_000_000;
 /** In a longer value, a list of every mistake could fill the memory. */
 const longestFullyReported = 100_000;
-const leastTimeMs = 2000;
+const minTimeMs = 2000;
 /** The check blocks the event loop, so this stays well within a lease. */
-const mostTimeMs = 5000;
+const maxTimeMs = 5000;
 
 /** Validates in bounded time. Either the schema or the value may come from a server or a model. */
 export async function applySchema(schema: JsonObject, value: Json): Promise<ValidationResult> {
@@ -37,9 +37,9 @@ export async function applySchema(schema: JsonObject, value: Json): Promise<Vali
     }
   }
 
-  if (!prepared.hasCostlyKeyword && prepared.text.length * length <= mostUnwatchedWork) return validate();
+  if (!prepared.hasCostlyKeyword && prepared.text.length * length <= maxUnwatchedWork) return validate();
   // A second more for each megabyte.
-  const timeMs = Math.min(leastTimeMs + Math.floor(length / 1000), mostTimeMs);
+  const timeMs = Math.min(minTimeMs + Math.floor(length / 1000), maxTimeMs);
   const finished = withinTime(timeMs, validate);
   if (!finished) throw tooSlow();
   return finished.value;

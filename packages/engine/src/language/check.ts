@@ -11,15 +11,15 @@ import { flatten } from "./walk.ts";
 type Known = Map<string, string>;
 
 /** Suggestions compare with every known name, so a manifest full of mistakes gets only this many. */
-const mostSuggestions = 50;
+const maxSuggestions = 50;
 
 /** All that is wrong with a manifest that its schema cannot see, with the path of each. */
 export function checkManifest(root: Manifest, planner: Planner, maxDepth: number): Problem[] {
   const problems: Problem[] = [];
-  /** Around the step being checked, those of the manifests above it included. */
+  /** How many loops enclose the step being checked, counting those of the manifests above it. */
   let loops = 0;
   const suggest = (name: string, names: Iterable<string>): string | undefined =>
-    problems.length < mostSuggestions ? didYouMean(name, names) : undefined;
+    problems.length < maxSuggestions ? didYouMean(name, names) : undefined;
   const reporterAt = (base: FieldPath): Reporter => ({
     error: (field, message, hint) => problems.push({ severity: "error", path: [...base, ...field], message, hint }),
     warn: (field, message, hint) => problems.push({ severity: "warning", path: [...base, ...field], message, hint }),
@@ -60,7 +60,10 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
     checkSteps(step.steps, [...path, "steps"], known, depth, "loop");
     loops--;
     checkCondition(loop.goal, ["loop", "goal"], known, report);
-    for (const [name, outer] of scoped) outer ? known.set(name.toLowerCase(), outer) : known.delete(name.toLowerCase());
+    for (const [name, outer] of scoped) {
+      if (outer) known.set(name.toLowerCase(), outer);
+      else known.delete(name.toLowerCase());
+    }
     if (loop.goal) known.set(loopVariable, loopVariable);
 
     if (loop.goal && !loop.source && !loop.maxIterations) {
@@ -68,15 +71,15 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
     }
     if (loop.delimiter && !loop.source) report.warn(["loop", "delimiter"], "This has no effect without `source`.");
     if ((loop.concurrency ?? 1) === 1) return;
-    const ordered = [
-      ...(loop.goal ? ["a goal"] : []),
-      ...["previous", "outputs"]
-        .filter((name) => pass.passReads.has(name) || pass.passReads.has("*"))
-        .map((name) => `loop.${name}`),
-      ...[...pass.reads]
-        .filter((name) => pass.writes.has(name))
-        .map((name) => `"${known.get(name)}", which one pass can carry to the next`),
-    ];
+    // What makes a pass depend on the one before it.
+    const ordered: string[] = [];
+    if (loop.goal) ordered.push("a goal");
+    for (const name of ["previous", "outputs"]) {
+      if (pass.passReads.has(name) || pass.passReads.has("*")) ordered.push(`loop.${name}`);
+    }
+    for (const name of pass.reads) {
+      if (pass.writes.has(name)) ordered.push(`"${known.get(name)}", which one pass can carry to the next`);
+    }
     if (ordered.length === 0) return;
     report.error(
       ["loop", "concurrency"],
@@ -131,8 +134,9 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
     const report = reporterAt(base);
     const declared = new Set<string>();
     for (const [index, { key, type, value }] of (manifest.variables ?? []).entries()) {
-      if (declared.has(key.toLowerCase()))
+      if (declared.has(key.toLowerCase())) {
         report.error(["variables", index], `"${key}" is declared twice; case does not count.`);
+      }
       if (value !== undefined && value !== null && !fitsType(value, type)) {
         report.error(
           ["variables", index, "value"],
@@ -144,15 +148,17 @@ export function checkManifest(root: Manifest, planner: Planner, maxDepth: number
     }
     const aliases = new Set<string>();
     for (const [index, { ref, alias = ref }] of (manifest.connections ?? []).entries()) {
-      if (aliases.has(alias))
+      if (aliases.has(alias)) {
         report.error(["connections", index], `Two connections are called "${alias}".`, "Give one an `alias`.");
+      }
       aliases.add(alias);
     }
     if (manifest.extensions) report.warn(["extensions"], "Reins defines no extensions, so these have no effect.");
     const declaredSteps = flatten(manifest.steps).length;
     const most = manifest.limits?.maxSteps ?? Infinity;
-    if (declaredSteps > most)
+    if (declaredSteps > most) {
       report.error(["limits", "maxSteps"], `The manifest declares ${declaredSteps} steps, more than ${most}.`);
+    }
     checkSteps(manifest.steps, [...base, "steps"], known, depth, "manifest");
   }
 

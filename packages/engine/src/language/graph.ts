@@ -36,7 +36,7 @@ function addReferences(
   }
 }
 
-/** Derives each list of steps' graph once, in time that grows with its length. */
+/** Works out which steps depend on which. Each list of steps is analysed once, in time that grows with its length. */
 export function createPlanner(
   language: ConditionLanguage,
   experts: Record<string, Expert>,
@@ -105,7 +105,9 @@ export function createPlanner(
     let byId = new Map<string, StepNode>();
     for (const node of result.nodes) {
       if (node.barrier || segment.length === 0 || segment[0]?.barrier) {
-        [segment, writers, byId] = [[], new Map(), new Map()];
+        segment = [];
+        writers = new Map();
+        byId = new Map();
         result.segments.push(segment);
       }
       for (const name of [...node.reads, ...node.writes]) {

@@ -17,7 +17,8 @@ export function fitsType(value: Json, type: VariableType): boolean {
 }
 
 export function describeType(type: VariableType): string {
-  return { json: "an object or an array", object: "an object", array: "an array" }[type as string] ?? `a ${type}`;
+  if (type === "json") return "an object or an array";
+  return type === "object" || type === "array" ? `an ${type}` : `a ${type}`;
 }
 
 export function describeValue(value: Json): string {
@@ -44,8 +45,9 @@ export function requiredVariables(manifest: Manifest, planner: Planner): Variabl
   for (const node of nodes) {
     // A loop may read in one pass what it wrote in the one before.
     const carried = node.step.type === "loop" ? planner.pass(node.step).writes : undefined;
-    for (const name of node.reads)
+    for (const name of node.reads) {
       if (reads.has(name) && !written.has(name) && !carried?.has(name)) unwritten.add(name);
+    }
     for (const name of node.writes) written.add(name);
   }
   return manifest.variables.filter(

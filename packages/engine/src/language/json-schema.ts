@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "@reins/core";
 import { applySchema } from "./apply-schema.ts";
 
-const mostReported = 8;
+const maxReported = 8;
 /** These only say that something below them failed, and that is reported too. */
 const summaries = new Set(["properties", "items", "prefixItems", "allOf", "$ref", "false"]);
 
@@ -16,7 +16,7 @@ export async function mismatch(schema: JsonObject, value: Json): Promise<string 
     return keyword !== "additionalProperties" || !wrong.has(`${instanceLocation}/${/"(.*)"/.exec(error)?.[1]}`);
   });
   return (shown.length > 0 ? shown : errors)
-    .slice(0, mostReported)
+    .slice(0, maxReported)
     .map(({ instanceLocation, error }) => (instanceLocation === "#" ? error : `${instanceLocation.slice(2)}: ${error}`))
     .join(" ");
 }

@@ -37,7 +37,9 @@ export interface Planner {
   condition(expression: string | undefined): Condition;
 }
 
-/** Among `passReads`: what `loop.previous` and `loop.current` hold of the variables, which is all of them. */
+/**
+ * In `passReads`, says that a step reads `loop.previous.variables` or `loop.current.variables`, and so every variable.
+ */
 export const everyVariable = "previous.variables";
 
 /** The names under which a pass of this loop sees its item and its index. */

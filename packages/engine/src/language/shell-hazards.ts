@@ -18,7 +18,10 @@ const startingWord = [
 ];
 const patterns = { anywhere, outsideQuotes, startingWord };
 
-export type HazardFinder = (at: number, where: keyof typeof patterns) => string | undefined;
+/** Where a character stands in a command, which decides the hazards that can start at it. */
+export type Place = keyof typeof patterns;
+
+export type HazardFinder = (at: number, where: Place) => string | undefined;
 
 /** Looks ahead as the shell will, across continued lines. `placeholders` maps each one's start to its end. */
 export function hazardFinder(command: string, placeholders: Map<number, number>): HazardFinder {

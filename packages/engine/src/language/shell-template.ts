@@ -1,5 +1,5 @@
 import { ReinsError } from "@reins/core";
-import { hazardFinder } from "./shell-hazards.ts";
+import { hazardFinder, type Place } from "./shell-hazards.ts";
 import { fill, placeholdersIn } from "./template.ts";
 import type { Variables } from "./variables.ts";
 
@@ -19,24 +19,32 @@ export function quotingsIn(command: string): Map<number, Quoting> {
   let wordStart = 0;
 
   for (let at = 0; at < command.length; at++) {
-    const [quoting = "bare", char = ""] = [open.at(-1), command[at]];
+    const quoting = open.at(-1) ?? "bare";
+    const char = command[at] ?? "";
     const end = placeholders.get(at);
     if (end !== undefined) {
       if (quoting !== "single" && command[at - 1] === "$") hazard ??= "$";
       if (hazard || inComment) throw unquotable(hazard?.trim() ?? "#");
       quotings.set(at, quoting);
       at = end - 1;
-    } else if (inComment) [inComment, wordStart] = [char !== "\n", at + 1];
-    else if (quoting === "single") char === "'" && open.pop();
-    else {
-      hazard ??= hazardAt(at, quoting !== "bare" ? "anywhere" : at === wordStart ? "startingWord" : "outsideQuotes");
+    } else if (inComment) {
+      inComment = char !== "\n";
+      wordStart = at + 1;
+    } else if (quoting === "single") {
+      if (char === "'") open.pop();
+    } else {
+      hazard ??= hazardAt(at, placeOf(quoting, at === wordStart));
       if (char === "\\") {
         if (command[at + 1] === "\n" && at === wordStart) wordStart = at + 2;
-        if (placeholders.has(++at)) throw unquotable("\\");
-      } else if (char === '"') quoting === "double" ? open.pop() : open.push("double");
-      else if (command.startsWith("$(", at)) {
+        at++;
+        if (placeholders.has(at)) throw unquotable("\\");
+      } else if (char === '"') {
+        if (quoting === "double") open.pop();
+        else open.push("double");
+      } else if (command.startsWith("$(", at)) {
         open.push("bare");
-        wordStart = ++at + 1;
+        at++;
+        wordStart = at + 1;
       } else if (quoting === "bare") {
         if (char === "'") open.push("single");
         else if (char === "(") open.push("bare");
@@ -47,6 +55,11 @@ export function quotingsIn(command: string): Map<number, Quoting> {
     }
   }
   return quotings;
+}
+
+function placeOf(quoting: Quoting, startsWord: boolean): Place {
+  if (quoting !== "bare") return "anywhere";
+  return startsWord ? "startingWord" : "outsideQuotes";
 }
 
 function unquotable(after: string): ReinsError {

@@ -33,8 +33,9 @@ export function fill(text: string, variables: Variables, protect?: (value: strin
 
 /** Fills every string in a value. A string that is one placeholder and nothing else keeps its value's type. */
 export function fillValue(value: Json, variables: Variables): Json {
-  if (typeof value === "string")
+  if (typeof value === "string") {
     return isWholePlaceholder(value) ? (variables.lookup(value) ?? null) : fill(value, variables);
+  }
   if (Array.isArray(value)) return value.map((item) => fillValue(item, variables));
   if (!isJsonObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fillValue(item, variables)]));

@@ -1,6 +1,6 @@
 import { type ConditionScope, isJsonObject, type Json, type JsonObject } from "@reins/core";
 
-/** What a loop with a goal writes, and what the pass in progress adds to. */
+/** The variable that describes the pass in progress. After a loop with a goal, it says whether the goal was met. */
 export const loopVariable = "loop";
 
 export type Assignment = [name: string, value: Json];

@@ -3,7 +3,7 @@ import { keys } from "../journal/keys.ts";
 import type { Body } from "../journal/record.ts";
 import { childrenOf, type Recorded } from "./recording.ts";
 
-/** What must be the same in a replay, and what to call it. Nothing, for a record that only informs. */
+/** The fields of a record that must be the same in a replay, and a noun for it. Undefined if it is not compared. */
 export function comparedIn(body: Body | undefined): { noun: string; fields: object } | undefined {
   switch (body?.type) {
     case "step.started":

@@ -3,8 +3,8 @@ import { engineTool } from "../call/toolset.ts";
 import { refuseLive } from "../context/host-values.ts";
 import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
-import { pathOf } from "../journal/record.ts";
-import { childrenOf, parentKey, type Recording, recordedValue } from "./recording.ts";
+import { parentKey, pathOf } from "../journal/record.ts";
+import { childrenOf, type Recording, recordedValue } from "./recording.ts";
 
 /** A call as it was last judged, with all that is needed to judge it again. */
 export interface PastCall {

@@ -5,7 +5,7 @@ type Side = Json | undefined;
 type Found = Pick<Difference, "field" | "recorded" | "replayed">;
 
 const contextLines = 2;
-const mostLines = 20;
+const maxLines = 20;
 const width = 160;
 
 /** The first place at which two values differ. A list whose length has changed is shown whole. */
@@ -57,13 +57,14 @@ function diffOf({ recorded, replayed }: Found): string {
   // As plain text, "1" and 1 would look the same.
   const quoted = (value: Side, other: Side): Side =>
     typeof value === "string" && other !== undefined && typeof other !== "string" ? JSON.stringify(value) : value;
-  const [before, after] = [linesOf(quoted(recorded, replayed)), linesOf(quoted(replayed, recorded))];
+  const before = linesOf(quoted(recorded, replayed));
+  const after = linesOf(quoted(replayed, recorded));
   const head = commonStart(before, after);
   const tail = commonStart(before.slice(head).reverse(), after.slice(head).reverse());
   const column = commonStart(before[head] ?? "", after[head] ?? "");
   const shown = (sign: string, lines: string[], focus = 0): string[] => [
-    ...lines.slice(0, mostLines).map((line, index) => `${sign} ${around(line, index === 0 ? focus : 0)}`),
-    ...(lines.length > mostLines ? [`${sign} … and ${lines.length - mostLines} more lines`] : []),
+    ...lines.slice(0, maxLines).map((line, index) => `${sign} ${around(line, index === 0 ? focus : 0)}`),
+    ...(lines.length > maxLines ? [`${sign} … and ${lines.length - maxLines} more lines`] : []),
   ];
   return [
     ...shown(" ", before.slice(Math.max(0, head - contextLines), head)),
@@ -75,6 +76,7 @@ function diffOf({ recorded, replayed }: Found): string {
 
 function around(line: string, column: number): string {
   const start = column < width * 0.75 ? 0 : column - width / 4;
-  const [opens, closes] = [start > 0 ? "…" : "", start + width < line.length ? "…" : ""];
+  const opens = start > 0 ? "…" : "";
+  const closes = start + width < line.length ? "…" : "";
   return `${opens}${line.slice(start, start + width).toWellFormed()}${closes}`;
 }

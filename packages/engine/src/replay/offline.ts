@@ -12,7 +12,8 @@ import { type ListedTool, refuseLive, replayStub } from "../context/host-values.
 import type { ArtifactLimits, EngineLimits, Services } from "../context/services.ts";
 import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
-import { childrenOf, lastName, parentKey, type Recording, recordedValue } from "./recording.ts";
+import { parentKey } from "../journal/record.ts";
+import { childrenOf, lastName, type Recording, recordedValue } from "./recording.ts";
 
 /** What a replay borrows from the host. None of it reaches outside. */
 export interface ReplayServices extends Pick<Services, "conditions" | "limits" | "secrets"> {
@@ -25,7 +26,7 @@ export interface ReplayServices extends Pick<Services, "conditions" | "limits" |
   runtime(name: RuntimeName): Promise<Runtime>;
 }
 
-/** The host as the record describes it. */
+/** Services that stand in for the host as it was in the recorded run. None of them reaches outside. */
 export async function offlineServices(host: ReplayServices, recording: Recording): Promise<Omit<Services, "store">> {
   const { conditions, policy, secrets, isolate, artifactLimits } = host;
   const runtimes = new Map<string, Runtime>();

@@ -8,7 +8,7 @@ import { comparedIn, firstLeftover, plain, succeeded } from "./compared.ts";
 import { differenceAt, firstChange } from "./difference.ts";
 import { childrenOf, lastName, type Recorded, type Recording, recordedValue } from "./recording.ts";
 
-/** What a replay of the pinned definition found out, for one of an edited definition to be held to. */
+/** What a replay of the pinned definition learned. A replay of an edited definition is compared with it. */
 export interface Baseline {
   /** What was sent outside, where the journal keeps only the answer. */
   inputs: Map<string, JsonObject>;
@@ -16,7 +16,10 @@ export interface Baseline {
   ends: Set<string>;
 }
 
-/** Stands in for the world during a replay: it answers effects from a record, and holds all else to that record. */
+/**
+ * Stands in for the outside world during a replay: it answers effects from a record, and compares all else with that
+ * record.
+ */
 export class RecordOracle implements Oracle {
   readonly differences: Difference[] = [];
   readonly learned: Baseline = { inputs: new Map(), ends: new Set() };
@@ -44,8 +47,7 @@ export class RecordOracle implements Oracle {
     const name = lastName(scope.key);
     if (!node || !recorded) throw this.#gap(scope, name === keys.model ? "model call" : "outside call");
     if (name === keys.program) {
-      const [then, now] = [recorded, await run()].map((body) => (body.type === "value" ? sdkOf(body.value) : {}));
-      this.#compare(scope, then, now);
+      this.#compare(scope, sdkOf(recorded), sdkOf(await run()));
     }
     this.restoreArtifacts(scope);
     return recorded;
@@ -101,7 +103,7 @@ export class RecordOracle implements Oracle {
   }
 
   /** One try at a step. What an outside call threw is not at its own key, so it is taken from the step's failure. */
-  async tried<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value> {
+  async runTry<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value> {
     const node = this.#recording.at(scope.key);
     const ended = (node?.children.get(keys.failure(count)) ?? node)?.result?.body;
     const failure: ErrorInfo | undefined = ended && "error" in ended ? ended.error : undefined;
@@ -138,16 +140,17 @@ export class RecordOracle implements Oracle {
   }
 
   /** Whether a step was taken up again after this failure, by a resume or by a retry around it. */
-  wentOn(scope: Scope, count: number): boolean {
+  wasRetried(scope: Scope, count: number): boolean {
     return this.#recording.at(`${scope.key}/${keys.afresh(count)}`) !== undefined;
   }
 
-  /** Holds the replay's ending to the record's. A record that was cut short has only to hold as far as it goes. */
+  /** Compares the replay's ending with the record's. A record that was cut short is compared only as far as it goes. */
   conclude(ending: Body, steps: Set<string>): void {
     const recorded = this.#recording.entries.at(-1)?.body;
     const root = this.#recording.at("") as Recorded;
     const isWhole = recorded?.type === "run.completed";
-    const [before, after] = [comparedIn(recorded), comparedIn(ending)];
+    const before = comparedIn(recorded);
+    const after = comparedIn(ending);
     const change = before?.noun === "ending" && after && this.#firstChange(before.fields, after.fields);
     if (isWhole && !after && this.#firstGap) this.differences.push(this.#firstGap);
     const leftover = firstLeftover(root, (key) => steps.has(key));
@@ -178,13 +181,16 @@ export class RecordOracle implements Oracle {
     return halt;
   }
 
-  /** The record has nothing here. That is a difference only if what encloses it is recorded as having succeeded. */
+  /**
+   * The halt for a key at which the record has nothing. It is a difference only if the enclosing work is recorded as a
+   * success.
+   */
   #gap({ key, ids }: Scope, field: string, fields?: object): Halt {
     const difference = differenceAt("missing", key, ids.stepId, { field, replayed: fields && plain(fields) });
     if (this.#baseline && !this.#baseline.ends.has(key)) return this.#differ(difference);
     this.learned.ends.add(key);
     this.#firstGap ??= difference;
-    // Waiting for a person is the one halt that lets all other work go on.
+    // It poses as a wait for approval, since that is the only halt which lets all other work go on.
     const halt = suspend("approval", "The record ends here.");
     this.#causes.set(halt, difference);
     return halt;
@@ -193,7 +199,9 @@ export class RecordOracle implements Oracle {
   #copy(scope: Scope, nodes: Recorded[]): void {
     for (const { key, result } of nodes) {
       const names = key.slice(scope.key.length + 1).split("/");
-      if (result) names.reduce((above, name) => above.child(name), scope).mark(result.body, result.digest);
+      if (!result) continue;
+      const target = names.reduce((above, name) => above.child(name), scope);
+      target.mark(result.body, result.digest);
     }
   }
 }
@@ -202,8 +210,10 @@ function isDifference(halt: unknown): boolean {
   return halt instanceof Halt && halt.cause.type === "fatal";
 }
 
-function sdkOf(start: Json): object {
-  return isJsonObject(start) && Array.isArray(start.tools) ? { tools: start.tools } : {};
+/** The tools that a program started with. */
+function sdkOf(start: Body): object {
+  const value = start.type === "value" ? start.value : undefined;
+  return isJsonObject(value) && Array.isArray(value.tools) ? { tools: value.tools } : {};
 }
 
 function leftoverOf({ key, result }: Recorded, enclosing: string | undefined): Difference {

@@ -3,7 +3,7 @@ import type { ListedTool } from "../context/host-values.ts";
 import { hydrate, readPages } from "../journal/codec.ts";
 import { readDefinition } from "../journal/history.ts";
 import { toolListPrefix } from "../journal/keys.ts";
-import type { Definition } from "../journal/record.ts";
+import { type Definition, parentKey } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
 
 /** What a journal holds at one key. Unlike an attempt's tree, it keeps the inside of finished steps. */
@@ -54,10 +54,6 @@ export async function readRecording(store: Store, runId: string): Promise<Record
 
 export function recordedValue(node: Recorded | undefined): Json | undefined {
   return node?.result?.body.type === "value" ? node.result.body.value : undefined;
-}
-
-export function parentKey(key: string): string {
-  return key.slice(0, Math.max(0, key.lastIndexOf("/")));
 }
 
 export function lastName(key: string): string {

@@ -16,8 +16,10 @@ export async function runApproval(frame: Frame, step: ApprovalStep, variables: V
   }
   const answer = await awaitAnswer(frame, { kind: "step", reason });
   const { approved, respondedAt, note, response = note } = answer;
-  if (approved) noteLiteralMarks(frame.run, response);
-  if (approved) return { approved, respondedAt, ...(response !== undefined && { response }) };
+  if (approved) {
+    noteLiteralMarks(frame.run, response);
+    return { approved, respondedAt, ...(response !== undefined && { response }) };
+  }
   if (step.onDeny === "continue") return { approved, note: note ?? null };
   const error = new ReinsError("APPROVAL_DENIED", `The step "${step.id}" was denied. ${describeRefusal(answer)}`);
   throw new Halt({ type: "fatal", error });

@@ -25,12 +25,13 @@ const mediaTypes: Record<string, string> = {
 };
 
 /** Tool results that were too long to show are artifacts too, but they are no step's files. */
-
 function isFile({ name }: Pick<Artifact, "name">): boolean {
   return !name.startsWith(cutResultsFolder);
 }
 
-/** The artifacts of earlier steps, under `input/`. Of two that cannot both be there, as `a` and `a/b`, the later is. */
+/**
+ * The artifacts of earlier steps, under `input/`. If two names conflict, as `a` and `a/b` do, the later artifact wins.
+ */
 export async function inputFiles(frame: Frame, step: CodeStep): Promise<SandboxFile[]> {
   const { run } = frame;
   const artifacts = artifactsSeenFrom(frame).filter(isFile).reverse();
@@ -42,15 +43,10 @@ export async function inputFiles(frame: Frame, step: CodeStep): Promise<SandboxF
     if (files.has(name) || folders.has(name) || above.some((folder) => files.has(folder))) continue;
     for (const folder of above) folders.add(folder);
     const content = await readBlob(run.services.store, run.id, id);
-    if (run.root.peek(redactedKey(id)) !== undefined) throw redactedInput(step, name);
+    if (run.root.peek(keys.redacted(id)) !== undefined) throw redactedInput(step, name);
     files.set(name, { name: `input/${name}`, content });
   }
   return [...files.values()];
-}
-
-/** Under this key the run notes that an artifact is not the file that was written. */
-function redactedKey(artifactId: string): string {
-  return keys.redacted(artifactId);
 }
 
 function redactedInput({ id }: CodeStep, name: string): ReinsError {
@@ -80,7 +76,10 @@ export function saveFiles(frame: Frame, step: CodeStep, left: SandboxFile[]): vo
   }
 }
 
-/** Takes the host's secrets out of a name and of text. In any other file that would do damage, so it is refused. */
+/**
+ * Redacts the host's secrets from a file's name and text. A binary file that holds one is refused, since redacting
+ * would corrupt it.
+ */
 function withoutSecrets(frame: Frame, { id }: CodeStep, file: SandboxFile): SandboxFile {
   const { run } = frame;
   const name = run.services.secrets.redact(file.name);
@@ -93,7 +92,7 @@ function withoutSecrets(frame: Frame, { id }: CodeStep, file: SandboxFile): Sand
   if (redacted === text) return { name, content: file.content };
   if (!isUtf8(file.content)) refuse("which holds one of the host's secrets", "Keep credentials out of output files.");
   const content = Buffer.from(redacted);
-  run.root.child(redactedKey(sha256(content))).mark({ type: "value", value: true });
+  run.root.child(keys.redacted(sha256(content))).mark({ type: "value", value: true });
   noticeOnce(frame, "warning", `The artifact ${JSON.stringify(name)} is kept with [redacted] in place of a secret.`);
   return { name, content };
 }

@@ -93,7 +93,8 @@ function refuseFailure({ run }: Frame, step: CodeStep, result: ExecResult): void
 
 function hintFor({ exitCode, stderr }: ExecResult): string | undefined {
   if (exitCode === 127) return "Install the program that is missing, on this machine or in the sandbox's image.";
-  if (networkFailure.test(stderr))
+  if (networkFailure.test(stderr)) {
     return "Code steps have no network. Fetch in an earlier step, and pass on a variable.";
+  }
   return undefined;
 }

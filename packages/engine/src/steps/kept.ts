@@ -12,7 +12,10 @@ export function keptAt({ run, scope }: Frame): KeptStep | undefined {
   return kept && Object.hasOwn(kept, scope.key) ? kept[scope.key] : undefined;
 }
 
-/** Gives a kept step its result. Later steps may rest on approvals inside it, so those are asked for again, as one. */
+/**
+ * Returns a kept step's result. Later steps may depend on the approvals inside it, so one question asks for them all
+ * again.
+ */
 export async function runKept(frame: Frame, step: Step, kept: KeptStep, variables: Variables): Promise<StepEnd> {
   const { run, scope } = frame;
   run.oracle?.input(scope, {

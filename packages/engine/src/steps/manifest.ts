@@ -1,9 +1,9 @@
-import { type Json, type JsonObject, ReinsError, type SubRunStep } from "@reins/core";
+import { type Json, type JsonObject, ReinsError, type Step, type SubRunStep } from "@reins/core";
 import { childFrame, type Frame, inOwnWorktree } from "../context/frame.ts";
 import { defaultsOf, describeType, describeValue, fitsType, requiredVariables } from "../language/inputs.ts";
 import { Variables } from "../language/variables.ts";
 import { checkSize } from "./output.ts";
-import { runBlock } from "./schedule.ts";
+import { type Outcome, runBlock } from "./schedule.ts";
 
 /** Runs the frame's manifest, and gives its result. */
 export async function runManifest(frame: Frame, given: JsonObject): Promise<Json> {
@@ -11,12 +11,22 @@ export async function runManifest(frame: Frame, given: JsonObject): Promise<Json
   const variables = new Variables(defaultsOf(frame.manifest));
   variables.assign(given);
   const outcomes = await runBlock(frame, steps, variables);
-  const outputs = (wanted: (index: number) => unknown): Json[] =>
-    outcomes.flatMap(({ output }, index) => (output !== undefined && wanted(index) ? [output] : []));
-  const marked = outputs((index) => steps[index]?.includeInFinalOutput);
-  const result = marked.length > 1 ? marked : ((marked.length === 1 ? marked : outputs(() => true)).at(-1) ?? null);
+  const result = resultOf(steps, outcomes);
   checkSize(frame, result, "The result");
   return result;
+}
+
+/** The outputs marked `includeInFinalOutput`, as a list if there are several. With none marked, the last output. */
+function resultOf(steps: Step[], outcomes: Outcome[]): Json {
+  const marked: Json[] = [];
+  let last: Json = null;
+  for (const [index, { output }] of outcomes.entries()) {
+    if (output === undefined) continue;
+    if (steps[index]?.includeInFinalOutput) marked.push(output);
+    last = output;
+  }
+  if (marked.length === 0) return last;
+  return marked.length === 1 ? (marked[0] ?? null) : marked;
 }
 
 export async function runSubRun(frame: Frame, step: SubRunStep, parent: Variables): Promise<Json> {

@@ -21,15 +21,15 @@ interface Failure {
  * there, so it repeats no write and pays for no reply twice.
  */
 export function planNextTry(frame: Frame, step: Step, failure: Failure): boolean {
-  const afresh = startsAfresh(frame, step, failure);
-  if (!afresh && step.type === "prompt" && isBadAnswer(failure.error)) {
+  const fromScratch = startsFromScratch(frame, step, failure);
+  if (!fromScratch && step.type === "prompt" && isBadAnswer(failure.error)) {
     const feedback = `That answer could not be used. ${failure.error.message}\nGive your final answer again.`;
     recordFeedback(lastRound(failure.scope), keys.rejected, feedback);
   }
-  return afresh;
+  return fromScratch;
 }
 
-function startsAfresh(frame: Frame, step: Step, failure: Failure): boolean {
+function startsFromScratch(frame: Frame, step: Step, failure: Failure): boolean {
   const { scope, error, endedRun } = failure;
   if (step.type === "tool") return scope.peek("call") !== undefined;
   const wrote = [...(scope.slot.children ?? [])].some(
@@ -37,11 +37,11 @@ function startsAfresh(frame: Frame, step: Step, failure: Failure): boolean {
   );
   if (wrote) return false;
   if (step.type !== "prompt") return step.type === "script";
-  return needsNewConversation.test(error.code) && !(endedRun && canGoOn(frame, step, failure));
+  return needsNewConversation.test(error.code) && !(endedRun && canContinue(frame, step, failure));
 }
 
 /** Whether a resume can get further in the conversation that failed. */
-function canGoOn({ run }: Frame, step: PromptStep, { scope, error }: Failure): boolean {
+function canContinue({ run }: Frame, step: PromptStep, { scope, error }: Failure): boolean {
   const round = lastRound(scope);
   // With only the bad answer recorded, there is nothing to keep.
   if (isBadAnswer(error)) return round !== scope || turnsIn(round) > 1;

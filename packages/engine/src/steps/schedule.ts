@@ -1,6 +1,6 @@
 import type { Json, Step } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
-import { allFinished, isSuspension, suspend } from "../context/halt.ts";
+import { allFinished, isSuspension } from "../context/halt.ts";
 import type { StepNode } from "../language/plan.ts";
 import { type Assignment, Variables } from "../language/variables.ts";
 import { runStep } from "./step.ts";
@@ -10,9 +10,6 @@ export interface Outcome {
   output?: Json;
   written: Assignment[];
 }
-
-/** Stands for a step that was not started. What stopped it comes earlier in manifest order, so that is reported. */
-export const notStarted = suspend("interrupted", "An earlier step has failed.");
 
 /** Runs a list of steps, and publishes what they wrote to `variables` as if they had run one after another. */
 export async function runBlock(frame: Frame, steps: Step[], variables: Variables): Promise<Outcome[]> {

@@ -1,6 +1,7 @@
 import type { Json, Step } from "@reins/core";
 import { standsForSecret } from "../call/redaction.ts";
 import { type Frame, within } from "../context/frame.ts";
+import { notStarted } from "../context/halt.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { nameOf, type StepEnd } from "../journal/record.ts";
 import { kindOf } from "../language/kinds.ts";
@@ -8,7 +9,7 @@ import type { Variables } from "../language/variables.ts";
 import { keptAt, runKept } from "./kept.ts";
 import { checkSize, failureOutput } from "./output.ts";
 import { runnerOf } from "./runners.ts";
-import { notStarted, type Outcome } from "./schedule.ts";
+import type { Outcome } from "./schedule.ts";
 import { withTries } from "./tries.ts";
 
 /** One step, as one effect: once it has ended, it is never entered again. */
@@ -23,11 +24,12 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
     frame.signal.throwIfAborted();
     if (frame.earlierStepFailed()) throw notStarted;
     if (kept) {
-      if (kept.end.type !== "step.skipped" && !scope.slot.intent)
+      if (kept.end.type !== "step.skipped" && !scope.slot.intent) {
         scope.begin({ type: "step.started", stepType: step.type }, "retry");
+      }
       return runKept(frame, step, kept, variables);
     }
-    const wanted = isWanted(frame, step, variables);
+    const wanted = evaluateWhen(frame, step, variables);
     if (wanted === false) return { type: "step.skipped" };
     if (!scope.slot.intent) scope.begin({ type: "step.started", stepType: step.type }, "retry");
     return withTries(frame, step, async (attempt, abandoned) => {
@@ -38,7 +40,8 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
       return produced;
     });
   };
-  // A step that only waits, for a person or for its own steps, must not hold a place that those steps need.
+  // A step that only waits, for a person or for its own steps, takes no concurrency slot. Its steps could deadlock if
+  // it did.
   const end = await scope.derive<StepEnd>(kindOf(step).onlyWaits ? live : () => run.slots(live));
   if (topLevel && !endedBefore) scope.note({ type: "checkpoint.saved" });
 
@@ -49,7 +52,7 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
   return { output, written };
 }
 
-/** An output is also what the run's caller reads, who must not take a mark for the real text either. */
+/** The run's caller reads outputs too, and must not take "[redacted]" for the real text. */
 function warnOfRedaction(frame: Frame, step: Step, output: Json): void {
   if (!kindOf(step).fetchesData || !standsForSecret(frame.run, output)) return;
   const message = `The output of "${step.id}" has [redacted] in place of a secret. A model may read it, but no tool, webhook or code will be given it.`;
@@ -57,7 +60,7 @@ function warnOfRedaction(frame: Frame, step: Step, output: Json): void {
 }
 
 /** A condition that cannot be evaluated is the step's own failure, so `onError` applies to it. */
-function isWanted({ run }: Frame, step: Step, variables: Variables): boolean | { error: unknown } {
+function evaluateWhen({ run }: Frame, step: Step, variables: Variables): boolean | { error: unknown } {
   try {
     return run.planner.condition(step.when).test(variables.conditionScope);
   } catch (error) {

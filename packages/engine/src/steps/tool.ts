@@ -12,7 +12,7 @@ import { fillValue } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
 import { hostTools } from "../task/tools.ts";
 
-/** Errors that are not the tool's own word that it failed. */
+/** Errors after which the call may still have taken effect, since the tool itself did not report a failure. */
 const inconclusive = new Set(["TOOL_TIMEOUT", "CONNECTION_FAILED", "INVALID_OUTPUT", "OUTPUT_TOO_LARGE", "NOT_UTF8"]);
 
 /** The intent of a failed try's call, if the call succeeded or may have. */

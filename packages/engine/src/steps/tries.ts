@@ -25,14 +25,14 @@ export async function withTries(
   const { oracle } = frame.run;
   let current = frame;
   let retried = 0;
-  /** Where the latest try ran that is not entered again. */
+  /** The scope of the latest try that was given up for one from scratch. */
   let abandoned: Scope | undefined;
   const work = (attempt: Frame): Promise<Produced> => perform(attempt, abandoned);
   for (let count = 0; ; count++) {
     const name = keys.failure(count);
     if (!frame.scope.peek(name)) {
       try {
-        const tried = oracle ? oracle.tried(frame.scope, count, () => work(current)) : timed(current, step, work);
+        const tried = oracle ? oracle.runTry(frame.scope, count, () => work(current)) : timed(current, step, work);
         return { type: "step.completed", ...(await tried) };
       } catch (thrown) {
         // What aborted the signal belongs to a step above this one, or to the run.
@@ -46,21 +46,28 @@ export async function withTries(
       }
     }
     const { body, position, time } = frame.scope.peek(name) as Entry<BodyOf<"step.retrying" | "step.failed">>;
-    if (body.type === "step.failed" && position >= frame.failuresBefore && !oracle?.wentOn(frame.scope, count))
+    if (body.type === "step.failed" && position >= frame.failuresBefore && !oracle?.wasRetried(frame.scope, count)) {
       throw errorFrom(body.error);
-    const wait = body.type === "step.retrying" ? Math.min(body.delayMs, time + body.delayMs - Date.now()) : 0;
-    if (wait > 0 && !oracle) await sleep(wait, frame.signal);
-    retried = body.type === "step.retrying" ? retried + 1 : 0;
+    }
+    if (body.type === "step.retrying") {
+      // After a resume, only what is left of the delay is waited for.
+      const wait = Math.min(body.delayMs, time + body.delayMs - Date.now());
+      if (wait > 0 && !oracle) await sleep(wait, frame.signal);
+      retried++;
+    } else {
+      retried = 0;
+    }
     const failed = current.scope;
     const endedRun = body.type === "step.failed" && position < frame.run.journal.ledger.lastFailure;
     const plan = (): boolean => planNextTry(frame, step, { scope: failed, error: body.error, endedRun });
-    const afresh = await frame.scope.child(keys.afresh(count)).value(plan);
-    if (afresh) abandoned = failed;
-    const scope = afresh ? frame.scope.child(keys.try(count + 1)) : failed;
+    const fromScratch = await frame.scope.child(keys.afresh(count)).value(plan);
+    if (fromScratch) abandoned = failed;
+    const scope = fromScratch ? frame.scope.child(keys.try(count + 1)) : failed;
     current = { ...frame, scope, failuresBefore: Math.max(frame.failuresBefore, position) };
   }
 }
 
+/** A fatal error is recorded as the step's failure on its way out. Returns `thrown`. */
 function noteFatal({ scope }: Frame, thrown: unknown): unknown {
   if (thrown instanceof Halt && thrown.cause.type === "fatal") {
     scope.note({ type: "step.failed", error: errorInfo(thrown.cause.error, "STEP_FAILED") });

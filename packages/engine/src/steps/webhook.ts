@@ -20,8 +20,9 @@ function forHeader(value: string): string {
 
 /** A template at the very start is the address itself. Any other is one component of it. */
 function forUrl(template: string, value: string, start: number): string {
-  if ((value === "." || value === "..") && !template.slice(0, start).includes("?"))
+  if ((value === "." || value === "..") && !template.slice(0, start).includes("?")) {
     throw new ReinsError("INVALID_URL", `"${value}" cannot be part of a webhook's path.`);
+  }
   return start === 0 ? value : encodeURIComponent(value.toWellFormed());
 }
 
@@ -44,7 +45,7 @@ function requestOf({ run, scope }: Frame, step: WebhookStep, variables: Variable
   };
 }
 
-/** A replay shows what differs, and a query or a header often holds a token. */
+/** The request as a replay compares it. The query and headers often hold a token, so only their digests are shown. */
 function comparable({ method, url, headers, body, idempotencyKey }: WebhookRequest): object {
   const hidden = Object.entries(headers).map(([name, value]) => [name, `digest ${digestOf(value)}`]);
   return {

@@ -18,7 +18,10 @@ export function withCost(frame: Frame, model: string, usage: Usage, price: Model
 
 /** Failures that come after a provider has taken a request. */
 const cutShort = new Set(["MODEL_STALLED", "MODEL_TIMEOUT", "MODEL_UNAVAILABLE", "HARNESS_FAILED"]);
-/** `MODEL_UNAVAILABLE` also covers an error status and a connection that was never made, which cost nothing. */
+/**
+ * `MODEL_UNAVAILABLE` also covers an error status and a connection that was never made, which cost nothing. Only the
+ * message tells these apart: a harness reports a failed connection as free text, with no code.
+ */
 const neverTaken =
   /\b((answered|with status) [45]\d\d|could not be reached|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|Connect Timeout|certificate)\b/;
 

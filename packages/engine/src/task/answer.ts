@@ -38,8 +38,9 @@ function parseAnswer(text: string): { value: Json } | undefined {
 export async function readStructured(text: string, schema: JsonObject): Promise<{ value: Json } | { wrong: string }> {
   const parsed = parseAnswer(text) ?? (schema.type === "string" && text.trim() ? { value: text.trim() } : undefined);
   if (!parsed) return { wrong: text.trim() === "" ? "It is empty." : "It is not valid JSON." };
-  if (nestsDeeperThan(deepestAnswer, parsed.value))
+  if (nestsDeeperThan(deepestAnswer, parsed.value)) {
     return { wrong: `It nests more than ${deepestAnswer} levels deep.` };
+  }
   const wrong = await mismatch(schema, parsed.value);
   return wrong === undefined ? parsed : { wrong };
 }

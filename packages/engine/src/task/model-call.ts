@@ -25,7 +25,7 @@ import { textStream } from "./text-stream.ts";
 /** Reserved for an answer whose length nothing bounds. */
 const assumedOutputTokens = 8192;
 /** How often a reply with no answer is tried. It is lower than for other failures, since each try is billed. */
-const mostNonAnswers = 3;
+const maxNonAnswers = 3;
 const sizes = new WeakMap<Message, number>();
 
 function sizeOf({ instructions, tools, messages }: ModelRequest): number {
@@ -152,7 +152,7 @@ export async function callModel(
     nonAnswers++;
     throw new ReinsError("MODEL_NO_ANSWER", `${model.id} gave no answer. ${finishDetail}`.trim(), {
       hint: "Resume the run to ask again. If it keeps happening, use another model, or reword the task.",
-      retry: nonAnswers < mostNonAnswers ? {} : undefined,
+      retry: nonAnswers < maxNonAnswers ? {} : undefined,
     });
   };
 

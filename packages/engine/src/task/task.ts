@@ -152,8 +152,9 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     if (!outputSchema) return result.text;
     const answer = await readStructured(result.text, outputSchema);
     if ("value" in answer) {
-      if (hasLongInteger(answer.value))
+      if (hasLongInteger(answer.value)) {
         noticeOnce(frame, "warning", longIntegerWarning(`the answer of "${scope.ids.stepId}"`));
+      }
       return answer.value;
     }
     if (repair >= services.limits.outputRepairs) {

@@ -67,8 +67,9 @@ function questionTools({ tools }: Extract<Skill, { type: "interactiveSkill" }>):
       description,
       inputSchema,
       async perform(frame, input) {
-        if (frame.run.definition.dryRun)
+        if (frame.run.definition.dryRun) {
           throw new Halt({ type: "dry-run-ended", message: `${name} needs a person's answer.` });
+        }
         const asked = isJsonObject(input) ? Object.values(input).find((value) => typeof value === "string") : undefined;
         const answer = await awaitAnswer(frame, { kind: "input", tool: name, input, reason: asked ?? description });
         if (!answer.approved) return { error: { code: "DENIED", message: describeRefusal(answer) } };
