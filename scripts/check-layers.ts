@@ -14,7 +14,7 @@ const layers: [layer: string, folders: RegExp][] = [
     "adapters",
     /^packages\/((runtimes|stores|sandboxes|compute)\/.+|model-ai-sdk|tools|mcp|code-mode|condition-jexl|artifacts|otel|otlp|formats|testkit)$/,
   ],
-  ["support", /^packages\/(harness-kit|sandbox-kit|modal-kit|compute-kit)$/],
+  ["support", /^packages\/(harness-kit|sandbox-kit|modal-kit|compute-kit|workspace)$/],
   ["network", /^packages\/http-kit$/],
   ["kernel", /^packages\/engine$/],
   ["authority", /^packages\/authority$/],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { API, SignatureKind, SymbolFlags, TypeFlags } from "typescript/sync";
 import { workspacePackages } from "../../scripts/workspace.ts";
 
-const internal = /@reins\/(engine|(sandbox|compute|modal|http)-kit)$/;
+const internal = /@reins\/(engine|workspace|(sandbox|compute|modal|http)-kit)$/;
 
 /**
  * `leaks` are the places where a stable type is declared in an internal package. To compare with an earlier release, give

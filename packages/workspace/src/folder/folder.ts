@@ -1,0 +1,26 @@
+import { explained } from "../errors.ts";
+import type { Folder, FolderRules } from "../types.ts";
+import { folderOf, type Location } from "./location.ts";
+import { merge, versions } from "./merge.ts";
+import { snapshot } from "./snapshot.ts";
+import { write } from "./write.ts";
+
+/** `find` is called on first use, and again only if it failed. */
+export function openFolder(find: () => Promise<Location>, rules: FolderRules): Folder {
+  let found: Location | undefined;
+  async function location(): Promise<Location> {
+    found ??= await find();
+    return found;
+  }
+
+  return {
+    prefix: explained(async () => (await location()).prefix),
+    snapshot: explained(async () => snapshot(await location(), rules)),
+    versions: explained(async (paths) => versions(await location(), rules, paths)),
+    merge: explained(async (changes) => merge(await location(), rules, changes)),
+    write: explained(async (changes) => {
+      const place = await location();
+      await write({ store: place.store, root: folderOf(place), staging: place.staging }, rules, changes);
+    }),
+  };
+}
