@@ -532,6 +532,9 @@ importers:
       '@reins/tools':
         specifier: workspace:^
         version: link:../tools
+      '@reins/workspace':
+        specifier: workspace:^
+        version: link:../workspace
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -942,6 +945,12 @@ importers:
       '@reins/host':
         specifier: workspace:^
         version: link:../host
+
+  packages/workspace:
+    dependencies:
+      '@reins/core':
+        specifier: workspace:^
+        version: link:../core
 
   tests:
     devDependencies:

@@ -12,7 +12,7 @@ export function isAbsence(error: unknown): boolean {
 
 export function diskFull(detail: string): ReinsError {
   return new ReinsError("DISK_FULL", `The disk is full: ${detail}`, {
-    hint: "Free some space, and try again. `reins prune` removes old runs with their snapshots and worktrees.",
+    hint: "Free some space, and try again. `reins runs prune` removes old runs with their snapshots and worktrees.",
   });
 }
 

@@ -32,6 +32,11 @@ export function joinRecords(records: string[]): Buffer {
   return toBytes(records.map((record) => `${record}\0`).join(""));
 }
 
+/** Quotes text for git's configuration, or for a list of object folders. */
+export function quoted(text: string): string {
+  return `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+}
+
 export function under(folder: string, path: string): string {
   return folder === "" ? path : `${folder}/${path}`;
 }

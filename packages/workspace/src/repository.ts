@@ -2,6 +2,7 @@
 import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { ReinsError } from "@reins/core";
+import { isOid } from "./changes.ts";
 import { textOrEmpty } from "./disk.ts";
 import { failureOf, type GitContext, gitLine, gitRecords, tryGit } from "./git.ts";
 
@@ -95,6 +96,19 @@ export function trackedIgnored({ context }: Repository): Promise<string[]> {
 export async function findCommit({ context }: Repository, name: string): Promise<string | undefined> {
   const { exitCode, stdout } = await tryGit(context, ["rev-parse", "-q", "--verify", `${name}^{commit}`]);
   return exitCode === 0 ? stdout.toString().trim() : undefined;
+}
+
+export function objectsFolderOf({ commonFolder }: Repository): string {
+  return join(commonFolder, "objects");
+}
+
+export async function requireCommit(repository: Repository | undefined, commit: string): Promise<Repository> {
+  if (repository && isOid(commit) && (await findCommit(repository, commit))) return repository;
+  throw new ReinsError("COMMIT_MISSING", `The run began at commit ${commit}, which is not here.`, {
+    hint: repository
+      ? `Fetch it, for example with \`git fetch origin ${commit}\`, and try again.`
+      : "Go to a clone of the repository in which the run began, and try again.",
+  });
 }
 
 /** Those of these settings that the user has. */

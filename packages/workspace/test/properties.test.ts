@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { invert } from "@reins/workspace";
-import fc from "fast-check";
+import { createBranches, createWorktree, invert, rebuildWorktree } from "@reins/workspace";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { filesIn, git, project, put, record } from "./support.ts";
+import { filesIn, git, project, put, record, rules } from "./support.ts";
 
 // Few names, so that a path is often a file in one tree and a folder or a link in the next.
 const name = fc.constantFrom("a", "b", "é *", ":c\n");
@@ -49,4 +49,30 @@ it("gives a patch that git applies, and takes any changes back", async () => {
     expect(filesIn(root)).toEqual(original);
   });
   await fc.assert(property, options);
+});
+
+it("copies, rebuilds, branches and rolls back any worktree", async () => {
+  const property = fc.asyncProperty(tree, tree, tree, tree, async (committed, uncommitted, worked, crashed) => {
+    const { base, root, objects } = await project(committed, { committed: true });
+    replaceAll(root, uncommitted);
+    const { worktree, origin } = await createWorktree(objects, { source: root, home: join(base, "one"), rules });
+    expect(filesIn(worktree.root)).toEqual(filesIn(root));
+    expect(git(worktree.root, "status", "--porcelain")).toBe(git(root, "status", "--porcelain"));
+
+    const changes = await record(objects, worktree.files, () => replaceAll(worktree.root, worked));
+    const { tree } = await worktree.files.snapshot();
+    const files = filesIn(worktree.root);
+    const rebuilt = await rebuildWorktree(objects, { source: root, home: join(base, "two"), rules }, origin, changes);
+    expect(rebuilt.tree).toBe(tree);
+    expect(filesIn(rebuilt.worktree.root)).toEqual(files);
+
+    await createBranches(objects, root, [{ name: "work", origin, changes, message: "Work" }]);
+    expect(git(root, "rev-parse", "work^{tree}")).toBe(tree);
+
+    await worktree.checkpoint();
+    replaceAll(worktree.root, crashed);
+    expect(await worktree.rollBack(tree)).toEqual({ done: true });
+    expect(filesIn(worktree.root)).toEqual(files);
+  });
+  await fc.assert(property, { ...options, numRuns: Math.ceil(options.numRuns / 2) });
 });

@@ -134,8 +134,7 @@ async function scan(location: Location, rules: FolderRules, index: string): Prom
   return { tree: trees.tree, leftOut: update.leftOut };
 }
 
-export async function snapshot(location: Location, rules: FolderRules): Promise<Snapshot> {
-  registerWriter(location.store);
+async function scanWithRetries(location: Location, rules: FolderRules): Promise<Snapshot> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await withScratch(location.store, (folder) => scan(location, rules, join(folder, "index")));
@@ -146,5 +145,21 @@ export async function snapshot(location: Location, rules: FolderRules): Promise<
       // A power cut can damage the index. It is only a cache.
       if (/index file|bad signature|invalid object/.test(String(error))) await forgetState(location.stateFolder);
     }
+  }
+}
+
+/** The latest scan of each folder in this process. Taking turns saves several first scans from all storing everything. */
+const latestScans = new Map<string, Promise<Snapshot>>();
+
+export async function snapshot(location: Location, rules: FolderRules): Promise<Snapshot> {
+  const { store, stateFolder } = location;
+  registerWriter(store);
+  const start = () => scanWithRetries(location, rules);
+  const scanning = latestScans.get(stateFolder)?.then(start, start) ?? start();
+  latestScans.set(stateFolder, scanning);
+  try {
+    return await scanning;
+  } finally {
+    if (latestScans.get(stateFolder) === scanning) latestScans.delete(stateFolder);
   }
 }

@@ -8,7 +8,8 @@ import { ReinsError } from "@reins/core";
 import { isOid } from "../changes.ts";
 import { replaceFile, withTemporaryFolder } from "../disk.ts";
 import { listed } from "../errors.ts";
-import { type GitContext, git, gitLine } from "../git.ts";
+import { type GitContext, git, gitLine, withEnv } from "../git.ts";
+import { quoted } from "../paths.ts";
 import type { FileVersion } from "../types.ts";
 
 const storeConfig = {
@@ -19,6 +20,11 @@ const storeConfig = {
 
 export function inStore(store: string): GitContext {
   return { cwd: store, env: { GIT_DIR: store }, config: storeConfig };
+}
+
+/** Also reads another repository's objects. Not for writing, since git would skip what the other already has. */
+export function alsoReading(context: GitContext, objectsFolder: string): GitContext {
+  return withEnv(context, { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted(objectsFolder) });
 }
 
 /** Makes the least that git accepts as its folder. Several processes may do so at once. */

@@ -50,6 +50,13 @@ function treeOf(store: string, changes: FileChange[], side: "before" | "after"):
   });
 }
 
+/** `git apply` refuses a rename to or from a path that also changes between a file and a folder. */
+function renameOption(changes: FileChange[]): string {
+  const paths = new Set(changes.map(({ path }) => path));
+  const changesKind = changes.some(({ path }) => parentsOf(path).some((parent) => paths.has(parent)));
+  return changesKind ? "--no-renames" : "--find-renames";
+}
+
 async function diff(store: string, changes: FileChange[], format: string[]): Promise<Buffer> {
   if (changes.length === 0) return Buffer.alloc(0);
   refuseMalformed(changes);
@@ -62,7 +69,7 @@ async function diff(store: string, changes: FileChange[], format: string[]): Pro
   const parts: Buffer[] = [];
   for (const round of roundsOf(changes)) {
     const trees = await Promise.all([treeOf(store, round, "before"), treeOf(store, round, "after")]);
-    parts.push(await git(inStore(store), ["diff-tree", "-r", "--find-renames", ...format, ...trees]));
+    parts.push(await git(inStore(store), ["diff-tree", "-r", renameOption(round), ...format, ...trees]));
   }
   return Buffer.concat(parts);
 }

@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { explained } from "../errors.ts";
+import { onFiles } from "../folder/location.ts";
+import { snapshot } from "../folder/snapshot.ts";
+import { git, gitLine, gitRecords } from "../git.ts";
+import { exclusionTest, faultOfPath, parentsOf } from "../paths.ts";
+import { findCommit, objectsFolderOf } from "../repository.ts";
+import { alsoReading, inStore, withScratch } from "../store/objects.ts";
+import { changesBetween, emptyTree, removeFromIndex } from "../store/trees.ts";
+import type { LeftOut, ObjectStore, Worktree, WorktreeOrigin, WorktreeRequest } from "../types.ts";
+import { checkOut } from "./check-out.ts";
+import { findSource, type Source, sparsePaths } from "./source.ts";
+
+export interface CreatedWorktree {
+  worktree: Worktree;
+  origin: WorktreeOrigin;
+  /** The snapshot of the copy's workspace. */
+  tree: string;
+  /** What the copy lacks, other than excluded files. Paths start at the repository's top. */
+  leftOut: LeftOut[];
+}
+
+/** A snapshot keeps files that have since become ignored, excluded or too large. A copy starts without them. */
+function withoutStaleFiles({ location }: Source, tree: string, isWithheld: (path: string) => boolean): Promise<string> {
+  return withScratch(location.store, async (folder) => {
+    const context = await onFiles(location, join(folder, "index"));
+    await git(context, ["read-tree", tree]);
+    const [paths, ignored] = await Promise.all([
+      gitRecords(context, ["ls-files", "-z"]),
+      gitRecords(context, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]),
+    ]);
+    const tracked = new Set(ignored.length > 0 ? await location.trackedIgnored() : []);
+    const stale = [...paths.filter(isWithheld), ...ignored.filter((path) => !tracked.has(path))];
+    if (stale.length === 0) return tree;
+    await removeFromIndex(context, stale);
+    return gitLine(context, ["write-tree"]);
+  });
+}
+
+/** Copies the repository that holds the workspace, or else the workspace alone, as it is now. */
+export const createWorktree = explained(
+  async (objects: ObjectStore, request: WorktreeRequest): Promise<CreatedWorktree> => {
+    const source = await findSource(objects.path, request);
+    const { repository, prefix } = source;
+    const [commit, current, sparse] = await Promise.all([
+      repository && findCommit(repository, "HEAD"),
+      snapshot(source.location, source.rules),
+      sparsePaths(source),
+    ]);
+
+    const isExcluded = exclusionTest(source.rules);
+    const unusable = new Set(current.leftOut.map(({ path }) => path));
+    const isUnusable = (path: string) =>
+      unusable.size > 0 &&
+      (faultOfPath(path) !== undefined || [path, ...parentsOf(path)].some((at) => unusable.has(at)));
+    const isWithheld = (path: string) => isExcluded(path) || sparse.has(path) || isUnusable(path);
+    const topTree = await withoutStaleFiles(source, current.tree, isWithheld);
+
+    const store = inStore(objects.path);
+    const context = repository ? alsoReading(store, objectsFolderOf(repository)) : store;
+    const differences = await changesBetween(context, commit ?? emptyTree, topTree);
+    const changes = differences.filter(({ path }) => !isWithheld(path) && faultOfPath(path) === undefined);
+    const origin = commit ? { commit, prefix, changes } : { prefix, changes };
+
+    const { worktree, tree, leftOut } = await checkOut(source, request, {
+      topTree,
+      commit,
+      keepsIndex: true,
+      isWithheld,
+    });
+    const unstored = current.leftOut.map(({ path, reason }) => ({ path, reason }));
+    return { worktree, origin, tree, leftOut: [...unstored, ...leftOut] };
+  },
+);
