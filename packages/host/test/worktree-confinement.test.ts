@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -177,6 +177,24 @@ describe.runIf(hasBubblewrap)("a borrowed folder", () => {
     expect(user.read(`${dep}/index.js`)).toContain("dep");
   });
 
+  test.runIf(hasOverlays)("can be emptied, and says why it cannot be removed", async () => {
+    const { sh } = await worktreeOf(repository({ "node_modules/dep/index.js": "dep" }), ["node_modules"]);
+    const { stdout, notes } = await sh("rm -rf node_modules; ls -A node_modules");
+    expect(stdout).toBe("");
+    expect(notes).toEqual([expect.stringContaining("can be emptied but not moved or removed")]);
+  });
+
+  test("is read-only to a confined server, which sees no more than a command does", async () => {
+    const user = monorepo();
+    const { agent, confinement } = await worktreeOf(user, borrowed);
+    const reads = readable(`${dep}/index.js`, `${dep}/.env`, `${user.root}/a.txt`);
+    const script = `${reads}; ${writable("node_modules/new", "policy.yaml", "a.txt")}`;
+    const { argv, dispose } = await agent.sandbox.wrap(["sh", "-c", script], confinement);
+    const output = execFileSync(argv[0], argv.slice(1), { cwd: confinement.workspace, encoding: "utf8" });
+    await dispose();
+    expect(output).toBe(`${dep}/index.js\na.txt\n`);
+  });
+
   test("is read-only, and says so, with a bubblewrap that has no overlays", async () => {
     const user = monorepo();
     // Like bubblewrap 0.8, this one does not know the option.
@@ -190,8 +208,10 @@ END
       chmod +x bin/bwrap`,
     );
     vi.stubEnv("PATH", `${user.top}/bin:${process.env.PATH}`);
-    const { sh } = await worktreeOf(user, borrowed);
-    const { stdout, notes } = await sh(`node -p 'require("relative")'; mkdir node_modules/.cache`);
+    const { sh, copy } = await worktreeOf(user, borrowed);
+    // Under an overlay, this file would cover the folder that holds the protected file.
+    outside(copy.layers, "touch node_modules/.pnpm");
+    const { stdout, notes } = await sh(`cat ${dep}/.env; node -p 'require("relative")'; mkdir node_modules/.cache`);
     expect(stdout).toBe("user dep\n");
     expect(notes.join()).toContain("are read-only here");
   });
@@ -250,6 +270,15 @@ describe.runIf(hasBubblewrap)("git", () => {
     const { notes } = await sh(`cd ${common}; ln -s /elsewhere COMMIT_EDITMSG.new; mv COMMIT_EDITMSG.new COMMIT_EDITMSG
       mkdir rebase-merge; echo "exec true" >rebase-merge/git-rebase-todo`);
     expect(notes.join()).toMatch(/COMMIT_EDITMSG.rejected-.*git-rebase-todo.rejected-/);
+  });
+
+  test("continues a rebase that an earlier command began", async () => {
+    const { sh, workspace } = await inPlace("apps/web", "linked");
+    outside(workspace, "git checkout -qb other; echo x >a.txt; git commit -qam x; git checkout -q -");
+    expect((await sh("echo y >a.txt; git commit -qam y; git rebase other")).stdout).toContain("CONFLICT");
+    const result = await sh("echo z >a.txt; git add a.txt; GIT_EDITOR=true git rebase --continue");
+    expect(result).toMatchObject({ exitCode: 0 });
+    expect(outside(workspace, "git log --format=%s")).toBe("y\nx\nfirst\n");
   });
 
   test("says when a checkout could not update the files outside a sub-folder", async () => {

@@ -39,7 +39,7 @@ export function mountOptions(
   const mountable = worktree && !inScratch ? mountableFolders(worktree) : [];
   const masked = layout.masked
     .filter(({ path }) => !isAlreadyHidden(path))
-    .filter(({ path }) => !worktree || showsThrough(worktree, mountable, path));
+    .filter(({ path }) => !worktree || showsThrough(worktree, mountable, borrowing, path));
   const maskedFolders = [
     ...hiddenWorkspace,
     ...hiddenTrees,

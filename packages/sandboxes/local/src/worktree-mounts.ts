@@ -48,14 +48,27 @@ export function mountableFolders({ borrowed }: WorktreeConfinement): BorrowedFol
 }
 
 /** Whether a protected file of the user's still shows in a borrowed folder. If not, there is nothing to mount over. */
-export function showsThrough({ borrowed }: WorktreeConfinement, mountable: BorrowedFolder[], path: string): boolean {
+export function showsThrough(
+  { borrowed }: WorktreeConfinement,
+  mountable: BorrowedFolder[],
+  borrowing: Borrowing,
+  path: string,
+): boolean {
   const folder = borrowed.find(({ target }) => contains(target, path));
   if (!folder) return true;
   if (!mountable.includes(folder)) return false;
-  // Anything but a folder in the upper layer covers all that the user's folder has below that path.
-  return ancestors(relocate(path, folder.target, folder.upper), folder.upper).every(
-    (parent) => lstatSync(onDisk(parent), { throwIfNoEntry: false })?.isDirectory() ?? true,
-  );
+  if (borrowing === "read-only bind") return true;
+  return !ancestors(relocate(path, folder.target, folder.upper), folder.upper).some(coversLowerLayer);
+}
+
+/** Anything but a folder in the upper layer covers all that the user's folder has below that path. */
+function coversLowerLayer(pathInUpper: string): boolean {
+  try {
+    return !lstatSync(onDisk(pathInUpper)).isDirectory();
+  } catch {
+    // It is missing, or a command has taken away the permission to look, and could give it back.
+    return false;
+  }
 }
 
 function isRealFolder(path: string): boolean {

@@ -13,7 +13,7 @@ const instructionFiles: Record<string, RegExp> = {
   "rebase-merge/git-rebase-todo": /^[ \t]*(exec|x)\s/m,
   "rebase-merge/strategy": /^(?!(ort|recursive|resolve|octopus|ours|subtree)\n?$)./s,
   "rebase-apply/apply-opt": /unsafe|directory/,
-  "sequencer/opts": /strategy/i,
+  "sequencer/opts": /strategy(?!-option)/i,
 };
 
 /** The symbolic links among the files that git writes. `visit` is called with each folder before it is read. */

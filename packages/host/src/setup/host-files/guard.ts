@@ -158,7 +158,7 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
     const notes = [
       ...(result.notes ?? []),
       ...renamedNotes(quarantined.renamed, workspace),
-      ...busyNotes(result),
+      ...busyNotes(result, worktree),
       ...reports.flatMap((report) => report.notes),
     ];
     return notes.length === 0 ? result : { ...result, notes };
