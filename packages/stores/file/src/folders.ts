@@ -4,8 +4,8 @@ import { mkdir, open, readFile, rename, rm, rmdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { ReinsError, storeErrors } from "@reins/core";
 
-// A run's folder holds `<random>.journal` and its blobs, `<random>.journal.<hash>`. As no later run under the same id
-// has those names, a process that wakes in the middle of a removal cannot delete one.
+// A run's folder holds `<random>.journal` and its blobs, `<random>.journal.<hash>`. The names are random so that a
+// process that was paused while removing a run cannot delete the files of a later run with the same id.
 
 const format = 1;
 const journalSuffix = ".journal";
@@ -17,16 +17,12 @@ export function runsFolder(store: string): string {
 }
 
 export function refuseNewerFormat(store: string): void {
-  const newest = Math.max(
-    ...namesIn(store)
-      .map((name) => /^runs-v(\d+)$/.exec(name)?.[1])
-      .filter(Boolean)
-      .map(Number),
-  );
+  const formats = namesIn(store).map((name) => Number(/^runs-v(\d+)$/.exec(name)?.[1] ?? 0));
+  const newest = Math.max(...formats);
   if (newest > format) throw storeErrors.tooNew(store, newest, format);
 }
 
-/** The start is for people to read; the digest keeps ids apart on disks that fold case or accents. */
+/** A run's folder: the start of its id, for people, and a digest, since some disks ignore case or accents. */
 export function folderOf(runs: string, runId: string): string {
   const readable = runId
     .slice(0, 40)
@@ -46,12 +42,14 @@ export function journalIn(folder: string): string | undefined {
   return name && join(folder, name);
 }
 
-/** Makes a run's folder appear whole. False if the name is taken: a rename replaces only an empty folder. */
+/** Creates a run's folder atomically, by renaming a draft. Returns false if a folder with files is already there. */
 export async function publishFolder(folder: string, frame: Buffer, blobs?: Map<string, Uint8Array>): Promise<boolean> {
   const runs = dirname(folder);
   const firstMade = await mkdir(runs, { recursive: true, mode: 0o700 });
-  for (let made = runs; firstMade && made.length >= firstMade.length; made = dirname(made))
+  // A new folder survives a power cut only once its parent is synced.
+  for (let made = runs; firstMade && made.length >= firstMade.length; made = dirname(made)) {
     await syncFolder(dirname(made));
+  }
   const draft = join(runs, `${draftPrefix}${Date.now()}-${randomUUID()}`);
   await mkdir(draft, { mode: 0o700 });
   try {
@@ -68,7 +66,7 @@ export async function publishFolder(folder: string, frame: Buffer, blobs?: Map<s
   return true;
 }
 
-/** Deletes a folder's files, except those of a journal other than `removed`. Safe to repeat, and to do late. */
+/** Deletes a run's folder, unless it now holds another journal than `removed`. Safe to repeat, and to do late. */
 export async function clearFolder(folder: string, removed?: string): Promise<void> {
   const names = namesIn(folder);
   const journal = names.find(isJournal);
@@ -82,12 +80,14 @@ export async function clearFolder(folder: string, removed?: string): Promise<voi
 /** Deletes what processes that died while creating a run left behind. */
 export async function sweepDrafts(runs: string): Promise<void> {
   for (const name of namesIn(runs)) {
-    const madeAt = name.startsWith(draftPrefix) ? Number.parseInt(name.slice(draftPrefix.length), 10) : Infinity;
-    if (!(Date.now() - madeAt > abandonedAfterMs)) continue;
-    // Renamed first, so that a creator that was only asleep cannot publish half of it.
-    const doomed = join(runs, `${draftPrefix}0-${randomUUID()}`);
-    await rename(join(runs, name), doomed).then(
-      () => rm(doomed, { recursive: true, force: true }),
+    if (!name.startsWith(draftPrefix)) continue;
+    const madeAt = Number.parseInt(name.slice(draftPrefix.length), 10);
+    const isAbandoned = Date.now() - madeAt > abandonedAfterMs;
+    if (!isAbandoned) continue;
+    // Renamed first, so that a creator that was only paused cannot publish a half-deleted draft.
+    const renamed = join(runs, `${draftPrefix}0-${randomUUID()}`);
+    await rename(join(runs, name), renamed).then(
+      () => rm(renamed, { recursive: true, force: true }),
       () => {},
     );
   }

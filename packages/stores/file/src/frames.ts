@@ -1,8 +1,9 @@
 import { readSync } from "node:fs";
 import { crc32 } from "node:zlib";
 
-// A frame is RS, eight hexadecimal digits of CRC-32, a space, JSON and LF. JSON holds neither RS nor LF, so the next
-// frame's RS fences off whatever a torn write left, and nobody ever has to cut the file.
+// A frame is a record separator (RS), eight hexadecimal digits of CRC-32, a space, JSON and a line feed. JSON holds
+// neither of those two characters. So a reader skips what a torn write left by starting at the line's last RS, and the
+// file never has to be truncated.
 const start = "\x1e";
 const end = "\n";
 const headerBytes = 10;

@@ -26,26 +26,27 @@ import {
   type Change,
   firstFrame,
   type Journal,
+  type LeaseState,
   propose,
   readRecords,
   refresh,
-  type Tenure,
   unreadJournal,
 } from "./journal.ts";
 
-/** How many runs' indexes a handle keeps. One that was dropped is rebuilt from its file. */
-const mostRemembered = 4096;
+/** A journal that has left the cache is read again from its file. */
+const maxCachedJournals = 4096;
 
 /** A store in plain files under `dir`, which processes on one machine can share. The first run creates the folder. */
 export function fileStore(dir: string): Store {
   const root = resolve(dir);
   const runs = runsFolder(root);
-  const remembered = new Map<string, Journal>();
+  const cache = new Map<string, Journal>();
 
   /** The folder's journal, up to date, even if it ends in its own removal. */
   function load(folder: string): Journal | undefined {
-    const known = remembered.get(folder);
-    remembered.delete(folder);
+    const known = cache.get(folder);
+    // Deleted and set again below, so that the map's first key is the least recently used.
+    cache.delete(folder);
     const file = known && !known.removed ? known.file : journalIn(folder);
     if (!file) return undefined;
     const journal = known?.file === file ? known : unreadJournal(file);
@@ -55,8 +56,8 @@ export function fileStore(dir: string): Store {
       if (failedWith(error, "ENOENT") && journalIn(folder) !== file) return load(folder);
       throw error;
     }
-    remembered.set(folder, journal);
-    if (remembered.size > mostRemembered) remembered.delete(remembered.keys().next().value ?? folder);
+    cache.set(folder, journal);
+    if (cache.size > maxCachedJournals) cache.delete(cache.keys().next().value ?? folder);
     return journal;
   }
 
@@ -65,9 +66,9 @@ export function fileStore(dir: string): Store {
     return journal?.removed ? undefined : journal;
   }
 
-  async function guarded<T>(work: () => T | Promise<T>): Promise<T> {
+  async function withStoreErrors<T>(work: () => T | Promise<T>): Promise<T> {
     try {
-      if (remembered.size === 0) refuseNewerFormat(root);
+      if (cache.size === 0) refuseNewerFormat(root);
       return await work();
     } catch (error) {
       if (ReinsError.is(error)) throw error;
@@ -86,7 +87,7 @@ export function fileStore(dir: string): Store {
 
   /** Runs `work` on the run's journal, and starts over if another process removes that journal meanwhile. */
   function withJournal<T>(runId: string, work: (journal: Journal) => T | Promise<T>, missing: () => T): Promise<T> {
-    return guarded(async () => {
+    return withStoreErrors(async () => {
       for (let journal = find(runId); journal; journal = find(runId)) {
         try {
           return await work(journal);
@@ -119,9 +120,9 @@ export function fileStore(dir: string): Store {
   return {
     paths: () => [root],
     create: (run, claim, first) =>
-      guarded(async () => {
+      withStoreErrors(async () => {
         const folder = folderOf(runs, run.id);
-        const tenure = tenureOf(claim, 1);
+        const tenure = leaseStateOf(claim, 1);
         const frame = firstFrame({ run, tenure, ...changeOf(first, run.id, { tenure, length: 0 }) });
         do {
           const former = load(folder);
@@ -135,7 +136,7 @@ export function fileStore(dir: string): Store {
       await change(runId, ({ tenure }) => {
         if (isLive(tenure) && tenure.fence !== replacing) throw storeErrors.runBusy(runId);
         fence = tenure.fence + 1;
-        return { tenure: tenureOf(claim, fence) };
+        return { tenure: leaseStateOf(claim, fence) };
       });
       return { runId, holder: claim.holder, ttlMs: claim.ttlMs, fence };
     },
@@ -143,7 +144,7 @@ export function fileStore(dir: string): Store {
       await change(lease.runId, (journal) => changeOf(commit, lease.runId, heldBy(lease, journal)), commit.blobs);
     },
     async renew(lease) {
-      await change(lease.runId, (journal) => ({ tenure: tenureOf(lease, heldBy(lease, journal).tenure.fence) }));
+      await change(lease.runId, (journal) => ({ tenure: leaseStateOf(lease, heldBy(lease, journal).tenure.fence) }));
     },
     read: (runId, from = 0, limit = Infinity) =>
       withJournal(
@@ -157,9 +158,9 @@ export function fileStore(dir: string): Store {
         (journal) => blobIn(journal, hash),
         () => undefined,
       ),
-    get: (runId) => guarded(() => summarize(find(runId))),
+    get: (runId) => withStoreErrors(() => summarize(find(runId))),
     list: ({ status, tenant, updatedBefore = Infinity, limit } = {}) =>
-      guarded(() =>
+      withStoreErrors(() =>
         runFolders(runs)
           .flatMap((folder) => summarize(load(folder)) ?? [])
           .filter((run) => (status?.includes(run.state.status) ?? true) && run.updatedAt < updatedBefore)
@@ -169,7 +170,7 @@ export function fileStore(dir: string): Store {
       ),
     post: (runId, key, message) =>
       change(runId, ({ inbox }) => (inbox.has(key) ? undefined : { post: { key, message } })),
-    inbox: (runId) => guarded(() => new Map(find(runId)?.inbox)),
+    inbox: (runId) => withStoreErrors(() => new Map(find(runId)?.inbox)),
     async remove(runId) {
       let removed: string | undefined;
       await change(runId, ({ tenure, file }) => {
@@ -177,28 +178,29 @@ export function fileStore(dir: string): Store {
         removed = file;
         return { removed: true };
       });
-      await guarded(() => clearFolder(folderOf(runs, runId), removed).then(() => sweepDrafts(runs)));
+      await withStoreErrors(() => clearFolder(folderOf(runs, runId), removed).then(() => sweepDrafts(runs)));
     },
     // A process that died in the middle of a removal left the run's files behind.
     purge: () =>
-      guarded(async () => {
+      withStoreErrors(async () => {
         for (const folder of runFolders(runs)) {
           const journal = load(folder);
           if (!journal || journal.removed) await clearFolder(folder, journal?.file);
         }
       }),
-    close: async () => remembered.clear(),
+    close: async () => cache.clear(),
   };
 }
 
-function isLive({ held }: Tenure): boolean {
+function isLive({ held }: LeaseState): boolean {
   return held !== undefined && held.expiresAt > Date.now();
 }
 
-function tenureOf({ holder, ttlMs }: Claim, fence: number): Tenure {
+function leaseStateOf({ holder, ttlMs }: Claim, fence: number): LeaseState {
   return { fence, held: { holder, expiresAt: Date.now() + ttlMs } };
 }
 
+/** Returns the journal, or throws if `lease` is no longer its lease. */
 function heldBy(lease: Lease, journal: Journal): Journal {
   const { fence, held } = journal.tenure;
   if (fence !== lease.fence || held?.holder !== lease.holder) throw storeErrors.leaseLost(lease.runId);

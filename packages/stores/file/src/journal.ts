@@ -5,17 +5,18 @@ import { type NewRun, type RunState, storeErrors } from "@reins/core";
 import { decodeLine, encodeFrame, hasUnwrittenBlocks, linesBetween, readSpan, type Span } from "./frames.ts";
 
 // There is no lock, so none can be left behind. A writer appends, in one write, an entry that names the entry it
-// follows, and then reads the file back. The first entry to follow the latest one counts; its rivals are void for
-// every reader, and their writers decide again on what they now know.
+// follows, and then reads the file back. If several entries follow the same one, the first in the file wins. Every
+// reader ignores the others, and their writers try again.
 
-export interface Tenure {
+export interface LeaseState {
   fence: number;
   held?: { holder: string; expiresAt: number };
 }
 
 export interface Change {
   run?: NewRun;
-  tenure?: Tenure;
+  /** The run's lease from this entry on. The key is part of the stored format. */
+  tenure?: LeaseState;
   summary?: { state: RunState; updatedAt: number };
   records?: string[];
   blobs?: string[];
@@ -24,19 +25,22 @@ export interface Change {
 }
 
 interface Entry extends Change {
-  /** How many entries count before this one. */
+  /** How many entries were accepted before this one. */
   number: number;
   id: string;
   follows: string;
 }
 
-/** What the entries of one file add up to. */
+/** A run's state, built by applying the entries of its file in order. */
 export interface Journal extends Pick<Change, "run" | "summary" | "removed"> {
   file: string;
+  /** How many bytes of the file have been read. */
   scanned: number;
+  /** How many entries have been accepted. */
   entries: number;
+  /** The id of the last accepted entry. */
   latest: string;
-  tenure: Tenure;
+  tenure: LeaseState;
   length: number;
   commits: (Span & { position: number })[];
   blobs: Set<string>;
@@ -64,10 +68,10 @@ export function firstFrame(change: Change): Buffer {
 }
 
 export function refresh(journal: Journal): void {
-  reading(journal, (fd) => catchUp(journal, fd));
+  withOpenFile(journal, (fd) => catchUp(journal, fd));
 }
 
-/** Durably records the change that `decide` makes of the journal as it stands. False if it made none. */
+/** Appends and syncs the change that `decide` returns, asking again if another writer wins. False if there is none. */
 export async function propose(journal: Journal, decide: (journal: Journal) => Change | undefined): Promise<boolean> {
   const fd = openSync(journal.file, constants.O_RDWR | constants.O_APPEND);
   try {
@@ -91,20 +95,22 @@ export async function propose(journal: Journal, decide: (journal: Journal) => Ch
 export function readRecords(journal: Journal, from: number, limit: number): string[] {
   const end = Math.min(from + limit, journal.length);
   const found: string[] = [];
-  reading(journal, (fd) => {
+  withOpenFile(journal, (fd) => {
     for (let at = commitHolding(journal, from); from + found.length < end; at++) {
       const commit = journal.commits[at];
       const records = commit && (decodeLine(readSpan(fd, commit)) as Entry | undefined)?.records;
       if (!records) throw storeErrors.damaged(journal.file, `record ${from + found.length} fails its checksum`);
-      for (const record of records.slice(Math.max(0, from - commit.position), end - commit.position))
-        found.push(record);
+      const wanted = records.slice(Math.max(0, from - commit.position), end - commit.position);
+      for (const record of wanted) found.push(record);
     }
   });
   return found;
 }
 
+/** The index of the commit that holds the record at `position`, by binary search. */
 function commitHolding({ commits }: Journal, position: number): number {
-  let [low, high] = [0, commits.length - 1];
+  let low = 0;
+  let high = commits.length - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if ((commits[middle]?.position ?? Infinity) <= position) low = middle;
@@ -113,25 +119,25 @@ function commitHolding({ commits }: Journal, position: number): number {
   return low;
 }
 
-/** Takes in what was appended since the last look. Says whether the entry `awaited` was among those that count. */
+/** Applies the entries appended since the last read. Returns whether the one with the id `awaited` was accepted. */
 function catchUp(journal: Journal, fd: number, awaited?: string): boolean {
   const { size } = fstatSync(fd);
   const damaged = (what: string): Error => storeErrors.damaged(journal.file, `${what} at byte ${journal.scanned}`);
   if (size < journal.scanned) throw damaged("the file has been cut before its last entry, which ended");
-  let counted = false;
+  let accepted = false;
   for (const line of linesBetween(fd, journal.scanned, size)) {
     const entry = decodeLine(line) as Entry | undefined;
     if (!entry && !hasUnwrittenBlocks(line)) throw damaged("an entry fails its checksum");
     if (entry && entry.number >= journal.entries) {
       if (entry.follows !== journal.latest) throw damaged("an entry is missing before the one");
       apply(journal, entry, { offset: journal.scanned, bytes: line.length });
-      counted ||= entry.id === awaited;
+      accepted ||= entry.id === awaited;
     }
     journal.scanned += line.length;
   }
   // A journal gets its name only once its first entry is on disk.
   if (!journal.run) throw storeErrors.damaged(journal.file, "its first entry is missing");
-  return counted;
+  return accepted;
 }
 
 function apply(journal: Journal, entry: Entry, span: Span): void {
@@ -149,7 +155,7 @@ function apply(journal: Journal, entry: Entry, span: Span): void {
   if (entry.post) journal.inbox.set(entry.post.key, entry.post.message);
 }
 
-function reading(journal: Journal, work: (fd: number) => unknown): void {
+function withOpenFile(journal: Journal, work: (fd: number) => unknown): void {
   const fd = openSync(journal.file, "r");
   try {
     work(fd);

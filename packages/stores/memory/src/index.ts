@@ -20,7 +20,7 @@ interface Entry {
   inbox: Map<string, string>;
 }
 
-/** A store that lasts as long as the object. Closing it keeps its runs, so hosts can take turns on one. */
+/** A store that lasts as long as the object. Closing it keeps its runs, so that another host can open them. */
 export function memoryStore(): Store {
   const entries = new Map<string, Entry>();
   const watchers = new Set<{ runId: string; changed: () => void }>();
@@ -37,7 +37,7 @@ export function memoryStore(): Store {
     return entry;
   }
 
-  function announce(runId: string): void {
+  function notifyWatchers(runId: string): void {
     for (const watcher of watchers) {
       if (watcher.runId === runId) queueMicrotask(() => watchers.has(watcher) && watcher.changed());
     }
@@ -56,23 +56,23 @@ export function memoryStore(): Store {
         blobs: new Map(),
         inbox: new Map(),
       };
-      const lease = grant(entry, claim);
+      const lease = grantLease(entry, claim);
       apply(entry, first);
       entries.set(run.id, entry);
-      announce(run.id);
+      notifyWatchers(run.id);
       return lease;
     },
     async acquire(runId, claim, replacing) {
       const entry = existing(runId);
       if (isLive(entry) && entry.fence !== replacing) throw storeErrors.runBusy(runId);
-      return grant(entry, claim);
+      return grantLease(entry, claim);
     },
     async append(lease, commit) {
       apply(heldBy(lease), commit);
-      announce(lease.runId);
+      notifyWatchers(lease.runId);
     },
     async renew(lease) {
-      hold(heldBy(lease), lease);
+      extendLease(heldBy(lease), lease);
     },
     async read(runId, from = 0, limit = Infinity) {
       return entries.get(runId)?.records.slice(from, from + limit) ?? [];
@@ -97,7 +97,7 @@ export function memoryStore(): Store {
       const { inbox } = existing(runId);
       if (inbox.has(key)) return false;
       inbox.set(key, message);
-      announce(runId);
+      notifyWatchers(runId);
       return true;
     },
     async inbox(runId) {
@@ -106,7 +106,7 @@ export function memoryStore(): Store {
     async remove(runId) {
       if (isLive(existing(runId))) throw storeErrors.runBusy(runId);
       entries.delete(runId);
-      announce(runId);
+      notifyWatchers(runId);
     },
     watch(runId, changed) {
       const watcher = { runId, changed };
@@ -121,13 +121,14 @@ function isLive({ held }: Entry): boolean {
   return held !== undefined && held.expiresAt > Date.now();
 }
 
-function hold(entry: Entry, { holder, ttlMs }: Claim): void {
+function extendLease(entry: Entry, { holder, ttlMs }: Claim): void {
   entry.held = { holder, expiresAt: Date.now() + ttlMs };
 }
 
-function grant(entry: Entry, claim: Claim): Lease {
-  hold(entry, claim);
-  return { runId: entry.run.id, holder: claim.holder, ttlMs: claim.ttlMs, fence: ++entry.fence };
+function grantLease(entry: Entry, claim: Claim): Lease {
+  extendLease(entry, claim);
+  entry.fence++;
+  return { runId: entry.run.id, holder: claim.holder, ttlMs: claim.ttlMs, fence: entry.fence };
 }
 
 function apply(entry: Entry, commit: Commit): void {

@@ -4,19 +4,20 @@ import type { Pool } from "pg";
 import { format, refusals, schema } from "./schema.ts";
 import type { Server } from "./server.ts";
 
+/** How long a statement is retried while the server is away. */
 const outageMs = 30_000;
-/** A server that has never answered is more likely misnamed than restarting. */
+/** The same, for a server that has never answered. That is more likely a wrong address than a restart. */
 const firstContactMs = 3000;
 
 // SQLSTATEs, from the appendix "PostgreSQL Error Codes".
 /** Connection failures, shutdown and start-up, too many clients, serialization, deadlock, a demoted primary. */
-const passingStates = /^(08|57P0[1235]|53300|40001|40P01|25006)/;
+const transientStates = /^(08|57P0[1235]|53300|40001|40P01|25006)/;
 const duplicateStates = /^(23505|42P07|42710|42723)$/;
 const damagedStates = /^(XX00[12]|42P01|42703|42883)$/;
 const badValueStates = /^(22|54000)/;
 const undefinedTable = "42P01";
 /** The driver gives its own connection errors no code. */
-const passingFailures =
+const transientFailures =
   /ECONN|EPIPE|ETIMEDOUT|UNREACH|EAI_AGAIN|ENOTFOUND|connect ENOENT|terminated|timeout|not queryable/i;
 
 export interface Connection {
@@ -36,7 +37,7 @@ export function lazyConnection(server: Server): Connection {
   async function open(): Promise<Pool> {
     const { Pool } = await import("pg");
     const pool = new Pool({ ...server.config, allowExitOnIdle: true });
-    // The pool drops an idle connection that breaks; unheard, its error would end the process.
+    // The pool drops an idle connection that breaks. Without a listener, its error would end the process.
     pool.on("error", () => {});
     pool.on("connect", () => {
       reached = true;
@@ -46,7 +47,7 @@ export function lazyConnection(server: Server): Connection {
 
   async function isInstalled(pool: Pool): Promise<boolean> {
     const found = await pool.query<{ version: number }>("SELECT version FROM reins_format").catch((error) => {
-      if (stateOf(error) !== undefinedTable) throw error;
+      if (sqlStateOf(error) !== undefinedTable) throw error;
     });
     if (!found) return false;
     const version = found.rows[0]?.version;
@@ -55,12 +56,11 @@ export function lazyConnection(server: Server): Connection {
     return true;
   }
 
-  async function install(pool: Pool): Promise<true> {
+  async function install(pool: Pool): Promise<void> {
     await pool.query(schema).catch(async (error) => {
-      if (!duplicateStates.test(stateOf(error))) throw error;
+      if (!duplicateStates.test(sqlStateOf(error))) throw error;
       if (!(await isInstalled(pool))) throw storeErrors.damaged(server.label, server.describe(error));
     });
-    return true;
   }
 
   return {
@@ -70,14 +70,17 @@ export function lazyConnection(server: Server): Connection {
       let firstFailure: number | undefined;
       for (let waitMs = 25; ; waitMs = Math.min(waitMs * 2, 1000)) {
         try {
-          if (!installed && !(await isInstalled(pool)) && !(create && (await install(pool)))) return [];
+          if (!installed && !(await isInstalled(pool))) {
+            if (!create) return [];
+            await install(pool);
+          }
           installed = true;
           return (await pool.query(text, values)).rows as Row[];
         } catch (error) {
           firstFailure ??= performance.now();
-          const patienceMs = reached || stateOf(error) ? outageMs : firstContactMs;
-          if (!mayPass(server, error) || performance.now() - firstFailure > patienceMs)
-            throw explain(server, runId, error);
+          const retryForMs = reached || sqlStateOf(error) ? outageMs : firstContactMs;
+          const isOutOfTime = performance.now() - firstFailure > retryForMs;
+          if (!isTransient(server, error) || isOutOfTime) throw explain(server, runId, error);
         }
         await sleep(waitMs * (0.5 + Math.random()));
       }
@@ -92,19 +95,20 @@ export function lazyConnection(server: Server): Connection {
 }
 
 /** Empty unless the server itself reported the error. */
-function stateOf(error: unknown): string {
+function sqlStateOf(error: unknown): string {
   return error instanceof Error && "severity" in error && "code" in error ? String(error.code) : "";
 }
 
-function mayPass(server: Server, error: unknown): boolean {
+function isTransient(server: Server, error: unknown): boolean {
   if (ReinsError.is(error)) return false;
-  return stateOf(error) ? passingStates.test(stateOf(error)) : passingFailures.test(server.describe(error));
+  return sqlStateOf(error) ? transientStates.test(sqlStateOf(error)) : transientFailures.test(server.describe(error));
 }
 
 /** The driver's error is not kept as a cause, since it may hold the URL. */
 function explain(server: Server, runId: string, error: unknown): ReinsError {
   if (ReinsError.is(error)) return error;
-  const [state, reason] = [stateOf(error), server.describe(error)];
+  const state = sqlStateOf(error);
+  const reason = server.describe(error);
   for (const name of Object.keys(refusals) as (keyof typeof refusals)[]) {
     if (refusals[name] === state) return storeErrors[name](runId);
   }

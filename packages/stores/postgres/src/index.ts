@@ -50,12 +50,8 @@ export function postgresStore(url: string): Store {
       return { runId: id, holder, ttlMs, fence: 1 };
     },
     async acquire(runId, { holder, ttlMs }, replacing) {
-      return {
-        runId,
-        holder,
-        ttlMs,
-        fence: await change("acquire", runId, { holder, ttl_ms: ttlMs, fence: replacing }),
-      };
+      const fence = await change("acquire", runId, { holder, ttl_ms: ttlMs, fence: replacing });
+      return { runId, holder, ttlMs, fence };
     },
     async append({ runId, holder, fence }, commit) {
       await change("append", runId, { holder, fence, ...detailsOf(commit) });

@@ -11,23 +11,24 @@ export interface Listener {
   close(): Promise<void>;
 }
 
-/** Safe to put in a statement, whatever the id. */
+/** The run's channel for LISTEN and NOTIFY. It is a digest, so it is safe in a statement whatever the id. */
 export function channelOf(runId: string): string {
   return `reins_${createHash("sha256").update(runId).digest("hex").slice(0, 32)}`;
 }
 
-/** Keeps one connection for as long as anyone watches. */
+/** Tells watchers of a run's changes, by LISTEN. It keeps one connection, for as long as anyone watches. */
 export function lazyListener(server: Server): Listener {
   const watchers = new Map<string, Set<() => void>>();
   let serving: Promise<void> | undefined;
   let wake = (): void => {};
 
-  function announce(channel: string): void {
+  function notifyWatchers(channel: string): void {
     const group = watchers.get(channel);
     for (const changed of group ?? []) queueMicrotask(() => group?.has(changed) && changed());
   }
 
-  function rest(ms: number): Promise<void> {
+  /** Waits for `ms`, or until `wake` is called. */
+  function sleepUnlessWoken(ms: number): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(() => wake(), ms);
       wake = () => {
@@ -38,29 +39,29 @@ export function lazyListener(server: Server): Listener {
   }
 
   /** Keeps the connection's channels equal to the watched ones, until there are none or it breaks. */
-  async function follow(client: Client): Promise<void> {
-    const heard = new Set<string>();
+  async function syncSubscriptions(client: Client): Promise<void> {
+    const subscribed = new Set<string>();
     let broken = false;
-    client.on("notification", ({ channel }) => announce(channel));
+    client.on("notification", ({ channel }) => notifyWatchers(channel));
     client.on("error", () => {
       broken = true;
       wake();
     });
     await client.connect();
     while (watchers.size > 0 && !broken) {
-      const added = [...watchers.keys()].filter((channel) => !heard.has(channel));
-      const dropped = [...heard].filter((channel) => !watchers.has(channel));
+      const added = [...watchers.keys()].filter((channel) => !subscribed.has(channel));
+      const dropped = [...subscribed].filter((channel) => !watchers.has(channel));
       const statements = [
         ...added.map((channel) => `LISTEN ${channel}`),
         ...dropped.map((channel) => `UNLISTEN ${channel}`),
       ];
-      if (statements.length === 0) await rest(probeMs);
+      if (statements.length === 0) await sleepUnlessWoken(probeMs);
       await client.query(statements.join(";"));
-      for (const channel of dropped) heard.delete(channel);
+      for (const channel of dropped) subscribed.delete(channel);
       for (const channel of added) {
-        heard.add(channel);
+        subscribed.add(channel);
         // Anything may have happened while nobody listened.
-        announce(channel);
+        notifyWatchers(channel);
       }
     }
   }
@@ -71,13 +72,13 @@ export function lazyListener(server: Server): Listener {
       let client: Client | undefined;
       try {
         client = new Client(server.config);
-        await follow(client);
+        await syncSubscriptions(client);
       } catch {
         // Until listening works again, watchers poll, and their own reads report what is wrong.
-        for (const channel of watchers.keys()) announce(channel);
+        for (const channel of watchers.keys()) notifyWatchers(channel);
       }
       await client?.end();
-      if (watchers.size > 0) await rest(reconnectMs);
+      if (watchers.size > 0) await sleepUnlessWoken(reconnectMs);
     }
     serving = undefined;
   }

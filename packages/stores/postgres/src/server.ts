@@ -13,11 +13,13 @@ export function serverAt(url: string): Server {
   // The driver allows a user with no host, for a socket named by a parameter.
   const parsed = URL.parse(url.replace("@/", "@localhost/"));
   // An @ further on means that an unescaped password has spilled into the parts that errors show.
-  if (!parsed || !/^postgres(ql)?:\/\//.test(url) || `${parsed.pathname}${parsed.search}${parsed.hash}`.includes("@")) {
+  const hasStrayAt = parsed && `${parsed.pathname}${parsed.search}${parsed.hash}`.includes("@");
+  if (!parsed || !/^postgres(ql)?:\/\//.test(url) || hasStrayAt) {
     throw new ReinsError("INVALID_INPUT", "The store's Postgres URL is not valid.", {
       hint: "Write postgres://user:password@host:5432/database, and percent-encode any @, /, ? or # within a part.",
     });
   }
+  // Unlike decodeURIComponent, this does not throw on a stray %.
   const decoded = new URLSearchParams(`p=${parsed.password.replace(/[+&]/g, encodeURIComponent)}`).get("p");
   const secrets = [parsed.password, decoded, parsed.searchParams.get("password"), process.env.PGPASSWORD];
   return {

@@ -23,7 +23,7 @@ export interface Connection {
   run(text: string, ...values: SQLInputValue[]): Promise<number | undefined>;
   /** Writes, making the store first if need be. */
   create<T>(work: (sql: Sql) => T): Promise<T>;
-  /** Folds the log into the file, as far as other processes allow, so that freed space goes back to the disk. */
+  /** Checkpoints the write-ahead log, as far as other processes allow, to give freed space back to the disk. */
   shrink(): Promise<void>;
   /** Writes the file anew from its live rows. */
   rebuild(): Promise<void>;
@@ -74,7 +74,7 @@ export function lazyConnection(file: string): Connection {
   function connect(): void {
     snapshotOf = needsSnapshot(file) ? versionOf(file) : undefined;
     db = openExisting(file, snapshotOf !== undefined);
-    // A store that is made later is no snapshot, and a write to it must never be taken for stale and made again.
+    // No store exists yet. If this process creates one, its writes must not look like a stale snapshot and be retried.
     if (!db) snapshotOf = undefined;
   }
 
@@ -82,7 +82,8 @@ export function lazyConnection(file: string): Connection {
     return snapshotOf !== undefined && snapshotOf !== versionOf(file);
   }
 
-  async function patiently<T>(attempt: () => T): Promise<T> {
+  /** Tries again while another process holds the lock, or has changed the files under a snapshot. */
+  async function withRetries<T>(attempt: () => T): Promise<T> {
     const deadline = performance.now() + lockWaitMs;
     for (;;) {
       if (damage) throw damage;
@@ -95,7 +96,8 @@ export function lazyConnection(file: string): Connection {
         // What an outdated snapshot gives, even an error, says nothing about the store.
         const wasStale = isStale();
         if (wasStale) disconnect();
-        if (!(wasStale || isLocked(error)) || performance.now() > deadline) {
+        const mayRetry = wasStale || isLocked(error);
+        if (!mayRetry || performance.now() > deadline) {
           const explained = explain(file, error);
           if (hasCode(explained, "STORE_DAMAGED")) damage = explained;
           throw explained;
@@ -106,17 +108,17 @@ export function lazyConnection(file: string): Connection {
   }
 
   return {
-    read: (work) => patiently(() => db && transact("BEGIN", work)),
-    write: (work) => patiently(() => db && transact("BEGIN IMMEDIATE", work)),
-    run: (text, ...values) => patiently(() => db && sql.run(text, ...values)),
-    create: (work) => patiently(() => transact("BEGIN IMMEDIATE", work)),
-    shrink: () => patiently(() => db?.exec("PRAGMA wal_checkpoint(TRUNCATE)")),
-    rebuild: () => patiently(() => db?.exec("VACUUM")),
+    read: (work) => withRetries(() => db && transact("BEGIN", work)),
+    write: (work) => withRetries(() => db && transact("BEGIN IMMEDIATE", work)),
+    run: (text, ...values) => withRetries(() => db && sql.run(text, ...values)),
+    create: (work) => withRetries(() => transact("BEGIN IMMEDIATE", work)),
+    shrink: () => withRetries(() => db?.exec("PRAGMA wal_checkpoint(TRUNCATE)")),
+    rebuild: () => withRetries(() => db?.exec("VACUUM")),
     emptyLog: () =>
-      patiently(() => {
-        // A checkpoint says in its result that it was held up, where any other statement would throw.
-        const isHeldUp = db && sql.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy;
-        if (isHeldUp) throw Object.assign(new Error("The log is being read."), { errcode: result.busy });
+      withRetries(() => {
+        // A checkpoint says in its result that it was blocked, where any other statement would throw.
+        const isBlocked = db && sql.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy;
+        if (isBlocked) throw Object.assign(new Error("The log is being read."), { errcode: result.busy });
       }),
     close() {
       disconnect();

@@ -35,11 +35,14 @@ export function openExisting(file: string, asSnapshot: boolean): DatabaseSync | 
   if (!size) return undefined;
   // SQLite takes a file of one byte for an empty one, and would overwrite it.
   if (size === 1) throw storeErrors.damaged(file, "file is not a database");
-  // A connection that can write folds a leftover log into the file, which must not happen to one that is refused.
+  // A writable connection would checkpoint a leftover log, and a file that is then refused must not be changed.
   const hasLog = existsSync(`${file}-wal`) || (size > pageBytes && existsSync(`${file}-journal`));
   let db = asSnapshot ? connectUnshared(file) : connect(file, hasLog);
   try {
-    if (!isStore(db, file)) return void db.close();
+    if (!isStore(db, file)) {
+      db.close();
+      return undefined;
+    }
     if (size <= largestChecked && db.prepare("PRAGMA quick_check(1)").get()?.quick_check !== "ok") {
       throw storeErrors.damaged(file, "its pages are damaged");
     }

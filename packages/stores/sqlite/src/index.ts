@@ -14,7 +14,7 @@ import {
 import { lazyConnection, type Sql } from "./connection.ts";
 import { isIntact, packRecords, unpackRecords } from "./records.ts";
 
-interface Tenure {
+interface LeaseRow {
   key: number;
   fence: number;
   holder: string | null;
@@ -22,7 +22,7 @@ interface Tenure {
   length: number;
 }
 
-interface RunRow extends Tenure {
+interface RunRow extends LeaseRow {
   id: string;
   name: string;
   tenant: string | null;
@@ -31,13 +31,14 @@ interface RunRow extends Tenure {
   state: string;
 }
 
+// A commit's `place` has the run's key in its high 32 bits, and the journal's length after it in the low 32.
 const lastPosition = 2 ** 32 - 1;
 const journalLength = `coalesce((SELECT max(place) FROM commits
   WHERE place BETWEEN key << 32 AND (key << 32) + ${lastPosition}) & ${lastPosition}, 0)`;
 const length = `${journalLength} AS length`;
 const appendIfHeld = `INSERT INTO commits SELECT (key << 32) | ?, ? FROM runs
   WHERE id = ? AND fence = ? AND holder = ? AND ${journalLength} = ?`;
-const selectTenure = `SELECT key, fence, holder, expires_at, ${length} FROM runs WHERE id = ?`;
+const selectLease = `SELECT key, fence, holder, expires_at, ${length} FROM runs WHERE id = ?`;
 const keyOfRun = "(SELECT key FROM runs WHERE id = ?)";
 /** A row for each removal that no purge has followed yet. A store has this table from its first removal on. */
 const createRemovals = "CREATE TABLE IF NOT EXISTS removals (number INTEGER PRIMARY KEY AUTOINCREMENT)";
@@ -49,9 +50,9 @@ export function sqliteStore(file: string): Store {
   const path = resolve(file);
   const connection = lazyConnection(path);
 
-  async function change<T>(runId: string, work: (sql: Sql, run: Tenure) => T): Promise<T> {
+  async function change<T>(runId: string, work: (sql: Sql, run: LeaseRow) => T): Promise<T> {
     const done = await connection.write((sql) => {
-      const run = sql.get<Tenure>(selectTenure, runId);
+      const run = sql.get<LeaseRow>(selectLease, runId);
       return run && { value: work(sql, run) };
     });
     if (!done) throw storeErrors.runNotFound(runId);
@@ -59,7 +60,7 @@ export function sqliteStore(file: string): Store {
   }
 
   function readRecords(sql: Sql, runId: string, from: number, limit: number): string[] {
-    const run = sql.get<Tenure>(selectTenure, runId);
+    const run = sql.get<LeaseRow>(selectLease, runId);
     const end = Math.min(from + limit, run?.length ?? 0);
     if (!run || from >= end) return [];
     const commits = sql.all<{ after: number; records: Uint8Array }>(
@@ -82,7 +83,7 @@ export function sqliteStore(file: string): Store {
     return found;
   }
 
-  /** Taking a lease is the first write of a resume, and a damaged file should get none. */
+  /** Checked before a resume takes its lease, so that nothing is written to a damaged file. */
   function refuseDamagedJournal(sql: Sql, runId: string): void {
     const commits = sql.all<{ records: unknown }>(
       `SELECT records FROM runs, commits WHERE id = ? AND place BETWEEN key << 32 AND (key << 32) + ${lastPosition}`,
@@ -107,7 +108,7 @@ export function sqliteStore(file: string): Store {
     paths: () => ["", "-wal", "-shm", "-journal"].map((suffix) => path + suffix),
     create: (run, claim, first) =>
       connection.create((sql) => {
-        const added = sql.get<Tenure>(
+        const added = sql.get<LeaseRow>(
           `INSERT INTO runs (id, name, tenant, created_at, updated_at, status, state, fence) VALUES (?, ?, ?, ?, 0, '', '', 0)
            ON CONFLICT DO NOTHING RETURNING key, fence, holder, expires_at, 0 AS length`,
           run.id,
@@ -116,7 +117,7 @@ export function sqliteStore(file: string): Store {
           run.createdAt,
         );
         if (!added) throw storeErrors.runExists(run.id);
-        const lease = hold(sql, added, run.id, claim, 1);
+        const lease = writeLease(sql, added, run.id, claim, 1);
         apply(sql, added, run.id, first);
         return lease;
       }),
@@ -124,7 +125,7 @@ export function sqliteStore(file: string): Store {
       await connection.read((sql) => refuseDamagedJournal(sql, runId));
       return change(runId, (sql, run) => {
         if (isLive(run) && run.fence !== replacing) throw storeErrors.runBusy(runId);
-        return hold(sql, run, runId, claim, run.fence + 1);
+        return writeLease(sql, run, runId, claim, run.fence + 1);
       });
     },
     async append(lease, commit) {
@@ -132,13 +133,14 @@ export function sqliteStore(file: string): Store {
       const { position, records, blobs, state, release } = commit;
       if (records.length > 0 && !blobs?.size && !state && !release) {
         const { runId, fence, holder } = lease;
-        const [end, packed] = [position + records.length, packRecords(records)];
+        const end = position + records.length;
+        const packed = packRecords(records);
         if (await connection.run(appendIfHeld, end, packed, runId, fence, holder, position)) return;
       }
       await change(lease.runId, (sql, run) => apply(sql, heldBy(lease, run), lease.runId, commit));
     },
     renew: (lease) =>
-      change(lease.runId, (sql, run) => void hold(sql, heldBy(lease, run), lease.runId, lease, lease.fence)),
+      change(lease.runId, (sql, run) => void writeLease(sql, heldBy(lease, run), lease.runId, lease, lease.fence)),
     async read(runId, from = 0, limit = Infinity) {
       return (await connection.read((sql) => readRecords(sql, runId, from, limit))) ?? [];
     },
@@ -198,7 +200,7 @@ export function sqliteStore(file: string): Store {
       // SQLite leaves copies of a row behind when it moves the row to another page, and deleting it misses those.
       const latest = await connection.read(latestRemoval);
       if (latest) {
-        await connection.read(refuseLongStall);
+        await connection.read(refuseSlowRebuild);
         await connection.rebuild().catch(notPurged);
         await connection.run("DELETE FROM removals WHERE number <= ?", latest);
       }
@@ -214,7 +216,7 @@ function latestRemoval(sql: Sql): number | undefined {
 }
 
 /** A rebuild keeps all writers out, and a run that waits too long for the lock stops. */
-function refuseLongStall(sql: Sql): void {
+function refuseSlowRebuild(sql: Sql): void {
   const isLarge = sql.get(
     "SELECT 1 FROM pragma_page_count, pragma_page_size WHERE page_count * page_size > ?",
     largestRebuiltInUse,
@@ -232,16 +234,17 @@ function notPurged(error: unknown): never {
   });
 }
 
-function isLive(run: Tenure): boolean {
+function isLive(run: LeaseRow): boolean {
   return run.expires_at !== null && run.expires_at > Date.now();
 }
 
-function heldBy(lease: Lease, run: Tenure): Tenure {
+/** Returns the row, or throws if `lease` is no longer the run's lease. */
+function heldBy(lease: Lease, run: LeaseRow): LeaseRow {
   if (run.fence !== lease.fence || run.holder !== lease.holder) throw storeErrors.leaseLost(lease.runId);
   return run;
 }
 
-function hold(sql: Sql, run: Tenure, runId: string, { holder, ttlMs }: Claim, fence: number): Lease {
+function writeLease(sql: Sql, run: LeaseRow, runId: string, { holder, ttlMs }: Claim, fence: number): Lease {
   sql.run(
     "UPDATE runs SET fence = ?, holder = ?, expires_at = ? WHERE key = ?",
     fence,
@@ -252,7 +255,7 @@ function hold(sql: Sql, run: Tenure, runId: string, { holder, ttlMs }: Claim, fe
   return { runId, holder, ttlMs, fence };
 }
 
-function apply(sql: Sql, run: Tenure, runId: string, { position, records, blobs, state, release }: Commit): void {
+function apply(sql: Sql, run: LeaseRow, runId: string, { position, records, blobs, state, release }: Commit): void {
   if (position !== run.length) throw storeErrors.leaseLost(runId);
   if (records.length > 0) {
     sql.run("INSERT INTO commits VALUES ((? << 32) | ?, ?)", run.key, position + records.length, packRecords(records));

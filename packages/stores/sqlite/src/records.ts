@@ -5,14 +5,15 @@ const checksumBytes = 4;
 /** Small enough to come from Node's buffer pool. */
 const chunkSize = 4000;
 /** Less than this has little to save, and starting a compressor is a fifth of a commit's work. */
-const leastCompressed = 2048;
+const minBytesToCompress = 2048;
 
 export function packRecords(records: string[]): Uint8Array {
   if (records.some((record) => record.includes("\n"))) throw storeErrors.notOneLine();
   const text = Buffer.from(records.join("\n"));
-  const deflated = text.length < leastCompressed ? storedBlock(text) : compressed(text);
+  const deflated = text.length < minBytesToCompress ? storedBlock(text) : compressed(text);
   const packed = Buffer.allocUnsafe(checksumBytes + deflated.length);
-  deflated.copy(packed, packed.writeUInt32LE(crc32(deflated)));
+  packed.writeUInt32LE(crc32(deflated));
+  deflated.copy(packed, checksumBytes);
   return packed;
 }
 
