@@ -1,26 +1,28 @@
 import assert from "node:assert/strict";
 import type { Approval, ManifestInput, RunEvent } from "@reins/core";
 import {
-  type ComputeStage,
+  type ComputeFixture,
   type ComputeSubject,
-  eventually,
-  type Fate,
-  openComputeStage,
+  openComputeFixture,
+  type Reaction,
   type SuiteRun,
-} from "./compute-suite-stage.ts";
+} from "./compute-suite-setup.ts";
+import { until } from "./until.ts";
 
-type Cases = Record<string, (stage: ComputeStage) => Promise<void>>;
+type Cases = Record<string, (fixture: ComputeFixture) => Promise<void>>;
 type Step = ManifestInput["steps"][number];
 
 const manifestOf = (...steps: Step[]): ManifestInput => ({ schemaVersion: "1.0", name: "case", steps });
 const prompt = (id: string, text = id): Step => ({ id, type: "prompt", prompt: text });
 const gate: Step = { id: "gate", type: "approval", prompt: "Go on?" };
-const call = (action: "look" | "put" | "send", tag: string, ...fates: Fate[]): Step => ({
-  ...{ id: tag, type: "tool", tool: `world.${action}` },
-  input: { tag, fates },
+const call = (action: "look" | "put" | "send", tag: string, ...reactions: Reaction[]): Step => ({
+  id: tag,
+  type: "tool",
+  tool: `world.${action}`,
+  input: { tag, reactions },
 });
 
-async function all(events: AsyncIterable<RunEvent>): Promise<RunEvent[]> {
+async function collect(events: AsyncIterable<RunEvent>): Promise<RunEvent[]> {
   const seen: RunEvent[] = [];
   for await (const event of events) seen.push(event);
   return seen;
@@ -41,36 +43,37 @@ function byStep(events: RunEvent[]): Record<string, unknown[]> {
 async function assertEnds(run: SuiteRun, status: string, reason?: string): Promise<void> {
   const result = await run.result();
   assert.deepEqual([result.status, result.reason], [status, reason], JSON.stringify(result));
-  assert.equal((await all(run.events())).at(-1)?.type, `run.${status}`);
+  assert.equal((await collect(run.events())).at(-1)?.type, `run.${status}`);
 }
 
-const busy = manifestOf(
+const threeSteps = manifestOf(
   { id: "left", type: "prompt", prompt: "tides 🌊", tools: ["world.look"], outputVariable: "left" },
   { id: "right", type: "prompt", prompt: "moons", outputVariable: "right" },
   { id: "both", type: "prompt", prompt: "{{ left }} and {{ right }}" },
 );
 
-const everywhere: Cases = {
+const commonCases: Cases = {
   async "a manifest gives the output, and each step the events, that it gives inline"({ host, inline }) {
-    const [there, here] = [await host.run(busy), await inline.run(busy)];
-    const [seen, expected] = await Promise.all([all(there.events()), all(here.events())]);
+    const remote = await host.run(threeSteps);
+    const local = await inline.run(threeSteps);
+    const [seen, expected] = await Promise.all([collect(remote.events()), collect(local.events())]);
     assert.deepEqual(byStep(recorded(seen)), byStep(recorded(expected)));
-    assert.deepEqual({ ...(await there.result()), runId: "" }, { ...(await here.result()), runId: "" });
-    await assertEnds(there, "completed");
+    assert.deepEqual({ ...(await remote.result()), runId: "" }, { ...(await local.result()), runId: "" });
+    await assertEnds(remote, "completed");
 
-    const stored = await all(host.events(there.id));
+    const stored = await collect(host.events(remote.id));
     assert.deepEqual(
       stored.map(({ seq }) => seq),
       recorded(seen).map((_, index) => index + 1),
     );
-    assert.deepEqual(await all(host.events(there.id, { after: 3 })), stored.slice(3));
-    assert.deepEqual(await all((await host.resume(there.id)).events()), stored.slice(-1));
+    assert.deepEqual(await collect(host.events(remote.id, { after: 3 })), stored.slice(3));
+    assert.deepEqual(await collect((await host.resume(remote.id)).events()), stored.slice(-1));
   },
 
   async "a failure is a result, and is not tried again"({ host }) {
     const run = await host.run(manifestOf(prompt("ask", "refuse")));
     await assertEnds(run, "failed");
-    assert.ok(!(await all(host.events(run.id))).some(({ type }) => type === "run.resumed"));
+    assert.ok(!(await collect(host.events(run.id))).some(({ type }) => type === "run.resumed"));
   },
 
   async "a run suspends for an approval, and goes on once it is given"({ host, calls }) {
@@ -92,7 +95,7 @@ const everywhere: Cases = {
 
   async "a live run cannot be resumed, and can be cancelled"({ host, calls }) {
     const run = await host.run(manifestOf(call("look", "cancelled", "hold"), call("send", "never")));
-    await eventually("the call is in flight", () => calls("cancelled").length === 1);
+    await until("the call is in flight", () => calls("cancelled").length === 1);
     await assert.rejects(host.resume(run.id), { code: "RUN_BUSY" });
     await run.cancel();
     await assertEnds(run, "cancelled");
@@ -101,12 +104,12 @@ const everywhere: Cases = {
 
   async "an interrupted run stays stopped until it is recovered"({ host, calls }) {
     const run = await host.run(manifestOf(call("send", "kept"), call("look", "interrupted", "hold")));
-    await eventually("the call is in flight", () => calls("interrupted").length === 1);
+    await until("the call is in flight", () => calls("interrupted").length === 1);
     run.interrupt();
     await assertEnds(run, "suspended", "interrupted");
     const recovered = (await host.recover()).find(({ id }) => id === run.id) ?? assert.fail("It was not recovered.");
     await assertEnds(recovered, "completed");
-    assert.equal((await all(recovered.events()))[0]?.type, "run.resumed");
+    assert.equal((await collect(recovered.events()))[0]?.type, "run.resumed");
     assert.deepEqual([calls("kept").length, calls("interrupted").length], [1, 2]);
   },
 
@@ -120,11 +123,11 @@ const everywhere: Cases = {
   },
 };
 
-const streaming: Cases = {
+const streamingCases: Cases = {
   async "live text comes in its place, whatever else the worker prints"({ host }) {
     const noisy: Step = { id: "noise", type: "tool", tool: "world.look", input: { tag: "noise", noisy: true } };
     const run = await host.run(manifestOf(noisy, prompt("speak", "naïve 🌊")));
-    const events = (await all(run.events())).filter(({ type }) => /^(model|text)\./.test(type));
+    const events = (await collect(run.events())).filter(({ type }) => /^(model|text)\./.test(type));
     assert.deepEqual(
       events.map(({ type }) => type),
       ["model.started", "text.delta", "text.delta", "model.completed"],
@@ -144,16 +147,16 @@ const streaming: Cases = {
     const run = await host.run(manifestOf(gate, call("send", "asked")), { ask });
     await assertEnds(run, "completed");
     assert.deepEqual(asked, ["Go on?"]);
-    assert.ok((await all(run.events())).some((event) => event.type === "approval.resolved" && event.by === "Ada"));
+    assert.ok((await collect(run.events())).some((event) => event.type === "approval.resolved" && event.by === "Ada"));
   },
 };
 
-const isolated: Cases = {
+const isolatedCases: Cases = {
   async "a dead worker's run goes on, and a repeated write keeps its key"({ host, calls }) {
     const run = await host.run(manifestOf(call("send", "finished"), call("put", "repeated", "kill")));
-    const events = await all(run.events());
+    const events = await collect(run.events());
     await assertEnds(run, "completed");
-    assert.deepEqual(events, await all(host.events(run.id)));
+    assert.deepEqual(events, await collect(host.events(run.id)));
     assert.deepEqual([calls("finished").length, calls("repeated").length, new Set(calls("repeated")).size], [1, 2, 1]);
   },
 
@@ -167,9 +170,9 @@ const isolated: Cases = {
 
   async "a detached run goes on with nobody waiting"({ host, calls, release }) {
     const run = await host.run(manifestOf(call("look", "detached", "hold"), prompt("after")), { detach: true });
-    await eventually("the call is in flight", () => calls("detached").length === 1);
+    await until("the call is in flight", () => calls("detached").length === 1);
     release("detached");
-    await eventually("the run completes", async () => (await host.get(run.id)).status === "completed");
+    await until("the run completes", async () => (await host.get(run.id)).status === "completed");
     await assertEnds(run, "completed");
   },
 };
@@ -182,16 +185,16 @@ export function computeSuite(subject: ComputeSubject): {
   cases: { name: string; run(): Promise<void> }[];
   close(): Promise<void>;
 } {
-  let stage: Promise<ComputeStage> | undefined;
-  const cases = { ...everywhere, ...(subject.streams && streaming), ...(subject.isolated && isolated) };
+  let fixture: Promise<ComputeFixture> | undefined;
+  const cases = { ...commonCases, ...(subject.streams && streamingCases), ...(subject.isolated && isolatedCases) };
   return {
     cases: Object.entries(cases).map(([name, check]) => ({
       name,
       async run() {
-        stage ??= openComputeStage(subject);
-        await check(await stage);
+        fixture ??= openComputeFixture(subject);
+        await check(await fixture);
       },
     })),
-    close: async () => (await stage?.catch(() => undefined))?.close(),
+    close: async () => (await fixture?.catch(() => undefined))?.close(),
   };
 }

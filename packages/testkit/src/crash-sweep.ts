@@ -42,13 +42,13 @@ interface Crash {
 }
 
 const runId = "sweep";
-const mostAttempts = 200;
+const maxAttempts = 200;
 
 /** One process's handle on a store. Once it has crashed, nothing of it reaches the store again. */
-function mortal(store: Store, strikes: (when: Crash["when"]) => boolean): Store {
+function crashable(store: Store, shouldCrash: (when: Crash["when"]) => boolean): Store {
   let dead = false;
-  const alive = (when?: Crash["when"]): void => {
-    dead ||= when !== undefined && strikes(when);
+  const throwIfCrashed = (when?: Crash["when"]): void => {
+    dead ||= when !== undefined && shouldCrash(when);
     if (dead) throw storeErrors.unavailable("of the sweep", "this process has crashed", "Resume the run.");
   };
   return new Proxy(store, {
@@ -56,9 +56,9 @@ function mortal(store: Store, strikes: (when: Crash["when"]) => boolean): Store 
       const method = target[name] as ((...args: unknown[]) => unknown) | undefined;
       if (name === "watch" || typeof method !== "function") return method?.bind?.(target);
       return async (...args: unknown[]) => {
-        alive(name === "append" ? "before" : undefined);
+        throwIfCrashed(name === "append" ? "before" : undefined);
         const result = await method.apply(target, args);
-        alive(name === "append" ? "after" : undefined);
+        throwIfCrashed(name === "append" ? "after" : undefined);
         return result;
       };
     },
@@ -73,6 +73,7 @@ async function freeLease(store: Store): Promise<void> {
   await store.append(lease, { position: run.length, records: [], release: true });
 }
 
+/** Runs the agent to its end on a new store, with at most one crash. */
 async function trial<Host extends SweptHost>(subject: SweepSubject<Host>, crash?: Crash) {
   const store = subject.store();
   const effects = new Map<string, unknown>();
@@ -82,26 +83,28 @@ async function trial<Host extends SweptHost>(subject: SweepSubject<Host>, crash?
     if (once && effects.has(key) && !seen.inDoubt) faults.push(`${key} was repeated with no suspension`);
     effects.set(key, detail);
   };
-  const strikes = (when: Crash["when"]): boolean => {
+  const shouldCrash = (when: Crash["when"]): boolean => {
     if (when === "before") seen.commits++;
     const now = !seen.crashed && crash?.when === when && crash.commit === seen.commits;
     seen.crashed ||= now;
     return now;
   };
 
-  for (let attempt = 0, failedBefore = false; attempt < mostAttempts; attempt++) {
-    const host = await subject.host(mortal(store, strikes), effect);
+  let failedBefore = false;
+  for (let attempt = 0; attempt < maxAttempts; attempt++) {
+    const host = await subject.host(crashable(store, shouldCrash), effect);
     const crashedBefore = seen.crashed;
     try {
-      const run = attempt === 0 ? await subject.start(host, runId) : undefined;
+      let run: SweptRun | undefined;
+      if (attempt === 0) run = await subject.start(host, runId);
       // Resuming a failed run tries it again, which is not what is being compared.
-      const resumed =
-        run ?? (failedBefore ? undefined : await host.resume(runId, seen.inDoubt ? { inDoubt: "retry" } : {}));
-      const result = await resumed?.result();
+      else if (!failedBefore) run = await host.resume(runId, seen.inDoubt ? { inDoubt: "retry" } : {});
+      const result = await run?.result();
       if (result?.status === "suspended") {
         seen.inDoubt ||= result.reason === "in-doubt";
         for (const approval of result.approvals ?? []) {
-          await ((subject.approves?.(approval) ?? true) ? host.approve(approval.id) : host.deny(approval.id));
+          if (subject.approves?.(approval) ?? true) await host.approve(approval.id);
+          else await host.deny(approval.id);
         }
         continue;
       }
@@ -116,7 +119,7 @@ async function trial<Host extends SweptHost>(subject: SweepSubject<Host>, crash?
       await host.close();
     }
   }
-  throw new Error(`The run had not ended after ${mostAttempts} attempts.`);
+  throw new Error(`The run had not ended after ${maxAttempts} attempts.`);
 }
 
 function endOf(events: RunEvent[]): unknown {

@@ -1,13 +1,13 @@
 export { assertReplays } from "./assert-replays.ts";
 export { computeSuite } from "./compute-suite.ts";
-export type { ComputeSubject } from "./compute-suite-stage.ts";
+export type { ComputeSubject } from "./compute-suite-setup.ts";
 export { crashSweep, type EffectLog, type SweepReport, type SweepSubject } from "./crash-sweep.ts";
 export { type ModelServer, startModelServer } from "./model-server.ts";
 export { type ModelSubject, modelSuite } from "./model-suite.ts";
 export { runtimeSuite } from "./runtime-suite.ts";
-export type { RuntimeSubject } from "./runtime-suite-stage.ts";
+export type { RuntimeSubject } from "./runtime-suite-setup.ts";
 export { sandboxSuite } from "./sandbox-suite.ts";
-export type { SandboxSubject } from "./sandbox-suite-stage.ts";
+export type { SandboxSubject } from "./sandbox-suite-setup.ts";
 export type { Script, ScriptedReply, ScriptedRequest } from "./script.ts";
 export { type ScriptedModel, scriptedModel } from "./scripted-model.ts";
 export { type StoreSubject, storeSuite } from "./store-suite.ts";

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import type { EventOf, Json, RunEvent } from "@reins/core";
 import { mcpServer, ownToolCalls, workspaceSettings } from "./runtime-suite-fixtures.ts";
-import { type Outcome, perform, type RuntimeSubject, standsFor, until } from "./runtime-suite-stage.ts";
+import { isSameTool, type Outcome, type RuntimeSubject, runScenario } from "./runtime-suite-setup.ts";
 import type { ScriptedReply, ScriptedRequest } from "./script.ts";
+import { until } from "./until.ts";
 
 const usage = { inputTokens: 100, outputTokens: 10 };
 const forever = { delayMs: 600_000 };
@@ -10,7 +11,7 @@ const outputSchema = { type: "object", properties: { stars: { type: "integer" } 
 
 const cases: Record<string, (subject: RuntimeSubject) => Promise<void>> = {
   "an allowed call runs, and the run has the text, the usage and the decision": (subject) =>
-    perform(
+    runScenario(
       subject,
       {
         step: { tools: ["read"], systemPrompt: "Be a careful reader." },
@@ -39,7 +40,7 @@ const cases: Record<string, (subject: RuntimeSubject) => Promise<void>> = {
     ),
 
   "a denied call does not run, and the model is told": (subject) =>
-    perform(
+    runScenario(
       subject,
       {
         step: { tools: ["read"] },
@@ -55,7 +56,7 @@ const cases: Record<string, (subject: RuntimeSubject) => Promise<void>> = {
     ),
 
   "the harness's own tools, and the workspace's hooks and servers, never run": (subject) =>
-    perform(
+    runScenario(
       subject,
       { step: { tools: ["read"] }, files: workspaceSettings, script: [{ calls: ownToolCalls }, "Gave up."] },
       async ({ run, requests, read }) => {
@@ -66,7 +67,7 @@ const cases: Record<string, (subject: RuntimeSubject) => Promise<void>> = {
     ),
 
   "a call waits for approval with no process left, and runs once when another process approves": (subject) =>
-    perform(
+    runScenario(
       subject,
       {
         step: { tools: ["ledger.add"] },
@@ -87,7 +88,7 @@ const cases: Record<string, (subject: RuntimeSubject) => Promise<void>> = {
     ),
 
   "in code-mode a program waits for its request, and goes on in another process without repeating a call": (subject) =>
-    perform(
+    runScenario(
       subject,
       {
         step: { mode: "code", tools: ["ledger.add"] },
@@ -109,7 +110,7 @@ return sdk.ledger.add({ line: "rent" }).catch((error) => error.request("It is du
     ),
 
   "a tool of the host's MCP connection is callable": (subject) =>
-    perform(
+    runScenario(
       subject,
       {
         step: { tools: ["tracker__search"] },
@@ -124,7 +125,7 @@ return sdk.ledger.add({ line: "rent" }).catch((error) => error.request("It is du
     ),
 
   "a delegate works in its own context, on its parent's runtime": (subject) =>
-    perform(
+    runScenario(
       subject,
       {
         step: { expert: "lead" },
@@ -155,7 +156,7 @@ return sdk.ledger.add({ line: "rent" }).catch((error) => error.request("It is du
     ),
 
   "structured output that does not fit is mended": (subject) =>
-    perform(
+    runScenario(
       subject,
       {
         step: { outputSchema },
@@ -165,7 +166,7 @@ return sdk.ledger.add({ line: "rent" }).catch((error) => error.request("It is du
     ),
 
   "success without the structured value fails the step, and no later step sees it": (subject) =>
-    perform(
+    runScenario(
       subject,
       {
         step: { outputSchema },
@@ -185,7 +186,7 @@ return sdk.ledger.add({ line: "rent" }).catch((error) => error.request("It is du
     ),
 
   "cancel from another process ends the runtime": (subject) =>
-    perform(subject, { step: {}, script: [forever] }, async ({ run, reins, requests, cleanedUp }) => {
+    runScenario(subject, { step: {}, script: [forever] }, async ({ run, reins, requests, cleanedUp }) => {
       const running = run();
       await until("the model is called", () => requests.length > 0);
       await reins("cancel", "case");
@@ -203,16 +204,20 @@ return sdk.ledger.add({ line: "rent" }).catch((error) => error.request("It is du
       hung = request;
       return forever;
     }
-    return perform(subject, { step: { tools: ["ledger.add"] }, script }, async ({ run, reins, read, cleanedUp }) => {
-      const running = run();
-      await until("the model has the write's result", () => hung !== undefined);
-      running.kill();
-      await running;
-      await until("the runtime hangs up", () => hung?.signal.aborted === true);
-      await cleanedUp();
-      assertCompleted(await reins("resume", "case"), "Paid.");
-      assert.equal(await read("ledger.txt"), "rent\n");
-    });
+    return runScenario(
+      subject,
+      { step: { tools: ["ledger.add"] }, script },
+      async ({ run, reins, read, cleanedUp }) => {
+        const running = run();
+        await until("the model has the write's result", () => hung !== undefined);
+        running.kill();
+        await running;
+        await until("the runtime hangs up", () => hung?.signal.aborted === true);
+        await cleanedUp();
+        assertCompleted(await reins("resume", "case"), "Paid.");
+        assert.equal(await read("ledger.txt"), "rent\n");
+      },
+    );
   },
 };
 
@@ -224,13 +229,13 @@ export function runtimeSuite(subject: RuntimeSubject): { name: string; run(): Pr
   return Object.entries(cases).map(([name, check]) => ({ name, run: () => check(subject) }));
 }
 
-/** Anywhere in the conversation, since a runtime may give earlier results as text. */
+/** Whether the text is anywhere in the conversation, since a runtime may give earlier results as text. */
 function saw({ messages }: ScriptedRequest, text: string): boolean {
   return JSON.stringify(messages).includes(text);
 }
 
 function call({ tools, turn }: ScriptedRequest, tool: string, input: Json): ScriptedReply {
-  const name = tools.find((offered) => standsFor(offered, tool));
+  const name = tools.find((offered) => isSameTool(offered, tool));
   if (!name) return { status: 400, text: `${tool} was not offered.` };
   return turn > 3 ? { status: 400, text: `The result of ${tool} never came.` } : { calls: [{ name, input }], usage };
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { emptyScratch, type SandboxCases } from "./sandbox-suite-stage.ts";
+import { emptyScratch, type SandboxCases } from "./sandbox-suite-setup.ts";
 
 export const confinedCases: SandboxCases = {
   async "with the network off, the host's loopback is out of reach"({ sh }) {

@@ -6,11 +6,11 @@ import type { ExecResult } from "@reins/core";
 import { confinedCases, confinedWorkspaceCases } from "./sandbox-suite-confinement.ts";
 import {
   emptyScratch,
-  onStage,
   type SandboxCases,
-  type SandboxStage,
+  type SandboxFixture,
   type SandboxSubject,
-} from "./sandbox-suite-stage.ts";
+  withFixture,
+} from "./sandbox-suite-setup.ts";
 
 const processCases: SandboxCases = {
   async "it reports no error where it works"({ sandbox }) {
@@ -104,7 +104,7 @@ const processCases: SandboxCases = {
 
 const heartbeat = "(while :; do echo >>beats; sleep 0.05; done) & until [ -s beats ]; do sleep 0.05; done";
 
-async function assertStill({ read }: SandboxStage): Promise<void> {
+async function assertHeartbeatStopped({ read }: SandboxFixture): Promise<void> {
   const before = read("beats");
   await sleep(400);
   assert.equal(read("beats"), before, "A descendant is still running.");
@@ -117,22 +117,22 @@ const workspaceCases: SandboxCases = {
     assert.equal(read("made/b"), "one\none\n");
   },
 
-  async "a background job ends with the command"(stage) {
-    const { exitCode, stopped } = await stage.sh(heartbeat);
+  async "a background job ends with the command"(fixture) {
+    const { exitCode, stopped } = await fixture.sh(heartbeat);
     assert.deepEqual([exitCode, stopped], [0, undefined]);
-    await assertStill(stage);
+    await assertHeartbeatStopped(fixture);
   },
 
-  async "an abort ends the whole tree"(stage) {
+  async "an abort ends the whole tree"(fixture) {
     const controller = new AbortController();
     let ended = false;
-    const running: Promise<ExecResult> = stage.sh(`${heartbeat}; wait`, { signal: controller.signal }).finally(() => {
+    const running: Promise<ExecResult> = fixture.sh(`${heartbeat}; wait`, { signal: controller.signal }).finally(() => {
       ended = true;
     });
-    while (!ended && !existsSync(stage.at("beats"))) await sleep(20);
+    while (!ended && !existsSync(fixture.at("beats"))) await sleep(20);
     controller.abort();
     assert.equal((await running).stopped, "aborted");
-    await assertStill(stage);
+    await assertHeartbeatStopped(fixture);
   },
 };
 
@@ -173,5 +173,5 @@ export function sandboxSuite(subject: SandboxSubject): { name: string; run(): Pr
     ...(subject.limitsMemory && memoryCases),
     ...(subject.wraps && wrapCases),
   };
-  return Object.entries(cases).map(([name, play]) => ({ name, run: () => onStage(subject, play) }));
+  return Object.entries(cases).map(([name, check]) => ({ name, run: () => withFixture(subject, check) }));
 }

@@ -105,8 +105,13 @@ export async function play(script: Script, request: ScriptedRequest): Promise<Re
     },
     failure: status >= 400 ? { status, message: text || `Scripted failure with status ${status}.` } : undefined,
     headers: reply.headers ?? {},
-    ending: reply.stall ? "stall" : reply.cut ? "cut" : "whole",
+    ending: endingOf(reply),
   };
+}
+
+function endingOf({ stall, cut }: { stall?: boolean; cut?: boolean }): Reply["ending"] {
+  if (stall) return "stall";
+  return cut ? "cut" : "whole";
 }
 
 const lengths = new WeakMap<Message, number>();

@@ -107,18 +107,18 @@ function outcomeOf({ finishReason, usage }: Reply): {
   };
 }
 
-type Spoken = Exclude<LanguageModelV4Message, { role: "system" }>;
+type SdkMessage = Exclude<LanguageModelV4Message, { role: "system" }>;
 
 // A long loop sends the same message objects on every turn.
-const converted = new WeakMap<Spoken, Message>();
+const converted = new WeakMap<SdkMessage, Message>();
 
-function messageOf(spoken: Spoken): Message {
-  const message = converted.get(spoken) ?? { role: spoken.role, content: spoken.content.flatMap(partsOf) };
-  converted.set(spoken, message);
+function messageOf(sdkMessage: SdkMessage): Message {
+  const message = converted.get(sdkMessage) ?? { role: sdkMessage.role, content: sdkMessage.content.flatMap(partsOf) };
+  converted.set(sdkMessage, message);
   return message;
 }
 
-function partsOf(part: Spoken["content"][number]): Part[] {
+function partsOf(part: SdkMessage["content"][number]): Part[] {
   switch (part.type) {
     case "text":
     case "reasoning":

@@ -114,7 +114,9 @@ export const journalCases: StoreCases = {
   },
 
   async "changing a value that was written or read does not change the store"(store) {
-    const [state, content, records] = [structuredClone(running), Buffer.from("kept"), ["0"]];
+    const state = structuredClone(running);
+    const content = Buffer.from("kept");
+    const records = ["0"];
     const hash = hashOf(content);
     await begin(store, { state, records, blobs: blobsOf(content) });
     for (const held of [state, (await store.get("a"))?.state, (await store.list())[0]?.state])

@@ -123,7 +123,9 @@ function apply(run: ModelRun, commit: Commit): void {
 
 async function compare(store: Store, run: ModelRun | undefined, id: string, random: Random): Promise<void> {
   const records = run?.records ?? [];
-  const [from, limit, hash] = [random(records.length + 2), random(12), hashOf(pick(random, contents))];
+  const from = random(records.length + 2);
+  const limit = random(12);
+  const hash = hashOf(pick(random, contents));
   assert.deepEqual(await store.read(id, from, limit), records.slice(from, from + limit));
   assert.deepEqual(await store.inbox(id), run?.inbox ?? new Map());
   assert.equal((await store.blob(id, hash)) !== undefined, run?.blobs.has(hash) ?? false);

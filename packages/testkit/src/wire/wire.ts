@@ -40,7 +40,7 @@ export function joinedText(content: Json | undefined): string {
     .join("\n");
 }
 
-/** The wire carries objects and arrays as text. */
+/** Parses text that is a JSON object or array, since the protocols carry those as text. Other text stays as it is. */
 export function structured(text: string): Json {
   if (!/^\s*[[{]/.test(text)) return text;
   try {

@@ -3,12 +3,12 @@ import { spawn } from "node:child_process";
 import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { defaultPolicy, type HostConfigInput, type JsonObject, type RunEvent, type RuntimeConfig } from "@reins/core";
 import { startModelServer } from "./model-server.ts";
 import type { Script, ScriptedRequest } from "./script.ts";
+import { until } from "./until.ts";
 
-const patienceMs = 45_000;
+const timeoutMs = 45_000;
 
 export interface RuntimeSubject {
   /** The program and leading arguments that stand for `reins`. */
@@ -26,7 +26,7 @@ export interface RuntimeSubject {
   prepare?(folder: string): void | Promise<void>;
 }
 
-export interface Scene {
+export interface Scenario {
   script: Script;
   /** Merged into the one prompt step. Its `tools` are all that the model may be offered. */
   step: { tools?: string[] } & JsonObject;
@@ -45,12 +45,12 @@ export interface Outcome {
   printed: string;
 }
 
-export interface Stage {
+export interface RuntimeFixture {
   requests: ScriptedRequest[];
   /** Starts a command in a process of its own, with `--json`. */
   reins(...args: string[]): Promise<Outcome> & { kill(): void };
   /** Starts the manifest as the run `case`. */
-  run(): ReturnType<Stage["reins"]>;
+  run(): ReturnType<RuntimeFixture["reins"]>;
   read(file: string): Promise<string | undefined>;
   /** Resolves once the runtime has nothing left in the temporary folder. */
   cleanedUp(): Promise<void>;
@@ -67,17 +67,19 @@ export default [{
 }];
 `;
 
-/** Sets up a project for a scene, plays it, and checks that the model was offered governed tools only. */
-export async function perform(
+/** Sets up a project for a scenario, runs `check` on it, and checks that the model was offered governed tools only. */
+export async function runScenario(
   subject: RuntimeSubject,
-  scene: Scene,
-  play: (stage: Stage) => Promise<void>,
+  scenario: Scenario,
+  check: (fixture: RuntimeFixture) => Promise<void>,
 ): Promise<void> {
   const root = await realpath(await mkdtemp(join(tmpdir(), "reins-suite-")));
-  const [folder, temporary, home] = [join(root, "project"), join(root, "tmp"), join(root, "home")];
-  const server = await startModelServer(scene.script);
-  const started: ReturnType<Stage["reins"]>[] = [];
-  const reins: Stage["reins"] = (...args) => {
+  const folder = join(root, "project");
+  const temporary = join(root, "tmp");
+  const home = join(root, "home");
+  const server = await startModelServer(scenario.script);
+  const started: ReturnType<RuntimeFixture["reins"]>[] = [];
+  const reins: RuntimeFixture["reins"] = (...args) => {
     const command = start(subject, args, folder, { PATH: process.env.PATH, HOME: home, TMPDIR: temporary });
     started.push(command);
     return command;
@@ -87,26 +89,26 @@ export async function perform(
     service = await subject.serve?.(server.url);
     const entry = { ...subject.config, ...(service?.config ?? { provider: "scripted" }) };
     await Promise.all([mkdir(temporary), mkdir(home)]);
-    for (const [name, content] of Object.entries(filesOf(subject.runtime, entry, scene, server.url))) {
+    for (const [name, content] of Object.entries(filesOf(subject.runtime, entry, scenario, server.url))) {
       await mkdir(dirname(join(folder, name)), { recursive: true });
       await writeFile(join(folder, name), content);
     }
     await subject.prepare?.(folder);
     const leftovers = async (): Promise<string[]> =>
       (await readdir(temporary)).filter((name) => name !== "node-compile-cache");
-    await play({
+    await check({
       requests: server.requests,
       reins,
       run: () => reins("run", "agent.json", "--run-id", "case", "--runtime", subject.runtime),
       read: (file) => readFile(join(folder, file), "utf8").catch(() => undefined),
       cleanedUp: () => until("the runtime removes its temporary files", async () => (await leftovers()).length === 0),
     });
-    const governed = [...(scene.step.tools ?? []), ...(scene.alsoOffered ?? [])].map((name) =>
+    const governed = [...(scenario.step.tools ?? []), ...(scenario.alsoOffered ?? [])].map((name) =>
       name.replaceAll(".", "__"),
     );
     const others = server.requests
       .flatMap(({ tools }) => tools)
-      .filter((tool) => !governed.some((name) => standsFor(tool, name)));
+      .filter((tool) => !governed.some((name) => isSameTool(tool, name)));
     assert.deepEqual(others, [], "The model was offered tools that the host does not govern.");
   } finally {
     for (const command of started) command.kill();
@@ -118,17 +120,11 @@ export async function perform(
 }
 
 /** A harness may put the name of the MCP server, `reins`, before a tool's own. */
-export function standsFor(offered: string, name: string): boolean {
+export function isSameTool(offered: string, name: string): boolean {
   return offered.replace(/^(mcp_+)?reins[_.]+/, "") === name;
 }
 
-export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + patienceMs; !(await holds()); await sleep(25)) {
-    assert.ok(Date.now() < deadline, `Gave up waiting until ${what}.`);
-  }
-}
-
-function filesOf(runtime: string, entry: RuntimeConfig, scene: Scene, baseUrl: string): Record<string, string> {
+function filesOf(runtime: string, entry: RuntimeConfig, scenario: Scenario, baseUrl: string): Record<string, string> {
   const config: HostConfigInput = {
     providers: { scripted: { type: "openai-compatible", baseUrl } },
     models: { default: "scripted/model" },
@@ -139,15 +135,15 @@ function filesOf(runtime: string, entry: RuntimeConfig, scene: Scene, baseUrl: s
       safety: { ...defaultPolicy.safety, protected_paths: [".env"] },
     },
     actions: "./actions.mjs",
-    ...scene.config,
+    ...scenario.config,
   };
-  const step = { id: "task", type: "prompt", prompt: "Do the task.", outputVariable: "answer", ...scene.step };
-  const manifest = { schemaVersion: "1.0", name: "conformance", steps: [step, ...(scene.laterSteps ?? [])] };
+  const step = { id: "task", type: "prompt", prompt: "Do the task.", outputVariable: "answer", ...scenario.step };
+  const manifest = { schemaVersion: "1.0", name: "conformance", steps: [step, ...(scenario.laterSteps ?? [])] };
   return {
     "reins.config.yaml": JSON.stringify(config),
     "agent.json": JSON.stringify(manifest),
     "actions.mjs": actions,
-    ...scene.files,
+    ...scenario.files,
   };
 }
 
@@ -156,16 +152,17 @@ function start(
   args: string[],
   cwd: string,
   env: NodeJS.ProcessEnv,
-): ReturnType<Stage["reins"]> {
+): ReturnType<RuntimeFixture["reins"]> {
   const [program, ...leading] = command;
   const child = spawn(program, [...leading, ...args, "--json"], {
     cwd,
     env,
     stdio: ["ignore", "pipe", "pipe"],
-    timeout: patienceMs,
+    timeout: timeoutMs,
     killSignal: "SIGKILL",
   });
-  let [stdout, stderr] = ["", ""];
+  let stdout = "";
+  let stderr = "";
   child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (stderr += text));
   const outcome = new Promise<Outcome>((resolve, reject) => {

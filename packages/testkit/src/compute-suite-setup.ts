@@ -1,11 +1,9 @@
-import assert from "node:assert/strict";
 import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Approval, HostConfigInput, Json, ManifestInput, RunEvent } from "@reins/core";
 import { startModelServer } from "./model-server.ts";
 import type { Script } from "./script.ts";
@@ -55,13 +53,13 @@ export interface ComputeSubject {
   isolated: boolean;
 }
 
-/** What the outside world does to a call: answers it, keeps it waiting, or kills its process. */
-export type Fate = "answer" | "hold" | "kill";
+/** What the suite's server does with an Action's call: answers it, keeps it waiting, or kills its process. */
+export type Reaction = "answer" | "hold" | "kill";
 
-export interface ComputeStage {
+export interface ComputeFixture {
   host: SuiteHost;
   inline: SuiteHost;
-  /** The idempotency key of each call that the world has had under a tag. */
+  /** The idempotency key of each call that the suite's server has had under a tag. */
   calls(tag: string): string[];
   /** Answers the calls that are held under a tag. */
   release(tag: string): void;
@@ -88,22 +86,27 @@ const script: Script = ({ prompt, tools, turn }) => {
   return `Answer to: ${prompt}`;
 };
 
-export async function openComputeStage(subject: ComputeSubject): Promise<ComputeStage> {
+export async function openComputeFixture(subject: ComputeSubject): Promise<ComputeFixture> {
   const keys = new Map<string, string[]>();
   const held = new Map<string, () => void>();
-  const world = (await import("node:http")).createServer(async (request, response) => {
-    const call = (await json(request).catch(() => ({}))) as { tag: string; fates?: Fate[]; idempotencyKey: string };
+  const { createServer } = await import("node:http");
+  const server = createServer(async (request, response) => {
+    const call = (await json(request).catch(() => ({}))) as {
+      tag: string;
+      reactions?: Reaction[];
+      idempotencyKey: string;
+    };
     const earlier = keys.get(call.tag) ?? [];
     keys.set(call.tag, [...earlier, call.idempotencyKey]);
-    const fate = call.fates?.[earlier.length] ?? "answer";
-    if (fate === "hold") held.set(call.tag, () => response.end("answer"));
-    else response.end(fate);
+    const reaction = call.reactions?.[earlier.length] ?? "answer";
+    if (reaction === "hold") held.set(call.tag, () => response.end("answer"));
+    else response.end(reaction);
   });
-  await once(world.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, "127.0.0.1"), "listening");
   const model = await startModelServer(script);
   const folder = await mkdtemp(join(tmpdir(), "reins-compute-suite-"));
   const actions = join(folder, "actions.mjs");
-  await writeFile(actions, actionsAt(`http://127.0.0.1:${(world.address() as AddressInfo).port}`));
+  await writeFile(actions, actionsAt(`http://127.0.0.1:${(server.address() as AddressInfo).port}`));
   const config: HostConfigInput = {
     providers: { scripted: { type: "openai-compatible", baseUrl: model.url } },
     models: { default: "scripted/model" },
@@ -112,7 +115,7 @@ export async function openComputeStage(subject: ComputeSubject): Promise<Compute
   };
   const hosts: SuiteHost[] = [];
   async function close(): Promise<void> {
-    world.close().closeAllConnections();
+    server.close().closeAllConnections();
     await Promise.all([...hosts, model].map((each) => each.close()));
     await rm(folder, { recursive: true, force: true });
   }
@@ -125,13 +128,5 @@ export async function openComputeStage(subject: ComputeSubject): Promise<Compute
   } catch (error) {
     await close();
     throw error;
-  }
-}
-
-export async function eventually(what: string, holds: () => unknown): Promise<void> {
-  const deadline = performance.now() + 45_000;
-  while (!(await holds())) {
-    assert.ok(performance.now() < deadline, `Gave up waiting until ${what}.`);
-    await sleep(20);
   }
 }

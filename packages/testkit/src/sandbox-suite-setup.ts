@@ -18,7 +18,7 @@ export interface SandboxSubject {
 
 type Changes = Partial<Omit<ExecRequest, "confinement">> & { confinement?: Partial<Confinement> };
 
-export interface SandboxStage {
+export interface SandboxFixture {
   sandbox: Sandbox;
   confinement: Confinement;
   /** Runs a script in the workspace, or in a scratch folder if the subject has no workspace. */
@@ -29,20 +29,21 @@ export interface SandboxStage {
   read(name: string): string;
 }
 
-export type SandboxCases = Record<string, (stage: SandboxStage) => Promise<void>>;
+export type SandboxCases = Record<string, (fixture: SandboxFixture) => Promise<void>>;
 
 export const emptyScratch = { files: [], maxFiles: 10, maxBytes: 10_000 };
 
-export async function onStage(subject: SandboxSubject, play: SandboxCases[string]): Promise<void> {
+export async function withFixture(subject: SandboxSubject, check: SandboxCases[string]): Promise<void> {
   const sandbox = await subject.open();
   const root = realpathSync(mkdtempSync(join(tmpdir(), "reins-sandbox-suite-")));
-  const [workspace, home] = [join(root, "workspace"), join(root, "home")];
+  const workspace = join(root, "workspace");
+  const home = join(root, "home");
   const paths = { protectedPaths: [], readOnlyPaths: [], hiddenPaths: [] };
   const confinement = { workspace, home, writable: true, network: false, ...paths };
   const at = (name: string): string => join(workspace, name);
   try {
     for (const folder of [workspace, home]) mkdirSync(folder);
-    await play({
+    await check({
       sandbox,
       confinement,
       at,
