@@ -53,7 +53,11 @@ export function messageOf(error: unknown): string {
 
 /** `steps[0].prompt` */
 export function formatPath(path: readonly (string | number)[]): string {
-  return path.map((part, at) => (typeof part === "number" ? `[${part}]` : at === 0 ? part : `.${part}`)).join("");
+  const parts = path.map((part, at) => {
+    if (typeof part === "number") return `[${part}]`;
+    return at === 0 ? part : `.${part}`;
+  });
+  return parts.join("");
 }
 
 /** `agent.yaml:4:7: steps[0].prompt: what is wrong. What to do.` */

@@ -10,7 +10,10 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
     const other = simplify(candidate);
     if (Math.abs(other.length - wanted.length) >= bestDistance) continue;
     const distance = editDistance(wanted, other);
-    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+    if (distance < bestDistance) {
+      best = candidate;
+      bestDistance = distance;
+    }
   }
   return best;
 }
@@ -55,7 +58,8 @@ function editDistance(a: string, b: string): number {
         swapped ? (older[column - 2] ?? Infinity) + 1 : Infinity,
       );
     }
-    [older, previous] = [previous, current];
+    older = previous;
+    previous = current;
   }
   return previous[b.length] ?? 0;
 }

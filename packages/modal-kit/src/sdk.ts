@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type ModalClient, type ModalSandbox, type ModalSandboxSpec, messageOf, ReinsError } from "@reins/core";
 import type * as Sdk from "modal";
-import { answered, requestMs } from "./deadlines.ts";
+import { requestMs, withDeadline } from "./deadlines.ts";
 
 async function loadSdk(projectDir: string): Promise<typeof Sdk> {
   const fromProject = async (): Promise<typeof Sdk> =>
@@ -16,7 +16,7 @@ async function loadSdk(projectDir: string): Promise<typeof Sdk> {
   });
 }
 
-async function asking<Value>(what: string, request: () => Promise<Value>): Promise<Value> {
+async function withModalErrors<Value>(what: string, request: () => Promise<Value>): Promise<Value> {
   try {
     return await request();
   } catch (cause) {
@@ -32,22 +32,22 @@ function wholeSeconds(ms: number | undefined): number | undefined {
   return ms === undefined ? undefined : Math.ceil(ms / 1000) * 1000;
 }
 
-function narrow(sandbox: Sdk.Sandbox): ModalSandbox {
+function adaptSandbox(sandbox: Sdk.Sandbox): ModalSandbox {
   return {
     id: sandbox.sandboxId,
     exec: (argv, options = {}) =>
-      asking("start a command", async () => {
+      withModalErrors("start a command", async () => {
         const timeoutMs = wholeSeconds(options.timeoutMs);
         const started = await sandbox.exec(argv, { ...options, timeoutMs, mode: "binary" });
         const { stdin, stdout, stderr } = started;
-        return { stdin, stdout, stderr, wait: () => asking("wait for a command", () => started.wait()) };
+        return { stdin, stdout, stderr, wait: () => withModalErrors("wait for a command", () => started.wait()) };
       }),
     makeDirectory: (path) =>
-      asking(`make ${path}`, () => sandbox.filesystem.makeDirectory(path, { createParents: true })),
-    writeFile: (path, content) => asking(`write ${path}`, () => sandbox.filesystem.writeBytes(content, path)),
-    readFile: (path) => asking(`read ${path}`, () => sandbox.filesystem.readBytes(path)),
-    listFiles: (path) => asking(`list ${path}`, () => sandbox.filesystem.listFiles(path)),
-    terminate: () => asking("end a Sandbox", () => sandbox.terminate()),
+      withModalErrors(`make ${path}`, () => sandbox.filesystem.makeDirectory(path, { createParents: true })),
+    writeFile: (path, content) => withModalErrors(`write ${path}`, () => sandbox.filesystem.writeBytes(content, path)),
+    readFile: (path) => withModalErrors(`read ${path}`, () => sandbox.filesystem.readBytes(path)),
+    listFiles: (path) => withModalErrors(`list ${path}`, () => sandbox.filesystem.listFiles(path)),
+    terminate: () => withModalErrors("end a Sandbox", () => sandbox.terminate()),
     detach: () => sandbox.detach(),
   };
 }
@@ -61,14 +61,20 @@ async function create(client: Sdk.ModalClient, spec: ModalSandboxSpec): Promise<
     Promise.all((spec.secrets ?? []).map((name) => client.secrets.fromName(name))),
     Promise.all(mounts.map(async ([path, name]) => [path, await client.volumes.fromName(name)] as const)),
   ]);
-  // These build nothing, so they show early that Modal is out of reach.
-  const [app, image, secrets, volumes] = await answered("create a Sandbox", requestMs, lookups);
+  // Lookups build no image, so their deadline can be short, and an unreachable Modal is reported early.
+  const [app, image, secrets, volumes] = await withDeadline("create a Sandbox", requestMs, lookups);
   return client.sandboxes.create(app, image, {
-    // Said outright, so that the image's own CMD is never what runs.
+    // Always given, so that the image's own CMD is never what runs.
     command: ["sleep", String(Math.ceil(spec.timeoutMs / 1000))],
-    ...{ secrets, volumes: Object.fromEntries(volumes), blockNetwork },
-    ...{ cpu, cpuLimit: cpu, memoryMiB, memoryLimitMiB: memoryMiB },
-    ...{ timeoutMs: wholeSeconds(spec.timeoutMs), idleTimeoutMs: wholeSeconds(spec.idleTimeoutMs) },
+    secrets,
+    volumes: Object.fromEntries(volumes),
+    blockNetwork,
+    cpu,
+    cpuLimit: cpu,
+    memoryMiB,
+    memoryLimitMiB: memoryMiB,
+    timeoutMs: wholeSeconds(spec.timeoutMs),
+    idleTimeoutMs: wholeSeconds(spec.idleTimeoutMs),
   });
 }
 
@@ -78,24 +84,32 @@ async function create(client: Sdk.ModalClient, spec: ModalSandboxSpec): Promise<
  */
 export function modalClient({ projectDir = process.cwd() }: { projectDir?: string } = {}): ModalClient {
   let opening: Promise<{ sdk: typeof Sdk; client: Sdk.ModalClient }> | undefined;
-  const open = (): NonNullable<typeof opening> =>
-    (opening ??= loadSdk(projectDir).then((sdk) => ({ sdk, client: new sdk.ModalClient() })));
+  function open(): NonNullable<typeof opening> {
+    opening ??= loadSdk(projectDir).then((sdk) => ({ sdk, client: new sdk.ModalClient() }));
+    return opening;
+  }
   return {
-    create: (spec) => asking("create a Sandbox", async () => narrow(await create((await open()).client, spec))),
+    create: (spec) =>
+      withModalErrors("create a Sandbox", async () => {
+        const { client } = await open();
+        return adaptSandbox(await create(client, spec));
+      }),
     find: (id) =>
-      asking("find a Sandbox", async () => {
+      withModalErrors("find a Sandbox", async () => {
         const { sdk, client } = await open();
         try {
-          // `fromId` asks the service nothing.
+          // `fromId` makes no request, so only `poll` shows whether the Sandbox is running.
           const sandbox = await client.sandboxes.fromId(id);
-          return (await sandbox.poll()) === null ? narrow(sandbox) : undefined;
+          const exitCode = await sandbox.poll();
+          return exitCode === null ? adaptSandbox(sandbox) : undefined;
         } catch (error) {
           if (error instanceof sdk.NotFoundError) return undefined;
           throw error;
         }
       }),
     async close() {
-      (await opening?.catch(() => undefined))?.client.close();
+      const opened = await opening?.catch(() => undefined);
+      opened?.client.close();
     },
   };
 }

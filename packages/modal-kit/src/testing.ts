@@ -44,11 +44,8 @@ function killGroup({ pid }: ChildProcess): void {
 
 async function describe(folder: string, name: string): Promise<ModalFile> {
   const stats = await lstat(join(folder, name));
-  return {
-    name,
-    size: stats.size,
-    type: stats.isSymbolicLink() ? "symlink" : stats.isDirectory() ? "directory" : "file",
-  };
+  if (stats.isSymbolicLink()) return { name, size: stats.size, type: "symlink" };
+  return { name, size: stats.size, type: stats.isDirectory() ? "directory" : "file" };
 }
 
 function fakeSandbox(
@@ -61,17 +58,17 @@ function fakeSandbox(
   const exits: Promise<number>[] = [];
   let active = 0;
   let ending: Promise<void> | undefined;
-  let idle: NodeJS.Timeout | undefined;
-  const life = setTimeout(terminate, spec.timeoutMs).unref();
-  countIdleTime();
+  let idleTimer: NodeJS.Timeout | undefined;
+  const lifeTimer = setTimeout(terminate, spec.timeoutMs).unref();
+  restartIdleTimer();
 
-  function countIdleTime(): void {
-    clearTimeout(idle);
-    if (active === 0 && spec.idleTimeoutMs && !ending) idle = setTimeout(terminate, spec.idleTimeoutMs).unref();
+  function restartIdleTimer(): void {
+    clearTimeout(idleTimer);
+    if (active === 0 && spec.idleTimeoutMs && !ending) idleTimer = setTimeout(terminate, spec.idleTimeoutMs).unref();
   }
   function terminate(): Promise<void> {
     ending ??= (async () => {
-      for (const timer of [life, idle]) clearTimeout(timer);
+      for (const timer of [lifeTimer, idleTimer]) clearTimeout(timer);
       children.forEach(killGroup);
       await Promise.all(exits);
       await rm(root, { recursive: true, force: true, maxRetries: 3 });
@@ -79,7 +76,7 @@ function fakeSandbox(
     })();
     return ending;
   }
-  async function at<Value>(path: string, use: (local: string) => Promise<Value>): Promise<Value> {
+  async function withLocalPath<Value>(path: string, use: (local: string) => Promise<Value>): Promise<Value> {
     if (ending) throw refusal("the Sandbox has ended.");
     if (!path.startsWith("/")) throw refusal(`${path} is not an absolute path.`);
     return use(join(root, join("/", path))).catch((error) => Promise.reject(refusal(messageOf(error))));
@@ -96,11 +93,11 @@ function fakeSandbox(
     const exit = once(child, "exit").then(([code, signal]): number => {
       clearTimeout(limit);
       active--;
-      countIdleTime();
+      restartIdleTimer();
       return code ?? 128 + constants.signals[signal as NodeJS.Signals];
     });
     active++;
-    countIdleTime();
+    restartIdleTimer();
     children.push(child);
     exits.push(exit);
     if (ending) killGroup(child);
@@ -116,13 +113,13 @@ function fakeSandbox(
 
   return {
     id: `sb-${randomUUID()}`,
-    exec: (argv, options = {}) => at(options.workdir ?? "/", (cwd) => exec(cwd, argv, options)),
-    makeDirectory: (path) => at(path, async (local) => void (await mkdir(local, { recursive: true }))),
+    exec: (argv, options = {}) => withLocalPath(options.workdir ?? "/", (cwd) => exec(cwd, argv, options)),
+    makeDirectory: (path) => withLocalPath(path, async (local) => void (await mkdir(local, { recursive: true }))),
     writeFile: (path, content) =>
-      at(path, (local) => mkdir(dirname(local), { recursive: true }).then(() => writeFile(local, content))),
-    readFile: (path) => at(path, (local) => readFile(local)),
+      withLocalPath(path, (local) => mkdir(dirname(local), { recursive: true }).then(() => writeFile(local, content))),
+    readFile: (path) => withLocalPath(path, (local) => readFile(local)),
     listFiles: (path) =>
-      at(path, async (local) => Promise.all((await readdir(local)).map((name) => describe(local, name)))),
+      withLocalPath(path, async (local) => Promise.all((await readdir(local)).map((name) => describe(local, name)))),
     terminate,
     detach() {},
   };

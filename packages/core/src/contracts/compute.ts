@@ -21,7 +21,7 @@ export interface JobListener {
 }
 
 export interface WorkerOptions {
-  /** Take no more jobs, and return once those in hand are done or handed back. */
+  /** Take no more jobs, and return once the current ones are done or back in the queue. */
   signal: AbortSignal;
   /** Jobs at once. */
   concurrency?: number;
@@ -29,9 +29,9 @@ export interface WorkerOptions {
   log?(line: string): void;
 }
 
-/** What a worker's own host does for a queue. */
+/** What a worker's host gives to `Compute.serve`, which takes jobs from the queue. */
 export interface Workload extends WorkerOptions {
-  /** False if `signal` stopped it first, so that another worker must go on. */
+  /** Does the job. False if `signal` stopped it first, so that another worker must go on. */
   perform(job: Job, signal: AbortSignal): Promise<boolean>;
   /** Jobs that may have missed the queue, such as for an answer that was given while the queue was down. */
   due(): Promise<Job[]>;
@@ -43,11 +43,11 @@ export interface Compute {
   name: string;
   /** Where the workers are, which decides the stores that they can open. */
   reach: "machine" | "network";
-  /** The operator's word that workers across the network all see the same workspace. */
+  /** The operator's promise that workers across the network all see the same workspace. */
   sharedWorkspace?: boolean;
-  /** It calls `recorded` and `delta`, in the worker's order. Otherwise the client watches the store. */
+  /** Whether it calls the listener's `recorded` and `delta`, in order. If not, the client watches the store. */
   streams: boolean;
-  /** Without a listener, resolves only once the job no longer needs this process. */
+  /** Hands the job to a worker. Without a listener, resolves only once the job no longer needs this process. */
   dispatch(job: Job, listener?: JobListener): Promise<void>;
   /** Takes jobs from a queue. With such a compute, an answer to an approval wakes its run. */
   serve?(workload: Workload): Promise<void>;

@@ -51,7 +51,7 @@ export interface ModalSandbox {
   /** One folder's entries. */
   listFiles(path: string): Promise<ModalFile[]>;
   terminate(): Promise<void>;
-  /** Lets go of the connection, and leaves the Sandbox running. */
+  /** Closes the connection, and leaves the Sandbox running. */
   detach(): void;
 }
 

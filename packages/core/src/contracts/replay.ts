@@ -1,6 +1,6 @@
 import type { Json } from "../schemas/json.ts";
 
-/** Where a replay parts from its record. */
+/** Where a replay differs from the recorded run. */
 export interface Difference {
   /** `missing`: the replay needs something that was not recorded. `leftover`: it never got to something that was. */
   kind: "changed" | "missing" | "leftover";

@@ -28,12 +28,13 @@ export interface StoredRun extends NewRun {
   lease?: { holder: string; fence: number; live: boolean };
 }
 
+/** A request for a lease: who wants it, and how long it stays live without a renewal. */
 export interface Claim {
   holder: string;
   ttlMs: number;
 }
 
-/** The right to append. `fence` is higher for each lease of a run, and starts at 1. */
+/** The right to append. `fence` is a fencing token: it starts at 1, and is higher for each lease of a run. */
 export interface Lease extends Claim {
   runId: string;
   fence: number;

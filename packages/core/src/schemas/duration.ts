@@ -12,7 +12,7 @@ export const durationSchema = z
     return Number(amount) * (unitMs[unit] ?? 1);
   });
 
-/** A duration to set a timer to. At 0, or past about 24 days, one fires at once. */
+/** A duration for a timer. It is bounded, since a timer of 0, or of more than about 24 days, fires at once. */
 export const waitSchema = durationSchema.refine(
   (ms) => ms >= 1 && ms <= 14 * 24 * 60 * 60 * 1000,
   "Give a duration from 1ms to 14d.",

@@ -7,7 +7,7 @@ const hint =
   "Let a command read the secret from a variable listed in the host's `environment`, or a connection from its settings. " +
   "If a variable holds no secret, list its name under `notSecret` in the host's configuration.";
 
-/** A definition is recorded, and so redacted. The run would go on with the mark in place of the text. */
+/** Errors for secrets in a definition. It is redacted when recorded, so the run would use the mark, not the text. */
 export function secretsInDefinition(
   secrets: Secrets,
   { variables, manifest, experts }: Definition,
@@ -18,11 +18,11 @@ export function secretsInDefinition(
     const message = `${subject} holds one of the host's secrets${source ? `, from ${source}` : ""}, which a run cannot record.`;
     return { severity: "error", message: secrets.redact(message), hint };
   }
-  const holding = (values: object): [string, unknown][] =>
+  const entriesWithSecrets = (values: object): [string, unknown][] =>
     Object.entries(values).filter(([, value]) => secrets.foundIn(value));
   const problems = [
-    ...holding(variables).map(([name, value]) => refuse(`The value given for "${name}"`, value)),
-    ...holding(experts).map(([name, value]) => refuse(`The Expert "${name}"`, value)),
+    ...entriesWithSecrets(variables).map(([name, value]) => refuse(`The value given for "${name}"`, value)),
+    ...entriesWithSecrets(experts).map(([name, value]) => refuse(`The Expert "${name}"`, value)),
   ];
   if (secrets.foundIn(manifest)) {
     const { path, value } = firstSecretIn(secrets, manifest);
@@ -39,7 +39,7 @@ function firstSecretIn(secrets: Secrets, value: unknown, path: Path = []): { pat
   return firstSecretIn(secrets, inner, [...path, Array.isArray(value) ? Number(key) : secrets.redact(key)]);
 }
 
-/** `--var version=1.10` for a number. */
+/** Warnings for numbers that do not read back as they were typed: `--var version=1.10` becomes 1.1. */
 export function respelledVariables(typed: Record<string, string>, variables: JsonObject): Problem[] {
   return Object.entries(typed).flatMap(([name, text]): Problem[] => {
     const value = variables[name];

@@ -5,7 +5,10 @@ import { detectKind } from "@reins/formats";
 import type { Parts } from "../setup/parts.ts";
 import { type Examined, examine, examineLoaded } from "./examine.ts";
 
-/** What takes the place of a run's pinned definition: a manifest or, if the run was of one Expert, a key or its file. */
+/**
+ * Loads and checks the edited definition for a replay or a fork. `source` is a manifest or, if the run was of one
+ * Expert, that Expert's key or file.
+ */
 export async function examineEdit(
   parts: Parts,
   { manifest }: Definition,

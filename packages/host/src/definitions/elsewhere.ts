@@ -7,7 +7,10 @@ import { preflight } from "./preflight.ts";
 
 const fileWriters = ["write", "edit", "shell"];
 
-/** A run may go on on another machine after any call, and only its journal and artifacts go with it. */
+/**
+ * Errors for steps and Experts that can write files which would be lost. On a compute across the network, a run may
+ * move to another machine after any call, and only its journal and artifacts move with it.
+ */
 export function filesLeftBehind(
   { name, reach, sharedWorkspace }: Compute,
   { manifest, experts }: Definition,
@@ -32,6 +35,6 @@ export function filesLeftBehind(
 export async function preflightWhereItRuns(parts: Parts, definition: Definition): Promise<Problem[]> {
   const opened = isInline(parts.settings) ? undefined : await parts.compute();
   if (!opened || opened.sharesSettings) return preflight(parts, definition, "error");
-  const always = (await preflight(parts, definition, "warning")).filter(({ severity }) => severity === "error");
-  return [...always, ...filesLeftBehind(opened.compute, definition)];
+  const errors = (await preflight(parts, definition, "warning")).filter(({ severity }) => severity === "error");
+  return [...errors, ...filesLeftBehind(opened.compute, definition)];
 }

@@ -5,7 +5,7 @@ import { detectKind, type LoadedManifest, loadManifest, loadRunManifest, parseMa
 import type { Parts } from "../setup/parts.ts";
 import { createPinner, type ExpertPinner } from "./experts.ts";
 
-/** A manifest with its Experts, checked by itself. */
+/** A loaded manifest with its Experts, and the problems that can be found without asking what the host has. */
 export interface Examined {
   name: string;
   /** Absent if it does not fit its schema. */
@@ -13,6 +13,7 @@ export interface Examined {
   experts: Record<string, Expert>;
   planner: Planner;
   problems: Problem[];
+  /** Adds the file and line to a problem that has a path. */
   locate(problem: Problem): Problem;
   /** Present if it was reached through a run manifest. */
   run?: { value: RunManifest; variables: JsonObject; locate(problem: Problem): Problem };
@@ -61,7 +62,7 @@ export async function examineLoaded(
   }
   const planner = createPlanner(services.conditions, pinner.pinned);
   if (readable) found.push(...checkManifest(readable, planner, services.limits.maxDepth));
-  // A manifest that failed its schema has gaps, and what follows from a gap is not a further mistake.
+  // Where a manifest failed its schema, it has "(unreadable)" in place of a value. That mistake is already reported.
   const own = found.filter(({ message }) => loaded.value || !message.includes("(unreadable)")).map(locate);
   const name =
     readable?.name ?? readable?.id ?? (file === undefined ? "agent" : basename(file).replace(/\.[^.]+$/, ""));

@@ -32,9 +32,10 @@ export async function expertCatalog({ config, options, baseDir, cwd }: Settings)
   return catalog;
 }
 
+/** Collects the Experts that a run uses. To pin one is to copy it into the run's definition, which is recorded. */
 export interface ExpertPinner {
   pinned: Record<string, Expert>;
-  /** What the files of the pinned Experts have to say. */
+  /** The problems in the files of the pinned Experts. */
   problems: Problem[];
   /** Pins an Expert, by key or file, and all its delegates. Gives the name under which it is pinned, or why not. */
   pin(reference: string, fromDir: string): Promise<{ name: string } | Pick<Problem, "message" | "hint">>;
@@ -46,10 +47,11 @@ export function createPinner(settings: Settings): ExpertPinner {
   const pinned: Record<string, Expert> = {};
   const names = new Map<string, string>();
   const problems: Problem[] = [];
-  const reported = new Set<Problem>();
-  const report = (found: Problem[]): void => {
-    for (const problem of found) if (!reported.has(problem) && reported.add(problem)) problems.push(problem);
-  };
+  function report(found: Problem[]): void {
+    for (const problem of found) {
+      if (!problems.includes(problem)) problems.push(problem);
+    }
+  }
 
   async function byKey(key: string): Promise<FoundExpert | Pick<Problem, "message" | "hint">> {
     const { experts, problems: all } = await catalog();
@@ -58,14 +60,8 @@ export function createPinner(settings: Settings): ExpertPinner {
     report(all.filter(({ file, severity }) => (expert ? file === expert.file : severity === "error")));
     if (expert) return expert;
     const usual = "Experts are looked up in reins.toml, perstack.toml and .claude/agents/; `reins list` shows them.";
-    return {
-      message: `There is no Expert "${key}".`,
-      hint:
-        didYouMean(
-          key,
-          experts.map((known) => known.key),
-        ) ?? usual,
-    };
+    const keys = experts.map((known) => known.key);
+    return { message: `There is no Expert "${key}".`, hint: didYouMean(key, keys) ?? usual };
   }
 
   async function pinValue({ file, ...expert }: FoundExpert, siblings: FoundExpert[] = []): Promise<string> {
@@ -78,27 +74,27 @@ export function createPinner(settings: Settings): ExpertPinner {
     pinned[name] = { ...expert, delegates };
     for (const key of expert.delegates) {
       const delegate = siblings.find((sibling) => sibling.key === key) ?? (await byKey(key));
-      if ("key" in delegate) delegates.push(await pinValue(delegate, siblings));
-      else
-        problems.push({
-          severity: "error",
-          file,
-          ...delegate,
-          message: `"${expert.key}" cannot delegate. ${delegate.message}`,
-        });
+      if ("key" in delegate) {
+        delegates.push(await pinValue(delegate, siblings));
+      } else {
+        const message = `"${expert.key}" cannot delegate. ${delegate.message}`;
+        problems.push({ severity: "error", file, ...delegate, message });
+      }
     }
     return name;
   }
 
   async function pin(reference: string, fromDir: string): ReturnType<ExpertPinner["pin"]> {
     const file = resolve(fromDir, reference);
-    if (!/\.(md|toml|ya?ml|json)$/i.test(reference) || (!existsSync(file) && !reference.includes("/"))) {
+    const namesFile = /\.(md|toml|ya?ml|json)$/i.test(reference) && (existsSync(file) || reference.includes("/"));
+    if (!namesFile) {
       const expert = await byKey(reference);
       return "key" in expert ? { name: await pinValue(expert) } : expert;
     }
     const loaded = await loadExperts(file);
     report(loaded.problems);
     const experts = (loaded.value ?? []).map((expert) => ({ ...expert, file }));
+    // A file stands for the one Expert in it that no other delegates to.
     const leads = experts.filter(
       ({ key }) => !experts.some((other) => other.key !== key && other.delegates.includes(key)),
     );

@@ -6,40 +6,49 @@ import type { Parts } from "../setup/parts.ts";
 import { examine } from "./examine.ts";
 
 function planSteps(steps: Step[], planner: Planner, spell: (name: string) => string): PlannedStep[] {
-  let entry: StepNode[] = [];
+  // The last steps of the previous segment. A step that waits for nothing in its own segment waits for these.
+  let previousEnds: StepNode[] = [];
   return planner.block(steps).segments.flatMap((segment) => {
-    const waits = new Map(
-      segment.map((node) => [
-        node,
-        [...new Set([...[...node.reads].flatMap((name) => writersOf(node, name)), ...node.after])],
-      ]),
-    );
+    const waits = new Map(segment.map((node) => [node, dependenciesOf(node)]));
     const planned = segment.map((node): PlannedStep => {
       const { step, reads, writes, barrier } = node;
       const inner = childrenOf(step)?.steps;
       const own = waits.get(node) ?? [];
       return {
-        ...{ id: step.id, type: step.type, reads: [...reads].map(spell), writes: [...writes].map(spell), barrier },
-        after: (own.length > 0 ? own : entry).map((earlier) => earlier.step.id),
+        id: step.id,
+        type: step.type,
+        reads: [...reads].map(spell),
+        writes: [...writes].map(spell),
+        barrier,
+        after: (own.length > 0 ? own : previousEnds).map((earlier) => earlier.step.id),
         ...(inner && { steps: planSteps(inner, planner, spell) }),
       };
     });
     const awaited = new Set([...waits.values()].flat());
-    entry = segment.filter((node) => !awaited.has(node));
+    previousEnds = segment.filter((node) => !awaited.has(node));
     return planned;
   });
 }
 
-/** A step that may be skipped leaves the writer before it in play. */
+function dependenciesOf(node: StepNode): StepNode[] {
+  const writers = [...node.reads].flatMap((name) => writersOf(node, name));
+  return [...new Set([...writers, ...node.after])];
+}
+
+/** The steps whose value of a variable `node` may read: the last writer and, if that may be skipped, those before. */
 function writersOf(node: StepNode, name: string): StepNode[] {
   const writers: StepNode[] = [];
-  for (let writer = node.writers.get(name); writer; writer = writer.step.when ? writer.writers.get(name) : undefined)
+  let writer = node.writers.get(name);
+  while (writer) {
     writers.push(writer);
+    writer = writer.step.when ? writer.writers.get(name) : undefined;
+  }
   return writers;
 }
 
-/** The derived graph of a manifest that is known to be sound. */
+/** The graph of steps of a manifest that has passed its checks. */
 export function planOf(manifest: Manifest, planner: Planner): PlannedStep[] {
+  // The planner has variables' names in lower case. The plan shows them as the author wrote them.
   const spellings = new Map<string, string>();
   for (const { step, manifest: holder } of stepsOf(manifest)) {
     const declared = step === holder.steps[0] ? (holder.variables ?? []).map(({ key }) => key) : [];

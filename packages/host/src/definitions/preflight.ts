@@ -1,4 +1,14 @@
-import { didYouMean, type Expert, type ModelChoice, type Problem, type RuntimeName } from "@reins/core";
+import {
+  type CodeStep,
+  didYouMean,
+  type Expert,
+  type LoopStep,
+  type ModelChoice,
+  type Problem,
+  type PromptStep,
+  type RuntimeName,
+  type WebhookStep,
+} from "@reins/core";
 import {
   type Definition,
   nameOf,
@@ -29,22 +39,28 @@ export async function preflight(
   const checked = new Set<string>();
   const hostConnections = Object.keys(settings.config.connections ?? {});
 
-  /** Each need is checked, and reported, once however many steps have it. */
-  async function need(key: string, path: Path | undefined, check: () => unknown, severity = lacking): Promise<void> {
-    if (checked.has(key) || !checked.add(key)) return;
+  /** Reports what `check` throws. Each key is checked once, however many steps need it. */
+  async function checkOnce(
+    key: string,
+    path: Path | undefined,
+    check: () => unknown,
+    severity = lacking,
+  ): Promise<void> {
+    if (checked.has(key)) return;
+    checked.add(key);
     try {
       await check();
     } catch (error) {
       problems.push(problemOf(error, severity, path));
     }
   }
-  const adopt = (found: Problem[], path: Path): void => {
+  const reportAt = (found: Problem[], path: Path): void => {
     for (const problem of found)
       problems.push({ ...problem, path, severity: problem.severity === "error" ? lacking : "warning" });
   };
 
   async function checkTool(name: string, visit: Visit, path: Path | undefined, severity = lacking): Promise<void> {
-    await need(`tool ${severity} ${visit.manifestPath} ${name}`, path, async () => {
+    await checkOnce(`tool ${severity} ${visit.manifestPath} ${name}`, path, async () => {
       const unknown = await toolbox.unknown(name, visit.connections);
       if (unknown) problems.push({ severity: name.includes("*") ? "warning" : severity, path, ...unknown });
     });
@@ -57,12 +73,13 @@ export async function preflight(
     expert?: Expert,
   ): Promise<void> {
     const key = `task ${JSON.stringify([runtime, model, expert?.key])}`;
-    if (checked.has(key) || !checked.add(key)) return;
-    await need(`runtime ${runtime}`, visit.path, async () =>
-      adopt((await runtimes.status(runtime)).problems, visit.path),
+    if (checked.has(key)) return;
+    checked.add(key);
+    await checkOnce(`runtime ${runtime}`, visit.path, async () =>
+      reportAt((await runtimes.status(runtime)).problems, visit.path),
     );
     if ((await runtimes.open(runtime).catch(() => undefined))?.durability === "replayed") {
-      await need(`model ${JSON.stringify(model)}`, visit.path, () => services.tasks.model(model));
+      await checkOnce(`model ${JSON.stringify(model)}`, visit.path, () => services.tasks.model(model));
     }
     if (!expert) return;
     problems.push(...(await checkDisallowedTools({ toolbox, settings }, expert, visit.connections).catch(() => [])));
@@ -70,7 +87,7 @@ export async function preflight(
     for (const [name, skill] of Object.entries(expert.skills)) {
       if (skill.type !== "mcpStdioSkill" || services.calls.skill(name, skill).launch === undefined) continue;
       for (const variable of skill.requiredEnv ?? [])
-        await need(`env ${variable}`, undefined, () => readVariable(variable, `The skill "${name}"`));
+        await checkOnce(`env ${variable}`, undefined, () => readVariable(variable, `The skill "${name}"`));
     }
     for (const delegate of expert.delegates.flatMap((name) => definition.experts[name] ?? [])) {
       await checkTask(
@@ -88,61 +105,75 @@ export async function preflight(
       const hint = didYouMean(ref, hostConnections) ?? "Add it under `connections` in the host configuration.";
       const severity = required === false ? "warning" : lacking;
       if (hostConnections.includes(ref))
-        await need(`connection ${ref}`, path, () => connections.settingsOf(ref), severity);
+        await checkOnce(`connection ${ref}`, path, () => connections.settingsOf(ref), severity);
       else problems.push({ severity, path, message: `The host has no connection "${ref}".`, hint });
     }
   }
 
+  async function checkPrompt(visit: Visit, step: PromptStep): Promise<void> {
+    const expert = step.expert === undefined ? undefined : definition.experts[step.expert];
+    const runtime = runtimeOfStep(step, expert, definition.runtime);
+    if (expert && !worksOn(expert, runtime)) {
+      problems.push({
+        severity: "error",
+        path: visit.path,
+        message: `The Expert "${expert.key}" does not work on ${runtime}. It declares: ${expert.runtime.join(", ")}.`,
+        hint: "Use one of those, or add this one to its `runtime`.",
+      });
+      return;
+    }
+    const model = definition.model ?? step.model ?? expert?.model ?? visit.manifest.model;
+    await checkTask(visit, runtime, model, expert);
+  }
+
+  function checkLoop({ path }: Visit, step: LoopStep): void {
+    if ((step.loop.concurrency ?? 1) <= services.limits.concurrency) return;
+    const message = `The host lets only ${services.limits.concurrency} steps work at once.`;
+    const hint = "Raise limits.concurrency in the host configuration.";
+    problems.push({ severity: "warning", path: [...path, "loop", "concurrency"], message, hint });
+  }
+
+  async function checkWebhook({ path }: Visit, step: WebhookStep): Promise<void> {
+    const url = step.url.includes("{{") ? null : URL.parse(step.url);
+    if (url && !services.webhooks.allows(url)) {
+      const hint = `Add "${url.origin}/*" to webhooks.allow in the host configuration.`;
+      problems.push({
+        severity: lacking,
+        path: [...path, "url"],
+        message: "The host does not allow webhooks to this URL.",
+        hint,
+      });
+    }
+    await checkOnce("webhook secret", path, services.webhooks.secret);
+  }
+
+  async function checkCode({ path }: Visit, step: CodeStep): Promise<void> {
+    await checkOnce("sandbox", path, async () => reportAt(await (await sandbox()).check(), path));
+    await checkOnce("artifacts", path, () => storage.checkBlobs?.());
+    for (const name of Object.keys(step.environment ?? {}).filter((key) => !services.code.allowsEnvironment(key))) {
+      const hint = "Add it to `environment` in the host configuration.";
+      problems.push({
+        severity: "warning",
+        path: [...path, "environment", name],
+        message: `The host does not pass on ${name}.`,
+        hint,
+      });
+    }
+  }
+
   for (const visit of stepsOf(definition.manifest)) {
-    const { step, path, manifest } = visit;
+    const { step, path } = visit;
     // A step that a fork keeps does not run, and so needs nothing.
     const topLevel = definition.manifest.steps[Number(path[1])];
     if (definition.fork && Object.hasOwn(definition.fork.kept, nameOf(topLevel?.id ?? ""))) continue;
-    await need(`bindings ${visit.manifestPath}`, undefined, () => checkBindings(visit));
+    await checkOnce(`bindings ${visit.manifestPath}`, undefined, () => checkBindings(visit));
     for (const { name, field } of toolsNamedBy(step)) await checkTool(name, visit, [...path, ...field]);
     if (step.type === "script" || (step.type === "prompt" && step.mode === "code"))
-      await need("isolate", path, services.calls.isolate);
-    if (step.type === "prompt") {
-      const expert = step.expert === undefined ? undefined : definition.experts[step.expert];
-      const runtime = runtimeOfStep(step, expert, definition.runtime);
-      if (expert && !worksOn(expert, runtime)) {
-        const message = `The Expert "${expert.key}" does not work on ${runtime}. It declares: ${expert.runtime.join(", ")}.`;
-        problems.push({
-          severity: "error",
-          path,
-          message,
-          hint: "Use one of those, or add this one to its `runtime`.",
-        });
-      } else await checkTask(visit, runtime, definition.model ?? step.model ?? expert?.model ?? manifest.model, expert);
-    } else if (step.type === "loop" && (step.loop.concurrency ?? 1) > services.limits.concurrency) {
-      const message = `The host lets only ${services.limits.concurrency} steps work at once.`;
-      const hint = "Raise limits.concurrency in the host configuration.";
-      problems.push({ severity: "warning", path: [...path, "loop", "concurrency"], message, hint });
-    } else if (step.type === "webhook") {
-      const url = step.url.includes("{{") ? null : URL.parse(step.url);
-      if (url && !services.webhooks.allows(url)) {
-        const hint = `Add "${url.origin}/*" to webhooks.allow in the host configuration.`;
-        problems.push({
-          severity: lacking,
-          path: [...path, "url"],
-          message: "The host does not allow webhooks to this URL.",
-          hint,
-        });
-      }
-      await need("webhook secret", path, services.webhooks.secret);
-    } else if (step.type === "code") {
-      await need("sandbox", path, async () => adopt(await (await sandbox()).check(), path));
-      await need("artifacts", path, () => storage.checkBlobs?.());
-      for (const name of Object.keys(step.environment ?? {}).filter((key) => !services.code.allowsEnvironment(key))) {
-        const hint = "Add it to `environment` in the host configuration.";
-        problems.push({
-          severity: "warning",
-          path: [...path, "environment", name],
-          message: `The host does not pass on ${name}.`,
-          hint,
-        });
-      }
-    }
+      await checkOnce("isolate", path, services.calls.isolate);
+    if (step.type === "prompt") await checkPrompt(visit, step);
+    if (step.type === "loop") checkLoop(visit, step);
+    if (step.type === "webhook") await checkWebhook(visit, step);
+    if (step.type === "code") await checkCode(visit, step);
   }
   return problems;
 }

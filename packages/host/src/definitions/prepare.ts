@@ -63,16 +63,14 @@ export async function prepareExamined(
   const chosenId = given.runId ?? run?.value.runId;
   const principal = given.principal ?? { id: "local" };
   const definition: Definition = {
-    ...{
-      name,
-      manifest: manifest as Manifest,
-      experts,
-      history,
-      fork,
-      runtime: given.runtime,
-      model: given.model,
-      dryRun: given.dryRun,
-    },
+    name,
+    manifest: manifest as Manifest,
+    experts,
+    history,
+    fork,
+    runtime: given.runtime,
+    model: given.model,
+    dryRun: given.dryRun,
     variables: { ...run?.variables, ...given.variables, ...Object.fromEntries(typed) },
     principal,
     idempotencyPrefix: idempotencyPrefixOf(chosenId, principal),
@@ -117,7 +115,9 @@ export async function prepareExpert(
   if (!("name" in outcome)) refuseErrors([...pinner.problems, { severity: "error", ...outcome }]);
   const { name } = outcome as { name: string };
   const value: Manifest = {
-    ...{ schemaVersion: "1.0", name, variables: [{ key: "query", type: "string" }] },
+    schemaVersion: "1.0",
+    name,
+    variables: [{ key: "query", type: "string" }],
     steps: [{ id: name.slice(0, 200), type: "prompt", expert: name, prompt: "{{ query }}" }],
   };
   const locate = ({ path: _path, ...problem }: Problem): Problem => problem;

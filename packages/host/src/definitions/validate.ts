@@ -46,15 +46,16 @@ async function checkConfig({ settings }: Parts, file: string): Promise<Problem[]
   try {
     await loadActions(parts.settings);
     const { models = {}, connections = {} } = parts.settings.config;
-    const checks = [
-      ...Object.keys(models).map((name) => [["models", name], () => parts.services.tasks.model(name)] as const),
-      ...Object.keys(connections).map(
-        (name) => [["connections", name], () => parts.connections.settingsOf(name)] as const,
-      ),
-    ];
     const problems = [...parts.warnings, ...(await checkRestrictions(parts))];
-    for (const [path, check] of checks)
-      await check().catch((error) => problems.push(parts.settings.locate(problemOf(error, "warning", [...path]))));
+    const warnAt = (path: string[], error: unknown): void => {
+      problems.push(parts.settings.locate(problemOf(error, "warning", path)));
+    };
+    for (const name of Object.keys(models)) {
+      await parts.services.tasks.model(name).catch((error) => warnAt(["models", name], error));
+    }
+    for (const name of Object.keys(connections)) {
+      await parts.connections.settingsOf(name).catch((error) => warnAt(["connections", name], error));
+    }
     return problems;
   } finally {
     await parts.close();
@@ -67,7 +68,10 @@ async function checkPolicyFile({ settings }: Parts, file: string): Promise<Probl
 }
 
 const checkers: Record<NonNullable<Validation["kind"]>, (parts: Parts, file: string) => Promise<Problem[]>> = {
-  ...{ manifest: checkAgent, "run-manifest": checkAgent, experts: checkExperts, config: checkConfig },
+  manifest: checkAgent,
+  "run-manifest": checkAgent,
+  experts: checkExperts,
+  config: checkConfig,
   policy: checkPolicyFile,
   mcp: async (_parts, file) => (await loadMcpServers(file)).problems,
 };
