@@ -14,7 +14,9 @@ const leanFlags = ["--setting-sources", "", "--strict-mcp-config", "--disable-sl
 const unwanted = ["NONESSENTIAL_TRAFFIC", "AUTO_MEMORY", "ATTACHMENTS", "CLAUDE_MDS", "BACKGROUND_TASKS"];
 const leanSwitches = {
   ...Object.fromEntries(unwanted.map((feature) => [`CLAUDE_CODE_DISABLE_${feature}`, "1"])),
-  ...{ DISABLE_AUTOUPDATER: "1", ENABLE_CLAUDEAI_MCP_SERVERS: "false", ENABLE_TOOL_SEARCH: "false" },
+  DISABLE_AUTOUPDATER: "1",
+  ENABLE_CLAUDEAI_MCP_SERVERS: "false",
+  ENABLE_TOOL_SEARCH: "false",
 };
 
 /** Times `work` in a workspace of pages, against a scripted model on loopback that asks for one page a turn. */
@@ -42,8 +44,11 @@ export function alone(job) {
     const running = promisify(execFile)(command, args, {
       cwd: workspace,
       env: {
-        ...{ ...env, PATH: process.env.PATH, HOME: dirname(workspace) },
-        ...{ ANTHROPIC_BASE_URL: server.origin, ANTHROPIC_API_KEY: "scripted" },
+        ...env,
+        PATH: process.env.PATH,
+        HOME: dirname(workspace),
+        ANTHROPIC_BASE_URL: server.origin,
+        ANTHROPIC_API_KEY: "scripted",
         ...leanSwitches,
       },
     });
@@ -56,7 +61,8 @@ export function governed(job) {
   const callFor = (path) => ({ name: "read", input: { path } });
   return staged(job, callFor, async ({ workspace, server, env }) => {
     const host = await createHost({
-      ...{ store: `sqlite:${job.file}`, workspace },
+      store: `sqlite:${job.file}`,
+      workspace,
       providers: { scripted: { type: "openai-compatible", baseUrl: server.url } },
       runtimes: { "claude-code": { command, env, provider: "scripted" } },
     });

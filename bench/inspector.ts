@@ -16,7 +16,9 @@ const host = await createHost({
   models: { default: scriptedModel(["A short answer. ".repeat(12)]) },
 });
 const steps = Array.from({ length: 10_000 }, (_, at) => ({
-  ...{ id: `step-${at}`, type: "prompt" as const, outputVariable: `v${at}` },
+  id: `step-${at}`,
+  type: "prompt" as const,
+  outputVariable: `v${at}`,
   prompt: at < 4 ? "Begin." : `Go on from {{ v${at - 4} }}`,
 }));
 const run = await host.run({ schemaVersion: "1.0", name: "long", steps });
@@ -42,9 +44,13 @@ await page.locator(".standing h2").waitFor();
 const loaded = performance.now();
 const { user, system } = process.cpuUsage(serverCpu);
 console.log({
-  ...{ pageCpuMs: await pageCpuMs(), serverCpuMs: Math.round((user + system) / 1000) },
-  ...{ status, events: (await Array.fromAsync(host.events(run.id))).length, load: loadavg()[0] },
-  ...{ graphDrawnMs: Math.round(drawn - opened), allLoadedMs: Math.round(loaded - opened) },
+  pageCpuMs: await pageCpuMs(),
+  serverCpuMs: Math.round((user + system) / 1000),
+  status,
+  events: (await Array.fromAsync(host.events(run.id))).length,
+  load: loadavg()[0],
+  graphDrawnMs: Math.round(drawn - opened),
+  allLoadedMs: Math.round(loaded - opened),
 });
 
 /** Runs in the page: opens a view, then jumps through it a sixtieth at a time. */

@@ -23,7 +23,9 @@ export function measure(workload: Workload, entrant: Entrant, capMs?: number): F
   const folder = mkdtempSync(join(scratch, "run-"));
   const start = (task: string): ReturnType<typeof spawnSync> =>
     spawnSync(process.execPath, ["child.js", entrant.module, task, String(workload.size), join(folder, "store.db")], {
-      ...{ cwd: import.meta.dirname, timeout: capMs, killSignal: "SIGKILL" },
+      cwd: import.meta.dirname,
+      timeout: capMs,
+      killSignal: "SIGKILL",
       // No keys, tracing or compile cache from the shell.
       env: { PATH: process.env.PATH, MASTRA_TELEMETRY_DISABLED: "1" },
     });
@@ -44,7 +46,8 @@ export function measure(workload: Workload, entrant: Entrant, capMs?: number): F
 
 function median(values: number[]): number | undefined {
   const sorted = values.toSorted((a, b) => a - b);
-  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  const low = sorted[(sorted.length - 1) >> 1];
+  const high = sorted[sorted.length >> 1];
   return low === undefined || high === undefined ? undefined : (low + high) / 2;
 }
 

@@ -47,7 +47,8 @@ if (flags.help) {
 }
 const chosen = choose(flags.workloads, workloadNames);
 const peers = new Set(choose(flags.peers, peerNames));
-const [runs, capMs] = [positive(flags.runs ?? "5"), positive(flags.cap ?? "120") * 1000];
+const runs = positive(flags.runs ?? "5");
+const capMs = positive(flags.cap ?? "120") * 1000;
 const selected = chosen.flatMap((wanted) => workloads.filter(({ name }) => name === wanted));
 const leftOut: string[] = [];
 

@@ -53,7 +53,10 @@ export function scriptedModel(turns) {
     return { part, finishReason: { unified: part.type === "text" ? "stop" : "tool-calls" } };
   }
   return {
-    ...{ specificationVersion: "v4", provider: "scripted", modelId: "scripted", supportedUrls: {} },
+    specificationVersion: "v4",
+    provider: "scripted",
+    modelId: "scripted",
+    supportedUrls: {},
     async doGenerate(options) {
       const { part, finishReason } = await answer(options);
       return { content: [part], finishReason, usage, warnings: [] };

@@ -64,11 +64,15 @@ export const workloads: Workload[] = [
   itemLoop(1000),
   itemLoop(10_000),
   {
-    ...{ name: "code-reads-2000", size: 2000, expected: readPage({ page: 2000 }) },
+    name: "code-reads-2000",
+    size: 2000,
+    expected: readPage({ page: 2000 }),
     entrants: [reins("reads"), { name: "sqlite", module: "./sqlite.js", task: "reads" }],
   },
   {
-    ...{ name: "harness", size: 10, expected: "10 pages" },
+    name: "harness",
+    size: 10,
+    expected: "10 pages",
     entrants: [
       { ...harness, name: "reins", task: "governed" },
       { ...harness, name: "claude-code", task: "alone" },

@@ -73,7 +73,8 @@ for (const name of importable) {
 // In a checkout, the SDKs that the workspace has installed work from any folder. npm packs no link.
 for (const { folder, peerDependencies = {} } of packages) {
   for (const name of Object.keys(peerDependencies).filter((peer) => /^(@temporalio\/|modal$)/.test(peer))) {
-    const [installed, link] = [join(repository, folder, "node_modules", name), join(dist, "node_modules", name)];
+    const installed = join(repository, folder, "node_modules", name);
+    const link = join(dist, "node_modules", name);
     if (!existsSync(installed) || existsSync(link)) continue;
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(realpathSync(installed), link, "junction");

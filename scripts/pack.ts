@@ -83,7 +83,9 @@ export async function pack(destination: string, names: string[] = []): Promise<T
       packed
         .filter(({ name }) => name === manifest.name)
         .map(({ filename, integrity, files }) => ({
-          ...{ manifest, integrity, file: join(destination, filename) },
+          manifest,
+          integrity,
+          file: join(destination, filename),
           paths: files.map(({ path }) => path),
         })),
     );

@@ -9,7 +9,8 @@ const tools = {
 
 async function run(steps, { size, file, model }, request = {}) {
   const manifest = {
-    ...{ schemaVersion: "1.0", model: { provider: "scripted", model: "scripted" } },
+    schemaVersion: "1.0",
+    model: { provider: "scripted", model: "scripted" },
     limits: { maxToolCallsPerIteration: size + 1 },
     steps: steps.with(-1, { ...steps.at(-1), includeInFinalOutput: true }),
   };
