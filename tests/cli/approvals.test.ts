@@ -106,7 +106,8 @@ test("--response answers an Expert's question", async () => {
 });
 
 test("an exported run is approved and finished in another store", async () => {
-  const [here, there] = [await setUp(gated), await setUp({})];
+  const here = await setUp(gated);
+  const there = await setUp({});
   await here.run("run", "a.yaml", "--run-id", "r1");
   const file = join(there.cwd, "r1.jsonl");
   expect((await here.run("export", "r1", "--out", file)).code).toBe(0);

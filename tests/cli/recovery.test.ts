@@ -27,7 +27,8 @@ test("after kill -9 with seven of eight steps finished, resume calls the model o
 });
 
 test("a worker that was paused while another took over its run commits nothing when it wakes", async () => {
-  const [asked, woken] = [Promise.withResolvers<void>(), Promise.withResolvers<string>()];
+  const asked = Promise.withResolvers<void>();
+  const woken = Promise.withResolvers<string>();
   let calls = 0;
   const script = () => {
     asked.resolve();

@@ -30,7 +30,10 @@ test("of three requested refunds, the two approved run once in a fresh process, 
   expect(program).toMatchObject({ tool: "run_code", input: { code: refunds }, logs: ["read 200"] });
   expect(program.calls).toHaveLength(206);
   expect(program.calls[7]).toMatchObject({
-    ...{ tool: "orders__get", input: { id: 7 }, output: { id: 7, lost: true }, status: "completed" },
+    tool: "orders__get",
+    input: { id: 7 },
+    output: { id: 7, lost: true },
+    status: "completed",
     decisions: [{ decision: "allow", rule: "runtime.approval" }],
   });
   const requests = program.calls.slice(-3).sort((a, b) => a.input.id - b.input.id);

@@ -19,7 +19,8 @@ const codeOf = (work) =>
 
 test("under forTenant, another tenant's runs, events and approvals do not exist", async () => {
   const { host } = await setUp();
-  const [acme, globex] = [host.forTenant("acme"), host.forTenant("globex")];
+  const acme = host.forTenant("acme");
+  const globex = host.forTenant("globex");
   const { runId, approvals } = await (
     await acme.run(script(`${attempt} return attempt(sdk.orders.refund())`))
   ).result();
@@ -84,7 +85,8 @@ test("closing an open run lets its write finish, cuts its read short, and keeps 
     actions: [...actions, { name: "slow", kind: "write", run: slow }, { name: "hang", kind: "read", run: hang }],
   });
   const open = await host.openRun();
-  const [write, read] = [open.call("slow"), codeOf(open.call("hang"))];
+  const write = open.call("slow");
+  const read = codeOf(open.call("hang"));
   await expect.poll(() => slow.mock.calls.length + hang.mock.calls.length).toBe(2);
   const closed = open.close();
   finished.resolve("done");

@@ -15,7 +15,8 @@ describe("the support agent", () => {
   const demo = scripts.demo.split("&& node ").at(-1).split(" ");
 
   test("is what npm start shows: with no key and no terminal it labels its stand-ins, and leaves no file", async () => {
-    const [temporary, before] = [project(), readdirSync(example)];
+    const temporary = project();
+    const before = readdirSync(example);
     const { code, stdout, stderr } = await reins(demo, {
       command: [process.execPath],
       cwd: repository,

@@ -182,7 +182,8 @@ describe("over HTTP", () => {
     const { cwd, json } = shop({}, { envelope: { blastRadius: 1 } });
     const { url, client, child, result } = await serve(cwd);
     expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
-    const [old, modern] = [await client(), await client({ versionNegotiation: { mode: { pin: "2026-07-28" } } })];
+    const old = await client();
+    const modern = await client({ versionNegotiation: { mode: { pin: "2026-07-28" } } });
     expect((await modern.client.listTools()).tools).toEqual((await old.client.listTools()).tools);
     expect(await old.value("orders__tag", { id: 1 })).toEqual({ tagged: 1 });
     expect(await modern.value("orders__tag", { id: 2 })).toMatchObject({ error: { code: "DENIED" } });

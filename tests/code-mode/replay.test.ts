@@ -46,7 +46,8 @@ test("races replay in their recorded order, whatever the latencies and wherever 
   const property = fc.asyncProperty(latencies, latencies, async (before, after) => {
     for (let fatal = 1; ; fatal++) {
       const store = memoryStore();
-      const [notes, reads] = [[], []];
+      const notes = [];
+      const reads = [];
       // Large results are read back from blobs, and so more slowly than small ones.
       const get =
         (waits) =>
@@ -57,7 +58,9 @@ test("races replay in their recorded order, whatever the latencies and wherever 
         };
       const hostOn = (over, waits) =>
         createHost({
-          ...{ store: over, policy: guarded, codeMode },
+          store: over,
+          policy: guarded,
+          codeMode,
           actions: [
             { name: "orders.get", kind: "read", run: get(waits) },
             { name: "orders.note", kind: "write", recovery: "idempotent", run: ({ order }) => notes.push(order) },

@@ -40,7 +40,9 @@ export default [
 export function shop(files = {}, { envelope = {}, ...config } = {}) {
   const cwd = project({
     "reins.config.yaml": {
-      ...{ actions: "./actions.mjs", policy: "policy.yaml", envelope: { realms: ["billing"], ...envelope } },
+      actions: "./actions.mjs",
+      policy: "policy.yaml",
+      envelope: { realms: ["billing"], ...envelope },
       ...config,
     },
     "policy.yaml": guarded,

@@ -58,7 +58,8 @@ describe.skipIf(!needs("Postgres", hasPostgres))("on the Modal fake", () => {
       tool: "edit",
       input: { path: "a", old: "b", new: "c" },
     });
-    const [{ host }, shared] = [await open({}), await open({}, { sharedWorkspace: true })];
+    const { host } = await open({});
+    const shared = await open({}, { sharedWorkspace: true });
     onTestFinished(() => Promise.all([host.close(), shared.host.close()]));
     const refusal = /"fix" can change files with edit.*sharedWorkspace/;
     await expect(host.run(writing)).rejects.toThrow(refusal);

@@ -14,7 +14,8 @@ describe("inline", () => {
 
 describe("in a child process", () => {
   conform({
-    ...{ streams: true, isolated: true },
+    streams: true,
+    isolated: true,
     open: (config) => openHost({ cwd: configured({ ...config, compute: "process" }), workerCommand }),
   });
 });
@@ -123,7 +124,9 @@ describe("the command", () => {
     const cwd = project({
       "agent.json": manifestOf({ id: "w", type: "tool", tool: "write", input: { path: "out.txt", content: "x" } }),
       "auto.json": {
-        ...{ version: 1, model: { class: "fast", reasoning: "low" }, runtime },
+        version: 1,
+        model: { class: "fast", reasoning: "low" },
+        runtime,
         safety: { protected_paths: [], dangerous_shell_commands: { ask: [] } },
       },
     });

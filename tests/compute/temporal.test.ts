@@ -45,7 +45,8 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
       return worker.kill();
     });
     conform({
-      ...{ streams: false, isolated: true },
+      streams: false,
+      isolated: true,
       async open(config) {
         keepWorking(configured({ ...config, ...on("suite") }));
         await worker.ready;
@@ -114,11 +115,10 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
     });
 
     test("the sweep takes up an answer that woke nothing, and leaves other computes' runs alone", async () => {
-      const [host, inline] = [await client(on("own")), await client({ store: postgres.url })];
-      const [own, other] = [
-        await (await host.run(manifestOf(gate))).result(),
-        await (await inline.run(manifestOf(gate))).result(),
-      ];
+      const host = await client(on("own"));
+      const inline = await client({ store: postgres.url });
+      const own = await (await host.run(manifestOf(gate))).result();
+      const other = await (await inline.run(manifestOf(gate))).result();
       await inline.approve(other.approvals[0].id);
       await inline.approve(own.approvals[0].id);
       await expect.poll(status(host, own.runId), soon).toBe("completed");

@@ -105,7 +105,8 @@ describe("an approval step", () => {
     const text = (await Array.fromAsync(first.host.export(runId))).join("");
     const folder = await mkdtemp(join(tmpdir(), "reins-export-"));
     onTestFinished(() => rm(folder, { recursive: true }));
-    const [whole, cut] = [join(folder, "run.jsonl"), join(folder, "cut.jsonl")];
+    const whole = join(folder, "run.jsonl");
+    const cut = join(folder, "cut.jsonl");
     writeFileSync(whole, Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "utf16le"));
     writeFileSync(cut, text.split("\n").slice(0, 5).join("\n"));
 
@@ -146,7 +147,10 @@ describe("a run's lease", () => {
   });
 
   test("once lost, lets its worker record nothing and begin no write", async () => {
-    const [store, pay, asked, answer] = [memoryStore(), vi.fn(), Promise.withResolvers(), Promise.withResolvers()];
+    const store = memoryStore();
+    const pay = vi.fn();
+    const asked = Promise.withResolvers();
+    const answer = Promise.withResolvers();
     const script = () => {
       asked.resolve();
       return answer.promise;
@@ -200,7 +204,8 @@ describe("a write in doubt", () => {
 describe("stopping a run", () => {
   test("by cancel from another host is final, and withdraws its approvals", async () => {
     const store = memoryStore();
-    const [first, other] = [await testHost(() => ({ stall: true }), { store }), await testHost(echo, { store })];
+    const first = await testHost(() => ({ stall: true }), { store });
+    const other = await testHost(echo, { store });
     const busy = await first.host.run(manifest([prompt("a", "x")]));
     const { runId } = await first.run(manifest([gate()]));
     await Promise.all([other.host.cancel(busy.id), other.host.cancel(runId)]);

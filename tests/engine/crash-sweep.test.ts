@@ -19,7 +19,9 @@ async function subjectOf(agent, extra = {}) {
     return { body };
   });
   const write = (name, rest) => ({
-    ...{ name, kind: "write", ...rest },
+    name,
+    kind: "write",
+    ...rest,
     run: (input, { idempotencyKey }) => {
       log(idempotencyKey, input, { once: !rest.recovery });
       return name;
@@ -164,7 +166,8 @@ const randomManifest = (effects) =>
 test("a random manifest gives the same result concurrently as one step at a time", async () => {
   const { run } = await testHost(script);
   const property = fc.asyncProperty(randomManifest(false), async (agent) => {
-    const [together, inTurn] = [await run(agent), await run(agent, { execution: { mode: "sequential" } })];
+    const together = await run(agent);
+    const inTurn = await run(agent, { execution: { mode: "sequential" } });
     expect([together.output, together.error]).toEqual([inTurn.output, inTurn.error]);
   });
   await fc.assert(property, { seed: 7, numRuns: 120 });

@@ -172,7 +172,8 @@ describe("a step", () => {
   ])("whose write %s is repeated by neither `retry` nor a resume, until a person says so", async (_, first, limits) => {
     const pay = vi.fn(() => "paid").mockImplementationOnce(first);
     const { run, resume } = await testHost(echo, {
-      ...{ policy: fullAuto, limits: { toolTimeoutMs: 50 } },
+      policy: fullAuto,
+      limits: { toolTimeoutMs: 50 },
       actions: [{ name: "pay", kind: "write", run: pay }],
     });
     const { runId, reason } = await run(manifest([{ id: "a", type: "tool", tool: "pay", retry }], { limits }));

@@ -83,7 +83,8 @@ describe("a loop", () => {
   });
 
   test("runs passes together up to its concurrency, and keeps their order", async () => {
-    let [active, most] = [0, 0];
+    let active = 0;
+    let most = 0;
     const script = async ({ prompt }) => {
       most = Math.max(most, ++active);
       await new Promise((resolve) => setTimeout(resolve, 40 - 5 * Number(prompt)));

@@ -109,7 +109,8 @@ test("a loop of 10,000 items writes as much for each item as one of 1,000", asyn
     expect(output).toEqual(items.map((item) => `<${item}>`));
     return cost;
   }
-  const [small, large] = [await costPerItem(1000), await costPerItem(10_000)];
+  const small = await costPerItem(1000);
+  const large = await costPerItem(10_000);
   expect(large.commits).toBeLessThan(1.05);
   expect(large.bytes / small.bytes).toBeLessThan(1.05);
 });

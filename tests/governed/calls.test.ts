@@ -57,7 +57,8 @@ test("two calls of one tool have their own approvals, answered in any order", as
 });
 
 test("an approval is used once, and is checked against the policy of the day", async () => {
-  const [store, done] = [memoryStore(), vi.fn()];
+  const store = memoryStore();
+  const done = vi.fn();
   const once = { calls: [call("deploy", { to: "x" })] };
   const before = await testHost([once, once, "done"], { store, actions: [deploy(done)] });
   const first = await before.run(using("deploy"));
@@ -74,7 +75,8 @@ test("an approval is used once, and is checked against the policy of the day", a
 });
 
 test("a refusal stands, even if the policy of the day would no longer ask", async () => {
-  const [store, done] = [memoryStore(), vi.fn()];
+  const store = memoryStore();
+  const done = vi.fn();
   const script = [{ calls: [call("deploy", { to: "x" })] }, "done"];
   const before = await testHost(script, { store, actions: [deploy(done)] });
   const { runId, approvals } = await before.run(using("deploy"));
@@ -88,7 +90,8 @@ test("a refusal stands, even if the policy of the day would no longer ask", asyn
 test("reads of one turn run together, and writes keep their place", async () => {
   const log = [];
   const timed = (name, kind) => ({
-    ...{ name, kind },
+    name,
+    kind,
     async run({ n }) {
       log.push(`+${n}`);
       await new Promise((resolve) => setTimeout(resolve, 30));
@@ -136,7 +139,8 @@ describe("an embedder", () => {
 
   test("can redact a result and bound it, and a failing listener fails nothing", async () => {
     const { run, model } = await testHost(script, {
-      ...{ policy: fullAuto, actions: [deploy(() => `card 4111 ${"x".repeat(500)}`)] },
+      policy: fullAuto,
+      actions: [deploy(() => `card 4111 ${"x".repeat(500)}`)],
       authorize: () => ({ decision: "allow", constraints: { maxOutputBytes: 100 } }),
       redactResult: (output) => output.replace("4111", "****"),
       onEvent: () => Promise.reject(new Error("listener")),
@@ -147,7 +151,8 @@ describe("an embedder", () => {
 
   test("can redact what a failing tool says", async () => {
     const { run, model } = await testHost(script, {
-      ...{ policy: fullAuto, actions: [deploy(() => Promise.reject(new Error("card 4111 was declined")))] },
+      policy: fullAuto,
+      actions: [deploy(() => Promise.reject(new Error("card 4111 was declined")))],
       redactResult: (output) => output.replace("4111", "****"),
     });
     expect(JSON.stringify(await run(using("deploy")))).not.toContain("card 4111");
@@ -173,7 +178,8 @@ describe("a long task", () => {
   const look = { name: "look", kind: "read", run: ({ n }) => `${n} ${"lorem ipsum ".repeat(40)}` };
 
   test("of 500 turns, with a cut reply and a suspension, stays in a small window with every call paired", async () => {
-    let [n, cut] = [0, false];
+    let n = 0;
+    let cut = false;
     const { model } = await testHost(({ tools }) => {
       if (tools.length === 0) return "So far: looked at many things.";
       if (n === 20 && !cut) {

@@ -47,7 +47,8 @@ const threeMore = ({ turn }) =>
   turn === 1 ? { calls: ["a", "b", "c"].map((query) => delegate("lead", query)) } : "done";
 
 test("delegates that keep delegating stop at the depth limit, and run together within the host's concurrency", async () => {
-  let [active, most] = [0, 0];
+  let active = 0;
+  let most = 0;
   const counted = async (request) => {
     most = Math.max(most, ++active);
     await new Promise((resolve) => setTimeout(resolve, 20));

@@ -6,7 +6,8 @@ import { reins, repository } from "../support/cli.ts";
 import { commandWorks, emptyProject, hasRegistry, installedIn, installMs, run } from "./installed.ts";
 
 describe.runIf(await hasRegistry())("npm install of the git repository", () => {
-  const [origin, cwd] = [emptyProject(), emptyProject()];
+  const origin = emptyProject();
+  const cwd = emptyProject();
 
   beforeAll(async () => {
     // A commit of its own, so that changes which are not committed yet are tested too.

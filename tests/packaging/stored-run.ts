@@ -21,7 +21,11 @@ function reply({ prompt, turn, results }) {
 export async function storedRunHost(store, options = {}) {
   const work = [];
   const action = (verb, kind) => ({
-    ...{ name: `orders.${verb}`, description: `To ${verb} an order.`, realm: "shop", kind, input },
+    name: `orders.${verb}`,
+    description: `To ${verb} an order.`,
+    realm: "shop",
+    kind,
+    input,
     async run({ id }) {
       work.push(`${verb} ${id}`);
       return `${verb} ${id}`;
@@ -32,7 +36,10 @@ export async function storedRunHost(store, options = {}) {
     return reply(request);
   });
   const host = await createHost({
-    ...{ store, models: { default: model }, sandbox: "none", ...options },
+    store,
+    models: { default: model },
+    sandbox: "none",
+    ...options,
     policy: { ...defaultPolicy, runtime: { ...defaultPolicy.runtime, approval: "full-auto" } },
     actions: [action("find", "read"), action("refund", "write")],
     rules: [{ tool: "orders.refund", when: "input.id != 'a'", decision: "ask" }],
@@ -67,7 +74,10 @@ export const manifestOf = (webhook) => ({
     },
     { id: "tool", type: "tool", tool: "orders.find", input: { id: "first" }, outputVariable: "tool" },
     {
-      ...{ id: "child", type: "sub-run", variableMappings: { where: "place" }, outputVariable: "child" },
+      id: "child",
+      type: "sub-run",
+      variableMappings: { where: "place" },
+      outputVariable: "child",
       manifest: {
         schemaVersion: "1.0",
         variables: { where: { type: "string" } },
@@ -75,12 +85,10 @@ export const manifestOf = (webhook) => ({
       },
     },
     {
-      ...{
-        id: "each",
-        type: "loop",
-        loop: { source: "orders", concurrency: 3, resultVariable: "refund" },
-        outputVariable: "refunds",
-      },
+      id: "each",
+      type: "loop",
+      loop: { source: "orders", concurrency: 3, resultVariable: "refund" },
+      outputVariable: "refunds",
       steps: [
         {
           id: "ask",

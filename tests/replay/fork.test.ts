@@ -47,7 +47,8 @@ test("forking ten steps from the ninth makes two model calls, replay makes none,
 
 test("the commands list changed decisions, and refuse bad input", async () => {
   const files = {
-    ...{ "agent.yaml": manifest([prompt("look", "Look", { tools: ["read"] })]), "a.txt": "a" },
+    "agent.yaml": manifest([prompt("look", "Look", { tools: ["read"] })]),
+    "a.txt": "a",
     "strict.yaml": policy({ tools: [] }),
   };
   const { run, cwd } = await setUp(files, [calling("read", { path: "a.txt" }), "Done."]);
@@ -70,8 +71,10 @@ test("a fork keeps the policy that its run was started with, across its own resu
   const save = { id: "save", type: "tool", tool: "write", input: { path: "out.txt", content: "x" } };
   const { run, json, cwd } = await setUp(
     {
-      ...{ "agent.yaml": manifest([save]), "gated.yaml": manifest([gate, save]) },
-      ...{ "loose.yaml": policy({ approval: "full-auto" }), "strict.yaml": policy({ filesystem: "read-only" }) },
+      "agent.yaml": manifest([save]),
+      "gated.yaml": manifest([gate, save]),
+      "loose.yaml": policy({ approval: "full-auto" }),
+      "strict.yaml": policy({ filesystem: "read-only" }),
     },
     ["unused"],
     { policy: "loose.yaml" },

@@ -17,7 +17,10 @@ describe("a run of every kind of step", () => {
       [
         prompt("plan", "Plan {{ topic }}.", { outputVariable: "plan", tools: ["orders.get"] }),
         {
-          ...{ id: "each", type: "loop", loop: { source: "items", concurrency: 2 }, outputVariable: "notes" },
+          id: "each",
+          type: "loop",
+          loop: { source: "items", concurrency: 2 },
+          outputVariable: "notes",
           steps: [prompt("note", "Note {{ item }}")],
         },
         { id: "child", type: "sub-run", manifest: manifest([prompt("inner", "Inner")]) },
@@ -36,8 +39,11 @@ describe("a run of every kind of step", () => {
     const receiver = await startReceiver();
     const script = (request) => (request.tools.length && request.turn === 1 ? calling("orders__get") : echo(request));
     const { host, run, resume } = await testHost(script, {
-      ...{ webhooks: receiver.webhooks, sandbox: "none", instructions: "Be brief." },
-      ...{ workspace: project({ "AGENTS.md": "Use tabs." }), actions: [action("orders.get", () => Math.random())] },
+      webhooks: receiver.webhooks,
+      sandbox: "none",
+      instructions: "Be brief.",
+      workspace: project({ "AGENTS.md": "Use tabs." }),
+      actions: [action("orders.get", () => Math.random())],
     });
     const original = definition(receiver.url);
     const { runId, approvals } = await run(original, { variables: { topic: "tides" } });
@@ -325,7 +331,9 @@ describe("runs that went wrong", () => {
             ),
             tie("steps").map((inner) => ({ type: "sub-run", manifest: manifest(inner) })),
             fc.tuple(tie("steps"), fc.constantFrom(1, 2)).map(([inner, concurrency]) => ({
-              ...{ type: "loop", loop: { maxIterations: 2, concurrency }, steps: inner },
+              type: "loop",
+              loop: { maxIterations: 2, concurrency },
+              steps: inner,
             })),
           ),
         )
@@ -349,7 +357,8 @@ describe("runs that went wrong", () => {
     };
     const lucks = fc.array(fc.nat(6), { minLength: 5, maxLength: 30 });
     const property = fc.asyncProperty(steps, lucks, async (generated, given) => {
-      [luck, draws] = [given, 0];
+      luck = given;
+      draws = 0;
       const original = numbered(manifest(generated));
       let { runId, status } = await run(original);
       for (let resumes = 0; ; resumes++) {
@@ -373,7 +382,9 @@ test("another policy is held against past calls, on a machine with other paths",
   const safety = (paths, ask) => ({ protected_paths: paths, dangerous_shell_commands: { ask } });
   const policy = { ...fullAuto, safety: safety([".env"], []) };
   const { host, run } = await testHost([{ calls }, "Done."], {
-    ...{ policy, sandbox: "none", workspace: project({ "notes.txt": "n", "keys/a.pem": "k", ".env": "e" }) },
+    policy,
+    sandbox: "none",
+    workspace: project({ "notes.txt": "n", "keys/a.pem": "k", ".env": "e" }),
     actions: [action("orders.get", () => 1)],
     authorize: ({ tool }) => tool.id !== "orders.get",
   });

@@ -7,7 +7,12 @@ import { project } from "../support/cli.ts";
 export const calling = (name, input = {}) => ({ calls: [{ name, input }] });
 
 export const action = (name, run, more = {}) => ({
-  ...{ name, description: name, realm: "shop", kind: "read", input: { type: "object" }, run },
+  name,
+  description: name,
+  realm: "shop",
+  kind: "read",
+  input: { type: "object" },
+  run,
   ...more,
 });
 

@@ -13,7 +13,9 @@ const usageLimit = (seconds: number) => ({
 });
 const retryInfo = (seconds: number) => ({
   error: {
-    ...{ code: 429, message: "Slow down.", status: "RESOURCE_EXHAUSTED" },
+    code: 429,
+    message: "Slow down.",
+    status: "RESOURCE_EXHAUSTED",
     details: [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${seconds}s` }],
   },
 });

@@ -79,7 +79,8 @@ describe.runIf(canRunCode)("code steps", () => {
     ["reaches for the network", "import urllib.request\nurllib.request.urlopen('URL')", 30_000, /have no network/],
     ["prints too much", "print('x' * 2**21)", 30_000, /more than 1 MiB.*AGENT_OUTPUT_DIRECTORY/s],
   ])("a step that %s fails clearly and leaves no process behind", async (_, text, timeoutMs, message) => {
-    const [mark, { url, requests }] = [randomUUID(), await startReceiver()];
+    const mark = randomUUID();
+    const { url, requests } = await startReceiver();
     const step = code("wild", "python", withChild(mark, text.replace("URL", url)), { timeoutMs });
     const { code: exit, error } = await stage([step], { config: { limits: { codeMemoryBytes: 128 * 2 ** 20 } } }).run();
     expect(`${error.message} ${error.hint}`).toMatch(message);

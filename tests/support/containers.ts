@@ -34,7 +34,9 @@ export interface TestImage {
 /** Imports an image of busybox, whose shell stands in for bash, so that no registry is needed. */
 export function importImage(): TestImage {
   const folder = mkdtempSync(join(tmpdir(), "reins-image-"));
-  const [root, archive, settings] = [join(folder, "root"), join(folder, "image.tar"), join(folder, "containers.conf")];
+  const root = join(folder, "root");
+  const archive = join(folder, "image.tar");
+  const settings = join(folder, "containers.conf");
   const image = `localhost/reins-test:${randomUUID()}`;
   // By default Podman asks for higher limits than a virtual machine may have to give.
   writeFileSync(settings, '[containers]\ndefault_ulimits = ["nofile=4096:4096", "nproc=8192:8192"]\n');

@@ -48,7 +48,8 @@ const delegating = ({ tools, turn }) => {
 const refund = manifest([prompt("ask", "PRIVATE prompt", { expert: "lead" })], { name: "refund" });
 
 async function acrossTwoHosts(options) {
-  const [exporter, store] = [new InMemorySpanExporter(), memoryStore()];
+  const exporter = new InMemorySpanExporter();
+  const store = memoryStore();
   const first = await testHost(delegating, { store, experts, actions, telemetry: traced(exporter, options) });
   const { runId, approvals } = await first.run(refund);
   const second = await testHost(delegating, { store, experts, actions, telemetry: traced(exporter, options) });
@@ -96,7 +97,8 @@ test("without derived ids each attempt is a whole trace of its own", async () =>
 });
 
 test("steps and passes that overlap each keep their own calls, and are measured", async () => {
-  const [exporter, reader] = [new InMemorySpanExporter(), new Reader()];
+  const exporter = new InMemorySpanExporter();
+  const reader = new Reader();
   const script = ({ prompt }) => ({
     text: "ok",
     delayMs: 30 - Number(prompt) * 10,
@@ -184,7 +186,8 @@ test("telemetry that throws and never closes fails no run, and holds up no host"
 }, 30_000);
 
 test("usage that is estimated, unpriced or missing is marked on spans and metrics", async () => {
-  const [exporter, reader] = [new InMemorySpanExporter(), new Reader()];
+  const exporter = new InMemorySpanExporter();
+  const reader = new Reader();
   const usage = { inputTokens: 10, outputTokens: 1, totalTokens: 11 };
   const usages = [undefined, { ...usage, cacheWriteTokens: 4, costUsd: 1, estimated: true }, usage];
   const model = {

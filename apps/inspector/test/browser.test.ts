@@ -72,7 +72,8 @@ describe.runIf(hasChromium)("the inspector in Chromium", () => {
       ...scripted(({ results: [result] }) =>
         result ? `So, ${result.output}.` : { calls: [{ name: "askUser", input: { question: "Which port?" } }] },
       ),
-      ...{ workspace: project(), sandbox: "none" },
+      workspace: project(),
+      sandbox: "none",
     });
     const asking = await host.runExpert(expert, "Plan a trip.");
     await asking.result();

@@ -40,12 +40,18 @@ export const release = {
       outputVariable: "changes",
     },
     {
-      ...{ id: "review", type: "loop", outputVariable: "risks", loop: { source: "areas", concurrency: 3 } },
+      id: "review",
+      type: "loop",
+      outputVariable: "risks",
+      loop: { source: "areas", concurrency: 3 },
       steps: [{ id: "assess", type: "prompt", prompt: "Assess the risk in {{ item }}: {{ changes }}" }],
     },
     { id: "highlights", type: "prompt", prompt: "Pick the highlights of {{ changes }}", outputVariable: "highlights" },
     {
-      ...{ id: "changelog", type: "prompt", tools: ["read", "edit"], outputVariable: "entry" },
+      id: "changelog",
+      type: "prompt",
+      tools: ["read", "edit"],
+      outputVariable: "entry",
       prompt: "Add 2.4.0 to CHANGELOG.md. Lead with {{ highlights }}",
     },
     { id: "announce", type: "prompt", prompt: "Announce it. {{ entry }}" },
@@ -99,7 +105,10 @@ export function releaseHost(
     };
   });
   return {
-    ...{ store: "memory:", workspace: folder, policy: `${folder}/policy.yaml`, sandbox: "none" },
+    store: "memory:",
+    workspace: folder,
+    policy: `${folder}/policy.yaml`,
+    sandbox: "none",
     models: { default: { model, price: { input: 3, output: 15 } } },
     experts: [
       { key: "lead", instruction: "You lead the release.", tools: ["read"], delegates: ["reader"] },
@@ -107,7 +116,10 @@ export function releaseHost(
     ],
     actions: [
       {
-        ...{ name: "issues.get", description: "Get one issue.", realm: "tracker", kind: "read" },
+        name: "issues.get",
+        description: "Get one issue.",
+        realm: "tracker",
+        kind: "read",
         input: { type: "object", properties: { id: { type: "number" } } },
         run: async ({ id }) => ({ id, closed: true }),
       },

@@ -4,11 +4,9 @@ import { authority, shell, verdict } from "./support.ts";
 const ask = ["rm *", "git push*", "python3 *", "npm publish", "kubectl delete *"];
 const judge = (command) =>
   ["guarded-auto", "full-auto"].map((approval) => verdict(shell(command), { approval, ask }).replace(/\[.*/, ""));
-const [listed, unclear, allowed] = [
-  "ask safety.dangerous_shell_commands.ask",
-  "ask runtime.approval",
-  "allow runtime.approval",
-];
+const listed = "ask safety.dangerous_shell_commands.ask";
+const unclear = "ask runtime.approval";
+const allowed = "allow runtime.approval";
 /** One command a line. `⏎` stands for a newline inside one, and `§` for a dollar sign before a brace. */
 const table = ({ raw }) =>
   raw[0]

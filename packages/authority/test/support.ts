@@ -5,8 +5,13 @@ import { createAuthority } from "../src/index.ts";
 export const modes = ["manual", "guarded-auto", "full-auto"];
 
 export const confinement = {
-  ...{ workspace: "/home/u/w", home: "/home/u", writable: true, network: true, protectedPaths: [] },
-  ...{ readOnlyPaths: ["/home/u/w/policy.yaml"], hiddenPaths: ["/home/u/w/.reins"] },
+  workspace: "/home/u/w",
+  home: "/home/u",
+  writable: true,
+  network: true,
+  protectedPaths: [],
+  readOnlyPaths: ["/home/u/w/policy.yaml"],
+  hiddenPaths: ["/home/u/w/.reins"],
 };
 
 export function authority({ ask = [], protect = [], rules = [], ...runtime } = {}) {
@@ -28,7 +33,11 @@ export function call(id, tool = {}, rest = {}) {
   const usual = { source: "builtin", realm: "billing", kind: "write", risk: "low", irreversible: false };
   return {
     tool: { id, name: id.replaceAll(".", "__"), ...usual, ...tool },
-    ...{ input: {}, facts: {}, principal: { id: "ann" }, envelopes: [], ...rest },
+    input: {},
+    facts: {},
+    principal: { id: "ann" },
+    envelopes: [],
+    ...rest,
   };
 }
 

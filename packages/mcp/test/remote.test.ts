@@ -111,7 +111,8 @@ test("a bearer token or a header is sent, and a refused one is kept out of the e
 
 test("the host's callback is asked again when its token expires", async () => {
   const { url, state } = await guardedServer();
-  const [credentials, onSecret] = [vi.fn(async () => state.token), vi.fn()];
+  const credentials = vi.fn(async () => state.token);
+  const onSecret = vi.fn();
   const { call } = await open({ url, auth: { type: "oauth", profile: "work" } }, { credentials, onSecret });
   state.token = "token-two";
   expect(await call("who")).toBe("Bearer token-two");

@@ -155,7 +155,8 @@ test("an answer lets a suspended run go on, is recorded with who gave it, and st
 
 test("an answer that comes while the run is recording its suspension is still taken up", async () => {
   const store = memoryStore();
-  const [suspending, answered] = [Promise.withResolvers(), Promise.withResolvers()];
+  const suspending = Promise.withResolvers();
+  const answered = Promise.withResolvers();
   async function append(lease, commit) {
     if (commit.state?.status === "suspended") {
       suspending.resolve();

@@ -8,7 +8,8 @@ const toolOf = (fields) =>
   actionTool(actionSchema.parse({ name: "orders.refund", kind: "write", run() {}, ...fields }));
 
 test("a write asks after a crash and touches one record; a read retries and touches none", async () => {
-  const [write, read] = [toolOf({}), toolOf({ kind: "read" })];
+  const write = toolOf({});
+  const read = toolOf({ kind: "read" });
   expect(write).toMatchObject({ id: "orders.refund", name: "orders__refund", source: "action", recovery: "ask" });
   expect([read.recovery, await write.blastRadius({}), await read.blastRadius({})]).toEqual(["retry", 1, 0]);
   expect(await write.run({}, contextWith())).toEqual({ output: null });

@@ -21,7 +21,8 @@ export function contextWith(overrides = {}) {
 export function workspaceWith(files = {}, setup = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "reins-tools-")));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  const [workspace, outside] = [join(root, "workspace"), join(root, "outside")];
+  const workspace = join(root, "workspace");
+  const outside = join(root, "outside");
   for (const folder of [workspace, outside]) mkdirSync(folder);
   const at = (path) => join(workspace, path);
   for (const [path, content] of Object.entries(files)) {

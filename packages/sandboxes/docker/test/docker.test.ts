@@ -11,11 +11,20 @@ import dockerSandbox from "../src/index.ts";
 import { optionsSchema } from "../src/options.ts";
 
 const request = (script, { confinement, ...more } = {}) => ({
-  ...{ argv: ["sh", "-c", script], env: {}, timeoutMs: 40_000, maxOutputBytes: 100_000 },
+  argv: ["sh", "-c", script],
+  env: {},
+  timeoutMs: 40_000,
+  maxOutputBytes: 100_000,
   signal: new AbortController().signal,
   confinement: {
-    ...{ workspace: project(), home: project(), writable: true, network: false },
-    ...{ protectedPaths: [], readOnlyPaths: [], hiddenPaths: [], ...confinement },
+    workspace: project(),
+    home: project(),
+    writable: true,
+    network: false,
+    protectedPaths: [],
+    readOnlyPaths: [],
+    hiddenPaths: [],
+    ...confinement,
   },
   ...more,
 });
@@ -82,7 +91,9 @@ describe.runIf(needs("Podman and a static busybox", hasPodman))("on Podman", () 
 test("the network is given only if the confinement has it, and never to a code step", () => {
   const networkOf = (options, network, scratch) =>
     createArguments(optionsSchema.parse(options), request(":", { confinement: { network }, scratch }), {
-      ...{ mounts: [], cwd: "/step", rootless: false },
+      mounts: [],
+      cwd: "/step",
+      rootless: false,
     }).find((argument) => argument.startsWith("--network"));
   expect(networkOf({}, true)).toBeUndefined();
   expect(networkOf({ network: "egress" }, true)).toBe("--network=egress");

@@ -19,11 +19,19 @@ export function stage(files = {}, sandbox = localSandbox()) {
     writeFileSync(at(name), content);
   }
   const confinement = {
-    ...{ workspace, home: at("home"), writable: true, network: false },
-    ...{ protectedPaths: [".env"], readOnlyPaths: [at("reins.config.ts")], hiddenPaths: [] },
+    workspace,
+    home: at("home"),
+    writable: true,
+    network: false,
+    protectedPaths: [".env"],
+    readOnlyPaths: [at("reins.config.ts")],
+    hiddenPaths: [],
   };
   const request = (script, changes = {}) => ({
-    ...{ argv: ["sh", "-c", script], env: {}, timeoutMs: 40_000, maxOutputBytes: 100_000 },
+    argv: ["sh", "-c", script],
+    env: {},
+    timeoutMs: 40_000,
+    maxOutputBytes: 100_000,
     ...changes,
     confinement: { ...confinement, ...changes.confinement },
   });

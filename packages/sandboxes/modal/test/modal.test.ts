@@ -4,13 +4,24 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import modalSandbox from "../src/index.ts";
 
 const confinement = {
-  ...{ workspace: "/workspace", home: "/home", writable: true, network: true },
-  ...{ protectedPaths: [], readOnlyPaths: [], hiddenPaths: [] },
+  workspace: "/workspace",
+  home: "/home",
+  writable: true,
+  network: true,
+  protectedPaths: [],
+  readOnlyPaths: [],
+  hiddenPaths: [],
 };
 const file = (name, text) => ({ name, content: new TextEncoder().encode(text) });
 const request = (script, { files = [], maxFiles = 10, maxBytes = 1000, ...more } = {}) => ({
-  ...{ argv: ["sh", "-c", script], env: {}, confinement, scratch: { files, maxFiles, maxBytes } },
-  ...{ timeoutMs: 30_000, maxOutputBytes: 1000, signal: new AbortController().signal, ...more },
+  argv: ["sh", "-c", script],
+  env: {},
+  confinement,
+  scratch: { files, maxFiles, maxBytes },
+  timeoutMs: 30_000,
+  maxOutputBytes: 1000,
+  signal: new AbortController().signal,
+  ...more,
 });
 const copies = request("mkdir output/a; cat input/x >output/a/y; cat; echo $WORD; echo no >&2; exit 3", {
   files: [file("input/x", "é,1")],

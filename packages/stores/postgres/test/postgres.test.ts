@@ -65,7 +65,8 @@ describe.runIf(needs("Postgres", hasPostgres))("on a real server", () => {
   });
 
   test("a newer format is refused, and so is another program's table", async () => {
-    const [newer, taken] = [await locate("newer"), await locate("taken")];
+    const newer = await locate("newer");
+    const taken = await locate("taken");
     await createRun(open(newer));
     await sql("UPDATE newer.reins_format SET version = 2; CREATE TABLE taken.reins_runs (note text)");
     await expect(open(newer).list()).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
@@ -75,7 +76,8 @@ describe.runIf(needs("Postgres", hasPostgres))("on a real server", () => {
 
   test("a change whose reply is lost happens once and reports its true outcome", async () => {
     const proxy = await lossyProxy(await locate("lossy"));
-    const [store, direct] = [open(proxy.url), open(await locate("lossy"))];
+    const store = open(proxy.url);
+    const direct = open(await locate("lossy"));
     proxy.loseNextReply();
     await createRun(store);
     proxy.loseNextReply();

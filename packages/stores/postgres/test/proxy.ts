@@ -9,7 +9,10 @@ export async function lossyProxy(url) {
     const server = connect(Number(target.port), target.hostname);
     let losing: typeof afterLoss;
     client.on("data", (data) => {
-      if (afterLoss && data.includes("SELECT reins_change")) [losing, afterLoss] = [afterLoss, undefined];
+      if (afterLoss && data.includes("SELECT reins_change")) {
+        losing = afterLoss;
+        afterLoss = undefined;
+      }
       server.write(data);
     });
     server.on("data", async (data) => {

@@ -44,7 +44,8 @@ test("reading a store that does not exist creates nothing", async () => {
 });
 
 test("the store is private, even when made in an empty file that was not", async () => {
-  const [fresh, empty] = [join(newFile(), "reins.db"), newFile()];
+  const fresh = join(newFile(), "reins.db");
+  const empty = newFile();
   writeFileSync(empty, "", { mode: 0o644 });
   for (const file of [fresh, empty]) {
     const store = sqliteStore(file);
