@@ -23,7 +23,7 @@ const { values } = parseArgs({
     calm: { type: "boolean" },
   },
 });
-// By exiting, so that the servers and workers are stopped too.
+// A signal alone would skip the exit handlers, which stop the servers and workers.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
 const runCount = Number(values.runs);
 const modelMs = 500;
@@ -84,8 +84,8 @@ let killsOfServing = 0;
 let restarts = 0;
 
 /**
- * Kills by the clock, and waits for no replacement. The victim is the worker that has served longest. The last one that
- * serves is spared for the newest that is starting, or a machine that starts workers slowly would never finish.
+ * At each interval, kills the oldest serving worker and starts another. If only one is serving while others start, the
+ * newest of those is killed instead. Otherwise a machine that starts workers slowly would never finish.
  */
 async function killWorkers(): Promise<void> {
   for await (const _ of every(Number(values["kill-every"]))) {
@@ -119,7 +119,7 @@ async function check(n: number): Promise<string[]> {
 }
 
 const startedAt = performance.now();
-const havoc = Promise.all(values.calm ? [] : [killWorkers(), crashPostgres()]);
+const disruptions = Promise.all(values.calm ? [] : [killWorkers(), crashPostgres()]);
 const numbers = Array.from({ length: runCount }, (_, n) => n);
 const outcomes = numbers.map((n) =>
   check(n)
@@ -129,7 +129,7 @@ const outcomes = numbers.map((n) =>
 const faults = (await Promise.all(outcomes)).flat();
 const seconds = (performance.now() - startedAt) / 1000;
 const right = runCount - faults.length;
-await havoc;
+await disruptions;
 
 for (const effect of numbers.flatMap((n) => effects.map((name) => `/${name}/${n}`))) {
   const keys = new Set(deliveries.get(effect));

@@ -8,7 +8,7 @@ const start = performance.now();
 const result = await subject[task]({ size: Number(size), file, model: scriptedModel(Number(size)) });
 const ms = performance.now() - start;
 
-/** In bytes, on Linux. The portable figure for peak memory would count the parent's too. */
+/** Reads a counter from Linux's /proc, in bytes. Node's own figure for peak memory would include the parent's. */
 function counter(source, name, unit) {
   const path = `/proc/self/${source}`;
   if (!existsSync(path)) return undefined;

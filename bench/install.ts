@@ -17,7 +17,7 @@ export function installPeer(peer: string): true {
   return true;
 }
 
-/** Reins's is a real install of the host's packed tarballs. */
+/** The size of each peer's install, and of a real install of Reins's packed host. */
 export async function installSizes(peers: string[]): Promise<Record<string, Figures>> {
   const figures = ({ packages, megabytes }: InstallSize): Figures => ({ packages, installed: megabytes * 1e6 });
   const others = peers.map((peer) => [peer, figures(sizeOf(folderOf(peer)))]);

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Entrant, Workload } from "./workloads.ts";
+import type { Subject, Workload } from "./workloads.ts";
 
 export type Metric = "ms" | "written" | "stored" | "peak" | "packages" | "installed";
 
@@ -18,11 +18,11 @@ function bytesIn(folder: string): number {
 }
 
 /** One run in a fresh process, on a fresh store. Throws unless its output is right. */
-export function measure(workload: Workload, entrant: Entrant, capMs?: number): Figures {
+export function measure(workload: Workload, subject: Subject, capMs?: number): Figures {
   mkdirSync(scratch, { recursive: true });
   const folder = mkdtempSync(join(scratch, "run-"));
   const start = (task: string): ReturnType<typeof spawnSync> =>
-    spawnSync(process.execPath, ["child.js", entrant.module, task, String(workload.size), join(folder, "store.db")], {
+    spawnSync(process.execPath, ["child.js", subject.module, task, String(workload.size), join(folder, "store.db")], {
       cwd: import.meta.dirname,
       timeout: capMs,
       killSignal: "SIGKILL",
@@ -30,9 +30,9 @@ export function measure(workload: Workload, entrant: Entrant, capMs?: number): F
       env: { PATH: process.env.PATH, MASTRA_TELEMETRY_DISABLED: "1" },
     });
   try {
-    if (entrant.after && start(entrant.after).signal !== "SIGKILL") throw new Error("It was not killed on the way.");
+    if (subject.after && start(subject.after).signal !== "SIGKILL") throw new Error("It was not killed on the way.");
     const started = performance.now();
-    const { status, stdout, stderr, error } = start(entrant.task);
+    const { status, stdout, stderr, error } = start(subject.task);
     const elapsed = performance.now() - started;
     if (error && "code" in error && error.code === "ETIMEDOUT") return { ms: capMs, capped: true };
     if (status !== 0) throw new Error(`It failed: ${error?.message ?? String(stderr).slice(-1000)}`);
@@ -52,7 +52,14 @@ function median(values: number[]): number | undefined {
 }
 
 export function medians(runs: Figures[]): Figures {
-  const of = (metric: Metric | "growth"): number | undefined => median(runs.flatMap((run) => run[metric] ?? []));
+  const medianOf = (metric: Metric | "growth"): number | undefined => median(runs.flatMap((run) => run[metric] ?? []));
   const capped = runs.some((run) => run.capped);
-  return { ms: of("ms"), written: of("written"), stored: of("stored"), peak: of("peak"), growth: of("growth"), capped };
+  return {
+    ms: medianOf("ms"),
+    written: medianOf("written"),
+    stored: medianOf("stored"),
+    peak: medianOf("peak"),
+    growth: medianOf("growth"),
+    capped,
+  };
 }

@@ -1,7 +1,7 @@
 import type { Figures, Metric } from "./measure.ts";
 import { deltaPeer, durablePeers, libraries } from "./workloads.ts";
 
-/** Medians, by workload and then by entrant. */
+/** Medians, by workload and then by subject. */
 export type Results = Record<string, Record<string, Figures>>;
 
 const megabyte = 1e6;
@@ -40,17 +40,17 @@ function cell(figures: Figures | undefined, metric: Metric): string {
 export function figuresTable(results: Results): string {
   const present = new Set(Object.values(results).flatMap(Object.keys));
   const columns = [...new Set(["reins", ...libraries, deltaPeer, ...present])].filter((name) => present.has(name));
-  const rows = Object.entries(results).flatMap(([workload, entrants]) =>
+  const rows = Object.entries(results).flatMap(([workload, subjects]) =>
     (shownFor[workload] ?? ["ms"]).map((metric) => [
       `${workload}, ${units[metric][0]}`,
-      ...columns.map((name) => cell(entrants[name], metric)),
+      ...columns.map((name) => cell(subjects[name], metric)),
     ]),
   );
   return table([["", ...columns], ...rows]);
 }
 
 export function targetsTable(results: Results): string {
-  const of = (workload: string, metric: Metric | "growth" = "ms", name = "reins"): number =>
+  const figure = (workload: string, metric: Metric | "growth" = "ms", name = "reins"): number =>
     results[workload]?.[name]?.[metric] ?? Number.NaN;
   const rows = [["Target", "Wanted", "Measured", "Holds"]];
 
@@ -66,37 +66,42 @@ export function targetsTable(results: Results): string {
     ]);
   }
 
-  function beat(workload: string, metric: Metric, comparison: string, factor: number): void {
-    const measured = durablePeers.filter((peer) => !Number.isNaN(of(workload, metric, peer)));
-    const [best] = measured.sort((a, b) => of(workload, metric, a) - of(workload, metric, b));
+  function addLeadOverPeers(workload: string, metric: Metric, comparison: string, factor: number): void {
+    const measured = durablePeers.filter((peer) => !Number.isNaN(figure(workload, metric, peer)));
+    const [best] = measured.sort((a, b) => figure(workload, metric, a) - figure(workload, metric, b));
     if (!best) return;
     const missing =
       measured.length < durablePeers.length ? `; ${measured.length} of ${durablePeers.length} measured` : "";
     const note = `${results[workload]?.[best]?.capped ? " or more" : ""} (${best}${missing})`;
-    const lead = (peer: string): number => of(workload, metric, peer) / of(workload, metric);
+    const lead = (peer: string): number => figure(workload, metric, peer) / figure(workload, metric);
     const whom = Number.isNaN(lead(deltaPeer)) ? "the best peer" : "whole-state peers";
     add(`${workload}: ${comparison} than ${whom}`, lead(best), "≥", factor, "×", note);
     add(`  and than ${deltaPeer}`, lead(deltaPeer), "≥", factor);
   }
 
-  beat("chain-100", "ms", "faster", 2);
-  beat("chain-1000", "ms", "faster", 10);
-  add("chain-1000: time against bare ai", of("chain-1000") / of("chain-1000", "ms", "ai"), "≤", 3);
-  beat("chain-1000", "written", "less written", 40);
-  add("chain-1000: store against outputs", of("chain-1000", "stored") / (1000 * 1024), "≤", 4);
-  beat("chain-1000", "peak", "less memory", 2);
-  beat("tool-loop-500", "ms", "faster", 2);
-  add("graph: time against bare ai", of("graph") / of("graph", "ms", "ai"), "≤", 1.03);
-  beat("cold-start", "ms", "faster", 2);
-  add("install: packages", of("install", "packages"), "≤", 30, "");
-  add("install: size", of("install", "installed") / megabyte, "≤", 30, " MB");
-  // A short run's start and warm-up could hide growth, so the late steps are also set against warm, early ones.
+  addLeadOverPeers("chain-100", "ms", "faster", 2);
+  addLeadOverPeers("chain-1000", "ms", "faster", 10);
+  add("chain-1000: time against bare ai", figure("chain-1000") / figure("chain-1000", "ms", "ai"), "≤", 3);
+  addLeadOverPeers("chain-1000", "written", "less written", 40);
+  add("chain-1000: store against outputs", figure("chain-1000", "stored") / (1000 * 1024), "≤", 4);
+  addLeadOverPeers("chain-1000", "peak", "less memory", 2);
+  addLeadOverPeers("tool-loop-500", "ms", "faster", 2);
+  add("graph: time against bare ai", figure("graph") / figure("graph", "ms", "ai"), "≤", 1.03);
+  addLeadOverPeers("cold-start", "ms", "faster", 2);
+  add("install: packages", figure("install", "packages"), "≤", 30, "");
+  add("install: size", figure("install", "installed") / megabyte, "≤", 30, " MB");
+  // A short run's start and warm-up could hide growth, so a long run's late steps are also compared with its early ones.
   const growth = (name: string): number =>
-    Math.max(of(`${name}-10000`) / 10 / of(`${name}-1000`), of(`${name}-10000`, "growth"));
+    Math.max(figure(`${name}-10000`) / 10 / figure(`${name}-1000`), figure(`${name}-10000`, "growth"));
   add("time per step, 10,000 against 1,000", growth("chain"), "≤", 1.2);
   add("time per item, 10,000 against 1,000", growth("items"), "≤", 1.2);
-  add("resuming 10,000 steps against running them", of("resume-10000") / of("chain-10000"), "≤", 0.2);
-  add("a code-mode read against a bare commit", of("code-reads-2000") / of("code-reads-2000", "ms", "sqlite"), "≤", 5);
-  add("Claude Code under Reins against alone", of("harness") / of("harness", "ms", "claude-code"), "≤", 1.2);
+  add("resuming 10,000 steps against running them", figure("resume-10000") / figure("chain-10000"), "≤", 0.2);
+  add(
+    "a code-mode read against a bare commit",
+    figure("code-reads-2000") / figure("code-reads-2000", "ms", "sqlite"),
+    "≤",
+    5,
+  );
+  add("Claude Code under Reins against alone", figure("harness") / figure("harness", "ms", "claude-code"), "≤", 1.2);
   return table(rows);
 }

@@ -62,7 +62,7 @@ function orLeaveOut<Value>(what: string, work: () => Value): Value | undefined {
   }
 }
 
-const needed = selected.flatMap(({ entrants }) => entrants.flatMap(({ needs }) => needs ?? []));
+const needed = selected.flatMap(({ subjects }) => subjects.flatMap(({ needs }) => needs ?? []));
 const installed = [...new Set([...needed, ...(chosen.includes("install") ? libraries : [])])].filter(
   (peer) => peers.has(peer) && orLeaveOut(`installing ${peer}`, () => installPeer(peer)),
 );
@@ -70,16 +70,16 @@ const installed = [...new Set([...needed, ...(chosen.includes("install") ? libra
 const loadBefore = loadavg()[0];
 const results: Results = {};
 for (const workload of selected) {
-  const entrants = workload.entrants.filter(({ needs }) => needs === undefined || installed.includes(needs));
-  const measured = new Map(entrants.map((entrant) => [entrant, [] as Figures[]]));
+  const subjects = workload.subjects.filter(({ needs }) => needs === undefined || installed.includes(needs));
+  const measured = new Map(subjects.map((subject) => [subject, [] as Figures[]]));
   for (let round = 1; round <= runs; round++) {
-    for (const [entrant, earlier] of measured) {
-      const isCapped = durablePeers.includes(entrant.name);
+    for (const [subject, earlier] of measured) {
+      const isCapped = durablePeers.includes(subject.name);
       if (isCapped && earlier.reduce((sum, { ms = 0 }) => sum + ms, 0) > capMs / 4) continue;
-      const what = `${workload.name} on ${entrant.name}, run ${round}`;
-      const figures = orLeaveOut(what, () => measure(workload, entrant, isCapped ? capMs : undefined));
+      const what = `${workload.name} on ${subject.name}, run ${round}`;
+      const figures = orLeaveOut(what, () => measure(workload, subject, isCapped ? capMs : undefined));
       if (figures) earlier.push(figures);
-      else measured.delete(entrant);
+      else measured.delete(subject);
       if (figures?.ms) console.error(`  ${figures.capped ? "over " : ""}${Math.round(figures.ms)} ms`);
     }
   }

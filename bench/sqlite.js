@@ -1,4 +1,4 @@
-// The floor for a journaled call: `node:sqlite` committing 1 KB, with the settings of Reins's store.
+// The least that a journaled call can cost: `node:sqlite` committing 1 KB, with the settings of Reins's store.
 import { DatabaseSync } from "node:sqlite";
 import { readPage } from "./work.js";
 

@@ -1,19 +1,19 @@
 import { branches, firstPrompt, kilobyte, readPage, slowPrompt } from "./work.js";
 
 /** One way to do a workload: a task that a module exports, and the folder under `peers/` that it needs. */
-export interface Entrant {
+export interface Subject {
   name: string;
   module: string;
   task: string;
   needs?: string;
-  /** A task that is killed first, and leaves its store behind. */
+  /** A task to run before `task`. It must get killed, and `task` then gets the store that it left. */
   after?: string;
 }
 
 export interface Workload {
   name: string;
   size: number;
-  entrants: Entrant[];
+  subjects: Subject[];
   expected: string;
   /** Whether the time is the whole process's, imports and all. */
   wholeProcess?: boolean;
@@ -23,11 +23,11 @@ export const durablePeers = ["langgraph", "clearideas", "mastra"];
 export const deltaPeer = "langgraph-delta";
 export const libraries = ["ai", ...durablePeers];
 
-function reins(task: string): Entrant {
+function reins(task: string): Subject {
   return { name: "reins", module: "./reins/subject.js", task };
 }
 
-function everyone(task: string): Entrant[] {
+function allSubjects(task: string): Subject[] {
   const fileOf = (name: string): string => (name === "mastra" && task === "toolLoop" ? "agent" : "subject");
   return [
     reins(task),
@@ -37,15 +37,15 @@ function everyone(task: string): Entrant[] {
 
 const delta = { name: deltaPeer, module: "./peers/langgraph/subject.js", task: "deltaChain", needs: "langgraph" };
 
-function chain(size: number, entrants: Entrant[], name = `chain-${size}`): Workload {
+function chain(size: number, subjects: Subject[], name = `chain-${size}`): Workload {
   let expected = firstPrompt;
   for (let step = 0; step < size; step++) expected = kilobyte(expected);
-  return { name, size, entrants, expected };
+  return { name, size, subjects, expected };
 }
 
 function itemLoop(size: number): Workload {
   const expected = `${size} ${kilobyte(`item ${size - 1}`)}`;
-  return { name: `items-${size}`, size, entrants: [reins("itemLoop")], expected };
+  return { name: `items-${size}`, size, subjects: [reins("itemLoop")], expected };
 }
 
 const branchOutputs = branches.map((latencies) =>
@@ -54,11 +54,11 @@ const branchOutputs = branches.map((latencies) =>
 const harness = { module: "./harness.js", needs: "claude-code" };
 
 export const workloads: Workload[] = [
-  chain(100, [...everyone("chain"), delta]),
-  chain(1000, [...everyone("chain"), delta]),
-  { name: "tool-loop-500", size: 500, entrants: everyone("toolLoop"), expected: "500 pages" },
-  { name: "graph", size: 1, entrants: everyone("graph"), expected: kilobyte(slowPrompt(50, ...branchOutputs)) },
-  { ...chain(1, everyone("chain"), "cold-start"), wholeProcess: true },
+  chain(100, [...allSubjects("chain"), delta]),
+  chain(1000, [...allSubjects("chain"), delta]),
+  { name: "tool-loop-500", size: 500, subjects: allSubjects("toolLoop"), expected: "500 pages" },
+  { name: "graph", size: 1, subjects: allSubjects("graph"), expected: kilobyte(slowPrompt(50, ...branchOutputs)) },
+  { ...chain(1, allSubjects("chain"), "cold-start"), wholeProcess: true },
   chain(10_000, [reins("longChain")]),
   chain(10_000, [{ ...reins("resume"), after: "crash" }], "resume-10000"),
   itemLoop(1000),
@@ -67,13 +67,13 @@ export const workloads: Workload[] = [
     name: "code-reads-2000",
     size: 2000,
     expected: readPage({ page: 2000 }),
-    entrants: [reins("reads"), { name: "sqlite", module: "./sqlite.js", task: "reads" }],
+    subjects: [reins("reads"), { name: "sqlite", module: "./sqlite.js", task: "reads" }],
   },
   {
     name: "harness",
     size: 10,
     expected: "10 pages",
-    entrants: [
+    subjects: [
       { ...harness, name: "reins", task: "governed" },
       { ...harness, name: "claude-code", task: "alone" },
     ],

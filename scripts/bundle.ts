@@ -18,18 +18,19 @@ const programs = ["@reins/code-mode/worker", "@reins/compute-temporal/workflow",
 
 const dist = join(repository, "dist");
 const packages = workspacePackages();
-const brought = packages.find(({ name }) => name === "@reins/cli")?.dependencies ?? {};
+const cliDependencies = packages.find(({ name }) => name === "@reins/cli")?.dependencies ?? {};
 const peers = packages
   .flatMap(({ peerDependencies = {} }) => Object.keys(peerDependencies))
-  .filter((name) => !(name in brought));
-const sources = new Map(
-  packages.flatMap(({ name, folder, exports = {} }) =>
-    Object.entries(exports).flatMap(([subpath, { "@reins/source": source }]) => {
-      const file = source && join(repository, folder, source);
-      return file && existsSync(file) ? [[name + subpath.slice(1), file] as const] : [];
-    }),
-  ),
-);
+  .filter((name) => !(name in cliDependencies));
+
+/** The source file of each specifier that the workspace exports, such as `@reins/cli/main`. */
+const sources = new Map<string, string>();
+for (const { name, folder, exports = {} } of packages) {
+  for (const [subpath, { "@reins/source": source }] of Object.entries(exports)) {
+    const file = source && join(repository, folder, source);
+    if (file && existsSync(file)) sources.set(name + subpath.slice(1), file);
+  }
+}
 
 /** The inspector's module builds its page. The bundle gets the page, and so needs no bundler when it runs. */
 async function builtPage(file: string): Promise<string> {
@@ -54,7 +55,7 @@ await build({
   output: {
     dir: dist,
     cleanDir: true,
-    // Apart from the rest of core, so that help and usage errors build no schema.
+    // Core's error class gets a chunk of its own, so that help and usage errors load none of core's schemas.
     codeSplitting: { groups: [{ name: "error", test: /core.src.error\.ts$/ }] },
     comments: { legal: true, annotation: false, jsdoc: false },
   },
@@ -70,7 +71,8 @@ for (const name of importable) {
   writeFileSync(join(folder, "index.js"), `export * from "../../../${basename(name)}.js";\n`);
 }
 
-// In a checkout, the SDKs that the workspace has installed work from any folder. npm packs no link.
+// Link the SDKs that the workspace has installed, so that a checkout's command finds them from any folder.
+// npm leaves links out of a tarball, so they are never published.
 for (const { folder, peerDependencies = {} } of packages) {
   for (const name of Object.keys(peerDependencies).filter((peer) => /^(@temporalio\/|modal$)/.test(peer))) {
     const installed = join(repository, folder, "node_modules", name);

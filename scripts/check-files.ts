@@ -1,9 +1,9 @@
-/** The rules for imports between the files of one package: the engine's floors, and no circles. */
+/** The rules for imports between the files of one package: the order of the engine's folders, and no cycles. */
 
 /** Each source file, with the files of its own package that it imports. Paths start at the repository's root. */
 export type ImportGraph = Map<string, string[]>;
 
-/** The engine's folders, from the top. A file may use its own folder and those in later rows. */
+/** The layers inside the engine, called floors, from the top. A file may use its own folder and those in later rows. */
 const floors = [["attempt"], ["replay"], ["steps"], ["task"], ["call"], ["context"], ["journal", "language"]];
 
 /** Files that may import each other in a circle, because the thing itself is recursive. */
@@ -45,6 +45,7 @@ export function* circlesIn(graph: ImportGraph): Generator<string> {
   const reachable = new Map([...graph.keys()].map((file) => [file, reachableFrom(graph, file)]));
   for (const [file, reached] of reachable) {
     const circle = [...reached].filter((other) => reachable.get(other)?.has(file)).sort();
+    // Every member finds the same group, so only the first reports it.
     if (circle[0] !== file) continue;
     if (recursive.some((pattern) => circle.every((member) => pattern.test(member)))) continue;
     yield `${circle.join(", ")}: these import each other. Move what they share, often a type, into a file below them.`;

@@ -1,4 +1,4 @@
-/** Checks that imports and dependencies point down the layers and floors. Usage: check-layers.ts [root] */
+/** Checks that imports and dependencies point down the layers. Usage: check-layers.ts [root] */
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { circlesIn, faultOfFloor, type ImportGraph } from "./check-files.ts";
@@ -33,7 +33,8 @@ function faultOfUsing(user: WorkspacePackage, name: string): string | undefined 
   if (user.name === "@reins/core" && name !== "zod") return `core may use zod alone, not ${name}.`;
   const used = packages.find((candidate) => candidate.name === name);
   if (!used || depthOf(used) > depthOf(user)) return undefined;
-  const [from, to] = [user, used].map((each) => layers[depthOf(each)]?.[0]);
+  const from = layers[depthOf(user)]?.[0];
+  const to = layers[depthOf(used)]?.[0];
   return `${user.name} (${from}) may not use ${name} (${to}). Move what they share to a lower layer.`;
 }
 
@@ -44,9 +45,8 @@ function dependenciesOf(user: WorkspacePackage): string[] {
 function faultOfImport(user: WorkspacePackage, file: string, specifier: string): string | undefined {
   if (specifier.startsWith(".")) {
     const escapes = relative(user.folder, join(dirname(file), specifier)).startsWith("..");
-    return escapes
-      ? `${specifier} is outside the package. Import it by its package's name.`
-      : faultOfFloor(file, join(dirname(file), specifier));
+    if (escapes) return `${specifier} is outside the package. Import it by its package's name.`;
+    return faultOfFloor(file, join(dirname(file), specifier));
   }
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
   if (name === user.name) return undefined;
@@ -55,7 +55,10 @@ function faultOfImport(user: WorkspacePackage, file: string, specifier: string):
 }
 
 function* faultsOf(user: WorkspacePackage): Generator<string> {
-  if (depthOf(user) < 0) return yield `${user.folder}: it has no layer. Give it one in scripts/check-layers.ts.`;
+  if (depthOf(user) < 0) {
+    yield `${user.folder}: it has no layer. Give it one in scripts/check-layers.ts.`;
+    return;
+  }
   for (const name of dependenciesOf(user)) {
     const fault = faultOfUsing(user, name);
     if (fault) yield `${user.folder}/package.json: ${fault}`;

@@ -15,9 +15,15 @@ export async function installPacked(tarballs: Tarball[], folder: string, names: 
     const wanted = decodeURIComponent(request.url ?? "").slice(1);
     const found = tarballs.find(({ file, manifest }) => wanted === manifest.name || wanted === basename(file));
     response.setHeader("cache-control", "no-store");
-    if (!found) return void response.writeHead(404).end();
+    if (!found) {
+      response.writeHead(404).end();
+      return;
+    }
     const { file, manifest, integrity } = found;
-    if (wanted !== manifest.name) return void createReadStream(file).pipe(response);
+    if (wanted !== manifest.name) {
+      createReadStream(file).pipe(response);
+      return;
+    }
     const dist = { integrity, tarball: `http://${request.headers.host}/${basename(file)}` };
     const { name, version } = manifest;
     response.setHeader("content-type", "application/json");

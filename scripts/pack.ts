@@ -60,7 +60,7 @@ function stage(own: WorkspacePackage, manifest: Tarball["manifest"], target: str
   writeFileSync(join(target, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
-/** Packs these packages with those that they bring, or else all. */
+/** Packs the named packages and their dependencies in the workspace. With no names, it packs all. */
 export async function pack(destination: string, names: string[] = []): Promise<Tarball[]> {
   const all = workspacePackages().filter((own) => !own.private);
   const unknown = names.find((name) => !all.some((own) => own.name === name));

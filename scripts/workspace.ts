@@ -28,10 +28,15 @@ export function workspacePackages(root = repository): WorkspacePackage[] {
     }));
 }
 
-/** These names, and those of all that the workspace's packages among them bring, directly or not. */
+/** These packages' names, with those of their direct and indirect dependencies, as far as the workspace lists them. */
 export function withDependencies(names: string[]): Set<string> {
-  const brought = new Map(workspacePackages().map(({ name, dependencies = {} }) => [name, Object.keys(dependencies)]));
+  const dependenciesOf = new Map(
+    workspacePackages().map(({ name, dependencies = {} }) => [name, Object.keys(dependencies)]),
+  );
   const found = new Set(names);
-  for (const name of found) for (const dependency of brought.get(name) ?? []) found.add(dependency);
+  // A set's iterator also visits what is added on the way.
+  for (const name of found) {
+    for (const dependency of dependenciesOf.get(name) ?? []) found.add(dependency);
+  }
   return found;
 }

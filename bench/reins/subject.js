@@ -27,7 +27,7 @@ export const chain = (job) => withHost(job, starting(manifestSteps.chain(job.siz
 export const toolLoop = (job) => withHost(job, starting(manifestSteps.toolLoop()));
 export const graph = (job) => withHost(job, starting(manifestSteps.graph()));
 
-/** Also gives the usual time between two model calls in the last thousand, over that in the second thousand. */
+/** Also gives `growth`: the median gap between the last 1,000 model calls, divided by that of the second 1,000. */
 async function withGrowth(job, work) {
   const times = [];
   const doStream = (options) => {
@@ -35,11 +35,11 @@ async function withGrowth(job, work) {
     return job.model.doStream(options);
   };
   const output = await work({ ...job, model: { ...job.model, doStream } });
-  const usual = (from) => {
+  const medianGap = (from) => {
     const gaps = times.slice(from + 1, from + 1000).map((time, at) => time - times[from + at]);
     return gaps.sort((a, b) => a - b)[500];
   };
-  return { output, growth: times.length > 2000 ? usual(times.length - 1000) / usual(1000) : undefined };
+  return { output, growth: times.length > 2000 ? medianGap(times.length - 1000) / medianGap(1000) : undefined };
 }
 
 export const longChain = (job) => withGrowth(job, chain);

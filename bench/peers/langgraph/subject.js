@@ -1,4 +1,4 @@
-// Its nodes call the model's own `doGenerate`, so it pays for no model library.
+// Its nodes call the model's own `doGenerate`, so that no model library adds to its time.
 import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { Annotation, DeltaValue, END, MessagesDeltaValue, START, StateGraph, StateSchema } from "@langchain/langgraph";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";

@@ -51,7 +51,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** `steps[0].prompt` */
+/** Writes a path like `steps[0].prompt`. */
 export function formatPath(path: readonly (string | number)[]): string {
   const parts = path.map((part, at) => {
     if (typeof part === "number") return `[${part}]`;
@@ -60,7 +60,7 @@ export function formatPath(path: readonly (string | number)[]): string {
   return parts.join("");
 }
 
-/** `agent.yaml:4:7: steps[0].prompt: what is wrong. What to do.` */
+/** Writes a problem like `agent.yaml:4:7: steps[0].prompt: what is wrong. What to do.` */
 export function formatProblem({ file, line, column, path, message, hint }: Problem): string {
   const place = [file, line, column].filter((part) => part !== undefined).join(":");
   return [place, formatPath(path ?? []), hint ? `${message} ${hint}` : message].filter(Boolean).join(": ");

@@ -6,7 +6,7 @@
  */
 export function withinTime<Value>(ms: number, work: () => Value): { value: Value } | undefined {
   const vm = process.getBuiltinModule("node:vm");
-  // A script sees only globals, and a context of its own would take longer to make than most work does.
+  // `work` is passed as a global, since a script sees nothing else. A new context would cost more than most work does.
   const slot = Symbol.for("reins.withinTime");
   Reflect.set(globalThis, slot, work);
   try {

@@ -28,7 +28,9 @@ export async function startModelServer(script: Script): Promise<ModelServer> {
 
   async function answer(wire: Wire, path: string, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const hungUp = new AbortController();
-    response.on("close", () => response.writableEnded || hungUp.abort());
+    response.on("close", () => {
+      if (!response.writableEnded) hungUp.abort();
+    });
     // Codex compresses its requests when it uses a login.
     const compressed = incoming.headers["content-encoding"] === "zstd";
     const body = await json(compressed ? incoming.pipe((await import("node:zlib")).createZstdDecompress()) : incoming);
@@ -40,12 +42,8 @@ export async function startModelServer(script: Script): Promise<ModelServer> {
 
     const reply = await play(script, request);
     if (reply.failure) {
-      return sendJson(
-        response,
-        reply.failure.status,
-        wire.error(reply.failure.status, reply.failure.message),
-        reply.headers,
-      );
+      const { status, message } = reply.failure;
+      return sendJson(response, status, wire.error(status, message), reply.headers);
     }
     response.writeHead(200, { "content-type": stream ? "text/event-stream" : "application/json", ...reply.headers });
     response.flushHeaders();

@@ -17,6 +17,8 @@ interface ModelRun {
 type Random = (bound: number) => number;
 
 const operations = 400;
+/** A method that is listed more often is called more often. */
+const methods = ["create", "acquire", "acquire", "append", "append", "append", "append", "renew", "post", "remove"];
 const contents = Array.from({ length: 6 }, (_, size) => new Uint8Array(size));
 
 /** Makes random calls, valid and not, through any of `handles`, and compares each outcome with a plain model's. */
@@ -30,7 +32,7 @@ export async function checkAgainstModel(handles: Store[], seed: number): Promise
       await change(pick(random, handles), runs, id, random, `holder-${step}`);
       await compare(pick(random, handles), runs.get(id), id, random);
     } catch (cause) {
-      throw new Error(`The store and the model part at operation ${step} of seed ${seed}: ${cause}`, { cause });
+      throw new Error(`The store and the model differ at operation ${step} of seed ${seed}: ${cause}`, { cause });
     }
   }
 }
@@ -39,6 +41,7 @@ function pick<T>(random: Random, choices: T[]): T {
   return choices[random(choices.length)] as T;
 }
 
+/** Makes one random call on the store, and applies it to the model. */
 async function change(
   store: Store,
   runs: Map<string, ModelRun>,
@@ -58,6 +61,7 @@ async function change(
     release: random(6) === 0,
   };
 
+  /** Asserts that the call fails with the code `refusal`, or succeeds if that is false. `then` updates the model. */
   async function expect<T>(
     call: Promise<T>,
     refusal: string | false,
@@ -67,9 +71,7 @@ async function change(
     if (run && !refusal) then(run, await call);
   }
 
-  switch (
-    pick(random, ["create", "acquire", "acquire", "append", "append", "append", "append", "renew", "post", "remove"])
-  ) {
+  switch (pick(random, methods)) {
     case "create": {
       const first = { ...commit, position: 0, state: running };
       const call = store.create({ id, name: "agent", createdAt: 1 }, claim(holder), first);

@@ -9,7 +9,7 @@ export interface Job {
 
 /** The client that waits for a job. It reads recorded events and the result from the store. */
 export interface JobListener {
-  /** Aborts when the client needs to hear no more. The job is not stopped. */
+  /** Aborts when the client stops listening. The job is not stopped. */
   signal: AbortSignal;
   /** The journal now holds the event with this `seq`. */
   recorded(seq: number): void;
@@ -23,9 +23,9 @@ export interface JobListener {
 export interface WorkerOptions {
   /** Take no more jobs, and return once the current ones are done or back in the queue. */
   signal: AbortSignal;
-  /** Jobs at once. */
+  /** How many jobs may run at once. */
   concurrency?: number;
-  /** Lines for an operator. */
+  /** Writes a line to the worker's log. */
   log?(line: string): void;
 }
 

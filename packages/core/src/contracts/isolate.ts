@@ -7,11 +7,11 @@ export interface ProgramSource {
   code: string;
   vars: JsonObject;
   tools: ToolInfo[];
-  /** The names of those tools that a program may call, and so be told why not, but cannot discover. */
+  /** The tools that are hidden from a program's searches. It can still call one, and is then told why it may not. */
   unlisted?: string[];
   /** Seeds `Math.random`. */
   seed: number;
-  /** What the clock reads until the first delivery. */
+  /** The time that the program sees until the first delivery. */
   now: number;
   signal: AbortSignal;
 }
@@ -27,7 +27,7 @@ export interface Delivery {
   id: number;
   output?: Json;
   error?: ErrorInfo;
-  /** What the clock reads from here on. */
+  /** The time that the program sees from this delivery on. */
   now: number;
 }
 

@@ -27,7 +27,7 @@ export interface ModelReply {
   usage: Usage;
 }
 
-/** The changes that a model's requests have needed in this run. They are recorded, so a resume begins with them. */
+/** Changes that made a provider accept requests it had refused. They are recorded, so a resumed run keeps them. */
 export interface RepairLog {
   names(): string[];
   /** The name is the adapter's own. The user is told `notice`, once. */

@@ -89,7 +89,7 @@ export interface Tool extends ToolInfo {
   inspect?(input: Json): CallFacts | Promise<CallFacts>;
   /** What an approver is shown: the command, the diff, the dry run. Changes nothing. */
   preview?(input: Json, context: ToolContext): string | undefined | Promise<string | undefined>;
-  /** What an approval rests on, besides the preview. Changes nothing, and is called only for a call that asks. */
+  /** What an approval depends on, besides the preview. Changes nothing, and is called only for a call that asks. */
   premises?(input: Json, context: ToolContext): Approval["premises"] | Promise<Approval["premises"]>;
   blastRadius?(input: Json): number | Promise<number>;
   dryRun?(input: Json, context: ToolContext): Promise<ToolOutput>;

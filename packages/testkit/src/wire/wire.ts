@@ -59,6 +59,7 @@ export function callPart(id: string, name: string, input: Json): Part {
   return { type: "tool-call", call: { id, name, input } };
 }
 
+/** A tool's result. If `value` holds an error in the form that Reins sends, that error is read back out. */
 export function resultPart(callId: string, name: string, value: Json, failed = false): Part {
   const error = object(value).error ?? (failed ? value : null);
   const { output } = object(error);
