@@ -16,7 +16,7 @@ export * from "./context/services.ts";
 export type * from "./context/workspace.ts";
 export { decode, hydrate, readBlob } from "./journal/codec.ts";
 export { sha256 } from "./journal/digest.ts";
-export type * from "./journal/file-records.ts";
+export * from "./journal/file-records.ts";
 export { type History, readDefinition, readHistory } from "./journal/history.ts";
 export { isHeld, newClaim, runBusy } from "./journal/lease.ts";
 export { type Definition, type JournalRecord, journalFormat, nameOf, pathOf } from "./journal/record.ts";

@@ -56,6 +56,7 @@ import { assemble, type Parts } from "./setup/parts.ts";
 import { parseRuntimeName } from "./setup/runtimes.ts";
 import { openSettings, settingsFrom } from "./setup/settings.ts";
 import { withOtlp } from "./setup/telemetry.ts";
+import { inheritFiles } from "./workspace/inherit.ts";
 
 /** A host from a configuration given in code. Relative paths start at the working folder. */
 export async function createHost(options: HostOptions = {}): Promise<Host> {
@@ -136,7 +137,9 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       const earlier = earlierRunId === undefined ? undefined : await sourceRunOf(earlierRunId, options.principal);
       const principal = earlier ? earlier.principal : principalOf(options.principal);
       const history = earlier && (await conversationOf(store, earlier.run));
-      const prepared = await prepareExpert(parts, expert, query, { ...options, principal }, history);
+      const inherited = earlier && (await inheritFiles(store, earlier.run.id, options.worktree, () => true));
+      const runOptions = { ...options, principal, worktree: inherited?.worktree ?? options.worktree };
+      const prepared = await prepareExpert(parts, expert, query, runOptions, { history, files: inherited?.files });
       return start(prepared, options);
     },
 
@@ -241,9 +244,9 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     approve: (approvalId, options) => answer(approvalId, true, options),
     deny: (approvalId, options) => answer(approvalId, false, options),
 
-    async *export(runId) {
+    async *export(runId, options) {
       const run = await find(runId);
-      yield* exportRun(storeForStreaming(run), run);
+      yield* exportRun(storeForStreaming(run), run, options?.onWarning);
     },
 
     async import(file) {
@@ -251,7 +254,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       return summaryOf(await find(runId));
     },
 
-    prune: (options) => prune(store, tenant, options),
+    prune: (options) => prune(parts, tenant, options),
     validate: (file) => validate(parts, file),
     plan: (manifest) => plan(parts, manifest),
 

@@ -1,3 +1,4 @@
+import { reportProblems } from "../errors.ts";
 import type { Invocation } from "../invocation.ts";
 import { outputClosed, printResult, printStderr, write } from "../output.ts";
 import { saveFile } from "../save-file.ts";
@@ -12,7 +13,7 @@ export default async function exportRun({ args: [reference = ""], flags, openHos
     );
   }
 
-  const lines = host.export(runId);
+  const lines = host.export(runId, { onWarning: (problem) => reportProblems([problem]) });
   if (flags.out === undefined) {
     for await (const line of lines) {
       await write(line);

@@ -8,7 +8,7 @@ import { isHeld, newClaim, releaseLease, takeLease } from "../journal/lease.ts";
 import { emptyLedger, tally } from "../journal/ledger.ts";
 import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
-import { keptFiles } from "../replay/fork.ts";
+import { inheritedBlobs } from "../replay/fork.ts";
 import { approvalsOf } from "./answers.ts";
 import { type Attempt, type ResumeOptions, runAttempt } from "./attempt.ts";
 import type { Ending } from "./ending.ts";
@@ -17,9 +17,8 @@ import type { Ending } from "./ending.ts";
  * Records a run's definition. With `start`, this worker keeps the lease. Otherwise any worker may resume the run.
  */
 async function create(services: RunServices, id: string, wanted: Definition, start: boolean) {
-  const { fork } = wanted;
-  const blobs = fork ? await keptFiles(services.store, fork) : new Map<string, Uint8Array>();
-  const artifacts = fork && [...blobs.keys()];
+  const blobs = await inheritedBlobs(services.store, wanted);
+  const artifacts = (wanted.fork ?? wanted.files) && [...blobs.keys()];
   const secrets = services.secretsFor(wanted.principal);
   const json = secrets.stringify({ type: "created", format: journalFormat, definition: wanted, artifacts });
   const record = { key: "", time: Date.now(), body: JSON.parse(json) as BodyOf<"created"> };

@@ -52,7 +52,7 @@ export function decode(runId: string, line: string): JournalRecord {
   throw damaged(runId, "holds a line that is not a record");
 }
 
-export async function readBlob(store: Store, runId: string, hash: string): Promise<Uint8Array> {
+export async function readBlob(store: Pick<Store, "blob">, runId: string, hash: string): Promise<Uint8Array> {
   const content = await store.blob(runId, hash);
   if (!content) throw damaged(runId, `has lost the blob ${hash}`);
   if (sha256(content) !== hash) throw damaged(runId, `has a blob that no longer matches its hash, ${hash}`);
@@ -61,7 +61,7 @@ export async function readBlob(store: Store, runId: string, hash: string): Promi
 
 /** Puts a record's blobs back into its body, in place. */
 export async function hydrate<Record extends JournalRecord>(
-  store: Store,
+  store: Pick<Store, "blob">,
   runId: string,
   record: Record,
 ): Promise<Record> {

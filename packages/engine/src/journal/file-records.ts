@@ -82,3 +82,15 @@ export interface AfterCall {
 
 /** `worktree` is the key of the sub-run or pass that owns one, or "" for the run's own. Absent, it is the user's folder. */
 export type FileBody = { type: "files" } & (WorktreeBase | WorktreeCopy | BeforeCall | AfterCall);
+
+/** The records of an earlier run's worktrees, which a fork or a follow-up takes over as its own. */
+export interface InheritedFiles {
+  runId: string;
+  records: { key: string; body: FileBody }[];
+}
+
+/** The hashes of the blobs that hold a record's files. */
+export function contentBlobsOf(body: FileBody): string[] {
+  if (body.kind !== "base" && body.kind !== "after") return [];
+  return body.changes.flatMap(({ before, after }) => [before?.blob, after?.blob].filter((hash) => hash !== undefined));
+}

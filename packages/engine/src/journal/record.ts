@@ -12,7 +12,7 @@ import type {
   RunEvent,
   RuntimeName,
 } from "@reins/core";
-import type { FileBody } from "./file-records.ts";
+import type { FileBody, InheritedFiles } from "./file-records.ts";
 
 /** Raised only with a migration for the runs already stored. */
 export const journalFormat = 1;
@@ -42,6 +42,7 @@ export interface Definition {
   /** An earlier conversation, which the first step goes on from. */
   history?: Message[];
   fork?: Fork;
+  files?: InheritedFiles;
 }
 
 export type StepEnd = Extract<EventBody, { type: "step.completed" | "step.skipped" | "step.failed" }>;
@@ -70,7 +71,7 @@ export type EventBody = WithoutEnvelope<RunEvent>;
 /** What a record says. Only the first kind is an event. */
 export type Body =
   | EventBody
-  /** `artifacts` are the hashes of those that a fork brings with it. */
+  /** `artifacts` are the hashes of the blobs that it brings from an earlier run. */
   | { type: "created"; format: number; definition: Definition; artifacts?: string[] }
   | { type: "budget"; budget: Budget }
   | { type: "planned"; list: "changes" | "approvals"; item: JsonObject }

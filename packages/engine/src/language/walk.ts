@@ -8,6 +8,8 @@ export interface Visit {
   manifest: Manifest;
   manifestPath: (string | number)[];
   connections: ConnectionBinding[][];
+  /** A step around it has `worktree: true`. */
+  inWorktree: boolean;
 }
 
 /** Every step of a manifest, those of loops and sub-runs included, in order. */
@@ -15,23 +17,25 @@ export function* stepsOf(
   manifest: Manifest,
   manifestPath: Visit["path"] = [],
   outer: ConnectionBinding[][] = [],
+  isWorktree = false,
 ): Generator<Visit> {
   const connections = [manifest.connections ?? [], ...outer];
-  function* within(steps: Step[], base: Visit["path"]): Generator<Visit> {
+  function* within(steps: Step[], base: Visit["path"], inWorktree: boolean): Generator<Visit> {
     for (const [index, step] of steps.entries()) {
       const path = [...base, "steps", index];
-      yield { step, path, manifest, manifestPath, connections };
+      yield { step, path, manifest, manifestPath, connections, inWorktree };
 
       const children = childrenOf(step);
+      const hasWorktree = inWorktree || ("worktree" in step && step.worktree === true);
       if (children?.manifest) {
         const model = children.manifest.model ?? manifest.model;
-        yield* stepsOf({ ...children.manifest, model }, [...path, "manifest"], connections);
+        yield* stepsOf({ ...children.manifest, model }, [...path, "manifest"], connections, hasWorktree);
       } else if (children) {
-        yield* within(children.steps, path);
+        yield* within(children.steps, path, hasWorktree);
       }
     }
   }
-  yield* within(manifest.steps, manifestPath);
+  yield* within(manifest.steps, manifestPath, isWorktree);
 }
 
 /** These steps and all inside them that belong to the same manifest, in order. A sub-run's steps do not. */

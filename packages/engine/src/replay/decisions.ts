@@ -14,12 +14,16 @@ export interface PastCall {
   input: Json;
   facts: CallFacts;
   decision: Decision;
+  /** The folder of the worktree that it was made in. */
+  worktree?: string;
 }
 
 export function pastCalls({ entries, tools, at }: Recording): PastCall[] {
   const byId = new Map([...tools.values()].map((tool) => [tool.id, tool]));
   const calls = new Map<string, PastCall>();
+  const worktrees = new Map<string, string>();
   for (const { key, body } of entries) {
+    if (body.type === "files" && body.kind === "copy") worktrees.set(body.worktree, body.folder);
     const call = parentKey(key);
     const proposed = at(`${call}/${keys.proposed}`)?.result?.body;
     if (body.type !== "authority.decided" || proposed?.type !== "tool.proposed") continue;
@@ -27,9 +31,21 @@ export function pastCalls({ entries, tools, at }: Recording): PastCall[] {
     const tool =
       tools.get(name) ?? byId.get(name) ?? engineTool({ name, description: "", inputSchema: {}, perform: refuseLive });
     const judged = { decision, rule, reason, ...(constraints && { constraints }) };
-    calls.set(call, { path: pathOf(call), stepId, tool, input: proposed.input, facts, decision: judged });
+    calls.set(call, {
+      path: pathOf(call),
+      stepId,
+      tool,
+      input: proposed.input,
+      facts,
+      decision: judged,
+      worktree: nearestAbove(worktrees, call),
+    });
   }
   return [...calls.values()];
+}
+
+function nearestAbove(byKey: Map<string, string>, key: string): string | undefined {
+  return byKey.get(key) ?? (key === "" ? undefined : nearestAbove(byKey, parentKey(key)));
 }
 
 /** The folders that the paths in those calls' facts were judged against. */

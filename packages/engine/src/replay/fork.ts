@@ -1,6 +1,7 @@
 import { isJsonObject, type Step, type Store } from "@reins/core";
 import { readBlob } from "../journal/codec.ts";
-import { type Fork, type KeptStep, nameOf, type StepEnd } from "../journal/record.ts";
+import { contentBlobsOf } from "../journal/file-records.ts";
+import { type Definition, type Fork, type KeptStep, nameOf, type StepEnd } from "../journal/record.ts";
 import type { Planner } from "../language/plan.ts";
 import type { Recording } from "./recording.ts";
 
@@ -32,11 +33,22 @@ export function keepSteps({ at, entries, definition }: Recording, steps: Step[],
   return Object.fromEntries(kept);
 }
 
-/** The content of the kept steps' artifacts, by hash, for the fork to hold as its own. */
-export async function keptFiles(store: Store, { runId, kept }: Fork): Promise<Map<string, Uint8Array>> {
-  const files = new Map<string, Uint8Array>();
-  for (const { id } of Object.values(kept).flatMap(({ artifacts }) => artifacts)) {
-    if (!files.has(id)) files.set(id, await readBlob(store, runId, id));
+/** The content of the artifacts and files that a run takes over from an earlier one, by hash, to hold as its own. */
+export async function inheritedBlobs(store: Store, { fork, files }: Definition): Promise<Map<string, Uint8Array>> {
+  const blobs = new Map<string, Uint8Array>();
+  async function copy(runId: string, hashes: string[]): Promise<void> {
+    for (const hash of hashes) {
+      if (!blobs.has(hash)) blobs.set(hash, await readBlob(store, runId, hash));
+    }
   }
-  return files;
+
+  if (fork) {
+    const hashes = Object.values(fork.kept).flatMap((step) => step.artifacts.map(({ id }) => id));
+    await copy(fork.runId, hashes);
+  }
+  if (files) {
+    const hashes = files.records.flatMap(({ body }) => contentBlobsOf(body));
+    await copy(files.runId, hashes);
+  }
+  return blobs;
 }

@@ -94,8 +94,8 @@ export interface Host {
   approve(approvalId: string, options?: AnswerOptions): Promise<Approval>;
   deny(approvalId: string, options?: AnswerOptions): Promise<Approval>;
 
-  /** The lines of one file that holds the whole run, each ending in a newline. */
-  export(runId: string): AsyncIterable<string>;
+  /** The lines of one file that holds the whole run, each ending in a newline. `onWarning` hears what it leaves out. */
+  export(runId: string, options?: { onWarning?(problem: Problem): void }): AsyncIterable<string>;
   import(file: string): Promise<RunSummary>;
   /** Removes finished runs that last changed at least this long ago, and gives their ids. */
   prune(options: { olderThanMs: number }): Promise<string[]>;

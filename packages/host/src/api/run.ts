@@ -65,6 +65,8 @@ export interface RunOptions extends AttemptOptions {
   execution?: Execution;
   /** Tools that read run as usual. A tool that writes only reports what it would do. */
   dryRun?: boolean;
+  /** The run works in a private copy of the workspace. Nothing reaches the user's files before `apply`. */
+  worktree?: boolean;
   /** The run outlives this host and this process. An inline host gives it to a child process. `ask` is not called. */
   detach?: boolean;
 }

@@ -3,8 +3,8 @@ import { type ConditionLanguage, type HostConfig, messageOf, type Problem, Reins
 import type { Settings } from "../setup/settings.ts";
 import { isUrlPattern } from "../setup/webhooks.ts";
 
-const ruleVariables = ["input", "principal", "tool"];
-const ruleVariablesHint = "A rule reads `input`, `principal` and `tool`.";
+const ruleVariables = ["input", "principal", "tool", "worktree"];
+const ruleVariablesHint = "A rule reads `input`, `principal`, `tool` and `worktree`.";
 
 export function checkSettings({ config, locate }: Settings, conditions: ConditionLanguage): Problem[] {
   const ruleProblems = (config.rules ?? []).flatMap(({ when }, index) =>

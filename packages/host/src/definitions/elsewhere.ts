@@ -1,34 +1,32 @@
-import { type Compute, matchesWildcard, type Problem } from "@reins/core";
+import type { Compute, Problem } from "@reins/core";
 import type { Definition } from "@reins/engine";
-import { stepsOf, toolsNamedBy } from "@reins/engine";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
+import { fileWriters, usesWorktrees } from "./file-writers.ts";
 import { preflight } from "./preflight.ts";
-
-const fileWriters = ["write", "edit", "shell"];
 
 /**
  * Errors for steps and Experts that can write files which would be lost. On a compute across the network, a run may
- * move to another machine after any call, and only its journal and artifacts move with it.
+ * move to another machine after any call, and only its journal, artifacts and worktrees move with it.
  */
-export function filesLeftBehind(
-  { name, reach, sharedWorkspace }: Compute,
-  { manifest, experts }: Definition,
-): Problem[] {
+export function filesLeftBehind({ name, reach, sharedWorkspace }: Compute, definition: Definition): Problem[] {
   if (reach !== "network" || sharedWorkspace) return [];
-  const users: { who: string; tools: string[]; path?: Problem["path"] }[] = [
-    ...[...stepsOf(manifest)].map(({ step, path }) => {
-      return { who: `The step "${step.id}"`, path, tools: toolsNamedBy(step).map(({ name }) => name) };
-    }),
-    ...Object.values(experts).map(({ key, tools }) => ({ who: `The Expert "${key}"`, tools })),
-  ];
-  return users.flatMap(({ who, tools, path }): Problem[] => {
-    const writers = fileWriters.filter((writer) => tools.some((pattern) => matchesWildcard(pattern, writer)));
-    if (writers.length === 0) return [];
-    const message = `${who} can change files with ${writers.join(", ")}, and on ${name} they would be lost when the run moves to another machine.`;
-    const hint = "Make files in a `code` step, or mount one workspace on every worker and set compute.sharedWorkspace.";
-    return [{ severity: "error", path, message, hint }];
-  });
+  // Modal's workers are given the project's files without its repository.
+  const hasWorktrees = name !== "modal";
+  if (!hasWorktrees && usesWorktrees(definition)) {
+    const hint = "Use the temporal or the process compute, or run without a worktree.";
+    return [{ severity: "error", message: `Workers on ${name} cannot make worktrees.`, hint }];
+  }
+
+  const others = "make files in a `code` step, or mount one workspace on every worker and set compute.sharedWorkspace.";
+  return fileWriters(definition)
+    .filter(({ inWorktree }) => !inWorktree)
+    .map(({ who, tools, path }) => ({
+      severity: "error",
+      path,
+      message: `${who} can change files with ${tools.join(", ")}, and on ${name} they would be lost when the run moves to another machine.`,
+      hint: hasWorktrees ? `Run it with --worktree, ${others}` : `Instead, ${others}`,
+    }));
 }
 
 /** What would stop a run where it is to execute. Workers with settings of their own check those themselves. */

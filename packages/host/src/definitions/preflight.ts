@@ -23,6 +23,7 @@ import { checkDisallowedTools } from "../checks/disallowed-tools.ts";
 import { problemOf } from "../problem.ts";
 import { readVariable } from "../setup/environment.ts";
 import type { Parts } from "../setup/parts.ts";
+import { checkWorktrees } from "./check-worktrees.ts";
 
 type Path = Visit["path"];
 
@@ -32,7 +33,7 @@ type Path = Visit["path"];
  */
 export async function preflight(
   { settings, services, runtimes, toolbox, connections, sandbox, storage }: Parts,
-  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "fork">,
+  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "fork" | "worktree">,
   lacking: Problem["severity"],
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
@@ -54,7 +55,7 @@ export async function preflight(
       problems.push(problemOf(error, severity, path));
     }
   }
-  const reportAt = (found: Problem[], path: Path): void => {
+  const reportAt = (found: Problem[], path: Path | undefined): void => {
     for (const problem of found)
       problems.push({ ...problem, path, severity: problem.severity === "error" ? lacking : "warning" });
   };
@@ -161,6 +162,7 @@ export async function preflight(
     }
   }
 
+  reportAt(await checkWorktrees({ settings, sandbox }, definition), undefined);
   for (const visit of stepsOf(definition.manifest)) {
     const { step, path } = visit;
     // A step that a fork keeps does not run, and so needs nothing.

@@ -6,7 +6,6 @@ import {
   jsonObjectSchema,
   type Manifest,
   type ManifestInput,
-  type Message,
   type Problem,
   principalSchema,
   refuseErrors,
@@ -44,6 +43,7 @@ const runOptionsSchema = z.strictObject({
   execution: executionSchema.optional(),
   budget: budgetSchema.optional(),
   dryRun: z.boolean().optional(),
+  worktree: z.boolean().optional(),
   detach: z.boolean().optional(),
 });
 
@@ -51,7 +51,7 @@ export async function prepareExamined(
   parts: Parts,
   examined: Examined,
   { ask: _ask, ...options }: RunOptions,
-  { history, fork }: Pick<Definition, "history" | "fork"> = {},
+  { history, fork, files }: Pick<Definition, "history" | "fork" | "files"> = {},
 ): Promise<Prepared> {
   const parsed = parseValue(runOptionsSchema, withoutUndefined(options));
   const { manifest, experts, planner, locate, name, run } = examined;
@@ -72,6 +72,8 @@ export async function prepareExamined(
     model: given.model,
     dryRun: given.dryRun,
     variables: { ...run?.variables, ...given.variables, ...Object.fromEntries(typed) },
+    worktree: given.worktree || undefined,
+    files,
     principal,
     idempotencyPrefix: idempotencyPrefixOf(chosenId, principal),
     policyFile: chosenPolicy(parts.settings),
@@ -104,7 +106,7 @@ export async function prepareExpert(
   source: ExpertInput | string,
   query: string,
   options: RunOptions,
-  history?: Message[],
+  earlier: Pick<Definition, "history" | "files"> = {},
 ): Promise<Prepared> {
   const pinner = createPinner(parts.settings);
   const parsed = typeof source === "string" ? undefined : parseValue(expertSchema, source);
@@ -122,5 +124,5 @@ export async function prepareExpert(
   };
   const locate = ({ path: _path, ...problem }: Problem): Problem => problem;
   const examined = await examineLoaded(parts, { value, problems: [], locate }, pinner);
-  return prepareExamined(parts, examined, { ...options, variables: { query } }, { history });
+  return prepareExamined(parts, examined, { ...options, variables: { query } }, earlier);
 }

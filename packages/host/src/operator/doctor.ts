@@ -6,6 +6,8 @@ import { problemOf } from "../problem.ts";
 import { isInline } from "../setup/compute.ts";
 import { confinementOf } from "../setup/confinement.ts";
 import type { Parts } from "../setup/parts.ts";
+import { projectWorktreesFolder, snapshotsFolder } from "../workspace/folders.ts";
+import { formatMegabytes, spaceUsedBy } from "../workspace/space.ts";
 
 interface Finding {
   /** Shown if there are no problems. */
@@ -46,6 +48,7 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
   diagnoses.push(
     diagnose("restrictions", checkRestrictionsApply(parts)),
     diagnose("secret files", checkSecretFiles(parts)),
+    diagnose("snapshots", checkSnapshots(parts)),
     diagnose("code-mode", checkCodeMode(parts)),
   );
   for (const name of runtimes) diagnoses.push(diagnose(`runtime ${name}`, checkRuntime(parts, name)));
@@ -98,6 +101,23 @@ async function checkSecretFiles({ settings, storage }: Parts): Promise<Finding> 
   const { checkReadableSecrets } = await import("../checks/readable-secrets.ts");
   const confinement = await confinementOf(settings, storage.paths);
   return { detail: "the usual ones are closed", problems: checkReadableSecrets(confinement) };
+}
+
+async function checkSnapshots({ settings, files }: Parts): Promise<Finding> {
+  const { requireGit } = await import("@reins/workspace");
+  const problems = await requireGit().then(
+    () => [],
+    (error) => [problemOf(error, "warning")],
+  );
+
+  const worktrees = projectWorktreesFolder(settings);
+  const snapshotSpace = formatMegabytes(await spaceUsedBy(snapshotsFolder(settings)));
+  const worktreeSpace = formatMegabytes(await spaceUsedBy(worktrees));
+  const state = files.recordsChanges ? "on" : "only in worktrees";
+  return {
+    detail: `${state}; snapshots take ${snapshotSpace}, and worktrees ${worktreeSpace} in ${worktrees}`,
+    problems,
+  };
 }
 
 async function checkCodeMode({ services }: Parts): Promise<Finding> {

@@ -1,8 +1,10 @@
-import type { Policy } from "@reins/core";
-import { pastCalls, pastPlace, type Recording } from "@reins/engine";
+import { join, relative, sep } from "node:path";
+import type { Confinement, Policy } from "@reins/core";
+import { pastCalls, pastPlace, type Recording, type Workspace } from "@reins/engine";
 import type { ChangedDecision } from "../api/replay.ts";
 import { confinementOf } from "../setup/confinement.ts";
 import { createGovernance } from "../setup/governance.ts";
+import { lazyByKey } from "../setup/lazy.ts";
 import type { Parts } from "../setup/parts.ts";
 
 const strictness = { allow: 0, ask: 1, deny: 2 };
@@ -15,17 +17,22 @@ export async function changedDecisions(parts: Parts, recording: Recording, polic
   // A replay must not call the application, so its `authorize` callback is left out.
   const options = { ...parts.settings.options, authorize: undefined };
   const settings = { ...parts.settings, policy, options };
-  const { authorize } = createGovernance(settings, {
-    conditions: services.conditions,
-    confinement: async () => ({ ...(await confinementOf(settings, storage.paths)), ...pastPlace(recording) }),
-  });
+  const byFolder = lazyByKey<Workspace["authorize"]>();
+  async function authorizerIn(worktree: string | undefined): Promise<Workspace["authorize"]> {
+    const own = { ...(await confinementOf(settings, storage.paths)), ...pastPlace(recording) };
+    const confinement = worktree === undefined ? own : movedTo(own, worktree);
+    const { conditions } = services;
+    return createGovernance(settings, { conditions, confinement: async () => confinement }).authorize;
+  }
   const { runId, definition } = recording;
   const { principal } = definition;
   const envelopes = await services.calls.envelopes(principal);
 
   const changed: ChangedDecision[] = [];
-  for (const { path, stepId, tool, input, facts, decision: recorded } of pastCalls(recording)) {
-    const replayed = await authorize({ runId, tool, input, facts, principal, envelopes });
+  for (const { path, stepId, tool, input, facts, decision: recorded, worktree } of pastCalls(recording)) {
+    const authorize = await byFolder(worktree ?? "", () => authorizerIn(worktree));
+    const isInWorktree = worktree !== undefined;
+    const replayed = await authorize({ runId, tool, input, facts, principal, envelopes, worktree: isInWorktree });
     if (replayed.decision === recorded.decision) continue;
     const isLooser = strictness[replayed.decision] < strictness[recorded.decision];
     if (isLooser && !policyRule.test(recorded.rule)) continue;
@@ -35,4 +42,15 @@ export async function changedDecisions(parts: Parts, recording: Recording, polic
     changed.push({ path, stepId, tool: tool.id, input, recorded, replayed, message });
   }
   return changed;
+}
+
+/** The same bounds around a worktree. It may be gone by now, so nothing is read from the disk. */
+function movedTo(own: Confinement, worktree: string): Confinement {
+  const move = (path: string): string => join(worktree, relative(own.workspace, path));
+  return {
+    ...own,
+    workspace: worktree,
+    readOnlyPaths: own.readOnlyPaths.map(move),
+    hiddenPaths: own.hiddenPaths.filter((path) => !worktree.startsWith(path + sep)),
+  };
 }

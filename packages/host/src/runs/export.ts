@@ -1,6 +1,15 @@
 import { createHash } from "node:crypto";
-import type { Store, StoredRun } from "@reins/core";
-import { decode, journalFormat, readBlob } from "@reins/engine";
+import type { Problem, Store, StoredRun } from "@reins/core";
+import {
+  contentBlobsOf,
+  decode,
+  type FileBody,
+  hydrate,
+  type JournalRecord,
+  journalFormat,
+  readBlob,
+} from "@reins/engine";
+import { listPaths } from "../workspace/content.ts";
 
 const pageSize = 2000;
 
@@ -11,6 +20,7 @@ const pageSize = 2000;
 export async function* exportRun(
   store: Store,
   { id, name, tenant, createdAt, state, length }: StoredRun,
+  warn?: (problem: Problem) => void,
 ): AsyncGenerator<string> {
   const checksum = createHash("sha256");
   function line(value: unknown): string {
@@ -22,13 +32,21 @@ export async function* exportRun(
   yield line({ reins: "run", format: journalFormat, run: { id, name, tenant, createdAt }, state });
 
   const hashes = new Set<string>();
+  const fileRecords: FileBody[] = [];
   for (let from = 0; from < length; from += pageSize) {
     const page = await store.read(id, from, Math.min(pageSize, length - from));
-    for (const record of page) {
-      for (const hash of blobHashesIn(id, record)) hashes.add(hash);
-      yield line({ record: decode(id, record) });
+    for (const text of page) {
+      for (const hash of blobHashesIn(id, text)) hashes.add(hash);
+      const record = decode(id, text);
+      yield line({ record });
+
+      const files = await fileRecordIn(store, id, record);
+      if (!files) continue;
+      fileRecords.push(files);
+      for (const hash of contentBlobsOf(files)) hashes.add(hash);
     }
   }
+  for (const problem of filesNotExported(id, fileRecords, state.status === "completed")) warn?.(problem);
 
   for (const hash of hashes) {
     const bytes = await readBlob(store, id, hash);
@@ -37,6 +55,48 @@ export async function* exportRun(
   for (const [key, message] of await store.inbox(id)) yield line({ inbox: key, message });
 
   yield `${JSON.stringify({ end: length, sha256: checksum.digest("hex") })}\n`;
+}
+
+/** The record's body, whole, if it is about files. Its list of them may itself be a blob. */
+export async function fileRecordIn(
+  blobs: Pick<Store, "blob">,
+  runId: string,
+  record: JournalRecord,
+): Promise<FileBody | undefined> {
+  if (record.body.type !== "files") return undefined;
+  await hydrate(blobs, runId, record);
+  return record.body;
+}
+
+function filesNotExported(runId: string, records: FileBody[], isCompleted: boolean): Problem[] {
+  const withheld = new Set<string>();
+  const inPlace = new Set<string>();
+  for (const body of records) {
+    if (body.kind !== "base" && body.kind !== "after") continue;
+    for (const { path, before, after } of body.changes) {
+      // What a worktree began with needs no earlier version, since the commit has that.
+      const needed = body.kind === "base" ? [after] : [before, after];
+      if (needed.some((version) => version && version.blob === undefined)) withheld.add(path);
+      if (body.worktree === undefined) inPlace.add(path);
+    }
+  }
+
+  const problems: Problem[] = [];
+  if (withheld.size > 0) {
+    problems.push({
+      severity: "warning",
+      message: `The export leaves out the content of ${listPaths([...withheld])}, which may hold a secret or was past a limit.`,
+      hint: "Elsewhere, whatever needs that content is refused.",
+    });
+  }
+  if (inPlace.size > 0 && !isCompleted) {
+    problems.push({
+      severity: "warning",
+      message: `The run changed ${listPaths([...inPlace])} in this workspace, and an import does not change them there.`,
+      hint: `Before you resume it there, give \`git apply\` what \`reins diff ${runId}\` prints. A run in a worktree takes its files along.`,
+    });
+  }
+  return problems;
 }
 
 /** The blobs that a journal record refers to: its large fields, and the content of its artifacts. */

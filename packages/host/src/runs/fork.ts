@@ -6,6 +6,7 @@ import type { Examined } from "../definitions/examine.ts";
 import { type Prepared, prepareExamined } from "../definitions/prepare.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
+import { inheritFiles } from "../workspace/inherit.ts";
 import { differencesFrom, recordingOf, variablesStillDeclared } from "./recording.ts";
 
 /** Prepares a new run that keeps an earlier run's results for the top-level steps before `from`. */
@@ -21,14 +22,18 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
   const kept = keepSteps(recording, before, examined.planner);
   const isKept = (id: string): boolean => Object.hasOwn(kept, nameOf(id));
 
+  const { worktree, files, warnings } = await inheritFiles(parts.services.store, runId, options.worktree, (name) =>
+    Object.hasOwn(kept, name),
+  );
+
   // The caller's options override the run manifest's, which override the earlier run's.
-  const warnings: Problem[] = [];
   const runOptions = {
     principal: earlier.principal,
     runtime: earlier.runtime,
     model: earlier.model,
     execution: examined.run?.value.execution ?? earlier.execution,
     ...withoutUndefined(options),
+    worktree,
     variables: {
       ...variablesStillDeclared(manifest, earlier.variables, warnings),
       ...examined.run?.variables,
@@ -39,6 +44,7 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
   const prepared = await prepareExamined(parts, examined, runOptions, {
     history: earlier.history,
     fork: { runId, stepId: from, kept },
+    files,
   });
 
   for (const { id, type } of before.filter((step) => !isKept(step.id))) {

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { approvalSchema, messageOf, ReinsError, runIdSchema, type Store, suspensionSchema } from "@reins/core";
-import { journalFormat, newClaim, readDefinition, runIdOf, sha256 } from "@reins/engine";
+import { contentBlobsOf, decode, journalFormat, newClaim, readDefinition, runIdOf, sha256 } from "@reins/engine";
 import { encodingOf } from "@reins/formats";
 import { z } from "zod";
-import { blobHashesIn } from "./export.ts";
+import { blobHashesIn, fileRecordIn } from "./export.ts";
 
 /**
  * A longer first line is parsed only if it starts like a header. Parsing some other JSON file could fill the memory.
@@ -49,7 +49,7 @@ export async function importRun(store: Store, file: string, tenant: string | und
   const { exported, checksum } = await readExport(file);
   const { header, records, blobs, inbox, footer } = exported;
 
-  if (!header || !isComplete(header.run.id, exported)) throw badExport(file, "The file is incomplete.");
+  if (!header || !(await isComplete(header.run.id, exported))) throw badExport(file, "The file is incomplete.");
   if (footer?.sha256 !== undefined && footer.sha256 !== checksum) {
     throw badExport(file, "The file has changed since it was exported.");
   }
@@ -143,9 +143,16 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   yield partial;
 }
 
-function isComplete(runId: string, { records, blobs, footer }: ExportedRun): boolean {
+async function isComplete(runId: string, { records, blobs, footer }: ExportedRun): Promise<boolean> {
   if (records.length === 0 || footer?.end !== records.length) return false;
-  return records.every((record) => blobHashesIn(runId, record).every((hash) => blobs.has(hash)));
+  const hasAll = (hashes: string[]): boolean => hashes.every((hash) => blobs.has(hash));
+  const inFile = { blob: async (_runId: string, hash: string) => blobs.get(hash) };
+  for (const record of records) {
+    if (!hasAll(blobHashesIn(runId, record))) return false;
+    const files = await fileRecordIn(inFile, runId, decode(runId, record));
+    if (files && !hasAll(contentBlobsOf(files))) return false;
+  }
+  return true;
 }
 
 /**

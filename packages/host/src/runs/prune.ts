@@ -1,9 +1,10 @@
-import { hasCode, ReinsError, type Store } from "@reins/core";
+import { hasCode, messageOf, ReinsError } from "@reins/core";
 import { refuseUnknownOptions } from "../method-options.ts";
+import type { Parts } from "../setup/parts.ts";
 
 /** Removes the finished runs that last changed at least `olderThanMs` ago, and gives their ids. */
 export async function prune(
-  store: Store,
+  { storage: { store }, files }: Parts,
   tenant: string | undefined,
   options: { olderThanMs: number },
 ): Promise<string[]> {
@@ -28,6 +29,11 @@ export async function prune(
       if (!hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) throw error;
     }
   }
+
+  const { removeUnusedFiles } = await import("../workspace/clean-up.ts");
+  await removeUnusedFiles(files).catch((error) => {
+    console.warn(`warning: Some snapshots or worktrees were not removed. ${messageOf(error)}`);
+  });
 
   try {
     await store.purge?.();

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { PathRules } from "@reins/authority";
 import { type Confinement, ReinsError } from "@reins/core";
+import { snapshotsFolder } from "../workspace/folders.ts";
 import { harnessLogins } from "./harness-logins.ts";
 import { hasPlaceholderBit } from "./placeholder.ts";
 import { configNames } from "./project-names.ts";
@@ -49,6 +50,8 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
   const { runtime, safety } = settings.policy;
   const { workspace, home } = placeOf(settings);
   const readOnlyInWorkspace = alwaysReadOnly.map((path) => join(workspace, path));
+  // Within the workspace, every `.reins` folder is closed already.
+  const snapshots = [realPath(snapshotsFolder(settings))].filter((path) => !path.startsWith(workspace + sep));
   const confinement = {
     workspace,
     home,
@@ -56,7 +59,7 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
     writable: runtime.filesystem === "workspace-write",
     network: runtime.network_access,
     readOnlyPaths: withResolvedLinks([...namedHostFiles(settings), ...readOnlyInWorkspace]),
-    hiddenPaths: withResolvedLinks([...storePaths, worktreesFolder()]),
+    hiddenPaths: withResolvedLinks([...storePaths, worktreesFolder(), ...snapshots]),
   };
 
   // The logins come last, so that no `!` pattern of the policy can make one readable again.

@@ -1,8 +1,10 @@
 import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbox } from "@reins/core";
-import { defaultLimits, type Services, type Workspace } from "@reins/engine";
+import { defaultLimits, type Services } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
 import { checkSettings } from "../checks/settings.ts";
+import { openWorkspace } from "../workspace/open.ts";
+import type { Bounds, FolderServices, WorkspaceParts } from "../workspace/parts.ts";
 import { loadActions } from "./actions.ts";
 import { openArtifacts } from "./artifacts.ts";
 import { hasMethod } from "./code-options.ts";
@@ -33,6 +35,7 @@ export interface Parts {
   storage: OpenedStore;
   runtimes: Runtimes;
   toolbox: Toolbox;
+  files: WorkspaceParts;
   connections: Connections;
   sandbox(): Promise<Sandbox>;
   compute(): Promise<OpenedCompute>;
@@ -76,7 +79,6 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     const { createGuard } = await import("./host-files/guard.ts");
     return createGuard(settings, storage.store, await confinement());
   });
-  const currentConfinement = async (): Promise<Confinement> => (await guard()).confinement();
   const sandbox = lazy(async () => withHostFileGuard(await openSandbox(settings), guard));
 
   const compute = lazy(() => openCompute(settings, storage));
@@ -103,15 +105,33 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const listeners = createListeners(settings, storage.store);
   const { allow = [], secretEnv } = config.webhooks ?? {};
 
-  const governance = createGovernance(settings, { conditions, confinement, currentConfinement });
+  const governance = createGovernance(settings, { conditions, confinement });
 
-  const workspace: Workspace = {
-    place,
-    tools: toolbox.tools,
-    authorize: governance.authorize,
-    instructions: createInstructions(settings, confinement, secretsFor),
-    worktree: () => Promise.reject(new Error("This host cannot make worktrees.")),
+  function servicesIn(folderSettings: Settings, bounds: Bounds): FolderServices {
+    const { authorize } = createGovernance(folderSettings, {
+      conditions,
+      confinement: bounds.confinement,
+      currentConfinement: async () => (await bounds.guard()).confinement(),
+    });
+    const tools = toolbox.toolsIn(bounds.confinement);
+    return { authorize, tools, instructions: createInstructions(folderSettings, bounds.confinement, secretsFor) };
+  }
+
+  const files: WorkspaceParts = {
+    settings,
+    storage,
+    // By default, nothing is put on disk for a run that is gone when the process ends.
+    recordsChanges: Boolean(config.snapshots ?? (settings.opened && storage.reach !== "process")),
+    confinement,
+    guard,
+    sandbox,
+    servicesIn,
+    snapshots: lazy(async () => {
+      const { openSnapshots } = await import("../workspace/snapshots.ts");
+      return openSnapshots(settings, await confinement());
+    }),
   };
+  const workspace = { place, ...servicesIn(settings, { confinement, guard }) };
 
   const services: Services = {
     store: storage.store,
@@ -152,7 +172,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
       },
     },
     workspace,
-    openWorkspace: async () => workspace,
+    openWorkspace: (log) => openWorkspace(files, workspace, log),
   };
 
   const closing = new AbortController();
@@ -199,6 +219,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     storage,
     runtimes,
     toolbox,
+    files,
     connections,
     sandbox,
     close,

@@ -19,6 +19,8 @@ import type { Settings } from "./settings.ts";
 
 export interface Toolbox {
   tools(request: ToolRequest): Promise<Tool[]>;
+  /** The same, with built-in tools that work in another folder. */
+  toolsIn(confinement: () => Promise<Confinement>): Toolbox["tools"];
   actions(): Promise<Tool[]>;
   /** Says why a name matches no tool. Gives nothing if it matches one, or might once a server is started. */
   unknown(name: string, connections: ConnectionBinding[][]): Promise<Pick<Problem, "message" | "hint"> | undefined>;
@@ -38,7 +40,7 @@ export function createToolbox(
   const declared = new Map(Object.entries(config.connections ?? {}));
   const { actions } = parts;
 
-  const builtIns = lazy(async () => {
+  async function loadBuiltIns(confinement: Confinement): Promise<Tool[]> {
     const { builtInToolset } = await import("@reins/tools");
     const { apiKeyEnv, ...search } = config.web?.search ?? {};
     const provider = config.web?.search && {
@@ -47,13 +49,13 @@ export function createToolbox(
       apiKey: apiKeyEnv && process.env[apiKeyEnv],
     };
     return builtInToolset({
-      confinement: await parts.confinement(),
+      confinement,
       sandbox: parts.sandbox,
       maxOutputBytes: parts.maxOutputBytes,
       environment: config.environment ?? [],
       web: { ...config.web, search: provider },
     });
-  });
+  }
 
   /**
    * Maps each prefix of tool names to its connection. The first list of bindings, the manifest's own, may set aliases.
@@ -117,9 +119,9 @@ export function createToolbox(
     });
   }
 
-  return {
-    actions,
-    async tools(request) {
+  function toolsIn(confinement: () => Promise<Confinement>): Toolbox["tools"] {
+    const builtIns = lazy(async () => loadBuiltIns(await confinement()));
+    return async (request) => {
       const { names } = request;
       const wantsBuiltIn = builtInTools.some((tool) => names.some((pattern) => matchesWildcard(pattern, tool)));
       const builtIn = wantsBuiltIn ? await builtIns() : [];
@@ -128,7 +130,13 @@ export function createToolbox(
       const prefixes = [...prefixesOf(request.connections)];
       const byServer = await Promise.all(prefixes.map(([prefix, name]) => serverTools(request, prefix, name)));
       return [...local, ...byServer.flat()];
-    },
+    };
+  }
+
+  return {
+    actions,
+    toolsIn,
+    tools: toolsIn(parts.confinement),
     async unknown(name, connections) {
       const actionNames = (await actions()).flatMap((tool) => [tool.id, tool.name]);
       const localNames = [...builtInTools, ...actionNames];
