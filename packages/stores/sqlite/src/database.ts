@@ -1,5 +1,5 @@
-import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { pathToFileURL } from "node:url";
 import { storeErrors } from "@reins/core";
@@ -60,7 +60,11 @@ export function openExisting(file: string, asSnapshot: boolean): DatabaseSync | 
 
 /** Makes the store, unless another process gets there first. */
 export function createDatabase(file: string): DatabaseSync {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const folder = dirname(file);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // A project that never ran `init` must not commit its prompts by accident. Another folder may hold the user's files.
+  const gitignore = join(folder, ".gitignore");
+  if (basename(folder) === ".reins" && !existsSync(gitignore)) writeFileSync(gitignore, "*\n");
   // SQLite gives its side files this mode too. Only a new file is opened, as closing one drops this process's locks.
   if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
   else if (statSync(file).mode & 0o077) chmodSync(file, 0o600);
