@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { processCompute } from "@reins/compute-process";
 import { createHost, openHost } from "@reins/host";
@@ -39,6 +39,22 @@ describe("a worker that will not work", () => {
       error: { code: "WORKER_FAILED", message: "The worker ended with exit code 7. 3 workers were tried." },
     });
     expect(readFileSync(join(cwd, "starts"), "utf8")).toHaveLength(3);
+  });
+
+  test("blames a missing folder on compute.cwd, and starts once the folder is there", async () => {
+    const cwd = join(project(), "later");
+    const { host } = await hostWith({ command: ["sh", "-c", "exit 7"], cwd, restarts: 0 });
+    await expect(host.run(manifestOf(gate))).rejects.toMatchObject({ hint: "Create it, or correct `compute.cwd`." });
+    mkdirSync(cwd);
+    const { error } = await (await host.run(manifestOf(gate))).result();
+    expect(error.message).toBe("The worker ended with exit code 7.");
+  });
+
+  test("is said to be of another version if its messages cannot be read", async () => {
+    const script = `process.stdin.once("data", (job) => console.log("@" + JSON.parse(job).token + '.{"type":"recorded"}'))`;
+    const { host } = await hostWith({ command: [process.execPath, "--eval", script] });
+    const { error } = await (await host.run(manifestOf(gate))).result();
+    expect(error.hint).toBe("Run the same version of Reins in the client and the worker.");
   });
 
   test("is killed if it stays silent", async () => {

@@ -51,6 +51,19 @@ describe.runIf(needs("bubblewrap", canMount))("on a read-only disk", () => {
     }
   });
 
+  test("a copy whose files kept their read-only mode is written once they are writable, as the hint says", async () => {
+    const cwd = project({ "reins.config.yaml": { store: "sqlite:copy/store" }, "a.yaml": manifest(gate("a")) });
+    await reins(["run", "a.yaml", "--run-id", "r1"], { cwd });
+    spawnSync("chmod", ["a-w", "copy/store"], { cwd });
+    // Root may write any file, unless it drops its capabilities.
+    const asUser = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent", "--cap-drop", "ALL", ...command];
+    const cancel = () => reins(["cancel", "r1"], { cwd, command: asUser });
+
+    expect((await cancel()).stderr).toContain("make its folder and the files in it writable");
+    spawnSync("chmod", ["-R", "u+w", "copy"], { cwd });
+    expect(await cancel()).toMatchObject({ code: 0 });
+  });
+
   test("a reader that stays open sees what the store's owner writes later through another mount", async () => {
     const disk = project();
     const cwd = project({ "reins.config.yaml": { store: `sqlite:${disk}/store` }, "a.yaml": manifest(gate("a")) });

@@ -100,7 +100,11 @@ async function runJob(
 
   send({ type: "job", protocol: protocolVersion, token, job, asks: listener?.ask !== undefined });
   const outcome = await relay().catch(
-    (error): WorkerFailure => ({ message: `failed: ${messageOf(error)}`, retry: false }),
+    (error): WorkerFailure => ({
+      message: `failed: ${messageOf(error)}`,
+      hint: ReinsError.is(error) ? error.hint : undefined,
+      retry: false,
+    }),
   );
   for (const question of questions.values()) question.abort();
 

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type StartedWorker, supervisor, supervisorOptions } from "@reins/compute-kit";
 import { type Compute, type ComputeContext, messageOf, parseOptions, ReinsError } from "@reins/core";
@@ -19,9 +20,14 @@ async function startWorker([program = "", ...args]: string[], cwd: string): Prom
   // In its own process group, the worker does not get the terminal's Ctrl-C, and can be killed with all its children.
   const child = spawn(program, args, { cwd, detached: true, windowsHide: true });
   await once(child, "spawn").catch((cause) => {
-    throw new ReinsError("WORKER_FAILED", `The worker could not be started in ${cwd}: ${messageOf(cause)}`, {
-      hint: "Check `compute.command`.",
-    });
+    const failure = `The worker could not be started in ${cwd}`;
+    // Node reports a missing folder as a missing program.
+    if (!existsSync(cwd)) {
+      throw new ReinsError("WORKER_FAILED", `${failure}: there is no such folder.`, {
+        hint: "Create it, or correct `compute.cwd`.",
+      });
+    }
+    throw new ReinsError("WORKER_FAILED", `${failure}: ${messageOf(cause)}`, { hint: "Check `compute.command`." });
   });
 
   const killGroup = (): void => {

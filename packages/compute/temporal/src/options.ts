@@ -1,4 +1,4 @@
-import { durationSchema, messageOf, ReinsError, waitSchema } from "@reins/core";
+import { durationSchema, messageOf, ReinsError, unsetVariable, waitSchema } from "@reins/core";
 import { z } from "zod";
 
 const name = z.string().min(1);
@@ -24,12 +24,7 @@ export async function connect<Connection>(
   kind: { connect(options: { address: string; tls?: boolean; apiKey?: string }): Promise<Connection> },
 ): Promise<Connection> {
   const apiKey = apiKeyEnv && process.env[apiKeyEnv]?.trim();
-  if (apiKeyEnv && !apiKey) {
-    throw new ReinsError(
-      "INVALID_INPUT",
-      `compute.apiKeyEnv needs the environment variable ${apiKeyEnv}, which is not set.`,
-    );
-  }
+  if (apiKeyEnv && !apiKey) throw unsetVariable(apiKeyEnv, "compute.apiKeyEnv");
   return kind.connect({ address, tls: tls ?? apiKey !== undefined, apiKey }).catch((cause) => {
     throw unavailable(address, cause);
   });
@@ -40,7 +35,11 @@ export function unavailable(address: string, cause: unknown): ReinsError {
   const isWrapped = cause instanceof Error && cause.cause instanceof Error;
   const reason = messageOf(isWrapped ? cause.cause : cause);
   return new ReinsError("COMPUTE_UNAVAILABLE", `Temporal at ${address} cannot be used: ${reason.split("\n")[0]}`, {
-    hint: "Check compute.address and compute.namespace. `temporal server start-dev` starts a server to try it with.",
+    hint: [
+      "Check compute.address and compute.namespace.",
+      "Check compute.tls too: unless it is set, TLS is used with an API key, and not without one.",
+      "`temporal server start-dev` starts a server to try it with.",
+    ].join(" "),
     cause,
   });
 }

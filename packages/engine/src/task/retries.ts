@@ -32,7 +32,8 @@ export async function withModelRetries<Value>(
       }
       if (attempt > modelRetries) {
         const hint = error.hint ?? "Resume the run when the provider is back.";
-        throw new ReinsError(error.code, `${error.message} (${attempt} tries)`, { hint, cause: error });
+        const tries = attempt === 1 ? "1 try" : `${attempt} tries`;
+        throw new ReinsError(error.code, `${error.message} (${tries})`, { hint, cause: error });
       }
       // Jitter keeps the steps that failed together from returning together.
       const delayMs = Math.ceil(afterMs ?? backoff(400, attempt) * (0.75 + Math.random() / 2));

@@ -155,7 +155,7 @@ function explain(file: string, error: unknown): ReinsError {
       return storeErrors.unavailable(
         file,
         "it is read-only",
-        "To change it, copy its folder to a disk that you may write.",
+        "To change it, make its folder and the files in it writable. If the disk is read-only, copy the folder to another.",
       );
     case result.full:
     case result.ioError:
