@@ -59,7 +59,7 @@ export function walk(root: string, visit: (path: string, isFolder: boolean) => b
   }
 }
 
-function entriesOf(folder: string): { name: string; isFolder: boolean }[] {
+export function entriesOf(folder: string): { name: string; isFolder: boolean }[] {
   const path = toBytes(folder);
   const entries = fs.readdirSync(path, { withFileTypes: true });
   if (!entries.some(({ name }) => name.includes("\ufffd"))) {

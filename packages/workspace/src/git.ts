@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, isAbsolute } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { ReinsError } from "@reins/core";
+import { messageOf, ReinsError } from "@reins/core";
 import { diskFull, systemCodeOf } from "./errors.ts";
 import { splitRecords } from "./paths.ts";
 
@@ -25,6 +25,7 @@ type Input = string | Uint8Array | Iterable<Uint8Array>;
 
 const oldestVersion = { major: 2, minor: 32 };
 const timeLimitMs = 10 * 60_000;
+const stopped = "it was stopped";
 
 const fixedEnv = {
   LC_ALL: "C",
@@ -50,7 +51,8 @@ const fixedConfig = {
 function searchPath(): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const trusted = folders.filter((folder) => isAbsolute(folder) && !folder.includes("node_modules"));
-  return trusted.join(delimiter) || "/dev/null";
+  // An empty PATH would mean the current folder.
+  return trusted.join(delimiter) || "/nonexistent";
 }
 
 function unavailable(message: string): ReinsError {
@@ -93,11 +95,16 @@ export function tryGit(context: GitContext, args: string[], input: Input = ""): 
 }
 
 export function failureOf(args: string[], { exitCode, stderr }: GitResult): ReinsError {
-  const detail = stderr.trim().slice(-1000) || (exitCode === null ? "it was stopped" : `exit code ${exitCode}`);
+  const detail = stderr.trim().slice(-1000) || (exitCode === null ? stopped : `exit code ${exitCode}`);
   if (/No space left|quota exceeded|Out of diskspace/i.test(stderr)) return diskFull(detail);
   return new ReinsError("GIT_FAILED", `git ${args[0]} failed: ${detail}`, {
     hint: "Check that the disk has room and that this user may use the files named, then try again.",
   });
+}
+
+/** Whether git passed its time limit, or was killed. */
+export function wasStopped(error: unknown): boolean {
+  return messageOf(error).endsWith(stopped);
 }
 
 export async function git(context: GitContext, args: string[], input?: Input): Promise<Buffer> {

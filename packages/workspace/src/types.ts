@@ -34,7 +34,12 @@ export interface FolderRules {
    * repository, so it also asks about paths that begin with `../`.
    */
   isExcluded(path: string, isFolder: boolean): boolean;
+  /** A larger file is left out. */
   maxFileBytes: number;
+  /** The most new or changed files that one snapshot takes in: 200,000 by default. Past it, `FOLDER_TOO_LARGE`. */
+  maxFiles?: number;
+  /** The most bytes of those files: 2 GiB by default. */
+  maxBytes?: number;
 }
 
 export interface ObjectStore {

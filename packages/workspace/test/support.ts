@@ -84,3 +84,33 @@ export async function record(objects, folder, work) {
   await work();
   return objects.changesBetween(before.tree, (await folder.snapshot()).tree);
 }
+
+/** Changes that add these files, as an imported run would name them. */
+export async function added(objects, files) {
+  const entries = Object.entries(files);
+  const contents = entries.map(([, value]) => Buffer.from(typeof value === "string" ? value : value.link));
+  const oids = await objects.write(contents);
+  return entries.map(([path, value], at) => ({
+    path,
+    after: { oid: oids[at], mode: typeof value.link === "string" ? "120000" : "100644", size: contents[at].length },
+  }));
+}
+
+/** Gives repositories hooks, a filter and a monitor. The function tells whether any of them has run. */
+export function trap(base, ...roots) {
+  const program = join(base, "trap");
+  const script = { executable: `#!/bin/sh\ntouch '${program}.ran'\n` };
+  put(base, { trap: script });
+  for (const root of roots) {
+    for (const hook of ["post-index-change", "post-checkout", "reference-transaction"]) {
+      put(root, { [`.git/hooks/${hook}`]: script });
+    }
+    const config = [
+      `[core]\nfsmonitor = ${program}`,
+      `[filter "trap"]\nclean = ${program}\nsmudge = ${program}`,
+      `[diff "trap"]\ntextconv = ${program}\n`,
+    ];
+    fs.appendFileSync(join(root, ".git/config"), config.join("\n"));
+  }
+  return () => fs.existsSync(`${program}.ran`);
+}

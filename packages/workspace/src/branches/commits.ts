@@ -146,8 +146,9 @@ export async function makeCommits(store: string, repository: Repository, request
     }
 
     let parent = origin.commit;
-    if (startTree !== baseTree)
+    if (startTree !== baseTree) {
       parent = await commitTree(scratch, startTree, parent, "Uncommitted work before the run");
+    }
     return { name, commit: await commitTree(scratch, await writeTree(), parent, request.message), leftOut };
   });
 }

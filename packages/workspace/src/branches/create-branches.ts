@@ -22,9 +22,17 @@ function nameTaken(message: string): ReinsError {
 async function refuseOverlap({ context }: Repository, names: string[]): Promise<void> {
   const existing = (await gitLine(context, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
   for (const name of names) {
-    const other = existing.find((each) => each.startsWith(`${name}/`) || name.startsWith(`${each}/`));
+    if (names.indexOf(name) !== names.lastIndexOf(name)) throw nameTaken(`The branch ${name} is asked for twice.`);
+    const other = [...existing, ...names].find((each) => each.startsWith(`${name}/`) || name.startsWith(`${each}/`));
     if (other) throw nameTaken(`The branch ${name} cannot be made beside the branch ${other}.`);
   }
+}
+
+/** Before the first commit, making the current branch would show all its files as deleted by the user. */
+async function refuseUnborn(repository: Repository, names: string[]): Promise<void> {
+  const { stdout } = await tryGit(repository.context, ["symbolic-ref", "-q", "HEAD"]);
+  const current = names.find((name) => stdout.toString() === `refs/heads/${name}\n`);
+  if (current && !(await findCommit(repository, "HEAD"))) throw nameTaken(`The branch ${current} is checked out.`);
 }
 
 async function haveSameFiles({ context }: Repository, one: string, other: string): Promise<boolean> {
@@ -44,6 +52,7 @@ export const createBranches = explained(
     const names = requests.map(({ name }) => name);
     for (const name of names) await refuseBadName(repository, name);
     await refuseOverlap(repository, names);
+    await refuseUnborn(repository, names);
 
     const branches: Branch[] = [];
     const commands: string[] = [];

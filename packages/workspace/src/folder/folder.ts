@@ -1,6 +1,6 @@
 import { explained } from "../errors.ts";
 import type { Folder, FolderRules } from "../types.ts";
-import { folderOf, type Location } from "./location.ts";
+import { folderOf, type Location, refuseDisplaced } from "./location.ts";
 import { merge, versions } from "./merge.ts";
 import { snapshot } from "./snapshot.ts";
 import { write } from "./write.ts";
@@ -10,6 +10,7 @@ export function openFolder(find: () => Promise<Location>, rules: FolderRules): F
   let found: Location | undefined;
   async function location(): Promise<Location> {
     found ??= await find();
+    refuseDisplaced(found);
     return found;
   }
 

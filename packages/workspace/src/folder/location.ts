@@ -1,6 +1,7 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { replaceFile, stampOf, statOf, textOrEmpty } from "../disk.ts";
+import { ReinsError } from "@reins/core";
+import { obstacleFinder, replaceFile, stampOf, statOf, textOrEmpty } from "../disk.ts";
 import type { GitContext } from "../git.ts";
 import { findRepository, ignorePatterns, type Repository, trackedIgnored } from "../repository.ts";
 import { inStore } from "../store/objects.ts";
@@ -25,6 +26,15 @@ export interface Location {
 
 export function folderOf({ top, prefix }: Location): string {
   return join(top, prefix);
+}
+
+/** A link in the place of the folder, or of one above it, would lead out of the repository or the copy. */
+export function refuseDisplaced({ top, prefix }: Location): void {
+  const obstacle = obstacleFinder(top)(`${prefix}/`);
+  if (obstacle === undefined || !statOf(join(top, obstacle))) return;
+  throw new ReinsError("INVALID_INPUT", `${join(top, obstacle)} should hold the workspace, but is not a folder.`, {
+    hint: "A link or a file has taken its place. Put the folder back, or start a new run.",
+  });
 }
 
 export function locationInRepository(store: string, repository: Repository): Location {

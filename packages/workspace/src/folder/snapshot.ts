@@ -4,13 +4,14 @@ import { existsSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "@reins/core";
 import { contentOf, stampOf, statOf } from "../disk.ts";
-import { failureOf, type GitContext, git, gitLine, gitRecords, tryGit, withEnv } from "../git.ts";
+import { failureOf, type GitContext, git, gitLine, gitRecords, tryGit, wasStopped, withEnv } from "../git.ts";
 import { exclusionTest, faultOfPath, isUnder, joinRecords, splitRecords, under, within } from "../paths.ts";
 import { importBlobs, registerWriter, withScratch } from "../store/objects.ts";
 import { checkTime, copyIndex, forgetState, type ScanState, saveState } from "../store/scan-state.ts";
 import { removeFromIndex, subtreeOf } from "../store/trees.ts";
 import type { FolderRules, Snapshot } from "../types.ts";
 import { inspector, unreadable } from "./inspect.ts";
+import { refusePastLimits, refuseTooManyFiles } from "./limits.ts";
 import { folderOf, type Location, onFiles } from "./location.ts";
 
 /** From this many files on, one pack is much faster to write than a file for each object. */
@@ -116,9 +117,12 @@ async function scan(location: Location, rules: FolderRules, index: string): Prom
   const checkedAt = checkTime();
   const context = await onFiles(location, index);
   const state = await copyIndex(stateFolder, index);
+  if (!state) await refuseTooManyFiles(location, rules, context);
   const tracking = currentTracked(location, state?.tracked);
   const alsoCheck = tracking.then(({ absent }) => absent);
   const update = await planUpdate(location, rules, context, alsoCheck);
+  const sizes = Array.from(update.store.values(), ({ size }) => size);
+  refusePastLimits(location, rules, sizes);
 
   let trees = state && { topTree: state.topTree, tree: state.tree };
   if (!trees || update.store.size > 0 || update.remove.length > 0) {
@@ -140,7 +144,7 @@ async function scanWithRetries(location: Location, rules: FolderRules): Promise<
       return await withScratch(location.store, (folder) => scan(location, rules, join(folder, "index")));
     } catch (error) {
       // Git gives up when a file vanishes or shrinks as it reads it.
-      const mayPass = hasCode(error, "GIT_FAILED") && existsSync(folderOf(location));
+      const mayPass = hasCode(error, "GIT_FAILED") && !wasStopped(error) && existsSync(folderOf(location));
       if (!mayPass || attempt === attempts) throw error;
       // A power cut can damage the index. It is only a cache.
       if (/index file|bad signature|invalid object/.test(String(error))) await forgetState(location.stateFolder);

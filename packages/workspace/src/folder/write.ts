@@ -1,5 +1,4 @@
 // All that needs space is written to a staging folder first. Only then do files move, and a move can be taken back.
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { ReinsError } from "@reins/core";
@@ -7,12 +6,13 @@ import { isSame, refuseMalformed } from "../changes.ts";
 import { statOf, walk } from "../disk.ts";
 import { listed } from "../errors.ts";
 import { parentsOf, stagingPrefix } from "../paths.ts";
+import { mayBeAlive, thisProcess } from "../processes.ts";
 import { contentMissing, inStore, readObjects } from "../store/objects.ts";
-import type { FileChange, FileVersion, FolderRules } from "../types.ts";
+import type { FileChange, FileVersion, FolderRules, LeftOut } from "../types.ts";
 import { blockedAmong, readCurrent } from "./merge.ts";
 
 interface Move {
-  target: string;
+  path: string;
   /** The staged new file. Absent for a deletion. */
   replacement?: string;
   /** A staged copy of the old file. Absent for an addition. */
@@ -56,7 +56,19 @@ function removeEmptyFolders(folder: string): void {
   for (const path of folders.reverse()) fs.rmdirSync(path);
 }
 
-function place(staged: string | undefined, target: string): void {
+function conflict(conflicts: LeftOut[]): ReinsError {
+  const named = listed(conflicts.map(({ path, reason }) => `${path} (${reason})`));
+  return new ReinsError("CONFLICT", `No file was changed, because of ${named}.`, {
+    hint: "Wait until nothing else is writing these files, and try again.",
+  });
+}
+
+function place(root: string, path: string, staged: string | undefined): void {
+  // Where names ignore case, an earlier move may have put a link above this path under another spelling.
+  const link = parentsOf(path).find((parent) => statOf(join(root, parent))?.isSymbolicLink());
+  if (link) throw conflict([{ path, reason: `${link} is a link, not a folder` }]);
+
+  const target = join(root, path);
   if (staged === undefined) {
     fs.unlinkSync(target);
     return;
@@ -66,15 +78,15 @@ function place(staged: string | undefined, target: string): void {
   fs.renameSync(staged, target);
 }
 
-function moveAll(moves: Move[]): void {
+function moveAll(root: string, moves: Move[]): void {
   const done: Move[] = [];
   try {
     for (const move of moves) {
-      place(move.replacement, move.target);
+      place(root, move.path, move.replacement);
       done.push(move);
     }
   } catch (error) {
-    for (const { backup, target } of done.reverse()) place(backup, target);
+    for (const { path, backup } of done.reverse()) place(root, path, backup);
     throw error;
   }
 }
@@ -96,6 +108,14 @@ function removeEmptiedParents(root: string, paths: string[]): void {
   }
 }
 
+/** What a killed process had staged is also in the store. */
+function removeAbandonedStaging(root: string): void {
+  for (const name of fs.readdirSync(root)) {
+    const isAbandoned = name.startsWith(stagingPrefix) && !mayBeAlive(name.slice(stagingPrefix.length));
+    if (isAbandoned) fs.rmSync(join(root, name), { recursive: true, force: true });
+  }
+}
+
 export async function write(destination: Destination, rules: FolderRules, changes: FileChange[]): Promise<void> {
   if (changes.length === 0) return;
   refuseMalformed(changes);
@@ -114,14 +134,10 @@ export async function write(destination: Destination, rules: FolderRules, change
     return fault || !isSame(version, before) ? [{ path, reason: fault ?? "it has just been changed" }] : [];
   });
   if (conflicts.length === 0) conflicts.push(...blockedAmong(root, changes));
-  if (conflicts.length > 0) {
-    const named = listed(conflicts.map(({ path, reason }) => `${path} (${reason})`));
-    throw new ReinsError("CONFLICT", `No file was changed, because of ${named}.`, {
-      hint: "Wait until nothing else is writing these files, and try again.",
-    });
-  }
+  if (conflicts.length > 0) throw conflict(conflicts);
 
-  const staging = destination.staging ?? join(root, stagingPrefix + randomUUID());
+  removeAbandonedStaging(root);
+  const staging = destination.staging ?? join(root, stagingPrefix + thisProcess());
   const deletions = changes.filter(({ before, after }) => before && !after);
   const writes = changes.filter(({ after }) => after);
   try {
@@ -129,15 +145,15 @@ export async function write(destination: Destination, rules: FolderRules, change
     fs.mkdirSync(staging, { mode: 0o700 });
     fs.writeFileSync(join(staging, ".gitignore"), "*\n");
     const moves = [...deletions, ...writes].map(({ path, before, after }, number) => {
-      const move: Move = { target: join(root, path) };
-      const old = before && statOf(move.target);
+      const move: Move = { path };
+      const old = before && statOf(join(root, path));
       const oldContent = files.get(path)?.content;
       const newContent = after && contents.get(after.oid);
       if (before && oldContent) move.backup = stage(join(staging, `${number}.old`), before, oldContent, old);
       if (after && newContent) move.replacement = stage(join(staging, `${number}.new`), after, newContent, old);
       return move;
     });
-    moveAll(moves);
+    moveAll(root, moves);
   } finally {
     fs.rmSync(staging, { recursive: true, force: true });
   }

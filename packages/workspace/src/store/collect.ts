@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { statOf } from "../disk.ts";
-import { systemCodeOf } from "../errors.ts";
 import { git, withEnv } from "../git.ts";
+import { mayBeAlive } from "../processes.ts";
 import { inStore, makeGitFolder, sizesOf, withScratch } from "./objects.ts";
 import { readState } from "./scan-state.ts";
 
@@ -14,16 +13,6 @@ const graceMs = 60 * 60_000;
 
 async function namesIn(folder: string): Promise<string[]> {
   return existsSync(folder) ? readdir(folder) : [];
-}
-
-function mayBeAlive(writer: string): boolean {
-  const [pid, host] = writer.split("@");
-  if (host !== hostname()) return true;
-  try {
-    return process.kill(Number(pid), 0);
-  } catch (error) {
-    return systemCodeOf(error) === "EPERM";
-  }
 }
 
 /** The last second whose objects no live process can be about to record. Git compares whole seconds. */

@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import { ReinsError } from "@reins/core";
 import { isOid } from "../changes.ts";
@@ -10,6 +9,7 @@ import { replaceFile, withTemporaryFolder } from "../disk.ts";
 import { listed } from "../errors.ts";
 import { type GitContext, git, gitLine, withEnv } from "../git.ts";
 import { quoted } from "../paths.ts";
+import { thisProcess } from "../processes.ts";
 import type { FileVersion } from "../types.ts";
 
 const storeConfig = {
@@ -54,7 +54,7 @@ export function withScratch<Result>(store: string, work: (folder: string) => Pro
 
 /** Tells a collection in any process that this one may hold objects that no run names yet. */
 export function registerWriter(store: string): void {
-  const marker = join(store, "writers", `${process.pid}@${hostname()}`);
+  const marker = join(store, "writers", thisProcess());
   if (existsSync(marker)) return;
   mkdirSync(join(store, "writers"), { recursive: true });
   writeFileSync(marker, "");

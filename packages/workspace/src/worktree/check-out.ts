@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { replaceFile } from "../disk.ts";
-import { locationInWorktree, onFiles } from "../folder/location.ts";
+import { locationInWorktree, onFiles, refuseDisplaced } from "../folder/location.ts";
 import { git, gitRecords } from "../git.ts";
 import { withScratch } from "../store/objects.ts";
 import { checkTime, saveState } from "../store/scan-state.ts";
@@ -40,6 +40,7 @@ async function fill(source: Source, home: string, plan: CheckOut, index: string)
   const parallel = { ...context, config: { ...context.config, "checkout.workers": "0" } };
   await git(parallel, ["read-tree", "--reset", "-u", topTree]);
   const checkedAt = checkTime();
+  refuseDisplaced(location);
   await mkdir(join(root, prefix), { recursive: true });
 
   const ignored = bringIgnored(source, context);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { hasCode, messageOf } from "@reins/core";
 import { readJson, replaceFile, stampOf, statOf, walk } from "../disk.ts";
 import { listed } from "../errors.ts";
-import { folderOf, type Location } from "../folder/location.ts";
+import { folderOf, type Location, refuseDisplaced } from "../folder/location.ts";
 import { snapshot } from "../folder/snapshot.ts";
 import { write } from "../folder/write.ts";
 import { gitRecords } from "../git.ts";
@@ -100,6 +100,7 @@ export function checkpointsOf(
   }
 
   async function checkpoint(): Promise<void> {
+    refuseDisplaced(location);
     const { tree } = (await readState(location.stateFolder)) ?? (await snapshot(location, rules));
     const stored = await pathsIn(tree);
     mkdirSync(saved, { recursive: true });
@@ -112,6 +113,7 @@ export function checkpointsOf(
   }
 
   async function rollBack(tree: string): Promise<RollBack> {
+    refuseDisplaced(location);
     const state = await readJson<Checkpoint>(join(saved, checkpointFile));
     if (!state) return { done: false, reason: "the worktree has no checkpoint" };
     const now = await snapshot(location, rules);

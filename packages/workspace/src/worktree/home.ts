@@ -50,5 +50,6 @@ export async function removeWorktree(home: string): Promise<void> {
     if (isFolder) chmodSync(toBytes(join(home, path)), 0o700);
     return true;
   });
-  await rm(home, { recursive: true, force: true });
+  // The git of a killed process may still be checking files out.
+  await rm(home, { recursive: true, force: true, maxRetries: 10 });
 }

@@ -41,7 +41,7 @@ function rulesFromTop(rules: FolderRules, prefix: string): FolderRules {
     if (isUnder(path, `${prefix}/`)) return false;
     return rules.isExcluded(path, isFolder) || rules.isExcluded(posix.relative(`/${prefix}`, `/${path}`), isFolder);
   }
-  return { isExcluded, maxFileBytes: rules.maxFileBytes };
+  return { ...rules, isExcluded };
 }
 
 export async function findSource(store: string, { source, rules }: WorktreeRequest): Promise<Source> {
