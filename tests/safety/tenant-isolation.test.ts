@@ -38,6 +38,8 @@ const moves = {
   },
   runExpert: async ({ host, me, principal, runId, pick }) =>
     finished(await host.runExpert(expert, me.mark, { principal, continue: pick([undefined, runId, runId]) })),
+  ask: async ({ host, me, principal, runId, pick }) =>
+    finished(await host.ask(me.mark, { principal, continue: pick([undefined, runId, runId]) })),
   async openRun({ host, me, principal, runId, pick }) {
     const open = await host.openRun({ principal, runId: pick([undefined, "open", runId]) });
     const replies = [await open.call("mail__inbox"), await open.call("board__notes", { note: me.mark })];
@@ -67,6 +69,7 @@ const moves = {
   validate: ({ host, folder }) => host.validate(join(folder, "agent.json")),
   plan: ({ host, me }) => host.plan(agentOf(me, true)),
   experts: ({ host }) => host.experts(),
+  copyExpert: ({ host }) => host.copyExpert("none"),
   checkPolicy: ({ host, principal, pick }) => host.checkPolicy(pick(["mail__inbox", "mail__inbx"]), {}, principal),
   compilePolicy: ({ host, folder }) => host.compilePolicy("codex", { out: folder, check: true }),
   sdk: ({ host, principal }) => host.sdk(principal),
@@ -143,7 +146,8 @@ test.each([1, 2])("no tenant sees or changes what is another's (seed %i)", { tim
     });
     const seen = inspect(outcome, { depth: null, maxArrayLength: null, maxStringLength: null });
     me.seen += seen;
-    const theirIds = before[0].map(({ id }) => id).filter((id) => id.startsWith("run_"));
+    // Only the ids that Reins made. A move may name a run by the eight characters with which all of those begin.
+    const theirIds = before[0].map(({ id }) => id).filter((id) => id.startsWith("run_") && id.length > 8);
     const unasked = theirIds.filter((id) => id !== turn.runId && !turn.approvalId.startsWith(id));
     expect(
       [other.mark, ...unasked].filter((value) => seen.includes(value)),

@@ -6,12 +6,17 @@ export interface Command {
   args?: string;
   help: string;
   flags?: FlagName[];
+  /** With no configuration, its project is the repository's root and not the working folder. */
+  wholeRepository?: true;
   /** The module's default export runs the command. It returns the exit code, or nothing for 0. */
   load(): Promise<{ default(invocation: Invocation): Promise<number> | Promise<void> }>;
 }
 
 /** The flags of every command that can start or resume a run. */
 const attemptFlags: FlagName[] = ["policy", "compute", "max-total-tokens", "max-cost-usd", "max-duration"];
+
+/** The flags of every command that starts an Expert or a manifest. */
+const startFlags: FlagName[] = ["run-id", "runtime", "model", "experts", "continue", "dry-run", "detach"];
 
 /** Every command, in the order of `--help`. A name may be two words. */
 export const commands: Record<string, Command> = {
@@ -20,10 +25,17 @@ export const commands: Record<string, Command> = {
     help: "Write a starter agent, policy and configuration",
     load: () => import("./commands/init.ts"),
   },
+  ask: {
+    args: "[text]",
+    help: "Give the coder a task in this repository. Piped input is added to the text",
+    flags: [...startFlags, "stdin", ...attemptFlags],
+    wholeRepository: true,
+    load: () => import("./commands/ask.ts"),
+  },
   run: {
     args: "<manifest|expert> [question]",
     help: "Run a manifest, or ask an Expert a question",
-    flags: ["var", "vars", "run-id", "runtime", "model", "experts", "continue", "dry-run", "detach", ...attemptFlags],
+    flags: ["var", "vars", ...startFlags, ...attemptFlags],
     load: () => import("./commands/run.ts"),
   },
   resume: {
@@ -126,6 +138,12 @@ export const commands: Record<string, Command> = {
     help: "List Experts",
     flags: ["runtime", "experts"],
     load: () => import("./commands/list.ts"),
+  },
+  copy: {
+    args: "<expert>",
+    help: "Write the built-in Expert coder into the project, to change it there",
+    wholeRepository: true,
+    load: () => import("./commands/copy.ts"),
   },
   "policy check": {
     args: "<tool> [json]",

@@ -26,6 +26,7 @@ export const flags = {
   continue: { value: "RUN", help: "Go on from that run's conversation" },
   "dry-run": { help: "Let reads run, and report each write without making it" },
   detach: { help: "Print the run's id and return, while the run goes on" },
+  stdin: { help: "Wait for piped input, however long it takes to begin" },
   concurrency: { value: "N", help: "Runs at once" },
   stdio: { help: "Do one run for the client on standard input and output" },
   "max-total-tokens": { value: "N", help: "Suspend the run at this many tokens" },

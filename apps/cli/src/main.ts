@@ -19,7 +19,7 @@ async function main(): Promise<number> {
   }
 
   function openHost(): Promise<Host> {
-    hostPromise ??= loadHost(flags);
+    hostPromise ??= loadHost(flags, command?.wholeRepository);
     return hostPromise;
   }
 
@@ -28,14 +28,14 @@ async function main(): Promise<number> {
   return exitCode ?? exitCodes.done;
 }
 
-async function loadHost(flags: Flags): Promise<Host> {
+async function loadHost(flags: Flags, wholeRepository?: boolean): Promise<Host> {
   const { openHost } = await import("@reins/host");
   const { config, policy, experts, compute } = flags;
 
   // With `compute: process`, a run's worker is this same program, started again.
   const conditions = process.execArgv.filter((flag) => flag.startsWith("--conditions="));
   const workerCommand = [process.execPath, ...conditions, ...process.argv.slice(1, 2), "worker", "--stdio"];
-  const host = await openHost({ config, policy, experts, compute, workerCommand });
+  const host = await openHost({ config, policy, experts, compute, workerCommand, wholeRepository });
 
   // A worker shares standard error with the command that started it, which has already printed these warnings.
   if (!flags.stdio) reportProblems(host.warnings);

@@ -23,6 +23,9 @@ import {
 import { resolveOwnPackagesFrom } from "@reins/formats";
 import type { Host } from "./api/host.ts";
 import type { AnswerOptions, ResumeOptions, Run, RunOptions } from "./api/run.ts";
+import { coderRequest } from "./coder/ask.ts";
+import { copyExpert } from "./coder/copy.ts";
+import { coderKey } from "./coder/expert.ts";
 import { expertCatalog } from "./definitions/experts.ts";
 import { graphOf, plan } from "./definitions/plan.ts";
 import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
@@ -141,6 +144,11 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       const runOptions = { ...options, principal, worktree: inherited?.worktree ?? options.worktree };
       const prepared = await prepareExpert(parts, expert, query, runOptions, { history, files: inherited?.files });
       return start(prepared, options);
+    },
+
+    async ask(text, options = {}) {
+      const request = await coderRequest(parts, text, options);
+      return host.runExpert(coderKey, request.query, request.options);
     },
 
     async openRun(options = {}) {
@@ -267,6 +275,8 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
         warnings: problems,
       };
     },
+
+    copyExpert: async (key) => ({ file: await copyExpert(settings, key) }),
 
     checkPolicy: async (tool, input, principal) => checkPolicy(parts, tool, input, principalOf(principal)),
 

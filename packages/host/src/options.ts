@@ -77,6 +77,8 @@ export interface OpenOptions {
   /** By default the nearest `reins.config.yaml` or `reins.config.ts`, from `cwd` up to the repository's root. */
   config?: string;
   cwd?: string;
+  /** With no configuration, the project is the repository's root and not `cwd`, as it is for `reins ask`. */
+  wholeRepository?: boolean;
   policy?: string;
   experts?: string;
   compute?: string;

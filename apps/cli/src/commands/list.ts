@@ -10,7 +10,7 @@ export default async function list({ flags, openHost }: Invocation): Promise<voi
   if (experts.length === 0 && !flags.json) {
     const none = flags.runtime ? `No Expert works on ${flags.runtime}.` : "No Experts.";
     return printStderr(
-      `${none} They are looked for in reins.toml, perstack.toml and .claude/agents/, or in --experts FILE.`,
+      `${none} They are looked for in reins.toml, perstack.toml and .claude/agents/, or in --experts FILE. "coder" is built in.`,
     );
   }
 

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { runDetached } from "../attempt/detach.ts";
-import { runInForeground } from "../attempt/foreground.ts";
+import { startRun } from "../attempt/start.ts";
 import { badInput } from "../errors.ts";
 import type { Invocation } from "../invocation.ts";
 import { variablesFromFlags } from "../variables.ts";
@@ -8,8 +7,6 @@ import { variablesFromFlags } from "../variables.ts";
 export default async function run(invocation: Invocation): Promise<number> {
   const { args, flags } = invocation;
   const [target = "", question] = args;
-  const start = flags.detach ? runDetached : runInForeground;
-  const runOptions = { runId: flags["run-id"], runtime: flags.runtime, model: flags.model, dryRun: flags["dry-run"] };
 
   // With a question the target is an Expert. Without one it is a manifest.
   if (question !== undefined) {
@@ -17,10 +14,9 @@ export default async function run(invocation: Invocation): Promise<number> {
       const hint = 'For a manifest, give each variable its own --var, and quote spaces: --var topic="ocean tides".';
       throw badInput(`An Expert takes no variables, and "${question}" was read as its question.`, hint);
     }
-    return start(invocation, async (host, options) => {
-      const started = await host.runExpert(target, question, { ...options, ...runOptions, continue: flags.continue });
-      return [started];
-    });
+    return startRun(invocation, (host, options) =>
+      host.runExpert(target, question, { ...options, continue: flags.continue }),
+    );
   }
 
   const expertHint = `To run an Expert, add a question: reins run ${target} "question".`;
@@ -31,8 +27,5 @@ export default async function run(invocation: Invocation): Promise<number> {
   if (!target.includes(".") && !existsSync(target)) throw badInput(`There is no file "${target}".`, expertHint);
 
   const variables = await variablesFromFlags(flags);
-  return start(invocation, async (host, options) => {
-    const started = await host.run(target, { ...options, ...runOptions, ...variables });
-    return [started];
-  });
+  return startRun(invocation, (host, options) => host.run(target, { ...options, ...variables }));
 }

@@ -19,6 +19,7 @@ import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
 import type {
   AnswerOptions,
+  AskOptions,
   AttemptOptions,
   ExpertRunOptions,
   RecoverOptions,
@@ -44,6 +45,11 @@ export interface Host {
   run(manifest: ManifestInput | string, options?: RunOptions): Promise<Run>;
   /** Starts one Expert, given as a value, a key or a file. */
   runExpert(expert: ExpertInput | string, query: string, options?: ExpertRunOptions): Promise<Run>;
+  /**
+   * Starts the project's Expert `coder`, or else the built-in one. If the host has no model and the options choose none,
+   * it runs on a harness that is configured or logged in.
+   */
+  ask(text: string, options?: AskOptions): Promise<Run>;
   /** Opens a run in which the caller makes the governed calls. `reins mcp` serves one. */
   openRun(options?: OpenRunOptions): Promise<OpenRun>;
   /** Continues a suspended, abandoned or failed run. A completed run gives its result again, with no new event. */
@@ -104,6 +110,8 @@ export interface Host {
   validate(file: string): Promise<Validation>;
   plan(manifest: ManifestInput | string): Promise<{ name: string; steps: PlannedStep[]; warnings: Problem[] }>;
   experts(filter?: { runtime?: string }): Promise<{ experts: (Expert & { file?: string })[]; warnings: Problem[] }>;
+  /** Writes a built-in Expert into the project, where it then takes the built-in one's place. Overwrites nothing. */
+  copyExpert(key: string): Promise<{ file: string }>;
   /** The decision that a call would get. Nothing runs. */
   checkPolicy(
     tool: string,

@@ -76,6 +76,11 @@ export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVa
   continue?: string;
 }
 
+export interface AskOptions extends ExpertRunOptions {
+  /** Material that is added after the text as it is, such as a log. The command passes its piped input here. */
+  input?: string;
+}
+
 export interface RecoverOptions extends ResumeOptions {
   /** Called with the reason when this host cannot resume a run that is ready. The other runs are still resumed. */
   onSkipped?(problem: Problem): void;

@@ -1,9 +1,11 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { parse, resolve } from "node:path";
 import { didYouMean, type Expert, expertSchema, isJsonObject, type Problem } from "@reins/core";
 import { findExperts, loadExperts, parseValue } from "@reins/formats";
+import { coder } from "../coder/expert.ts";
 import { lazy } from "../setup/lazy.ts";
 import type { Settings } from "../setup/settings.ts";
+import { tryRead } from "../setup/try-read.ts";
 
 export type FoundExpert = Expert & { file?: string };
 
@@ -32,6 +34,16 @@ export async function expertCatalog({ config, options, baseDir, cwd }: Settings)
   return catalog;
 }
 
+/**
+ * An error in a file that may define the project's own coder stays an error, since the built-in one may have more
+ * tools. Any other becomes a warning, so that the coder can be asked to mend that file.
+ */
+function asDoubtAboutCoder(problem: Problem): Problem {
+  const { file = "" } = problem;
+  const mayDefineIt = parse(file).name === coder.key || tryRead(() => readFileSync(file))?.includes(coder.key);
+  return mayDefineIt ? problem : { ...problem, severity: "warning" };
+}
+
 /** Collects the Experts that a run uses. To pin one is to copy it into the run's definition, which is recorded. */
 export interface ExpertPinner {
   pinned: Record<string, Expert>;
@@ -56,11 +68,15 @@ export function createPinner(settings: Settings): ExpertPinner {
   async function byKey(key: string): Promise<FoundExpert | Pick<Problem, "message" | "hint">> {
     const { experts, problems: all } = await catalog();
     const expert = experts.find((candidate) => candidate.key === key);
+    if (!expert && key === coder.key) {
+      report(all.filter(({ severity }) => severity === "error").map(asDoubtAboutCoder));
+      return coder;
+    }
     // With no such Expert, a file that failed to load is the likeliest reason.
     report(all.filter(({ file, severity }) => (expert ? file === expert.file : severity === "error")));
     if (expert) return expert;
     const usual = "Experts are looked up in reins.toml, perstack.toml and .claude/agents/; `reins list` shows them.";
-    const keys = experts.map((known) => known.key);
+    const keys = [...experts, coder].map((known) => known.key);
     return { message: `There is no Expert "${key}".`, hint: didYouMean(key, keys) ?? usual };
   }
 

@@ -36,6 +36,18 @@ function nameOf(choice: ModelChoice | undefined): string | undefined {
   return "ref" in choice ? choice.ref : `${choice.provider}/${choice.model}`;
 }
 
+function vendorWithKey({ config }: Settings): Vendor | undefined {
+  const vendors = Object.keys(vendorKeys) as Vendor[];
+  return vendors.find((name) => process.env[config.providers?.[name]?.apiKeyEnv ?? vendorKeys[name]]?.trim());
+}
+
+/** Whether a task that names no model gets one, from a profile or from a vendor's key. */
+export function hasDefaultModel(settings: Settings): boolean {
+  const profiles = Object.keys(settings.config.models ?? {});
+  if (profiles.includes("default") || profiles.includes(settings.policy.model.class)) return true;
+  return vendorWithKey(settings) !== undefined;
+}
+
 export function createModels(settings: Settings): Pick<TaskServices, "model" | "harnessModel" | "price"> {
   const { config, options, policy } = settings;
   const profiles = new Map(
@@ -58,9 +70,7 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
 
   /** With no profile configured, the default model of the first vendor whose API key is set. */
   function profileFromApiKey(tier: Tier): ModelProfile {
-    const vendor = (Object.keys(vendorKeys) as Vendor[]).find((name) =>
-      process.env[config.providers?.[name]?.apiKeyEnv ?? vendorKeys[name]]?.trim(),
-    );
+    const vendor = vendorWithKey(settings);
     if (vendor) return { id: `${vendor}/${defaultModels[vendor][tier]}` };
 
     const harnesses = installedHarnesses().map((name) => `--runtime ${name}`);

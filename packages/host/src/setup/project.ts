@@ -16,8 +16,11 @@ export interface Project {
   warnings: Problem[];
 }
 
-/** The project of a command that is started in this folder with no `--config`. */
-export function findProject(workingFolder: string): Project {
+/**
+ * The project of a command that is started in this folder with no `--config`. If there is no configuration and no
+ * store, that is the folder itself or, with `wholeRepository`, the root of its repository.
+ */
+export function findProject(workingFolder: string, options: { wholeRepository?: boolean } = {}): Project {
   const cwd = realFolder(workingFolder);
   const { folders, repository } = searchRange(cwd);
   const configFolder = folders.find((folder) => configsIn(folder).length > 0);
@@ -40,6 +43,10 @@ export function findProject(workingFolder: string): Project {
   if (repository !== undefined && holdsStore(repository)) {
     refuseIfMaybePlanted(join(repository, storeFolder));
     refuseIfForeign(join(repository, defaultStore), cwd, "Run the command in that folder, if you trust it.");
+    return { folder: repository, warnings };
+  }
+  if (repository !== undefined && options.wholeRepository) {
+    refuseIfForeign(join(repository, ".git"), cwd, `Run the command in ${repository}, if you trust it.`);
     return { folder: repository, warnings };
   }
   return { folder: workingFolder, warnings };

@@ -59,15 +59,15 @@ export function settingsFrom(options: HostOptions): Promise<Settings> {
   return parseSettings(options, { baseDir: cwd, cwd, files: [], warnings: [], locate: (problem) => problem });
 }
 
-function projectOf(config: string | undefined, cwd: string): Project {
-  if (config === undefined) return findProject(cwd);
+function projectOf({ config, wholeRepository }: OpenOptions, cwd: string): Project {
+  if (config === undefined) return findProject(cwd, { wholeRepository });
   const file = resolve(cwd, config);
   return { folder: dirname(file), config: file, warnings: [] };
 }
 
 export async function openSettings(open: OpenOptions): Promise<Settings> {
   const cwd = resolve(open.cwd ?? ".");
-  const project = projectOf(open.config, cwd);
+  const project = projectOf(open, cwd);
   const file = project.config;
   const loaded = file === undefined ? undefined : await loadConfig(file);
   refuseErrors(loaded?.problems ?? []);

@@ -1,0 +1,10 @@
+import { startRun } from "../attempt/start.ts";
+import type { Invocation } from "../invocation.ts";
+import { readPipedInput } from "../piped-input.ts";
+
+export default async function ask(invocation: Invocation): Promise<number> {
+  const { args, flags } = invocation;
+  const [text = ""] = args;
+  const input = await readPipedInput({ wait: flags.stdin === true });
+  return startRun(invocation, (host, options) => host.ask(text, { ...options, input, continue: flags.continue }));
+}

@@ -1,0 +1,47 @@
+// Turns a request to the coder into the question and the options of an Expert's run.
+import { ReinsError } from "@reins/core";
+import { worksOn } from "@reins/engine";
+import type { AskOptions, ExpertRunOptions } from "../api/run.ts";
+import { expertCatalog } from "../definitions/experts.ts";
+import { hasDefaultModel } from "../setup/models.ts";
+import type { Parts } from "../setup/parts.ts";
+import { installedHarnesses } from "../setup/runtimes.ts";
+import { coder } from "./expert.ts";
+
+export async function coderRequest(
+  parts: Parts,
+  text: string,
+  { input = "", ...options }: AskOptions,
+): Promise<{ query: string; options: ExpertRunOptions }> {
+  if (typeof text !== "string" || typeof input !== "string") {
+    throw new ReinsError("INVALID_INPUT", "The text and the input of ask must be strings.");
+  }
+  const query = [text, input].filter((part) => part.trim() !== "").join("\n\n");
+  if (query === "") {
+    throw new ReinsError("INVALID_INPUT", "The coder was not told what to do.", {
+      hint: 'Say it in quotes: reins ask "Fix the failing test".',
+    });
+  }
+
+  const isChosen = options.runtime !== undefined || options.model !== undefined;
+  const runtime = isChosen ? options.runtime : await harnessInPlaceOfModel(parts);
+  return { query, options: { ...options, runtime } };
+}
+
+/** For a host with no model and no key: the first harness that is ready to work, so that a login is enough. */
+async function harnessInPlaceOfModel({ settings, runtimes }: Parts): Promise<string | undefined> {
+  if (hasDefaultModel(settings)) return undefined;
+  const { experts } = await expertCatalog(settings);
+  const expert = experts.find(({ key }) => key === coder.key) ?? coder;
+  if (expert.model !== undefined || expert.runtime[0] !== "native") return undefined;
+
+  const configured = Object.keys(settings.config.runtimes ?? {});
+  for (const name of new Set([...configured, ...installedHarnesses()])) {
+    if (name === "native" || !worksOn(expert, name)) continue;
+    // A harness that the configuration names is meant, so what is wrong with it must be reported.
+    if (configured.includes(name)) return name;
+    const { problems } = await runtimes.status(name).catch(() => ({ problems: undefined }));
+    if (problems?.every(({ severity }) => severity !== "error")) return name;
+  }
+  return undefined;
+}
