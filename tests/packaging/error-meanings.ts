@@ -78,6 +78,7 @@ export const errorMeanings: Record<string, Record<string, string>> = {
     GIT_FAILED: "A git command failed. The message has what git said.",
     DISK_FULL: "There is no room for a snapshot or a worktree. Free some, for example with `reins runs prune`.",
     FOLDER_TOO_LARGE: "A snapshot would take in more than 200,000 files or 2 GiB. Nothing was copied.",
+    NO_SNAPSHOTS: "What the run changed was not recorded, so it can be neither shown nor undone.",
     CONFLICT: "A file has been changed since, so none was written.",
     COMMIT_MISSING: "This clone lacks the commit at which the run began. Fetch it.",
     CONTENT_MISSING: "A file's recorded content was pruned, or stayed on another machine.",

@@ -16,7 +16,7 @@ export interface Command {
 const attemptFlags: FlagName[] = ["policy", "compute", "max-total-tokens", "max-cost-usd", "max-duration"];
 
 /** The flags of every command that starts an Expert or a manifest. */
-const startFlags: FlagName[] = ["run-id", "runtime", "model", "experts", "continue", "dry-run", "detach"];
+const startFlags: FlagName[] = ["run-id", "runtime", "model", "experts", "continue", "dry-run", "worktree", "detach"];
 
 /** Every command, in the order of `--help`. A name may be two words. */
 export const commands: Record<string, Command> = {
@@ -92,6 +92,29 @@ export const commands: Record<string, Command> = {
     args: "<run>",
     help: "Show every call with its decision, approval and result",
     load: () => import("./commands/trace.ts"),
+  },
+  changes: {
+    args: "<run>",
+    help: "List the files that each call changed, and what is undone or applied",
+    load: () => import("./commands/changes.ts"),
+  },
+  diff: {
+    args: "<run>",
+    help: "Print what a run changed in files, as a patch",
+    flags: ["stat", "call", "from"],
+    load: () => import("./commands/diff.ts"),
+  },
+  undo: {
+    args: "<run>",
+    help: "Take back a run's changes to files, and keep later edits",
+    flags: ["to", "redo", "yes", "dry-run"],
+    load: () => import("./commands/undo.ts"),
+  },
+  apply: {
+    args: "<run>",
+    help: "Merge a run's worktree into your files, or make a branch of it",
+    flags: ["branch", "from", "dry-run"],
+    load: () => import("./commands/apply.ts"),
   },
   artifacts: {
     args: "<run> [name]",

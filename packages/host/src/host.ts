@@ -23,6 +23,7 @@ import {
 import { resolveOwnPackagesFrom } from "@reins/formats";
 import type { Host } from "./api/host.ts";
 import type { AnswerOptions, ResumeOptions, Run, RunOptions } from "./api/run.ts";
+import type { Target } from "./changes/run-files.ts";
 import { coderRequest } from "./coder/ask.ts";
 import { copyExpert } from "./coder/copy.ts";
 import { coderKey } from "./coder/expert.ts";
@@ -84,6 +85,11 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
   function storeForStreaming(run: StoredRun): Store {
     return tenant === undefined ? store : tenantCheckedStore(store, run);
+  }
+
+  async function targetOf(reference: string): Promise<Target> {
+    const run = await find(reference);
+    return { workspace: parts.files, store: storeForStreaming(run), run };
   }
 
   function principalOf(given: PrincipalInput = { id: "local" }): AgentPrincipal {
@@ -238,6 +244,26 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     async artifact(runId, reference) {
       const { id } = await find(runId);
       return artifactOf(store, id, reference);
+    },
+
+    async changes(runId) {
+      const { changesOfRun } = await import("./changes/methods.ts");
+      return changesOfRun(await targetOf(runId));
+    },
+
+    async diff(runId, options) {
+      const { diffRun } = await import("./changes/methods.ts");
+      return diffRun(await targetOf(runId), options, tenant !== undefined);
+    },
+
+    async undo(runId, options) {
+      const { undoRun } = await import("./changes/methods.ts");
+      return parts.beforeClosing(undoRun(await targetOf(runId), options));
+    },
+
+    async apply(runId, options) {
+      const { applyRun } = await import("./changes/methods.ts");
+      return parts.beforeClosing(applyRun(await targetOf(runId), options));
     },
 
     async approvals(runId, options?: unknown) {

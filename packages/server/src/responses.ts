@@ -9,6 +9,10 @@ const statusByErrorCode: Record<string, number> = {
   RUN_BUSY: 409,
   RUN_FINISHED: 409,
   APPROVAL_ANSWERED: 409,
+  CONFLICT: 409,
+  NO_SNAPSHOTS: 409,
+  CONTENT_MISSING: 409,
+  COMMIT_MISSING: 409,
   BODY_TOO_LARGE: 413,
   UNSUPPORTED_MEDIA_TYPE: 415,
   STORE_UNAVAILABLE: 503,
@@ -47,3 +51,17 @@ export const browserHeaders = {
   "Cross-Origin-Resource-Policy": "same-origin",
   "Referrer-Policy": "no-referrer",
 };
+
+/** Whatever its media type, a file is sent as bytes to be saved, so that no browser renders or runs it. */
+export function attachmentResponse(reference: string, content: Uint8Array): Response {
+  const baseName = reference.split("/").at(-1) ?? "";
+  const fileName = baseName.replace(/[^\w.-]/g, "_").slice(-200) || "artifact";
+  // `Response` would copy plain bytes, and a file may be large.
+  return new Response(ReadableStream.from([content]), {
+    headers: {
+      "Content-Type": "application/octet-stream",
+      "Content-Disposition": `attachment; filename="${fileName}"`,
+      "Content-Length": String(content.length),
+    },
+  });
+}

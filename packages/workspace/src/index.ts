@@ -2,6 +2,7 @@ export { createBranches } from "./branches/create-branches.ts";
 export { invert } from "./changes.ts";
 export { requireGit } from "./git.ts";
 export { openObjects } from "./open-objects.ts";
+export { stagingPrefix } from "./paths.ts";
 export type * from "./types.ts";
 export { type CreatedWorktree, createWorktree } from "./worktree/create.ts";
 export { removeWorktree } from "./worktree/home.ts";

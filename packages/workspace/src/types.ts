@@ -95,6 +95,8 @@ export interface Folder {
   snapshot(): Promise<Snapshot>;
   /** Stores these files as they are now, with no scan. A missing file has neither `version` nor `leftOut`. */
   versions(paths: string[]): Promise<StoredFile[]>;
+  /** What the latest snapshot left out as ignored, apart from excluded paths. A whole folder ends with `/`. */
+  ignored(): Promise<string[]>;
   /** Works out how to make these changes to the files as they are now, and changes nothing. */
   merge(changes: FileChange[]): Promise<Merge>;
   /** Makes all the changes of a merge, or none. Throws `CONFLICT` if a file is no longer its `before`. */

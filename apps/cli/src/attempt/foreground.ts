@@ -6,6 +6,7 @@ import { catchInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { printJson } from "../output.ts";
 import { askAtTerminal } from "./ask.ts";
+import { reportChangedFiles } from "./changed-files.ts";
 import { type Outcome, reportOutcome } from "./outcome.ts";
 import { createProgressReporter } from "./progress.ts";
 import { liveView, plainView } from "./view.ts";
@@ -50,8 +51,10 @@ export async function runInForeground(
 
     const showEvent = createProgressReporter(view, pendingRuns.length > 1 ? `${run.id} ` : "");
     let sawLastEvent = false;
+    let mayHaveChangedFiles = false;
     for await (const event of run.events()) {
       sawLastEvent ||= endsAttempt(event);
+      mayHaveChangedFiles ||= event.type === "workspace.changed" || event.type === "run.resumed";
       if (flags.json) await printJson(event);
       else showEvent(event);
     }
@@ -59,7 +62,7 @@ export async function runInForeground(
     const result = await run.result();
     // Resuming a completed run records no event, but a script still reads the result from the last line.
     if (flags.json && !sawLastEvent) await printJson(await lastEvent(host, run.id));
-    return { result, durationMs: performance.now() - startedAt };
+    return { result, durationMs: performance.now() - startedAt, mayHaveChangedFiles };
   }
 
   for (const run of pendingRuns) {
@@ -73,6 +76,10 @@ export async function runInForeground(
     if (outcome.status === "rejected") codes.push(await reportError(outcome.reason, flags.json === true));
     else if (outcome.value) codes.push(await reportOutcome(flags, outcome.value));
     else if (interruption.aborted) codes.push(exitCodes.stopped);
+
+    if (outcome.status === "fulfilled" && outcome.value?.mayHaveChangedFiles && !flags.json) {
+      await reportChangedFiles(host, flags, outcome.value.result.runId);
+    }
   }
   return exitCodePriority.find((code) => codes.includes(code)) ?? exitCodes.done;
 }

@@ -10,6 +10,8 @@ export interface Outcome {
   result: RunResult;
   /** How long this attempt took. */
   durationMs: number;
+  /** This attempt changed files, or an earlier one may have. */
+  mayHaveChangedFiles?: boolean;
 }
 
 /** Prints how an attempt ended and what can be done next, and returns the exit code. */

@@ -9,7 +9,13 @@ export function startRun(
   start: (host: Host, options: RunOptions) => Promise<Run>,
 ): Promise<number> {
   const { flags } = invocation;
-  const fromFlags = { runId: flags["run-id"], runtime: flags.runtime, model: flags.model, dryRun: flags["dry-run"] };
+  const fromFlags = {
+    runId: flags["run-id"],
+    runtime: flags.runtime,
+    model: flags.model,
+    dryRun: flags["dry-run"],
+    worktree: flags.worktree,
+  };
   const launch = flags.detach ? runDetached : runInForeground;
   return launch(invocation, async (host, options) => [await start(host, { ...options, ...fromFlags })]);
 }

@@ -34,7 +34,7 @@ export function newClaim(ttlMs: number): Claim {
   return { holder: [thisMachine(), process.pid, processStat(process.pid)?.started, randomUUID()].join("|"), ttlMs };
 }
 
-function isKnownDead(holder: string): boolean {
+export function isKnownDead(holder: string): boolean {
   const [where, pid, started] = holder.split("|");
   if (where !== thisMachine()) return false;
   const stat = processStat(Number(pid));

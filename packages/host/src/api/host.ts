@@ -14,6 +14,15 @@ import type {
   RunStatus,
   WorkerOptions,
 } from "@reins/core";
+import type {
+  ApplyOptions,
+  ApplyResult,
+  DiffOptions,
+  RunChanges,
+  RunDiff,
+  UndoOptions,
+  UndoResult,
+} from "./changes.ts";
 import type { Diagnosis, DoctorOptions, Validation } from "./diagnostics.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
@@ -94,6 +103,15 @@ export interface Host {
   artifacts(runId: string): Promise<Artifact[]>;
   /** An artifact's content, by name or id, checked against its hash. Rejects with `ARTIFACT_NOT_FOUND`. */
   artifact(runId: string, reference: string): Promise<Uint8Array>;
+
+  /** The folders that a run worked in, each call's part in their changes, and what has been undone or applied. */
+  changes(runId: string): Promise<RunChanges>;
+  /** What the run's calls changed, as a patch. Rejects with `NO_SNAPSHOTS` if that was not recorded. */
+  diff(runId: string, options?: DiffOptions): Promise<RunDiff>;
+  /** Takes a stopped run's changes out of the workspace, and keeps later edits. On `CONFLICT`, no file has changed. */
+  undo(runId: string, options?: UndoOptions): Promise<UndoResult>;
+  /** Merges a stopped run's worktrees into the workspace, or makes branches. On `CONFLICT`, no file has changed. */
+  apply(runId: string, options?: ApplyOptions): Promise<ApplyResult>;
 
   /** Unanswered approvals, oldest first. */
   approvals(runId?: string): Promise<Approval[]>;

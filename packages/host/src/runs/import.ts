@@ -4,6 +4,7 @@ import { approvalSchema, messageOf, ReinsError, runIdSchema, type Store, suspens
 import { contentBlobsOf, decode, journalFormat, newClaim, readDefinition, runIdOf, sha256 } from "@reins/engine";
 import { encodingOf } from "@reins/formats";
 import { z } from "zod";
+import { faultOfRecord } from "../workspace/record-schema.ts";
 import { blobHashesIn, fileRecordIn } from "./export.ts";
 
 /**
@@ -49,7 +50,7 @@ export async function importRun(store: Store, file: string, tenant: string | und
   const { exported, checksum } = await readExport(file);
   const { header, records, blobs, inbox, footer } = exported;
 
-  if (!header || !(await isComplete(header.run.id, exported))) throw badExport(file, "The file is incomplete.");
+  if (!header || !(await isComplete(file, header.run.id, exported))) throw badExport(file, "The file is incomplete.");
   if (footer?.sha256 !== undefined && footer.sha256 !== checksum) {
     throw badExport(file, "The file has changed since it was exported.");
   }
@@ -143,13 +144,15 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   yield partial;
 }
 
-async function isComplete(runId: string, { records, blobs, footer }: ExportedRun): Promise<boolean> {
+async function isComplete(file: string, runId: string, { records, blobs, footer }: ExportedRun): Promise<boolean> {
   if (records.length === 0 || footer?.end !== records.length) return false;
   const hasAll = (hashes: string[]): boolean => hashes.every((hash) => blobs.has(hash));
   const inFile = { blob: async (_runId: string, hash: string) => blobs.get(hash) };
   for (const record of records) {
     if (!hasAll(blobHashesIn(runId, record))) return false;
     const files = await fileRecordIn(inFile, runId, decode(runId, record));
+    const fault = files && faultOfRecord(files);
+    if (fault) throw badExport(file, `A record of changed files is malformed. ${fault}`);
     if (files && !hasAll(contentBlobsOf(files))) return false;
   }
   return true;

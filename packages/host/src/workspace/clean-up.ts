@@ -4,8 +4,9 @@ import { basename, join } from "node:path";
 import { readHistory } from "@reins/engine";
 import { removeWorktree } from "@reins/workspace";
 import { z } from "zod";
+import { objectsIn, readUndoLog } from "../changes/undo-log.ts";
 import type { Settings } from "../setup/settings.ts";
-import { runWorktreesFolder, snapshotsFolder } from "./folders.ts";
+import { runWorktreesFolder, snapshotsFolder, undoFolder } from "./folders.ts";
 import { changesOf, readFileHistory } from "./history.ts";
 import type { WorkspaceParts } from "./parts.ts";
 
@@ -36,8 +37,12 @@ export async function removeUnusedFiles(parts: WorkspaceParts): Promise<void> {
   let knowsAll = true;
   for (const name of names) {
     const user = await readUser(join(usersFolder(settings), name));
-    if (user?.store !== storage.description) knowsAll = false;
-    else if (await storage.store.get(user.runId)) needed.push(await objectsNeededBy(parts, user.runId));
+    if (user?.store !== storage.description) {
+      knowsAll = false;
+      continue;
+    }
+    const run = await storage.store.get(user.runId);
+    if (run) needed.push(await objectsNeededBy(parts, run.id), objectsIn(await readUndoLog(settings, run)));
     else await removeFilesOf(settings, user.runId);
   }
 
@@ -49,6 +54,7 @@ export async function removeFilesOf(settings: Settings, runId: string): Promise<
   const folder = runWorktreesFolder(settings, runId);
   for (const name of await namesIn(folder)) await removeWorktree(join(folder, name));
   await rm(folder, { recursive: true, force: true });
+  await rm(undoFolder(settings, runId), { recursive: true, force: true });
   // Last, so that a failure leaves something to try again from.
   await rm(userFile(settings, runId), { force: true });
 }

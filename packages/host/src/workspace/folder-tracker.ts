@@ -1,14 +1,12 @@
 // Records what a run's calls change in the user's own workspace, where people and other runs work too.
-import { lstat } from "node:fs/promises";
-import { join } from "node:path";
 import { hasCode, messageOf } from "@reins/core";
 import { type BeforeCall, type ChangeTracker, createLimiter, type TrackedCall } from "@reins/engine";
 import type { FileChange, LeftOut, Snapshot } from "@reins/workspace";
 import { listPaths } from "./content.ts";
-import { type BeforeEntry, changesOf, type FolderHistory, firstToLast, isSameVersion } from "./history.ts";
+import { changesOfCutShortCall } from "./cut-short.ts";
+import { changesOf, type FolderHistory, firstToLast } from "./history.ts";
+import { changesToNamed, type NamedFiles, readNamed } from "./named-files.ts";
 import { compareSnapshots, namedFiles, type Recording, recordAfter, recordBefore } from "./recorder.ts";
-
-type NamedFiles = NonNullable<BeforeCall["named"]>;
 
 /** A call goes on whether or not its changes can be recorded. */
 export function folderTracker(recording: Recording, workspace: string): ChangeTracker {
@@ -90,29 +88,6 @@ export function folderTracker(recording: Recording, workspace: string): ChangeTr
   };
 }
 
-async function readNamed(
-  { snapshots }: Recording,
-  paths: string[],
-): Promise<{ named: NamedFiles; leftOut: LeftOut[] }> {
-  const files = await (await snapshots()).folder.versions(paths);
-  return {
-    named: files.filter(({ leftOut }) => leftOut === undefined),
-    leftOut: files.flatMap(({ path, leftOut }) => (leftOut === undefined ? [] : { path, reason: leftOut })),
-  };
-}
-
-async function changesToNamed(
-  recording: Recording,
-  earlier: NamedFiles,
-): Promise<{ changes: FileChange[]; leftOut: LeftOut[] }> {
-  const versions = new Map(earlier.map(({ path, version }) => [path, version]));
-  const { named, leftOut } = await readNamed(recording, [...versions.keys()]);
-  const changes = named
-    .map(({ path, version }) => ({ path, before: versions.get(path), after: version }))
-    .filter(({ before, after }) => !isSameVersion(before, after));
-  return { changes, leftOut };
-}
-
 async function recordFailure(
   recording: Recording,
   key: string,
@@ -131,48 +106,20 @@ async function recordFailure(
 }
 
 /** Before a run goes on: says if its files are not as it left them, and records the calls that a crash cut short. */
-export async function catchUpWithFolder(
-  recording: Recording,
-  history: FolderHistory,
-  workspace: string,
-): Promise<void> {
+export async function catchUpWithFolder(recording: Recording, history: FolderHistory): Promise<void> {
   let { tree } = history;
   const late: FileChange[] = [];
   for (const entry of history.unfinished.values()) {
     const { key, body } = entry;
     try {
-      const found = await changesSince(recording, entry, tree);
+      const found = await changesOfCutShortCall(recording, entry, tree);
       tree = found.tree ?? tree;
-      const changes = await madeBefore(body.until, workspace, found.changes);
-      late.push(...(await recordAfter(recording, key, { call: body.call, changes, tree: found.tree, certain: false })));
+      late.push(...(await recordAfter(recording, key, { call: body.call, ...found, certain: false })));
     } catch (error) {
       await recordFailure(recording, key, body.call, error);
     }
   }
   await warnIfChanged(recording, firstToLast([...changesOf(history), ...late]));
-}
-
-async function changesSince(
-  recording: Recording,
-  { body }: BeforeEntry,
-  tree: string | undefined,
-): Promise<{ changes: FileChange[]; tree?: string }> {
-  if (body.named || tree === undefined) return changesToNamed(recording, body.named ?? []);
-  const { objects, folder } = await recording.snapshots();
-  if ((await objects.missing([tree])).length > 0) throw new Error("The call began on another machine.");
-  const now = await folder.snapshot();
-  const { changes } = await compareSnapshots(recording, { tree, leftOut: body.skipped ?? [] }, now);
-  return { changes, tree: now.tree };
-}
-
-/** People may have worked here for days since the crash. A file written after the call's time was up is theirs. */
-async function madeBefore(until: number | undefined, workspace: string, changes: FileChange[]): Promise<FileChange[]> {
-  const kept: FileChange[] = [];
-  for (const change of changes) {
-    const stats = change.after && (await lstat(join(workspace, change.path)).catch(() => undefined));
-    if (!stats || stats.ctimeMs <= (until ?? Infinity)) kept.push(change);
-  }
-  return kept;
 }
 
 async function warnIfChanged(recording: Recording, changes: FileChange[]): Promise<void> {

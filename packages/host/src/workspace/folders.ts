@@ -10,6 +10,15 @@ export function snapshotsFolder({ baseDir }: Settings): string {
   return join(baseDir, storeFolder, "snapshots");
 }
 
+/** Holds the log of what undo and apply have done with a run's changes. */
+export function undoFolder(settings: Settings, runId: string): string {
+  return join(snapshotsFolder(settings), "undo", readableName(runId, runId));
+}
+
+export function locksFolder({ baseDir }: Settings): string {
+  return join(baseDir, storeFolder, "locks");
+}
+
 /** It is outside the project, where no test runner, editor or search of the user's comes across the copies. */
 export function projectWorktreesFolder({ baseDir }: Settings): string {
   return join(worktreesFolder(), shortHash(baseDir));

@@ -35,7 +35,7 @@ export async function openWorkspace(
   const earlier = files.get(undefined);
   if (earlier) {
     const { catchUpWithFolder } = await import("./folder-tracker.ts");
-    await catchUpWithFolder(recording, earlier, folder);
+    await catchUpWithFolder(recording, earlier);
   }
 
   // Tenants share the folder, so what changes during one's command may be another's data.

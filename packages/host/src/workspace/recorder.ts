@@ -13,6 +13,11 @@ export interface Recording {
   storesContent: boolean;
 }
 
+/** What comparing files needs, with no attempt under way. */
+export interface Reading extends Pick<Recording, "snapshots"> {
+  log: Pick<FileLog, "notice">;
+}
+
 type After = Omit<AfterCall, "kind" | "changes"> & { changes: FileChange[] };
 
 export function recordBefore({ log }: Recording, key: string, before: Omit<BeforeCall, "kind">): void {
@@ -63,7 +68,7 @@ export function namedFiles({ call }: TrackedCall, folder: string): string[] {
  * that shrank is the reverse. Neither is a change that could be made again or taken back, so both are only named.
  */
 export async function compareSnapshots(
-  { log, snapshots }: Recording,
+  { log, snapshots }: Reading,
   from: Snapshot,
   to: Snapshot,
 ): Promise<{ changes: FileChange[]; leftOut?: LeftOut[] }> {
@@ -81,7 +86,7 @@ export async function compareSnapshots(
   return { changes, leftOut: leftOut.length > 0 ? leftOut : undefined };
 }
 
-export function warnOfLeftOut(log: FileLog, leftOut: LeftOut[]): void {
+export function warnOfLeftOut(log: Reading["log"], leftOut: LeftOut[]): void {
   for (const [reason, files] of Map.groupBy(leftOut, (file) => file.reason)) {
     const paths = listPaths(files.map(({ path }) => path));
     log.notice("warning", `Snapshots leave out ${paths} (${reason}), so diff, undo and apply do too.`);

@@ -1,11 +1,16 @@
 // Reads and validates what a request brings. Invalid input throws an error that lists each problem.
 import { refuseErrors } from "@reins/core";
 import { parseValue } from "@reins/formats";
-import type { z } from "zod";
+import { z } from "zod";
 import { readJson } from "../read-json.ts";
 import type { ApiContext } from "./context.ts";
 
 const maxBodyBytes = 1024 * 1024;
+
+export const wholeNumber = z
+  .string()
+  .regex(/^\d{1,9}$/, "Give a whole number.")
+  .transform(Number);
 
 export function validate<Value>(schema: z.ZodType<Value>, given: unknown): Value {
   const { value, problems } = parseValue(schema, given);

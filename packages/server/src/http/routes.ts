@@ -3,21 +3,18 @@ import { budgetSchema, jsonSchema, ReinsError } from "@reins/core";
 import type { RunDetail, RunResult } from "@reins/host";
 import { Hono } from "hono";
 import { z } from "zod";
-import { jsonResponse } from "../responses.ts";
+import { attachmentResponse, jsonResponse } from "../responses.ts";
+import { changeRoutes } from "./change-routes.ts";
 import { clipFields } from "./clip.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
 import { findApproval } from "./find-approval.ts";
-import { parseBody, parseQuery, readBody, validate } from "./input.ts";
+import { parseBody, parseQuery, readBody, validate, wholeNumber } from "./input.ts";
 import { streamEvents } from "./stream.ts";
 import { submitRun } from "./submit.ts";
 
 /** The reply to an answer waits this long for the run to resume, so that the client's next request usually sees it. */
 const resumeWaitMs = 500;
 
-const wholeNumber = z
-  .string()
-  .regex(/^\d{1,9}$/, "Give a whole number.")
-  .transform(Number);
 const clip = wholeNumber.pipe(z.number().min(256)).optional();
 const statuses = z
   .string()
@@ -48,6 +45,8 @@ const denyBody = z.strictObject({ by, note: z.string().optional() });
 const approveBody = denyBody.extend({ response: jsonSchema.optional() });
 
 export const routes = new Hono<ApiEnv>();
+
+routes.route("/", changeRoutes);
 
 routes.post("/api/session", (context) => jsonResponse({ key: context.var.caller.sessionKey }));
 
@@ -179,18 +178,4 @@ function resultOf(run: RunDetail): RunResult | undefined {
   if (status === "failed" && error) return { runId, status, error, usage };
   if (status === "suspended" && suspension) return { runId, status, ...suspension, approvals, usage };
   return undefined;
-}
-
-/** Whatever its media type, an artifact is sent as bytes to be saved, so that no browser renders or runs it. */
-function attachmentResponse(reference: string, content: Uint8Array): Response {
-  const baseName = reference.split("/").at(-1) ?? "";
-  const fileName = baseName.replace(/[^\w.-]/g, "_").slice(-200) || "artifact";
-  // `Response` would copy plain bytes, and an artifact may be large.
-  return new Response(ReadableStream.from([content]), {
-    headers: {
-      "Content-Type": "application/octet-stream",
-      "Content-Disposition": `attachment; filename="${fileName}"`,
-      "Content-Length": String(content.length),
-    },
-  });
 }

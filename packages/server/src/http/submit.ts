@@ -20,6 +20,7 @@ const runOptions = {
   model: z.string().optional(),
   execution: executionSchema.optional(),
   budget: budgetSchema.optional(),
+  worktree: z.boolean().optional(),
   dryRun: z.boolean().optional(),
 };
 const manifestBody = z.strictObject({

@@ -1,5 +1,6 @@
 import { explained } from "../errors.ts";
 import type { Folder, FolderRules } from "../types.ts";
+import { listIgnored } from "./ignored.ts";
 import { folderOf, type Location, refuseDisplaced } from "./location.ts";
 import { merge, versions } from "./merge.ts";
 import { snapshot } from "./snapshot.ts";
@@ -18,6 +19,7 @@ export function openFolder(find: () => Promise<Location>, rules: FolderRules): F
     prefix: explained(async () => (await location()).prefix),
     snapshot: explained(async () => snapshot(await location(), rules)),
     versions: explained(async (paths) => versions(await location(), rules, paths)),
+    ignored: explained(async () => listIgnored(await location(), rules)),
     merge: explained(async (changes) => merge(await location(), rules, changes)),
     write: explained(async (changes) => {
       const place = await location();
