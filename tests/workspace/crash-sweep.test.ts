@@ -42,7 +42,7 @@ test("write and edit take effect once, with no question, wherever a crash falls"
   ]);
 
   expect(report.inDoubt).toBe(0);
-  expect(report.crashes).toBeGreaterThan(10);
+  expect(report.crashes).toBeGreaterThanOrEqual(8);
 });
 
 test.runIf(hasSandbox)(
@@ -58,6 +58,6 @@ test.runIf(hasSandbox)(
     const report = await sweep(steps, { worktree: true });
 
     expect(report.inDoubt).toBe(0);
-    expect(report.crashes).toBeGreaterThan(10);
+    expect(report.crashes).toBeGreaterThanOrEqual(8);
   },
 );

@@ -56,7 +56,7 @@ describe("undo", () => {
     const script = ({ messages }) => {
       const done = messages.filter(({ role }) => role === "assistant").length;
       const input = { path: `${done}.txt`, content: "text" };
-      return done < 3 ? { toolCalls: [{ id: ids[done], name: "write", input }] } : "Done.";
+      return done < 3 ? { calls: [{ id: ids[done], name: "write", input }] } : "Done.";
     };
     const { host, run } = await testHost(script, { policy: fullAuto, snapshots: true }).finally(vi.restoreAllMocks);
     await run(manifest([{ id: "work", type: "prompt", prompt: "Go.", tools: ["write"] }]), { runId: "run" });
