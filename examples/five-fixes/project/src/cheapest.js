@@ -1,0 +1,3 @@
+export function cheapest(prices) {
+  return Math.max(...prices);
+}

@@ -1,0 +1,5 @@
+import ms from "ms";
+
+export function expiry(now, lifetime) {
+  return now - ms(lifetime);
+}

@@ -1,0 +1,3 @@
+export function pages(items, pageSize) {
+  return Math.floor(items / pageSize);
+}

@@ -1,0 +1,3 @@
+export function total(price, quantity) {
+  return price + quantity;
+}
