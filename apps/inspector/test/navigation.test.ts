@@ -8,7 +8,7 @@ import { contrasts } from "./contrast.ts";
 import { files, release, releaseHost } from "./scene.ts";
 
 const ask = { id: "ask", type: "prompt", prompt: "Hello" };
-const views = ["graph", "timeline", "transcript", "calls", "artifacts", "usage"];
+const views = ["graph", "timeline", "transcript", "calls", "artifacts", "usage", "changes"];
 
 describe.runIf(hasChromium)("finding one's way in the inspector", () => {
   const { served, visit } = useBrowser();

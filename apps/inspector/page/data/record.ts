@@ -22,6 +22,8 @@ export class RunRecord {
   readonly answers = new Map<string, EventOf<"approval.resolved">>();
   stepCount = 0;
   seq = 0;
+  /** The sequence number of the latest change to files, or 0. */
+  lastChangeSeq = 0;
   name?: string;
   forkedFrom?: EventOf<"run.started">["forkedFrom"];
   startedAt?: string;
@@ -129,6 +131,10 @@ export class RunRecord {
         break;
       case "artifact.created":
         this.artifacts.push({ ...event.artifact, path: event.path });
+        break;
+      case "workspace.changed":
+        this.lastChangeSeq = event.seq;
+        this.#addNote(event, this.#itemAt(path));
         break;
       case "run.started":
       case "run.resumed":

@@ -1,6 +1,6 @@
 import type { EventOf, Json, Message, Part, RunEvent } from "@reins/core";
 import type { JSX } from "preact";
-import { asText, count, duration, escapeInvisible, fieldOf, mainArgument, plural } from "../data/format.ts";
+import { asText, count, duration, escapeInvisible, fieldOf, mainArgument, oneLine, plural } from "../data/format.ts";
 import { formatCost, formatTokens } from "../data/spend.ts";
 import { type Item, timeTaken } from "../data/tree.ts";
 import { DecisionBadge } from "./common.tsx";
@@ -10,6 +10,7 @@ import { Request } from "./request.tsx";
 import { Collapsible, Text, Value } from "./text.tsx";
 
 const maxNotes = 20;
+const maxFilesInNote = 5;
 
 function PartView({ part }: { part: Part }): JSX.Element | null {
   switch (part.type) {
@@ -72,6 +73,12 @@ function describeAnswer({ approved, by, respondedAt, note, response }: EventOf<"
   return text;
 }
 
+function describeChanges({ files }: EventOf<"workspace.changed">): string {
+  const named = files.slice(0, maxFilesInNote).map(({ change, path }) => `${change} ${oneLine(path)}`);
+  const more = files.length > named.length ? ", and more: see Changes" : "";
+  return `Files: ${named.join(", ")}${more}`;
+}
+
 /** Returns nothing for a type of event that the page does not know. */
 function describeNote(event: RunEvent): string | undefined {
   switch (event.type) {
@@ -84,6 +91,8 @@ function describeNote(event: RunEvent): string | undefined {
       return `The context was compacted from ${count(event.tokensBefore)} to ${plural(event.tokensAfter, "token")}.`;
     case "webhook.started":
       return `${event.method} ${event.url}`;
+    case "workspace.changed":
+      return describeChanges(event);
     case "notice":
       return event.message;
     default:

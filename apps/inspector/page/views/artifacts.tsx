@@ -2,6 +2,7 @@ import type { Artifact } from "@reins/core";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { request, runPath } from "../data/api.ts";
+import { download } from "../data/download.ts";
 import { bytes, escapeInvisible } from "../data/format.ts";
 import { useAction } from "../data/hooks.ts";
 import { Empty, ErrorMessage } from "../parts/common.tsx";
@@ -48,12 +49,7 @@ function Preview({ runId, artifact }: { runId: string; artifact: Artifact }): JS
   }, []);
 
   async function save(): Promise<void> {
-    const href = URL.createObjectURL(await fetchContent());
-    const link = document.createElement("a");
-    link.href = href;
-    link.download = name.slice(name.lastIndexOf("/") + 1);
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(await fetchContent(), name.slice(name.lastIndexOf("/") + 1));
   }
 
   return (

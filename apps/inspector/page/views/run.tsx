@@ -18,6 +18,7 @@ import { Outcomes } from "../parts/outcome.tsx";
 import { Artifacts } from "./artifacts.tsx";
 import { Breadcrumbs } from "./breadcrumbs.tsx";
 import { Calls } from "./calls.tsx";
+import { Changes } from "./changes.tsx";
 import { Graph } from "./graph.tsx";
 import { Passes } from "./passes.tsx";
 import { useRunOutcomes } from "./run-outcomes.ts";
@@ -38,6 +39,7 @@ const tabs: { name: string; View(props: ViewProps): JSX.Element; size?(record: R
   { name: "calls", View: Calls, size: (record) => record.calls.length },
   { name: "artifacts", View: Artifacts, size: (record) => record.artifacts.length },
   { name: "usage", View: Usage },
+  { name: "changes", View: Changes },
 ];
 
 interface Props {

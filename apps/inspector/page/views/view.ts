@@ -10,7 +10,8 @@ export interface ViewProps {
   now: number;
   live: boolean;
   selected: Item | undefined;
-  onSelect(item: Item): void;
+  /** `undefined` clears the selection. */
+  onSelect(item: Item | undefined): void;
   linkTo(item: Item): string;
 }
 
