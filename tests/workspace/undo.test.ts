@@ -52,21 +52,22 @@ describe("undo", () => {
 
   test("names a model's call by its id, or by its path where ids repeat", async () => {
     vi.spyOn(process, "cwd").mockReturnValue(project());
-    const ids = ["same", "same", "other"];
-    const script = ({ messages }) => {
-      const done = messages.filter(({ role }) => role === "assistant").length;
-      const input = { path: `${done}.txt`, content: "text" };
-      return done < 3 ? { calls: [{ id: ids[done], name: "write", input }] } : "Done.";
+    // A model's ids differ within a task, and may repeat in the next.
+    const script = ({ prompt, turn }) => {
+      const input = { path: `${prompt}-${turn}.txt`, content: "text" };
+      const id = turn === 1 ? "same" : `of-${prompt}`;
+      return turn < 3 ? { calls: [{ id, name: "write", input }] } : "Done.";
     };
     const { host, run } = await testHost(script, { policy: fullAuto, snapshots: true }).finally(vi.restoreAllMocks);
-    await run(manifest([{ id: "work", type: "prompt", prompt: "Go.", tools: ["write"] }]), { runId: "run" });
+    const step = (id) => ({ id, type: "prompt", prompt: id, tools: ["write"] });
+    await run(manifest([step("one"), step("two")]), { runId: "run" });
 
-    expect(pathsOf(await host.diff("run", { call: "other" }))).toEqual(["2.txt"]);
+    expect(pathsOf(await host.diff("run", { call: "of-two" }))).toEqual(["two-2.txt"]);
     await expect(host.diff("run", { call: "same" })).rejects.toMatchObject({
-      hint: expect.stringContaining("work/turn[1]/call[0]"),
+      hint: expect.stringContaining("two/turn[1]/call[0]"),
     });
-    expect(pathsOf(await host.diff("run", { call: "work/turn[1]/call[0]" }))).toEqual(["1.txt"]);
-    expect(pathsOf(await host.diff("run", { call: "work" }))).toHaveLength(3);
+    expect(pathsOf(await host.diff("run", { call: "two/turn[1]/call[0]" }))).toEqual(["two-1.txt"]);
+    expect(pathsOf(await host.diff("run", { call: "one" }))).toEqual(["one-1.txt", "one-2.txt"]);
   });
 
   test("says why a run's changes are unknown, and gives an empty diff only for a run that wrote nothing", async () => {

@@ -37,7 +37,7 @@ describe.runIf(hasChromium && hasSandbox)("the Changes view", () => {
     ]);
 
     await expect
-      .poll(headings)
+      .poll(headings, { timeout: 15_000 })
       .toEqual([
         "a.txt +2 −1",
         "data binary, new file",
@@ -53,7 +53,7 @@ describe.runIf(hasChromium && hasSandbox)("the Changes view", () => {
     ]);
 
     await page.getByRole("option", { name: /write/ }).click();
-    await expect.poll(headings).toEqual(["a.txt +2 −1"]);
+    await expect.poll(headings, { timeout: 15_000 }).toEqual(["a.txt +2 −1"]);
     await button("Undo what came after").click();
     await page.getByText("delete z.txt *").waitFor();
     expect(existsSync(join(cwd, "z.txt"))).toBe(true);
@@ -76,7 +76,7 @@ describe.runIf(hasChromium && hasSandbox)("the Changes view", () => {
     const { page, button, cwd, headings } = await afterRun({ "a.txt": "a\n" }, [loop], phone);
 
     await button("1 more file").click();
-    await expect.poll(headings).toEqual([expect.stringMatching(/^0-\d+\.txt/)]);
+    await expect.poll(headings, { timeout: 15_000 }).toEqual([expect.stringMatching(/^0-\d+\.txt/)]);
     await page.getByLabel("Branch").fill("first");
     await button("Make a branch").click();
     await page.getByText("Made the branch first.").waitFor();

@@ -133,7 +133,7 @@ export class RunRecord {
         this.artifacts.push({ ...event.artifact, path: event.path });
         break;
       case "workspace.changed":
-        this.lastChangeSeq = event.seq;
+        this.lastChangeSeq = event.seq ?? this.lastChangeSeq;
         this.#addNote(event, this.#itemAt(path));
         break;
       case "run.started":
