@@ -127,7 +127,7 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
       </ul>
       <footer>
         <kbd>/</kbd> find <kbd>i</kbd> inbox <kbd>[</kbd>
-        <kbd>]</kbd> runs <kbd>1–6</kbd> views
+        <kbd>]</kbd> runs <kbd>1–7</kbd> views
       </footer>
     </nav>
   );

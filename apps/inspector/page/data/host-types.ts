@@ -1,0 +1,3 @@
+// What "@reins/host" means to the page's type checker. See tsconfig.json.
+export type * from "../../../../packages/host/src/api/changes.ts";
+export type * from "../../../../packages/host/src/api/summary.ts";
