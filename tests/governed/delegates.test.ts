@@ -9,8 +9,10 @@ const team = (lead, aide) => [
   { key: "aide", instruction: "aide", tools: aide },
 ];
 function script({ instructions, turn, results }) {
-  if (turn > 1) return `${instructions} got ${JSON.stringify(results[0].output ?? results[0].error)}`;
-  return { calls: [instructions === "lead" ? delegate("aide") : { name: "pay", input: {} }] };
+  // The facts of the workspace follow an Expert's instruction, if it has file tools.
+  const [expert] = instructions.split("\n");
+  if (turn > 1) return `${expert} got ${JSON.stringify(results[0].output ?? results[0].error)}`;
+  return { calls: [expert === "lead" ? delegate("aide") : { name: "pay", input: {} }] };
 }
 const workspace = import.meta.dirname;
 

@@ -20,7 +20,14 @@ export * from "./journal/file-records.ts";
 export { type History, readDefinition, readHistory } from "./journal/history.ts";
 export { keys } from "./journal/keys.ts";
 export { isHeld, isKnownDead, newClaim, runBusy } from "./journal/lease.ts";
-export { type Definition, type JournalRecord, journalFormat, nameOf, pathOf } from "./journal/record.ts";
+export {
+  type Definition,
+  type JournalRecord,
+  journalFormat,
+  nameOf,
+  type PlaceFacts,
+  pathOf,
+} from "./journal/record.ts";
 export { createSecrets, type Secrets } from "./journal/secrets.ts";
 export type { Entry } from "./journal/tree.ts";
 export { checkManifest } from "./language/check.ts";

@@ -145,10 +145,13 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     async runExpert(expert, query, { continue: earlierRunId, ...options } = {}) {
       const earlier = earlierRunId === undefined ? undefined : await sourceRunOf(earlierRunId, options.principal);
       const principal = earlier ? earlier.principal : principalOf(options.principal);
-      const history = earlier && (await conversationOf(store, earlier.run));
+      const conversation = earlier && (await conversationOf(store, earlier.run));
       const inherited = earlier && (await inheritFiles(store, earlier.run.id, options.worktree, () => true));
       const runOptions = { ...options, principal, worktree: inherited?.worktree ?? options.worktree };
-      const prepared = await prepareExpert(parts, expert, query, runOptions, { history, files: inherited?.files });
+      const prepared = await prepareExpert(parts, expert, query, runOptions, {
+        ...conversation,
+        files: inherited?.files,
+      });
       return start(prepared, options);
     },
 

@@ -13,6 +13,8 @@ export interface GitContext {
   /** A variable set to `undefined` is removed. */
   env?: Record<string, string | undefined>;
   config?: Record<string, string>;
+  /** How long one command may take. Ten minutes by default. */
+  timeLimitMs?: number;
 }
 
 export interface GitResult {
@@ -24,7 +26,7 @@ export interface GitResult {
 type Input = string | Uint8Array | Iterable<Uint8Array>;
 
 const oldestVersion = { major: 2, minor: 32 };
-const timeLimitMs = 10 * 60_000;
+const defaultTimeLimitMs = 10 * 60_000;
 const stopped = "it was stopped";
 
 const fixedEnv = {
@@ -71,7 +73,7 @@ export function tryGit(context: GitContext, args: string[], input: Input = ""): 
       env: { PATH: searchPath(), ...fixedEnv, ...context.env },
     });
     // Git waits for ever if a file that it reads, such as .gitignore, is a pipe.
-    const timer = setTimeout(() => child.kill("SIGKILL"), timeLimitMs).unref();
+    const timer = setTimeout(() => child.kill("SIGKILL"), context.timeLimitMs ?? defaultTimeLimitMs).unref();
     child.on("error", (error) => {
       clearTimeout(timer);
       if (systemCodeOf(error) !== "ENOENT") reject(error);

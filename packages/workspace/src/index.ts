@@ -3,6 +3,7 @@ export { invert } from "./changes.ts";
 export { requireGit } from "./git.ts";
 export { openObjects } from "./open-objects.ts";
 export { stagingPrefix } from "./paths.ts";
+export { type GitStatus, gitStatus } from "./status.ts";
 export type * from "./types.ts";
 export { type CreatedWorktree, createWorktree } from "./worktree/create.ts";
 export { removeWorktree } from "./worktree/home.ts";

@@ -20,10 +20,10 @@ export interface Repository {
 }
 
 /** Lets git read the user's own configuration. */
-function asUser(cwd: string): GitContext {
+function asUser(cwd: string, timeLimitMs?: number): GitContext {
   const { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM, GIT_CONFIG_NOSYSTEM } = process.env;
   const env = { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM, GIT_CONFIG_NOSYSTEM };
-  return { cwd, env: { ...env, GIT_TRACE2: "0", GIT_TRACE2_EVENT: "0", GIT_TRACE2_PERF: "0" } };
+  return { cwd, timeLimitMs, env: { ...env, GIT_TRACE2: "0", GIT_TRACE2_EVENT: "0", GIT_TRACE2_PERF: "0" } };
 }
 
 async function readSettings(context: GitContext): Promise<Map<string, string>> {
@@ -36,9 +36,9 @@ async function readSettings(context: GitContext): Promise<Map<string, string>> {
   return settings;
 }
 
-async function topOf(folder: string): Promise<string | undefined> {
+async function topOf(folder: string, timeLimitMs?: number): Promise<string | undefined> {
   const args = ["rev-parse", "--show-toplevel"];
-  const result = await tryGit(asUser(folder), args);
+  const result = await tryGit(asUser(folder, timeLimitMs), args);
   if (result.exitCode === 0) return result.stdout.toString().slice(0, -1);
   if (/not a git repository|must be run in a work tree|invalid gitfile/.test(result.stderr)) return undefined;
   if (!result.stderr.includes("safe.directory")) throw failureOf(args, result);
@@ -56,13 +56,13 @@ async function isDisowned(context: GitContext, prefix: string): Promise<boolean>
 }
 
 /** `folder` is a real path, and is not in a worktree's copy. */
-export async function findRepository(folder: string): Promise<Repository | undefined> {
-  const top = await topOf(folder);
+export async function findRepository(folder: string, timeLimitMs?: number): Promise<Repository | undefined> {
+  const top = await topOf(folder, timeLimitMs);
   if (top === undefined) return undefined;
   const prefix = relative(top, folder);
   if (prefix.split("/")[0] === "..") return undefined;
 
-  const context = asUser(top);
+  const context = asUser(top, timeLimitMs);
   const [gitFolder, commonFolder, settings, disowned] = await Promise.all([
     gitLine(context, ["rev-parse", "--absolute-git-dir"]),
     gitLine(context, ["rev-parse", "--git-common-dir"]),

@@ -3,6 +3,14 @@ import { decisionSchema } from "./authority.ts";
 import { jsonObjectSchema, jsonSchema } from "./json.ts";
 import { errorInfoSchema, mediaPartSchema, messageSchema } from "./message.ts";
 
+/** What a task with file or shell tools is told of its workspace, in the words that it is told. */
+const placeSchema = z.object({
+  surroundings: z.string().describe("The folder, the platform and the policy."),
+  start: z.string().describe("The date and the branch when the conversation began."),
+  changes: z.string().describe("The uncommitted changes when the conversation began."),
+  update: z.string().optional().describe("In a follow-up, the date and the branch if they are no longer those."),
+});
+
 export const usageSchema = z.object({
   inputTokens: z.number().describe("Cached tokens included."),
   outputTokens: z.number().describe("Reasoning tokens included."),
@@ -134,6 +142,7 @@ function buildEventSchema() {
       instructions: z.string().optional(),
       messages: z.array(messageSchema),
       tools: z.array(z.string()).optional(),
+      place: placeSchema.optional(),
     }),
     event("model.started", "A request was sent, or a harness started.", { model: z.string() }),
     event("model.retrying", "A request failed, and is retried.", {

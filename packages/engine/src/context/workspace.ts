@@ -1,6 +1,6 @@
 import type { AgentPrincipal, ConnectionBinding, Decision, ProposedCall, Store, Tool } from "@reins/core";
 import type { FileBody, FileCall } from "../journal/file-records.ts";
-import type { Definition, EventBody } from "../journal/record.ts";
+import type { Definition, EventBody, PlaceFacts } from "../journal/record.ts";
 import type { Secrets } from "../journal/secrets.ts";
 import type { Entry } from "../journal/tree.ts";
 
@@ -40,6 +40,8 @@ export interface Workspace {
   authorize(call: ProposedCall): Promise<Decision>;
   /** The host's instructions, and then the workspace's. */
   instructions(request: InstructionsRequest): Promise<string[]>;
+  /** What a task that has these built-in tools is told of this folder. A replay has none. Never rejects over git. */
+  describe?(request: { tools: string[]; principal: AgentPrincipal }): Promise<PlaceFacts>;
   /** True if this is a private copy, whose place on disk differs from one machine to the next. */
   isWorktree?: boolean;
   /** Present if the changes of calls are recorded here. */

@@ -20,6 +20,8 @@ export interface OracleFor<Scope> {
   input(scope: Scope, fields: object): void;
   /** The value recorded under `name` at this key, or else at the run's root. */
   valueAt(key: string, name: string): Json | undefined;
+  /** The recorded result at this key, if there is one. */
+  resultAt(scope: Scope): Body | undefined;
   /** Runs one try at a step, which must end as the recorded try did. */
   runTry<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value>;
   /** Copies the artifacts recorded under this key, since later steps may read them. */

@@ -41,9 +41,13 @@ export interface Definition {
   open?: boolean;
   /** An earlier conversation, which the first step goes on from. */
   history?: Message[];
+  /** What that conversation was told of its workspace. */
+  earlierPlace?: PlaceFacts;
   fork?: Fork;
   files?: InheritedFiles;
 }
+
+export type PlaceFacts = NonNullable<Extract<RunEvent, { type: "task.started" }>["place"]>;
 
 export type StepEnd = Extract<EventBody, { type: "step.completed" | "step.skipped" | "step.failed" }>;
 

@@ -102,6 +102,10 @@ export class RecordOracle implements Oracle {
     return recordedValue(this.#recording.at(`${key}/${name}`) ?? this.#recording.at(name));
   }
 
+  resultAt(scope: Scope): Body | undefined {
+    return this.#recording.at(scope.key)?.result?.body;
+  }
+
   /** One try at a step. What an outside call threw is not at its own key, so it is taken from the step's failure. */
   async runTry<Value>(scope: Scope, count: number, work: () => Promise<Value>): Promise<Value> {
     const node = this.#recording.at(scope.key);

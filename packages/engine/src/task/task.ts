@@ -27,6 +27,7 @@ import { delegateTools } from "./delegates.ts";
 import { feedbackAt } from "./feedback.ts";
 import { assembleInstructions } from "./instructions.ts";
 import { offerOf } from "./offer.ts";
+import { placeInstructions, placeOfTask, withPlaceUpdate } from "./place.ts";
 import { driveReplayed } from "./replayed.ts";
 import type { Round } from "./round.ts";
 import { hostTools, isListed, skillTools } from "./tools.ts";
@@ -61,8 +62,14 @@ async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
   }
   const parent = { runtime, model, granted: new Set(granted.map(({ id }) => id)) };
   const own = expert ? [...(await skillTools(frame, expert)), ...delegateTools(frame, { expert, ...parent })] : [];
-  const toolset = toolsetOf(frame, [...granted, ...own.filter(allowed)]);
-  return step?.mode === "code" ? toolsetOf(frame, [await codeTool(frame, toolset, spec.variables.all())]) : toolset;
+  return toolsetOf(frame, [...granted, ...own.filter(allowed)]);
+}
+
+/** In code mode the model has one tool, which runs a program that calls the others. */
+async function toolsetForModel(frame: Frame, spec: TaskSpec, toolset: Toolset): Promise<Toolset> {
+  return spec.step?.mode === "code"
+    ? toolsetOf(frame, [await codeTool(frame, toolset, spec.variables.all())])
+    : toolset;
 }
 
 function offer(frame: Frame, tool: AnyTool): ToolDefinition[] {
@@ -83,7 +90,8 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
   const { expert, step } = spec;
   const outputSchema = step?.outputSchema;
   const runtime = await services.tasks.runtime(spec.runtime);
-  const toolset = await openToolset(frame, spec);
+  const granted = await openToolset(frame, spec);
+  const toolset = await toolsetForModel(frame, spec, granted);
   const started = await scope.child(keys.task).derive<BodyOf<"task.started">>(async () => {
     const tools = toolset.visible.map(({ name }) => name);
     const project = expert !== undefined || tools.length > 0;
@@ -94,14 +102,22 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
       `instructions:${project}`,
       await frame.workspace.instructions({ ...about, warn }),
     );
-    const instructions = assembleInstructions({ outer, expert, step: spec.system, outputSchema });
+    const place = await placeOfTask(frame, granted);
+    const instructions = assembleInstructions({
+      outer,
+      expert,
+      place: place && placeInstructions(place),
+      step: spec.system,
+      outputSchema,
+    });
     return {
       type: "task.started",
       runtime: spec.runtime,
       expert: expert?.key,
-      messages: spec.messages,
+      messages: withPlaceUpdate(spec.messages, place),
       instructions: instructions || undefined,
       tools: tools.length > 0 ? tools : undefined,
+      place,
     };
   });
   const payer = runtime.durability === "continued" && (await services.tasks.payer(spec.runtime));

@@ -51,7 +51,7 @@ export async function prepareExamined(
   parts: Parts,
   examined: Examined,
   { ask: _ask, ...options }: RunOptions,
-  { history, fork, files }: Pick<Definition, "history" | "fork" | "files"> = {},
+  { history, earlierPlace, fork, files }: Pick<Definition, "history" | "earlierPlace" | "fork" | "files"> = {},
 ): Promise<Prepared> {
   const parsed = parseValue(runOptionsSchema, withoutUndefined(options));
   const { manifest, experts, planner, locate, name, run } = examined;
@@ -67,6 +67,7 @@ export async function prepareExamined(
     manifest: manifest as Manifest,
     experts,
     history,
+    earlierPlace,
     fork,
     runtime: given.runtime,
     model: given.model,
@@ -106,7 +107,7 @@ export async function prepareExpert(
   source: ExpertInput | string,
   query: string,
   options: RunOptions,
-  earlier: Pick<Definition, "history" | "files"> = {},
+  earlier: Pick<Definition, "history" | "earlierPlace" | "files"> = {},
 ): Promise<Prepared> {
   const pinner = createPinner(parts.settings);
   const parsed = typeof source === "string" ? undefined : parseValue(expertSchema, source);

@@ -1,8 +1,11 @@
-import { type Message, ReinsError, type RunEvent, type Store, type StoredRun } from "@reins/core";
-import { storedEvents, transcriptOf } from "@reins/engine";
+import { ReinsError, type RunEvent, type Store, type StoredRun } from "@reins/core";
+import { type Definition, storedEvents, transcriptOf } from "@reins/engine";
 
 /** The conversation of a completed run's last task, for another run to continue. */
-export async function conversationOf(store: Store, run: StoredRun): Promise<Message[]> {
+export async function conversationOf(
+  store: Store,
+  run: StoredRun,
+): Promise<Pick<Definition, "history" | "earlierPlace">> {
   let task: Extract<RunEvent, { type: "task.started" }> | undefined;
   let events: RunEvent[] = [];
   for await (const event of storedEvents(store, run.id, { position: 0 })) {
@@ -14,7 +17,9 @@ export async function conversationOf(store: Store, run: StoredRun): Promise<Mess
       events.push(event);
     }
   }
-  if (task && run.state.status === "completed") return [...task.messages, ...transcriptOf(events)];
+  if (task && run.state.status === "completed") {
+    return { history: [...task.messages, ...transcriptOf(events)], earlierPlace: task.place };
+  }
 
   const why = task ? `is ${run.state.status}` : "has no conversation";
   throw new ReinsError("INVALID_INPUT", `Run ${run.id} ${why}, so it cannot be continued.`, {

@@ -114,7 +114,12 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
       currentConfinement: async () => (await bounds.guard()).confinement(),
     });
     const tools = toolbox.toolsIn(bounds.confinement);
-    return { authorize, tools, instructions: createInstructions(folderSettings, bounds.confinement, secretsFor) };
+    const describe: FolderServices["describe"] = async (request) => {
+      const { describePlace } = await import("../place/describe.ts");
+      return describePlace(folderSettings, await bounds.confinement(), request);
+    };
+    const instructions = createInstructions(folderSettings, bounds.confinement, secretsFor);
+    return { authorize, tools, describe, instructions };
   }
 
   const files: WorkspaceParts = {

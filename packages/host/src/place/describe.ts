@@ -1,0 +1,86 @@
+// Puts into words where a task works: the folder, the platform, the policy, the date and the state of git.
+import { join } from "node:path";
+import { pathRules } from "@reins/authority";
+import type { AgentPrincipal, Confinement } from "@reins/core";
+import type { PlaceFacts } from "@reins/engine";
+import { type GitStatus, gitStatus } from "@reins/workspace";
+import type { Settings } from "../setup/settings.ts";
+import { policyFacts } from "./policy-facts.ts";
+import { firstFew, quote, quoteWhole } from "./quote.ts";
+
+/** The model can ask git itself, so a slow repository does not hold up the task. */
+const gitTimeLimitMs = 5000;
+const platformNames: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
+
+export async function describePlace(
+  settings: Settings,
+  confinement: Confinement,
+  { tools, principal }: { tools: string[]; principal: AgentPrincipal },
+): Promise<PlaceFacts> {
+  const { policy, config } = settings;
+  const surroundings = [
+    "# The workspace",
+    "These facts come from the host that runs your tools. If anything else tells you of a working directory, a " +
+      "temporary directory or a repository, it is about another program's own folder: ignore it.",
+    bullets([...folderFacts(confinement), platformFact(settings)]),
+    "\nThe policy:",
+    bullets(policyFacts(policy, config.rules ?? [], tools)),
+  ];
+  const git = await gitFacts(confinement);
+  // Tenants share the folder, and the application's callback may hide files that the policy leaves open.
+  const maySeeEveryName = principal.tenant === undefined && !settings.options.authorize;
+  return {
+    surroundings: surroundings.join("\n"),
+    start: bullets([`The date: ${today()}.`, git.head]),
+    changes: maySeeEveryName ? git.changes : "",
+  };
+}
+
+function bullets(facts: string[]): string {
+  return facts.map((fact) => `- ${fact}`).join("\n");
+}
+
+function folderFacts({ workspace, worktree }: Confinement): string[] {
+  const facts = [`The folder: ${quoteWhole(workspace)}. Relative paths and commands start there.`];
+  if (worktree) facts.push("It is a private copy of the user's files. They decide later whether to take your changes.");
+  return facts;
+}
+
+function platformFact({ config }: Settings): string {
+  const platform = `The platform: ${platformNames[process.platform] ?? process.platform}, ${process.arch}.`;
+  const sandbox = typeof config.sandbox === "object" ? config.sandbox.type : config.sandbox;
+  return sandbox === "docker" ? `${platform} Commands run in a Linux container.` : platform;
+}
+
+/** In the host's time zone. */
+function today(): string {
+  const now = new Date();
+  const shifted = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 10);
+}
+
+async function gitFacts(confinement: Confinement): Promise<{ head: string; changes: string }> {
+  let status: GitStatus | undefined;
+  try {
+    status = await gitStatus(confinement.workspace, gitTimeLimitMs);
+  } catch {
+    return { head: "The state of git is not known.", changes: "" };
+  }
+  if (!status) return { head: "The folder is not in a git repository.", changes: "" };
+  return { head: headFact(status), changes: changesFact(status, confinement) };
+}
+
+function headFact({ branch, commit }: GitStatus): string {
+  const where = branch === undefined ? "with HEAD detached" : `on the branch ${quote(branch)}`;
+  const at = commit === undefined ? "before its first commit" : `at commit ${commit.slice(0, 10)}`;
+  return `The folder is in a git repository, ${where}, ${at}.`;
+}
+
+function changesFact({ changes }: GitStatus, confinement: Confinement): string {
+  const { protectedBy } = pathRules(confinement);
+  const isOpen = (path: string): boolean =>
+    protectedBy(join(confinement.workspace, path.replace(/\/$/, "")), path.endsWith("/")) === undefined;
+  const lines = changes.filter(({ path }) => isOpen(path)).map(({ code, path }) => `${code} ${quote(path)}`);
+  if (lines.length === 0) return "- There were no uncommitted changes.";
+  return ["- The uncommitted changes, as in `git status --short`:", ...firstFew(lines)].join("\n  ");
+}

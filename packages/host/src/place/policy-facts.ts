@@ -1,0 +1,87 @@
+// Tells a model what the policy allows, asks about and forbids, so that it does not have to find out by trying.
+import { matchesWildcard, type Policy, type Rule } from "@reins/core";
+import { firstFew, quote } from "./quote.ts";
+
+const verdicts = { allow: "is allowed", ask: "needs approval", deny: "is refused" };
+
+/** One sentence or two for each point that concerns a task with these built-in tools. */
+export function policyFacts(policy: Policy, rules: Rule[], tools: string[]): string[] {
+  const facts = [
+    ...networkFacts(policy, tools),
+    ...approvalFacts(policy, tools),
+    ...pathFacts(policy, tools),
+    ...firstFew(ruleFacts(rules, tools)),
+  ];
+  if (facts.some((fact) => fact.includes("approval"))) {
+    facts.push(
+      "To get approval, just make the call: it waits for a person's answer, unless they have given it for good.",
+    );
+  }
+  return facts;
+}
+
+function among(tools: string[], wanted: string[]): string[] {
+  return wanted.filter((tool) => tools.includes(tool));
+}
+
+function networkFacts({ runtime }: Policy, tools: string[]): string[] {
+  const hasShell = tools.includes("shell");
+  const webTools = among(tools, ["web_fetch", "web_search"]);
+  if (runtime.network_access) return hasShell || webTools.length > 0 ? ["The network is on."] : [];
+
+  const facts: string[] = [];
+  if (hasShell) {
+    facts.push(
+      "The network is off for commands, and no approval turns it on. Do not try to install, download, fetch or " +
+        "push, or to reach a service that is already running: that fails, often after a long wait. If the task " +
+        "needs it, say which command the user should run.",
+    );
+  }
+  if (webTools.length > 0) facts.push(`The network is off, so these need approval: ${webTools.join(", ")}.`);
+  return facts;
+}
+
+function approvalFacts({ runtime, safety }: Policy, tools: string[]): string[] {
+  const isReadOnly = runtime.filesystem === "read-only";
+  const readers = among(tools, ["read", "glob", "grep"]);
+  const changers = among(tools, isReadOnly ? ["shell"] : ["edit", "write", "shell"]);
+  const isManual = runtime.approval === "manual";
+  const allowed = isManual ? readers : [...readers, ...changers];
+
+  const facts: string[] = [];
+  if (isReadOnly) facts.push("The workspace is read-only, for commands too. Describe a change instead of making it.");
+  if (allowed.length > 0) facts.push(`These are allowed: ${allowed.join(", ")}.`);
+  if (isManual && changers.length > 0) facts.push(`Each call of these needs approval: ${changers.join(", ")}.`);
+  if (!tools.includes("shell")) return facts;
+
+  const listed = safety.dangerous_shell_commands.ask;
+  if (listed.length > 0) facts.push(`Commands like these need approval: ${firstFew(listed.map(quote)).join(", ")}.`);
+  if (runtime.approval === "guarded-auto") {
+    facts.push("A command that hides what it runs, as with eval or a program named by a variable, needs approval.");
+  }
+  return facts;
+}
+
+function pathFacts({ safety }: Policy, tools: string[]): string[] {
+  const facts = ["The file tools reach nothing outside the workspace."];
+  const inWorkspace = safety.protected_paths.filter((pattern) => !/^!?~/.test(pattern));
+  if (inWorkspace.length > 0) {
+    const patterns = firstFew(inWorkspace.map(quote)).join(", ");
+    facts.push(`These paths can be neither read nor written (as in .gitignore): ${patterns}.`);
+  }
+  if (among(tools, ["edit", "write", "shell"]).length > 0) {
+    facts.push("Git's settings and hooks, and the files that configure agents, cannot be written.");
+  }
+  return facts;
+}
+
+/** A rule about principals is left out: it may name other people, and may well not concern this one. */
+function ruleFacts(rules: Rule[], tools: string[]): string[] {
+  return rules.flatMap(({ tool, when, decision, reason }) => {
+    const concerned = tools.filter((name) => matchesWildcard(tool, name));
+    if (concerned.length === 0 || when?.includes("principal")) return [];
+    const condition = when === undefined ? "" : ` when ${quote(when)}`;
+    const why = reason === undefined ? "" : ` The reason: ${quote(reason)}`;
+    return [`By a rule of the host, a call of ${concerned.join(" or ")} ${verdicts[decision]}${condition}.${why}`];
+  });
+}
