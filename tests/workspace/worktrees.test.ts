@@ -182,6 +182,20 @@ describe.runIf(hasSandbox)("a worktree", () => {
     expect(await later.approveAndResume("fork")).toMatchObject({ output: { stdout: "aB" } });
   });
 
+  test("of a store in memory is left alone by another such store's prune, and goes when its host closes", async () => {
+    const cwd = repositoryWith({ "a.txt": "a" });
+    const one = await projectHost(cwd, { policy: fullAuto, store: "memory:" });
+    const other = await projectHost(cwd, null);
+    await one.run([write("new", "kept.txt", "k"), gate], inWorktree);
+
+    await other.host.prune({ olderThanMs: 0 });
+    await other.host.close();
+    expect(copiesOf("kept.txt")).toHaveLength(1);
+
+    await one.host.close();
+    expect(copiesOf("kept.txt")).toHaveLength(0);
+  });
+
   test("goes with prune, unless its run is still waiting, and doctor shows its size", async () => {
     const { host, run, approveAndResume } = await projectHost(repositoryWith({ "a.txt": "a" }));
     await run([write("new", "done.txt", "x".repeat(500_000))], { ...inWorktree, runId: "done" });

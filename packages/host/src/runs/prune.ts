@@ -31,7 +31,7 @@ export async function prune(
   }
 
   const { removeUnusedFiles } = await import("../workspace/clean-up.ts");
-  await removeUnusedFiles(files).catch((error) => {
+  await removeUnusedFiles(files, removed).catch((error) => {
     console.warn(`warning: Some snapshots or worktrees were not removed. ${messageOf(error)}`);
   });
 

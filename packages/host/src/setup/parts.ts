@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbox } from "@reins/core";
 import { defaultLimits, type Services } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
 import { checkSettings } from "../checks/settings.ts";
+import { snapshotsFolder } from "../workspace/folders.ts";
 import { openWorkspace } from "../workspace/open.ts";
 import type { Bounds, FolderServices, WorkspaceParts } from "../workspace/parts.ts";
 import { loadActions } from "./actions.ts";
@@ -209,7 +211,12 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
       (await isolate.loaded())?.close(),
       (await sandbox.loaded())?.close?.(),
     ]);
-    if (!owner) await storage.close();
+    if (owner) return;
+    await storage.close();
+    if (storage.isTemporary && existsSync(snapshotsFolder(settings))) {
+      const { removeFilesOfStore } = await import("../workspace/clean-up.ts");
+      await removeFilesOfStore(files);
+    }
   }
 
   return {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { basename, dirname, resolve } from "node:path";
 import { ReinsError, type Store } from "@reins/core";
 import { sqliteStore } from "@reins/store-sqlite";
@@ -9,6 +10,10 @@ export interface OpenedStore {
   store: Store;
   /** Where the store is, for messages. Never includes a password. */
   description: string;
+  /** Tells it from the project's other stores. One that has no address gets a new identity each time it is opened. */
+  identity: string;
+  /** True if its runs are gone once it is closed. */
+  isTemporary?: boolean;
   /** From how far away a worker can open the store. */
   reach: "process" | "machine" | "network";
   /** Its files and folders, which no agent may touch. */
@@ -28,13 +33,21 @@ async function pathsOf(store: Store): Promise<string[]> {
 
 /** A store that the host opened, and so must close. */
 async function ownedStore(store: Store, description: string, reach: OpenedStore["reach"]): Promise<OpenedStore> {
-  return { store, description, reach, paths: await pathsOf(store), close: () => store.close() };
+  return { store, description, identity: description, reach, paths: await pathsOf(store), close: () => store.close() };
 }
 
 export async function openStore({ config, options, baseDir }: Settings): Promise<OpenedStore> {
   if (typeof options.store === "object") {
     const paths = await pathsOf(options.store);
-    return { store: options.store, description: "given in code", reach: "process", paths, close: async () => {} };
+    const identity = paths[0] ?? randomUUID();
+    return {
+      store: options.store,
+      description: "given in code",
+      identity,
+      reach: "process",
+      paths,
+      close: async () => {},
+    };
   }
 
   const address = expand(config.store ?? "sqlite:.reins/reins.db", "The store");
@@ -42,7 +55,8 @@ export async function openStore({ config, options, baseDir }: Settings): Promise
   const path = resolve(baseDir, rest);
   if (scheme === "memory") {
     const { memoryStore } = await import("@reins/store-memory");
-    return ownedStore(memoryStore(), "in memory", "process");
+    const opened = await ownedStore(memoryStore(), "in memory", "process");
+    return { ...opened, identity: randomUUID(), isTemporary: true };
   }
   if (scheme === "file" && rest) {
     const { fileStore } = await import("@reins/store-file");
@@ -51,7 +65,9 @@ export async function openStore({ config, options, baseDir }: Settings): Promise
   if (scheme === "sqlite" && rest) return ownedStore(sqliteStore(path), path, "machine");
   if (scheme === "postgres" || scheme === "postgresql") {
     const { postgresStore } = await importPackage("@reins/store-postgres", baseDir);
-    return ownedStore(postgresStore(address), `Postgres at ${URL.parse(address)?.host}`, "network");
+    const url = URL.parse(address);
+    const opened = await ownedStore(postgresStore(address), `Postgres at ${url?.host}`, "network");
+    return { ...opened, identity: `${opened.description}${url?.pathname}` };
   }
   throw new ReinsError("INVALID_INPUT", `Unknown kind of store "${scheme ?? address}".`, {
     hint: "Use sqlite:FILE, memory:, file:DIR or postgres://…",

@@ -12,6 +12,7 @@ import type { WorkspaceParts } from "./parts.ts";
 
 /** A run that has put something on this disk. `store` tells apart the stores of one project. */
 const userSchema = z.object({ runId: z.string(), store: z.string() });
+type User = z.infer<typeof userSchema>;
 
 function usersFolder(settings: Settings): string {
   return join(snapshotsFolder(settings), "runs");
@@ -24,33 +25,42 @@ function userFile(settings: Settings, runId: string): string {
 /** Spares `prune` a read of every journal in the store. */
 export async function noteUser({ settings, storage }: WorkspaceParts, runId: string): Promise<void> {
   await mkdir(usersFolder(settings), { recursive: true });
-  await writeFile(userFile(settings, runId), JSON.stringify({ runId, store: storage.description }));
+  await writeFile(userFile(settings, runId), JSON.stringify({ runId, store: storage.identity }));
 }
 
-/** Also covers runs that another machine removed from a shared store. */
-export async function removeUnusedFiles(parts: WorkspaceParts): Promise<void> {
+/** `removed` are the runs that were just pruned. It also covers those that another machine removed from a shared store. */
+export async function removeUnusedFiles(parts: WorkspaceParts, removed: string[]): Promise<void> {
   const { settings, storage } = parts;
-  const names = await namesIn(usersFolder(settings));
-  if (names.length === 0) return;
+  const users = await readUsers(settings);
+  if (users.length === 0) return;
 
+  const justRemoved = new Set(removed);
   const needed: string[][] = [];
+  // What a run of another store needs is unknown, so no object is removed while there is one.
   let knowsAll = true;
-  for (const name of names) {
-    const user = await readUser(join(usersFolder(settings), name));
-    if (user?.store !== storage.description) {
+  for (const user of users) {
+    const run = user && (await storage.store.get(user.runId));
+    if (run) {
+      needed.push(await objectsNeededBy(parts, run.id), objectsIn(await readUndoLog(settings, run)));
+    } else if (user && (user.store === storage.identity || justRemoved.has(user.runId))) {
+      await removeFilesOf(settings, user.runId);
+    } else {
       knowsAll = false;
-      continue;
     }
-    const run = await storage.store.get(user.runId);
-    if (run) needed.push(await objectsNeededBy(parts, run.id), objectsIn(await readUndoLog(settings, run)));
-    else await removeFilesOf(settings, user.runId);
   }
 
   const { objects } = await parts.snapshots();
   if (knowsAll) await objects.collect(needed.flat());
 }
 
-export async function removeFilesOf(settings: Settings, runId: string): Promise<void> {
+/** For a store whose runs end with it. Nothing could apply or prune their worktrees later. */
+export async function removeFilesOfStore({ settings, storage }: WorkspaceParts): Promise<void> {
+  for (const user of await readUsers(settings)) {
+    if (user?.store === storage.identity) await removeFilesOf(settings, user.runId);
+  }
+}
+
+async function removeFilesOf(settings: Settings, runId: string): Promise<void> {
   const folder = runWorktreesFolder(settings, runId);
   for (const name of await namesIn(folder)) await removeWorktree(join(folder, name));
   await rm(folder, { recursive: true, force: true });
@@ -73,8 +83,15 @@ async function objectsNeededBy({ storage: { store } }: WorkspaceParts, runId: st
   });
 }
 
+async function readUsers(settings: Settings): Promise<(User | undefined)[]> {
+  const users: (User | undefined)[] = [];
+  for (const name of await namesIn(usersFolder(settings)))
+    users.push(await readUser(join(usersFolder(settings), name)));
+  return users;
+}
+
 /** A file that is being written right now cannot be read. */
-async function readUser(file: string): Promise<z.infer<typeof userSchema> | undefined> {
+async function readUser(file: string): Promise<User | undefined> {
   try {
     return userSchema.parse(JSON.parse(await readFile(file, "utf8")));
   } catch {
