@@ -1,6 +1,8 @@
 import type { RunEvent } from "@reins/core";
 import { formatCount, formatDuration, formatUsage, oneLine } from "./text.ts";
 
+const maxMessageLength = 400;
+
 /** The step or delegate in which an event happened: its path, without the turn or call inside it. */
 export function stepPathOf({ path, stepId }: RunEvent): string {
   const parts = path?.split("/") ?? [];
@@ -25,16 +27,16 @@ export function describeEvent(event: RunEvent): string {
       return oneLine(event.output);
     case "run.failed":
     case "step.failed":
-      return oneLine(event.error.message, 400);
+      return oneLine(event.error.message, maxMessageLength);
     case "run.suspended":
-      return oneLine(`${event.reason}: ${event.message}`, 400);
+      return oneLine(`${event.reason}: ${event.message}`, maxMessageLength);
     case "run.cancelled":
       return event.by ? oneLine(`by ${event.by}`) : "";
     case "step.started":
       return event.stepType;
     case "step.retrying":
     case "model.retrying":
-      return `retrying in ${formatDuration(event.delayMs)}: ${oneLine(event.error.message, 400)}`;
+      return `retrying in ${formatDuration(event.delayMs)}: ${oneLine(event.error.message, maxMessageLength)}`;
     case "task.started":
       return oneLine(`${event.expert ?? "task"} on ${event.runtime}`);
     case "model.started":
@@ -63,12 +65,12 @@ export function describeEvent(event: RunEvent): string {
       const verdict = `${event.approval.id} ${event.approved ? "approved" : "denied"}`;
       const by = event.by ? ` by ${event.by}` : "";
       const note = event.note ? `: ${event.note}` : "";
-      return oneLine(verdict + by + note, 400);
+      return oneLine(verdict + by + note, maxMessageLength);
     }
     case "artifact.created":
       return `saved ${oneLine(event.artifact.name)} (${formatCount(event.artifact.size, "byte")})`;
     case "notice":
-      return oneLine(event.message, 400);
+      return oneLine(event.message, maxMessageLength);
     default:
       return "";
   }

@@ -9,7 +9,7 @@ export interface RemoteTool {
   outputSchema?: JsonObject;
 }
 
-export interface ReadTools {
+export interface ToolList {
   tools: Map<string, RemoteTool>;
   /** Each text follows the words `The MCP server "name"`. `tool` is absent for an entry with no name. */
   warnings: { tool?: string; text: string }[];
@@ -18,9 +18,9 @@ export interface ReadTools {
 const maxPathsShown = 5;
 
 /** Reads each entry of a tool list by itself, so that an invalid one does not affect the others. */
-export function readTools(entries: Json[]): ReadTools {
-  const tools: ReadTools["tools"] = new Map();
-  const warnings: ReadTools["warnings"] = [];
+export function readTools(entries: Json[]): ToolList {
+  const tools: ToolList["tools"] = new Map();
+  const warnings: ToolList["warnings"] = [];
   for (const entry of entries) {
     if (!isJsonObject(entry) || typeof entry.name !== "string" || entry.name === "") {
       warnings.push({ text: "lists a tool with no name, which is left out" });
@@ -49,8 +49,8 @@ function readTool(name: string, entry: JsonObject, report: (warning: string) => 
     return cleaned;
   }
 
-  const written = entry.inputSchema ?? {};
-  const input = isJsonObject(written) ? usable(written, "input") : undefined;
+  const declared = entry.inputSchema ?? {};
+  const input = isJsonObject(declared) ? usable(declared, "input") : undefined;
   // A call's arguments are always an object, so a schema that names no type means that.
   if (!input || ![input.type ?? "object"].flat().includes("object")) {
     report("with an input schema that does not describe an object, so it is left out");

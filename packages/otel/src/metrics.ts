@@ -3,26 +3,28 @@ import type { Usage } from "@reins/core";
 import type { SpanDescription } from "./conventions.ts";
 
 /** Records the metrics of one operation that has ended. */
-export type Measure = (operation: SpanDescription, seconds: number, errorType?: string, usage?: Usage) => void;
+export type RecordMetrics = (operation: SpanDescription, seconds: number, errorType?: string, usage?: Usage) => void;
 
 /** Bucket boundaries, each `factor` times the one before. */
 function series(first: number, factor: number, length: number): number[] {
   return Array.from({ length }, (_, index) => first * factor ** index);
 }
 
-export function createMeasure(meter: Meter): Measure {
+export function createMetricsRecorder(meter: Meter): RecordMetrics {
   const histogram = (name: string, unit: string, explicitBucketBoundaries: number[]): Histogram =>
     meter.createHistogram(name, { unit, advice: { explicitBucketBoundaries } });
   const agent = histogram("gen_ai.invoke_agent.duration", "s", series(0.1, 2, 21));
   const durations = {
     run: agent,
     agent,
+    // The GenAI conventions have no metric for a step.
     step: undefined,
     inference: histogram("gen_ai.client.inference.duration", "s", series(0.01, 2, 14)),
     tool: histogram("gen_ai.execute_tool.duration", "s", series(0.01, 2, 14)),
   };
   const inputs = histogram("gen_ai.client.inference.operation.input_tokens", "{token}", series(1, 4, 14));
   const outputs = histogram("gen_ai.client.inference.operation.output_tokens", "{token}", series(1, 4, 14));
+  // The conventions' value for tokens that are not broken down into text, image and audio.
   const modality = { "gen_ai.token.modality": "unknown" };
   const tokenCounter = (name: string): Counter =>
     meter.createCounter(`gen_ai.client.inference.usage.${name}`, { unit: "{token}" });

@@ -12,12 +12,12 @@ import {
 import type { Usage } from "@reins/core";
 import type { SpanDescription } from "./conventions.ts";
 import { derivedId, type RunIds } from "./ids.ts";
-import type { Measure } from "./metrics.ts";
+import type { RecordMetrics } from "./metrics.ts";
 
 export interface Instruments {
   tracer: Tracer;
   ids: RunIds | undefined;
-  measure: Measure;
+  recordMetrics: RecordMetrics;
   captureContent: boolean;
 }
 
@@ -94,7 +94,7 @@ export function endSpan(instruments: Instruments, cursor: Cursor, operation: Ope
   }
 
   if (cursor.mode === "live" && (outcome === "completed" || outcome === "failed")) {
-    instruments.measure(operation, (cursor.time - opened.start) / 1000, error?.code, usage);
+    instruments.recordMetrics(operation, (cursor.time - opened.start) / 1000, error?.code, usage);
   }
   operation.current = undefined;
   if (operation.parent?.current) operation.parent.current.lastActivity = cursor.time;

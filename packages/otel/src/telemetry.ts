@@ -1,7 +1,7 @@
 import { diag, type MeterProvider, metrics, type TracerProvider, trace } from "@opentelemetry/api";
 import { endsAttempt, type RunEvent, type Telemetry } from "@reins/core";
 import type { RunIds } from "./ids.ts";
-import { createMeasure } from "./metrics.ts";
+import { createMetricsRecorder } from "./metrics.ts";
 import { type RunTrace, traceRun } from "./run-trace.ts";
 import type { Instruments } from "./spans.ts";
 
@@ -32,7 +32,7 @@ export function openTelemetry(options: OpenTelemetryOptions = {}): Telemetry {
       ids,
       captureContent,
       tracer: tracerProvider.getTracer("@reins/otel"),
-      measure: createMeasure(meterProvider.getMeter("@reins/otel")),
+      recordMetrics: createMetricsRecorder(meterProvider.getMeter("@reins/otel")),
     };
     return cachedInstruments;
   };

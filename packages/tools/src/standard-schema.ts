@@ -25,6 +25,7 @@ export function isStandardSchema(schema: object | undefined): schema is Standard
 /** Converts a Standard Schema to JSON Schema, if its library can. A JSON Schema is returned unchanged. */
 export function jsonSchemaOf(schema: object | undefined, side: "input" | "output"): JsonObject | undefined {
   if (!isStandardSchema(schema)) return isJsonObject(schema) ? schema : undefined;
+  // Without `unrepresentable`, zod throws on a type that JSON Schema lacks, such as a date.
   const options = { target: "draft-2020-12", libraryOptions: { unrepresentable: "any" } };
   const converted = schema["~standard"].jsonSchema?.[side](options);
   if (!isJsonObject(converted)) return undefined;

@@ -1,5 +1,5 @@
 import { ReinsError } from "@reins/core";
-import { faultOfPath } from "./paths.ts";
+import { problemWithPath } from "./paths.ts";
 import type { FileChange, FileVersion } from "./types.ts";
 
 export function changeOf(path: string, before: FileVersion | undefined, after: FileVersion | undefined): FileChange {
@@ -35,9 +35,9 @@ export function finalVersions(changes: FileChange[]): Map<string, FileVersion | 
 export function refuseMalformed(changes: FileChange[]): void {
   for (const { path, before, after } of changes) {
     const isSound = [before, after].every((version) => !version || (isOid(version.oid) && isFileMode(version.mode)));
-    const fault = isSound ? faultOfPath(path) : "its version is malformed";
-    if (fault === undefined) continue;
-    throw new ReinsError("INVALID_INPUT", `The change to ${JSON.stringify(path)} cannot be used: ${fault}.`, {
+    const problem = isSound ? problemWithPath(path) : "its version is malformed";
+    if (problem === undefined) continue;
+    throw new ReinsError("INVALID_INPUT", `The change to ${JSON.stringify(path)} cannot be used: ${problem}.`, {
       hint: "The run's record is damaged. Export it again from where it ran.",
     });
   }

@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isAbsence } from "./errors.ts";
-import { fromBytes, parentOf, toBytes, under } from "./paths.ts";
+import { fromBytes, joinPath, parentOf, toBytes } from "./paths.ts";
 import type { FileVersion } from "./types.ts";
 
 export function statOf(path: string): fs.Stats | undefined {
@@ -54,7 +54,7 @@ export function contentOf(path: string, stats: fs.Stats): Buffer {
 /** Calls `visit` for all that is in a folder, parents first. It enters a folder unless `visit` gives false. */
 export function walk(root: string, visit: (path: string, isFolder: boolean) => boolean | undefined, folder = ""): void {
   for (const { name, isFolder } of entriesOf(join(root, folder))) {
-    const path = under(folder, name);
+    const path = joinPath(folder, name);
     if (visit(path, isFolder) !== false && isFolder) walk(root, visit, path);
   }
 }

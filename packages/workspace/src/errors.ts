@@ -17,7 +17,7 @@ export function diskFull(detail: string): ReinsError {
 }
 
 /** Gives the same function, with the file system's errors turned into ones that have a hint. */
-export function explained<Args extends unknown[], Result>(
+export function withFileErrorHints<Args extends unknown[], Result>(
   work: (...args: Args) => Promise<Result>,
 ): (...args: Args) => Promise<Result> {
   return async (...args) => {
@@ -36,7 +36,7 @@ export function explained<Args extends unknown[], Result>(
 }
 
 /** The first few of a list, for a message. */
-export function listed(items: string[]): string {
+export function listFirstFew(items: string[]): string {
   const shown = items.slice(0, 5).join(", ");
   return items.length > 5 ? `${shown} and ${items.length - 5} more` : shown;
 }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { explained } from "./errors.ts";
+import { withFileErrorHints } from "./errors.ts";
 import { openFolder } from "./folder/folder.ts";
 import { locate } from "./folder/location.ts";
 import { requireGit } from "./git.ts";
@@ -11,21 +11,21 @@ import { changesBetween } from "./store/trees.ts";
 import type { ObjectStore } from "./types.ts";
 
 /** Makes the store if need be. Throws `GIT_UNAVAILABLE` if git is missing or too old. */
-export const openObjects = explained(async (folder: string): Promise<ObjectStore> => {
+export const openObjects = withFileErrorHints(async (folder: string): Promise<ObjectStore> => {
   const store = resolve(folder);
   await requireGit();
   await makeStore(store);
   const context = inStore(store);
   return {
     path: store,
-    read: explained((oids) => readObjects(context, oids)),
-    missing: explained((oids) => missingObjects(context, oids)),
-    write: explained((contents) => writeObjects(store, contents)),
-    changesBetween: explained((from, to) => changesBetween(context, from, to)),
-    squash: explained((changes) => squash(store, changes)),
-    patch: explained((changes, options) => patch(store, changes, options?.prefix)),
-    stat: explained((changes) => stat(store, changes)),
+    read: withFileErrorHints((oids) => readObjects(context, oids)),
+    missing: withFileErrorHints((oids) => missingObjects(context, oids)),
+    write: withFileErrorHints((contents) => writeObjects(store, contents)),
+    changesBetween: withFileErrorHints((from, to) => changesBetween(context, from, to)),
+    squash: withFileErrorHints((changes) => squash(store, changes)),
+    patch: withFileErrorHints((changes, options) => patch(store, changes, options?.prefix)),
+    stat: withFileErrorHints((changes) => stat(store, changes)),
     folder: (path, rules) => openFolder(() => locate(store, path), rules),
-    collect: explained((keep) => collect(store, keep)),
+    collect: withFileErrorHints((keep) => collect(store, keep)),
   };
 });

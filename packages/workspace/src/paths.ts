@@ -37,7 +37,7 @@ export function quoted(text: string): string {
   return `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }
 
-export function under(folder: string, path: string): string {
+export function joinPath(folder: string, path: string): string {
   return folder === "" ? path : `${folder}/${path}`;
 }
 
@@ -45,8 +45,8 @@ export function isUnder(folder: string, path: string): boolean {
   return folder === "" || path.startsWith(`${folder}/`);
 }
 
-/** The reverse of `under`. */
-export function within(folder: string, path: string): string {
+/** The reverse of `joinPath`. */
+export function relativePath(folder: string, path: string): string {
   return folder === "" ? path : path.slice(folder.length + 1);
 }
 
@@ -62,7 +62,7 @@ export function parentsOf(path: string): string[] {
 }
 
 /** Why a path can be neither stored nor written, if so. Paths may come from an imported run. */
-export function faultOfPath(path: string): string | undefined {
+export function problemWithPath(path: string): string | undefined {
   if (!path.isWellFormed()) return "its name is not UTF-8";
   if (/(^|\/)\.{0,2}(\/|$)|\0/.test(path)) return "it is not a path inside the folder";
   // macOS ignores case, and some invisible characters, when it compares names.

@@ -50,10 +50,11 @@ export async function runInForeground(
     if (interruption.aborted) run.interrupt();
 
     const showEvent = createProgressReporter(view, pendingRuns.length > 1 ? `${run.id} ` : "");
-    let sawLastEvent = false;
+    let sawAttemptEnd = false;
     let mayHaveChangedFiles = false;
     for await (const event of run.events()) {
-      sawLastEvent ||= endsAttempt(event);
+      sawAttemptEnd ||= endsAttempt(event);
+      // An earlier attempt of a resumed run may have changed files, and its events are not repeated here.
       mayHaveChangedFiles ||= event.type === "workspace.changed" || event.type === "run.resumed";
       if (flags.json) await printJson(event);
       else showEvent(event);
@@ -61,7 +62,7 @@ export async function runInForeground(
 
     const result = await run.result();
     // Resuming a completed run records no event, but a script still reads the result from the last line.
-    if (flags.json && !sawLastEvent) await printJson(await lastEvent(host, run.id));
+    if (flags.json && !sawAttemptEnd) await printJson(await lastEvent(host, run.id));
     return { result, durationMs: performance.now() - startedAt, mayHaveChangedFiles };
   }
 

@@ -33,11 +33,12 @@ export function createProgressReporter(view: View, prefix: string): (event: RunE
   });
 
   function streamText(stepPath: string, text: string): void {
-    const width = Math.max(20, (process.stderr.columns || 80) - prefix.length - stepPath.length - 6);
+    const label = `  ${stepPath} │ `;
+    const width = Math.max(20, (process.stderr.columns || 80) - prefix.length - label.length - 1);
     const pendingText = (partialLines.get(stepPath) ?? "") + text;
     const lines = pendingText.split(/\r?\n/).flatMap((line) => wrap(line, width));
     partialLines.set(stepPath, lines.pop() ?? "");
-    for (const line of lines) addLine(`  ${stepPath} │ ${line}`, "dim");
+    for (const line of lines) addLine(label + line, "dim");
   }
 
   function endStream(stepPath: string): void {

@@ -49,6 +49,7 @@ export function StatusIcon({ status, label = status }: { status: Status; label?:
   );
 }
 
+/** The icon for an item's kind. A `pass` is one iteration of a loop, and `child` stands for a delegate or a sub-run. */
 export function iconOf({ kind, type, label, status }: Item): IconName {
   if (status === "skipped") return "skipped";
   if (kind === "turn") return "model";

@@ -1,3 +1,4 @@
+// An approval request as a person sees it: the reason, the preview and the arguments.
 import type { Approval } from "@reins/core";
 import type { JSX } from "preact";
 import { escapeInvisible } from "../data/format.ts";
@@ -32,12 +33,12 @@ function previewCoversArguments(approval: Approval): boolean {
 /** What an approval asks. With `whole`, long texts are shown in full, as they must be for someone who is to answer. */
 export function Request({ approval, whole }: { approval: Approval; whole?: boolean }): JSX.Element {
   const { input, reason, preview, premises } = approval;
-  const change = isAskedAgain(approval) ? askedAgain.exec(reason)?.[0] : undefined;
+  const whyAskedAgain = isAskedAgain(approval) ? askedAgain.exec(reason)?.[0] : undefined;
   const resolved = premises?.resolvedInput;
   return (
     <>
-      {change && <p class="callout is-waiting">{change} Nothing was done on the earlier approval.</p>}
-      <Text text={escapeInvisible(reason.slice(change?.length).trimStart())} format="prose" whole={whole} />
+      {whyAskedAgain && <p class="callout is-waiting">{whyAskedAgain} Nothing was done on the earlier approval.</p>}
+      <Text text={escapeInvisible(reason.slice(whyAskedAgain?.length).trimStart())} format="prose" whole={whole} />
       {preview !== undefined && <Text text={preview} format={previewFormat(approval)} whole={whole} />}
       {preview !== undefined && cutMark.test(preview) && (
         <p class="callout is-waiting">This preview is too long, and lacks its middle. The arguments are whole.</p>

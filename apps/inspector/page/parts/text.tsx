@@ -3,10 +3,11 @@ import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { asText, count, escapeInvisible } from "../data/format.ts";
 
+/** Every format but `prose` spells out invisible characters. Escape prose first if a decision rests on it. */
 export type TextFormat = "prose" | "plain" | "code" | "diff" | "command";
 
-const firstCharacters = 3000;
-const firstLines = 30;
+const initialCharacterLimit = 3000;
+const initialLineLimit = 30;
 const maxHighlightedLength = 30_000;
 /** A string, a comment, a number or a keyword, in JSON or JavaScript. */
 const tokenPattern =
@@ -46,7 +47,7 @@ function highlight(text: string, format: TextFormat): ComponentChildren {
 
 /** The start of a long text. `scale` grows each time that the user asks for more. */
 function headOf(text: string, scale: number): string {
-  const lines = text.slice(0, firstCharacters * scale).split("\n", firstLines * scale);
+  const lines = text.slice(0, initialCharacterLimit * scale).split("\n", initialLineLimit * scale);
   return lines.join("\n");
 }
 

@@ -12,7 +12,7 @@ interface ExhaustedBudget {
   usedText: string;
 }
 
-/** The budget that a suspension names, and how much of it has been used. */
+/** The budget that a suspension names, and how much of it has been used. `workedMs` is the run's working time. */
 export function exhaustedBudget(
   { message, usage }: EventOf<"run.suspended">,
   workedMs: number,

@@ -1,4 +1,5 @@
 // Undo, Redo and Apply. Each shows what it would do to the workspace, and does it only when that is confirmed.
+// Making a branch of a worktree changes no file in the workspace, so it needs no confirmation.
 import type { ApplyResult, FolderChanges, RunChanges, UndoResult } from "@reins/host";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
@@ -20,8 +21,9 @@ type Result = UndoResult | ApplyResult;
 
 interface Props {
   changes: RunChanges;
+  /** The workspace or worktree that is shown. Its `path` is its owner's place in the run, not a path on disk. */
   folder: FolderChanges;
-  /** The path of the selected call, if it is one that changed files. */
+  /** The selected call's path in the run, such as `fix/turn[2]/call[0]`, if it is one that changed files. */
   call: string | undefined;
   onDone(): void;
 }

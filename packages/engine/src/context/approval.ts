@@ -10,9 +10,9 @@ import { unlessAborted } from "./timing.ts";
 import { waitFor } from "./wait.ts";
 
 export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason"> {
-  /** The preview and the rest that the person is shown. It is computed only if they are asked. */
+  /** The preview, and what else the approval rests on, such as a file's hash. Computed only if someone is asked. */
   details?(): Promise<Pick<Approval, "preview" | "premises">>;
-  /** What else the answer is bound to. If this changes, it is asked again. */
+  /** What identifies the question besides `tool` and `input`, such as resolved paths. A new value asks again. */
   binding?: unknown;
 }
 
@@ -29,7 +29,7 @@ export function awaitAnswer(frame: Frame, question: Question): Promise<BodyOf<"a
         const answer = frame.run.inbox.answer(approval.id);
         return answer && { type: "approval.resolved", approval, ...answer };
       },
-      waitInProcess: () => askInPlace(frame, approval),
+      waitInProcess: () => askInProcess(frame, approval),
       suspension: {
         reason: question.kind === "input" ? "input" : "approval",
         message: `Waiting for an answer to ${approval.id}: ${question.reason}`,
@@ -63,7 +63,7 @@ async function request(frame: Frame, scope: Scope, question: Question): Promise<
 }
 
 /** Asks through the `ask` option. The answer goes to the inbox like any other, so the first wins wherever it was given. */
-async function askInPlace({ run, scope, signal }: Frame, approval: Approval): Promise<void> {
+async function askInProcess({ run, scope, signal }: Frame, approval: Approval): Promise<void> {
   const { inbox, services } = run;
   const { ask } = run.options;
   if (!ask) return;
@@ -75,9 +75,9 @@ async function askInPlace({ run, scope, signal }: Frame, approval: Approval): Pr
     const stopWatching = inbox.onChange(() => {
       if (inbox.answer(approval.id)) answeredElsewhere.abort();
     });
-    const over = AbortSignal.any([signal, answeredElsewhere.signal]);
+    const promptSignal = AbortSignal.any([signal, answeredElsewhere.signal]);
     // A prompt that fails has given no answer, so the approval stays pending.
-    const given = await unlessAborted(over, (async () => ask(approval, over))()).catch(() => undefined);
+    const given = await unlessAborted(promptSignal, (async () => ask(approval, promptSignal))()).catch(() => undefined);
     stopWatching();
     signal.throwIfAborted();
     if (!given) return;
@@ -101,8 +101,8 @@ export function secretInAnswer(
   { kind }: Approval,
   { approved, note, response = note }: Omit<Answer, "respondedAt">,
 ): ReinsError | undefined {
-  const isValue = approved && (kind === "step" || kind === "input");
-  if (!isValue || !secrets.foundIn(response)) return undefined;
+  const becomesVariable = approved && (kind === "step" || kind === "input");
+  if (!becomesVariable || !secrets.foundIn(response)) return undefined;
   const source = secrets.sourceOf(response);
   const message = `The response holds one of the host's secrets${source ? `, from ${source}` : ""}, which a run cannot record.`;
   return new ReinsError("INVALID_INPUT", message, {

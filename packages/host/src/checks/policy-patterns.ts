@@ -2,34 +2,34 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Confinement, Policy, Problem } from "@reins/core";
 
-type Place = Pick<Confinement, "workspace" | "home">;
+type BaseFolders = Pick<Confinement, "workspace" | "home">;
 
 /** Syntax that works in a shell, a regular expression or another program's settings, but not in a policy. */
-type Mistake = { written: RegExp; hint: string };
+type Mistake = { syntax: RegExp; hint: string };
 
 const pathMistakes: Mistake[] = [
-  { written: /^\$\{?HOME\}?\//, hint: "Write ~/ for the home folder." },
-  { written: /^\$[A-Z_]+(\/|$)|\$\{\w+\}|%\w+%/, hint: "No variable is filled in here. Write the path out." },
-  { written: /^~[\w.-]+\//, hint: "Write ~/ for the home folder, or give the whole path." },
-  { written: /(?<!\\)\{[^{}]*,[^{}]*\}/, hint: "Braces are not expanded. Write one pattern for each choice." },
-  { written: /^\^|\$$|\\\./, hint: "Write it as in .gitignore, such as *.pem, with / between folders." },
-  { written: /\\\w/, hint: "Put / between folders." },
-  { written: /\u00a0/, hint: "It has a no-break space. Type an ordinary space instead." },
-  { written: /^\s/, hint: "Remove the space at its start." },
-  { written: /,\s|,[.~*]/, hint: "Give each pattern as an item of the list." },
-  { written: /^(Read|Edit|Write)\(.*\)$/, hint: "Write only the path." },
-  { written: /[*?][^/]*\/(.*\/)?\.\.(\/|$)/, hint: "Write it without .. after a wildcard." },
+  { syntax: /^\$\{?HOME\}?\//, hint: "Write ~/ for the home folder." },
+  { syntax: /^\$[A-Z_]+(\/|$)|\$\{\w+\}|%\w+%/, hint: "No variable is filled in here. Write the path out." },
+  { syntax: /^~[\w.-]+\//, hint: "Write ~/ for the home folder, or give the whole path." },
+  { syntax: /(?<!\\)\{[^{}]*,[^{}]*\}/, hint: "Braces are not expanded. Write one pattern for each choice." },
+  { syntax: /^\^|\$$|\\\./, hint: "Write it as in .gitignore, such as *.pem, with / between folders." },
+  { syntax: /\\\w/, hint: "Put / between folders." },
+  { syntax: /\u00a0/, hint: "It has a no-break space. Type an ordinary space instead." },
+  { syntax: /^\s/, hint: "Remove the space at its start." },
+  { syntax: /,\s|,[.~*]/, hint: "Give each pattern as an item of the list." },
+  { syntax: /^(Read|Edit|Write)\(.*\)$/, hint: "Write only the path." },
+  { syntax: /[*?][^/]*\/(.*\/)?\.\.(\/|$)/, hint: "Write it without .. after a wildcard." },
 ];
 
 const commandMistakes: Mistake[] = [
-  { written: /^(Bash|Shell)\(.*\)$/i, hint: "Write only the command, such as rm *." },
-  { written: /\s(\|\|?|&&)\s|;\s/, hint: "Each command of a pipe or a list is judged alone. Name one of them." },
-  { written: /^\^|\\[sb]/, hint: "It is no regular expression: * matches any text." },
-  { written: /^[\w -]+ (push|publish|commit|reset|clean):\*$|^\w+:\*$/, hint: "Write * in place of :*." },
+  { syntax: /^(Bash|Shell)\(.*\)$/i, hint: "Write only the command, such as rm *." },
+  { syntax: /\s(\|\|?|&&)\s|;\s/, hint: "Each command of a pipe or a list is judged alone. Name one of them." },
+  { syntax: /^\^|\\[sb]/, hint: "It is no regular expression: * matches any text." },
+  { syntax: /^[\w -]+ (push|publish|commit|reset|clean):\*$|^\w+:\*$/, hint: "Write * in place of :*." },
 ];
 
 /** Warns of patterns that cannot match what they seem to name. A pattern for a file that does not exist is fine. */
-export function checkPatterns({ safety }: Policy, place: Place): Problem[] {
+export function checkPatterns({ safety }: Policy, folders: BaseFolders): Problem[] {
   const problems: Problem[] = [];
   function warn(path: Problem["path"], pattern: string, hint: string): void {
     problems.push({ severity: "warning", path, message: `${JSON.stringify(pattern)} will not match as meant.`, hint });
@@ -37,7 +37,7 @@ export function checkPatterns({ safety }: Policy, place: Place): Problem[] {
 
   for (const [index, pattern] of safety.protected_paths.entries()) {
     if (pattern.startsWith("!")) continue;
-    const hint = mistakeHint(pattern, pathMistakes) ?? fileAsFolderHint(pattern, place);
+    const hint = mistakeHint(pattern, pathMistakes) ?? fileAsFolderHint(pattern, folders);
     if (hint) warn(["safety", "protected_paths", index], pattern, hint);
   }
   for (const [index, pattern] of safety.dangerous_shell_commands.ask.entries()) {
@@ -48,11 +48,11 @@ export function checkPatterns({ safety }: Policy, place: Place): Problem[] {
 }
 
 function mistakeHint(pattern: string, mistakes: Mistake[]): string | undefined {
-  return mistakes.find(({ written }) => written.test(pattern))?.hint;
+  return mistakes.find(({ syntax }) => syntax.test(pattern))?.hint;
 }
 
 /** A hint if the pattern ends in `/` or `/**`, and so matches only a folder, but a file has that name. */
-function fileAsFolderHint(pattern: string, { workspace, home }: Place): string | undefined {
+function fileAsFolderHint(pattern: string, { workspace, home }: BaseFolders): string | undefined {
   const name = /^([^*?[]+)\/\*{0,2}$/.exec(pattern)?.[1];
   if (name === undefined) return undefined;
   try {

@@ -57,7 +57,7 @@ export async function* exportRun(
   yield `${JSON.stringify({ end: length, sha256: checksum.digest("hex") })}\n`;
 }
 
-/** The record's body, whole, if it is about files. Its list of them may itself be a blob. */
+/** The body of a `files` record. A long list of changes is stored as a blob, so this loads blobs into `record`. */
 export async function fileRecordIn(
   blobs: Pick<Store, "blob">,
   runId: string,
@@ -68,16 +68,18 @@ export async function fileRecordIn(
   return record.body;
 }
 
+/** Warns of what an import will lack: content that was never stored, and changes made outside a worktree. */
 function filesNotExported(runId: string, records: FileBody[], isCompleted: boolean): Problem[] {
   const withheld = new Set<string>();
-  const inPlace = new Set<string>();
+  const changedInWorkspace = new Set<string>();
   for (const body of records) {
+    // Only these list changes: `base` has what a worktree began with, and `after` what a call changed.
     if (body.kind !== "base" && body.kind !== "after") continue;
     for (const { path, before, after } of body.changes) {
       // What a worktree began with needs no earlier version, since the commit has that.
       const needed = body.kind === "base" ? [after] : [before, after];
       if (needed.some((version) => version && version.blob === undefined)) withheld.add(path);
-      if (body.worktree === undefined) inPlace.add(path);
+      if (body.worktree === undefined) changedInWorkspace.add(path);
     }
   }
 
@@ -89,10 +91,10 @@ function filesNotExported(runId: string, records: FileBody[], isCompleted: boole
       hint: "Elsewhere, whatever needs that content is refused.",
     });
   }
-  if (inPlace.size > 0 && !isCompleted) {
+  if (changedInWorkspace.size > 0 && !isCompleted) {
     problems.push({
       severity: "warning",
-      message: `The run changed ${listPaths([...inPlace])} in this workspace, and an import does not change them there.`,
+      message: `The run changed ${listPaths([...changedInWorkspace])} in this workspace, and an import does not change them there.`,
       hint: `Before you resume it there, give \`git apply\` what \`reins diff ${runId}\` prints. A run in a worktree takes its files along.`,
     });
   }

@@ -95,7 +95,7 @@ async function checkKeptSteps(
 
   try {
     const edited = { ...earlier, manifest: { ...manifest, steps }, experts, variables };
-    const differences = await differencesFrom(parts, recording, edited, true);
+    const differences = await differencesFrom(parts, recording, edited, { everyStep: true });
     const byStep = Map.groupBy(differences, ({ path }) => topLevelStepOf(path));
     return [...byStep].flatMap(([id, [difference]]): Problem[] => {
       if (!difference || !isKept(id)) return [];

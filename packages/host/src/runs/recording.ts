@@ -38,7 +38,7 @@ export async function differencesFrom(
   { settings, services, runtimes }: Parts,
   recording: Recording,
   edited: Definition | undefined,
-  everyStep = false,
+  { everyStep = false }: { everyStep?: boolean } = {},
 ): Promise<Difference[]> {
   // An open run has no steps to run again: its client made the calls.
   if (recording.definition.open) return [];

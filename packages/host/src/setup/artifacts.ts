@@ -8,6 +8,7 @@ import type { OpenedStore } from "./store.ts";
 
 const mebibyte = 1024 * 1024;
 const count = z.int().positive();
+/** `maxFiles` and `maxBytes` bound the files that one `code` step leaves. The other two bound those of a whole run. */
 const limitsSchema = z.strictObject({
   maxFiles: count.default(100),
   // An export holds each file as one line of base64, and a string cannot be much longer than this.
@@ -23,21 +24,21 @@ interface Artifacts {
 }
 
 export async function openArtifacts({ config, baseDir }: Settings): Promise<Artifacts> {
-  const { type, ...own } =
+  const { type, ...section } =
     typeof config.artifacts === "object" ? config.artifacts : { type: config.artifacts ?? "store" };
   if (type === "store")
-    return { limits: parseOptions("artifacts", limitsSchema, own), wrapStore: (storage) => storage };
+    return { limits: parseOptions("artifacts", limitsSchema, section), wrapStore: (storage) => storage };
 
   // One section of the configuration holds both the limits and the S3 options.
-  const { limits = [], options = [] } = Object.groupBy(Object.entries(own), ([key]) =>
+  const { limits = [], options = [] } = Object.groupBy(Object.entries(section), ([key]) =>
     Object.hasOwn(limitsSchema.shape, key) ? "limits" : "options",
   );
   const { withS3Blobs } = await importPackage("@reins/artifacts", baseDir);
   return {
     limits: parseOptions("artifacts", limitsSchema, Object.fromEntries(limits)),
     wrapStore(storage) {
-      const given = expand(Object.fromEntries(options), "`artifacts`") as Parameters<typeof withS3Blobs>[1];
-      const store = withS3Blobs(storage.store, given);
+      const s3Options = expand(Object.fromEntries(options), "`artifacts`") as Parameters<typeof withS3Blobs>[1];
+      const store = withS3Blobs(storage.store, s3Options);
       return {
         ...storage,
         store,

@@ -4,8 +4,8 @@ import { type FileLog, type RecordedChange, type RecordedVersion, readBlob } fro
 import type { FileChange, ObjectStore } from "@reins/workspace";
 
 /** What one record may add to the journal. The rest of its content stays in the object store. */
-const mostBlobs = 5000;
-const mostBlobBytes = 64 * 1024 * 1024;
+const maxBlobs = 5000;
+const maxBlobBytes = 64 * 1024 * 1024;
 
 /** Content by its object id. */
 export type Contents = Map<string, Uint8Array>;
@@ -20,7 +20,7 @@ export async function contentForJournal(
   let bytes = 0;
   for (const version of versions) {
     if (!version || chosen.has(version.oid)) continue;
-    if (chosen.size === mostBlobs || bytes + version.size > mostBlobBytes) continue;
+    if (chosen.size === maxBlobs || bytes + version.size > maxBlobBytes) continue;
     chosen.add(version.oid);
     bytes += version.size;
   }
@@ -70,7 +70,7 @@ export async function restoreContent(
     const content = await readBlob(store, runId, blob);
     batch.push({ oid, content });
     batchBytes += content.length;
-    if (batchBytes > mostBlobBytes) await writeBatch();
+    if (batchBytes > maxBlobBytes) await writeBatch();
   }
   if (batch.length > 0) await writeBatch();
 
@@ -86,11 +86,11 @@ export function contentMissing(paths: string[]): ReinsError {
   });
 }
 
-const mostListed = 10;
+const maxPathsShown = 10;
 
 /** For a message. A name is quoted, since it may hold any character. */
 export function listPaths(paths: string[]): string {
-  const listed = paths.slice(0, mostListed).map((path) => JSON.stringify(path));
-  const more = paths.length > mostListed ? ` and ${paths.length - mostListed} more` : "";
+  const listed = paths.slice(0, maxPathsShown).map((path) => JSON.stringify(path));
+  const more = paths.length > maxPathsShown ? ` and ${paths.length - maxPathsShown} more` : "";
   return listed.join(", ") + more;
 }

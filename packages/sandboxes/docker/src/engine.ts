@@ -13,7 +13,7 @@ export const engineTimeoutMs = 60_000;
  */
 const engineVariables = /^(HOME|USER|TMPDIR|SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|(XDG|DOCKER|CONTAINERS?)_\w+)$/;
 
-/** The `docker` command, or one that takes the same arguments. */
+/** The container engine's client: the `docker` command, or one that takes the same arguments. */
 export interface Engine {
   program: string;
   env: Record<string, string>;
@@ -29,8 +29,8 @@ export interface EngineFeatures {
 }
 
 /**
- * Finds the engine's program, skipping the folders in which an agent could have left one. `check` is not given a
- * workspace, so the default is the current folder.
+ * Finds the engine's program, skipping the folders in which an agent could have left one. The sandbox's `check`,
+ * which `reins doctor` calls, is not given a workspace, so the default is the current folder.
  */
 export function findEngine(command: string, workspace: string = process.cwd()): Engine {
   const isOutside = (path: string): boolean => workspace === "/" || !contains(workspace, path);

@@ -7,12 +7,12 @@ import { join } from "node:path";
 import { ReinsError } from "@reins/core";
 import { changeOf, finalVersions, refuseMalformed } from "../changes.ts";
 import { textOrEmpty } from "../disk.ts";
-import { listed } from "../errors.ts";
+import { listFirstFew } from "../errors.ts";
 import { write } from "../folder/write.ts";
 import { type GitContext, git, gitLine, gitRecords } from "../git.ts";
-import { joinRecords, parentsOf, under } from "../paths.ts";
+import { joinPath, joinRecords, parentsOf } from "../paths.ts";
 import { objectsFolderOf, personalFile, type Repository, requireCommit, settingsAmong } from "../repository.ts";
-import { alsoReading, inStore, makeGitFolder, readObjects, withScratch } from "../store/objects.ts";
+import { inStore, makeGitFolder, readObjects, withAlternateObjects, withScratch } from "../store/objects.ts";
 import { removeFromIndex, submoduleMode } from "../store/trees.ts";
 import type { Branch, BranchRequest, FileChange, LeftOut } from "../types.ts";
 
@@ -96,7 +96,7 @@ async function stage({ store, repository, context, submodules }: Scratch, change
 
 /** A file in Git LFS differs from its pointer in the commit although nobody has changed it. */
 async function unchangedInLfs({ store, repository }: Scratch, changes: FileChange[]): Promise<Set<string>> {
-  const context = alsoReading(inStore(store), objectsFolderOf(repository));
+  const context = withAlternateObjects(inStore(store), objectsFolderOf(repository));
   const candidates = changes.filter(({ before }) => before && before.size < 1024);
   const oids = candidates.flatMap(({ before, after }) => [before?.oid ?? "", after?.oid ?? ""]);
   const contents = await readObjects(context, oids);
@@ -126,7 +126,7 @@ function commitTree({ context }: Scratch, tree: string, parent: string | undefin
 
 export async function makeCommits(store: string, repository: Repository, request: BranchRequest): Promise<Branch> {
   const { name, origin } = request;
-  const changes = request.changes.map((change) => ({ ...change, path: under(origin.prefix, change.path) }));
+  const changes = request.changes.map((change) => ({ ...change, path: joinPath(origin.prefix, change.path) }));
   refuseMalformed([...origin.changes, ...changes]);
   if (origin.commit) await requireCommit(repository, origin.commit);
 
@@ -139,7 +139,7 @@ export async function makeCommits(store: string, repository: Repository, request
 
     const refused = await stage(scratch, changes);
     if (refused.length > 0) {
-      const named = listed(refused.map(({ path, reason }) => `${path} (${reason})`));
+      const named = listFirstFew(refused.map(({ path, reason }) => `${path} (${reason})`));
       throw new ReinsError("INVALID_INPUT", `The branch ${name} cannot hold ${named}.`, {
         hint: "Apply the run to your files instead of a branch, and commit them yourself.",
       });

@@ -1,5 +1,5 @@
 import { ReinsError } from "@reins/core";
-import { explained } from "../errors.ts";
+import { withFileErrorHints } from "../errors.ts";
 import { git, gitLine, tryGit } from "../git.ts";
 import { findCommit, type Repository } from "../repository.ts";
 import type { Branch, BranchRequest, ObjectStore } from "../types.ts";
@@ -41,7 +41,7 @@ async function haveSameFiles({ context }: Repository, one: string, other: string
 }
 
 /** Makes all the branches or none, and touches neither the index nor the files. A branch with the same files is kept. */
-export const createBranches = explained(
+export const createBranches = withFileErrorHints(
   async (objects: ObjectStore, source: string, requests: BranchRequest[]): Promise<Branch[]> => {
     const repository = await findSourceRepository(source);
     if (!repository) {

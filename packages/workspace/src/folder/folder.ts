@@ -1,4 +1,4 @@
-import { explained } from "../errors.ts";
+import { withFileErrorHints } from "../errors.ts";
 import type { Folder, FolderRules } from "../types.ts";
 import { listIgnored } from "./ignored.ts";
 import { folderOf, type Location, refuseDisplaced } from "./location.ts";
@@ -16,12 +16,12 @@ export function openFolder(find: () => Promise<Location>, rules: FolderRules): F
   }
 
   return {
-    prefix: explained(async () => (await location()).prefix),
-    snapshot: explained(async () => snapshot(await location(), rules)),
-    versions: explained(async (paths) => versions(await location(), rules, paths)),
-    ignored: explained(async () => listIgnored(await location(), rules)),
-    merge: explained(async (changes) => merge(await location(), rules, changes)),
-    write: explained(async (changes) => {
+    prefix: withFileErrorHints(async () => (await location()).prefix),
+    snapshot: withFileErrorHints(async () => snapshot(await location(), rules)),
+    versions: withFileErrorHints(async (paths) => versions(await location(), rules, paths)),
+    ignored: withFileErrorHints(async () => listIgnored(await location(), rules)),
+    merge: withFileErrorHints(async (changes) => merge(await location(), rules, changes)),
+    write: withFileErrorHints(async (changes) => {
       const place = await location();
       await write({ store: place.store, root: folderOf(place), staging: place.staging }, rules, changes);
     }),

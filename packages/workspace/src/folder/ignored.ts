@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { failureOf, type GitContext, gitRecords, tryGit } from "../git.ts";
-import { exclusionTest, isUnder, joinRecords, splitRecords, under, within } from "../paths.ts";
+import { exclusionTest, isUnder, joinPath, joinRecords, relativePath, splitRecords } from "../paths.ts";
 import { inStore, withScratch } from "../store/objects.ts";
 import { copyIndex, readState } from "../store/scan-state.ts";
 import type { FolderRules } from "../types.ts";
@@ -20,7 +20,7 @@ export async function matchIgnorePatterns(context: GitContext, paths: string[]):
 export async function ignoredAmong(location: Location, paths: string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
   const { store, prefix, stateFolder } = location;
-  const fromTop = paths.map((path) => under(prefix, path));
+  const fromTop = paths.map((path) => joinPath(prefix, path));
   const matched = await withScratch(store, async (folder) =>
     matchIgnorePatterns(await onFiles(location, join(folder, "index")), fromTop),
   );
@@ -29,7 +29,7 @@ export async function ignoredAmong(location: Location, paths: string[]): Promise
   const state = await readState(stateFolder);
   const stored = state ? await gitRecords(inStore(store), ["ls-tree", "-r", "-z", "--name-only", state.topTree]) : [];
   const kept = new Set([...stored, ...(await location.trackedIgnored())]);
-  return new Set(matched.filter((path) => !kept.has(path)).map((path) => within(prefix, path)));
+  return new Set(matched.filter((path) => !kept.has(path)).map((path) => relativePath(prefix, path)));
 }
 
 export async function listIgnored(location: Location, rules: FolderRules): Promise<string[]> {
@@ -43,6 +43,6 @@ export async function listIgnored(location: Location, rules: FolderRules): Promi
   const isExcluded = exclusionTest(rules);
   return entries
     .filter((entry) => isUnder(prefix, entry))
-    .map((entry) => within(prefix, entry))
+    .map((entry) => relativePath(prefix, entry))
     .filter((entry) => entry !== "" && !isExcluded(entry.replace(/\/$/, ""), entry.endsWith("/")));
 }

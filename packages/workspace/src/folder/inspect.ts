@@ -2,7 +2,7 @@ import { accessSync, constants, type Stats } from "node:fs";
 import { join } from "node:path";
 import { contentOf, modeOf, obstacleFinder, statOf } from "../disk.ts";
 import { isAbsence, systemCodeOf } from "../errors.ts";
-import { faultOfPath } from "../paths.ts";
+import { problemWithPath } from "../paths.ts";
 import { versionOf } from "../store/objects.ts";
 import type { FileVersion } from "../types.ts";
 
@@ -31,8 +31,8 @@ export function inspector(root: string, maxFileBytes: number): (path: string) =>
     if (stats.isDirectory()) return { kind: "folder" };
     if (!stats.isFile() && !stats.isSymbolicLink()) return { kind: "special" };
 
-    const fault = faultOfPath(path);
-    if (fault) return { kind: "unusable", reason: fault, stats };
+    const problem = problemWithPath(path);
+    if (problem) return { kind: "unusable", reason: problem, stats };
     if (stats.size > maxFileBytes) return { kind: "unusable", reason: tooLarge(maxFileBytes), stats };
     if (stats.isSymbolicLink()) {
       const isRefused = /(^|\/)\.gitmodules(\/|$)/i.test(path);

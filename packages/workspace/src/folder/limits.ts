@@ -4,7 +4,7 @@ import { ReinsError } from "@reins/core";
 import { entriesOf } from "../disk.ts";
 import { isAbsence, systemCodeOf } from "../errors.ts";
 import type { GitContext } from "../git.ts";
-import { exclusionTest, faultOfPath, under, within } from "../paths.ts";
+import { exclusionTest, joinPath, problemWithPath, relativePath } from "../paths.ts";
 import type { FolderRules } from "../types.ts";
 import { matchIgnorePatterns } from "./ignored.ts";
 import { folderOf, type Location } from "./location.ts";
@@ -59,14 +59,14 @@ export async function refuseTooManyFiles(location: Location, rules: FolderRules,
     while (waiting.length > 0 && names < namesPerRound) {
       const folder = waiting.pop() ?? "";
       for (const { name, isFolder } of readableEntries(join(top, folder))) {
-        const path = under(folder, name);
+        const path = joinPath(folder, name);
         names++;
         if (!isFolder) unchecked.push(path);
-        else if (!faultOfPath(name) && !isExcluded(within(prefix, path), true)) found.push(path);
+        else if (!problemWithPath(name) && !isExcluded(relativePath(prefix, path), true)) found.push(path);
       }
     }
     if (counted + unchecked.length > maxFiles) {
-      counted += (await notIgnored(unchecked)).filter((path) => !isExcluded(within(prefix, path))).length;
+      counted += (await notIgnored(unchecked)).filter((path) => !isExcluded(relativePath(prefix, path))).length;
       unchecked = [];
     }
     if (counted > maxFiles) throw tooLarge(location, maxFiles, "files");

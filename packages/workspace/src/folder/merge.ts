@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { changeOf, isSame } from "../changes.ts";
 import { obstacleFinder, statOf, walk } from "../disk.ts";
-import { exclusionTest, faultOfPath, parentsOf, under } from "../paths.ts";
+import { exclusionTest, joinPath, parentsOf, problemWithPath } from "../paths.ts";
 import { inStore, missingObjects, writeObjects } from "../store/objects.ts";
 import { mergeChange } from "../store/three-way.ts";
 import type { FileChange, FileVersion, FolderRules, LeftOut, Merge, StoredFile } from "../types.ts";
@@ -14,7 +14,7 @@ export interface CurrentFile {
   version?: FileVersion;
   content?: Buffer;
   /** Why the path can be neither read nor written. */
-  fault?: string;
+  problem?: string;
 }
 
 export function readCurrent(root: string, rules: FolderRules, paths: string[]): Map<string, CurrentFile> {
@@ -22,12 +22,12 @@ export function readCurrent(root: string, rules: FolderRules, paths: string[]): 
   const isExcluded = exclusionTest(rules);
 
   function read(path: string): CurrentFile {
-    const fault = faultOfPath(path);
-    if (fault) return { fault };
-    if (isExcluded(path)) return { fault: "it is protected" };
+    const problem = problemWithPath(path);
+    if (problem) return { problem };
+    if (isExcluded(path)) return { problem: "it is protected" };
     const found = inspect(path);
-    if (found.kind === "unusable") return { fault: found.reason };
-    if (found.kind === "special") return { fault: "it is not a regular file" };
+    if (found.kind === "unusable") return { problem: found.reason };
+    if (found.kind === "special") return { problem: "it is not a regular file" };
     if (found.kind === "file") return readVersion(join(root, path), found.stats) ?? {};
     return {};
   }
@@ -47,8 +47,8 @@ async function storeCurrent(location: Location, rules: FolderRules, paths: strin
 export async function versions(location: Location, rules: FolderRules, paths: string[]): Promise<StoredFile[]> {
   const { files, ignored } = await storeCurrent(location, rules, paths);
   return paths.map((path) => {
-    const { version, fault } = files.get(path) ?? {};
-    if (fault) return { path, leftOut: fault };
+    const { version, problem } = files.get(path) ?? {};
+    if (problem) return { path, leftOut: problem };
     if (ignored.has(path)) return { path, leftOut: "it is ignored" };
     return version ? { path, version } : { path };
   });
@@ -74,7 +74,7 @@ export function blockedAmong(root: string, changes: FileChange[]): LeftOut[] {
     if (!statOf(join(root, path))?.isDirectory()) return undefined;
     let holdsMore = false;
     walk(join(root, path), (inner, isFolder) => {
-      holdsMore ||= !isFolder && !deleted.has(under(path, inner));
+      holdsMore ||= !isFolder && !deleted.has(joinPath(path, inner));
       return !holdsMore;
     });
     return holdsMore ? "a folder is there now" : undefined;
@@ -93,8 +93,8 @@ export async function merge(location: Location, rules: FolderRules, wanted: File
   const conflicts = new Map<string, string>();
   const merged = new Map<string, FileVersion | undefined>();
 
-  for (const [path, { version, fault }] of files) {
-    if (fault) conflicts.set(path, fault);
+  for (const [path, { version, problem }] of files) {
+    if (problem) conflicts.set(path, problem);
     else merged.set(path, version);
   }
 

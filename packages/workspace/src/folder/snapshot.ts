@@ -5,9 +5,17 @@ import { join } from "node:path";
 import { hasCode } from "@reins/core";
 import { contentOf, stampOf, statOf } from "../disk.ts";
 import { failureOf, type GitContext, git, gitLine, gitRecords, tryGit, wasStopped, withEnv } from "../git.ts";
-import { exclusionTest, faultOfPath, isUnder, joinRecords, splitRecords, under, within } from "../paths.ts";
+import {
+  exclusionTest,
+  isUnder,
+  joinPath,
+  joinRecords,
+  problemWithPath,
+  relativePath,
+  splitRecords,
+} from "../paths.ts";
 import { importBlobs, registerWriter, withScratch } from "../store/objects.ts";
-import { checkTime, copyIndex, forgetState, type ScanState, saveState } from "../store/scan-state.ts";
+import { checkStartTime, copyIndex, forgetState, type ScanState, saveState } from "../store/scan-state.ts";
 import { removeFromIndex, subtreeOf } from "../store/trees.ts";
 import type { FolderRules, Snapshot } from "../types.ts";
 import { inspector, unreadable } from "./inspect.ts";
@@ -57,27 +65,27 @@ async function planUpdate(
   const update: Update = { store: new Map(), remove: [], leftOut: [] };
 
   function leaveOut(path: string, reason: string, stats?: Stats): void {
-    update.leftOut.push({ path: within(prefix, path).toWellFormed(), reason, stamp: stampOf(stats) });
+    update.leftOut.push({ path: relativePath(prefix, path).toWellFormed(), reason, stamp: stampOf(stats) });
   }
 
   /** Git does not enter a nested repository until the index has a file in it. */
   async function listNested(path: string): Promise<string[]> {
     const folder = join(top, path);
-    const fault = faultOfPath(path);
-    if (fault || !existsSync(`${folder}/.`)) {
-      leaveOut(path, fault ?? unreadable, statOf(folder));
+    const problem = problemWithPath(path);
+    if (problem || !existsSync(`${folder}/.`)) {
+      leaveOut(path, problem ?? unreadable, statOf(folder));
       return [];
     }
     if (!existsSync(join(folder, ".git"))) return [];
     const nested = withEnv(context, { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(location.stateFolder, "no-index") });
-    return (await listUntracked({ ...nested, cwd: folder })).map((name) => under(path, name));
+    return (await listUntracked({ ...nested, cwd: folder })).map((name) => joinPath(path, name));
   }
 
   const candidates = new Set([...changed, ...untracked, ...tracked]);
   for (const path of candidates) {
     if (!isUnder(prefix, path)) continue;
     const found = inspect(path);
-    if (isExcluded(within(prefix, path), found.kind === "folder")) continue;
+    if (isExcluded(relativePath(prefix, path), found.kind === "folder")) continue;
     if (found.kind === "file") update.store.set(path, found.stats);
     else if (found.kind === "unusable") leaveOut(path, found.reason, found.stats);
     else if (indexed.has(path)) update.remove.push(path);
@@ -114,7 +122,7 @@ async function currentTracked(location: Location, known?: ScanState["tracked"]):
 
 async function scan(location: Location, rules: FolderRules, index: string): Promise<Snapshot> {
   const { top, prefix, stateFolder } = location;
-  const checkedAt = checkTime();
+  const checkedAt = checkStartTime();
   const context = await onFiles(location, index);
   const state = await copyIndex(stateFolder, index);
   if (!state) await refuseTooManyFiles(location, rules, context);

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { ReinsError } from "@reins/core";
 import { isSame, refuseMalformed } from "../changes.ts";
 import { statOf, walk } from "../disk.ts";
-import { listed } from "../errors.ts";
+import { listFirstFew } from "../errors.ts";
 import { parentsOf, stagingPrefix } from "../paths.ts";
 import { mayBeAlive, thisProcess } from "../processes.ts";
 import { contentMissing, inStore, readObjects } from "../store/objects.ts";
@@ -57,7 +57,7 @@ function removeEmptyFolders(folder: string): void {
 }
 
 function conflict(conflicts: LeftOut[]): ReinsError {
-  const named = listed(conflicts.map(({ path, reason }) => `${path} (${reason})`));
+  const named = listFirstFew(conflicts.map(({ path, reason }) => `${path} (${reason})`));
   return new ReinsError("CONFLICT", `No file was changed, because of ${named}.`, {
     hint: "Wait until nothing else is writing these files, and try again.",
   });
@@ -130,8 +130,8 @@ export async function write(destination: Destination, rules: FolderRules, change
   const files = readCurrent(root, rules, paths);
   if (files.size < changes.length) throw new TypeError("Changes to write must name each path once.");
   const conflicts = changes.flatMap(({ path, before }) => {
-    const { version, fault } = files.get(path) ?? {};
-    return fault || !isSame(version, before) ? [{ path, reason: fault ?? "it has just been changed" }] : [];
+    const { version, problem } = files.get(path) ?? {};
+    return problem || !isSame(version, before) ? [{ path, reason: problem ?? "it has just been changed" }] : [];
   });
   if (conflicts.length === 0) conflicts.push(...blockedAmong(root, changes));
   if (conflicts.length > 0) throw conflict(conflicts);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { ReinsError } from "@reins/core";
 import { isOid } from "../changes.ts";
 import { replaceFile, withTemporaryFolder } from "../disk.ts";
-import { listed } from "../errors.ts";
+import { listFirstFew } from "../errors.ts";
 import { type GitContext, git, gitLine, withEnv } from "../git.ts";
 import { quoted } from "../paths.ts";
 import { thisProcess } from "../processes.ts";
@@ -23,7 +23,7 @@ export function inStore(store: string): GitContext {
 }
 
 /** Also reads another repository's objects. Not for writing, since git would skip what the other already has. */
-export function alsoReading(context: GitContext, objectsFolder: string): GitContext {
+export function withAlternateObjects(context: GitContext, objectsFolder: string): GitContext {
   return withEnv(context, { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted(objectsFolder) });
 }
 
@@ -109,7 +109,7 @@ export async function missingObjects(context: GitContext, oids: string[]): Promi
 }
 
 export function contentMissing(paths: string[]): ReinsError {
-  return new ReinsError("CONTENT_MISSING", `The snapshots lack the content of ${listed([...new Set(paths)])}.`, {
+  return new ReinsError("CONTENT_MISSING", `The snapshots lack the content of ${listFirstFew([...new Set(paths)])}.`, {
     hint: "Do this in the project where the run was made. Content that holds a secret does not leave it.",
   });
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { refuseMalformed } from "../changes.ts";
 import { git, gitLine, withEnv } from "../git.ts";
-import { parentsOf, splitRecords, under } from "../paths.ts";
+import { joinPath, parentsOf, splitRecords } from "../paths.ts";
 import type { FileChange, FileStat } from "../types.ts";
 import { contentMissing, inStore, missingObjects, registerWriter, withScratch } from "./objects.ts";
 import { addToIndex, entryOf } from "./trees.ts";
@@ -75,7 +75,7 @@ async function diff(store: string, changes: FileChange[], format: string[]): Pro
 }
 
 export function patch(store: string, changes: FileChange[], prefix = ""): Promise<Uint8Array> {
-  const moved = changes.map((change) => ({ ...change, path: under(prefix, change.path) }));
+  const moved = changes.map((change) => ({ ...change, path: joinPath(prefix, change.path) }));
   return diff(store, moved, ["--patch", "--binary"]);
 }
 

@@ -11,15 +11,23 @@ export interface ScanState {
   top: string;
   /** The name of the index file, which is beside the state. */
   index: string;
+  /** The id of the git tree of `top`. */
   topTree: string;
   /** The tree of the folder itself, which may be below `top`. */
   tree: string;
   /** The index matched the files at some moment after this time. */
   checkedAt: number;
-  /** Files that are stored although they are ignored. `absent` are those that the index lacks. */
-  tracked: { stamp: string; paths: string[]; absent: string[] };
+  /** Files that match an ignore pattern, but are stored because the repository tracks them. */
+  tracked: {
+    /** Changes whenever `paths` may have, as when the user's own git index is written. */
+    stamp: string;
+    paths: string[];
+    /** Those of `paths` that the scan's index lacks. */
+    absent: string[];
+  };
 }
 
+/** Where a scanned folder's state is kept. `key` identifies that folder: its `top`, and its path below that. */
 export function stateFolderOf(store: string, key: string): string {
   return join(store, "folders", createHash("sha256").update(key).digest("hex").slice(0, 32));
 }
@@ -29,7 +37,7 @@ export function readState(stateFolder: string): Promise<ScanState | undefined> {
 }
 
 /** The time to give as `checkedAt` for a check that starts now. The clock that stamps files lags a little. */
-export function checkTime(): number {
+export function checkStartTime(): number {
   return Date.now() - 50;
 }
 
@@ -58,7 +66,7 @@ export async function copyIndex(stateFolder: string, target: string): Promise<Sc
   return undefined;
 }
 
-/** Takes over the file `index`. */
+/** Replaces the state. The file `index` is moved into the state folder, not copied. */
 export async function saveState(stateFolder: string, index: string, state: Omit<ScanState, "index">): Promise<void> {
   const name = `index-${randomUUID()}`;
   await rename(index, join(stateFolder, name));

@@ -5,7 +5,7 @@ import { replaceFile } from "../disk.ts";
 import { locationInWorktree, onFiles, refuseDisplaced } from "../folder/location.ts";
 import { git, gitRecords } from "../git.ts";
 import { withScratch } from "../store/objects.ts";
-import { checkTime, saveState } from "../store/scan-state.ts";
+import { checkStartTime, saveState } from "../store/scan-state.ts";
 import { subtreeOf } from "../store/trees.ts";
 import type { LeftOut, Worktree, WorktreeRequest } from "../types.ts";
 import { copyRepository, objectFoldersOf, type RepositoryCopy } from "./copy-repository.ts";
@@ -39,7 +39,7 @@ async function fill(source: Source, home: string, plan: CheckOut, index: string)
   // The checkout leaves an index that matches the files, so the copy's first snapshot is already a quick one.
   const parallel = { ...context, config: { ...context.config, "checkout.workers": "0" } };
   await git(parallel, ["read-tree", "--reset", "-u", topTree]);
-  const checkedAt = checkTime();
+  const checkedAt = checkStartTime();
   refuseDisplaced(location);
   await mkdir(join(root, prefix), { recursive: true });
 

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode, messageOf } from "@reins/core";
 import { readJson, replaceFile, stampOf, statOf, walk } from "../disk.ts";
-import { listed } from "../errors.ts";
+import { listFirstFew } from "../errors.ts";
 import { folderOf, type Location, refuseDisplaced } from "../folder/location.ts";
 import { snapshot } from "../folder/snapshot.ts";
 import { write } from "../folder/write.ts";
@@ -121,9 +121,11 @@ export function checkpointsOf(
 
     const outgrown = now.leftOut.map(({ path }) => path).filter((path) => stored.has(path));
     const changed = [...outgrown, ...changedPaths(state.unstored, surveyWorkspace(workspace, stored).unstored)];
-    if (changed.length > 0) return { done: false, reason: `${listed(changed)} changed, which snapshots leave out` };
+    if (changed.length > 0) {
+      return { done: false, reason: `${listFirstFew(changed)} changed, which snapshots leave out` };
+    }
     const layered = changedPaths(state.layers, surveyLayers(layers));
-    if (layered.length > 0) return { done: false, reason: `an ignored folder changed (${listed(layered)})` };
+    if (layered.length > 0) return { done: false, reason: `an ignored folder changed (${listFirstFew(layered)})` };
     if (hasLostObjects(root, state.git)) return { done: false, reason: "git's objects were repacked or removed" };
 
     try {

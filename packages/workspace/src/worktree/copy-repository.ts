@@ -4,7 +4,7 @@ import { cp, readdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { obstacleFinder, statOf, textOrEmpty } from "../disk.ts";
 import { git, gitRecords, tryGit } from "../git.ts";
-import { faultOfPath, joinRecords, quoted } from "../paths.ts";
+import { joinRecords, problemWithPath, quoted } from "../paths.ts";
 import { findCommit, ignorePatterns, objectsFolderOf, type Repository, settingsAmong } from "../repository.ts";
 import { makeGitFolder } from "../store/objects.ts";
 import { submoduleMode } from "../store/trees.ts";
@@ -15,7 +15,7 @@ export interface RepositoryCopy {
   root: string;
   commit: string | undefined;
   /** Whether the copy starts from the user's index, and not from the commit's. */
-  keepsIndex: boolean;
+  copiesUserIndex: boolean;
   /** Whether a tracked file was kept out of the copy, so that git must not take it for deleted. */
   isWithheld(path: string): boolean;
 }
@@ -78,7 +78,7 @@ export async function copyRepository(repository: Repository, copy: RepositoryCop
 
   // No agent has had this repository yet, so this is the one time that git may use it on the host.
   const context = { cwd: root, env: { GIT_DIR: gitFolder } };
-  if (copy.keepsIndex) await copyIndexFiles(repository, gitFolder);
+  if (copy.copiesUserIndex) await copyIndexFiles(repository, gitFolder);
   else if (commit) await git(context, ["read-tree", commit]);
 
   const withheld: string[] = [];
@@ -96,7 +96,7 @@ export async function copyRepository(repository: Repository, copy: RepositoryCop
 
 /** A submodule with no folder shows as deleted. */
 function makeSubmoduleFolder(root: string, path: string): void {
-  if (faultOfPath(path)) return;
+  if (problemWithPath(path)) return;
   const obstacle = obstacleFinder(root)(`${path}/`);
   if (obstacle !== undefined && !statOf(join(root, obstacle))) mkdirSync(join(root, path), { recursive: true });
 }

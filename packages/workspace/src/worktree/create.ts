@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { explained } from "../errors.ts";
+import { withFileErrorHints } from "../errors.ts";
 import { onFiles } from "../folder/location.ts";
 import { snapshot } from "../folder/snapshot.ts";
 import { git, gitLine, gitRecords } from "../git.ts";
-import { exclusionTest, faultOfPath, parentsOf } from "../paths.ts";
+import { exclusionTest, parentsOf, problemWithPath } from "../paths.ts";
 import { findCommit, objectsFolderOf } from "../repository.ts";
-import { alsoReading, inStore, withScratch } from "../store/objects.ts";
+import { inStore, withAlternateObjects, withScratch } from "../store/objects.ts";
 import { changesBetween, emptyTree, removeFromIndex } from "../store/trees.ts";
 import type { LeftOut, ObjectStore, Worktree, WorktreeOrigin, WorktreeRequest } from "../types.ts";
 import { checkOut } from "./check-out.ts";
@@ -38,7 +38,7 @@ function withoutStaleFiles({ location }: Source, tree: string, isWithheld: (path
 }
 
 /** Copies the repository that holds the workspace, or else the workspace alone, as it is now. */
-export const createWorktree = explained(
+export const createWorktree = withFileErrorHints(
   async (objects: ObjectStore, request: WorktreeRequest): Promise<CreatedWorktree> => {
     const source = await findSource(objects.path, request);
     const { repository, prefix } = source;
@@ -52,20 +52,20 @@ export const createWorktree = explained(
     const unusable = new Set(current.leftOut.map(({ path }) => path));
     const isUnusable = (path: string) =>
       unusable.size > 0 &&
-      (faultOfPath(path) !== undefined || [path, ...parentsOf(path)].some((at) => unusable.has(at)));
+      (problemWithPath(path) !== undefined || [path, ...parentsOf(path)].some((at) => unusable.has(at)));
     const isWithheld = (path: string) => isExcluded(path) || sparse.has(path) || isUnusable(path);
     const topTree = await withoutStaleFiles(source, current.tree, isWithheld);
 
     const store = inStore(objects.path);
-    const context = repository ? alsoReading(store, objectsFolderOf(repository)) : store;
+    const context = repository ? withAlternateObjects(store, objectsFolderOf(repository)) : store;
     const differences = await changesBetween(context, commit ?? emptyTree, topTree);
-    const changes = differences.filter(({ path }) => !isWithheld(path) && faultOfPath(path) === undefined);
+    const changes = differences.filter(({ path }) => !isWithheld(path) && problemWithPath(path) === undefined);
     const origin = commit ? { commit, prefix, changes } : { prefix, changes };
 
     const { worktree, tree, leftOut } = await checkOut(source, request, {
       topTree,
       commit,
-      keepsIndex: true,
+      copiesUserIndex: true,
       isWithheld,
     });
     const unstored = current.leftOut.map(({ path, reason }) => ({ path, reason }));

@@ -5,7 +5,7 @@ import { contentOf, obstacleFinder, statOf } from "../disk.ts";
 import { matchIgnorePatterns } from "../folder/ignored.ts";
 import { inspector } from "../folder/inspect.ts";
 import { type GitContext, gitRecords, withEnv } from "../git.ts";
-import { exclusionTest, faultOfPath, parentsOf } from "../paths.ts";
+import { exclusionTest, parentsOf, problemWithPath } from "../paths.ts";
 import type { BorrowedFolder, LeftOut } from "../types.ts";
 import type { Source } from "./source.ts";
 
@@ -26,7 +26,7 @@ export async function bringIgnored(
 
   const candidates = (await gitRecords(inSource, listIgnored)).filter((entry) => {
     const path = entry.replace(/\/$/, "");
-    if (faultOfPath(path) || isExcluded(path, entry !== path)) return false;
+    if (problemWithPath(path) || isExcluded(path, entry !== path)) return false;
     return !statOf(join(root, obstacleAbove(path) ?? path));
   });
   // Git also lists a folder that merely holds nothing else. New files there must not vanish into a borrowed folder.

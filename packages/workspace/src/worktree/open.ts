@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { statOf } from "../disk.ts";
-import { explained } from "../errors.ts";
+import { withFileErrorHints } from "../errors.ts";
 import { openFolder } from "../folder/folder.ts";
 import { locationInWorktree } from "../folder/location.ts";
 import type { FolderRules, ObjectStore, Worktree, WorktreeRequest } from "../types.ts";
@@ -21,13 +21,13 @@ export function worktreeAt(store: string, home: string, manifest: Manifest, rule
     layers,
     readOnlyFolders: manifest.readOnlyFolders.filter((folder) => statOf(folder)?.isDirectory()),
     files: openFolder(async () => location, rules),
-    checkpoint: explained(checkpoint),
-    rollBack: explained(rollBack),
+    checkpoint: withFileErrorHints(checkpoint),
+    rollBack: withFileErrorHints(rollBack),
   };
 }
 
 /** Gives nothing if the worktree is missing, or was never finished. */
-export const openWorktree = explained(
+export const openWorktree = withFileErrorHints(
   async (objects: ObjectStore, { home, rules }: WorktreeRequest): Promise<Worktree | undefined> => {
     const manifest = await readManifest(home);
     if (!manifest || !statOf(pathsOf(home).root)?.isDirectory()) return undefined;

@@ -5,7 +5,7 @@ import { ReinsError } from "@reins/core";
 import { statOf } from "../disk.ts";
 import { type Location, locationInRepository, plainLocation } from "../folder/location.ts";
 import { gitRecords } from "../git.ts";
-import { isUnder, within } from "../paths.ts";
+import { isUnder, relativePath } from "../paths.ts";
 import { findRepository, type Repository } from "../repository.ts";
 import type { FolderRules, WorktreeRequest } from "../types.ts";
 import { worktreeAround } from "./home.ts";
@@ -37,7 +37,7 @@ export async function findSourceRepository(path: string): Promise<Repository | u
 /** What is protected by its name in the workspace, like .env, is also protected in the rest of the repository. */
 function rulesFromTop(rules: FolderRules, prefix: string): FolderRules {
   function isExcluded(path: string, isFolder: boolean): boolean {
-    if (isUnder(prefix, path)) return rules.isExcluded(within(prefix, path), isFolder);
+    if (isUnder(prefix, path)) return rules.isExcluded(relativePath(prefix, path), isFolder);
     if (isUnder(path, `${prefix}/`)) return false;
     return rules.isExcluded(path, isFolder) || rules.isExcluded(posix.relative(`/${prefix}`, `/${path}`), isFolder);
   }
