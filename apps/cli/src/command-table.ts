@@ -23,6 +23,7 @@ export const commands: Record<string, Command> = {
   init: {
     args: "[folder]",
     help: "Write a starter agent, policy and configuration",
+    flags: ["mcp"],
     load: () => import("./commands/init.ts"),
   },
   ask: {

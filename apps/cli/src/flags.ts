@@ -60,6 +60,7 @@ export const flags = {
   out: { value: "PATH", short: "o", help: "Where to write" },
   check: { help: "Write nothing, and exit 1 if a file would change" },
   port: { value: "N", help: "The port on 127.0.0.1; 0 takes any that is free" },
+  mcp: { value: "NAME", multiple: true, help: "Enable this server of .mcp.json; repeatable" },
   http: { help: "Serve over HTTP on 127.0.0.1, with a token" },
   live: { help: "Also make one small real call with a tool to each configured model and harness" },
   timeout: { value: "DURATION", help: "How long a live check may take; 1m by default" },

@@ -13,6 +13,7 @@ import { aboveMaxRisk, outsideEnvelope } from "./envelope.ts";
 import { fileAccessChecker } from "./files.ts";
 import { compileRules } from "./host-rules.ts";
 import { narrow } from "./narrow.ts";
+import { byPermissions } from "./permissions.ts";
 import { analyse } from "./shell/analyse.ts";
 import { onAskList } from "./shell/ask-list.ts";
 import { allow, ask, deny, quote } from "./verdicts.ts";
@@ -103,12 +104,21 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
     return unmet ? narrow(decision, unmet) : decision;
   }
 
+  /** Where both ask, the project's rule says more than the approval mode does. */
+  function withPermissions(decision: Decision, call: Call): Decision {
+    const verdict = decision.decision === "deny" ? undefined : byPermissions(call, confinement);
+    if (!verdict) return decision;
+    const isByMode = decision.rule === "runtime.approval" && !call.tool.irreversible;
+    return isByMode ? narrow(verdict, decision) : narrow(decision, verdict);
+  }
+
   return {
     decide(call) {
       try {
         // A rule on `input.x` must also hold for the x that the tool takes when the call leaves it out.
         const input = hasConditions ? withDefaults(call.input, call.tool.inputSchema) : call.input;
-        return input === call.input ? decide(call) : narrow(decide(call), decide({ ...call, input }));
+        const decision = input === call.input ? decide(call) : narrow(decide(call), decide({ ...call, input }));
+        return withPermissions(decision, call);
       } catch (error) {
         return deny("authority", `The call could not be judged (${messageOf(error)}). Try a simpler one.`);
       }

@@ -1,4 +1,4 @@
-import type { AgentPrincipal, CallFacts, Envelope, Json, ToolInfo } from "@reins/core";
+import type { AgentPrincipal, CallFacts, Envelope, Json, Permission, ToolInfo } from "@reins/core";
 
 /** A proposed call, with all that is needed to judge it. */
 export interface Call {
@@ -10,4 +10,6 @@ export interface Call {
   envelopes: Envelope[];
   /** True if the call is made in a private copy of the workspace. */
   worktree?: boolean;
+  /** The project's own `deny` and `ask` rules. They only narrow. */
+  permissions?: Permission[];
 }

@@ -22,6 +22,7 @@ export * from "./schemas/host-config.ts";
 export * from "./schemas/json.ts";
 export * from "./schemas/manifest.ts";
 export * from "./schemas/message.ts";
+export * from "./schemas/permission.ts";
 export * from "./schemas/policy.ts";
 export * from "./schemas/runtime-name.ts";
 export type {

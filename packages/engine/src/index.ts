@@ -22,6 +22,7 @@ export { keys } from "./journal/keys.ts";
 export { isHeld, isKnownDead, newClaim, runBusy } from "./journal/lease.ts";
 export {
   type Definition,
+  type ExpandedCommand,
   type JournalRecord,
   journalFormat,
   nameOf,
@@ -36,9 +37,10 @@ export { checkInputs, parseTyped } from "./language/inputs.ts";
 export { mismatch } from "./language/json-schema.ts";
 export { childrenOf, toolsNamedBy } from "./language/kinds.ts";
 export type { Planner, StepNode } from "./language/plan.ts";
+export { joinCommand } from "./language/shell-template.ts";
 export { stepsOf, type Visit } from "./language/walk.ts";
 export { pastCalls, pastPlace } from "./replay/decisions.ts";
 export { keepSteps } from "./replay/fork.ts";
 export { type Recording, readRecording } from "./replay/recording.ts";
-export { runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
+export { coderKey, runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
 export { transcriptOf } from "./task/transcript.ts";

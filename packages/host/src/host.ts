@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import {
   type AgentPrincipal,
   type Approval,
+  type ExpertInput,
   type PrincipalInput,
   type Problem,
   ReinsError,
@@ -15,6 +16,7 @@ import {
   answerApproval,
   approvalsOf,
   cancelRun,
+  coderKey,
   readHistory,
   runIdOf,
   startRun,
@@ -24,9 +26,8 @@ import { resolveOwnPackagesFrom } from "@reins/formats";
 import type { Host } from "./api/host.ts";
 import type { AnswerOptions, ResumeOptions, Run, RunOptions } from "./api/run.ts";
 import type { Target } from "./changes/run-files.ts";
-import { coderRequest } from "./coder/ask.ts";
+import { coderRequest, type ExpertRequest } from "./coder/ask.ts";
 import { copyExpert } from "./coder/copy.ts";
-import { coderKey } from "./coder/expert.ts";
 import { expertCatalog } from "./definitions/experts.ts";
 import { graphOf, plan } from "./definitions/plan.ts";
 import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
@@ -118,6 +119,22 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     return track(attempt, prepared.warnings);
   }
 
+  async function startExpert(expert: ExpertInput | string, request: ExpertRequest): Promise<Run> {
+    const { query, command, warnings = [] } = request;
+    const { continue: earlierRunId, ...options } = request.options;
+    const earlier = earlierRunId === undefined ? undefined : await sourceRunOf(earlierRunId, options.principal);
+    const principal = earlier ? earlier.principal : principalOf(options.principal);
+    const conversation = earlier && (await conversationOf(store, earlier.run));
+    const inherited = earlier && (await inheritFiles(store, earlier.run.id, options.worktree, () => true));
+    const runOptions = { ...options, principal, worktree: inherited?.worktree ?? options.worktree };
+    const prepared = await prepareExpert(parts, expert, query, runOptions, {
+      ...conversation,
+      command,
+      files: inherited?.files,
+    });
+    return start({ ...prepared, warnings: [...warnings, ...prepared.warnings] }, options);
+  }
+
   async function resume(run: StoredRun, options: ResumeOptions): Promise<Run> {
     return track(await resumeAttempt(parts, run, options));
   }
@@ -142,23 +159,8 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       return start(prepared, options);
     },
 
-    async runExpert(expert, query, { continue: earlierRunId, ...options } = {}) {
-      const earlier = earlierRunId === undefined ? undefined : await sourceRunOf(earlierRunId, options.principal);
-      const principal = earlier ? earlier.principal : principalOf(options.principal);
-      const conversation = earlier && (await conversationOf(store, earlier.run));
-      const inherited = earlier && (await inheritFiles(store, earlier.run.id, options.worktree, () => true));
-      const runOptions = { ...options, principal, worktree: inherited?.worktree ?? options.worktree };
-      const prepared = await prepareExpert(parts, expert, query, runOptions, {
-        ...conversation,
-        files: inherited?.files,
-      });
-      return start(prepared, options);
-    },
-
-    async ask(text, options = {}) {
-      const request = await coderRequest(parts, text, options);
-      return host.runExpert(coderKey, request.query, request.options);
-    },
+    runExpert: (expert, query, options = {}) => startExpert(expert, { query, options }),
+    ask: async (text, options = {}) => startExpert(coderKey, await coderRequest(parts, text, options)),
 
     async openRun(options = {}) {
       const principal = principalOf(options.principal);

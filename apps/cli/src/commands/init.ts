@@ -4,9 +4,10 @@ import { dirname, join, resolve } from "node:path";
 import { ReinsError } from "@reins/core";
 import { findProject } from "@reins/host";
 import { provideSchemas, schemaComment } from "../editor-schemas.ts";
-import { reportProblems } from "../errors.ts";
+import { badInput, reportProblems } from "../errors.ts";
 import type { Invocation } from "../invocation.ts";
 import { suggestedCommand } from "../next-steps.ts";
+import { connectionsYaml, offerServers, printOffer } from "../offer-servers.ts";
 import { printResult, printStderr } from "../output.ts";
 import { starterAgent, starterConfig, starterPolicy } from "../starter-files.ts";
 import { formatColumns } from "../text.ts";
@@ -30,13 +31,20 @@ export default async function init({ args: [folderArgument], flags }: Invocation
   const startsNewProject = flags.config === undefined && !statIfExists(config);
   const shadowedConfig = startsNewProject ? findEnclosingConfig(folder) : undefined;
 
+  const isNewConfig = !statIfExists(config);
+  if (flags.mcp && !isNewConfig) {
+    throw badInput(`${config} exists, and init does not change it.`, "Without --mcp, init prints the lines to add.");
+  }
+  const canAsk = isNewConfig && !flags.json && process.stdin.isTTY && process.stderr.isTTY;
+  const offer = await offerServers(dirname(config), flags.mcp ?? [], canAsk);
+
   const schemas = await provideSchemas(folder);
   const createYaml = (path: string, schema: string, content: string): Promise<FileOutcome> =>
     createIfMissing(path, schemaComment(path, join(schemas, schema)) + content);
   const files = [
     await createYaml(agent, "manifest.json", starterAgent),
     await createYaml(join(dirname(config), "policy.yaml"), "policy.json", starterPolicy),
-    await createYaml(config, "config.json", starterConfig),
+    await createYaml(config, "config.json", starterConfig + connectionsYaml(offer)),
     await addStoreToGitignore(join(folder, ".gitignore")),
   ];
 
@@ -45,6 +53,7 @@ export default async function init({ args: [folderArgument], flags }: Invocation
     const message = `In this folder, ${config} now takes the place of ${shadowedConfig} and its policy.`;
     reportProblems([{ severity: "warning", message, hint: "Remove the new one to go back to that project." }]);
   }
+  printOffer(offer, config);
   const nextCommandFlags = folder === "." ? flags : { config };
   printStderr("\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or GOOGLE_GENERATIVE_AI_API_KEY, then:");
   printStderr(`  ${suggestedCommand(nextCommandFlags, "run", agent, "--var", "topic=tides")}`);

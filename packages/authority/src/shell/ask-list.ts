@@ -9,12 +9,12 @@ const gitOptionsWithValue = new Set(["-C", "-c", "--git-dir", "--work-tree", "--
  * could match once its computed arguments are known.
  */
 export function onAskList(commands: string[][], patterns: string[], askWhenUnsure: boolean): Decision | undefined {
-  for (const compare of askWhenUnsure ? [matches, couldMatch] : [matches]) {
+  for (const how of askWhenUnsure ? (["certain", "possible"] as const) : (["certain"] as const)) {
     for (const source of patterns) {
       const pattern = source.trim().replace(/\s+/g, " ");
-      const command = commands.find((words) => matchesInAnyForm(words, pattern, compare));
+      const command = findCommand(commands, pattern, how);
       if (!command) continue;
-      const finding = compare === matches ? "matches" : "has arguments that are computed as it runs, and could match";
+      const finding = how === "certain" ? "matches" : "has arguments that are computed as it runs, and could match";
       return ask(
         `safety.dangerous_shell_commands.ask[${JSON.stringify(source)}]`,
         `${quote(display(command))} ${finding} ${quote(source)} on the ask list, so it needs approval.`,
@@ -22,6 +22,11 @@ export function onAskList(commands: string[][], patterns: string[], askWhenUnsur
     }
   }
   return undefined;
+}
+
+/** The first command that matches the pattern: for certain, or possibly, once its computed arguments are known. */
+export function findCommand(commands: string[][], pattern: string, how: "certain" | "possible"): string[] | undefined {
+  return commands.find((words) => matchesInAnyForm(words, pattern, how === "certain" ? matchesCommand : couldMatch));
 }
 
 type Compare = (pattern: string, text: string) => boolean;
@@ -64,7 +69,7 @@ function subcommandOffsets(program: string, args: string[]): number[] {
 }
 
 /** `rm *` also matches `rm` alone. */
-function matches(pattern: string, text: string): boolean {
+export function matchesCommand(pattern: string, text: string): boolean {
   return matchesWildcard(pattern, text) || (pattern.endsWith(" *") && matchesWildcard(pattern.slice(0, -2), text));
 }
 

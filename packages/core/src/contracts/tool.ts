@@ -3,6 +3,7 @@ import type { AgentPrincipal, Constraints, Envelope, Risk } from "../schemas/aut
 import type { Approval } from "../schemas/events.ts";
 import type { Json, JsonObject } from "../schemas/json.ts";
 import type { MediaPart } from "../schemas/message.ts";
+import type { Permission } from "../schemas/permission.ts";
 
 /** What a model is told of a tool. */
 export interface ToolDefinition {
@@ -51,6 +52,8 @@ export interface ProposedCall {
   envelopes: Envelope[];
   /** True if the call is made in a private copy of the workspace. */
   worktree?: boolean;
+  /** The project's own `deny` and `ask` rules, for a call of the coder or of one of its delegates. */
+  permissions?: Permission[];
 }
 
 export interface ToolContext extends ActionContext {

@@ -174,6 +174,7 @@ function buildEventSchema() {
       tool,
       output: output.optional(),
       shown: jsonSchema.optional().describe("What a model is shown in place of the output."),
+      instructions: z.string().optional().describe("The instruction files of folders that it was first to touch."),
       error: error.optional(),
       media: z.array(mediaPartSchema).optional(),
       logs: z.array(z.string()).optional().describe("What a program wrote to its console."),

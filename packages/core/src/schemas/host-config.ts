@@ -208,6 +208,10 @@ export const hostConfigSchema = z.strictObject({
     .record(name, runtimeConfigSchema)
     .optional()
     .describe("Harnesses, by runtime name. One without an entry is found on `PATH` and uses its own login."),
+  conventions: z
+    .boolean()
+    .optional()
+    .describe("`false` reads no instruction file, skill or command from the workspace."),
   experts: z.union([name, names]).optional().describe("Further files or folders of Experts."),
   actions: name.optional().describe("A module whose default export is an array of Actions."),
   envelope: envelopeSchema

@@ -59,5 +59,11 @@ export function toolResult(callId: string, completed: BodyOf<"tool.completed">):
     return { callId, name: tool, error: { code: error.code, message } };
   }
   const seen = printed === undefined ? shown : { result: shown, console: printed };
-  return { callId, name: tool, output: seen, ...(media && { media }) };
+  return { callId, name: tool, output: withInstructions(seen, completed.instructions), ...(media && { media }) };
+}
+
+function withInstructions(result: Json, instructions: string | undefined): Json {
+  if (instructions === undefined) return result;
+  if (typeof result !== "string") return { result, instructions };
+  return `${result}\n\n[The result ends here.]\n\n${instructions}`;
 }

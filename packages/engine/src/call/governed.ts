@@ -121,6 +121,7 @@ async function authorize(frame: Frame, tool: AnyTool, input: Json): Promise<Auth
   const facts: CallFacts = ("run" in tool && (await tool.inspect?.(input))) || {};
   const call: ProposedCall = { runId, tool, input, facts, principal: definition.principal, envelopes };
   if (frame.workspace.isWorktree) call.worktree = true;
+  if (frame.permissions) call.permissions = frame.permissions;
   const decision = await unlessAborted(frame.signal, frame.workspace.authorize(call));
   if (tool.source !== "action" || !("run" in tool)) return { call, decision };
   const blastRadius = (await tool.blastRadius?.(input)) ?? 0;
@@ -195,6 +196,9 @@ async function authorizeAndRun(
     frame.signal.throwIfAborted();
     if ("perform" in tool) return tool.perform(frame, input);
     run.budget.check();
-    return execute(frame, tool, name, { ...authorized, caller: options.caller });
+    const outcome = await execute(frame, tool, name, { ...authorized, caller: options.caller });
+    const isForModel = options.caller === undefined && facts.paths !== undefined;
+    const instructions = isForModel ? await frame.folderInstructions?.take(scope, facts) : undefined;
+    return instructions === undefined ? outcome : { ...outcome, instructions };
   }
 }

@@ -5,6 +5,8 @@ export interface CallOutcome {
   output?: Json;
   /** What a model is shown in place of `output`. */
   shown?: Json;
+  /** The instruction files that a model is shown after the result. */
+  instructions?: string;
   error?: ErrorInfo;
   media?: MediaPart[];
   logs?: string[];

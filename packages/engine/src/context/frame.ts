@@ -1,4 +1,4 @@
-import type { Answer, Approval, ConnectionBinding, Envelope, Manifest } from "@reins/core";
+import type { Answer, Approval, CallFacts, ConnectionBinding, Envelope, Manifest, Permission } from "@reins/core";
 import type { Journal } from "../journal/journal.ts";
 import type { Definition } from "../journal/record.ts";
 import type { Oracle, Scope } from "../journal/scope.ts";
@@ -44,6 +44,14 @@ export interface RunContext {
   delta(scope: Scope, text: string): void;
 }
 
+/** Hands a task the instruction files of the folders that it comes to. */
+export interface FolderInstructions {
+  /** Those on the way to the call's paths that the task does not have yet. */
+  take(call: Scope, facts: CallFacts): Promise<string | undefined>;
+  /** The conversation was shortened, so the model may no longer have those that it was given. */
+  forget(): void;
+}
+
 /** Where in a run some work happens, and under what limits. */
 export interface Frame {
   run: RunContext;
@@ -52,6 +60,10 @@ export interface Frame {
   workspace: Workspace;
   manifest: Manifest;
   connections: ConnectionBinding[][];
+  /** The project's own `deny` and `ask` rules, within the coder's task. */
+  permissions?: Permission[];
+  /** Present in the coder's own task, and not in its delegates'. */
+  folderInstructions?: FolderInstructions;
   /** How many delegates and sub-runs enclose it. */
   depth: number;
   /** Whether a loop of `manifest` encloses it. */

@@ -11,6 +11,7 @@ import type {
   Model,
   ModelChoice,
   ModelProfile,
+  Permission,
   ProposedCall,
   Reasoning,
   RunEvent,
@@ -87,6 +88,8 @@ export interface TaskServices {
 /** What a governed call needs, whichever workspace it is made in. */
 export interface CallServices {
   envelopes(principal: AgentPrincipal): Promise<Envelope[]>;
+  /** The project's own `deny` and `ask` rules. Rejects if they cannot be read. */
+  permissions(warn: (message: string) => void): Promise<Permission[]>;
   /** False if every call of the tool would be denied. */
   offers(tool: ToolInfo, envelopes: Envelope[]): boolean;
   /** `launch` is what the operator must approve first. It is absent if the host already has the connection. */

@@ -1,4 +1,4 @@
-import type { AgentPrincipal, ConnectionBinding, Decision, ProposedCall, Store, Tool } from "@reins/core";
+import type { AgentPrincipal, ConnectionBinding, Decision, Permission, ProposedCall, Store, Tool } from "@reins/core";
 import type { FileBody, FileCall } from "../journal/file-records.ts";
 import type { Definition, EventBody, PlaceFacts } from "../journal/record.ts";
 import type { Secrets } from "../journal/secrets.ts";
@@ -19,6 +19,8 @@ export interface ToolRequest {
   connections: ConnectionBinding[][];
   /** What the task takes away afterwards, so that a name which no server has can be reported. */
   disallowed?: string[];
+  /** Searches and commands are kept from the paths that these deny. */
+  permissions?: Permission[];
   warn(message: string): void;
 }
 
@@ -28,7 +30,15 @@ export interface InstructionsRequest {
   expert?: string;
   /** Whether the task gets the workspace's instruction file. */
   project: boolean;
+  permissions?: Permission[];
   warn(message: string): void;
+}
+
+export interface FolderRequest extends Pick<InstructionsRequest, "principal" | "permissions" | "warn"> {
+  /** Absolute. */
+  paths: string[];
+  /** `folder` is relative to the workspace. */
+  wants(folder: string): boolean;
 }
 
 /** A folder that work happens in, with everything that depends on which folder it is. Each frame has one. */
@@ -42,6 +52,8 @@ export interface Workspace {
   instructions(request: InstructionsRequest): Promise<string[]>;
   /** What a task that has these built-in tools is told of this folder. A replay has none. Never rejects over git. */
   describe?(request: { tools: string[]; principal: AgentPrincipal }): Promise<PlaceFacts>;
+  /** The instructions of the folders on the way to some paths. Never rejects. */
+  folderInstructions(request: FolderRequest): Promise<{ folder: string; text: string }[]>;
   /** True if this is a private copy, whose place on disk differs from one machine to the next. */
   isWorktree?: boolean;
   /** Present if the changes of calls are recorded here. */

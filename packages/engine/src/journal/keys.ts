@@ -25,6 +25,8 @@ export const keys = {
   skill: family("skill"),
   /** How the requests to one model have had to be changed. */
   requestRepairs: family("request-repairs"),
+  /** The project's `deny` and `ask` rules, as the run first found them. */
+  permissions: "@permissions",
   /** The run has redacted a secret. */
   hidden: "@hidden",
   /** A word that was seen beside a redacted secret. */
@@ -55,6 +57,10 @@ export const keys = {
   // Below a task.
   /** The task's set-up: runtime, instructions and tools. */
   task: "@task",
+  /** The calls of the command file that the task started from. */
+  command: "@command",
+  /** The task was given a folder's instruction files. */
+  folder: family("folder"),
   /** Another round, after an answer that could not be used. */
   repair: family("repair"),
   /** Why that answer could not be used. */

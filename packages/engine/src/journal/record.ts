@@ -8,6 +8,7 @@ import type {
   JsonObject,
   Manifest,
   Message,
+  Permission,
   Recovery,
   RunEvent,
   RuntimeName,
@@ -43,11 +44,23 @@ export interface Definition {
   history?: Message[];
   /** What that conversation was told of its workspace. */
   earlierPlace?: PlaceFacts;
+  /** The command file that the question names. Its prompt takes the question's place. */
+  command?: ExpandedCommand;
   fork?: Fork;
   files?: InheritedFiles;
 }
 
 export type PlaceFacts = NonNullable<Extract<RunEvent, { type: "task.started" }>["place"]>;
+
+/** A file of `.claude/commands` with its arguments filled in. */
+export interface ExpandedCommand {
+  /** The question, as it was asked. */
+  question: string;
+  /** The prompt: text, and calls whose results become text. `origin` is a call's file and line. */
+  parts: (string | { tool: "shell" | "read"; input: JsonObject; origin: string })[];
+  /** What the file forbids. */
+  permissions: Permission[];
+}
 
 export type StepEnd = Extract<EventBody, { type: "step.completed" | "step.skipped" | "step.failed" }>;
 

@@ -10,6 +10,11 @@ const endsWord = /[ \t\n;&|()<>]/;
 /** How each placeholder is quoted, by where it starts. Throws if one stands where a value cannot be made safe. */
 export function quotingsIn(command: string): Map<number, Quoting> {
   const placeholders = new Map(placeholdersIn(command).map(({ start, end }) => [start, end]));
+  return quotingsOf(command, placeholders);
+}
+
+/** `placeholders` gives the end of each by its start. */
+function quotingsOf(command: string, placeholders: Map<number, number>): Map<number, Quoting> {
   const hazardAt = hazardFinder(command, placeholders);
   const quotings = new Map<number, Quoting>();
   const open: Quoting[] = ["bare"];
@@ -73,8 +78,31 @@ function unquotable(after: string): ReinsError {
 /** Each value becomes literal text, whichever quotes its placeholder stands in. */
 export function fillCommand(command: string, variables: Variables): string {
   const quotings = quotingsIn(command);
-  return fill(command, variables, (value, start) => {
-    const inner = value.replaceAll("'", "'\\''");
-    return { bare: `'${inner}'`, single: inner, double: `"'${inner}'"` }[quotings.get(start) ?? "bare"];
+  return fill(command, variables, (value, start) => literal(value, quotings.get(start) ?? "bare"));
+}
+
+function literal(value: string, quoting: Quoting): string {
+  const inner = value.replaceAll("'", "'\\''");
+  return { bare: `'${inner}'`, single: inner, double: `"'${inner}'"` }[quoting];
+}
+
+/** Joins shell code and values, which stay literal: `text` inside quotes, and each of `words` outside them. */
+export function joinCommand(pieces: (string | { text: string; words: string[] })[]): string {
+  const placeholder = "{{value}}";
+  const placeholders = new Map<number, number>();
+  let template = "";
+  for (const piece of pieces) {
+    if (typeof piece !== "string") placeholders.set(template.length, template.length + placeholder.length);
+    template += typeof piece === "string" ? piece : placeholder;
+  }
+
+  const quotings = [...quotingsOf(template, placeholders).values()];
+  if (quotings.length !== placeholders.size) throw unquotable("an escape");
+  const filled = pieces.map((piece) => {
+    if (typeof piece === "string") return piece;
+    const quoting = quotings.shift() ?? "bare";
+    if (quoting !== "bare") return literal(piece.text, quoting);
+    return piece.words.map((word) => literal(word, quoting)).join(" ");
   });
+  return filled.join("");
 }

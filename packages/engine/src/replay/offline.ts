@@ -47,6 +47,7 @@ export async function offlineServices(host: ReplayServices, recording: Recording
   };
   const workspace: Workspace = {
     instructions: async () => [],
+    folderInstructions: async () => [],
     tools: async ({ names }) => names.flatMap(named),
     // Only a delegate's or a program's call gets this far, and only if the record shows that it went ahead.
     authorize: async () => ({ decision: "allow", rule: "replay", reason: "It went ahead in the recorded run." }),
@@ -67,6 +68,7 @@ export async function offlineServices(host: ReplayServices, recording: Recording
     },
     calls: {
       envelopes: async () => [],
+      permissions: async () => [],
       offers: (tool) => tool.source === "engine" || (tool as ListedTool).offered,
       skill: () => ({ open: async () => [] }),
       isolate,

@@ -33,3 +33,6 @@ export function runtimeOfDelegate(delegate: Expert, parent: RuntimeName): Runtim
 export function lowerEffort(granted: Reasoning, asked: Reasoning = granted): Reasoning {
   return reasoningSchema.options.indexOf(asked) < reasoningSchema.options.indexOf(granted) ? asked : granted;
 }
+
+/** The key of the Expert that works by the team's set-up: its skills, commands, nested instructions and permissions. */
+export const coderKey = "coder";

@@ -77,6 +77,7 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
     once: (name, produce) => frame.scope.child(keys.once(nameOf(name))).value(produce),
     compacted: (turn, summary) =>
       boundary.guard(async () => {
+        frame.folderInstructions?.forget();
         scopeOf(turn)
           .child(keys.compacted)
           .mark({ type: "context.compacted", ...summary });

@@ -9,6 +9,7 @@ import {
   type Task,
   type ToolDefinition,
   textMessage,
+  textOf,
 } from "@reins/core";
 import { codeTool } from "../call/program.ts";
 import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
@@ -21,12 +22,15 @@ import type { BodyOf } from "../journal/record.ts";
 import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
 import type { Variables } from "../language/variables.ts";
 import { readStructured, refuseIncomplete } from "./answer.ts";
-import { lowerEffort } from "./choices.ts";
+import { coderKey, lowerEffort } from "./choices.ts";
+import { promptOfCommand } from "./command.ts";
 import { driveContinued } from "./continued.ts";
 import { delegateTools } from "./delegates.ts";
 import { feedbackAt } from "./feedback.ts";
+import { folderInstructionsOf } from "./folder-instructions.ts";
 import { assembleInstructions } from "./instructions.ts";
 import { offerOf } from "./offer.ts";
+import { underPermissions } from "./permissions.ts";
 import { placeInstructions, placeOfTask, withPlaceUpdate } from "./place.ts";
 import { driveReplayed } from "./replayed.ts";
 import type { Round } from "./round.ts";
@@ -83,15 +87,32 @@ function offer(frame: Frame, tool: AnyTool): ToolDefinition[] {
   return [];
 }
 
+/** The coder works by the team's set-up. Its delegates inherit the permissions, so that none is a way around them. */
+async function frameOfTask(outer: Frame, { expert }: TaskSpec): Promise<Frame> {
+  if (expert?.key !== coderKey) return { ...outer, folderInstructions: undefined };
+  const frame = await underPermissions(outer);
+  return { ...frame, folderInstructions: folderInstructionsOf(frame) };
+}
+
+/** If the run's question names a command file, that file's prompt takes its place. */
+async function messagesOf(frame: Frame, toolset: Toolset, { step, messages }: TaskSpec): Promise<Message[]> {
+  const { command } = frame.run.definition;
+  const last = messages.at(-1);
+  if (!command || !step || !last || textOf(last) !== command.question) return messages;
+  return messages.with(-1, textMessage("user", await promptOfCommand(frame, toolset, command)));
+}
+
 /** Hands a task to a runtime, and gives its answer once that has been checked. */
-export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
-  const { run, scope } = frame;
+export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> {
+  const frame = await frameOfTask(outerFrame, spec);
+  const { run, scope, permissions } = frame;
   const { services, definition } = run;
   const { expert, step } = spec;
   const outputSchema = step?.outputSchema;
   const runtime = await services.tasks.runtime(spec.runtime);
   const granted = await openToolset(frame, spec);
   const toolset = await toolsetForModel(frame, spec, granted);
+  const messages = await messagesOf(frame, granted, spec);
   const started = await scope.child(keys.task).derive<BodyOf<"task.started">>(async () => {
     const tools = toolset.visible.map(({ name }) => name);
     const project = expert !== undefined || tools.length > 0;
@@ -100,7 +121,7 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
     const outer = recordHostValue(
       frame,
       `instructions:${project}`,
-      await frame.workspace.instructions({ ...about, warn }),
+      await frame.workspace.instructions({ ...about, permissions, warn }),
     );
     const place = await placeOfTask(frame, granted);
     const instructions = assembleInstructions({
@@ -114,7 +135,7 @@ export async function runTask(frame: Frame, spec: TaskSpec): Promise<Json> {
       type: "task.started",
       runtime: spec.runtime,
       expert: expert?.key,
-      messages: withPlaceUpdate(spec.messages, place),
+      messages: withPlaceUpdate(messages, place),
       instructions: instructions || undefined,
       tools: tools.length > 0 ? tools : undefined,
       place,

@@ -14,11 +14,12 @@ export async function hostTools(frame: Frame, names: string[], disallowed?: stri
   if (names.length === 0) return [];
   const warn = (message: string): void => noticeOnce(frame, "warning", message);
   const { caller } = frame.run;
+  const { permissions } = frame;
   const request = { names, connections: frame.connections };
   return recordHostTools(
     frame,
     request,
-    await unlessAborted(frame.signal, frame.workspace.tools({ ...request, caller, disallowed, warn })),
+    await unlessAborted(frame.signal, frame.workspace.tools({ ...request, caller, disallowed, permissions, warn })),
   );
 }
 

@@ -1,18 +1,28 @@
 // Turns a request to the coder into the question and the options of an Expert's run.
-import { ReinsError } from "@reins/core";
-import { worksOn } from "@reins/engine";
+import { type Problem, ReinsError, refuseErrors } from "@reins/core";
+import { type ExpandedCommand, worksOn } from "@reins/engine";
 import type { AskOptions, ExpertRunOptions } from "../api/run.ts";
+import { readTeamSettings } from "../conventions/settings.ts";
 import { expertCatalog } from "../definitions/experts.ts";
+import { placeOf } from "../setup/confinement.ts";
 import { hasDefaultModel } from "../setup/models.ts";
 import type { Parts } from "../setup/parts.ts";
 import { installedHarnesses } from "../setup/runtimes.ts";
 import { coder } from "./expert.ts";
 
+export interface ExpertRequest {
+  query: string;
+  options: ExpertRunOptions;
+  /** The command file that the query names. */
+  command?: ExpandedCommand;
+  warnings?: Problem[];
+}
+
 export async function coderRequest(
   parts: Parts,
   text: string,
   { input = "", ...options }: AskOptions,
-): Promise<{ query: string; options: ExpertRunOptions }> {
+): Promise<ExpertRequest> {
   if (typeof text !== "string" || typeof input !== "string") {
     throw new ReinsError("INVALID_INPUT", "The text and the input of ask must be strings.");
   }
@@ -25,7 +35,17 @@ export async function coderRequest(
 
   const isChosen = options.runtime !== undefined || options.model !== undefined;
   const runtime = isChosen ? options.runtime : await harnessInPlaceOfModel(parts);
-  return { query, options: { ...options, runtime } };
+  const request = { query, options: { ...options, runtime } };
+
+  // Rules that cannot be read would fail the task, so no run is started.
+  const team = await readTeamSettings(placeOf(parts.settings).workspace);
+  refuseErrors(team.problems);
+  if (!text.startsWith("/")) return request;
+
+  const { commandIn } = await import("../conventions/slash-command.ts");
+  const { command, warnings } = await commandIn(parts, team, text);
+  if (command && input.trim() !== "") command.parts.push(`\n\n${input}`);
+  return { ...request, command: command && { ...command, question: query }, warnings };
 }
 
 /** For a host with no model and no key: the first harness that is ready to work, so that a login is enough. */

@@ -1,7 +1,6 @@
 // The built-in Expert that `ask` runs. A project's own Expert of the same key takes its place.
 import { builtInRuntimes, type Expert } from "@reins/core";
-
-export const coderKey = "coder";
+import { coderKey } from "@reins/engine";
 
 const instruction = `You are a careful software engineer, working in the user's project. Do what they ask, and no more. If they ask a question, answer it and change nothing.
 

@@ -33,6 +33,9 @@ export interface Prepared {
   warnings: Problem[];
 }
 
+/** What a run starts from, besides its definition and its options. */
+type Origin = Pick<Definition, "history" | "earlierPlace" | "command" | "fork" | "files">;
+
 const runOptionsSchema = z.strictObject({
   variables: jsonObjectSchema.optional(),
   textVariables: z.record(z.string(), z.string()).optional(),
@@ -51,7 +54,7 @@ export async function prepareExamined(
   parts: Parts,
   examined: Examined,
   { ask: _ask, ...options }: RunOptions,
-  { history, earlierPlace, fork, files }: Pick<Definition, "history" | "earlierPlace" | "fork" | "files"> = {},
+  { history, earlierPlace, command, fork, files }: Origin = {},
 ): Promise<Prepared> {
   const parsed = parseValue(runOptionsSchema, withoutUndefined(options));
   const { manifest, experts, planner, locate, name, run } = examined;
@@ -68,6 +71,7 @@ export async function prepareExamined(
     experts,
     history,
     earlierPlace,
+    command,
     fork,
     runtime: given.runtime,
     model: given.model,
@@ -107,7 +111,7 @@ export async function prepareExpert(
   source: ExpertInput | string,
   query: string,
   options: RunOptions,
-  earlier: Pick<Definition, "history" | "earlierPlace" | "files"> = {},
+  origin: Omit<Origin, "fork"> = {},
 ): Promise<Prepared> {
   const pinner = createPinner(parts.settings);
   const parsed = typeof source === "string" ? undefined : parseValue(expertSchema, source);
@@ -125,5 +129,5 @@ export async function prepareExpert(
   };
   const locate = ({ path: _path, ...problem }: Problem): Problem => problem;
   const examined = await examineLoaded(parts, { value, problems: [], locate }, pinner);
-  return prepareExamined(parts, examined, { ...options, variables: { query } }, earlier);
+  return prepareExamined(parts, examined, { ...options, variables: { query } }, origin);
 }

@@ -49,6 +49,7 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
     diagnose("restrictions", checkRestrictionsApply(parts)),
     diagnose("secret files", checkSecretFiles(parts)),
     diagnose("snapshots", checkSnapshots(parts)),
+    diagnose("conventions", checkConventions(parts)),
     diagnose("code-mode", checkCodeMode(parts)),
   );
   for (const name of runtimes) diagnoses.push(diagnose(`runtime ${name}`, checkRuntime(parts, name)));
@@ -118,6 +119,11 @@ async function checkSnapshots({ settings, files }: Parts): Promise<Finding> {
     detail: `${state}; snapshots take ${snapshotSpace}, and worktrees ${worktreeSpace} in ${worktrees}`,
     problems,
   };
+}
+
+async function checkConventions(parts: Parts): Promise<Finding> {
+  const conventions = await import("../conventions/check.ts");
+  return conventions.checkConventions(parts);
 }
 
 async function checkCodeMode({ services }: Parts): Promise<Finding> {

@@ -43,6 +43,7 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
   };
   const prepared = await prepareExamined(parts, examined, runOptions, {
     history: earlier.history,
+    command: earlier.command,
     fork: { runId, stepId: from, kept },
     files,
   });

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { PathRules } from "@reins/authority";
 import { type Confinement, ReinsError } from "@reins/core";
+import { compiledRecord, settingsFiles } from "../conventions/settings.ts";
 import { snapshotsFolder } from "../workspace/folders.ts";
 import { harnessLogins } from "./harness-logins.ts";
 import { hasPlaceholderBit } from "./placeholder.ts";
@@ -52,13 +53,17 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
   const readOnlyInWorkspace = alwaysReadOnly.map((path) => join(workspace, path));
   // Within the workspace, every `.reins` folder is closed already.
   const snapshots = [realPath(snapshotsFolder(settings))].filter((path) => !path.startsWith(workspace + sep));
+  // `.claude` is read-only, but a link in it may lead to a file that is not.
+  const linkedSettings = [...settingsFiles, compiledRecord]
+    .map((file) => join(workspace, file))
+    .filter((path) => tryStat(path) && realPath(path) !== path);
   const confinement = {
     workspace,
     home,
     protectedPaths: safety.protected_paths,
     writable: runtime.filesystem === "workspace-write",
     network: runtime.network_access,
-    readOnlyPaths: withResolvedLinks([...namedHostFiles(settings), ...readOnlyInWorkspace]),
+    readOnlyPaths: withResolvedLinks([...namedHostFiles(settings), ...readOnlyInWorkspace, ...linkedSettings]),
     hiddenPaths: withResolvedLinks([...storePaths, worktreesFolder(), ...snapshots]),
   };
 

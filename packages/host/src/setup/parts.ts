@@ -4,6 +4,7 @@ import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbo
 import { defaultLimits, type Services } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
 import { checkSettings } from "../checks/settings.ts";
+import { readPermissions } from "../conventions/settings.ts";
 import { snapshotsFolder } from "../workspace/folders.ts";
 import { openWorkspace } from "../workspace/open.ts";
 import type { Bounds, FolderServices, WorkspaceParts } from "../workspace/parts.ts";
@@ -121,7 +122,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
       return describePlace(folderSettings, await bounds.confinement(), request);
     };
     const instructions = createInstructions(folderSettings, bounds.confinement, secretsFor);
-    return { authorize, tools, describe, instructions };
+    return { authorize, tools, describe, ...instructions };
   }
 
   const files: WorkspaceParts = {
@@ -155,6 +156,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     },
     calls: {
       envelopes: governance.envelopes,
+      permissions: (warn) => readPermissions(place.workspace, warn),
       offers: governance.offers,
       skill: connections.skill,
       redactResult: redactResult && (async (output, call) => redactResult(output, call)),

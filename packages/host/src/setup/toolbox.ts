@@ -6,12 +6,14 @@ import {
   didYouMean,
   matchesWildcard,
   messageOf,
+  type Permission,
   type Problem,
   ReinsError,
   type Sandbox,
   type Tool,
 } from "@reins/core";
 import type { ToolRequest } from "@reins/engine";
+import type { ToolsetSetup } from "@reins/tools";
 import type { Connections } from "./connections.ts";
 import { expand } from "./environment.ts";
 import { lazy } from "./lazy.ts";
@@ -40,7 +42,7 @@ export function createToolbox(
   const declared = new Map(Object.entries(config.connections ?? {}));
   const { actions } = parts;
 
-  async function loadBuiltIns(confinement: Confinement): Promise<Tool[]> {
+  async function loadBuiltIns(setup: Pick<ToolsetSetup, "confinement" | "sandbox">): Promise<Tool[]> {
     const { builtInToolset } = await import("@reins/tools");
     const { apiKeyEnv, ...search } = config.web?.search ?? {};
     const provider = config.web?.search && {
@@ -49,12 +51,18 @@ export function createToolbox(
       apiKey: apiKeyEnv && process.env[apiKeyEnv],
     };
     return builtInToolset({
-      confinement,
-      sandbox: parts.sandbox,
+      ...setup,
       maxOutputBytes: parts.maxOutputBytes,
       environment: config.environment ?? [],
       web: { ...config.web, search: provider },
     });
+  }
+
+  async function loadBuiltInsUnder(permissions: Permission[], confinement: Confinement): Promise<Tool[]> {
+    const { confineTools } = await import("../conventions/confine-tools.ts");
+    const { files, shell } = confineTools({ confinement, sandbox: parts.sandbox }, permissions);
+    const commandTool = (await loadBuiltIns(shell)).find(({ id }) => id === "shell");
+    return (await loadBuiltIns(files)).map((tool) => (tool.id === commandTool?.id ? commandTool : tool));
   }
 
   /**
@@ -120,11 +128,13 @@ export function createToolbox(
   }
 
   function toolsIn(confinement: () => Promise<Confinement>): Toolbox["tools"] {
-    const builtIns = lazy(async () => loadBuiltIns(await confinement()));
+    const builtIns = lazy(async () => loadBuiltIns({ confinement: await confinement(), sandbox: parts.sandbox }));
+    const builtInsUnder = async (permissions: Permission[] | undefined): Promise<Tool[]> =>
+      permissions ? loadBuiltInsUnder(permissions, await confinement()) : builtIns();
     return async (request) => {
       const { names } = request;
       const wantsBuiltIn = builtInTools.some((tool) => names.some((pattern) => matchesWildcard(pattern, tool)));
-      const builtIn = wantsBuiltIn ? await builtIns() : [];
+      const builtIn = wantsBuiltIn ? await builtInsUnder(request.permissions) : [];
       const local = [...builtIn, ...(await actions())].filter((tool) => names.some((name) => isNamed(name, tool)));
 
       const prefixes = [...prefixesOf(request.connections)];

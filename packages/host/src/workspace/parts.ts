@@ -11,7 +11,10 @@ export interface Bounds {
   guard(): Promise<Guard>;
 }
 
-export type FolderServices = Pick<Workspace, "tools" | "authorize" | "instructions" | "describe">;
+export type FolderServices = Pick<
+  Workspace,
+  "tools" | "authorize" | "instructions" | "folderInstructions" | "describe"
+>;
 
 /** What the host's set-up gives to the code that records and copies the workspace. The bounds are the user's. */
 export interface WorkspaceParts extends Bounds {

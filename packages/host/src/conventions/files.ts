@@ -1,0 +1,47 @@
+// Which of the workspace's files the host may put before a model.
+import { readdir, realpath, stat } from "node:fs/promises";
+import { join, sep } from "node:path";
+import { pathRules } from "@reins/authority";
+import type { Confinement, Permission } from "@reins/core";
+
+export type Lookup =
+  { status: "file" | "folder"; real: string } | { status: "missing" } | { status: "refused"; why: string };
+
+export interface WorkspaceFiles {
+  root: string;
+  home: string;
+  /** Refuses a path that leaves the workspace or is protected, as written or by a link. */
+  lookUp(path: string): Promise<Lookup>;
+  /** The names in a folder, sorted. None if it is missing or refused. */
+  list(path: string): Promise<string[]>;
+}
+
+export function workspaceFiles(confinement: Confinement, permissions: Permission[] = []): WorkspaceFiles {
+  const { workspace, home } = confinement;
+  // Nobody is asked about these reads, so a path that needs approval is closed too.
+  const closed = permissions.flatMap(({ tools, paths = [] }) => (tools.includes("read") ? paths : []));
+  const rules = [pathRules(confinement), pathRules({ ...confinement, protectedPaths: closed })];
+  const isInside = (path: string): boolean => path.startsWith(join(workspace, sep));
+
+  async function lookUp(path: string): Promise<Lookup> {
+    if (!isInside(path)) return { status: "refused", why: "is outside the workspace" };
+    const real = await realpath(path).catch(() => undefined);
+    if (real === undefined) return { status: "missing" };
+    if (!isInside(real)) return { status: "refused", why: "leads out of the workspace" };
+
+    const stats = await stat(real).catch(() => undefined);
+    const isFolder = stats?.isDirectory();
+    if (rules.some(({ protectedBy }) => protectedBy(path, isFolder) ?? protectedBy(real, isFolder))) {
+      return { status: "refused", why: "is protected" };
+    }
+    if (isFolder) return { status: "folder", real };
+    return stats?.isFile() ? { status: "file", real } : { status: "missing" };
+  }
+
+  async function list(path: string): Promise<string[]> {
+    const found = await lookUp(path);
+    return found.status === "folder" ? (await readdir(found.real)).sort() : [];
+  }
+
+  return { root: workspace, home, lookUp, list };
+}
