@@ -88,14 +88,14 @@ function filesNotExported(runId: string, records: FileBody[], isCompleted: boole
     problems.push({
       severity: "warning",
       message: `The export leaves out the content of ${listPaths([...withheld])}, which may hold a secret or was past a limit.`,
-      hint: "Elsewhere, whatever needs that content is refused.",
+      hint: "Where the run is imported, whatever needs that content is refused.",
     });
   }
   if (changedInWorkspace.size > 0 && !isCompleted) {
     problems.push({
       severity: "warning",
-      message: `The run changed ${listPaths([...changedInWorkspace])} in this workspace, and an import does not change them there.`,
-      hint: `Before you resume it there, give \`git apply\` what \`reins diff ${runId}\` prints. A run in a worktree takes its files along.`,
+      message: `The run changed ${listPaths([...changedInWorkspace])} in this workspace, and importing it elsewhere changes no file.`,
+      hint: `Before you resume an imported copy, give \`git apply\` what \`reins diff ${runId}\` prints. A run in a worktree takes its files along.`,
     });
   }
   return problems;
