@@ -2,7 +2,7 @@ import { integerFlag, parseChoice } from "../flag-values.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult, printStderr } from "../output.ts";
 import { describeStatus } from "../run-status.ts";
-import { formatColumns, oneLine } from "../text.ts";
+import { formatColumns, formatUsage, oneLine } from "../text.ts";
 
 export default async function runs({ flags, openHost }: Invocation): Promise<void> {
   const status = flags.status
@@ -13,6 +13,12 @@ export default async function runs({ flags, openHost }: Invocation): Promise<voi
   const host = await openHost();
   const found = await host.runs({ status, limit });
   if (found.length === 0 && !flags.json) return printStderr("No runs.");
-  const rows = found.map((run) => [run.id, describeStatus(run), run.updatedAt, oneLine(run.name)]);
-  await printResult(flags, found, () => formatColumns([["RUN", "STATUS", "UPDATED", "NAME"], ...rows]));
+  const rows = found.map((run) => [
+    run.id,
+    describeStatus(run),
+    run.updatedAt,
+    run.usage ? formatUsage(run.usage) : "-",
+    oneLine(run.name),
+  ]);
+  await printResult(flags, found, () => formatColumns([["RUN", "STATUS", "UPDATED", "COST", "NAME"], ...rows]));
 }

@@ -1,4 +1,4 @@
-import type { Approval, Suspension } from "../schemas/events.ts";
+import type { Approval, Suspension, Usage } from "../schemas/events.ts";
 
 export type RunStatus = "running" | "suspended" | "completed" | "failed" | "cancelled";
 
@@ -8,6 +8,8 @@ export interface RunState {
   suspension?: Suspension;
   /** Requested and not yet resolved in the journal. */
   pending: Approval[];
+  /** What the run had used when it stopped. */
+  usage?: Usage;
 }
 
 export interface NewRun {

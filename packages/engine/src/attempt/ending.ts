@@ -42,7 +42,8 @@ export function stoppedEnding(definition: Definition, ledger: Ledger, error: unk
 const finalStatus = { "run.completed": "completed", "run.failed": "failed", "run.cancelled": "cancelled" } as const;
 
 export function stateAfter(ending: EndingBody): Omit<RunState, "pending"> {
-  if (ending.type !== "run.suspended") return { status: finalStatus[ending.type] };
+  const { usage } = ending;
+  if (ending.type !== "run.suspended") return { status: finalStatus[ending.type], usage };
   const { reason, message, until } = ending;
-  return { status: "suspended", suspension: { reason, message, until } };
+  return { status: "suspended", suspension: { reason, message, until }, usage };
 }

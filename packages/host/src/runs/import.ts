@@ -1,6 +1,14 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { approvalSchema, messageOf, ReinsError, runIdSchema, type Store, suspensionSchema } from "@reins/core";
+import {
+  approvalSchema,
+  messageOf,
+  ReinsError,
+  runIdSchema,
+  type Store,
+  suspensionSchema,
+  usageSchema,
+} from "@reins/core";
 import { contentBlobsOf, decode, journalFormat, newClaim, readDefinition, runIdOf, sha256 } from "@reins/engine";
 import { encodingOf } from "@reins/formats";
 import { z } from "zod";
@@ -20,6 +28,7 @@ const headerSchema = z.object({
     status: z.enum(["running", "suspended", "completed", "failed", "cancelled"]),
     suspension: suspensionSchema.optional(),
     pending: z.array(approvalSchema),
+    usage: usageSchema.optional(),
   }),
 });
 

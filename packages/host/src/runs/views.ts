@@ -26,6 +26,7 @@ export function summaryOf(run: StoredRun): RunSummary {
     abandoned: state.status === "running" && !isHeld(run) && !isQueued(run),
     ...(isQueued(run) && { queued: true }),
     ...(state.suspension && { suspension: state.suspension }),
+    ...(state.usage && { usage: state.usage }),
     createdAt: new Date(createdAt).toISOString(),
     updatedAt: new Date(updatedAt).toISOString(),
   };
