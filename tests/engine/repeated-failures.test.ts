@@ -140,7 +140,7 @@ test.each([
   const script = ({ turn }) => (turn < 9 ? calling("shell", { command }) : "Done.");
   const { run, model } = await testHost(script, { policy: fullAuto, workspace: project() });
   const { error } = await run(manifest([prompt("a", "Go.", { tools: ["shell"] })]));
-  expect(model.requests.at(-1).results[0].output.exitCode).toBe(2);
+  expect(model.requests.at(-1).results[0].output).toMatch(/^Exit code 2\n/);
   expect([error?.code, model.requests.at(-1).results.some(wasWarned)]).toEqual([code, code !== undefined]);
 });
 

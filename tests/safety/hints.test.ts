@@ -97,10 +97,7 @@ test("a model that reads a folder is told how to see its files and folders", asy
     model,
   );
 
-  expect(JSON.parse((await run("run", "a.yaml")).stdout)).toEqual({
-    paths: ["src/[id]/a.ts"],
-    folders: ["src/[id]/lib"],
-  });
+  expect(JSON.parse((await run("run", "a.yaml")).stdout)).toBe("src/[id]/lib/\nsrc/[id]/a.ts");
 });
 
 test("a limit of the manifest's says that a resume would keep it, and a fork takes the new one", async () => {

@@ -53,7 +53,7 @@ describe("a mark that stands for a secret", () => {
       { actions },
     );
     await steps(agent);
-    expect(lastResult(1).output).toBe(seen);
+    expect(lastResult(1).output).toBe("1|name = demo\n2|API_KEY = [redacted]\n3|port = 80");
     expect(lastResult(2).error).toEqual({ code: "REDACTED_VALUE", message: expect.stringContaining("use edit") });
     expect(fileIn(cwd, "app.ini")).toBe(settings.replace("80", "81"));
     expect(stored).toEqual([]);

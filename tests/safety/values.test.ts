@@ -43,7 +43,7 @@ describe("a file larger than a model's page", () => {
     const counted = await steps(script('return (await sdk.read({ path: "list.txt" })).length', ["read"]));
     expect(counted.output).toBe(list.length);
     await steps(prompt("look", "x", { tools: ["read"] }));
-    expect(model.requests[1].results[0].output.next).toMatchObject({ path: "list.txt" });
+    expect(model.requests[1].results[0].output).toMatch(/Go on with read \{"path":"list.txt","offset":\d+\}\.\]$/);
   });
 
   test("gives a step every line of a range, and a page for byteOffset", async () => {
@@ -115,7 +115,7 @@ describe("text that is not UTF-8", () => {
       "done",
     ]);
     await steps(prompt("fix", "x", { tools: ["read", "write", "edit"] }));
-    expect(model.requests[1].results[0].output.warning).toContain("is not UTF-8");
+    expect(model.requests[1].results[0].output).toContain("is not UTF-8");
     expect(model.requests[2].results.at(-1).error.code).toBe("NOT_UTF8");
     expect(readFileSync(join(cwd, "menu.txt"), "latin1")).toBe("café £5\ntea\n");
   });

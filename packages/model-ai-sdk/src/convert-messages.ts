@@ -3,7 +3,7 @@ import type {
   LanguageModelV4ToolResultOutput,
   LanguageModelV4ToolResultPart,
 } from "@ai-sdk/provider";
-import { callsOf, isJsonObject, type Message, type Part, type ToolCall, type ToolResult } from "@reins/core";
+import { callsOf, errorText, isJsonObject, type Message, type Part, type ToolCall, type ToolResult } from "@reins/core";
 import { reasoningFields } from "./chat-reasoning.ts";
 import { mediaPart, resultMediaPart, type UserPart } from "./media.ts";
 import { originalText } from "./non-answer-text.ts";
@@ -15,8 +15,8 @@ export interface Dialect {
   taggedFiles: boolean;
   /** Whether a tool result can hold images. If not, they follow it in a user message. */
   mediaInResults: boolean;
-  /** Whether the provider's package tells the model that a result is an error. */
-  marksErrors: boolean;
+  /** Whether the protocol has a flag for a failed call. OpenAI's has none, and its package would wrap the text in JSON. */
+  flagsErrors: boolean;
 }
 
 export type MessageConverter = (messages: Message[]) => LanguageModelV4Message[];
@@ -158,13 +158,13 @@ function resultMessages(calls: ToolCall[], turn: Message[], dialect: Dialect): L
 }
 
 function outputOf({ output, error }: ToolResult, media: UserPart[], dialect: Dialect): LanguageModelV4ToolResultOutput {
+  const text = typeof output === "string" ? output : JSON.stringify(output);
   if (error) {
-    const failure = output === undefined ? error : { ...error, output };
-    return { type: "error-json", value: dialect.marksErrors ? failure : { error: failure } };
+    const value = text ? `${errorText(error)}\nOutput: ${text}` : errorText(error);
+    return { type: dialect.flagsErrors ? "error-text" : "text", value };
   }
   if (media.length === 0) {
     return typeof output === "string" ? { type: "text", value: output } : { type: "json", value: output ?? null };
   }
-  const text = typeof output === "string" ? output : JSON.stringify(output);
   return { type: "content", value: text?.trim() ? [{ type: "text", text }, ...media] : media };
 }

@@ -26,7 +26,7 @@ export function modelFor(target: Target): Model {
     const convertMessages = createMessageConverter({
       taggedFiles: isV4,
       mediaInResults: isV4 && !sdk.provider.endsWith(".chat"),
-      marksErrors: isV4 && target.family !== "other",
+      flagsErrors: target.family === "anthropic" || target.family === "google",
     });
     return { sdk, convertMessages };
   }

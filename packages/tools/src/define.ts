@@ -41,6 +41,7 @@ interface BuiltIn<Input> {
   preview?(input: Input, context: ToolContext): string | Promise<string>;
   premises?(input: Input, context: ToolContext): Promise<Approval["premises"]>;
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
+  toText(result: Json): string | undefined;
   recover?(input: Input, note: Json): Promise<ToolOutput | "retry" | "unknown">;
 }
 
@@ -48,7 +49,8 @@ export const pathSchema = z.string().min(1).max(4096);
 
 /** Gives a tool's methods typed arguments, and fills in what all built-in tools share. */
 export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
-  const { name, description, realm, kind, input, timeoutMs, inspect, preview, premises, run, recover } = builtIn;
+  const { name, description, realm, kind, input, timeoutMs, inspect, preview, premises, run, toText, recover } =
+    builtIn;
   let inputSchema: JsonObject | undefined;
 
   function parse(value: Json): Input {
@@ -79,6 +81,7 @@ export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
     },
     inspect: async (value) => inspect(parse(value)),
     run: async (value, context) => run(parse(value), context),
+    toText,
     ...(recover && { recover: async (value: Json, note: Json) => recover(parse(value), note) }),
     ...(timeoutMs && { timeoutMs: (value: Json) => timeoutMs(parse(value)) }),
     ...(preview && { preview: async (value: Json, context: ToolContext) => preview(parse(value), context) }),

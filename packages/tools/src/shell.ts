@@ -2,6 +2,7 @@ import type { ExecResult, JsonObject, Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "./define.ts";
 import { notUtf8, notUtf8Note, tooLargeForValue } from "./exact.ts";
+import { joinLines, remark, textFor, withoutFinalNewline } from "./text.ts";
 
 const inheritedVariables = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"];
 const defaultTimeoutMs = 120_000;
@@ -41,6 +42,7 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
     timeoutMs: ({ timeoutMs = defaultTimeoutMs }) => timeoutMs + graceMs,
     inspect: ({ command }) => ({ command }),
     preview: ({ command }) => command,
+    toText: resultText,
     async run({ command, timeoutMs: requestedMs = defaultTimeoutMs }, { constraints, signal, exact, warn }) {
       const timeoutMs = Math.min(requestedMs, constraints.timeoutMs ?? Infinity);
       const maxOutputBytes = Math.min(maxStreamBytes, constraints.maxOutputBytes ?? Infinity);
@@ -63,6 +65,18 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
     },
   });
 }
+
+const resultText = textFor(
+  z.object({ exitCode: z.number(), note: z.string().optional(), stdout: z.string(), stderr: z.string() }),
+  ({ exitCode, note, stdout, stderr }) =>
+    joinLines(
+      `Exit code ${exitCode}`,
+      remark(note),
+      withoutFinalNewline(stdout),
+      stderr && `[stderr]\n${withoutFinalNewline(stderr)}`,
+      !stdout && !stderr && "[No output.]",
+    ),
+);
 
 function refuseInexact(result: ExecResult, maxOutputBytes: number): void {
   const ran = `The command ran and exited with ${result.exitCode}, but`;

@@ -15,11 +15,11 @@ describe.runIf(hasNamespaces)("Cursor's real SDK", () => {
   test("completes a governed call, an approval and a resume, and counts the reply that waited", async () => {
     const { run, cli, cwd, service } = await cursorProject(
       async (turn) => {
-        if (turn.text.includes('"tool_result":"write"')) return answer(turn, "Copied.");
+        if (turn.text.includes('tool_result "write"')) return answer(turn, "Copied.");
         const content = await turn.call("read", { path: "notes.txt" });
         turn.replied({ input: 4000, output: 40, cacheRead: 1000, cacheWrite: 2900 });
         turn.say("Writing the copy.");
-        await turn.call("write", { path: "copy.txt", content });
+        await turn.call("write", { path: "copy.txt", content: content.replace(/^1\|/, "") });
       },
       { step: { tools: ["read", "write"] }, config: { rules: [{ tool: "write", decision: "ask" }] } },
     );

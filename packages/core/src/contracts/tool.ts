@@ -98,6 +98,11 @@ export interface Tool extends ToolInfo {
   dryRun?(input: Json, context: ToolContext): Promise<ToolOutput>;
   run(input: Json, context: ToolContext): Promise<ToolOutput>;
   /**
+   * A result as plain text, for a task's model. It is given `shown`, or else `output`, after redaction, which may have
+   * changed its shape. If it returns undefined, the model gets that value as it is.
+   */
+  toText?(result: Json): string | undefined;
+  /**
    * Finds out how a call ended that a crash cut short, from the note that it saved. Gives its result if it took
    * effect, and `retry` if it did not. `unknown` leaves it to a person. A call that saved no note is simply run again.
    */

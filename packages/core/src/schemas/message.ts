@@ -82,6 +82,11 @@ export function resultsMessage(results: ToolResult[]): Message {
   return { role: "tool", content: results.map((result) => ({ type: "tool-result", result })) };
 }
 
+/** A failed call as a model reads it. The first word marks it, since not every provider has a flag for errors. */
+export function errorText({ code, message, hint }: ErrorInfo): string {
+  return hint ? `Error ${code}: ${message}\nHint: ${hint}` : `Error ${code}: ${message}`;
+}
+
 export function textOf(message: Message): string {
   return message.content.map((part) => (part.type === "text" ? part.text : "")).join("");
 }

@@ -4,7 +4,7 @@ import type { Frame } from "../context/frame.ts";
 import { cutResultsFolder } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import { redactText } from "./redaction.ts";
-import type { CallOutcome } from "./toolset.ts";
+import type { AnyTool, CallOutcome } from "./toolset.ts";
 
 /** The start and the end of a text, in about `maxBytes`, with the cut marked. */
 export function clip(text: string, maxBytes: number): string {
@@ -18,7 +18,7 @@ export function clip(text: string, maxBytes: number): string {
 }
 
 /** Keeps the line breaks of fields such as `stdout`, so that the text can be paged by line. */
-function readable(output: Json): string {
+export function readable(output: Json): string {
   if (typeof output === "string") return output;
   // Indentation multiplies a value's size by its depth.
   const indent = nestsDeeperThan(20, output) ? 0 : 1;
@@ -28,13 +28,32 @@ function readable(output: Json): string {
     .join("\n");
 }
 
-/** Bounds what a model is shown of one call. The whole goes to an artifact, which `read` can page. */
-export function boundForModel(frame: Frame, outcome: CallOutcome, maxBytes: number): CallOutcome {
+/** Adds the tool's own text for a result, if it has one, and bounds what the model is shown. */
+export function shapeForModel(
+  frame: Frame,
+  tool: AnyTool | undefined,
+  outcome: CallOutcome,
+  maxBytes: number,
+): CallOutcome {
+  const result = outcome.shown ?? outcome.output;
+  const text = tool && "run" in tool && result !== undefined ? tool.toText?.(result) : undefined;
+  if (text === undefined) return boundForModel(frame, outcome, maxBytes);
+  if (fits(text, maxBytes)) return { ...outcome, shown: text };
+  // The artifact keeps the whole text, so the journal does not keep the whole value too.
+  return boundForModel(frame, { ...outcome, output: text, shown: undefined }, maxBytes);
+}
+
+function fits(value: Json, maxBytes: number): boolean {
+  return Buffer.byteLength(JSON.stringify(value)) <= maxBytes;
+}
+
+/** The whole of a result that is cut goes to an artifact, which `read` can page. */
+function boundForModel(frame: Frame, outcome: CallOutcome, maxBytes: number): CallOutcome {
   const { error } = outcome;
   const field = outcome.shown === undefined ? "output" : "shown";
   const output = outcome[field];
   if (error) return { ...outcome, error: { ...error, message: clip(redactText(frame.run, error.message), maxBytes) } };
-  if (output === undefined || Buffer.byteLength(JSON.stringify(output)) <= maxBytes) return outcome;
+  if (output === undefined || fits(output, maxBytes)) return outcome;
   const whole = redactText(frame.run, readable(output));
   const { id, size } = saveArtifact(
     frame,

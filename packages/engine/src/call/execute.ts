@@ -4,7 +4,7 @@ import type { Frame } from "../context/frame.ts";
 import { Halt, isSuspension } from "../context/halt.ts";
 import type { IntentRecovery } from "../journal/record.ts";
 import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
-import { clip } from "./excerpt.ts";
+import { clip, readable } from "./excerpt.ts";
 import { type Authorized, invoke, preview } from "./invoke.ts";
 import { redactedError, redactedResult } from "./redact-result.ts";
 import { noteLiteralMarks, redactValue, refuseMaskedOverwrite, refuseRedacted } from "./redaction.ts";
@@ -92,5 +92,5 @@ function forCaller(frame: Frame, name: string, { decision, caller }: Authorized,
 
 function bounded(value: Json, maxBytes: number | undefined): Json {
   if (maxBytes === undefined || Buffer.byteLength(JSON.stringify(value)) <= maxBytes) return value;
-  return clip(typeof value === "string" ? value : JSON.stringify(value), maxBytes);
+  return clip(readable(value), maxBytes);
 }

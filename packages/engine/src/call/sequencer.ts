@@ -1,7 +1,7 @@
 import type { ToolCall, ToolResult } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";
-import { boundForModel, toolResult } from "./excerpt.ts";
+import { shapeForModel, toolResult } from "./excerpt.ts";
 import { type CallOptions, governedCall } from "./governed.ts";
 import type { Toolset } from "./toolset.ts";
 
@@ -23,7 +23,7 @@ export function createSequencer(toolset: Toolset, maxOutputBytes: number): Seque
     const before = Promise.all(writes ? [lastWrite, ...readsSince] : [lastWrite]).then((halts) => halts.find(Boolean));
     const result = before.then(async (blockedBy) => {
       if (blockedBy && blockedBy.cause.type !== "suspended") throw blockedBy;
-      const shape: CallOptions["shape"] = (at, outcome) => boundForModel(at, outcome, maxOutputBytes);
+      const shape: CallOptions["shape"] = (at, outcome) => shapeForModel(at, tool, outcome, maxOutputBytes);
       return toolResult(call.id, await governedCall(frame, toolset, call, { ...options, blockedBy, shape }));
     });
     const ended = result.then(

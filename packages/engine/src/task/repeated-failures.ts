@@ -32,14 +32,20 @@ interface Repeats {
 /** What went wrong, if the call failed. A command that sleeps is polling, whatever its exit code. */
 function failureOf({ input }: ToolCall, { name, error, output }: ToolResult): string | undefined {
   if (error) return `${error.code}: ${error.message}`;
-  if (name !== "shell" || !isJsonObject(output) || output.exitCode === 0 || !("exitCode" in output)) return undefined;
+  if (name !== "shell") return undefined;
   if (isJsonObject(input) && /\bsleep\b/.test(String(input.command))) return undefined;
+  if (typeof output === "string") return /^Exit code [1-9]/.test(output) ? output : undefined;
+  // A run that Reins 0.1.0 began has its results as objects.
+  if (!isJsonObject(output) || output.exitCode === 0 || !("exitCode" in output)) return undefined;
   return `Exit code ${output.exitCode}. ${output.stderr ?? ""}${output.stdout ?? ""}`.trim();
 }
 
 function withWarning(result: ToolResult, warning: string): ToolResult {
   const { error, output } = result;
   if (error) return { ...result, error: { ...error, message: `${error.message}\n${warning}` } };
+  // It goes below the exit code, since the end of the text may say that it was cut.
+  if (typeof output === "string")
+    return { ...result, output: output.replace(/^.*/, (line) => `${line}\n[${warning}]`) };
   return isJsonObject(output) ? { ...result, output: { warning, ...output } } : result;
 }
 

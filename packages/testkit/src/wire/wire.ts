@@ -61,6 +61,9 @@ export function callPart(id: string, name: string, input: Json): Part {
 
 /** A tool's result. If `value` holds an error in the form that Reins sends, that error is read back out. */
 export function resultPart(callId: string, name: string, value: Json, failed = false): Part {
+  const [, code, message = "", hint] = /^Error ([A-Z\d_]+): (.*?)(?:\nHint: (.*))?$/s.exec(string(value)) ?? [];
+  if (code) return { type: "tool-result", result: { callId, name, error: { code, message, ...(hint && { hint }) } } };
+
   const error = object(value).error ?? (failed ? value : null);
   const { output } = object(error);
   const reported = errorInfoSchema.safeParse(error);

@@ -2,6 +2,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { messageOf, ReinsError, type Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
+import { plural, textFor } from "../text.ts";
 import { unifiedDiff } from "./diff.ts";
 import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
@@ -28,6 +29,10 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
     premises: ({ path }, context) => currentFileHash(confinement, path, context),
     recover: ({ path }, note) => recoverReplacement(confinement, path, note),
+    toText: textFor(
+      z.object({ path: z.string(), replacements: z.number() }),
+      ({ path, replacements }) => `Edited ${path}: ${plural(replacements, "replacement")}.`,
+    ),
     async preview(edit, context) {
       const { real } = await authorizedLocation(confinement, edit.path, "write", context);
       const label = displayPath(confinement, real);

@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { type Json, type JsonObject, ReinsError, type ToolContext } from "@reins/core";
 import { maxValueBytes, notUtf8, notUtf8Note, secretContextLength, tooLargeForValue } from "../exact.ts";
+import { pageText } from "./page-text.ts";
 
 export interface ByteSource {
   size: number;
@@ -31,8 +32,11 @@ export async function readPage(
   const requested = firstLines(window, request.limit);
   // Files under /proc report no size, so a short read is what shows the end.
   const size = window.length < maxBytes ? start + window.length : Math.max(source.size, start + window.length);
+  // A model is shown line numbers, for which there must be room too.
+  const sizeOf = (result: Json): number =>
+    Math.max(jsonBytes(result), context.exact ? 0 : jsonBytes(pageText(result) ?? ""));
   const isWhole = start === 0 && requested.length === size;
-  if (isWhole && isUtf8(requested) && jsonBytes(requested.toString()) < maxBytes) return requested.toString();
+  if (isWhole && isUtf8(requested) && sizeOf(requested.toString()) < maxBytes) return requested.toString();
 
   // A full window may end within a line or a character.
   const endsAtWindow = requested === window && start + requested.length < size;
@@ -41,7 +45,7 @@ export async function readPage(
   // Escapes and metadata make the JSON longer than the bytes, so shrink the part until the page fits.
   for (;;) {
     const page = describePage(part, start, size, request);
-    const excess = jsonBytes(page) - maxBytes;
+    const excess = sizeOf(page) - maxBytes;
     if (excess < 0 && (part.length > 0 || start >= size)) {
       return redactPage(page, source, start, part, request, context);
     }
@@ -50,7 +54,7 @@ export async function readPage(
         hint: "The host must raise its limit on tool output.",
       });
     }
-    const textBytes = jsonBytes(part.toString());
+    const textBytes = sizeOf(part.toString());
     const fittingLength = Math.floor((part.length * (textBytes - excess - 1)) / textBytes);
     part = cutAtBoundary(part, Math.max(0, fittingLength));
   }

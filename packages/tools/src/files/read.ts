@@ -2,21 +2,30 @@ import type { FileHandle } from "node:fs/promises";
 import { ReinsError, type Tool, type ToolContext, type ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
+import { joinLines, remark, textFor } from "../text.ts";
 import { diskPath } from "./borrowed.ts";
 import { withFile } from "./open.ts";
 import { type ByteSource, type PageRequest, readExactly, readPage } from "./page.ts";
+import { pageText } from "./page-text.ts";
 import { authorizedLocation, pathFacts } from "./paths.ts";
 import { imageType, isBinary, sniffBytes } from "./sniff.ts";
 
 const artifactPrefix = "artifact:";
 const maxImageBytes = 5 * 1024 * 1024;
 
+/** An image, or a file that is not shown. */
+const descriptionText = textFor(
+  z.object({ path: z.string(), totalBytes: z.number(), mediaType: z.string().optional(), note: z.string().optional() }),
+  ({ path, totalBytes, mediaType = "binary", note }) =>
+    joinLines(`[${path}: ${mediaType}, ${totalBytes} bytes]`, remark(note)),
+);
+
 export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
   return defineBuiltIn({
     name: "read",
     description:
-      "Read a text file, an image, or an artifact of this run (artifact:<id>). Long text comes in pages, and each " +
-      "page gives the arguments for the next. A program gets the whole text.",
+      "Read a text file, an image, or an artifact of this run (artifact:<id>). Each line is shown after its number " +
+      "and a |, which are not in the file. Long text comes in pages. A program gets the whole text, unnumbered.",
     realm: "files",
     kind: "read",
     input: z.strictObject({
@@ -26,6 +35,7 @@ export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
       byteOffset: z.int().min(0).optional().describe("Start at this byte, as when going on within a very long line."),
     }),
     inspect: ({ path }) => (path.startsWith(artifactPrefix) ? {} : pathFacts(confinement, path, "read")),
+    toText: (result) => pageText(result) ?? descriptionText(result),
     async run(request, context) {
       const { path } = request;
       const maxBytes = Math.min(maxOutputBytes, context.constraints.maxOutputBytes ?? Infinity);

@@ -2,6 +2,7 @@ import type { Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { maxValueBytes } from "../exact.ts";
+import { plural, textFor } from "../text.ts";
 import { unifiedDiff } from "./diff.ts";
 import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
@@ -21,6 +22,10 @@ export function writeTool({ confinement }: ToolsetSetup): Tool {
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
     premises: ({ path }, context) => currentFileHash(confinement, path, context),
     recover: ({ path }, note) => recoverReplacement(confinement, path, note),
+    toText: textFor(
+      z.object({ path: z.string(), bytes: z.number(), sha256Before: z.string().nullable() }),
+      ({ path, bytes, sha256Before }) => `${sha256Before ? "Replaced" : "Created"} ${path} (${plural(bytes, "byte")}).`,
+    ),
     async preview({ path, content }, context) {
       const { real } = await authorizedLocation(confinement, path, "write", context);
       const before = await withFile(real, path, async (file, { size }) => {

@@ -4,10 +4,19 @@ import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
 import { maxValueItems, tooLargeForValue } from "../exact.ts";
 import { authorizedLocation, pathFacts } from "../files/paths.ts";
+import { joinLines, oneLine, remark, textFor } from "../text.ts";
 import { expandBraces } from "./braces.ts";
 import { walk } from "./walk.ts";
 
 const maxPaths = 10_000;
+
+const listText = textFor(
+  z.object({ paths: z.array(z.string()), folders: z.array(z.string()).default([]), note: z.string().optional() }),
+  ({ paths, folders, note }) => {
+    const entries = [...folders.map((folder) => `${folder}/`), ...paths];
+    return joinLines(remark(note), entries.map(oneLine).join("\n") || "[No file matches.]");
+  },
+);
 
 export function globTool({ confinement }: ToolsetSetup): Tool {
   return defineBuiltIn({
@@ -19,6 +28,7 @@ export function globTool({ confinement }: ToolsetSetup): Tool {
     kind: "read",
     input: z.strictObject({ pattern: z.string().min(1).max(1024) }),
     inspect: ({ pattern }) => pathFacts(confinement, splitPattern(pattern).folder, "read"),
+    toText: listText,
     async run({ pattern }, context): Promise<ToolOutput> {
       const { folder, rest } = splitPattern(pattern);
       const root = await authorizedLocation(confinement, folder, "read", context);

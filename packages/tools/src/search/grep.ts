@@ -15,6 +15,7 @@ import { maxValueBytes, maxValueItems, notUtf8, notUtf8Note, secretContextLength
 import { diskPath } from "../files/borrowed.ts";
 import { withFile, withFileErrors } from "../files/open.ts";
 import { authorizedLocation, displayPath, type Location, pathFacts } from "../files/paths.ts";
+import { grepText } from "./grep-text.ts";
 import type { Match } from "./matcher.ts";
 import { type FoundFile, walk } from "./walk.ts";
 
@@ -34,6 +35,7 @@ export function grepTool({ confinement }: ToolsetSetup): Tool {
       path: pathSchema.optional().describe("A file or folder. The whole workspace by default."),
     }),
     inspect: ({ path = "." }) => pathFacts(confinement, path, "read"),
+    toText: grepText,
     async run({ pattern, path = "." }, context): Promise<ToolOutput> {
       const expression = compilePattern(pattern);
       const root = await authorizedLocation(confinement, path, "read", context);

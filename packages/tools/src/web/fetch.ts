@@ -3,8 +3,27 @@ import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
 import { tooLargeForValue } from "../exact.ts";
 import { imageType, isBinary, sniffBytes } from "../files/sniff.ts";
+import { joinLines, remark, textFor } from "../text.ts";
 import type { Download } from "./download.ts";
 import { parseWebUrl, requireNetwork, webTimeoutMs } from "./url.ts";
+
+const pageText = textFor(
+  z.object({
+    url: z.string(),
+    status: z.number(),
+    contentType: z.string(),
+    truncated: z.boolean().optional(),
+    warning: z.string().optional(),
+    text: z.string().optional(),
+  }),
+  ({ url, status, contentType, truncated, warning, text }) =>
+    joinLines(
+      `Status ${status} from ${url} (${contentType || "no content type"})`,
+      truncated && "[Only the start was downloaded. A command can download all of it.]",
+      remark(warning),
+      text,
+    ),
+);
 
 export function webFetchTool({ web }: ToolsetSetup): Tool {
   const allowed = new Set(web?.allowPrivate?.map((host) => host.toLowerCase()));
@@ -22,6 +41,7 @@ export function webFetchTool({ web }: ToolsetSetup): Tool {
     timeoutMs: () => webTimeoutMs,
     inspect: ({ url }) => ({ network: parseWebUrl(url).href }),
     preview: ({ url }) => `GET ${parseWebUrl(url).href}`,
+    toText: pageText,
     async run({ url }, context) {
       requireNetwork(context);
       const { download } = await import("./download.ts");

@@ -1,6 +1,7 @@
 import { ReinsError, type Tool } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
+import { joinLines, textFor } from "../text.ts";
 import { parseWebUrl, requireNetwork, webTimeoutMs } from "./url.ts";
 
 type Search = NonNullable<NonNullable<ToolsetSetup["web"]>["search"]>;
@@ -17,6 +18,12 @@ const responseSchemas = {
   brave: z.object({ web: z.object({ results }).nullish() }).transform((answer) => answer.web?.results ?? []),
 };
 
+const resultsText = textFor(
+  z.object({ results: z.array(z.object({ title: z.string(), url: z.string(), snippet: z.string() })) }),
+  ({ results }) =>
+    results.map(({ title, url, snippet }) => joinLines(title, url, snippet)).join("\n\n") || "[No results.]",
+);
+
 export function webSearchTool({ web }: ToolsetSetup): Tool {
   return defineBuiltIn({
     name: "web_search",
@@ -27,6 +34,7 @@ export function webSearchTool({ web }: ToolsetSetup): Tool {
     timeoutMs: () => webTimeoutMs,
     inspect: () => ({ network: web?.search?.provider ?? "web search" }),
     preview: ({ query }) => `Search the web for: ${query}`,
+    toText: resultsText,
     async run({ query }, context) {
       requireNetwork(context);
       const search = web?.search;
