@@ -136,8 +136,8 @@ function partsOf(part: SdkMessage["content"][number]): Part[] {
 
 function resultOf({ toolCallId: callId, toolName: name, output }: LanguageModelV4ToolResultPart): Part {
   if (output.type === "execution-denied") return resultPart(callId, name, output.reason ?? "Denied.", true);
-  if (output.type === "text" || output.type === "json")
-    return { type: "tool-result", result: { callId, name, output: output.value as Json } };
+  if (output.type === "text") return resultPart(callId, name, output.value);
+  if (output.type === "json") return { type: "tool-result", result: { callId, name, output: output.value as Json } };
   if (output.type !== "content") return resultPart(callId, name, output.value as Json, true);
   const text = output.value.map((item) => (item.type === "text" ? item.text : "")).join("");
   const media = output.value.filter((item) => item.type === "file").map(mediaOf);
