@@ -101,7 +101,7 @@ test("32 MiB of NULs on each stream of a command is cut, in a small heap", async
   const result = await reins(["run", "a.yaml", "--policy", "p.yaml"], { cwd, env: withHeap(600) });
 
   expect(result).toMatchObject({ code: 0, stdout: "done\n" });
-  expect(JSON.stringify(server.requests.at(-1))).toContain("truncated: true");
+  expect(JSON.stringify(server.requests.at(-1))).toContain("[Each stream was cut to 33554432 bytes.]");
 });
 
 test.each([
