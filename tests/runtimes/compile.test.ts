@@ -5,6 +5,7 @@ import { defaultPolicy, type Policy } from "@reins/core";
 import cursor from "@reins/runtime-cursor";
 import { describe, expect, test } from "vitest";
 import { project } from "../support/cli.ts";
+import { compileCache } from "../support/compile-cache.ts";
 import { needs } from "../support/services.ts";
 import { deadEnd, type HarnessName, harnesses, hasHarnesses, modelServer, runtimeOf } from "./support.ts";
 
@@ -155,6 +156,7 @@ async function compiledProject(name: HarnessName, source: Policy, spoil = (files
     TMPDIR: project(),
     GEMINI_CLI_TRUST_WORKSPACE: "true",
     ...quiet,
+    ...compileCache,
     ...(await deadEnd()).env,
   };
   const run = (args: string[], env = {}) =>

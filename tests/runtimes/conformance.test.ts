@@ -2,19 +2,23 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { runtimeSuite } from "@reins/testkit";
 import { describe, test } from "vitest";
-import { command, repository } from "../support/cli.ts";
+import { command as reinsCommand, repository } from "../support/cli.ts";
+import { compileCache } from "../support/compile-cache.ts";
 import { agentLoop } from "./cursor/agent-loop.ts";
 import { hasNamespaces } from "./cursor/namespace.ts";
 import { startStandIn } from "./cursor/stand-in.ts";
 import { installSdk, namespace } from "./cursor/support.ts";
 import { harnesses, harnessNames, hasHarnesses } from "./support.ts";
 
+// The suite gives the command an environment of its own.
+const command = ["env", `NODE_COMPILE_CACHE=${compileCache.NODE_COMPILE_CACHE}`, ...reinsCommand];
+
 describe("native", () => {
   for (const { name, run } of runtimeSuite({ command, runtime: "native" })) test(name, run);
 });
 
 describe.runIf(hasHarnesses).each(harnessNames)("%s", (runtime) => {
-  const config = { command: harnesses[runtime].command };
+  const config = { command: harnesses[runtime].command, env: compileCache };
   for (const { name, run } of runtimeSuite({ command, runtime, config })) test(name, run);
 });
 

@@ -9,6 +9,7 @@ import codex from "@reins/runtime-codex";
 import gemini from "@reins/runtime-gemini";
 import { type Script, type ScriptedRequest, startModelServer } from "@reins/testkit";
 import { onTestFinished } from "vitest";
+import { compileCache } from "../support/compile-cache.ts";
 import { needs } from "../support/services.ts";
 
 const bin = join(import.meta.dirname, "harnesses/node_modules/.bin");
@@ -50,7 +51,7 @@ export async function deadEnd() {
 
 export function runtimeOf(name: HarnessName, options: RuntimeOptions = {}) {
   const { create, command } = harnesses[name];
-  return create({ command, ...options }) as Required<ContinuedRuntime>;
+  return create({ command, ...options, env: { ...compileCache, ...options.env } }) as Required<ContinuedRuntime>;
 }
 
 /** A real harness, pointed at a scripted model. */

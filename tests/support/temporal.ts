@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { compileCache } from "./compile-cache.ts";
 import { freePort } from "./services.ts";
 
 const folders = [...(process.env.PATH ?? "").split(delimiter), join(import.meta.dirname, "../../.ci/tools/bin")];
@@ -61,7 +62,7 @@ export interface QueueWorker {
 export function startWorker([node, ...args]: [string, ...string[]], cwd: string, env = {}): QueueWorker {
   const child = spawn(node, [...args, "worker"], {
     cwd,
-    env: { PATH: process.env.PATH, ...env },
+    env: { PATH: process.env.PATH, ...compileCache, ...env },
     stdio: ["ignore", "ignore", "pipe"],
   });
   const exited = once(child, "exit").then(([code]): number | null => code);
