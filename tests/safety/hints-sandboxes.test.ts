@@ -3,11 +3,11 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fakeModal } from "@reins/modal-kit/testing";
-import modalSandbox from "../../packages/sandboxes/modal/src/index.ts";
 import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+import modalSandbox from "../../packages/sandboxes/modal/src/index.ts";
 import { bash, canRunCode } from "../sandboxes/support.ts";
 import { project } from "../support/cli.ts";
-import { hasPodman, importImage } from "../support/containers.ts";
+import { hasPodman, importImage, type TestImage } from "../support/containers.ts";
 import { fullAuto, manifest, testHost } from "../support/host.ts";
 import { needs } from "../support/services.ts";
 
@@ -32,7 +32,8 @@ describe.runIf(canRunCode).each([
     ["maxFiles", "touch output/a output/b"],
     ["maxBytes", "printf ab >output/a"],
   ])("is kept once %s is raised", async (limit, code) => {
-    const under = (most) => errorOf(bash("write", code), { sandbox: sandbox(), artifacts: { type: "store", [limit]: most } });
+    const under = (most) =>
+      errorOf(bash("write", code), { sandbox: sandbox(), artifacts: { type: "store", [limit]: most } });
     expect(await under(1)).toMatchObject(hinting(`\`artifacts.${limit}\``));
     expect(await under(2)).toBeUndefined();
   });
@@ -45,8 +46,8 @@ describe.runIf(canRunCode).each([
 });
 
 describe.runIf(canRunCode)("the local sandbox", () => {
-  test("says to archive too many folders, which no setting allows", async () => {
-    const make = "mkdir many; (cd many; seq 10001 | xargs mkdir)";
+  test("says to archive too many links, which no setting allows", async () => {
+    const make = "mkdir many; seq 10001 | xargs ln -s -t many";
     const error = await errorOf(bash("write", `${make}; mv many output`));
     expect(error).toMatchObject(hinting("archive"));
     expect(error.hint).not.toContain("maxFiles");
@@ -56,7 +57,7 @@ describe.runIf(canRunCode)("the local sandbox", () => {
   test("runs a command that was too long once it is in a file", async () => {
     const script = `: ${"x".repeat(140_000)}`;
     const workspace = project({ "long.sh": script });
-    expect(await errorOf(shell(script), { workspace })).toMatchObject(hinting("Put a longer command in a file"));
+    expect((await errorOf(shell(script), { workspace })).message).toContain("put it in a file");
     expect(await errorOf(shell("sh long.sh"), { workspace })).toBeUndefined();
   });
 
@@ -85,7 +86,8 @@ describe.runIf(canRunCode)("the local sandbox", () => {
 
   test("runs beside too many repositories once their folder is protected, or outside the workspace", async () => {
     const workspace = project({ "app/a": "" });
-    const copy = "git init -q --template= repos/0; for n in $(seq 300); do cp -r repos/0 repos/$n; done";
+    const copy =
+      "git init -q --template= repos/0; mkdir repos/0/.git/hooks; seq 260 | xargs -I @ cp -r repos/0 repos/@";
     execFileSync("sh", ["-c", copy], { cwd: workspace });
     expect(await errorOf(shell(), { workspace })).toMatchObject(hinting("Set `workspace` to a smaller folder"));
     expect(await errorOf(shell(), { workspace: join(workspace, "app") })).toBeUndefined();
@@ -96,7 +98,7 @@ describe.runIf(canRunCode)("the local sandbox", () => {
     const workspace = project();
     const { run } = await testHost(undefined, { workspace, policy: fullAuto });
     rmSync(workspace, { recursive: true });
-    expect((await run(manifest([shell()]))).error.hint).toMatch(/workspace exists/);
+    await expect(run(manifest([shell()]))).rejects.toMatchObject(hinting("Create it"));
     mkdirSync(workspace);
     expect((await run(manifest([shell()]))).error).toBeUndefined();
   });
@@ -146,7 +148,7 @@ describe("the Modal sandbox, on its fake,", () => {
 });
 
 describe.runIf(needs("Podman", hasPodman))("the Docker sandbox", () => {
-  let image;
+  let image: TestImage;
   beforeAll(() => {
     image = importImage();
     return image.remove;
@@ -173,7 +175,8 @@ describe.runIf(needs("Podman", hasPodman))("the Docker sandbox", () => {
   });
 
   test("passes on a variable once a shell can hold its name", async () => {
-    const named = (name) => inContainer(bash("run", ":", { environment: { [name]: "1" } }), {}, { environment: [name] });
+    const named = (name) =>
+      inContainer(bash("run", ":", { environment: { [name]: "1" } }), {}, { environment: [name] });
     expect(await named("A-B")).toMatchObject(hinting("Use letters, digits and `_`"));
     expect(await named("A_B")).toBeUndefined();
   });

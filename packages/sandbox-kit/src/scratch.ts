@@ -109,7 +109,15 @@ async function collectOutput(folder: string, limits: Omit<Scratch, "files">): Pr
         continue;
       }
       otherEntries++;
-      if (otherEntries > maxOtherEntries) refuse(`${maxOtherEntries} folders and links`);
+      if (otherEntries > maxOtherEntries) {
+        throw new ReinsError(
+          "OUTPUT_LIMIT",
+          `The output folder holds more than ${maxOtherEntries} folders and links.`,
+          {
+            hint: "Pack them into one archive, such as a tar file. No setting raises this limit.",
+          },
+        );
+      }
       if (entry.isDirectory()) await walk(`${name}/`);
     }
   }

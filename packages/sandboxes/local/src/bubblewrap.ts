@@ -131,10 +131,12 @@ function canMountOverlays(program: string, worktree: WorktreeConfinement): Promi
 
 /** bwrap's options that set the command's environment. */
 function variableOptions(env: Record<string, string>): string[] {
-  const options = Object.entries({ ...env, TMPDIR: "/tmp" }).flatMap(([name, value]) => ["--setenv", name, value]);
-  if (options.some((text) => text.includes("\0"))) {
-    throw new ReinsError("INVALID_INPUT", "An environment variable holds a NUL character.", { hint: "Remove it." });
-  }
+  const options = Object.entries({ ...env, TMPDIR: "/tmp" }).flatMap(([name, value]) => {
+    if (!name.includes("\0") && !value.includes("\0")) return ["--setenv", name, value];
+    throw new ReinsError("INVALID_INPUT", `The environment variable ${JSON.stringify(name)} holds a NUL character.`, {
+      hint: "Remove it.",
+    });
+  });
   // `onDisk` would take a lone surrogate for an escaped byte.
   return options.map((text) => text.toWellFormed());
 }
