@@ -3,10 +3,11 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { messageOf, ReinsError } from "@reins/core";
 import { type Relay, ungovernedError } from "@reins/harness-kit";
 import { httpFetch } from "@reins/http-kit";
-import { encodeEnvelope, readEnvelopes } from "./envelopes.ts";
+import { encodeEnvelope, readEnvelopes, readWholeMessage } from "./envelopes.ts";
 import { refusalIn } from "./errors.ts";
 import { filterMessage } from "./filter.ts";
 
@@ -65,14 +66,19 @@ export async function openGateway(backendUrl: string | undefined, notice: Relay[
     }
   }
 
-  async function relayStream(body: AsyncIterable<Uint8Array>, response: ServerResponse): Promise<void> {
-    refusal = undefined;
-    response.flushHeaders();
+  async function* filterStream(body: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
     for await (const { isLast, data } of readEnvelopes(body)) {
       if (isLast) refusal = refusalIn(data) ?? refusal;
       const forward = isLast ? data : filterAndReport(data);
-      if (forward) response.write(encodeEnvelope({ isLast, data: forward }));
+      if (forward) yield encodeEnvelope({ isLast, data: forward });
     }
+  }
+
+  async function relayStream(body: AsyncIterable<Uint8Array>, response: ServerResponse): Promise<void> {
+    refusal = undefined;
+    response.flushHeaders();
+    // This reads no faster than the SDK does, so that an endless stream cannot fill the host's memory.
+    await pipeline(filterStream(body), response, { end: false });
     response.end();
   }
 
@@ -97,7 +103,7 @@ export async function openGateway(backendUrl: string | undefined, notice: Relay[
       return relayStream(upstream.body, response.writeHead(upstream.status, headers));
     }
 
-    const body = Buffer.from(await upstream.arrayBuffer());
+    const body = upstream.body ? await readWholeMessage(upstream.body) : Buffer.alloc(0);
     if (!upstream.ok && (path === streamPath || path === appendPath)) refusal ??= refusalIn(body, upstream);
     if (path === tokenPath) tokenRefusal = upstream.ok ? undefined : refusalIn(body, upstream);
     response.writeHead(upstream.status, headers).end(body);
