@@ -29,8 +29,8 @@ export function aboveMaxRisk(call: Call): Decision | undefined {
 }
 
 /**
- * The envelopes that apply to a call. With none, the empty one applies, so that a principal's cannot raise the default
- * `maxRisk`.
+ * The envelopes that apply to a call. If the call has none, an empty one stands in, so that the principal's envelope
+ * cannot raise the default `maxRisk`.
  */
 function envelopesOf({ tool, envelopes, principal }: Call): Envelope[] {
   if (tool.source !== "action") return [];

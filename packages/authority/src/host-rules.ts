@@ -36,8 +36,8 @@ export function compileRules(rules: Rule[], language: ConditionLanguage): (call:
 
   return (call) =>
     rules.flatMap(({ tool, when, decision, reason, constraints }, index): Decision[] => {
-      // A definition can choose the name that the model sees, through an alias or a skill. So only the
-      // id can earn an `allow`.
+      // A definition can choose the name that the model sees, through an alias or a skill. So a rule that allows is
+      // matched against the tool's id only.
       const names = decision === "allow" ? [call.tool.id] : [call.tool.id, call.tool.name];
       if (!names.some((name) => namesTool(tool, name))) return [];
 

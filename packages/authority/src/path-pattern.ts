@@ -26,8 +26,8 @@ export function namesOf(path: string): string[] {
 }
 
 /**
- * A leading slash means the workspace in a .gitignore, and the root everywhere else. Such a pattern yields one for
- * each.
+ * Parses one line of `protected_paths`. A leading slash means the workspace in a .gitignore, and the file system's root
+ * everywhere else, so such a line gives a pattern for each meaning.
  */
 export function parsePathPattern(source: string, anchors: Anchors): PathPattern[] {
   const negated = source.startsWith("!");

@@ -27,8 +27,8 @@ export const storeFolder = ".reins";
 /** Which paths an agent may not touch. The tools and the sandboxes both go by these. */
 export interface PathRules {
   /**
-   * The pattern or host path that forbids reading and writing this path. A folder counts if all that it could hold
-   * does.
+   * The pattern or host path that forbids reading and writing this path. A folder is also protected if everything
+   * that it could hold is.
    */
   protectedBy(absolutePath: string, isFolder?: boolean): string | undefined;
   /** The host path or pattern that forbids only writing this path. */
@@ -36,8 +36,8 @@ export interface PathRules {
   /** Where a search for the patterns' matches starts. For a worktree, these are places in the user's tree. */
   searchRoots: string[];
   /**
-   * For such a search, a quick test of whether an unprotected folder's entry is protected. Undefined if nothing under
-   * it can be.
+   * Gives a quick test of whether an entry of this folder is protected, for a search that has found the folder itself
+   * unprotected. Undefined if nothing under the folder can be protected, so that the search may skip it.
    */
   searchIn(folder: string): ((name: string, isFolder: boolean) => boolean) | undefined;
 }

@@ -11,7 +11,7 @@ export const clientMessages = {
     /** The worker marks its messages with this, to tell them from whatever else it prints. */
     token: z.string().regex(/^\w{8,64}$/),
     job: z.object({ runId: z.string(), id: z.string() }),
-    /** Whether the client can put approval requests to a person. */
+    /** Whether the client can ask a person for an approval. */
     asks: z.boolean(),
   }),
   answer: z.object({

@@ -27,8 +27,8 @@ export function chooseModel(
   const name = task.model.slice(slash + 1);
   const owner = slash < 0 ? vendorOf(name) : task.model.slice(0, slash);
   if (vendor === undefined || owner === undefined || owner === vendor) return name;
-  // A provider with a base URL may serve any vendor's models. And an owner that is no vendor may be the
-  // provider's name.
+  // A provider with a base URL may serve any vendor's models. And a prefix that names no vendor, as in `local/llama`,
+  // may be the provider's own name.
   if (options.provider && (options.provider.baseUrl || !Object.hasOwn(families, owner))) return name;
 
   notice("warning", `${title} cannot run ${task.model}, so it uses ${fallback}.`);

@@ -30,10 +30,9 @@ export interface Relay {
   /** Ends a reply, whose text is what was streamed since the last one unless it is given. */
   replied(model: string, usage: Counts, text?: string): void;
   /**
-   * Records what the harness's own total has beyond the replies so far, as one more reply. That is the
-   * usage of requests
-   * that it shows in no other way, such as a summary of its context or a reply that it threw away. With `text`, a reply
-   * is known to have come, and is recorded even if the total leaves it out.
+   * Records what the harness's own total has beyond the replies so far, as one more reply. That is the usage of
+   * requests that it shows in no other way, such as a summary of its context or a reply that it threw away. With `text`,
+   * a reply is known to have come, and is recorded even if the total leaves it out.
    */
   reconcile(model: string, total: Counts, text?: string): Promise<void>;
   /** One governed call. It settles only with the host's answer, and never rejects. */

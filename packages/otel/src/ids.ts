@@ -7,7 +7,7 @@ import { hash, randomBytes } from "node:crypto";
 export interface RunIds {
   generateTraceId(): string;
   generateSpanId(): string;
-  /** The span that `start` starts gets these ids. */
+  /** Calls `start`, and gives these ids to the span that it starts. */
   using<Value>(ids: { traceId: string; spanId: string }, start: () => Value): Value;
 }
 

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Writable } from "node:stream";
 import { ReinsError } from "@reins/core";
-import { systemPath } from "./tether.ts";
+import { systemPath } from "./host-watcher.ts";
 
 /** A clean-up that is certain to run: when `release` is called, or else when the host process dies. */
 export interface Cleanup {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { systemPath } from "./tether.ts";
+import { systemPath } from "./host-watcher.ts";
 
 /**
  * A command line that closes every file descriptor above `last`, then runs `argv`. Node passes the descriptors that it

@@ -2,12 +2,12 @@
 import { join, relative } from "node:path";
 import type { OuterRepository } from "@reins/core";
 import { onDisk } from "./file-names.ts";
-import { readPlainly } from "./regular-file.ts";
+import { readRegularFile } from "./regular-file.ts";
 
 /** The text of `.git/info/exclude` with these paths added. Git can neither stage nor clean a mount point. */
 export function excludeFileWith(excludeFile: string, root: string, paths: string[]): string {
   const patterns = paths.map((path) => ignorePattern(relative(root, path)));
-  return [readPlainly(excludeFile).toString(), ...patterns, ""].join("\n");
+  return [readRegularFile(excludeFile).toString(), ...patterns, ""].join("\n");
 }
 
 function ignorePattern(relativePath: string): string {
@@ -19,6 +19,6 @@ function ignorePattern(relativePath: string): string {
 /** Those of the folders that hold a tracked file. An index in the rare compressed format, version 4, can hide some. */
 export function foldersWithTrackedFiles({ root, gitFolder }: OuterRepository, folders: string[]): string[] {
   if (folders.length === 0) return [];
-  const index = readPlainly(join(gitFolder, "index"));
+  const index = readRegularFile(join(gitFolder, "index"));
   return folders.filter((folder) => index.includes(onDisk(`${relative(root, folder)}/`)));
 }

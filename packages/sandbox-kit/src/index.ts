@@ -1,6 +1,7 @@
 export { type Cleanup, startCleanupProcess } from "./cleanup-process.ts";
 export { closingDescriptors } from "./descriptors.ts";
 export { isText, onDisk, printable, readFolder } from "./file-names.ts";
+export { endingWithHost, systemPath } from "./host-watcher.ts";
 export { imageEnvironment } from "./image.ts";
 export { clearPlaceholders, type Layout, planLayout, widenToUtf8Paths } from "./layout.ts";
 export { gitDataFolders } from "./outer-repository.ts";
@@ -9,6 +10,5 @@ export { ancestors, contains, relocate, resolveLinks } from "./paths.ts";
 export { holdPlaceholders } from "./placeholders.ts";
 export { runProcess } from "./process.ts";
 export { type ProtectedMatch, protectedFinder } from "./protected.ts";
-export { readPlainly } from "./regular-file.ts";
+export { readRegularFile } from "./regular-file.ts";
 export { withScratch } from "./scratch.ts";
-export { systemPath, tether } from "./tether.ts";

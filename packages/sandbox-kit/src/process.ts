@@ -7,7 +7,7 @@ import { watchMemory } from "./memory.ts";
 import { outputBuffer, outputFields } from "./output.ts";
 
 /**
- * How long the tether's script has to end the command. After that, its process group is killed and its pipes closed.
+ * How long the watcher's script has to end the command. After that, its process group is killed and its pipes closed.
  */
 const graceMs = 1000;
 const maxTimerMs = 2 ** 31 - 1;
@@ -28,7 +28,7 @@ export interface ProcessResult {
   started: boolean;
 }
 
-/** Runs a command line built with `tether`, with closed input, bounded output, and limits on time and memory. */
+/** Runs a command line from `endingWithHost`, with closed input, bounded output, and limits on time and memory. */
 export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
   const { signal, memoryBytes } = request;
   if (signal.aborted) {
@@ -36,13 +36,13 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   }
 
   const child = await start(request);
-  const tetherPipe = child.stdio[3] as Duplex;
+  const watcherPipe = child.stdio[3] as Duplex;
   const stdout = outputBuffer(request.maxOutputBytes);
   const stderr = outputBuffer(request.maxOutputBytes);
   let started = false;
   child.stdout?.on("data", stdout.add);
   child.stderr?.on("data", stderr.add);
-  tetherPipe.on("data", () => {
+  watcherPipe.on("data", () => {
     started = true;
   });
   // A program that ends without reading its end of a pipe resets it.
@@ -59,7 +59,7 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
     if (ending.signal.aborted) return;
     ending.abort();
     stopped = cause;
-    tetherPipe.end();
+    watcherPipe.end();
     grace = setTimeout(() => forceStop(child), graceMs);
   };
   const timer = setTimeout(end, Math.min(request.timeoutMs, maxTimerMs), "timeout");
@@ -83,7 +83,7 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
 
 async function start({ argv, cwd, env, privateInputs = [] }: ProcessRequest): Promise<ChildProcess> {
   try {
-    // Standard output, standard error, the tether's pipe, and then the private inputs.
+    // Standard output, standard error, the watcher's pipe, and then the private inputs.
     const pipes = Array<"pipe">(3 + privateInputs.length).fill("pipe");
     const [program = "", ...args] = closingDescriptors(argv, pipes.length);
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", ...pipes] });

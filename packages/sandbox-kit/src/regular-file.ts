@@ -7,7 +7,7 @@ const maxFileBytes = 256 * 1024 * 1024;
  * Reads a regular file. Anything else reads as empty, as does a file that is missing or too large: a command could have
  * left a link or a pipe in the file's place.
  */
-export function readPlainly(file: string): Buffer {
+export function readRegularFile(file: string): Buffer {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(onDisk(file), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);

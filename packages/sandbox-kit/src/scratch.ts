@@ -6,8 +6,8 @@ import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ExecRequest, type ExecResult, messageOf, ReinsError, type SandboxFile } from "@reins/core";
 import { type Cleanup, startCleanupProcess } from "./cleanup-process.ts";
+import { systemPath } from "./host-watcher.ts";
 import { contains } from "./paths.ts";
-import { systemPath } from "./tether.ts";
 
 type Scratch = NonNullable<ExecRequest["scratch"]>;
 

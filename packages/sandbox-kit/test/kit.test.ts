@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { seeded } from "../../../tests/support/choices.ts";
-import { outputBuffer, runProcess, tether, withScratch } from "../src/index.ts";
+import { endingWithHost, outputBuffer, runProcess, withScratch } from "../src/index.ts";
 
 test("a step that fills its scratch folder is stopped while it runs, and the folder goes", async () => {
   let used = "";
   const fill = async (cwd, _temporary, _held, signal) => {
     used = cwd;
-    const argv = tether(["/bin/sh", "-c", "head -c 3000000 /dev/urandom >big; sleep 600"]);
+    const argv = endingWithHost(["/bin/sh", "-c", "head -c 3000000 /dev/urandom >big; sleep 600"]);
     return (await runProcess({ argv, cwd, env: {}, signal, timeoutMs: 600_000, maxOutputBytes: 100 })).result;
   };
   await expect(withScratch({ files: [], maxFiles: 1, maxBytes: 10 }, fill, 1_000_000)).rejects.toMatchObject({

@@ -7,6 +7,7 @@ import {
   type Cleanup,
   closingDescriptors,
   contains,
+  endingWithHost,
   holdPlaceholders,
   type Layout,
   onDisk,
@@ -14,7 +15,6 @@ import {
   planLayout,
   protectedFinder,
   runProcess,
-  tether,
   widenToUtf8Paths,
 } from "@reins/sandbox-kit";
 import { launch, type PlatformSandbox, type WorkFolders } from "./launch.ts";
@@ -82,7 +82,13 @@ export function bubblewrap(): PlatformSandbox {
         try {
           const { started, result } = await runProcess({
             ...prepared,
-            argv: [program, "--args", optionsDescriptor, ...firstProcess, ...tether(prepared.argv, "kill -KILL $$")],
+            argv: [
+              program,
+              "--args",
+              optionsDescriptor,
+              ...firstProcess,
+              ...endingWithHost(prepared.argv, "kill -KILL $$"),
+            ],
             privateInputs: inputs.map(onDisk),
             // bwrap runs outside the sandbox, so it gets no variables: neither keys to show in /proc nor an LD_PRELOAD.
             env: {},

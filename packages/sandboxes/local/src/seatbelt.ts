@@ -6,10 +6,10 @@ import { promisify } from "node:util";
 import { type Confinement, messageOf, ReinsError } from "@reins/core";
 import {
   closingDescriptors,
+  endingWithHost,
   planLayout,
   protectedFinder,
   runProcess,
-  tether,
   widenToUtf8Paths,
 } from "@reins/sandbox-kit";
 import { launch, type PlatformSandbox, type WorkFolders } from "./launch.ts";
@@ -77,10 +77,10 @@ export function seatbelt(): PlatformSandbox {
       launch(request, async (prepared, folders) => {
         await probe();
         const { argv, dispose } = await prepare(prepared.confinement, folders);
-        // The tether's shell runs outside the sandbox, so the variables are set only inside.
+        // The watcher's shell runs outside the sandbox, so the variables are set only inside.
         const { TMPDIR: _, ...env } = prepared.env;
         const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-        const command = tether([...argv, ...variables, ...prepared.argv]);
+        const command = endingWithHost([...argv, ...variables, ...prepared.argv]);
         try {
           const { result } = await runProcess({ ...prepared, argv: command, env: {}, cwd: folders.cwd });
           return result;

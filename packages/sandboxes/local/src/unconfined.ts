@@ -1,5 +1,5 @@
 import type { Sandbox } from "@reins/core";
-import { runProcess, tether } from "@reins/sandbox-kit";
+import { endingWithHost, runProcess } from "@reins/sandbox-kit";
 import { launch } from "./launch.ts";
 
 /** For `sandbox: none`. Limits time, output and memory and ends the process tree, but confines nothing. */
@@ -9,7 +9,7 @@ export function unconfined(): Sandbox {
     check: async () => [],
     exec: (request) =>
       launch(request, async (prepared, { cwd }) => {
-        const { result } = await runProcess({ ...prepared, argv: tether(prepared.argv), cwd });
+        const { result } = await runProcess({ ...prepared, argv: endingWithHost(prepared.argv), cwd });
         return result;
       }),
   };

@@ -1,7 +1,7 @@
 // Git's data must be writable for a commit to work. Two things that a command can leave there would later act with
 // the user's rights: a symbolic link that git writes through, and an unfinished operation that names a program.
 import { join } from "node:path";
-import { gitDataFolders, readPlainly } from "@reins/sandbox-kit";
+import { gitDataFolders, readRegularFile } from "@reins/sandbox-kit";
 import { tryStat } from "../try-read.ts";
 import { tryReadFolder } from "./read.ts";
 
@@ -37,7 +37,7 @@ export function unsafeInstructions(gitFolder: string, isRecent: (path: string) =
   return Object.entries(instructionFiles).flatMap(([name, unsafe]) => {
     const path = join(gitFolder, name);
     if (!isRecent(path)) return [];
-    const content = readPlainly(path);
+    const content = readRegularFile(path);
     const isUnread = content.length < (tryStat(path)?.size ?? 0);
     return isUnread || unsafe.test(content.toString()) ? [path] : [];
   });

@@ -1,6 +1,6 @@
 // Tells whether what is at the path of a host file could make the host or git run or obey anything.
 import { basename, dirname, join, resolve } from "node:path";
-import { contains, readPlainly } from "@reins/sandbox-kit";
+import { contains, readRegularFile } from "@reins/sandbox-kit";
 import { type GitSetting, parseGitConfig } from "./git-config.ts";
 import { settingNames } from "./git-files.ts";
 import { tryLstat, tryReadFolder } from "./read.ts";
@@ -36,7 +36,7 @@ export function hasNoEffect(path: string, workspace: string): boolean {
 
   const isGitSetting = settingNames.includes(name) && /\/\.git\//i.test(path);
   if (!isGitSetting || !stats.isFile() || stats.size > maxSettingBytes) return false;
-  const content = readPlainly(path);
+  const content = readRegularFile(path);
   // A file that could not be read whole is not trusted.
   return content.length === stats.size && isHarmlessSetting(path, content, workspace);
 }

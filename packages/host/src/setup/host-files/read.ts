@@ -1,6 +1,6 @@
 // Reads a workspace that commands are changing. Paths may hold bytes that are not valid UTF-8.
 import { lstatSync, type Stats } from "node:fs";
-import { onDisk, readFolder, readPlainly, resolveLinks } from "@reins/sandbox-kit";
+import { onDisk, readFolder, readRegularFile, resolveLinks } from "@reins/sandbox-kit";
 import { tryRead } from "../try-read.ts";
 
 /** The entry at a path, without following a link. Gives `undefined` if there is none, or it cannot be reached. */
@@ -15,7 +15,7 @@ export function tryReadFolder(folder: string): ReturnType<typeof readFolder> {
 
 /** A file's content, following links. Empty if the path is not a regular file that can be read. */
 export function readBytes(file: string): Buffer {
-  return readPlainly(resolveLinks(file));
+  return readRegularFile(resolveLinks(file));
 }
 
 export function readText(file: string): string {

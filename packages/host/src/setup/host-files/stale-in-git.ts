@@ -1,7 +1,7 @@
 // Git reports success when it switches branch and cannot write a read-only host file. The stale file then looks
 // modified, and the next `git commit -a` would put the other branch's content on this branch. This detects both cases.
 import { dirname, join, relative, resolve } from "node:path";
-import { contains, isText, printable, readPlainly } from "@reins/sandbox-kit";
+import { contains, isText, printable, readRegularFile } from "@reins/sandbox-kit";
 import { gitFolderOf } from "../git-folder.ts";
 import { configNames, otherConfigNames } from "../project-names.ts";
 import { tryStat } from "../try-read.ts";
@@ -119,7 +119,7 @@ export async function checkStaleHostFiles(
   // A configuration that a checkout brought has been renamed, and git takes it for deleted.
   for (const name of [...configNames, ...otherConfigNames]) pathspecs.push(`:(glob)**/${name}`);
 
-  const reflog = readPlainly(branch?.reflog ?? join(after.gitFolder, "logs/HEAD"));
+  const reflog = readRegularFile(branch?.reflog ?? join(after.gitFolder, "logs/HEAD"));
   const moves = movesIn(reflog.subarray((branch ?? before).reflogBytes).toString());
   const commits = moves
     .filter(({ action }) => action.startsWith("commit"))
@@ -163,7 +163,7 @@ export async function checkStaleHostFiles(
 export function startOfChanges(before: GitState): string | undefined {
   const after = gitStateOf(join(before.worktree, ".git"));
   if (after.index === before.index && after.reflogBytes === before.reflogBytes) return undefined;
-  const reflog = readPlainly(join(after.gitFolder, "logs/HEAD"));
+  const reflog = readRegularFile(join(after.gitFolder, "logs/HEAD"));
   return movesIn(reflog.subarray(before.reflogBytes).toString())[0]?.from ?? "HEAD";
 }
 

@@ -18,7 +18,7 @@ kill -s KILL -- -$$`;
  * descriptor 3 to close. That happens when the call ends or the host dies, however it dies. The watcher then runs the
  * shell script `onRelease`, in which `$$` is the program. The default script kills the program's whole process tree.
  */
-export function tether(argv: string[], onRelease: string = killProcessTree): string[] {
+export function endingWithHost(argv: string[], onRelease: string = killProcessTree): string[] {
   // The watcher is forked twice, so that the program has no child that it did not start. The program stays in the
   // foreground, since a shell makes background jobs ignore SIGINT for good.
   const script = `
