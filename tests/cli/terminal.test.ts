@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { describe, expect, test } from "vitest";
-import { command, ofType, start } from "../support/cli.ts";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { command, ofType, project, start } from "../support/cli.ts";
 import { needs } from "../support/services.ts";
 import { gate, manifest, prompt, setUp, stallsOnce } from "./fixtures.ts";
 
@@ -34,6 +34,35 @@ describe.runIf(needs("python3", spawnSync("python3", ["-c", "import pty"]).statu
     expect(existsSync(join(cwd, "out.txt"))).toBe(true);
     const answers = ofType((await run("events", "r1", "--json")).events, "approval.resolved");
     expect(answers).toMatchObject([{ approved: true }, { approved: false, note: "not today" }]);
+  });
+
+  test.for(["inline", "process"])('two answers of "always" spare the next task its questions (%s)', async (compute) => {
+    vi.stubEnv("XDG_STATE_HOME", project());
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const write = (id) => ({ id, type: "tool", tool: "write", input: { path: `${id}.txt`, content: id } });
+    const shell = (id, command) => ({ id, type: "tool", tool: "shell", input: { command } });
+    const { cwd, run, json } = await setUp(
+      {
+        "a.yaml": manifest(write("a"), write("b"), gate("test"), shell("first", "echo ok 1")),
+        "b.yaml": manifest(write("c"), shell("second", "echo ok 2")),
+      },
+      ["done"],
+      { compute },
+    );
+    const terminal = atTerminal(cwd, "run", "a.yaml");
+    await terminal.type("a bad idea\n", "Approve?");
+    await terminal.type("a\n", "Approve?", 2);
+    await terminal.type("y\n", "Approve? [y]es, [n]o");
+    await terminal.type("p ech\n", "Approve?", 4);
+    await terminal.type("p echo ok\n", "Approve?", 5);
+    const { code, stdout } = await terminal.result;
+
+    expect(code).toBe(0);
+    expect(stdout.split("Approve?")).toHaveLength(6);
+    expect(stdout).toContain("Granted from now on: writing and editing the workspace's files.");
+    expect(stdout).toContain('"echo ok 1" does not start with the words "ech".');
+    expect(await json("grants")).toMatchObject([{ scope: { type: "files" } }, { scope: { words: ["echo", "ok"] } }]);
+    expect((await run("run", "b.yaml")).code).toBe(0);
   });
 
   test.for([

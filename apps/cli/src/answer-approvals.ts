@@ -1,5 +1,5 @@
-import type { Approval, Json } from "@reins/core";
-import type { AttemptOptions, Host, Run } from "@reins/host";
+import type { Json } from "@reins/core";
+import type { Approved, AttemptOptions, Host, Run } from "@reins/host";
 import { runInForeground } from "./attempt/foreground.ts";
 import { badInput, exitCodes } from "./errors.ts";
 import { actingUser, budgetFromFlags } from "./flag-values.ts";
@@ -7,6 +7,7 @@ import type { Flags } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import { suggestedCommand } from "./next-steps.ts";
 import { printResult, printStderr } from "./output.ts";
+import { reportGrant } from "./report-grant.ts";
 
 /** The body of `approve` and `deny`. Answers each approval in turn, and stops at the first that cannot be answered. */
 export async function answerApprovals(
@@ -18,15 +19,19 @@ export async function answerApprovals(
   if (budgetFromFlags(flags) && !flags.resume) {
     throw badInput("A budget applies only when the run goes on.", "Add --resume.");
   }
+  const { always, prefix } = flags;
+  if (prefix !== undefined && !always) throw badInput("A prefix applies only to a grant.", "Add --always.");
 
   const host = await invocation.openHost();
   const approved = verdict === "approve";
   const answer = { by: actingUser(flags), note: flags.note, response };
-  const answered: Approval[] = [];
+  const answered: Approved[] = [];
   for (const id of new Set(args)) {
-    const approval = await host[verdict](id, { ...answer, wake: !flags.resume });
+    const covered = answered.flatMap((earlier) => earlier.covered ?? []).find((each) => each.id === id);
+    const approval = covered ?? (await host[verdict](id, { ...answer, always, prefix, wake: !flags.resume }));
     answered.push(approval);
     printStderr(`${approved ? "Approved" : "Denied"} ${id}.`);
+    reportGrant(flags, approval);
   }
 
   const stoppedRunIds: string[] = [];
@@ -42,6 +47,10 @@ export async function answerApprovals(
   for (const runId of liveRunIds) {
     printStderr(`Run ${runId} is live, and takes up the answer by itself.${waitingNote}`);
   }
+
+  const otherRunIds = new Set(answered.flatMap(({ covered = [] }) => covered.map(({ runId }) => runId)));
+  for (const { runId } of answered) otherRunIds.delete(runId);
+  if (otherRunIds.size > 0) printStderr(`Other runs can go on too: ${suggestedCommand(flags, "resume", "--all")}`);
 
   if (flags.resume) {
     return runInForeground(invocation, async (_, options, signal) => {

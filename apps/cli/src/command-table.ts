@@ -53,7 +53,7 @@ export const commands: Record<string, Command> = {
   approve: {
     args: "<id>...",
     help: "Approve, or answer a question",
-    flags: ["note", "by", "response", "resume", ...attemptFlags],
+    flags: ["note", "by", "response", "always", "prefix", "resume", ...attemptFlags],
     load: () => import("./commands/approve.ts"),
   },
   deny: {
@@ -61,6 +61,15 @@ export const commands: Record<string, Command> = {
     help: "Refuse an approval",
     flags: ["note", "by", "resume", ...attemptFlags],
     load: () => import("./commands/deny.ts"),
+  },
+  grants: {
+    help: "List what answers of --always have granted",
+    load: () => import("./commands/grants.ts"),
+  },
+  "grants revoke": {
+    args: "<id>",
+    help: "Take a grant back",
+    load: () => import("./commands/grants-revoke.ts"),
   },
   cancel: {
     args: "<run>",

@@ -48,6 +48,8 @@ export const flags = {
   note: { value: "TEXT", help: "Recorded with the answer" },
   by: { value: "NAME", help: "Who answers; by default your user name" },
   response: { value: "VALUE", help: "The answer to a question, as JSON or plain text" },
+  always: { help: "Also grant such calls from now on, in this project" },
+  prefix: { value: "WORDS", help: "With --always, grant every command that starts with these words" },
   resume: { help: "Go on with the run afterwards" },
 
   status: { value: "STATUS", multiple: true, help: "running, suspended, completed, failed or cancelled; repeatable" },

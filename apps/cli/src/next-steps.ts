@@ -50,6 +50,8 @@ export function describeNextSteps(
     lines.push(describeApproval(approval));
     lines.push(command("approve", approval.id, ...response));
     lines.push(command("deny", approval.id));
+    const { grantable } = approval;
+    if (grantable) lines.push(indent(`Approving with --always also grants ${grantable.description}.`));
     lines.push("");
   }
 

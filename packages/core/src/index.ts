@@ -18,6 +18,7 @@ export * from "./schemas/authority.ts";
 export { durationSchema, waitSchema } from "./schemas/duration.ts";
 export * from "./schemas/events.ts";
 export * from "./schemas/expert.ts";
+export { type Grant, type GrantScope, grantSchema } from "./schemas/grant.ts";
 export * from "./schemas/host-config.ts";
 export * from "./schemas/json.ts";
 export * from "./schemas/manifest.ts";

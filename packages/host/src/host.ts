@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import {
   type AgentPrincipal,
-  type Approval,
   type ExpertInput,
   type PrincipalInput,
   type Problem,
@@ -24,7 +23,7 @@ import {
 } from "@reins/engine";
 import { resolveOwnPackagesFrom } from "@reins/formats";
 import type { Host } from "./api/host.ts";
-import type { AnswerOptions, ResumeOptions, Run, RunOptions } from "./api/run.ts";
+import type { AnswerOptions, Approved, ResumeOptions, Run, RunOptions } from "./api/run.ts";
 import type { Target } from "./changes/run-files.ts";
 import { coderRequest, type ExpertRequest } from "./coder/ask.ts";
 import { copyExpert } from "./coder/copy.ts";
@@ -32,6 +31,7 @@ import { expertCatalog } from "./definitions/experts.ts";
 import { graphOf, plan } from "./definitions/plan.ts";
 import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
 import { validate } from "./definitions/validate.ts";
+import { askWithGrants } from "./grants/ask.ts";
 import { refuseIgnoredRestrictions, refuseUnknownOptions } from "./method-options.ts";
 import { checkPolicy } from "./operator/check-policy.ts";
 import { compilePolicy } from "./operator/compile-policy.ts";
@@ -110,9 +110,10 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
   }
 
   /** `runParts` differs from the host's parts for a fork of a run that was started under another policy. */
-  async function start(prepared: Prepared, { ask, detach }: RunOptions, runParts = parts): Promise<Run> {
-    if (detach) return withCancel(await startDetached(runParts, prepared));
+  async function start(prepared: Prepared, options: RunOptions, runParts = parts): Promise<Run> {
+    if (options.detach) return withCancel(await startDetached(runParts, prepared));
 
+    const ask = askWithGrants(parts, host.approve, options.ask);
     const attempt = isInline(settings)
       ? await startRun(runParts.services, prepared.id, prepared.definition, { ask })
       : await startOnCompute(runParts, prepared, { ask });
@@ -136,17 +137,31 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
   }
 
   async function resume(run: StoredRun, options: ResumeOptions): Promise<Run> {
-    return track(await resumeAttempt(parts, run, options));
+    const ask = askWithGrants(parts, host.approve, options.ask);
+    return track(await resumeAttempt(parts, run, { ...options, ask }));
   }
 
-  async function answer(approvalId: string, approved: boolean, options: AnswerOptions = {}): Promise<Approval> {
-    const { by, note, response, wake = true } = options;
+  async function answer(approvalId: string, approved: boolean, options: AnswerOptions = {}): Promise<Approved> {
+    const { by, note, response, always, prefix, wake = true } = options;
     const run = await lookUp(runIdOf(approvalId));
     refuseIgnoredRestrictions(approved ? "approve" : "deny", options, ["by", "note", "response", "wake"], run);
+    if (always && !approved) throw new ReinsError("INVALID_INPUT", "Only an approval can be given for always.");
+    if (prefix !== undefined && !always) throw new ReinsError("INVALID_INPUT", "A prefix needs `always`.");
 
-    const approval = await answerApproval(services, run, approvalId, { approved, by, note, response });
-    live.nudge(approval.runId);
-    if (wake) await dispatchIfDue(parts, approval.runId);
+    let approval: Approved;
+    if (always === true) {
+      const { approveAlways } = await import("./grants/give.ts");
+      // The answer may let the run end, and its program close the host, before the grant's work is done.
+      approval = await parts.beforeClosing(approveAlways(parts, run, approvalId, options));
+    } else {
+      approval = await answerApproval(services, run, approvalId, { approved, by, note, response });
+    }
+
+    const answered = [approval, ...(approval.covered ?? [])];
+    for (const runId of new Set(answered.map((each) => each.runId))) {
+      live.nudge(runId);
+      if (wake || runId !== approval.runId) await dispatchIfDue(parts, runId);
+    }
     return approval;
   }
 
@@ -205,7 +220,8 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     async work(job, options = {}) {
       if (tenant !== undefined && !(await lookUp(job.runId))) throw storeErrors.runNotFound(job.runId);
-      return parts.beforeClosing(work(parts, job, options, track));
+      const ask = askWithGrants(parts, host.approve, options.ask);
+      return parts.beforeClosing(work(parts, job, { ...options, ask }, track));
     },
 
     async worker(options) {
@@ -282,6 +298,17 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     approve: (approvalId, options) => answer(approvalId, true, options),
     deny: (approvalId, options) => answer(approvalId, false, options),
+
+    async grants(options?: unknown) {
+      refuseUnknownOptions("grants", options, []);
+      const { listGrants } = await import("./grants/manage.ts");
+      return listGrants(settings, tenant);
+    },
+
+    async revokeGrant(grantId) {
+      const { revokeGrant } = await import("./grants/manage.ts");
+      return revokeGrant(settings, tenant, grantId);
+    },
 
     async *export(runId, options) {
       const run = await find(runId);

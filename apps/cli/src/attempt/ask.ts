@@ -1,14 +1,19 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Approval } from "@reins/core";
-import type { AttemptOptions } from "@reins/host";
+import { type Approval, hasCode } from "@reins/core";
+import type { AnswerOptions, AttemptOptions, Host } from "@reins/host";
+import { reportError } from "../errors.ts";
+import { actingUser } from "../flag-values.ts";
+import type { Flags } from "../flags.ts";
 import { describeApproval } from "../next-steps.ts";
 import { printStderr, styleLine } from "../output.ts";
+import { reportGrant } from "../report-grant.ts";
 import type { View } from "./view.ts";
 
 type Ask = NonNullable<AttemptOptions["ask"]>;
 
 /** Asks at the terminal, one approval at a time even when several runs share it. */
-export function askAtTerminal(view: View, by: string | undefined): Ask {
+export function askAtTerminal(view: View, host: Host, flags: Flags): Ask {
+  const by = actingUser(flags);
   let previousQuestion: Promise<unknown> = Promise.resolve();
   let isReading = false;
 
@@ -41,6 +46,18 @@ export function askAtTerminal(view: View, by: string | undefined): Ask {
     });
   }
 
+  /** Answers through the host, to show the grant or the error. False if the person should answer again. */
+  async function approveAlways({ id }: Approval, options: AnswerOptions): Promise<boolean> {
+    try {
+      reportGrant(flags, await host.approve(id, { ...options, by, always: true, wake: false }));
+      return true;
+    } catch (error) {
+      await reportError(error, false);
+      // This code means that the approval is stored, and only its grant is not.
+      return hasCode(error, "STORE_UNAVAILABLE");
+    }
+  }
+
   async function askOne(approval: Approval, signal: AbortSignal): ReturnType<Ask> {
     if (signal.aborted) return undefined;
     const isQuestion = approval.kind === "input";
@@ -50,11 +67,20 @@ export function askAtTerminal(view: View, by: string | undefined): Ask {
       return response ? { approved: true, by, response } : undefined;
     }
 
+    const { grantable } = approval;
+    const isCommand = grantable?.scope.type === "command";
+    if (grantable) printStderr(`  "a" also grants, from now on, ${grantable.description}.`, "dim");
+    if (isCommand) printStderr('  "p WORDS" grants the commands there that start with those words.', "dim");
+    const choices = grantable ? "[y]es, [a]lways, [n]o or [l]ater" : "[y]es, [n]o or [l]ater";
+
     while (true) {
-      const line = await prompt("Approve? [y]es, [n]o or [l]ater; a note may follow: ", signal);
+      const line = await prompt(`Approve? ${choices}; a note may follow: `, signal);
       if (line === undefined || /^l(ater)?$/i.test(line)) return undefined;
       const { choice, note } = /^(?<choice>yes|y|no|n)(?:[\s,:]+(?<note>.*))?$/i.exec(line)?.groups ?? {};
       if (choice) return { approved: /^y/i.test(choice), by, note };
+
+      const always = grantable && parseAlways(line);
+      if (always && (await approveAlways(approval, always))) return { approved: true, by, note: always.note };
     }
   }
 
@@ -67,4 +93,12 @@ export function askAtTerminal(view: View, by: string | undefined): Ask {
     previousQuestion = answer.catch(() => {});
     return answer;
   };
+}
+
+/** Reads `a`, `a: NOTE`, `always NOTE` or `p WORDS`. A reply such as "a bad idea" must not give a grant. */
+function parseAlways(line: string): AnswerOptions | undefined {
+  const always = /^(?:always|a(?=$|:))(?:[\s,:]+(?<note>.*))?$/i.exec(line);
+  if (always) return { note: always.groups?.note };
+  const prefix = /^p(?:refix)?\s+(?<words>.+)$/i.exec(line)?.groups?.words;
+  return prefix === undefined ? undefined : { prefix };
 }

@@ -1,7 +1,7 @@
 import { endsAttempt, type RunEvent } from "@reins/core";
 import type { AttemptOptions, Host, Run } from "@reins/host";
 import { exitCodes, reportError, reportProblems } from "../errors.ts";
-import { actingUser, budgetFromFlags } from "../flag-values.ts";
+import { budgetFromFlags } from "../flag-values.ts";
 import { catchInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { printJson } from "../output.ts";
@@ -30,7 +30,7 @@ export async function runInForeground(
   const isLive = process.stderr.isTTY && process.env.TERM !== "dumb" && !flags.json;
   const view = isLive ? liveView() : plainView();
   const isInteractive = process.stdin.isTTY && process.stderr.isTTY;
-  const ask = isInteractive ? askAtTerminal(view, actingUser(flags)) : undefined;
+  const ask = isInteractive ? askAtTerminal(view, host, flags) : undefined;
 
   const pendingRuns = await start(host, { budget, ask }, interruption);
   const startedRuns: Run[] = [];

@@ -8,8 +8,13 @@ const maxCommandLength = 100_000;
 const maxSyntaxDepth = 200;
 const maxWrapperDepth = 20;
 
-/** Loaded at the first command, since it takes longer to load than all the rest of a run's tools. */
 let parser: typeof import("unbash") | undefined;
+
+/** Loaded at the first command, since it takes longer to load than all the rest of a run's tools. */
+export function bashParser(): typeof import("unbash") {
+  parser ??= createRequire(import.meta.url)("unbash") as typeof import("unbash");
+  return parser;
+}
 
 export interface Analysis {
   /** The words of every simple command, wrappers and what they wrap alike. */
@@ -22,8 +27,7 @@ export interface Analysis {
 
 /** Finds every simple command that a Bash command line would run, as far as that can be known without running it. */
 export function analyse(source: string): Analysis {
-  parser ??= createRequire(import.meta.url)("unbash") as typeof import("unbash");
-  const { parse, forEachChild } = parser;
+  const { parse, forEachChild } = bashParser();
   const analysis: Analysis = { commands: [] };
 
   const tooDeep = "The command is nested too deeply to be judged.";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { decisionSchema } from "./authority.ts";
+import { grantScopeSchema } from "./grant.ts";
 import { jsonObjectSchema, jsonSchema } from "./json.ts";
 import { errorInfoSchema, mediaPartSchema, messageSchema } from "./message.ts";
 
@@ -48,6 +49,10 @@ export const approvalSchema = z.object({
   reason: z.string(),
   preview: z.string().optional().describe("The exact command, the diff, or the Action's dry run."),
   premises: premisesSchema.optional().describe("If these or the preview change before the call runs, it asks again."),
+  grantable: z
+    .object({ scope: grantScopeSchema, description: z.string() })
+    .optional()
+    .describe("What an answer of `always` would grant. Absent if this must be asked each time."),
   requestedAt: z.string(),
 });
 export type Approval = z.infer<typeof approvalSchema>;
@@ -57,6 +62,7 @@ export const answerSchema = z.object({
   by: z.string().optional(),
   note: z.string().optional(),
   response: jsonSchema.optional(),
+  grant: z.string().optional().describe("The id of the grant that gave this answer, if no person did."),
   respondedAt: z.string(),
 });
 export type Answer = z.infer<typeof answerSchema>;

@@ -48,7 +48,10 @@ export async function answerApproval(
       hint: "`reins approvals` lists those that are.",
     });
   }
-  const { approved, by, respondedAt }: Answer = JSON.parse(earlier);
-  const verdict = `${approved ? "approved" : "denied"}${by ? ` by ${by}` : ""}`;
+  const { approved, by, grant, respondedAt }: Answer = JSON.parse(earlier);
+  // A person who goes through a list of approvals cannot know that an earlier "always" has answered this one.
+  if (approval && grant && answer.approved) return approval;
+  const answerer = grant ? `the grant ${grant}` : by;
+  const verdict = `${approved ? "approved" : "denied"}${answerer ? ` by ${answerer}` : ""}`;
   throw new ReinsError("APPROVAL_ANSWERED", `${id} was already ${verdict}, at ${respondedAt}. That answer stands.`);
 }

@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import type { CallFacts } from "@reins/core";
+import type { Approval, CallFacts, Decision } from "@reins/core";
 import { awaitAnswer, type Question, questionKey } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import type { BodyOf } from "../journal/record.ts";
@@ -14,12 +14,20 @@ export interface Outdated {
   change: string;
 }
 
+interface Asking {
+  name: string;
+  reason: string;
+  /** The `ask` that decides whether a grant can be offered. */
+  asked: Decision;
+  outdated: Outdated | undefined;
+}
+
 /** Gives the answer to the latest question about this call. If that one is outdated, it asks a new one. */
 export function askApproval(
   frame: Frame,
   tool: AnyTool,
   authorized: Authorized,
-  { name, reason, outdated }: { name: string; reason: string; outdated: Outdated | undefined },
+  { name, reason, asked, outdated }: Asking,
 ): Promise<BodyOf<"approval.resolved">> {
   const { input } = authorized.call;
   const facts = portableFacts(frame, authorized.call.facts);
@@ -29,7 +37,10 @@ export function askApproval(
     input,
     reason: outdated ? `It is asked again, since ${outdated.change} after it was shown. ${reason}` : reason,
     binding: count === 0 ? facts : [facts, count],
-    details: () => detailsOf(frame, tool, authorized),
+    details: async () => ({
+      ...(await detailsOf(frame, tool, authorized)),
+      grantable: await grantableOf(frame, authorized, asked),
+    }),
   });
   const askedAs = (count: number): string | undefined => {
     const body = frame.scope.slot.children?.get(questionKey(numbered(count)))?.intent?.body;
@@ -40,6 +51,11 @@ export function askApproval(
   while (askedAs(count + 1)) count++;
   if (outdated && askedAs(count) === outdated.id) count++;
   return awaitAnswer(frame, numbered(count));
+}
+
+async function grantableOf(frame: Frame, { call }: Authorized, asked: Decision): Promise<Approval["grantable"]> {
+  const folder = frame.workspace.place?.workspace;
+  return folder === undefined ? undefined : frame.run.services.calls.grantable?.(call, asked, folder);
 }
 
 /** A worktree may be made again at another path, or on another machine. An approval given in it still holds there. */

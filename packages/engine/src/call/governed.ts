@@ -184,9 +184,13 @@ async function authorizeAndRun(
           throw new Halt({ type: "dry-run-ended", message: `${name} cannot run without approval.` });
         }
       } else {
-        const answer = await askApproval(frame, tool, authorized, { name, reason, outdated });
+        const asked = options.forcedAsk ?? decision;
+        const answer = await askApproval(frame, tool, authorized, { name, reason, asked, outdated });
         if (!answer.approved) return { error: { code: "DENIED", message: describeRefusal(answer) } };
-        const change = await changeSince(frame, tool, authorized, answer.approval);
+        // A grant's answer only ends the wait. The call runs if the grant still allows it when it is judged again.
+        const change = answer.grant
+          ? "the grant that answered it stopped applying"
+          : await changeSince(frame, tool, authorized, answer.approval);
         outdated = change === undefined ? undefined : { id: answer.approval.id, change };
         approvedFor = outdated ? undefined : digestOf(facts);
         continue;

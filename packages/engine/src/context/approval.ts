@@ -11,7 +11,7 @@ import { waitFor } from "./wait.ts";
 
 export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason"> {
   /** The preview, and what else the approval rests on, such as a file's hash. Computed only if someone is asked. */
-  details?(): Promise<Pick<Approval, "preview" | "premises">>;
+  details?(): Promise<Pick<Approval, "preview" | "premises" | "grantable">>;
   /** What identifies the question besides `tool` and `input`, such as resolved paths. A new value asks again. */
   binding?: unknown;
 }
@@ -110,8 +110,8 @@ export function secretInAnswer(
   });
 }
 
-export function answerOf({ approved, by, note, response }: Omit<Answer, "respondedAt">): Answer {
-  return { approved: approved === true, by, note, response, respondedAt: new Date().toISOString() };
+export function answerOf({ approved, by, note, response, grant }: Omit<Answer, "respondedAt">): Answer {
+  return { approved: approved === true, by, note, response, grant, respondedAt: new Date().toISOString() };
 }
 
 export function describeRefusal({ by, note }: Answer): string {

@@ -1,7 +1,9 @@
 import type {
   AgentPrincipal,
+  Approval,
   Budget,
   ConditionLanguage,
+  Decision,
   Envelope,
   ExecRequest,
   ExecResult,
@@ -92,6 +94,8 @@ export interface CallServices {
   permissions(warn: (message: string) => void): Promise<Permission[]>;
   /** False if every call of the tool would be denied. */
   offers(tool: ToolInfo, envelopes: Envelope[]): boolean;
+  /** What an answer of "always" to this `ask` would grant, for a call in this folder. */
+  grantable?(call: ProposedCall, decision: Decision, workspace: string): Promise<Approval["grantable"]>;
   /** `launch` is what the operator must approve first. It is absent if the host already has the connection. */
   skill(
     name: string,

@@ -5,6 +5,7 @@ import type {
   Decision,
   Expert,
   ExpertInput,
+  Grant,
   Job,
   Json,
   ManifestInput,
@@ -29,6 +30,7 @@ import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
 import type {
   AnswerOptions,
   AskOptions,
+  Approved,
   AttemptOptions,
   ExpertRunOptions,
   RecoverOptions,
@@ -115,8 +117,12 @@ export interface Host {
 
   /** Unanswered approvals, oldest first. */
   approvals(runId?: string): Promise<Approval[]>;
-  approve(approvalId: string, options?: AnswerOptions): Promise<Approval>;
+  approve(approvalId: string, options?: AnswerOptions): Promise<Approved>;
   deny(approvalId: string, options?: AnswerOptions): Promise<Approval>;
+  /** What answers of `always` have granted in this project, oldest first. */
+  grants(): Promise<Grant[]>;
+  /** Takes a grant back, also from runs that are going. Rejects with `GRANT_NOT_FOUND`. */
+  revokeGrant(grantId: string): Promise<Grant>;
 
   /** The lines of one file that holds the whole run, each ending in a newline. `onWarning` hears what it leaves out. */
   export(runId: string, options?: { onWarning?(problem: Problem): void }): AsyncIterable<string>;

@@ -4,6 +4,7 @@ import type {
   Budget,
   ErrorInfo,
   Execution,
+  Grant,
   Json,
   PrincipalInput,
   Problem,
@@ -42,6 +43,19 @@ export interface AnswerOptions {
   response?: Json;
   /** On a compute with a queue, an answer also queues a job that resumes the run, unless this is false. */
   wake?: boolean;
+  /** Also grants such calls to the run's principal from now on, in this project. The approval's `grantable` says which. */
+  always?: boolean;
+  /** With `always`, widens a command's grant to the commands that start with these words. */
+  prefix?: string;
+}
+
+/** An approval that has just been given. The further members come only with `always`. */
+export interface Approved extends Approval {
+  /** Absent if no grant can answer such an approval. A warning then says so. */
+  grant?: Grant;
+  /** The other pending approvals that the grant has answered. */
+  covered?: Approval[];
+  warnings?: Problem[];
 }
 
 export interface AttemptOptions {

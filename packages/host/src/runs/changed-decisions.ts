@@ -22,7 +22,8 @@ export async function changedDecisions(parts: Parts, recording: Recording, polic
     const own = { ...(await confinementOf(settings, storage.paths)), ...pastPlace(recording) };
     const confinement = worktree === undefined ? own : movedTo(own, worktree);
     const { conditions } = services;
-    return createGovernance(settings, { conditions, confinement: async () => confinement }).authorize;
+    return createGovernance(settings, { conditions, confinement: async () => confinement, ignoresGrants: true })
+      .authorize;
   }
   const { runId, definition } = recording;
   const { principal } = definition;
@@ -34,6 +35,8 @@ export async function changedDecisions(parts: Parts, recording: Recording, polic
     const isInWorktree = worktree !== undefined;
     const replayed = await authorize({ runId, tool, input, facts, principal, envelopes, worktree: isInWorktree });
     if (replayed.decision === recorded.decision) continue;
+    // The grant that lifted the recorded ask would have lifted this one too.
+    if (replayed.decision === "ask" && recorded.rule.startsWith("grants[")) continue;
     const isLooser = strictness[replayed.decision] < strictness[recorded.decision];
     if (isLooser && !policyRule.test(recorded.rule)) continue;
 

@@ -10,6 +10,7 @@ import { harnessLogins } from "./harness-logins.ts";
 import { hasPlaceholderBit } from "./placeholder.ts";
 import { configNames } from "./project-names.ts";
 import type { Settings } from "./settings.ts";
+import { grantsFolder } from "./state-folder.ts";
 import { tryStat } from "./try-read.ts";
 import { worktreesFolder } from "./worktrees-folder.ts";
 
@@ -64,7 +65,7 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
     writable: runtime.filesystem === "workspace-write",
     network: runtime.network_access,
     readOnlyPaths: withResolvedLinks([...namedHostFiles(settings), ...readOnlyInWorkspace, ...linkedSettings]),
-    hiddenPaths: withResolvedLinks([...storePaths, worktreesFolder(), ...snapshots]),
+    hiddenPaths: withResolvedLinks([...storePaths, worktreesFolder(), grantsFolder(), ...snapshots]),
   };
 
   // The logins come last, so that no `!` pattern of the policy can make one readable again.

@@ -1,4 +1,4 @@
-// Decides tool calls from the policy, the rules, the envelopes and the application's `authorize` callback.
+// Decides tool calls from the policy, the rules, the envelopes, the application's `authorize` callback and the grants.
 import {
   type ConditionLanguage,
   type Confinement,
@@ -52,14 +52,17 @@ function decisionOf(answer: Verdict): Decision {
 }
 
 export function createGovernance(
-  { config, options, policy }: Settings,
+  settings: Settings,
   parts: {
     conditions: ConditionLanguage;
     confinement(): Promise<Confinement>;
     /** The confinement with the host files as they are now. Absent when past decisions are replayed. */
     currentConfinement?(): Promise<Confinement>;
+    /** For judging past calls, which must not depend on what is granted today. */
+    ignoresGrants?: boolean;
   },
-): Pick<Workspace, "authorize"> & Pick<CallServices, "envelopes" | "offers"> {
+): Pick<Workspace, "authorize"> & Pick<CallServices, "envelopes" | "offers" | "grantable"> {
+  const { config, options, policy } = settings;
   const authority = lazy(async () => {
     const { createAuthority, narrow } = await import("@reins/authority");
     const setup = {
@@ -86,12 +89,24 @@ export function createGovernance(
     async authorize(call) {
       try {
         const { decide, narrow } = await authority();
-        const decision = await decide(call);
-        if (!options.authorize || decision.decision === "deny") return decision;
-        return narrow(decision, await askApplication(options.authorize, call, decision));
+        let decision = await decide(call);
+        if (options.authorize && decision.decision !== "deny") {
+          decision = narrow(decision, await askApplication(options.authorize, call, decision));
+        }
+        if (decision.decision !== "ask" || parts.ignoresGrants) return decision;
+
+        const { applyGrants } = await import("../grants/decide.ts");
+        const { workspace } = await parts.confinement();
+        return applyGrants(settings, call, decision, workspace);
       } catch (error) {
         return { decision: "deny", rule: "authorize", reason: `The authorizer failed: ${messageOf(error)}` };
       }
+    },
+
+    async grantable(call, decision, workspace) {
+      const { describeScope, grantableScope } = await import("@reins/authority");
+      const scope = grantableScope(call, decision, workspace);
+      return scope && { scope, description: describeScope(scope) };
     },
 
     async envelopes(principal) {

@@ -158,6 +158,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
       envelopes: governance.envelopes,
       permissions: (warn) => readPermissions(place.workspace, warn),
       offers: governance.offers,
+      grantable: governance.grantable,
       skill: connections.skill,
       redactResult: redactResult && (async (output, call) => redactResult(output, call)),
       isolate,

@@ -1,0 +1,15 @@
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+
+/** Where Reins keeps what belongs to this user and must not be inside a project. */
+export function stateFolder(): string {
+  const { XDG_STATE_HOME = "" } = process.env;
+  // The XDG specification says to ignore a relative path.
+  const base = isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), ".local/state");
+  return join(base, "reins");
+}
+
+/** The folder that holds the grants of all this user's projects. No agent can read or write it. */
+export function grantsFolder(): string {
+  return join(stateFolder(), "grants");
+}
