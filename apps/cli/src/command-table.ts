@@ -184,6 +184,12 @@ export const commands: Record<string, Command> = {
     flags: ["policy"],
     load: () => import("./commands/policy-check.ts"),
   },
+  "policy suggest": {
+    args: "[run]...",
+    help: "Print rules that would have spared the asks that people approved",
+    flags: ["policy"],
+    load: () => import("./commands/policy-suggest.ts"),
+  },
   "policy compile": {
     help: "Write a harness's own settings from the policy",
     flags: ["target", "out", "check", "policy"],

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { project } from "../../../tests/support/cli.ts";
 import { desktop, hasChromium, isInSight, manifestOf, phone, useBrowser } from "./browser.ts";
@@ -44,6 +44,23 @@ describe.runIf(hasChromium)("approving in the inspector", () => {
     expect(await isInSight(approve)).toBe(true);
     expect((await button("Cancel run").boundingBox()).y).toBeGreaterThan((await approve.boundingBox()).y);
     expect(await button("Approve").last().isDisabled()).toBe(true);
+  });
+
+  test("Always allow says what it grants, and spares the next write its question", async () => {
+    vi.stubEnv("XDG_STATE_HOME", project());
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const steps = [write("one"), { ...write("two"), id: "again" }, { ...gate, prompt: "Ship it?" }];
+    const { host, open, notes } = await waiting(manifestOf("twice", ...steps));
+    const { page, button } = await open(phone);
+    await page.getByText("Also grant, from now on, writing and editing the workspace's files.").waitFor();
+    await page.screenshot({ path: "/tmp/grants-always.png" });
+
+    await button("Always allow").click();
+    await page.getByText("Ship it?").first().waitFor();
+    const [{ id }] = await host.grants();
+    await page.getByText(`reins grants revoke ${id}`).first().waitFor();
+    expect(readFileSync(notes, "utf8")).toBe("two");
+    expect(await button("Always allow").count()).toBe(0);
   });
 
   test.each(widths)(

@@ -39,7 +39,7 @@ export { childrenOf, toolsNamedBy } from "./language/kinds.ts";
 export type { Planner, StepNode } from "./language/plan.ts";
 export { joinCommand } from "./language/shell-template.ts";
 export { stepsOf, type Visit } from "./language/walk.ts";
-export { pastCalls, pastPlace } from "./replay/decisions.ts";
+export { pastAnswers, pastCalls, pastPlace } from "./replay/decisions.ts";
 export { keepSteps } from "./replay/fork.ts";
 export { type Recording, readRecording } from "./replay/recording.ts";
 export { coderKey, runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";

@@ -338,6 +338,14 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     checkPolicy: async (tool, input, principal) => checkPolicy(parts, tool, input, principalOf(principal)),
 
+    async suggestPolicy(runIds = []) {
+      if (!Array.isArray(runIds)) throw new ReinsError("INVALID_INPUT", "suggestPolicy takes a list of run ids.");
+      const runs = await Promise.all(runIds.map(find));
+      const named = runs.map(({ id }) => id);
+      const { suggestPolicy } = await import("./suggest/suggest.ts");
+      return suggestPolicy(parts, tenant, named);
+    },
+
     async compilePolicy(target, options) {
       refuseIgnoredRestrictions("compilePolicy", options, ["out", "check"]);
       return compilePolicy(parts, target, options);

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { memoryStore } from "@reins/store-memory";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { project } from "../../../tests/support/cli.ts";
 import { ask, gate, manifestOf, messagesOf, served } from "./served.ts";
 
@@ -246,4 +246,28 @@ test("an approval can be looked up while it waits, once it is answered, and afte
   expect(await lookUp(second)).toEqual({ ...second, status: "withdrawn" });
   expect((await get(`approvals/${run.id}.none`)).status).toBe(404);
   expect((await get("approvals/none")).status).toBe(404);
+});
+
+test("an answer of always gives a grant, resumes the runs that it covers, and can be taken back", async () => {
+  vi.stubEnv("XDG_STATE_HOME", project());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { get, post } = await served({ by: "ada" });
+  async function write(path) {
+    const step = { id: "write", type: "tool", tool: "write", input: { path, content: "x" } };
+    const { id } = (await post("runs", { manifest: manifestOf(step) })).body;
+    return (await get(`runs/${id}/result`)).body;
+  }
+  const [first, second] = [await write("a"), await write("b")];
+  const path = `approvals/${first.approvals[0].id}`;
+
+  expect((await post(`${path}/deny`, { always: true })).status).toBe(400);
+  expect((await post(`${path}/approve`, { always: true, prefix: "a" })).status).toBe(400);
+  const { grant, covered } = (await post(`${path}/approve`, { always: true })).body;
+  expect(covered).toEqual(second.approvals);
+  expect((await get(`runs/${second.runId}/result`)).body.status).toBe("completed");
+  expect((await get("grants")).body).toMatchObject([{ id: grant.id, by: "ada", scope: { type: "files" } }]);
+
+  expect(await post(`grants/${grant.id}/revoke`)).toEqual({ status: 200, body: grant });
+  expect((await post(`grants/${grant.id}/revoke`)).status).toBe(404);
+  expect((await write("c")).status).toBe("suspended");
 });

@@ -1,4 +1,4 @@
-import type { Answer, Approval, ErrorInfo, Json } from "@reins/core";
+import type { Answer, Approval, ErrorInfo, Grant, Json, Problem } from "@reins/core";
 import { useEffect } from "preact/hooks";
 import { ApiError, approvalPath, get, post } from "./api.ts";
 import { asText, mainArgument, oneLine } from "./format.ts";
@@ -20,6 +20,8 @@ export interface Outcome {
   lost?: Verdict;
   /** Why the run could not go on after the answer. */
   resumeError?: string;
+  /** What an answer of "always" in this tab has granted. */
+  granted?: string;
 }
 
 const maxStored = 200;
@@ -34,6 +36,7 @@ export function outcomeOf(approval: Approval, fullAnswer?: Answer): Outcome {
   const answer = fullAnswer && {
     approved: fullAnswer.approved,
     by: fullAnswer.by,
+    grant: fullAnswer.grant,
     note: fullAnswer.note && oneLine(fullAnswer.note),
     response: fullAnswer.response === undefined ? undefined : oneLine(asText(fullAnswer.response)),
     respondedAt: fullAnswer.respondedAt,
@@ -72,26 +75,44 @@ async function fetchState(id: string): Promise<ApprovalState> {
 }
 
 /** Asks the server about an approval that has left the list, or that this tab has answered. */
-export async function lookUpOutcome(approval: Approval, extra?: Pick<Outcome, "lost" | "resumeError">): Promise<void> {
+export async function lookUpOutcome(
+  approval: Approval,
+  extra?: Pick<Outcome, "lost" | "resumeError" | "granted">,
+): Promise<void> {
   const found = await fetchState(approval.id);
   if (found.status === "open") return;
   saveOutcome({ ...outcomes.get(approval.id), ...outcomeOf(approval, found.answer), ...extra });
 }
 
+interface AnswerReply {
+  resumeError?: ErrorInfo;
+  grant?: Grant;
+  warnings?: Problem[];
+}
+
 export async function sendAnswer(
   approval: Approval,
   verdict: Verdict,
-  body: { note?: string; response?: Json },
+  body: { note?: string; response?: Json; always?: true },
 ): Promise<void> {
-  let resumeError: ErrorInfo | undefined;
+  let reply: AnswerReply;
   try {
-    const reply = await post<{ resumeError?: ErrorInfo }>(`${approvalPath(approval.id)}/${verdict}`, body);
-    resumeError = reply.resumeError;
+    reply = await post<AnswerReply>(`${approvalPath(approval.id)}/${verdict}`, body);
   } catch (error) {
     const isLate = error instanceof ApiError && /^(APPROVAL_ANSWERED|APPROVAL_NOT_FOUND)$/.test(error.code);
     if (!isLate) throw error;
     return lookUpOutcome(approval, { lost: verdict });
   }
   // The page shows the answer that the server recorded, and does not assume that it is the one just clicked.
-  await lookUpOutcome(approval, { resumeError: resumeError && new ApiError(resumeError).message });
+  const { resumeError } = reply;
+  await lookUpOutcome(approval, {
+    resumeError: resumeError && new ApiError(resumeError).message,
+    granted: describeGrant(reply),
+  });
+}
+
+function describeGrant({ grant, warnings = [] }: AnswerReply): string | undefined {
+  if (!grant) return undefined;
+  const granted = `Granted from now on: ${grant.description}. To take it back: reins grants revoke ${grant.id}`;
+  return [...warnings.map(({ message }) => message), granted].join(" ");
 }

@@ -66,7 +66,7 @@ export function ApprovalCard({ card, runName }: { card: Card; runName?: string }
     deny: !busy,
     approve: !busy && seen.all && !approval.clipped && (!isQuestion || response.trim() !== ""),
   };
-  function answer(verdict: Verdict, click: MouseEvent): void {
+  function answer(verdict: Verdict, click: MouseEvent, always: boolean): void {
     // `detail` counts clicks, and is 0 for a key. A key goes to the focused button wherever that is, but a click hits
     // whatever has just moved under the pointer.
     const isDeliberate = click.detail === 0 || (click.detail === 1 && isSteadyNow());
@@ -74,17 +74,18 @@ export function ApprovalCard({ card, runName }: { card: Card; runName?: string }
     setClickIgnored(!isDeliberate);
     if (!isDeliberate) return;
 
-    const body: { note?: string; response?: string } = {};
+    const body: { note?: string; response?: string; always?: true } = {};
+    if (always) body.always = true;
     if (note) body.note = note;
     if (isQuestion && verdict === "approve") body.response = response;
     void run(() => sendAnswer(approval, verdict, body));
   }
-  const answerButton = (verdict: Verdict, label: string): JSX.Element => (
+  const answerButton = (verdict: Verdict, label: string, always = false): JSX.Element => (
     <button
       type="button"
-      class={verdict === "approve" ? "button primary" : "button"}
+      class={verdict === "approve" && !always ? "button primary" : "button"}
       aria-disabled={!allowed[verdict] || !steady}
-      onClick={(click) => answer(verdict, click)}
+      onClick={(click) => answer(verdict, click, always)}
     >
       {label}
     </button>
@@ -112,6 +113,12 @@ export function ApprovalCard({ card, runName }: { card: Card; runName?: string }
         {answerButton("deny", isQuestion ? "Decline" : "Deny")}
         {answerButton("approve", isQuestion ? "Answer" : "Approve")}
       </div>
+      {approval.grantable && (
+        <div class="always">
+          <span class="quiet">{escapeInvisible(`Also grant, from now on, ${approval.grantable.description}.`)}</span>
+          {answerButton("approve", "Always allow", true)}
+        </div>
+      )}
       <div class="unseen">
         {approval.clipped && (
           <button type="button" class="link" onClick={() => run(loadInFull)}>

@@ -64,9 +64,10 @@ function Task({ task }: { task: EventOf<"task.started"> }): JSX.Element {
   );
 }
 
-function describeAnswer({ approved, by, respondedAt, note, response }: EventOf<"approval.resolved">): string {
+function describeAnswer({ approved, by, grant, respondedAt, note, response }: EventOf<"approval.resolved">): string {
   let text = approved ? "Approved" : "Denied";
-  if (by) text += ` by ${by}`;
+  if (grant) text += ` by the grant ${grant}`;
+  else if (by) text += ` by ${by}`;
   text += ` at ${new Date(respondedAt).toLocaleString()}.`;
   if (note) text += ` “${note}”`;
   if (response !== undefined) text += ` The answer: ${asText(response)}`;

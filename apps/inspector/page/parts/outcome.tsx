@@ -11,6 +11,7 @@ function describeVerdict({ kind, answer }: Outcome): string {
   if (!answer) return "Withdrawn";
   const words = kind === "input" ? { yes: "Answered", no: "Declined" } : { yes: "Approved", no: "Denied" };
   const verdict = answer.approved ? words.yes : words.no;
+  if (answer.grant) return `${verdict} by the grant ${escapeInvisible(answer.grant)}`;
   return answer.by ? `${verdict} by ${escapeInvisible(answer.by)}` : verdict;
 }
 
@@ -29,7 +30,7 @@ function toneOf({ answer, lost }: Outcome): Status {
 
 /** Says what became of one approval. `runName` is given where the run is not already on the page. */
 export function OutcomeLine({ outcome, runName }: { outcome: Outcome; runName?: string }): JSX.Element {
-  const { runId, stepId, subject, answer, lost, resumeError } = outcome;
+  const { runId, stepId, subject, answer, lost, resumeError, granted } = outcome;
   return (
     <div class={`callout outcome is-${toneOf(outcome)}`}>
       {lost && (
@@ -42,6 +43,7 @@ export function OutcomeLine({ outcome, runName }: { outcome: Outcome; runName?: 
       </p>
       {answer?.response !== undefined && <p>The answer: {answer.response}</p>}
       {answer?.note && <p>“{answer.note}”</p>}
+      {granted && <p>{escapeInvisible(granted)}</p>}
       {!answer && <p>The run stopped waiting for this, and did not act on it.</p>}
       {resumeError && <p role="alert">Your answer is kept, but the run could not go on. {resumeError}</p>}
       <p class="place-and-time">

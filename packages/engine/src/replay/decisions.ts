@@ -1,6 +1,15 @@
-import { type CallFacts, type Decision, isJsonObject, type Json, type ToolInfo } from "@reins/core";
+import {
+  type Answer,
+  type CallFacts,
+  type Decision,
+  isJsonObject,
+  type Json,
+  type Store,
+  type ToolInfo,
+} from "@reins/core";
 import { engineTool } from "../call/toolset.ts";
 import { refuseLive } from "../context/host-values.ts";
+import { createInbox } from "../context/inbox.ts";
 import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { parentKey, pathOf } from "../journal/record.ts";
@@ -8,6 +17,8 @@ import { childrenOf, type Recording, recordedValue } from "./recording.ts";
 
 /** A call as it was last judged, with all that is needed to judge it again. */
 export interface PastCall {
+  /** Its place in the journal. */
+  key: string;
   path: string;
   stepId?: string;
   tool: ToolInfo;
@@ -32,6 +43,7 @@ export function pastCalls({ entries, tools, at }: Recording): PastCall[] {
       tools.get(name) ?? byId.get(name) ?? engineTool({ name, description: "", inputSchema: {}, perform: refuseLive });
     const judged = { decision, rule, reason, ...(constraints && { constraints }) };
     calls.set(call, {
+      key: call,
       path: pathOf(call),
       stepId,
       tool,
@@ -42,6 +54,21 @@ export function pastCalls({ entries, tools, at }: Recording): PastCall[] {
     });
   }
   return [...calls.values()];
+}
+
+/** The answers to each call's approvals, by the call's key. It includes those that the run never took up. */
+export async function pastAnswers(store: Store, { runId, entries, at }: Recording): Promise<Map<string, Answer[]>> {
+  const inbox = createInbox(store, runId);
+  await inbox.refresh();
+  const answers = new Map<string, Answer[]>();
+  for (const { key, body } of entries) {
+    if (body.type !== "approval.requested") continue;
+    const result = at(key)?.result?.body;
+    const answer = result?.type === "approval.resolved" ? result : inbox.answer(body.approval.id);
+    const call = parentKey(key);
+    if (answer) answers.set(call, [...(answers.get(call) ?? []), answer]);
+  }
+  return answers;
 }
 
 function nearestAbove(byKey: Map<string, string>, key: string): string | undefined {

@@ -1,4 +1,4 @@
-import type { Problem, Usage } from "@reins/core";
+import type { Json, Problem, Rule, Usage } from "@reins/core";
 
 export interface Validation {
   file: string;
@@ -24,4 +24,14 @@ export interface DoctorOptions {
   live?: boolean;
   /** The time limit of each live check, a minute by default. The checks run concurrently. */
   timeoutMs?: number;
+}
+
+export interface PolicySuggestion {
+  /** For the configuration's `rules`. The one that spares the most asks is first. */
+  rules: Rule[];
+  /** The approved calls that would still ask, each with the reason why it gets no rule. */
+  leftOut: { runId: string; tool: string; input: Json; reason: string }[];
+  /** How many runs' refusals the rules were checked against. */
+  runsChecked: number;
+  warnings: Problem[];
 }

@@ -24,13 +24,13 @@ import type {
   UndoOptions,
   UndoResult,
 } from "./changes.ts";
-import type { Diagnosis, DoctorOptions, Validation } from "./diagnostics.ts";
+import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
 import type {
   AnswerOptions,
-  AskOptions,
   Approved,
+  AskOptions,
   AttemptOptions,
   ExpertRunOptions,
   RecoverOptions,
@@ -136,6 +136,8 @@ export interface Host {
   experts(filter?: { runtime?: string }): Promise<{ experts: (Expert & { file?: string })[]; warnings: Problem[] }>;
   /** Writes a built-in Expert into the project, where it then takes the built-in one's place. Overwrites nothing. */
   copyExpert(key: string): Promise<{ file: string }>;
+  /** Rules that would have spared the asks that people approved in these runs, or in all. It changes nothing. */
+  suggestPolicy(runIds?: string[]): Promise<PolicySuggestion>;
   /** The decision that a call would get. Nothing runs. */
   checkPolicy(
     tool: string,

@@ -19,8 +19,7 @@ export async function changedDecisions(parts: Parts, recording: Recording, polic
   const settings = { ...parts.settings, policy, options };
   const byFolder = lazyByKey<Workspace["authorize"]>();
   async function authorizerIn(worktree: string | undefined): Promise<Workspace["authorize"]> {
-    const own = { ...(await confinementOf(settings, storage.paths)), ...pastPlace(recording) };
-    const confinement = worktree === undefined ? own : movedTo(own, worktree);
+    const confinement = pastConfinement(await confinementOf(settings, storage.paths), recording, worktree);
     const { conditions } = services;
     return createGovernance(settings, { conditions, confinement: async () => confinement, ignoresGrants: true })
       .authorize;
@@ -45,6 +44,12 @@ export async function changedDecisions(parts: Parts, recording: Recording, polic
     changed.push({ path, stepId, tool: tool.id, input, recorded, replayed, message });
   }
   return changed;
+}
+
+/** Today's bounds, around the folder that a recorded call was made in. */
+export function pastConfinement(today: Confinement, recording: Recording, worktree: string | undefined): Confinement {
+  const own = { ...today, ...pastPlace(recording) };
+  return worktree === undefined ? own : movedTo(own, worktree);
 }
 
 /** The same bounds around a worktree. It may be gone by now, so nothing is read from the disk. */

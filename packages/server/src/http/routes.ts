@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { budgetSchema, jsonSchema, ReinsError } from "@reins/core";
-import type { RunDetail, RunResult } from "@reins/host";
+import type { Approved, RunDetail, RunResult } from "@reins/host";
 import { Hono } from "hono";
 import { z } from "zod";
 import { attachmentResponse, jsonResponse } from "../responses.ts";
@@ -42,7 +42,12 @@ const resumeBody = z.strictObject({
 });
 const cancelBody = z.strictObject({ by });
 const denyBody = z.strictObject({ by, note: z.string().optional() });
-const approveBody = denyBody.extend({ response: jsonSchema.optional() });
+const approveBody = denyBody.extend({
+  response: jsonSchema.optional(),
+  always: z.boolean().optional(),
+  prefix: z.string().optional(),
+});
+const nothing = z.strictObject({});
 
 export const routes = new Hono<ApiEnv>();
 
@@ -160,10 +165,26 @@ routes.post("/api/approvals/:id/approve", (context) => answerApproval(context, c
 
 routes.post("/api/approvals/:id/deny", (context) => answerApproval(context, context.req.param("id"), "deny"));
 
+routes.get("/api/grants", async (context) => {
+  const { host } = context.var.caller;
+  parseQuery(context, nothing);
+  return jsonResponse(await host.grants());
+});
+
+routes.post("/api/grants/:id/revoke", async (context) => {
+  const { host } = context.var.caller;
+  await parseBody(context, nothing);
+  return jsonResponse(await host.revokeGrant(context.req.param("id")));
+});
+
 async function answerApproval(context: ApiContext, id: string, verdict: "approve" | "deny"): Promise<Response> {
   const { host, resumer, by } = context.var.caller;
   const body = await parseBody(context, verdict === "approve" ? approveBody : denyBody);
-  const approval = await host[verdict](id, { by, ...body });
+  const approval: Approved = await host[verdict](id, { by, ...body });
+
+  const otherRunIds = new Set(approval.covered?.map(({ runId }) => runId));
+  otherRunIds.delete(approval.runId);
+  for (const runId of otherRunIds) void resumer.resumeAfterAnswer(runId);
 
   const timeout = delay(resumeWaitMs, undefined, { ref: false });
   const resumeError = await Promise.race([resumer.resumeAfterAnswer(approval.runId), timeout]);
