@@ -159,3 +159,26 @@ test("if a grant cannot be saved, the approval stands and the error says so", as
   await expect(host.approve(approvals[0].id, { always: true })).rejects.toThrow("is approved, but its grant could not");
   expect(await resume(runId)).toMatchObject({ status: "completed" });
 });
+
+test("two answers of always serve the coder's next task, under the project's deny rules, and both tasks replay", async () => {
+  const workspace = project({ "a.js": "1", ".claude/settings.json": { permissions: { deny: ["Edit(gen/**)"] } } });
+  const turns = [
+    { name: "edit", input: { path: "a.js", old: "1", new: "(1)" } },
+    { name: "shell", input: { command: "cat a.js" } },
+    { name: "write", input: { path: "gen/b.js", content: "2" } },
+  ];
+  const script = ({ turn }) => (turn <= turns.length ? { calls: [turns[turn - 1]] } : "Done.");
+  const { host } = await testHost(script, { workspace });
+  const ask = vi.fn(always);
+  const first = await (await host.ask("Go.", { ask })).result();
+  const second = await (await host.ask("Again.", { ask })).result();
+
+  expect(ask.mock.calls.map(([{ tool }]) => tool)).toEqual(["edit", "shell"]);
+  const grants = await host.grants();
+  expect(rulesOf({ events: await Array.fromAsync(host.events(second.runId)) })).toEqual([
+    ...grants.map(({ id }) => `grants["${id}"]`),
+    '.claude/settings.json["Edit(gen/**)"]',
+  ]);
+  for (const { id } of grants) await host.revokeGrant(id);
+  for (const { runId } of [first, second]) expect(await host.replay(runId)).toMatchObject({ matches: true });
+});

@@ -1,11 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { jexlConditions } from "@reins/condition-jexl";
 import { defineAction } from "@reins/core";
 import { openHost } from "@reins/host";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
+import { jexlConditions } from "../../packages/condition-jexl/src/index.ts";
 import { literalOf } from "../../packages/host/src/suggest/candidates.ts";
 import { project, reins } from "../support/cli.ts";
 import { manifest, testHost } from "../support/host.ts";

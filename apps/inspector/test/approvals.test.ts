@@ -53,7 +53,6 @@ describe.runIf(hasChromium)("approving in the inspector", () => {
     const { host, open, notes } = await waiting(manifestOf("twice", ...steps));
     const { page, button } = await open(phone);
     await page.getByText("Also grant, from now on, writing and editing the workspace's files.").waitFor();
-    await page.screenshot({ path: "/tmp/grants-always.png" });
 
     await button("Always allow").click();
     await page.getByText("Ship it?").first().waitFor();
