@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { defineAction } from "@reins/core";
+import { defaultPolicy, defineAction } from "@reins/core";
 import { openHost } from "@reins/host";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
@@ -16,7 +16,9 @@ const write = (path) => calling("write", { path, content: "x" });
 const answering = (approved) => ({ ask: async () => ({ approved }) });
 
 test("the printed rules spare what was approved once they are in the configuration, and nothing else", async () => {
-  const cwd = project({ "reins.config.yaml": "" });
+  const config = "policy: policy.yaml\n";
+  const safety = { ...defaultPolicy.safety, dangerous_shell_commands: { ask: ["rm *"] } };
+  const cwd = project({ "reins.config.yaml": config, "policy.yaml": { ...defaultPolicy, safety } });
   const open = async () => {
     const host = await openHost({ cwd });
     onTestFinished(() => host.close());
@@ -33,7 +35,7 @@ test("the printed rules spare what was approved once they are in the configurati
   await before.host.cancel(refused.runId);
 
   const { code, stdout, stderr } = await reins(["policy", "suggest"], { cwd });
-  expect([code, readFileSync(join(cwd, "reins.config.yaml"), "utf8")]).toEqual([0, ""]);
+  expect([code, readFileSync(join(cwd, "reins.config.yaml"), "utf8")]).toEqual([0, config]);
   expect(stdout.match(/(?<=tool: ")\w+|approved [\w ]+/g)).toEqual([
     "shell",
     "approved 2 times",
@@ -43,7 +45,7 @@ test("the printed rules spare what was approved once they are in the configurati
   expect(stderr).toContain(`"echo both"}: Its rule would let through a call that was refused in run ${refused.runId}.`);
   expect(stderr).toContain('"rm -rf gone"}: No rule lifts the ask of safety.dangerous_shell_commands.ask');
 
-  writeFileSync(join(cwd, "reins.config.yaml"), stdout);
+  writeFileSync(join(cwd, "reins.config.yaml"), config + stdout);
   const after = await open();
   const statuses = [];
   for (const definition of [shell(quoted), write("b"), shell(`${quoted}; ls`), shell("echo both"), write(".env")]) {

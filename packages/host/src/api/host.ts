@@ -117,7 +117,9 @@ export interface Host {
 
   /** Unanswered approvals, oldest first. */
   approvals(runId?: string): Promise<Approval[]>;
-  approve(approvalId: string, options?: AnswerOptions): Promise<Approved>;
+  /** With `always`, it also gives the grant. */
+  approve(approvalId: string, options: AnswerOptions & { always: true }): Promise<Approved>;
+  approve(approvalId: string, options?: AnswerOptions): Promise<Approval>;
   deny(approvalId: string, options?: AnswerOptions): Promise<Approval>;
   /** What answers of `always` have granted in this project, oldest first. */
   grants(): Promise<Grant[]>;
