@@ -103,5 +103,8 @@ export function targetsTable(results: Results): string {
     5,
   );
   add("Claude Code under Reins against alone", figure("harness") / figure("harness", "ms", "claude-code"), "≤", 1.2);
+  const snapshotsMs = figure("command") - figure("command", "ms", "no-snapshots");
+  add("a command's snapshots against git status", snapshotsMs / figure("command", "ms", "git"), "≤", 3);
+  add("a worktree against git worktree add", figure("worktree") / figure("worktree", "ms", "git"), "≤", 1.5);
   return table(rows);
 }

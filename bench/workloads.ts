@@ -48,6 +48,13 @@ function itemLoop(size: number): Workload {
   return { name: `items-${size}`, size, subjects: [reins("itemLoop")], expected };
 }
 
+/** `tasks` has each subject's task, by the subject's name. */
+function inRepository(name: string, tasks: Record<string, string>): Workload {
+  const size = 50_000;
+  const subjects = Object.entries(tasks).map(([subject, task]) => ({ name: subject, module: "./repository.js", task }));
+  return { name, size, subjects, expected: `${size} files` };
+}
+
 const branchOutputs = branches.map((latencies) =>
   latencies.reduce((text: string, ms: number) => kilobyte(slowPrompt(ms, text)), firstPrompt),
 );
@@ -78,4 +85,6 @@ export const workloads: Workload[] = [
       { ...harness, name: "claude-code", task: "alone" },
     ],
   },
+  inRepository("command", { reins: "command", "no-snapshots": "commandAlone", git: "status" }),
+  inRepository("worktree", { reins: "worktree", "empty-store": "firstWorktree", git: "worktreeAdd" }),
 ];

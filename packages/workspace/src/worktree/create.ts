@@ -6,6 +6,7 @@ import { git, gitLine, gitRecords } from "../git.ts";
 import { exclusionTest, parentsOf, problemWithPath } from "../paths.ts";
 import { findCommit, objectsFolderOf } from "../repository.ts";
 import { inStore, withAlternateObjects, withScratch } from "../store/objects.ts";
+import { copyIndex } from "../store/scan-state.ts";
 import { changesBetween, emptyTree, removeFromIndex } from "../store/trees.ts";
 import type { LeftOut, ObjectStore, Worktree, WorktreeOrigin, WorktreeRequest } from "../types.ts";
 import { checkOut } from "./check-out.ts";
@@ -23,8 +24,11 @@ export interface CreatedWorktree {
 /** A snapshot keeps files that have since become ignored, excluded or too large. A copy starts without them. */
 function withoutStaleFiles({ location }: Source, tree: string, isWithheld: (path: string) => boolean): Promise<string> {
   return withScratch(location.store, async (folder) => {
-    const context = await onFiles(location, join(folder, "index"));
-    await git(context, ["read-tree", tree]);
+    const index = join(folder, "index");
+    const context = await onFiles(location, index);
+    // The snapshot's index is quicker to copy than to make again, but a later snapshot may have replaced it.
+    const state = await copyIndex(location.stateFolder, index);
+    if (state?.topTree !== tree) await git(context, ["read-tree", tree]);
     const [paths, ignored] = await Promise.all([
       gitRecords(context, ["ls-files", "-z"]),
       gitRecords(context, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]),
