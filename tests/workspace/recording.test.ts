@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { project } from "../support/cli.ts";
@@ -9,6 +9,18 @@ import { gate, git, hasSandbox, read, repositoryWith, shell, temporaryStateFolde
 beforeEach(() => void temporaryStateFolder());
 
 describe.runIf(hasSandbox)("in the user's workspace", () => {
+  test("a command does not run in a new, empty folder if the workspace has been moved away", async () => {
+    const cwd = project({ "work/a.txt": "a" });
+    const { run, approveAndResume, finish, host } = await projectHost(cwd, { policy: fullAuto, workspace: "work" });
+    await run([shell("first", "true"), gate, shell("list", "ls")]);
+    renameSync(join(cwd, "work"), join(cwd, "away"));
+
+    expect(await approveAndResume()).toMatchObject({ error: { message: expect.stringContaining("no longer there") } });
+    expect(existsSync(join(cwd, "work"))).toBe(false);
+    renameSync(join(cwd, "away"), join(cwd, "work"));
+    expect(await finish(host.resume("run"))).toMatchObject({ output: { stdout: "a.txt\n" } });
+  });
+
   test("each call's changes are an event, and git's own files are untouched", async () => {
     const cwd = repositoryWith({ "a.txt": "a", "b.txt": "b", ".gitignore": "out\n" });
     const { run } = await projectHost(cwd);

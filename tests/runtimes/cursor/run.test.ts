@@ -134,7 +134,9 @@ describe.runIf(hasNamespaces)("Cursor's real SDK", () => {
     expect(outputOf(await run())).toBe("Done.");
 
     expect(context).toContain("custom-user-tools");
-    expect(service.received().match(new RegExp(`private-\\w+|${cwd}|${home}`))).toBeNull();
+    // Reins itself tells the task which folder its tools work in.
+    const sentBySdk = service.received().replace(new RegExp(`The folder: \\W+${cwd.slice(1)}`, "g"), "");
+    expect(sentBySdk.match(new RegExp(`private-\\w+|${cwd}|${home}`))).toBeNull();
     expect(readdirSync(home, { recursive: true })).toEqual(before);
     expect([...new Set(service.paths)].sort()).toEqual([
       "BidiAppend",

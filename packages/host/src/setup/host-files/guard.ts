@@ -120,6 +120,13 @@ export function createGuard(settings: Settings, store: Store, base: Confinement)
   }
 
   async function exec(sandbox: Sandbox, request: ExecRequest): Promise<ExecResult> {
+    // Otherwise the command's record would make the folder again, and the command would run on no files.
+    if (!tryStat(workspace)?.isDirectory()) {
+      throw new ReinsError("SANDBOX_UNAVAILABLE", `The workspace ${workspace} is no longer there.`, {
+        hint: "Put the folder back, and resume.",
+      });
+    }
+
     const askAboutRepository: RunReadOnly = async (argv, repository) =>
       runReadOnly(sandbox, request, { ...(await withStoresHidden(request.confinement)), repository }, argv);
     const repository = sandbox.confinesWorktrees ? await findRepository(askAboutRepository) : undefined;
