@@ -277,6 +277,9 @@ importers:
       '@reins/worker':
         specifier: workspace:^
         version: link:../../packages/worker
+      unpdf:
+        specifier: ^3.1.0
+        version: 3.1.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -933,6 +936,9 @@ importers:
       '@reins/sandbox-local':
         specifier: workspace:^
         version: link:../sandboxes/local
+      unpdf:
+        specifier: ^3.1.0
+        version: 3.1.0
 
   packages/worker:
     dependencies:
@@ -3721,6 +3727,17 @@ packages:
   universal-user-agent@7.0.3:
     resolution: {integrity: sha512-TmnEAEAsBJVZM/AADELsK76llnwcf9vMKuPz8JflO1frO8Lchitr0fNaN9d+Ap0BjKtqWqd/J17qeDnXh8CL2A==}
 
+  unpdf@3.1.0:
+    resolution: {integrity: sha512-QR8UEfSvfKoj6dJ94p9Ao91ozcyGQlUHwYs3/ev0fYXW++WMBo7KFQYQ9VAvnDzbx+WHeaf/ZsacUaUqnWfhYg==}
+    peerDependencies:
+      '@napi-rs/canvas': ^0.1.69 || ^1.0.0
+      pdfjs-dist: '*'
+    peerDependenciesMeta:
+      '@napi-rs/canvas':
+        optional: true
+      pdfjs-dist:
+        optional: true
+
   unpipe@1.0.0:
     resolution: {integrity: sha512-pjy2bYhSsufwWlKwPc+l3cN7+wuJlK6uz0YdJEOlQDbl6jo/YlPi4mb8agUkVC8BF7V8NuzeyPNqRksA3hztKQ==}
     engines: {node: '>= 0.8'}
@@ -6379,6 +6396,8 @@ snapshots:
       fs-monkey: 1.1.0
 
   universal-user-agent@7.0.3: {}
+
+  unpdf@3.1.0: {}
 
   unpipe@1.0.0: {}
 

@@ -14,7 +14,12 @@ import { repository, workspacePackages } from "./workspace.ts";
 /** What a user's configuration, Actions or manifest may import without installing it. */
 const importable = ["@reins/core", "@reins/formats", "@reins/host", "@reins/testkit"];
 /** Started by path, as a thread or a process, from beside the code that starts them. */
-const programs = ["@reins/code-mode/worker", "@reins/compute-temporal/workflow", "@reins/runtime-cursor/sdk-process"];
+const programs = [
+  "@reins/code-mode/worker",
+  "@reins/compute-temporal/workflow",
+  "@reins/runtime-cursor/sdk-process",
+  "@reins/tools/pdf-worker",
+];
 
 const dist = join(repository, "dist");
 const packages = workspacePackages();

@@ -12,6 +12,7 @@ import { withDefaults } from "./defaults.ts";
 import { aboveMaxRisk, outsideEnvelope } from "./envelope.ts";
 import { fileAccessChecker } from "./files.ts";
 import { compileRules } from "./host-rules.ts";
+import { inputsToJudge } from "./inputs.ts";
 import { narrow } from "./narrow.ts";
 import { byPermissions } from "./permissions.ts";
 import { analyse } from "./shell/analyse.ts";
@@ -100,8 +101,17 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
     if (!first) return byApprovalMode(call, shell?.unclear);
 
     const unmet = matched.map((rule) => unmetConstraint(rule, call)).find(Boolean);
-    const decision = verdicts.reduce(narrow, first);
+    const byRules = verdicts.reduce(narrow, first);
+    // `npm test` in another folder is another program. A rule that did not foresee that still constrains the call.
+    const isUnforeseen = runsInFolder(call) && matched.every((match) => match.ignoresFolder);
+    const decision = isUnforeseen ? narrow(byRules, byApprovalMode(call, shell?.unclear)) : byRules;
     return unmet ? narrow(decision, unmet) : decision;
+  }
+
+  /** A rule on `input.x` must also hold for the x that the tool takes when the call leaves it out. */
+  function decideWithDefaults(call: Call): Decision {
+    const input = hasConditions ? withDefaults(call.input, call.tool.inputSchema) : call.input;
+    return input === call.input ? decide(call) : narrow(decide(call), decide({ ...call, input }));
   }
 
   /** Where both ask, the project's rule says more than the approval mode does. */
@@ -115,9 +125,8 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
   return {
     decide(call) {
       try {
-        // A rule on `input.x` must also hold for the x that the tool takes when the call leaves it out.
-        const input = hasConditions ? withDefaults(call.input, call.tool.inputSchema) : call.input;
-        const decision = input === call.input ? decide(call) : narrow(decide(call), decide({ ...call, input }));
+        const inputs = hasConditions ? inputsToJudge(call) : [call.input];
+        const decision = inputs.map((input) => decideWithDefaults({ ...call, input })).reduce(narrow);
         return withPermissions(decision, call);
       } catch (error) {
         return deny("authority", `The call could not be judged (${messageOf(error)}). Try a simpler one.`);
@@ -129,6 +138,10 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
 function commandOf({ tool, facts, input }: Call): string | undefined {
   if (facts.command !== undefined || tool.source !== "builtin" || tool.id !== "shell") return facts.command;
   return isJsonObject(input) && typeof input.command === "string" ? input.command : undefined;
+}
+
+function runsInFolder({ tool, facts }: Call): boolean {
+  return tool.source === "builtin" && tool.id === "shell" && facts.paths !== undefined;
 }
 
 function writesFiles({ tool, facts }: Call): boolean {

@@ -45,24 +45,30 @@ function compileCharacter(text: string): NameTest | "**" {
   return classMatcher(text.slice(1, -1));
 }
 
-const namedClasses: Record<string, RegExp> = {
-  "[:alnum:]": /[a-z\d]/i,
-  "[:alpha:]": /[a-z]/i,
-  "[:blank:]": /[ \t]/,
-  "[:digit:]": /\d/,
-  "[:lower:]": /[a-z]/,
-  "[:punct:]": /[!-/:-@[-`{-~]/,
-  "[:space:]": /\s/,
-  "[:upper:]": /[A-Z]/,
-  "[:xdigit:]": /[a-f\d]/i,
+/** The members of each class, as a regular expression writes them. */
+export const posixClasses: Record<string, string> = {
+  "[:alnum:]": "a-zA-Z0-9",
+  "[:alpha:]": "a-zA-Z",
+  "[:blank:]": " \\t",
+  "[:cntrl:]": "\\x00-\\x1f\\x7f",
+  "[:digit:]": "0-9",
+  "[:graph:]": "!-~",
+  "[:lower:]": "a-z",
+  "[:print:]": " -~",
+  "[:punct:]": "!-/:-@\\[-`{-~",
+  "[:space:]": "\\s",
+  "[:upper:]": "A-Z",
+  "[:xdigit:]": "a-fA-F0-9",
 };
+const namedClasses = new Map(Object.entries(posixClasses).map(([name, members]) => [name, new RegExp(`[${members}]`)]));
 
+/** A class with an unknown name matches any character, so that a misspelling leaves no protected path open. */
 function classMatcher(body: string): (character: string) => boolean {
   const inverted = /^[!^]/.test(body);
   const members = [...body.slice(inverted ? 1 : 0).matchAll(/(\[:\w+:\])|\\?(.)(?:-\\?(.))?/gsu)];
   return (character) => {
     const isMember = members.some(([, named, low = "", high = low]) =>
-      named ? (namedClasses[named]?.test(character) ?? true) : low <= character && character <= high,
+      named ? (namedClasses.get(named)?.test(character) ?? true) : low <= character && character <= high,
     );
     return isMember !== inverted;
   };

@@ -23,8 +23,13 @@ export function namesTool(pattern: string, name: string): boolean {
   return matchesWildcard(normalise(pattern), normalise(name));
 }
 
+interface RuleVerdict extends Decision {
+  /** The rule's condition reads the command, and not the folder that it runs in. */
+  ignoresFolder?: boolean;
+}
+
 /** Gives the verdict of each rule that matches a call. Throws `INVALID_INPUT` for a condition that cannot work. */
-export function compileRules(rules: Rule[], language: ConditionLanguage): (call: Call) => Decision[] {
+export function compileRules(rules: Rule[], language: ConditionLanguage): (call: Call) => RuleVerdict[] {
   const problems: Problem[] = [];
   const conditions = rules.map(({ when }, index) => {
     const report = (message: string, hint: string): void => {
@@ -35,7 +40,7 @@ export function compileRules(rules: Rule[], language: ConditionLanguage): (call:
   refuseErrors(problems);
 
   return (call) =>
-    rules.flatMap(({ tool, when, decision, reason, constraints }, index): Decision[] => {
+    rules.flatMap(({ tool, when, decision, reason, constraints }, index): RuleVerdict[] => {
       // A definition can choose the name that the model sees, through an alias or a skill. So a rule that allows is
       // matched against the tool's id only.
       const names = decision === "allow" ? [call.tool.id] : [call.tool.id, call.tool.name];
@@ -48,8 +53,13 @@ export function compileRules(rules: Rule[], language: ConditionLanguage): (call:
         return [deny(rule, `The rule's condition failed on this call (${messageOf(error)}). Check the arguments.`)];
       }
       const stated = reason ?? `The host ${verbs[decision]} ${call.tool.id}${when ? ` when ${when}` : ""}.`;
-      return [{ decision, rule, reason: stated, constraints }];
+      const ignoresFolder = readsInput(conditions[index], "command") && !readsInput(conditions[index], "cwd");
+      return [{ decision, rule, reason: stated, constraints, ignoresFolder }];
     });
+}
+
+function readsInput(condition: Condition | undefined, field: string): boolean {
+  return condition?.reads.some(([variable, name]) => variable === "input" && name === field) ?? false;
 }
 
 function compileCondition(

@@ -1,8 +1,9 @@
 import type { ExecResult, JsonObject, Tool } from "@reins/core";
 import { z } from "zod";
-import { defineBuiltIn, type ToolsetSetup } from "./define.ts";
+import { defineBuiltIn, pathSchema, type ToolsetSetup } from "./define.ts";
 import { notUtf8, notUtf8Note, tooLargeForValue } from "./exact.ts";
-import { joinLines, remark, textFor, withoutFinalNewline } from "./text.ts";
+import { authorizedFolder, folderFacts, requireFolder } from "./shell-folder.ts";
+import { joinLines, oneLine, remark, textFor, withoutFinalNewline } from "./text.ts";
 
 const inheritedVariables = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"];
 const defaultTimeoutMs = 120_000;
@@ -12,6 +13,9 @@ const graceMs = 10_000;
 const maxStreamBytes = 32 * 1024 * 1024;
 /** The policy parses commands as Bash, so Bash runs them wherever the sandbox has it. */
 const launcher = 'if command -v bash >/dev/null 2>&1; then exec bash -c -- "$1"; else exec sh -c -- "$1"; fi';
+/** The sandbox starts in the workspace, whose path may differ inside it, so the folder is given from there. */
+const launcherInFolder = `cd -P -- "./$2" || exit; ${launcher}`;
+const offlineNote = "The network is off. If the command failed for that reason, it will fail again.";
 
 /** The environment of a child process: a short allow-list and the `extra` names, so no provider's key. */
 export function commandEnvironment(extra: string[]): Record<string, string> {
@@ -27,9 +31,10 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
   return defineBuiltIn({
     name: "shell",
     description:
-      "Run a Bash command in the workspace. Each call starts a fresh shell with no standard input, and everything " +
-      "that it starts ends with it. A sandbox lets it write only the workspace and a /tmp that lasts for the one call. " +
-      "Prefer read, edit, glob and grep for files.",
+      "Run a Bash command in the workspace. Each call starts a fresh shell with no input or terminal, and all that it " +
+      "starts ends with it: start a server and use it in one command. A sandbox lets it write only the workspace and " +
+      "a /tmp that lasts for the one call. Long output is cut, and can be paged. Prefer read, edit, glob and grep for " +
+      "files.",
     realm: "shell",
     kind: "write",
     input: z.strictObject({
@@ -37,23 +42,31 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
         .string()
         .min(1)
         .refine((command) => !command.includes("\0"), "A command cannot hold a NUL character."),
+      cwd: pathSchema.optional().describe("The folder of the workspace to run it in. Use this in place of cd."),
       timeoutMs: z.int().min(1).max(maxTimeoutMs).optional().describe(`${defaultTimeoutMs} by default.`),
     }),
     timeoutMs: ({ timeoutMs = defaultTimeoutMs }) => timeoutMs + graceMs,
-    inspect: ({ command }) => ({ command }),
-    preview: ({ command }) => command,
+    inspect: async ({ command, cwd }) => ({ command, ...(await folderFacts(confinement, cwd)) }),
+    async preview({ command, cwd }, context) {
+      const folder = await authorizedFolder(confinement, cwd, context);
+      return folder === undefined ? command : `# In the folder ${oneLine(folder)}\n${command}`;
+    },
     toText: resultText,
-    async run({ command, timeoutMs: requestedMs = defaultTimeoutMs }, { constraints, signal, exact, warn }) {
+    async run({ command, cwd, timeoutMs: requestedMs = defaultTimeoutMs }, context) {
+      const { constraints, signal, exact, warn } = context;
+      const folder = await authorizedFolder(confinement, cwd, context);
+      if (folder !== undefined) await requireFolder(confinement, folder);
+      const network = confinement.network && constraints.sandbox?.network !== false;
       const timeoutMs = Math.min(requestedMs, constraints.timeoutMs ?? Infinity);
       const maxOutputBytes = Math.min(maxStreamBytes, constraints.maxOutputBytes ?? Infinity);
       const runner = await sandbox();
       const result = await runner.exec({
-        argv: ["/bin/sh", "-c", launcher, "sh", command],
+        argv: argvOf(command, folder),
         env: commandEnvironment(environment),
         confinement: {
           ...confinement,
           writable: confinement.writable && !constraints.sandbox?.readOnly,
-          network: confinement.network && constraints.sandbox?.network !== false,
+          network,
         },
         timeoutMs,
         maxOutputBytes,
@@ -61,9 +74,17 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
         signal,
       });
       if (exact) refuseInexact(result, maxOutputBytes);
-      return { output: toOutput(result, timeoutMs, maxOutputBytes) };
+      // With `sandbox: none`, nothing turns the network off.
+      const failedOffline = result.exitCode !== 0 && !network && runner.name !== "none";
+      const notes = failedOffline && !exact ? [...(result.notes ?? []), offlineNote] : result.notes;
+      return { output: toOutput({ ...result, notes }, timeoutMs, maxOutputBytes) };
     },
   });
+}
+
+function argvOf(command: string, folder: string | undefined): string[] {
+  if (folder === undefined) return ["/bin/sh", "-c", launcher, "sh", command];
+  return ["/bin/sh", "-c", launcherInFolder, "sh", command, folder];
 }
 
 const resultText = textFor(

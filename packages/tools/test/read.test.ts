@@ -68,12 +68,24 @@ test("an image is media, and other binary files are described", async () => {
   expect(await call("read", { path: "program" })).toMatchObject({ binary: true, totalBytes: 3 });
 });
 
-test("folders, pipes, devices and missing files are refused", async () => {
+test("pipes, devices and missing files are refused, and so is a folder as a value", async () => {
   const { call, at } = workspaceWith();
   execFileSync("mkfifo", [at("pipe")]);
-  for (const path of [".", "pipe", "/dev/null"]) {
+  await expect(call("read", { path: "." }, { exact: true })).rejects.toMatchObject({ code: "NOT_A_FILE" });
+  for (const path of ["pipe", "/dev/null"]) {
     await expect(call("read", { path })).rejects.toMatchObject({ code: "NOT_A_FILE" });
   }
   await expect(call("write", { path: "pipe", content: "" })).rejects.toMatchObject({ code: "NOT_A_FILE" });
   await expect(call("read", { path: "absent" })).rejects.toThrow("absent does not exist.");
+});
+
+test("a model that reads a folder gets its entries, ignored ones too, but none that is protected", async () => {
+  const files = { ".env": "", ".gitignore": "out", "out/a": "", "secrets/key": "", ".reins/db": "", "two\nlines": "" };
+  const { show } = workspaceWith(files);
+  expect(await show("read", { path: "." })).toBe('[. is a folder:]\n.gitignore\nout/\n"two\\nlines"');
+  expect(await show("read", { path: "secrets" })).toBe("[secrets is a folder, with nothing to list.]");
+  expect(await show("read", { path: ".", offset: 2, limit: 1 })).toBe(
+    '[. is a folder:]\nout/\n[Cut after entry 2 of 3. Go on with read {"path":".","offset":3}.]',
+  );
+  await expect(show("read", { path: ".", offset: 4 })).rejects.toThrow("past the end");
 });

@@ -1,7 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { symlinkSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { wholeTextFilter } from "../src/search/expression.ts";
 import { workspaceWith } from "./support.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
@@ -95,4 +96,101 @@ test("no glob or ignore pattern explodes", async () => {
   expect(await call("glob", { pattern })).toEqual({ paths: [] });
   expect((await call("glob", { pattern: "a*" })).paths).toHaveLength(1);
   await expect(call("glob", { pattern: "{a,b}".repeat(40) })).rejects.toThrow("alternatives");
+});
+
+test.each([
+  [{ glob: "*.ts" }, "a.ts src/b.ts src/deep/d.ts"],
+  [{ glob: "*.{js,md}" }, "src/c.js"],
+  [{ glob: "!*.ts" }, "src/c.js"],
+  [{ glob: "src/*.ts" }, "src/b.ts"],
+  [{ glob: "src/deep/" }, "src/deep/d.ts"],
+  [{ glob: "deep/*", path: "src" }, "src/deep/d.ts"],
+  [{ glob: "src/*.ts", path: "src" }, "src/b.ts"],
+  [{ glob: "*.ts", path: "src/b.ts" }, "src/b.ts"],
+  [{ glob: "*.js", path: "src/b.ts" }, "[No line matches.]"],
+])("grep %j names each file once", async (input, paths) => {
+  const { show } = workspaceWith(filled(["a.ts", "src/b.ts", "src/c.js", "src/deep/d.ts"], "needle\nneedle"));
+  expect((await show("grep", { pattern: "needle", filesOnly: true, ...input })).replaceAll("\n", " ")).toBe(paths);
+});
+
+test("a step gets the lines around each match, or only paths, and a model gets them cut", async () => {
+  const long = "z".repeat(400);
+  const { call, show } = workspaceWith({ a: `x\nx\n${long}\n`, b: Buffer.from("\xe9\ny", "latin1") });
+  expect((await call("grep", { pattern: "x", context: 1 }, { exact: true })).matches).toEqual([
+    { path: "a", line: 1, text: "x", before: [], after: ["x"] },
+    { path: "a", line: 2, text: "x", before: ["x"], after: [long] },
+  ]);
+  expect(await show("grep", { pattern: "x", context: 1 })).toBe(`a:1:x\na:2:x\na-3-${"z".repeat(300)}…`);
+  await expect(call("grep", { pattern: "y", context: 1 }, { exact: true })).rejects.toMatchObject({ code: "NOT_UTF8" });
+  expect(await call("grep", { pattern: ".", filesOnly: true }, { exact: true })).toEqual({
+    matches: [{ path: "a" }, { path: "b" }],
+  });
+  await expect(call("grep", { pattern: "x", context: 1, filesOnly: true })).rejects.toThrow("leave context out");
+});
+
+test("a model is shown what grep itself prints", async () => {
+  const { at, show } = workspaceWith();
+  const file = fc.array(fc.constantFrom("ab", "b", "", "c 1", "c", "c", "c"), { maxLength: 14 });
+  const patterns = fc.constantFrom("a", "^b$", "[[:digit:]]", "c[[:blank:]]", "^$");
+  const property = fc.asyncProperty(
+    file,
+    file,
+    patterns,
+    fc.integer({ min: 1, max: 3 }),
+    async (a, b, pattern, context) => {
+      writeFileSync(at("a"), a.join("\n"));
+      writeFileSync(at("b"), b.join("\n"));
+      const { stdout } = spawnSync("grep", ["-nE", `-C${context}`, pattern, "a", "b"], {
+        cwd: at("."),
+        encoding: "utf8",
+      });
+      expect(await show("grep", { pattern, context })).toBe(stdout.replace(/\n$/, "") || "[No line matches.]");
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test("grep counts lines, and keeps characters whole, across the chunks of a large file", async () => {
+  const { call } = workspaceWith({ a: `\uFEFF${"€€\n".repeat(100_000)}end` });
+  expect((await call("grep", { pattern: "^(?!€€$)", context: 1 }, { exact: true })).matches).toEqual([
+    { path: "a", line: 100_001, text: "end", before: ["€€"], after: [] },
+  ]);
+});
+
+test("the filter that skips a file never skips one in which a line matches", async () => {
+  const atoms = [
+    "a",
+    "b",
+    ".",
+    "^",
+    "$",
+    "\\b",
+    "\\B",
+    "\\s",
+    "\\S*",
+    "a*",
+    "|",
+    "[ab]",
+    "(?!\\s)",
+    "(?<!\\s)",
+    "(?:a|$)",
+  ];
+  const expressions = fc
+    .array(fc.constantFrom(...atoms), { minLength: 1, maxLength: 4 })
+    .map((all) => new RegExp(all.join("")));
+  const texts = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "\r\n", "\r") });
+  const property = fc.property(expressions, texts, (expression, text) => {
+    fc.pre(text.split(/\r?\n/).some((line) => expression.test(line)));
+    expect(wholeTextFilter(expression)?.test(text)).not.toBe(false);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+test.each(["cntrl", "graph", "print", "punct", "alnum"])("the class %s holds what git says it does", async (name) => {
+  const characters = Array.from({ length: 127 }, (_, code) => String.fromCharCode(code + 1));
+  const names = characters.filter((character) => !/[/A-Z]/.test(character)).map((character) => `x${character}`);
+  const { at, call } = workspaceWith({ ...filled(names), ".gitignore": `x[[:${name}:]]` });
+  execFileSync("git", ["init", "-q"], { cwd: at(".") });
+  const listed = execFileSync("git", ["ls-files", "-z", "-o", "-X", ".gitignore"], { cwd: at("."), encoding: "utf8" });
+  expect((await call("glob", { pattern: "*" })).paths).toEqual(listed.split("\0").filter(Boolean).sort());
 });

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { localSandbox, unconfined } from "@reins/sandbox-local";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { workspaceWith } from "./support.ts";
@@ -46,4 +46,40 @@ test("the sandbox hides protected files, and a constraint makes it read-only", a
   expect((await call("shell", { command: "cat .env; touch first" })).stdout).toBe("");
   await call("shell", { command: "touch second" }, { constraints: { sandbox: { readOnly: true } } });
   expect([existsSync(at("first")), existsSync(at("second"))]).toEqual([true, false]);
+});
+
+test("a command runs in its cwd, whose name is never run, and an approver sees where that really is", async () => {
+  const name = "-a $(touch ran) 'b";
+  const { at, tool, call, preview } = workspaceWith({ [`${name}/file`]: "inside" }, plain);
+  symlinkSync(at(name), at("link"));
+  const input = { command: "cat file", cwd: "link" };
+  expect(await call("shell", input)).toEqual({ exitCode: 0, stdout: "inside", stderr: "" });
+  expect(existsSync(at("ran"))).toBe(false);
+  expect(await preview("shell", input)).toBe(`# In the folder ${name}\ncat file`);
+  expect((await tool("shell").inspect(input)).paths).toEqual([{ path: at("link"), real: at(name), access: "read" }]);
+  expect(await tool("shell").inspect({ command: "ls", cwd: "." })).toEqual({ command: "ls" });
+});
+
+test("a command does not run if its cwd is missing, a file, outside, or no longer what was authorized", async () => {
+  const { at, outside, tool, call } = workspaceWith({ "a/file": "" }, plain);
+  const codeIn = (cwd, context) => call("shell", { command: "touch ran", cwd }, context).catch(({ code }) => code);
+  const facts = await tool("shell").inspect({ command: "touch ran", cwd: "link" });
+  symlinkSync(outside, at("link"));
+  expect(await codeIn("absent")).toBe("FILE_NOT_FOUND");
+  expect(await codeIn("a/file")).toBe("INVALID_ARGUMENTS");
+  expect(await codeIn("link")).toBe("DENIED");
+  expect(await codeIn("link", { facts })).toBe("PATH_CHANGED");
+  expect([at("ran"), `${outside}/ran`].filter(existsSync)).toEqual([]);
+});
+
+test("a model is told that the network is off when a confined command fails or times out", async ({ skip }) => {
+  skip(Boolean(noSandbox), noSandbox?.message);
+  const { show, call } = workspaceWith({ "a/file": "inside" });
+  expect(await show("shell", { command: "cat file", cwd: "a" })).toBe("Exit code 0\ninside");
+  expect(await show("shell", { command: "echo no >&2; exit 6" })).toMatch(
+    /^Exit code 6\n\[The network is off\..*\]\n\[stderr\]\nno$/,
+  );
+  expect(await show("shell", { command: "sleep 60", timeoutMs: 200 })).toMatch(/timed out.*The network is off/);
+  expect(await call("shell", { command: "exit 6" }, { exact: true })).toEqual({ exitCode: 6, stdout: "", stderr: "" });
+  expect(await workspaceWith({}, plain).show("shell", { command: "exit 6" })).toBe("Exit code 6\n[No output.]");
 });

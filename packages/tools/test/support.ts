@@ -44,5 +44,11 @@ export function workspaceWith(files = {}, setup = {}) {
   const invoke = (method) => async (name, input, overrides) =>
     tool(name)[method](input, contextWith({ facts: await tool(name).inspect(input), ...overrides }));
   const run = invoke("run");
-  return { at, outside, tool, run, preview: invoke("preview"), call: async (...args) => (await run(...args)).output };
+  const call = async (...args) => (await run(...args)).output;
+  /** What a model is shown. */
+  const show = async (name, ...rest) => {
+    const { output, shown = output } = await run(name, ...rest);
+    return tool(name).toText(shown);
+  };
+  return { at, outside, tool, run, preview: invoke("preview"), call, show };
 }

@@ -64,7 +64,7 @@ export function createGovernance(
 ): Pick<Workspace, "authorize"> & Pick<CallServices, "envelopes" | "offers" | "grantable"> {
   const { config, options, policy } = settings;
   const authority = lazy(async () => {
-    const { createAuthority, narrow } = await import("@reins/authority");
+    const { createAuthority, inputsToJudge, narrow } = await import("@reins/authority");
     const setup = {
       policy,
       rules: config.rules ?? [],
@@ -82,16 +82,18 @@ export function createGovernance(
       const confinement = await parts.currentConfinement();
       return createAuthority({ ...setup, confinement }).decide(call);
     }
-    return { decide, narrow };
+    return { decide, inputsToJudge, narrow };
   });
 
   return {
     async authorize(call) {
       try {
-        const { decide, narrow } = await authority();
-        let decision = await decide(call);
-        if (options.authorize && decision.decision !== "deny") {
-          decision = narrow(decision, await askApplication(options.authorize, call, decision));
+        const { decide, inputsToJudge, narrow } = await authority();
+        const byHost = await decide(call);
+        let decision = byHost;
+        for (const input of inputsToJudge(call)) {
+          if (!options.authorize || decision.decision === "deny") break;
+          decision = narrow(decision, await askApplication(options.authorize, { ...call, input }, byHost));
         }
         if (decision.decision !== "ask" || parts.ignoresGrants) return decision;
 

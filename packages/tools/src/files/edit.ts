@@ -1,31 +1,51 @@
-import { isAscii, isUtf8 } from "node:buffer";
-import { messageOf, ReinsError, type Tool } from "@reins/core";
+import { setImmediate } from "node:timers/promises";
+import { messageOf, type Tool, type ToolContext } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { plural, textFor } from "../text.ts";
+import { applyEdit, type Edit, type Edited, maxFileBytes, tooLarge } from "./apply-edit.ts";
 import { unifiedDiff } from "./diff.ts";
 import { mayBeLossy, refuseLossyCopy } from "./lossy.ts";
 import { withFile } from "./open.ts";
 import { authorizedLocation, displayPath, pathFacts } from "./paths.ts";
 import { currentFileHash, recoverReplacement, replaceFile } from "./replace.ts";
 
-const maxFileBytes = 32 * 1024 * 1024;
+const maxEdits = 100;
 
-const editSchema = z.strictObject({
-  path: pathSchema,
-  old: z.string().min(1).describe("The exact text to replace, with enough around it to occur only once."),
-  new: z.string(),
-  all: z.boolean().optional().describe("Replace every occurrence."),
-});
-type Edit = z.infer<typeof editSchema>;
+const editSchema = z.strictObject({ old: z.string().min(1), new: z.string(), all: z.boolean().optional() });
+
+const requestSchema = z
+  .strictObject({
+    path: pathSchema,
+    old: z.string().min(1).optional().describe("The exact text to replace, with enough around it to occur only once."),
+    new: z.string().optional(),
+    all: z.boolean().optional().describe("Replace every occurrence."),
+    edits: z
+      .array(editSchema)
+      .min(1)
+      .max(maxEdits)
+      .optional()
+      .describe("Several replacements, in place of old and new. Each works on the result of the one before."),
+  })
+  .refine(
+    (request) => request.edits || (request.old !== undefined && request.new !== undefined),
+    'Give both "old" and "new", or else "edits".',
+  )
+  .refine(
+    (request) => !request.edits || (request.old === undefined && request.new === undefined && !request.all),
+    'With "edits", each item has its own "old", "new" and "all". Leave them out beside it.',
+  );
+type Request = z.infer<typeof requestSchema>;
 
 export function editTool({ confinement }: ToolsetSetup): Tool {
   return defineBuiltIn({
     name: "edit",
-    description: "Replace exact text in a file. Fails if the text is absent, or occurs several times without all.",
+    description:
+      "Replace exact text in a file. Copy it from read with its indentation, and without the line number and |. " +
+      "Fails if the text is absent, or occurs several times without all. With edits, either all are made or none.",
     realm: "files",
     kind: "write",
-    input: editSchema,
+    input: requestSchema,
     inspect: ({ path }) => pathFacts(confinement, path, "write"),
     premises: ({ path }, context) => currentFileHash(confinement, path, context),
     recover: ({ path }, note) => recoverReplacement(confinement, path, note),
@@ -33,29 +53,51 @@ export function editTool({ confinement }: ToolsetSetup): Tool {
       z.object({ path: z.string(), replacements: z.number() }),
       ({ path, replacements }) => `Edited ${path}: ${plural(replacements, "replacement")}.`,
     ),
-    async preview(edit, context) {
-      const { real } = await authorizedLocation(confinement, edit.path, "write", context);
+    async preview(request, context) {
+      const { real } = await authorizedLocation(confinement, request.path, "write", context);
       const label = displayPath(confinement, real);
       try {
-        const before = await readForEdit(real, edit.path);
-        const after = applyEdit(before, edit).content;
-        return await unifiedDiff(label, before.toString(), after.toString());
+        const before = await readForEdit(real, request.path);
+        const after = await applyAll(before, request, context);
+        return await unifiedDiff(label, before.toString(), after.content.toString());
       } catch (error) {
         // An earlier call of the same turn, still waiting for its own approval, may add the text to replace.
-        const change = await unifiedDiff(label, `${edit.old}\n`, `${edit.new}\n`);
-        return `${messageOf(error)} If an earlier call changes that, this is the replacement:\n${change}`;
+        const [cause] = messageOf(error).split("\n");
+        const changes = editsOf(request).map((edit) => unifiedDiff(label, `${edit.old}\n`, `${edit.new}\n`));
+        const shown = (await Promise.all(changes)).join("");
+        return `${cause} If an earlier call changes that, this is the replacement:\n${shown}`;
       }
     },
-    async run(edit, context) {
-      const output = await replaceFile(confinement, edit.path, context, async (real) => {
-        const before = await readForEdit(real, edit.path);
-        const edited = applyEdit(before, edit);
-        if (mayBeLossy(edit.new)) refuseLossyCopy(edit.path, before, edited.content.toString(), context);
-        return { content: edited.content, details: { replacements: edited.replacements } };
+    async run(request, context) {
+      const output = await replaceFile(confinement, request.path, context, async (real) => {
+        const before = await readForEdit(real, request.path);
+        const { content, replacements } = await applyAll(before, request, context);
+        const isLossy = editsOf(request).some((edit) => mayBeLossy(edit.new));
+        if (isLossy) refuseLossyCopy(request.path, before, content.toString(), context);
+        return { content, details: { replacements } };
       });
       return { output };
     },
   });
+}
+
+function editsOf({ edits, ...single }: Request): Edit[] {
+  return edits ?? [editSchema.strip().parse(single)];
+}
+
+/** Works in memory, so a failure of any edit leaves the file as it was. */
+async function applyAll(before: Buffer, request: Request, { redact, signal }: ToolContext): Promise<Edited> {
+  let content = before;
+  let replacements = 0;
+  for (const [index, edit] of editsOf(request).entries()) {
+    // An edit of a large file takes a while, and a hundred would block other runs.
+    if (index > 0) await setImmediate(undefined, { signal });
+    const position = request.edits && index;
+    const edited = applyEdit(content, edit, { path: request.path, position, redact });
+    content = edited.content;
+    replacements += edited.replacements;
+  }
+  return { content, replacements };
 }
 
 function readForEdit(real: string, givenPath: string): Promise<Buffer> {
@@ -63,90 +105,4 @@ function readForEdit(real: string, givenPath: string): Promise<Buffer> {
     if (size > maxFileBytes) throw tooLarge(givenPath);
     return file.readFile();
   });
-}
-
-/**
- * Works on bytes, so that everything outside a match stays as it is, even where it is not UTF-8.
- * LF in `old` matches CRLF in the file, and the new text takes the line ending of the line that it lands on.
- */
-function applyEdit(before: Buffer, edit: Edit): { content: Buffer; replacements: number } {
-  if (!isAscii(Buffer.from(edit.old + edit.new)) && !isUtf8(before)) throw mixedEncodings(edit.path);
-  const original = before.toString("latin1");
-  const old = toByteString(edit.old);
-  const replacement = toByteString(edit.new);
-  const matches = findMatches(original.replaceAll("\r\n", "\n"), old, edit);
-  if (before.length + matches.length * (replacement.length - old.length) > maxFileBytes) throw tooLarge(edit.path);
-  const withCrlf = replacement.replaceAll("\n", "\r\n");
-
-  // The matches are offsets into the text with LF line endings. `advanceTo` maps them, in order, to the original.
-  let position = 0;
-  let positionWithoutCr = 0;
-  function advanceTo(target: number): number {
-    while (positionWithoutCr < target) {
-      position += original.startsWith("\r\n", position) ? 2 : 1;
-      positionWithoutCr++;
-    }
-    return position;
-  }
-
-  const lastLineEnd = original.lastIndexOf("\n");
-  let lineEnd = -1;
-  let edited = "";
-  for (const match of matches) {
-    edited += original.slice(position, advanceTo(match));
-    if (lineEnd < position) lineEnd = position > lastLineEnd ? lastLineEnd : original.indexOf("\n", position);
-    edited += original[lineEnd - 1] === "\r" ? withCrlf : replacement;
-    advanceTo(match + old.length);
-  }
-  return { content: Buffer.from(edited + original.slice(position), "latin1"), replacements: matches.length };
-}
-
-function findMatches(text: string, old: string, { path, all }: Edit): number[] {
-  const matches: number[] = [];
-  for (let at = text.indexOf(old); at >= 0; at = text.indexOf(old, at + old.length)) matches.push(at);
-  const [first] = matches;
-  if (first === undefined) {
-    throw new ReinsError("EDIT_NO_MATCH", `The text in "old" was not found in ${path}.`, {
-      hint: old.includes("[redacted]")
-        ? 'Where you were shown [redacted], the file may hold a secret. Keep that part out of both "old" and "new".'
-        : "Read the file again, and copy the text exactly, with its indentation.",
-    });
-  }
-  if (!all && text.includes(old, first + 1)) {
-    // Overlapping occurrences are ambiguous too, though `matches` holds only the first of them.
-    const count = Math.max(matches.length, 2);
-    throw new ReinsError("EDIT_AMBIGUOUS", `The text in "old" occurs ${count} times in ${path}.`, {
-      hint: 'Include more of the text around it, or set "all" to replace every occurrence.',
-    });
-  }
-  return matches;
-}
-
-/**
- * The UTF-8 bytes of an argument, one character for each. A model copies the byte order mark and line endings that
- * `read` showed it. They are dropped here, so that the file keeps its own.
- */
-function toByteString(text: string): string {
-  const plain = text.length > 1 ? text.replace(/^\uFEFF/, "") : text;
-  return Buffer.from(plain.replaceAll("\r\n", "\n")).toString("latin1");
-}
-
-function mixedEncodings(givenPath: string): ReinsError {
-  return new ReinsError(
-    "NOT_UTF8",
-    `${givenPath} is not UTF-8, so only ASCII text can be found in it or added to it.`,
-    {
-      hint: 'Keep "old" and "new" to ASCII. Or ask which encoding the file has, and convert it with iconv.',
-    },
-  );
-}
-
-function tooLarge(givenPath: string): ReinsError {
-  return new ReinsError(
-    "FILE_TOO_LARGE",
-    `${givenPath} is, or would be, over the ${maxFileBytes} bytes that edit takes.`,
-    {
-      hint: "Change it with a command instead.",
-    },
-  );
 }

@@ -1,14 +1,15 @@
-import type { FileHandle } from "node:fs/promises";
+import { type FileHandle, lstat } from "node:fs/promises";
 import { ReinsError, type Tool, type ToolContext, type ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { joinLines, remark, textFor } from "../text.ts";
 import { diskPath } from "./borrowed.ts";
-import { withFile } from "./open.ts";
+import { folderText, listFolder } from "./folder.ts";
+import { withFile, withFileErrors } from "./open.ts";
 import { type ByteSource, type PageRequest, readExactly, readPage } from "./page.ts";
 import { pageText } from "./page-text.ts";
 import { authorizedLocation, pathFacts } from "./paths.ts";
-import { imageType, isBinary, sniffBytes } from "./sniff.ts";
+import { imageType, isBinary, isPdf, sniffBytes } from "./sniff.ts";
 
 const artifactPrefix = "artifact:";
 const maxImageBytes = 5 * 1024 * 1024;
@@ -24,8 +25,9 @@ export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
   return defineBuiltIn({
     name: "read",
     description:
-      "Read a text file, an image, or an artifact of this run (artifact:<id>). Each line is shown after its number " +
-      "and a |, which are not in the file. Long text comes in pages. A program gets the whole text, unnumbered.",
+      "Read a text file, an image, a PDF's text or an artifact of this run (artifact:<id>), or list a folder. Each " +
+      "line is shown after its number and a |, which are not in the file. Long text comes in pages. A program gets " +
+      "only text files, whole and unnumbered.",
     realm: "files",
     kind: "read",
     input: z.strictObject({
@@ -35,14 +37,19 @@ export function readTool({ confinement, maxOutputBytes }: ToolsetSetup): Tool {
       byteOffset: z.int().min(0).optional().describe("Start at this byte, as when going on within a very long line."),
     }),
     inspect: ({ path }) => (path.startsWith(artifactPrefix) ? {} : pathFacts(confinement, path, "read")),
-    toText: (result) => pageText(result) ?? descriptionText(result),
+    toText: (result) => pageText(result) ?? folderText(result) ?? descriptionText(result),
     async run(request, context) {
       const { path } = request;
       const maxBytes = Math.min(maxOutputBytes, context.constraints.maxOutputBytes ?? Infinity);
       const read = (source: ByteSource): Promise<ToolOutput> => readSource(source, request, maxBytes, context);
       if (path.startsWith(artifactPrefix)) return read(await artifactSource(path, context));
-      const { real } = await authorizedLocation(confinement, path, "read", context);
-      return withFile(diskPath(confinement, real), path, (file, { size }) => read(fileSource(file, size)));
+      const location = await authorizedLocation(confinement, path, "read", context);
+      const onDisk = diskPath(confinement, location.real);
+      const stats = await withFileErrors(path, () => lstat(onDisk));
+      if (stats.isDirectory() && !context.exact) {
+        return { output: await withFileErrors(path, async () => listFolder(confinement, location, request)) };
+      }
+      return withFile(onDisk, path, (file, { size }) => read(fileSource(file, size)));
     },
   });
 }
@@ -59,6 +66,12 @@ async function readSource(
   if (context.exact && request.byteOffset === undefined) {
     if (mediaType || isBinary(head)) throw notText(request.path);
     return { output: await readExactly(source, request, context) };
+  }
+
+  if (isPdf(head) && !context.exact) {
+    const { pdfText } = await import("./pdf.ts");
+    const text = await pdfText(source, request.path, context.signal);
+    return { output: await readPage(bufferSource(text), request, maxBytes, context) };
   }
 
   const metadata = { path: request.path, totalBytes: source.size };
@@ -105,6 +118,9 @@ async function artifactSource(path: string, context: ToolContext): Promise<ByteS
   if (!content) {
     throw new ReinsError("FILE_NOT_FOUND", `This run has no ${path}.`, { hint: "Use the id exactly as it was given." });
   }
-  const bytes = Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+  return bufferSource(Buffer.from(content.buffer, content.byteOffset, content.byteLength));
+}
+
+function bufferSource(bytes: Buffer): ByteSource {
   return { size: bytes.length, read: async (position, length) => bytes.subarray(position, position + length) };
 }

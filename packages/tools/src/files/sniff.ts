@@ -14,6 +14,10 @@ export function imageType(bytes: Buffer): string | undefined {
   return imageSignatures.find(([, signature]) => signature.test(start))?.[0];
 }
 
+export function isPdf(bytes: Buffer): boolean {
+  return bytes.toString("latin1", 0, 5) === "%PDF-";
+}
+
 export function isBinary(bytes: Buffer): boolean {
   return bytes.subarray(0, sniffBytes).includes(0);
 }

@@ -15,7 +15,9 @@ const maxDiffBytes = 4 * 1024 * 1024;
 export function writeTool({ confinement }: ToolsetSetup): Tool {
   return defineBuiltIn({
     name: "write",
-    description: "Create a file, with any missing folders, or replace all of one. To change part of a file, use edit.",
+    description:
+      "Create a file, with any missing folders, or replace all of one. Read a file before you replace it. To change " +
+      "part of one, use edit.",
     realm: "files",
     kind: "write",
     input: z.strictObject({ path: pathSchema, content: z.string() }),

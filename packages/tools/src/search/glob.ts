@@ -23,7 +23,7 @@ export function globTool({ confinement }: ToolsetSetup): Tool {
     name: "glob",
     description:
       "List the files whose paths match a pattern, such as src/**/*.{ts,tsx}. * stays within a folder and ** crosses " +
-      "folders. Files that git ignores are left out.",
+      "folders, so use **/*.ts for any depth. Files that git ignores are left out, unless you name their folder.",
     realm: "files",
     kind: "read",
     input: z.strictObject({ pattern: z.string().min(1).max(1024) }),

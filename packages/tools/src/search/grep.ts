@@ -1,84 +1,96 @@
 import { stat } from "node:fs/promises";
+import { sep } from "node:path";
 import { pathRules } from "@reins/authority";
-import {
-  type Confinement,
-  type JsonObject,
-  messageOf,
-  ReinsError,
-  type Tool,
-  type ToolContext,
-  type ToolOutput,
-} from "@reins/core";
+import type { Confinement, JsonObject, Tool, ToolContext, ToolOutput } from "@reins/core";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { maxValueBytes, maxValueItems, notUtf8, notUtf8Note, secretContextLength, tooLargeForValue } from "../exact.ts";
 import { diskPath } from "../files/borrowed.ts";
 import { withFile, withFileErrors } from "../files/open.ts";
 import { authorizedLocation, displayPath, type Location, pathFacts } from "../files/paths.ts";
+import { compilePattern } from "./expression.ts";
+import { fileFilter } from "./file-filter.ts";
 import { grepText } from "./grep-text.ts";
-import type { Match } from "./matcher.ts";
+import type { Match, Query } from "./matcher.ts";
 import { type FoundFile, walk } from "./walk.ts";
 
 const maxMatches = 1000;
+const maxContextLines = 20;
 const excerptLength = 300;
 const batchSize = 1000;
+const narrowIt = "Use a narrower pattern, path or glob.";
+
+const requestSchema = z
+  .strictObject({
+    pattern: z.string().min(1).max(4096).describe("A JavaScript regular expression. Start with (?i) to ignore case."),
+    path: pathSchema.optional().describe("A file or folder. The whole workspace by default."),
+    glob: z.string().min(1).max(1024).optional().describe("Only such files: *.{ts,tsx}, src/**/*.py or !*.test.ts."),
+    context: z.int().min(0).max(maxContextLines).optional().describe("Lines to show before and after each match."),
+    filesOnly: z.boolean().optional().describe("Give only the paths of the files that match."),
+  })
+  .refine(({ context, filesOnly }) => !(context && filesOnly), "filesOnly gives no lines, so leave context out.");
+type Request = z.infer<typeof requestSchema>;
 
 export function grepTool({ confinement }: ToolsetSetup): Tool {
   return defineBuiltIn({
     name: "grep",
     description:
-      "Find the lines that match a regular expression. Binary files and files that git ignores are left out.",
+      "Find the lines that match a regular expression, as path:line:text. A match cannot span lines. Binary files " +
+      "are left out, and so is what git ignores, unless path names it.",
     realm: "files",
     kind: "read",
-    input: z.strictObject({
-      pattern: z.string().min(1).max(4096).describe("A JavaScript regular expression. Start with (?i) to ignore case."),
-      path: pathSchema.optional().describe("A file or folder. The whole workspace by default."),
-    }),
+    input: requestSchema,
     inspect: ({ path = "." }) => pathFacts(confinement, path, "read"),
     toText: grepText,
-    async run({ pattern, path = "." }, context): Promise<ToolOutput> {
-      const expression = compilePattern(pattern);
+    async run(request, context): Promise<ToolOutput> {
+      const { pattern, path = ".", context: contextLines = 0, filesOnly = false } = request;
+      const query = { expression: compilePattern(pattern), contextLines, filesOnly };
       const root = await authorizedLocation(confinement, path, "read", context);
-      const files = fileBatches(confinement, root, path, context.signal);
-      if (context.exact) return { output: { matches: await wholeLines(expression, files, context.signal) } };
-      const bounds = { matches: maxMatches, characters: Infinity, contextLength: secretContextLength };
-      const found = await search(expression, files, bounds, context.signal);
-      const matches = found.slice(0, maxMatches).map((match) => excerptOf(match, context));
-      if (found.length <= maxMatches) return { output: { matches } };
-      const note = `Only the first ${maxMatches} matches are listed. Use a narrower pattern or path.`;
+      const files = fileBatches(confinement, root, request, context.signal);
+      const bounds = context.exact ? valueBounds : viewBounds;
+      const found = await search(query, files, bounds, context.signal);
+      const isCut = exceeds(bounds, found);
+      if (isCut && context.exact) {
+        throw tooLargeForValue(`More than ${maxValueItems} lines or ${maxValueBytes} characters match.`, narrowIt);
+      }
+
+      const matches = found.slice(0, bounds.matches).map((match): JsonObject => {
+        if (filesOnly) return { path: match.path };
+        return context.exact ? wholeLines(match) : excerptOf(match, context);
+      });
+      if (!isCut) return { output: { matches } };
+      const note = `Only the first ${matches.length} matches are listed. ${narrowIt}`;
       return { output: { truncated: true, note, matches } };
     },
   });
 }
 
-/** The matches for a step or a program: every line in full, or an error. */
-async function wholeLines(
-  expression: RegExp,
-  files: AsyncIterable<FoundFile[]>,
-  signal: AbortSignal,
-): Promise<JsonObject[]> {
-  const bounds = { matches: maxValueItems, characters: maxValueBytes, contextLength: Infinity };
-  const matches = await search(expression, files, bounds, signal);
-  const hint = "Use a narrower pattern or path.";
-  if (exceeds(bounds, matches)) {
-    throw tooLargeForValue(`More than ${maxValueItems} lines or ${maxValueBytes} characters match.`, hint);
-  }
-  return matches.map(({ path, line, text, isPiece, isUtf8 }) => {
-    if (isPiece) throw tooLargeForValue(`Line ${line} of ${path} matches, and is too long to hold.`, hint);
-    if (!isUtf8) throw notUtf8(`Line ${line} of ${path}`);
-    return { path, line, text };
-  });
+/** A match for a step or a program: every line in full, or an error. */
+function wholeLines({ path, line, text, near, isPiece, isUtf8 }: Match): JsonObject {
+  const subject = `Line ${line} of ${path}${near ? ", or one near it," : ""}`;
+  if (isPiece) throw tooLargeForValue(`${subject} matches, and is too long to hold.`, narrowIt);
+  if (!isUtf8) throw notUtf8(subject);
+  return { path, line, text, ...near };
 }
 
-/** The part of a line around its match. */
-function excerptOf({ path, line, text: whole, at, isUtf8 }: Match, { redact }: ToolContext): JsonObject {
-  const from = whole.length > excerptLength ? Math.max(0, at - excerptLength / 3) : 0;
-  const before = whole.slice(0, from);
-  const piece = whole.slice(from, from + excerptLength);
-  const after = whole.slice(from + excerptLength);
-  const shown = redact?.(piece, { before, after }) ?? piece;
-  const text = `${before && "…"}${shown.toWellFormed()}${after && "…"}`;
-  return isUtf8 ? { path, line, text } : { path, line, text, warning: `This line ${notUtf8Note}` };
+/** The part of a line around its match, and the start of each line near it. */
+function excerptOf({ path, line, text, at, near, isUtf8 }: Match, { redact }: ToolContext): JsonObject {
+  function cut(whole: string, from: number): string {
+    const before = whole.slice(0, from);
+    const piece = whole.slice(from, from + excerptLength);
+    const after = whole.slice(from + excerptLength);
+    const shown = redact?.(piece, { before, after }) ?? piece;
+    return `${before && "…"}${shown.toWellFormed()}${after && "…"}`;
+  }
+
+  const from = text.length > excerptLength ? Math.max(0, at - excerptLength / 3) : 0;
+  const excerpt: JsonObject = { path, line, text: cut(text, from) };
+  if (near) {
+    excerpt.before = near.before.map((whole) => cut(whole, 0));
+    excerpt.after = near.after.map((whole) => cut(whole, 0));
+  }
+  if (!isUtf8) excerpt.warning = `This line${near ? ", or one near it," : ""} ${notUtf8Note}`;
+  return excerpt;
 }
 
 interface Bounds {
@@ -88,8 +100,12 @@ interface Bounds {
   contextLength: number;
 }
 
+const valueBounds: Bounds = { matches: maxValueItems, characters: maxValueBytes, contextLength: Infinity };
+const viewBounds: Bounds = { matches: maxMatches, characters: maxValueBytes, contextLength: secretContextLength };
+
 function charactersIn(matches: Match[]): number {
-  return matches.reduce((sum, { text }) => sum + text.length, 0);
+  const lines = matches.flatMap(({ text, near }) => (near ? [...near.before, text, ...near.after] : text));
+  return lines.reduce((sum, line) => sum + line.length, 0);
 }
 
 function exceeds(bounds: Bounds, matches: Match[]): boolean {
@@ -98,13 +114,13 @@ function exceeds(bounds: Bounds, matches: Match[]): boolean {
 
 /** Stops at one match past the limit. The next batch of files is listed while the thread searches the previous one. */
 async function search(
-  expression: RegExp,
+  query: Query,
   found: AsyncIterable<FoundFile[]>,
   bounds: Bounds,
   signal: AbortSignal,
 ): Promise<Match[]> {
   const { startMatcher } = await import("./matcher.ts");
-  const matcher = startMatcher(expression, signal);
+  const matcher = startMatcher(query, signal);
   let matches: Match[] = [];
   let searching: Promise<Match[]> = Promise.resolve([]);
   try {
@@ -126,35 +142,28 @@ async function search(
 async function* fileBatches(
   confinement: Confinement,
   root: Location,
-  givenPath: string,
+  { path: givenPath = ".", glob }: Request,
   signal: AbortSignal,
 ): AsyncGenerator<FoundFile[]> {
   const onDisk = diskPath(confinement, root.real);
   const stats = await withFileErrors(givenPath, () => stat(onDisk));
+  const display = displayPath(confinement, root.path);
+  const rootParts = display === "." ? [] : display.split(sep);
+  const isWanted = glob === undefined ? () => true : fileFilter(glob, rootParts);
   if (!stats.isDirectory()) {
     const { protectedBy } = pathRules(confinement);
     if (protectedBy(root.real) || protectedBy(root.path)) return;
     // The search thread skips a file that it cannot open. For a file that the caller named, that must be an error.
     await withFile(onDisk, givenPath, async () => undefined);
-    yield [{ real: onDisk, display: displayPath(confinement, root.path), isLink: false }];
+    if (isWanted([])) yield [{ real: onDisk, display, isLink: false }];
     return;
   }
 
   const batch: FoundFile[] = [];
-  for await (const file of walk(confinement, root, signal)) {
+  for await (const file of walk(confinement, root, signal, (parts, isFolder) => isFolder || isWanted(parts))) {
     if (file.isLink) continue;
     batch.push(file);
     if (batch.length === batchSize) yield batch.splice(0);
   }
   yield batch;
-}
-
-function compilePattern(pattern: string): RegExp {
-  try {
-    return pattern.startsWith("(?i)") ? new RegExp(pattern.slice(4), "i") : new RegExp(pattern);
-  } catch (error) {
-    throw new ReinsError("INVALID_ARGUMENTS", `${messageOf(error)}.`, {
-      hint: "To match punctuation such as ( or [ literally, put a backslash before it.",
-    });
-  }
 }
