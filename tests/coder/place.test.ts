@@ -77,6 +77,18 @@ test("the policy is told as it is, the network first", async () => {
   expect(await told({ workspace, policy: policyWith({ filesystem: "read-only" }) })).toContain("is read-only");
 });
 
+test("the coder is told of the project's own deny and ask rules, and of no file that they hide", async () => {
+  const permissions = { deny: ["Bash(git push *)", "Read(./hidden/**)"], ask: ["Edit(migrations/**)"] };
+  const workspace = repositoryWith({ ".claude/settings.json": { permissions }, "hidden/plan.txt": "" });
+  writeFileSync(join(workspace, "hidden/plan.txt"), "changed");
+  const { host, model } = await testHost(["Done."], { workspace });
+  await (await host.ask("Go.")).result();
+  const [{ instructions }] = model.requests;
+  expect(instructions).toContain('is refused: "Bash(git push *)", "Read(./hidden/**)".');
+  expect(instructions).toContain('needs approval: "Edit(migrations/**)".');
+  expect(instructions).not.toContain("plan.txt");
+});
+
 test("a step in code mode is told too", async () => {
   const { run, model } = await testHost(["Done."], { workspace: repositoryWith() });
   await run(withTools(["read"], { mode: "code" }));

@@ -34,6 +34,11 @@ export interface InstructionsRequest {
   warn(message: string): void;
 }
 
+export interface PlaceRequest extends Pick<InstructionsRequest, "principal" | "permissions"> {
+  /** The task's built-in tools. */
+  tools: string[];
+}
+
 export interface FolderRequest extends Pick<InstructionsRequest, "principal" | "permissions" | "warn"> {
   /** Absolute. */
   paths: string[];
@@ -50,8 +55,8 @@ export interface Workspace {
   authorize(call: ProposedCall): Promise<Decision>;
   /** The host's instructions, and then the workspace's. */
   instructions(request: InstructionsRequest): Promise<string[]>;
-  /** What a task that has these built-in tools is told of this folder. A replay has none. Never rejects over git. */
-  describe?(request: { tools: string[]; principal: AgentPrincipal }): Promise<PlaceFacts>;
+  /** What a task is told of this folder. A replay has none. Never rejects over git. */
+  describe?(request: PlaceRequest): Promise<PlaceFacts>;
   /** The instructions of the folders on the way to some paths. Never rejects. */
   folderInstructions(request: FolderRequest): Promise<{ folder: string; text: string }[]>;
   /** True if this is a private copy, whose place on disk differs from one machine to the next. */

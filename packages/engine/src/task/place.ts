@@ -18,7 +18,7 @@ export async function placeOfTask(frame: Frame, toolset: Toolset): Promise<Place
 
   const builtIns = toolset.visible.filter(({ source }) => source === "builtin").map(({ id }) => id);
   if (!workspace.describe || !builtIns.some((id) => workspaceTools.includes(id))) return undefined;
-  const request = { tools: builtIns, principal: run.definition.principal };
+  const request = { tools: builtIns, principal: run.definition.principal, permissions: frame.permissions };
   const now = await unlessAborted(frame.signal, workspace.describe(request));
 
   // A follow-up repeats what the conversation was first told, since other instructions would void the provider's cache.

@@ -10,6 +10,8 @@ export type Lookup =
 export interface WorkspaceFiles {
   root: string;
   home: string;
+  /** By its name alone, so it need not exist. */
+  isProtected(path: string, isFolder?: boolean): boolean;
   /** Refuses a path that leaves the workspace or is protected, as written or by a link. */
   lookUp(path: string): Promise<Lookup>;
   /** The names in a folder, sorted. None if it is missing or refused. */
@@ -22,6 +24,8 @@ export function workspaceFiles(confinement: Confinement, permissions: Permission
   const closed = permissions.flatMap(({ tools, paths = [] }) => (tools.includes("read") ? paths : []));
   const rules = [pathRules(confinement), pathRules({ ...confinement, protectedPaths: closed })];
   const isInside = (path: string): boolean => path.startsWith(join(workspace, sep));
+  const isProtected: WorkspaceFiles["isProtected"] = (path, isFolder) =>
+    rules.some(({ protectedBy }) => protectedBy(path, isFolder) !== undefined);
 
   async function lookUp(path: string): Promise<Lookup> {
     if (!isInside(path)) return { status: "refused", why: "is outside the workspace" };
@@ -31,7 +35,7 @@ export function workspaceFiles(confinement: Confinement, permissions: Permission
 
     const stats = await stat(real).catch(() => undefined);
     const isFolder = stats?.isDirectory();
-    if (rules.some(({ protectedBy }) => protectedBy(path, isFolder) ?? protectedBy(real, isFolder))) {
+    if (isProtected(path, isFolder) || isProtected(real, isFolder)) {
       return { status: "refused", why: "is protected" };
     }
     if (isFolder) return { status: "folder", real };
@@ -43,5 +47,5 @@ export function workspaceFiles(confinement: Confinement, permissions: Permission
     return found.status === "folder" ? (await readdir(found.real)).sort() : [];
   }
 
-  return { root: workspace, home, lookUp, list };
+  return { root: workspace, home, isProtected, lookUp, list };
 }

@@ -1,9 +1,9 @@
 // Puts into words where a task works: the folder, the platform, the policy, the date and the state of git.
 import { join } from "node:path";
-import { pathRules } from "@reins/authority";
-import type { AgentPrincipal, Confinement } from "@reins/core";
-import type { PlaceFacts } from "@reins/engine";
+import type { Confinement, Permission } from "@reins/core";
+import type { PlaceFacts, PlaceRequest } from "@reins/engine";
 import { type GitStatus, gitStatus } from "@reins/workspace";
+import { type WorkspaceFiles, workspaceFiles } from "../conventions/files.ts";
 import type { Settings } from "../setup/settings.ts";
 import { policyFacts } from "./policy-facts.ts";
 import { firstFew, quote, quoteWhole } from "./quote.ts";
@@ -15,7 +15,7 @@ const platformNames: Record<string, string> = { linux: "Linux", darwin: "macOS",
 export async function describePlace(
   settings: Settings,
   confinement: Confinement,
-  { tools, principal }: { tools: string[]; principal: AgentPrincipal },
+  { tools, principal, permissions = [] }: PlaceRequest,
 ): Promise<PlaceFacts> {
   const { policy, config } = settings;
   const surroundings = [
@@ -24,9 +24,9 @@ export async function describePlace(
       "temporary directory or a repository, it is about another program's own folder: ignore it.",
     bullets([...folderFacts(confinement), platformFact(settings)]),
     "\nThe policy:",
-    bullets(policyFacts(policy, config.rules ?? [], tools)),
+    bullets(policyFacts({ policy, rules: config.rules ?? [], permissions }, tools)),
   ];
-  const git = await gitFacts(confinement);
+  const git = await gitFacts(confinement, permissions);
   // Tenants share the folder, and the application's callback may hide files that the policy leaves open.
   const maySeeEveryName = principal.tenant === undefined && !settings.options.authorize;
   return {
@@ -59,7 +59,10 @@ function today(): string {
   return shifted.toISOString().slice(0, 10);
 }
 
-async function gitFacts(confinement: Confinement): Promise<{ head: string; changes: string }> {
+async function gitFacts(
+  confinement: Confinement,
+  permissions: Permission[],
+): Promise<{ head: string; changes: string }> {
   let status: GitStatus | undefined;
   try {
     status = await gitStatus(confinement.workspace, gitTimeLimitMs);
@@ -67,7 +70,7 @@ async function gitFacts(confinement: Confinement): Promise<{ head: string; chang
     return { head: "The state of git is not known.", changes: "" };
   }
   if (!status) return { head: "The folder is not in a git repository.", changes: "" };
-  return { head: headFact(status), changes: changesFact(status, confinement) };
+  return { head: headFact(status), changes: changesFact(status, workspaceFiles(confinement, permissions)) };
 }
 
 function headFact({ branch, commit }: GitStatus): string {
@@ -76,10 +79,8 @@ function headFact({ branch, commit }: GitStatus): string {
   return `The folder is in a git repository, ${where}, ${at}.`;
 }
 
-function changesFact({ changes }: GitStatus, confinement: Confinement): string {
-  const { protectedBy } = pathRules(confinement);
-  const isOpen = (path: string): boolean =>
-    protectedBy(join(confinement.workspace, path.replace(/\/$/, "")), path.endsWith("/")) === undefined;
+function changesFact({ changes }: GitStatus, { root, isProtected }: WorkspaceFiles): string {
+  const isOpen = (path: string): boolean => !isProtected(join(root, path.replace(/\/$/, "")), path.endsWith("/"));
   const lines = changes.filter(({ path }) => isOpen(path)).map(({ code, path }) => `${code} ${quote(path)}`);
   if (lines.length === 0) return "- There were no uncommitted changes.";
   return ["- The uncommitted changes, as in `git status --short`:", ...firstFew(lines)].join("\n  ");

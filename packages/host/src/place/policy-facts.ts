@@ -1,16 +1,23 @@
 // Tells a model what the policy allows, asks about and forbids, so that it does not have to find out by trying.
-import { matchesWildcard, type Policy, type Rule } from "@reins/core";
+import { matchesWildcard, type Permission, type Policy, type Rule } from "@reins/core";
 import { firstFew, quote } from "./quote.ts";
 
 const verdicts = { allow: "is allowed", ask: "needs approval", deny: "is refused" };
 
+interface Restrictions {
+  policy: Policy;
+  rules: Rule[];
+  permissions: Permission[];
+}
+
 /** One sentence or two for each point that concerns a task with these built-in tools. */
-export function policyFacts(policy: Policy, rules: Rule[], tools: string[]): string[] {
+export function policyFacts({ policy, rules, permissions }: Restrictions, tools: string[]): string[] {
   const facts = [
     ...networkFacts(policy, tools),
     ...approvalFacts(policy, tools),
     ...pathFacts(policy, tools),
     ...firstFew(ruleFacts(rules, tools)),
+    ...permissionFacts(permissions),
   ];
   if (facts.some((fact) => fact.includes("approval"))) {
     facts.push(
@@ -83,5 +90,14 @@ function ruleFacts(rules: Rule[], tools: string[]): string[] {
     const condition = when === undefined ? "" : ` when ${quote(when)}`;
     const why = reason === undefined ? "" : ` The reason: ${quote(reason)}`;
     return [`By a rule of the host, a call of ${concerned.join(" or ")} ${verdicts[decision]}${condition}.${why}`];
+  });
+}
+
+/** The project's own rules, in the notation of Claude Code's settings, which models know. */
+function permissionFacts(permissions: Permission[]): string[] {
+  return (["deny", "ask"] as const).flatMap((decision) => {
+    const written = permissions.filter((rule) => rule.decision === decision).map((rule) => quote(rule.written));
+    if (written.length === 0) return [];
+    return [`By the project's settings, a call like these ${verdicts[decision]}: ${firstFew(written).join(", ")}.`];
   });
 }
