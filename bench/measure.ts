@@ -3,7 +3,8 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Subject, Workload } from "./workloads.ts";
 
-export type Metric = "ms" | "written" | "stored" | "peak" | "packages" | "installed";
+export type Metric =
+  "ms" | "written" | "stored" | "peak" | "packages" | "installed" | "firstRequest" | "brokenPrefixes";
 
 /** Sizes are in bytes. A run that was `capped` has only `ms`, and took longer than that. */
 export type Figures = Partial<Record<Metric, number>> & { capped?: boolean; growth?: number };
@@ -59,6 +60,8 @@ export function medians(runs: Figures[]): Figures {
     written: medianOf("written"),
     stored: medianOf("stored"),
     peak: medianOf("peak"),
+    firstRequest: medianOf("firstRequest"),
+    brokenPrefixes: medianOf("brokenPrefixes"),
     growth: medianOf("growth"),
     capped,
   };

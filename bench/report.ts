@@ -12,11 +12,14 @@ const units: Record<Metric, [label: string, size: number]> = {
   peak: ["peak MB", megabyte],
   packages: ["packages", 1],
   installed: ["MB", megabyte],
+  firstRequest: ["bytes in the first request", 1],
+  brokenPrefixes: ["requests that change the one before", 1],
 };
 const shownFor: Record<string, Metric[]> = {
   "chain-1000": ["ms", "written", "stored", "peak"],
   "chain-10000": ["ms", "peak"],
   "items-10000": ["ms", "peak"],
+  tokens: ["firstRequest", "brokenPrefixes"],
   install: ["packages", "installed"],
 };
 
@@ -106,5 +109,8 @@ export function targetsTable(results: Results): string {
   const snapshotsMs = figure("command") - figure("command", "ms", "no-snapshots");
   add("a command's snapshots against git status", snapshotsMs / figure("command", "ms", "git"), "≤", 3);
   add("a worktree against git worktree add", figure("worktree") / figure("worktree", "ms", "git"), "≤", 1.5);
+  const firstRequests = figure("tokens", "firstRequest") / figure("tokens", "firstRequest", "claude-code");
+  add("the coder's first request against Claude Code's", firstRequests, "≤", 0.5);
+  add("the coder's requests that change the one before", figure("tokens", "brokenPrefixes"), "≤", 0, "");
   return table(rows);
 }

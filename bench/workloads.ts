@@ -87,4 +87,14 @@ export const workloads: Workload[] = [
   },
   inRepository("command", { reins: "command", "no-snapshots": "commandAlone", git: "status" }),
   inRepository("worktree", { reins: "worktree", "empty-store": "firstWorktree", git: "worktreeAdd" }),
+  {
+    name: "tokens",
+    size: 30,
+    expected: "Fixed.",
+    subjects: [
+      { name: "reins", module: "./tokens.js", task: "coder" },
+      { name: "reins-on-claude-code", module: "./tokens.js", task: "coderOnClaudeCode", needs: "claude-code" },
+      { name: "claude-code", module: "./tokens.js", task: "claudeCode", needs: "claude-code" },
+    ],
+  },
 ];
