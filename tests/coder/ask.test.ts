@@ -30,6 +30,7 @@ test("with a key alone, ask works on the whole repository from a sub-folder, and
   const asked = await reins(["ask", "Fix {{ sum }}.", "--json"], { ...options, input });
   expect(asked.code, asked.stderr).toBe(3);
   expect(requests[0].prompt).toContain("Fix {{ sum }}.\n\ngot {{ -1 }}\nwanted 5");
+  expect(requests[0].instructions).toContain('The user is in the sub-folder "test"');
   expect(requests[0].tools).toEqual(expect.arrayContaining(["read", "edit", "write", "glob", "grep", "shell"]));
   expect(existsSync(join(root, "test/.reins"))).toBe(false);
 

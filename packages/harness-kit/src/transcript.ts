@@ -22,7 +22,8 @@ export interface Transcript {
 }
 
 const continuePrompt =
-  "Go on with the task from where the conversation stops. The calls above are done: do not repeat them.";
+  "Go on with the task from where the conversation stops. The calls above are done: do not repeat them, unless it " +
+  "is to see what has changed since, as when you run a test again after an edit.";
 
 /** Splits a task into what a harness loads as history and what it is sent as the new request. */
 export function transcriptOf(task: Task): Transcript {

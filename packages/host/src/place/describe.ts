@@ -1,10 +1,13 @@
 // Puts into words where a task works: the folder, the platform, the policy, the date and the state of git.
-import { join } from "node:path";
+import { realpathSync } from "node:fs";
+import { join, relative, sep } from "node:path";
 import type { Confinement, Permission } from "@reins/core";
 import type { PlaceFacts, PlaceRequest } from "@reins/engine";
 import { type GitStatus, gitStatus } from "@reins/workspace";
 import { type WorkspaceFiles, workspaceFiles } from "../conventions/files.ts";
+import { placeOf } from "../setup/confinement.ts";
 import type { Settings } from "../setup/settings.ts";
+import { tryRead } from "../setup/try-read.ts";
 import { policyFacts } from "./policy-facts.ts";
 import { firstFew, quote, quoteWhole } from "./quote.ts";
 
@@ -31,7 +34,7 @@ export async function describePlace(
   const maySeeEveryName = principal.tenant === undefined && !settings.options.authorize;
   return {
     surroundings: surroundings.join("\n"),
-    start: bullets([`The date: ${today()}.`, git.head]),
+    start: bullets([`The date: ${today()}.`, git.head, ...subFolderFacts(settings)]),
     changes: maySeeEveryName ? git.changes : "",
   };
 }
@@ -44,6 +47,14 @@ function folderFacts({ workspace, worktree }: Confinement): string[] {
   const facts = [`The folder: ${quoteWhole(workspace)}. Relative paths and commands start there.`];
   if (worktree) facts.push("It is a private copy of the user's files. They decide later whether to take your changes.");
   return facts;
+}
+
+/** A user in a sub-folder may say "here", or give a path from there. */
+function subFolderFacts(settings: Settings): string[] {
+  const { workspace } = placeOf(settings);
+  const folder = settings.opened && tryRead(() => realpathSync(settings.cwd));
+  if (!folder?.startsWith(workspace + sep)) return [];
+  return [`The user is in the sub-folder ${quote(relative(workspace, folder))}, so their paths may start there.`];
 }
 
 function platformFact({ config }: Settings): string {

@@ -74,7 +74,7 @@ function pathFacts({ safety }: Policy, tools: string[]): string[] {
   const inWorkspace = safety.protected_paths.filter((pattern) => !/^!?~/.test(pattern));
   if (inWorkspace.length > 0) {
     const patterns = firstFew(inWorkspace.map(quote)).join(", ");
-    facts.push(`These paths can be neither read nor written (as in .gitignore): ${patterns}.`);
+    facts.push(`These paths can be neither read nor written (as in .gitignore, so ! makes an exception): ${patterns}.`);
   }
   if (among(tools, ["edit", "write", "shell"]).length > 0) {
     facts.push("Git's settings and hooks, and the files that configure agents, cannot be written.");
