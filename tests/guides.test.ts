@@ -1,7 +1,7 @@
 // Follows each guide as its reader would: saves its files, types its commands, and compares what they print.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { project, repository } from "./support/cli.ts";
 import { filesOf, projectFrom } from "./support/docs.ts";
 import { follow } from "./support/follow.ts";
@@ -16,6 +16,12 @@ test.each(guides)("the guide $name prints what it shows", async ({ name, install
   const page = `docs/guides/${name}`;
   const cwd = installsPackages ? projectFrom(page) : project(filesOf(page));
   expect(await follow(page, cwd)).toEqual(exitCodes);
+});
+
+test("the coder's page prints what it shows", async () => {
+  vi.stubEnv("XDG_STATE_HOME", project());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await follow("docs/coder.md", project(filesOf("docs/coder.md")))).toEqual([0, 3, 3, 0]);
 });
 
 test("every guide is followed", () => {
