@@ -15,6 +15,7 @@ test("an edit shows as a small diff, a failing command as failing, and the end s
     call("edit", { path: "src/sum.js", old: around("  return a - b;"), new: around("  return a + b;") }),
     call("write", { path: "long.txt", content: `${"x".repeat(5000)}\n${"line\n".repeat(99)}` }),
     call("shell", { command: "echo quiet; touch made.txt" }),
+    { calls: ["a", "b"].map((name) => ({ name: "write", input: { path: name, content: `in ${name}` } })) },
     { text: "Done." },
   ];
   const { url } = await modelServer(replies.map((reply) => ({ ...reply, usage })));
@@ -32,10 +33,11 @@ test("an edit shows as a small diff, a failing command as failing, and the end s
   expect(shown).not.toContain("never made");
   expect(shown).toContain("edit src/sum.js\n  -  return a - b;\n  +  return a + b;\nwrite long.txt\n");
   expect(shown).toContain(`  +${"x".repeat(160)}…\n${"  +line\n".repeat(7)}  … and 92 more lines\n`);
-  expect(shown).toContain("shell $ echo quiet; touch made.txt\n  added made.txt\n✓");
-  expect(shown).toMatch(/6,000 tokens, \$0\.0120\)\nChanged 3 files.*`reins diff fix`.*`reins undo fix`/);
+  expect(shown).toContain("shell $ echo quiet; touch made.txt\n  added made.txt\n");
+  expect(shown).toMatch(/write a\n {2}\+in a\nwrite b\n {2}\+in b\n✓/);
+  expect(shown).toMatch(/7,000 tokens, \$0\.0140\)\nChanged 5 files.*`reins diff fix`.*`reins undo fix`/);
 
-  const listed = /^RUN .* COST +NAME\nfix +completed .* 6,000 tokens, \$0\.0120 +coder\n$/;
+  const listed = /^RUN .* COST +NAME\nfix +completed .* 7,000 tokens, \$0\.0140 +coder\n$/;
   expect((await reins(["runs"], { cwd: root })).stdout).toMatch(listed);
   const elsewhere = project({ "run.jsonl": (await reins(["export", "fix"], { cwd: root })).stdout });
   await reins(["import", "run.jsonl"], { cwd: elsewhere });

@@ -1,53 +1,81 @@
 // Shows what the calls of a coding task did: an edit as a small diff, and a failing command as failing.
-import { isJsonObject, type Json, type JsonObject, type RunEvent } from "@reins/core";
+import { type EventOf, isJsonObject, type Json, type JsonObject, type RunEvent } from "@reins/core";
 import { fileName } from "../describe-changes.ts";
 import type { Line, Style } from "../output.ts";
-import { formatCount } from "../text.ts";
+import { formatCount, oneLine } from "../text.ts";
 
 const maxLinesOfKind = 8;
 const maxEdits = 4;
 const maxFiles = 5;
 const maxLineLength = 160;
 
-/** Returns a function that gives the lines to show under each of one attempt's events. */
-export function createCallDescriber(): (event: RunEvent) => Line[] {
-  /** The input of each unfinished call, by its path. It is dropped once an approval has shown the change. */
-  const inputs = new Map<string | undefined, Json | undefined>();
-  const askedHere = new Set<string>();
+interface Call {
+  input?: Json;
+  /** The question of an approval has just shown its change. */
+  wasPreviewed?: boolean;
+}
+
+/** A change is named by its file alone, since its lines follow. A command is shown as it would be typed. */
+export function describeCall(tool: string, input: Json): string {
+  const { path, command, cwd } = isJsonObject(input) ? input : {};
+  if ((tool === "edit" || tool === "write") && typeof path === "string") return `${tool} ${oneLine(path)}`;
+  if (tool !== "shell" || typeof command !== "string") return `${oneLine(tool)} ${oneLine(input)}`;
+  const folder = typeof cwd === "string" ? ` in ${oneLine(cwd)}` : "";
+  return `shell${folder} $ ${oneLine(command)}`;
+}
+
+/** Returns a function that gives the lines to show after each of one attempt's events. */
+export function followCalls(): (event: RunEvent) => Line[] {
+  /** The unfinished calls, by their paths. */
+  const calls = new Map<string | undefined, Call>();
   const commands = new Set<string | undefined>();
+  let lastNamed: string | undefined;
+
+  /** The calls of one turn are all named before any ends, so a call is named again if another came between. */
+  function under(path: string | undefined, tool: string, lines: Line[]): Line[] {
+    if (lines.length === 0) return [];
+    const input = calls.get(path)?.input;
+    const heading = path === lastNamed || input === undefined ? [] : [{ text: describeCall(tool, input) }];
+    lastNamed = path;
+    return [...heading, ...lines.map((line) => ({ ...line, text: `  ${line.text}` }))];
+  }
 
   return (event) => {
     const { path } = event;
     switch (event.type) {
       case "tool.proposed":
-        if (event.tool === "edit" || event.tool === "write") inputs.set(path, event.input);
+        lastNamed = path;
+        calls.set(path, { input: event.input });
         return [];
       case "approval.requested":
-        askedHere.add(event.approval.id);
-        inputs.delete(path);
+        calls.set(path, { input: event.approval.input, wasPreviewed: true });
         return [];
       case "approval.resolved":
         // The call was proposed in an earlier attempt.
-        if (!askedHere.delete(event.approval.id)) inputs.set(path, event.approval.input);
+        if (!calls.has(path)) calls.set(path, { input: event.approval.input });
         return [];
       case "tool.started":
         if (event.tool === "shell") commands.add(path);
         return [];
       case "workspace.changed":
-        return commands.has(path) ? changedFileLines(event.files) : [];
+        return commands.delete(path) ? under(path, "shell", changedFileLines(event.files)) : [];
       case "tool.completed": {
-        const input = inputs.get(path);
-        inputs.delete(path);
-        if (event.error || event.dryRun) return [];
-        if (event.tool === "shell" && isJsonObject(event.output)) return failureLines(event.output);
-        if (event.tool === "edit" && isJsonObject(input)) return editLines(input);
-        if (event.tool === "write" && isJsonObject(input)) return firstLines(linesOf(input.content), "+", "green");
-        return [];
+        const lines = under(path, event.tool, outcomeLines(event, calls.get(path)));
+        calls.delete(path);
+        return lines;
       }
       default:
         return [];
     }
   };
+}
+
+function outcomeLines(event: EventOf<"tool.completed">, { input, wasPreviewed }: Call = {}): Line[] {
+  if (event.error || event.dryRun) return [];
+  if (event.tool === "shell" && isJsonObject(event.output)) return failureLines(event.output);
+  if (wasPreviewed || !isJsonObject(input)) return [];
+  if (event.tool === "edit") return editLines(input);
+  return event.tool === "write" ? firstLines(linesOf(input.content), "+", "green") : [];
 }
 
 function linesOf(text: Json | undefined): string[] {

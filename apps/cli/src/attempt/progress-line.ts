@@ -1,7 +1,7 @@
-import { type EventOf, isJsonObject, type RunEvent } from "@reins/core";
+import type { RunEvent } from "@reins/core";
 import { describeEvent } from "../describe-event.ts";
 import type { Line, Style } from "../output.ts";
-import { oneLine } from "../text.ts";
+import { describeCall } from "./call-lines.ts";
 
 /** The progress line for an event, or `undefined` if the event is not worth one. */
 export function progressLine(event: RunEvent, stepPath: string, duration: string): Line | undefined {
@@ -35,7 +35,7 @@ export function progressLine(event: RunEvent, stepPath: string, duration: string
     case "model.retrying":
       return detailLine("yellow");
     case "tool.proposed":
-      return detailLine(undefined, describeProposal(event));
+      return detailLine(undefined, describeCall(event.tool, event.input));
     case "webhook.started":
     case "approval.resolved":
     case "artifact.created":
@@ -44,14 +44,4 @@ export function progressLine(event: RunEvent, stepPath: string, duration: string
     default:
       return undefined;
   }
-}
-
-/** A change is named by its file alone, since its lines follow. A command is shown as it would be typed. */
-function describeProposal(event: EventOf<"tool.proposed">): string {
-  const { tool } = event;
-  const { path, command, cwd } = isJsonObject(event.input) ? event.input : {};
-  if ((tool === "edit" || tool === "write") && typeof path === "string") return `${tool} ${oneLine(path)}`;
-  if (tool !== "shell" || typeof command !== "string") return describeEvent(event);
-  const folder = typeof cwd === "string" ? ` in ${oneLine(cwd)}` : "";
-  return `shell${folder} $ ${oneLine(command)}`;
 }

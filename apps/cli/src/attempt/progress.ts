@@ -2,7 +2,7 @@ import type { RunEvent } from "@reins/core";
 import { stepPathOf } from "../describe-event.ts";
 import type { Style } from "../output.ts";
 import { formatDuration, formatUsage, oneLine, wrap } from "../text.ts";
-import { createCallDescriber } from "./call-lines.ts";
+import { followCalls } from "./call-lines.ts";
 import { progressLine } from "./progress-line.ts";
 import type { View } from "./view.ts";
 
@@ -16,7 +16,7 @@ export function createProgressReporter(view: View, prefix: string): (event: RunE
   /** The unfinished line of streamed model text, by the path of its step. */
   const partialLines = new Map<string, string>();
   const announcedModels = new Set<string>();
-  const describeCall = createCallDescriber();
+  const linesAfter = followCalls();
   const usage = {
     totalTokens: 0,
     costUsd: 0,
@@ -67,7 +67,7 @@ export function createProgressReporter(view: View, prefix: string): (event: RunE
     const isStatusRow = view.isLive && event.type === "step.started";
     const line = isStatusRow ? undefined : progressLine(event, stepPath, duration);
     if (line) addLine(line.text, line.style);
-    for (const { text, style } of describeCall(event)) addLine(`  ${stepPath}:   ${text}`, style);
+    for (const { text, style } of linesAfter(event)) addLine(`  ${stepPath}: ${text}`, style);
     updateStatus(event, stepPath);
   }
 
