@@ -121,6 +121,54 @@ describe("apply", () => {
     expect(pathsOf(files)).toEqual(["kept.txt"]);
     expect(pathsOf(leftOut)).toEqual(["build.log", "by-hand.txt", "dist/", "large", "later.txt"]);
   });
+
+  test.runIf(hasSandbox).each(["", "app"])("names the ignored and protected files changed in %j", async (folder) => {
+    const ignored = ["changed.log", "removed.log", "same.log", "logs/same.log", "logs/changed.log", "cache/same"];
+    const top = repositoryWith({
+      ".gitignore": "*.log\ncache/\n.env.local\n",
+      "top.log": "outside",
+      ...Object.fromEntries([...ignored, "settings"].map((path) => [join(folder, path), "mine\n"])),
+    });
+    const { host, run } = await projectHost(join(top, folder), { rules: [{ tool: "*", decision: "allow" }] });
+    const command = [
+      "mkdir fresh empty",
+      "echo more | tee -a changed.log logs/changed.log logs/new.log fresh/new.log .env.local",
+      "rm removed.log",
+      "mv settings .env",
+    ].join("; ");
+    await run([shell("change", command)], inWorktree);
+
+    const { files, leftOut } = await host.apply("run");
+    expect(pathsOf(files)).toEqual(["settings"]);
+    expect(Object.fromEntries(leftOut.map(({ path, reason }) => [path, reason]))).toEqual({
+      ".env": "it is protected",
+      ".env.local": "it is protected",
+      "changed.log": "it is ignored",
+      "fresh/": "it is ignored",
+      "logs/changed.log": "it is ignored",
+      "logs/new.log": "it is ignored",
+      "removed.log": "it is ignored",
+    });
+  });
+
+  test("says so if what it applied before has been taken out since", async () => {
+    const cwd = repositoryWith({ "a.txt": numberedLines() });
+    const { host, run } = await projectHost(cwd);
+    await run([edit("top", "line 1\n", "top\n"), write("new", "b.txt", "b")], inWorktree);
+    await host.apply("run");
+    const applied = exactFiles(cwd);
+    writeFileSync(join(cwd, "a.txt"), `${applied["a.txt"]}mine\n`);
+    expect(await host.apply("run")).toMatchObject({ files: [], warnings: [] });
+
+    git(cwd, "checkout", "a.txt");
+    expect(await host.apply("run")).toMatchObject({
+      files: [],
+      warnings: [{ message: expect.stringMatching(/lack its changes to "a.txt"\.$/) }],
+    });
+    await host.undo("run");
+    await host.apply("run");
+    expect(exactFiles(cwd)).toEqual(applied);
+  });
 });
 
 /** Imports the run with its lines edited, as someone else's file could be. The checksum is optional. */

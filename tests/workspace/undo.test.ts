@@ -14,6 +14,28 @@ beforeEach(() => void temporaryStateFolder());
 const pathsOf = ({ files }) => files.map(({ path }) => path).sort();
 
 describe("undo", () => {
+  test.runIf(hasSandbox).each([
+    { folder: "", command: "echo other > .gitignore; echo more >> local.db", left: ["data/", "local.db"] },
+    { folder: "", command: "rm .gitignore", left: ["data/", "local.db"] },
+    { folder: "", command: "git add --force local.db", left: ["local.db"] },
+    { folder: "app", command: "echo '!local.db' > .gitignore", left: ["local.db"] },
+  ])("deletes no ignored file that `$command` brought into view", async ({ folder, command, left }) => {
+    const top = repositoryWith({
+      ".gitignore": "*.db\ndata/\n",
+      ...Object.fromEntries(["a.txt", "local.db", "data/deep/x"].map((path) => [join(folder, path), "precious\n"])),
+    });
+    const cwd = join(top, folder);
+    const { host, run } = await projectHost(cwd);
+    await run([shell("reveal", `${command}; echo > new.txt`)]);
+    expect((await host.diff("run")).patch).not.toContain("precious");
+
+    const { leftOut } = await host.undo("run");
+    expect(pathsOf({ files: leftOut })).toEqual(left);
+    expect(read(cwd, "local.db")).toContain("precious");
+    expect(read(cwd, "data/deep/x")).toBe("precious\n");
+    expect(existsSync(join(cwd, "new.txt"))).toBe(false);
+  });
+
   test("goes back to a call, and each redo takes back one undo, also after a prune", async () => {
     const cwd = repositoryWith({ "a.txt": numberedLines() });
     const { host, run } = await projectHost(cwd);

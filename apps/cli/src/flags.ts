@@ -24,7 +24,7 @@ export const flags = {
   compute: { value: "NAME", help: "Where the run executes: inline, process, temporal or modal" },
   experts: { value: "FILE", help: "Look for Experts in this file" },
   continue: { value: "RUN", help: "Go on from that run's conversation" },
-  "dry-run": { help: "Let reads run, and report each write without making it" },
+  "dry-run": { help: "Report each write without making it. Reads still run" },
   worktree: { help: "Work in a private copy of the workspace, which apply merges afterwards" },
   detach: { help: "Print the run's id and return, while the run goes on" },
   stdin: { help: "Wait for piped input, however long it takes to begin" },

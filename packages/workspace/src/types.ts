@@ -95,8 +95,11 @@ export interface Folder {
   snapshot(): Promise<Snapshot>;
   /** Stores these files as they are now, with no scan. A missing file has neither `version` nor `leftOut`. */
   versions(paths: string[]): Promise<StoredFile[]>;
-  /** What the latest snapshot left out as ignored, apart from excluded paths. A whole folder ends with `/`. */
-  ignored(): Promise<string[]>;
+  /**
+   * Those files that the latest changes seem to add, but that were ignored before them and so may not be new. Each is
+   * mapped to what was ignored: the file, or a folder above it, which ends with `/`.
+   */
+  revealed(changes: FileChange[]): Promise<Map<string, string>>;
   /** Works out how to make these changes to the files as they are now, and changes nothing. */
   merge(changes: FileChange[]): Promise<Merge>;
   /** Makes all the changes of a merge, or none. Throws `CONFLICT` if a file is no longer its `before`. */
@@ -138,6 +141,11 @@ export interface Worktree {
   readOnlyFolders: string[];
   /** The copy's workspace. */
   files: Folder;
+  /**
+   * The ignored and protected paths that have been written or removed since the copy was made, which no snapshot shows.
+   * A whole folder ends with `/`. Call it after a snapshot.
+   */
+  unrecorded(): Promise<LeftOut[]>;
   /** Saves git's own state, and notes the state of what snapshots leave out. Call it between a snapshot and a command. */
   checkpoint(): Promise<void>;
   /**

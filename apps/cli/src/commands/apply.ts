@@ -24,7 +24,7 @@ function describe({ runId, files, branches }: ApplyResult, flags: Flags): string
     ]);
     return `Run ${runId} is on ${branches.length === 1 ? "this branch" : "these branches"}:\n${indent(formatColumns(rows))}`;
   }
-  if (files.length === 0) return `Run ${runId} has nothing to apply that your files lack.`;
+  if (files.length === 0) return `Run ${runId} has nothing to apply.`;
 
   const count = formatCount(files.length, "file");
   if (flags["dry-run"]) return `This would change ${count}:\n${listFiles(files)}`;

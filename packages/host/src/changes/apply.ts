@@ -1,6 +1,7 @@
-import { ReinsError } from "@reins/core";
+import { type Problem, ReinsError } from "@reins/core";
 import type { FileChange } from "@reins/workspace";
 import type { ApplyOptions, ApplyResult, LeftOutFile } from "../api/changes.ts";
+import { listPaths } from "../workspace/content.ts";
 import { makeBranches } from "./branches.ts";
 import { hasChanges, type RunFolder, selectFolders } from "./folders.ts";
 import { onlyOnDisk } from "./left-behind.ts";
@@ -21,18 +22,42 @@ export function apply(target: Target, options: ApplyOptions): Promise<ApplyResul
 
     const worktrees = selectFolders(all, options.from);
     const unrecorded = await onlyOnDisk(files, worktrees);
+    const warnings = [...files.warnings];
+    if (options.branch === undefined) warnings.push(...(await warnIfReverted(files, worktrees)));
     const done =
       options.branch === undefined
         ? await mergeWorktrees(files, worktrees, options)
         : await makeBranches(files, worktrees, options.branch);
 
-    const warnings = [...files.warnings];
     if (run.state.status !== "completed") {
       warnings.push({ severity: "warning", message: `Run ${run.id} did not complete, so its work may be half done.` });
     }
     const leftOut = leftOutOf([], [...unrecorded, ...done.leftOut]);
     return { runId: run.id, files: [], branches: [], ...done, leftOut, warnings };
   });
+}
+
+/** What was applied is not applied again, since the user may have taken it out on purpose. Or by accident, with git. */
+async function warnIfReverted(files: RunFiles, worktrees: RunFolder[]): Promise<Problem[]> {
+  const stateOf = stateReader(files.log);
+  const lacking = new Set<string>();
+  for (const worktree of worktrees) {
+    const applied = worktree.parts.filter((part) => stateOf(part) === "in-workspace");
+    if (applied.length === 0) continue;
+    const net = await netChanges(files, applied, await currentWriteCheck(files));
+    const { changes } = await (await files.workspace.snapshots()).folder.merge(net.changes);
+    for (const { path } of changes) lacking.add(path);
+  }
+  if (lacking.size === 0) return [];
+
+  const { id } = files.run;
+  return [
+    {
+      severity: "warning",
+      message: `Run ${id} was applied before, but your files now lack its changes to ${listPaths([...lacking])}.`,
+      hint: `To have them again, run \`reins undo ${id}\` and then \`reins apply ${id}\`.`,
+    },
+  ];
 }
 
 async function mergeWorktrees(

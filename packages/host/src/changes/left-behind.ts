@@ -1,7 +1,5 @@
 // Finds what a worktree on this disk has and the journal lacks, since `apply` works from the journal alone.
-import { existsSync, readdirSync } from "node:fs";
-import { join, relative } from "node:path";
-import { openWorktree, type Worktree } from "@reins/workspace";
+import { openWorktree } from "@reins/workspace";
 import type { LeftOutFile } from "../api/changes.ts";
 import { worktreeHome } from "../workspace/folders.ts";
 import type { RunFolder } from "./folders.ts";
@@ -19,22 +17,7 @@ export async function onlyOnDisk({ workspace, run }: Target, worktrees: RunFolde
     const later = await objects.changesBetween(tree, now.tree);
     const reason = `it changed in ${copy.workspace} after the run's last recorded call`;
     found.push(later.map(({ path }) => ({ path, reason })));
-    found.push(await ignoredIn(copy, source));
+    found.push(await copy.unrecorded());
   }
   return found.flat();
-}
-
-/** What commands wrote in the ignored folders that the copy borrows, and the ignored files that only the copy has. */
-async function ignoredIn(copy: Worktree, source: string): Promise<LeftOutFile[]> {
-  const written = copy.borrowed
-    .filter(({ target }) => holdsFiles(join(copy.layers, relative(copy.root, target))))
-    .map(({ target }) => `${relative(copy.workspace, target)}/`);
-  const added = (await copy.files.ignored()).filter((path) => !existsSync(join(source, path)));
-  return [...written, ...added].map((path) => ({ path, reason: "it is ignored" }));
-}
-
-function holdsFiles(folder: string): boolean {
-  if (!existsSync(folder)) return false;
-  const entries = readdirSync(folder, { withFileTypes: true });
-  return entries.some((entry) => !entry.isDirectory() || holdsFiles(join(folder, entry.name)));
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { FileChange } from "@reins/workspace";
 import type { BeforeEntry } from "./history.ts";
 import { changesToNamed } from "./named-files.ts";
-import { compareSnapshots, type Reading } from "./recorder.ts";
+import { compareWorkspaceSnapshots, type Reading } from "./recorder.ts";
 
 /** `tree` is the latest snapshot before the crash. The result has a newer one, if it took one. */
 export async function changesOfCutShortCall(
@@ -26,7 +26,7 @@ async function changesSince(
   const { objects, folder } = await reading.snapshots();
   if ((await objects.missing([tree])).length > 0) throw new Error("The call began on another machine.");
   const now = await folder.snapshot();
-  const { changes } = await compareSnapshots(reading, { tree, leftOut: body.skipped ?? [] }, now);
+  const { changes } = await compareWorkspaceSnapshots(reading, { tree, leftOut: body.skipped ?? [] }, now);
   return { changes, tree: now.tree };
 }
 

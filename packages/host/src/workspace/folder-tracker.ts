@@ -6,7 +6,7 @@ import { listPaths } from "./content.ts";
 import { changesOfCutShortCall } from "./cut-short.ts";
 import { changesOf, type FolderHistory, firstToLast } from "./history.ts";
 import { changesToNamed, type NamedFiles, readNamed } from "./named-files.ts";
-import { compareSnapshots, namedFiles, type Recording, recordAfter, recordBefore } from "./recorder.ts";
+import { compareWorkspaceSnapshots, namedFiles, type Recording, recordAfter, recordBefore } from "./recorder.ts";
 
 /** A call goes on whether or not its changes can be recorded. */
 export function folderTracker(recording: Recording, workspace: string): ChangeTracker {
@@ -60,7 +60,7 @@ export function folderTracker(recording: Recording, workspace: string): ChangeTr
   async function endScan({ key, ids: call }: TrackedCall): Promise<void> {
     try {
       const now = await (await snapshots()).folder.snapshot();
-      const found = await compareSnapshots(recording, baseline ?? now, now);
+      const found = await compareWorkspaceSnapshots(recording, baseline ?? now, now);
       await recordAfter(recording, key, { call, ...found, tree: now.tree, certain: false });
       baseline = now;
     } catch (error) {

@@ -86,6 +86,24 @@ export async function compareSnapshots(
   return { changes, leftOut: leftOut.length > 0 ? leftOut : undefined };
 }
 
+/** For the user's own workspace, where undo would delete a file that only seems new. */
+export async function compareWorkspaceSnapshots(
+  reading: Reading,
+  from: Snapshot,
+  to: Snapshot,
+): Promise<{ changes: FileChange[]; leftOut?: LeftOut[] }> {
+  const found = await compareSnapshots(reading, from, to);
+  const revealed = await (await reading.snapshots()).folder.revealed(found.changes);
+  if (revealed.size === 0) return found;
+
+  const leftOut = [...new Set(revealed.values())].map((path) => ({ path, reason: "it was ignored before the call" }));
+  warnOfLeftOut(reading.log, leftOut);
+  return {
+    changes: found.changes.filter(({ path }) => !revealed.has(path)),
+    leftOut: [...(found.leftOut ?? []), ...leftOut],
+  };
+}
+
 export function warnOfLeftOut(log: Reading["log"], leftOut: LeftOut[]): void {
   for (const [reason, files] of Map.groupBy(leftOut, (file) => file.reason)) {
     const paths = listPaths(files.map(({ path }) => path));

@@ -1,8 +1,8 @@
 import { withFileErrorHints } from "../errors.ts";
 import type { Folder, FolderRules } from "../types.ts";
-import { listIgnored } from "./ignored.ts";
 import { folderOf, type Location, refuseDisplaced } from "./location.ts";
 import { merge, versions } from "./merge.ts";
+import { revealedAmong } from "./revealed.ts";
 import { snapshot } from "./snapshot.ts";
 import { write } from "./write.ts";
 
@@ -19,7 +19,7 @@ export function openFolder(find: () => Promise<Location>, rules: FolderRules): F
     prefix: withFileErrorHints(async () => (await location()).prefix),
     snapshot: withFileErrorHints(async () => snapshot(await location(), rules)),
     versions: withFileErrorHints(async (paths) => versions(await location(), rules, paths)),
-    ignored: withFileErrorHints(async () => listIgnored(await location(), rules)),
+    revealed: withFileErrorHints(async (changes) => revealedAmong(await location(), changes)),
     merge: withFileErrorHints(async (changes) => merge(await location(), rules, changes)),
     write: withFileErrorHints(async (changes) => {
       const place = await location();

@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { failureOf, type GitContext, gitRecords, tryGit } from "../git.ts";
-import { exclusionTest, isUnder, joinPath, joinRecords, relativePath, splitRecords } from "../paths.ts";
+import { joinPath, joinRecords, relativePath, splitRecords } from "../paths.ts";
 import { inStore, withScratch } from "../store/objects.ts";
-import { copyIndex, readState } from "../store/scan-state.ts";
-import type { FolderRules } from "../types.ts";
+import { readState } from "../store/scan-state.ts";
 import { type Location, onFiles } from "./location.ts";
 
 /** Those of the paths that an ignore pattern matches. None may lie beyond a link. */
@@ -30,19 +29,4 @@ export async function ignoredAmong(location: Location, paths: string[]): Promise
   const stored = state ? await gitRecords(inStore(store), ["ls-tree", "-r", "-z", "--name-only", state.topTree]) : [];
   const kept = new Set([...stored, ...(await location.trackedIgnored())]);
   return new Set(matched.filter((path) => !kept.has(path)).map((path) => relativePath(prefix, path)));
-}
-
-export async function listIgnored(location: Location, rules: FolderRules): Promise<string[]> {
-  const { store, prefix, stateFolder } = location;
-  const entries = await withScratch(store, async (folder) => {
-    const index = join(folder, "index");
-    await copyIndex(stateFolder, index);
-    const options = ["--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory"];
-    return gitRecords(await onFiles(location, index), ["ls-files", "-z", ...options]);
-  });
-  const isExcluded = exclusionTest(rules);
-  return entries
-    .filter((entry) => isUnder(prefix, entry))
-    .map((entry) => relativePath(prefix, entry))
-    .filter((entry) => entry !== "" && !isExcluded(entry.replace(/\/$/, ""), entry.endsWith("/")));
 }

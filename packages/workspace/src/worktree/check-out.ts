@@ -50,9 +50,10 @@ async function fill(source: Source, home: string, plan: CheckOut, index: string)
   // After a failure the home is removed, so nothing may still be writing to it.
   await Promise.allSettled([ignored, tracked, subtree, copying]);
   await copying;
-  const { borrowed, leftOut } = await ignored;
+  const { borrowed, copied, leftOut } = await ignored;
   const tree = await subtree;
   manifest.borrowed = borrowed;
+  manifest.copiedIgnored = copied;
   manifest.trackedIgnored = await tracked;
 
   await saveState(location.stateFolder, index, {

@@ -14,10 +14,7 @@ import { readState } from "../store/scan-state.ts";
 import { changesBetween } from "../store/trees.ts";
 import type { FolderRules, RollBack, Worktree } from "../types.ts";
 import { type GitState, hasLostObjects, isPlaceholder, restoreGitState, saveGitState } from "./git-state.ts";
-import { pathsOf } from "./home.ts";
-
-/** Paths with their stamps. */
-type Stamps = [path: string, stamp: string][];
+import { pathsOf, type Stamps } from "./home.ts";
 
 interface Checkpoint {
   git: GitState;

@@ -6,6 +6,9 @@ import { readJson, statOf, walk } from "../disk.ts";
 import { toBytes } from "../paths.ts";
 import type { BorrowedFolder } from "../types.ts";
 
+/** Paths with their stamps. */
+export type Stamps = [path: string, stamp: string][];
+
 /** Written last, so a home that has one is complete. */
 export interface Manifest {
   id: string;
@@ -16,6 +19,8 @@ export interface Manifest {
   ignorePatterns: string;
   /** Files that snapshots hold although they are ignored. */
   trackedIgnored: string[];
+  /** The ignored files of which it got copies. */
+  copiedIgnored?: Stamps;
 }
 
 export function pathsOf(home: string) {

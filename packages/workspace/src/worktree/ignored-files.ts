@@ -1,12 +1,13 @@
 // Builds need what git ignores. A copy borrows the ignored folders, and gets its own copies of the small ignored files.
 import { copyFileSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { contentOf, obstacleFinder, statOf } from "../disk.ts";
+import { contentOf, obstacleFinder, stampOf, statOf } from "../disk.ts";
 import { matchIgnorePatterns } from "../folder/ignored.ts";
 import { inspector } from "../folder/inspect.ts";
 import { type GitContext, gitRecords, withEnv } from "../git.ts";
 import { exclusionTest, parentsOf, problemWithPath } from "../paths.ts";
 import type { BorrowedFolder, LeftOut } from "../types.ts";
+import type { Stamps } from "./home.ts";
 import type { Source } from "./source.ts";
 
 const maxIgnoredFileBytes = 1 << 20;
@@ -16,7 +17,7 @@ const maxIgnoredFiles = 1000;
 export async function bringIgnored(
   { location, rules }: Source,
   inCopy: GitContext,
-): Promise<{ borrowed: BorrowedFolder[]; leftOut: LeftOut[] }> {
+): Promise<{ borrowed: BorrowedFolder[]; copied: Stamps; leftOut: LeftOut[] }> {
   const { top } = location;
   const root = inCopy.cwd;
   const inSource = { ...withEnv(inCopy, { GIT_WORK_TREE: top }), cwd: top };
@@ -35,7 +36,7 @@ export async function bringIgnored(
   const inspect = inspector(top, Math.min(maxIgnoredFileBytes, rules.maxFileBytes));
   const folders = new Set<string>();
   const leftOut: LeftOut[] = [];
-  let copied = 0;
+  const copied: Stamps = [];
   for (const entry of entries) {
     const path = entry.replace(/\/$/, "");
     if (parentsOf(path).some((parent) => folders.has(parent))) continue;
@@ -46,15 +47,15 @@ export async function bringIgnored(
       folders.add(path);
     } else if (found.kind === "unusable") {
       leftOut.push({ path, reason: `it is ignored, and ${found.reason}` });
-    } else if (found.kind === "file" && copied === maxIgnoredFiles) {
+    } else if (found.kind === "file" && copied.length === maxIgnoredFiles) {
       leftOut.push({ path, reason: `it is ignored, and only ${maxIgnoredFiles} such files are copied` });
     } else if (found.kind === "file") {
       mkdirSync(dirname(target), { recursive: true });
       if (found.stats.isSymbolicLink()) symlinkSync(contentOf(join(top, path), found.stats), target);
       else copyFileSync(join(top, path), target);
-      copied++;
+      copied.push([path, stampOf(statOf(target))]);
     }
   }
   const borrowed = [...folders].map((path) => ({ source: join(top, path), target: join(root, path) }));
-  return { borrowed, leftOut };
+  return { borrowed, copied, leftOut };
 }

@@ -7,6 +7,7 @@ import { locationInWorktree } from "../folder/location.ts";
 import type { FolderRules, ObjectStore, Worktree, WorktreeRequest } from "../types.ts";
 import { checkpointsOf } from "./checkpoint.ts";
 import { type Manifest, pathsOf, readManifest } from "./home.ts";
+import { unrecordedIn } from "./unrecorded.ts";
 
 export function worktreeAt(store: string, home: string, manifest: Manifest, rules: FolderRules): Worktree {
   const { root, layers } = pathsOf(home);
@@ -21,6 +22,7 @@ export function worktreeAt(store: string, home: string, manifest: Manifest, rule
     layers,
     readOnlyFolders: manifest.readOnlyFolders.filter((folder) => statOf(folder)?.isDirectory()),
     files: openFolder(async () => location, rules),
+    unrecorded: withFileErrorHints(() => unrecordedIn(home, location, manifest, rules)),
     checkpoint: withFileErrorHints(checkpoint),
     rollBack: withFileErrorHints(rollBack),
   };
