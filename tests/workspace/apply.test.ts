@@ -151,6 +151,17 @@ describe("apply", () => {
     });
   });
 
+  test.runIf(hasSandbox)("makes no branch that would lack a deletion in a submodule", async () => {
+    const cwd = repositoryWith({ "a.txt": "a" });
+    git(cwd, "-c", "protocol.file.allow=always", "submodule", "add", "-q", repositoryWith({ "b.txt": "b" }), "library");
+    git(cwd, "commit", "-qm", "Add the library");
+    const { host, run } = await projectHost(cwd);
+    await run([shell("remove", "rm library/b.txt")], inWorktree);
+
+    await expect(host.apply("run", { branch: "fix" })).rejects.toThrow("belongs to the repository library");
+    expect(git(cwd, "branch", "--list", "fix")).toBe("");
+  });
+
   test("says so if what it applied before has been taken out since", async () => {
     const cwd = repositoryWith({ "a.txt": numberedLines() });
     const { host, run } = await projectHost(cwd);

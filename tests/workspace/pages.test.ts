@@ -1,7 +1,7 @@
 // Follows the manual's page on the workspace, and the guide to five fixes.
 import { execFileSync } from "node:child_process";
 import { cpSync, symlinkSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { deadEnd, harnesses, hasHarnesses } from "../runtimes/support.ts";
 import { ofType, project, reins, repository, start } from "../support/cli.ts";
@@ -20,7 +20,9 @@ test.runIf(hasSandbox && hasHarnesses)(
   async () => {
     temporaryStateFolder();
     const cwd = project({ "package.json": { type: "module" } });
-    cpSync(join(repository, "examples/five-fixes"), cwd, { recursive: true });
+    // Whoever has followed the guide in this clone has its run in the example's store.
+    const filter = (path) => basename(path) !== ".reins";
+    cpSync(join(repository, "examples/five-fixes"), cwd, { recursive: true, filter });
     symlinkSync(join(repository, "tests/node_modules"), join(cwd, "node_modules"));
     execFileSync("./set-up.sh", { cwd, stdio: "pipe" });
     const work = join(cwd, "work");

@@ -70,12 +70,14 @@ async function filtersOf(context: GitContext, paths: string[]): Promise<Map<stri
 
 /** Adds the changes to the index, and gives those that cannot be committed. */
 async function stage({ store, repository, context, submodules }: Scratch, changes: FileChange[]): Promise<LeftOut[]> {
-  const isRepository = (folder: string) => submodules.has(folder) || existsSync(join(repository.top, folder, ".git"));
+  const isSubmodule = (folder: string) => submodules.has(folder);
+  const isRepository = (folder: string) => isSubmodule(folder) || existsSync(join(repository.top, folder, ".git"));
   const leftOut: LeftOut[] = [];
   const deleted: string[] = [];
   const written: FileChange[] = [];
   for (const [path, version] of finalVersions(changes)) {
-    const nested = version && parentsOf(path).find(isRepository);
+    // The commit may hold a file of a folder that has since become a repository, and can then drop it.
+    const nested = parentsOf(path).find(version ? isRepository : isSubmodule);
     if (nested) leftOut.push({ path, reason: `it belongs to the repository ${nested}` });
     else if (version) written.push(changeOf(path, undefined, version));
     else deleted.push(path);
