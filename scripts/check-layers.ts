@@ -49,7 +49,8 @@ function faultOfImport(user: WorkspacePackage, file: string, specifier: string):
     return faultOfFloor(file, join(dirname(file), specifier));
   }
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
-  if (name === user.name) return undefined;
+  // By its own name, a file could reach any floor, and close a circle, unseen.
+  if (name === user.name) return `${specifier} is this package. Import the file by its path.`;
   const isUndeclared = name.startsWith("@reins/") && !dependenciesOf(user).includes(name);
   return faultOfUsing(user, name) ?? (isUndeclared ? `${name} is not a dependency in package.json.` : undefined);
 }

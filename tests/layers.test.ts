@@ -31,6 +31,7 @@ test("inside a package it finds a reach to a higher floor of the engine, and any
     "packages/engine/package.json": { name: "@reins/engine" },
     "packages/engine/src/call/up.ts": 'import "../journal/low.ts";\nimport type { Task } from "../task/task.ts";\n',
     "packages/engine/src/journal/low.ts": 'import "../language/beside.ts";\n',
+    "packages/engine/src/journal/self.ts": 'import type { Task } from "@reins/engine";\n',
     "packages/engine/src/misc/new.ts": 'import "../journal/low.ts";\n',
     "packages/engine/src/task/task.ts": 'import "./delegates.ts";\n',
     "packages/engine/src/task/delegates.ts": 'import "./task.ts";\n',
@@ -47,6 +48,7 @@ test("inside a package it finds a reach to a higher floor of the engine, and any
   expect(stdout.trimEnd().split("\n").sort()).toEqual([
     expect.stringContaining("up.ts:2: the engine's call may not use task"),
     expect.stringContaining("low.ts:1: the engine's journal may not use language"),
+    expect.stringContaining("self.ts:1: @reins/engine is this package"),
     expect.stringContaining("new.ts:1: the folder misc has no floor"),
     expect.stringMatching(/^\S+a\.ts, \S+b\.ts, \S+c\.ts: these import each other/),
   ]);
