@@ -15,8 +15,7 @@ export function warnOfMistypedDeclarations(variables: unknown, path: Path): Prob
     if (!Object.keys(entry).every((key) => declarationKeys.includes(key))) return [];
 
     const suggestion = typeof entry.type === "string" ? didYouMean(entry.type, types) : undefined;
-    const hasTypeAndValue = "type" in entry && "value" in entry;
-    if (!suggestion && !hasTypeAndValue && !("requiresOverride" in entry)) return [];
+    if (!suggestion && !("value" in entry) && !("requiresOverride" in entry)) return [];
 
     const message = `${quote(name)} has no valid type, so this whole object is read as its default.`;
     const toDeclare = suggestion ?? `The types are ${types.join(", ")}.`;

@@ -13,7 +13,6 @@ export interface Checked<T> {
 const knownKeysPrefix = "Known keys: ";
 /** How zod's own messages start. Any other message is a custom one from a schema, and is shown as it is. */
 const defaultMessage = /^(Invalid|Too (small|big)|Unrecognized)/;
-/** A `variables` map is checked by a parse of its own, whose issues arrive without their known keys. */
 /** What other tools call the same thing. */
 const synonyms = new Map([
   ["default", "value"],
@@ -68,7 +67,11 @@ function listKnownKeys(issue: core.$ZodRawIssue): string | undefined {
 }
 
 function knownKeys(issue: Issue, path: Path): string[] {
-  if (issue.message.startsWith(knownKeysPrefix)) return issue.message.slice(knownKeysPrefix.length).split(", ");
+  if (issue.message.startsWith(knownKeysPrefix)) {
+    const list = issue.message.slice(knownKeysPrefix.length);
+    return list === "" ? [] : list.split(", ");
+  }
+  // A `variables` map is checked by a parse of its own, whose issues arrive without their known keys.
   return path.at(-2) === "variables" ? declarationKeys : [];
 }
 

@@ -173,6 +173,8 @@ test.each([
 test.each([
   ["{ type: String }", 'Did you mean "string"?'],
   ["{ type: integer, value: 3 }", "The types are string, number"],
+  ["{ value: tides }", "The types are string, number"],
+  ["{ value: tides, description: The topic }", "The types are string, number"],
   ["{ value: 3, requiresOverride: true }", "The types are string, number"],
 ])("the variable %s is a default, with a warning that it is no declaration", async (entry, hint) => {
   const inline = `{ schemaVersion: "1.0", variables: { inner: ${entry} }, steps: [${hello}] }`;
