@@ -55,6 +55,30 @@ test("when both budgets are used up, both are named at once", async () => {
   expect(stderr).toContain("Raise limits.maxTotalTokens in the host configuration, raise it with --max-total-tokens");
 });
 
+test("a replay that lacks a variable suggests a default, since it takes no --var", async () => {
+  const edited = { ...manifest(prompt("first", "{{ word }}")), variables: { word: { type: "string" } } };
+  const { run, cwd } = await setUp({ "a.yaml": manifest(prompt("first", "Hello")), "b.json": edited }, ["Done."]);
+  await run("run", "a.yaml", "--run-id", "one");
+
+  const { stderr } = await run("replay", "one", "--manifest", "b.json");
+  expect(stderr).toContain("Give this one a default");
+  expect(stderr).not.toContain("--var");
+
+  writeFileSync(join(cwd, "b.json"), JSON.stringify({ ...edited, variables: { word: "Hello" } }));
+  expect((await run("replay", "one", "--manifest", "b.json")).code).toBe(0);
+});
+
+test("an import whose id is taken leads to a replay of the file, and not to another id", async () => {
+  const { run, cwd } = await setUp({ "a.yaml": manifest(prompt("first")) }, ["Done."]);
+  await run("run", "a.yaml", "--run-id", "one");
+  writeFileSync(join(cwd, "one.jsonl"), (await run("export", "one")).stdout);
+
+  const { code, stderr } = await run("import", "one.jsonl");
+  expect(code).toBe(2);
+  expect(stderr).not.toContain("another id");
+  expect((await run(...commandIn(stderr, "replay"))).stdout).toContain("replays as recorded");
+});
+
 test("a loop says so if it never meets its goal, or leaves items out", async () => {
   const loop = (id, settings) => ({
     id,

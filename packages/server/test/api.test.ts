@@ -76,6 +76,29 @@ test("bad requests get a status and a message that names the cause", async () =>
   }
 });
 
+test("an option in the query of a POST is refused, and the request does nothing", async () => {
+  const { host, post } = await served();
+  const body = { manifest: manifestOf(gate), runId: "one" };
+  const refusal = (key) => ({ status: 400, body: { error: { hint: `Send "${key}" in the JSON body.` } } });
+
+  expect(await post("runs?dryRun=true", body)).toMatchObject(refusal("dryRun"));
+  expect(await host.runs()).toEqual([]);
+
+  expect((await post("runs?trace=1", body)).status).toBe(201);
+  expect(await post("runs/one/undo?dry_run=true")).toMatchObject(refusal("dryRun"));
+  expect(await post("runs/one/apply?branch=work")).toMatchObject(refusal("branch"));
+  expect(await post("runs/one/resume?inDoubt=skip")).toMatchObject(refusal("inDoubt"));
+});
+
+test("a hint fits a request: it offers no empty list of keys, and says where a variable goes", async () => {
+  const { get, post } = await served();
+  const manifest = { ...manifestOf({ ...ask, prompt: "{{ topic }}" }), variables: { topic: { type: "string" } } };
+
+  expect((await get("grants?all=1")).body.error.problems).toMatchObject([{ hint: "Remove it." }]);
+  expect((await post("runs", { manifest })).body.error.message).toContain("in `variables`");
+  expect((await post("runs", { manifest, variables: { topic: "tides" } })).status).toBe(201);
+});
+
 test("events resume from Last-Event-ID, with none lost or repeated", async () => {
   const { host, send } = await served();
   const run = await host.run(manifestOf(ask));

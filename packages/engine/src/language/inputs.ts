@@ -55,8 +55,12 @@ export function requiredVariables(manifest: Manifest, planner: Planner): Variabl
   );
 }
 
-/** Checks the values given for a run against the manifest's declarations. */
-export function checkInputs(manifest: Manifest, planner: Planner, given: JsonObject): Problem[] {
+function howToPass(key: string): string {
+  return `Pass --var ${key}=… or, from code or over HTTP, give it in \`variables\`.`;
+}
+
+/** Checks the values given for a run against the manifest's declarations. `hintFor` says how to give a missing one. */
+export function checkInputs(manifest: Manifest, planner: Planner, given: JsonObject, hintFor = howToPass): Problem[] {
   const declared = new Map((manifest.variables ?? []).map((variable, index) => [variable.key, { variable, index }]));
   const problems: Problem[] = [];
   const refuse = (key: string, message: string, hint: string): void => {
@@ -79,7 +83,7 @@ export function checkInputs(manifest: Manifest, planner: Planner, given: JsonObj
     }
   }
   for (const { key } of requiredVariables(manifest, planner)) {
-    if (!Object.hasOwn(given, key)) refuse(key, `The variable "${key}" needs a value.`, `Pass --var ${key}=…`);
+    if (!Object.hasOwn(given, key)) refuse(key, `The variable "${key}" needs a value.`, hintFor(key));
   }
   return problems;
 }

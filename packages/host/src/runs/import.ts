@@ -71,7 +71,15 @@ export async function importRun(store: Store, file: string, tenant: string | und
   }
 
   const { run, state } = header;
-  await store.create(run, newClaim(1000), { position: 0, records, blobs, state, release: true });
+  try {
+    await store.create(run, newClaim(1000), { position: 0, records, blobs, state, release: true });
+  } catch (error) {
+    if (!ReinsError.is(error) || error.code !== "RUN_EXISTS") throw error;
+    // The store's own hint is to choose another id, which an import cannot do.
+    throw new ReinsError(error.code, error.message, {
+      hint: `An imported run keeps its id. Import it into another store, or check it in place: \`reins replay ${file}\`.`,
+    });
+  }
   for (const [key, message] of inbox) await store.post(run.id, key, message);
   return run.id;
 }

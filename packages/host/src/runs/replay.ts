@@ -85,7 +85,8 @@ async function applyEdit(
 
   const warnings: Problem[] = [];
   const variables = { ...variablesStillDeclared(manifest, recorded.variables, warnings), ...examined.run?.variables };
-  const inputProblems = checkInputs(manifest, examined.planner, variables).map(examined.locate);
+  const hintFor = (): string => "A replay has only the recorded variables. Give this one a default in the manifest.";
+  const inputProblems = checkInputs(manifest, examined.planner, variables, hintFor).map(examined.locate);
   warnings.push(...examined.problems, ...inputProblems);
   refuseErrors(warnings);
 

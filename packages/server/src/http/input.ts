@@ -1,5 +1,5 @@
 // Reads and validates what a request brings. Invalid input throws an error that lists each problem.
-import { refuseErrors } from "@reins/core";
+import { ReinsError, refuseErrors } from "@reins/core";
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import { readJson } from "../read-json.ts";
@@ -30,6 +30,22 @@ export async function readBody(context: ApiContext): Promise<unknown> {
   return body ?? {};
 }
 
-export async function parseBody<Value>(context: ApiContext, schema: z.ZodType<Value>): Promise<Value> {
+export async function parseBody<Value>(
+  context: ApiContext,
+  schema: z.ZodType<Value> & { shape: object },
+): Promise<Value> {
+  refuseInQuery(context, Object.keys(schema.shape));
   return validate(schema, await readBody(context));
+}
+
+/** Refuses a key of the body that was put in the query. Were `?dryRun=true` ignored, the request would act for real. */
+export function refuseInQuery(context: ApiContext, bodyKeys: string[]): void {
+  const letters = (key: string): string => key.replace(/[-_]/g, "").toLowerCase();
+  for (const given of new URL(context.req.url).searchParams.keys()) {
+    const key = bodyKeys.find((candidate) => letters(candidate) === letters(given));
+    if (key === undefined) continue;
+    throw new ReinsError("INVALID_INPUT", `"${given}" has no effect in the query.`, {
+      hint: `Send "${key}" in the JSON body.`,
+    });
+  }
 }

@@ -8,9 +8,9 @@ import { changeRoutes } from "./change-routes.ts";
 import { clipFields } from "./clip.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
 import { findApproval } from "./find-approval.ts";
-import { parseBody, parseQuery, readBody, validate, wholeNumber } from "./input.ts";
+import { parseBody, parseQuery, readBody, refuseInQuery, validate, wholeNumber } from "./input.ts";
 import { streamEvents } from "./stream.ts";
-import { submitRun } from "./submit.ts";
+import { submitKeys, submitRun } from "./submit.ts";
 
 /** The reply to an answer waits this long for the run to resume, so that the client's next request usually sees it. */
 const resumeWaitMs = 500;
@@ -56,6 +56,7 @@ routes.route("/", changeRoutes);
 routes.post("/api/session", (context) => jsonResponse({ key: context.var.caller.sessionKey }));
 
 routes.post("/api/runs", async (context) => {
+  refuseInQuery(context, submitKeys);
   const body = await readBody(context);
   const { id, warnings } = await submitRun(context.var.caller, body);
   return jsonResponse({ id, warnings }, 201, { Location: `/api/runs/${encodeURIComponent(id)}` });

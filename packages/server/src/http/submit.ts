@@ -35,6 +35,8 @@ const expertBody = z.strictObject({
   ...runOptions,
 });
 
+export const submitKeys = Object.keys({ ...manifestBody.shape, ...expertBody.shape });
+
 /** Starts the run that the body of `POST /api/runs` describes. Any file that it names must be inside the project. */
 export async function submitRun({ host, root, principal }: Caller, body: unknown): Promise<Run> {
   if (isJsonObject(body) && "expert" in body) {
