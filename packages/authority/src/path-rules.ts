@@ -31,6 +31,8 @@ export interface PathRules {
    * that it could hold is.
    */
   protectedBy(absolutePath: string, isFolder?: boolean): string | undefined;
+  /** Whether `protectedBy` holds for a file of this folder, by its name. Several times quicker, for a walk of many. */
+  protectsFileIn(folder: string): (name: string) => boolean;
   /** The host path or pattern that forbids only writing this path. */
   readOnlyBy(absolutePath: string): string | undefined;
   /** Where a search for the patterns' matches starts. For a worktree, these are places in the user's tree. */
@@ -71,7 +73,9 @@ export function pathRules(confinement: Confinement): PathRules {
     ...alwaysReadOnly.map((path) => posix.join(workspace, path)),
   ]);
 
-  return {
+  const hiddenNames = new Set([storeFolder, ...confinement.hiddenPaths.map((path) => splitAnyCase(path).at(-1))]);
+
+  const rules: PathRules = {
     protectedBy(path, isFolder = false) {
       const names = split(path);
       const anyCase = splitAnyCase(path);
@@ -81,6 +85,12 @@ export function pathRules(confinement: Confinement): PathRules {
         matchedBy(patterns, names, isFolder) ??
         (isFolder ? coveredBy(patterns, names) : undefined)
       );
+    },
+    protectsFileIn(folder) {
+      const isProtected = (name: string): boolean => rules.protectedBy(`${folder}/${name}`) !== undefined;
+      if (rules.protectedBy(folder, true) !== undefined) return isProtected;
+      const matchesPattern = rules.searchIn(folder);
+      return (name) => (matchesPattern?.(name, false) || hiddenNames.has(ignoreCase(name))) && isProtected(name);
     },
     readOnlyBy(path) {
       const anyCase = splitAnyCase(path);
@@ -108,6 +118,7 @@ export function pathRules(confinement: Confinement): PathRules {
       };
     },
   };
+  return rules;
 }
 
 function originalOf({ worktree }: Confinement, path: string): string {

@@ -35,7 +35,7 @@ export async function* walk(
   include: (parts: string[], isFolder: boolean) => boolean = () => true,
   onFolder?: (parts: string[], display: string) => void,
 ): AsyncGenerator<FoundFile> {
-  const { protectedBy } = pathRules(confinement);
+  const { protectedBy, protectsFileIn } = pathRules(confinement);
   const start = startingFolder(confinement.workspace, root);
   const pending = [start];
   let pauseAt = 0;
@@ -45,6 +45,10 @@ export async function* walk(
       ? folder.rules.concat(readIgnoreFile(diskPath(confinement, join(folder.real, ".gitignore")), folder.parts.length))
       : folder.rules;
     const displayFolder = displayPath(confinement, folder.path);
+    const places = [...new Set([folder.real, folder.path])];
+    const fileTests = places.map(protectsFileIn);
+    const isProtected = (name: string, isFolder: boolean): boolean =>
+      isFolder ? places.some((place) => protectedBy(child(place, name), true)) : fileTests.some((test) => test(name));
     const subFolders: Folder[] = [];
     for (const entry of entries) {
       if (performance.now() > pauseAt) {
@@ -58,11 +62,10 @@ export async function* walk(
       if (entry.name === ".git" || !(isFolder || isLink || entry.isFile())) continue;
       const parts = [...folder.parts, entry.name];
       if (!include(parts.slice(start.parts.length), isFolder) || isIgnored(rules, parts, isFolder)) continue;
+      if (isProtected(entry.name, isFolder)) continue;
 
       const real = child(folder.real, entry.name);
       const path = child(folder.path, entry.name);
-      if (protectedBy(real, isFolder) || (path !== real && protectedBy(path, isFolder))) continue;
-
       const display = displayFolder === "." ? entry.name : child(displayFolder, entry.name);
       if (isFolder) {
         subFolders.push({ real, path, parts, rules });
