@@ -103,9 +103,9 @@ test("a loop says so if it never meets its goal, or leaves items out", async () 
   ]);
 });
 
-test("a model that reads a folder is told how to see its files and folders", async () => {
+test("a model that takes a folder for a file is told how to see its files and folders", async () => {
   const model = ({ results }) => {
-    if (results.length === 0) return { calls: [{ name: "read", input: { path: "src/[id]" } }] };
+    if (results.length === 0) return { calls: [{ name: "edit", input: { path: "src/[id]", old: "a", new: "b" } }] };
     if (results.length === 2) return JSON.stringify(results[1].output);
     return { calls: [{ name: "glob", input: JSON.parse(/glob (\{.*\})/.exec(results[0].error.message)[1]) }] };
   };
@@ -117,8 +117,9 @@ test("a model that reads a folder is told how to see its files and folders", asy
     ".gitignore": "built",
   };
   const { run } = await setUp(
-    { "a.yaml": manifest(prompt("look", "Look.", { tools: ["read", "glob"] })), ...files },
+    { "a.yaml": manifest(prompt("look", "Look.", { tools: ["edit", "glob"] })), ...files },
     model,
+    { policy: policy({ approval: "full-auto" }) },
   );
 
   expect(JSON.parse((await run("run", "a.yaml")).stdout)).toBe("src/[id]/lib/\nsrc/[id]/a.ts");
