@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { manifest, prompt, setUp } from "../cli/fixtures.ts";
+import { manifest, policy, prompt, setUp } from "../cli/fixtures.ts";
 
 /** The arguments of the `reins` command that a message gives. */
 const commandIn = (text, name) => new RegExp(`reins (${name} [^\`\n]*)`).exec(text)[1].split(" ");
@@ -119,7 +119,7 @@ test("a model that takes a folder for a file is told how to see its files and fo
   const { run } = await setUp(
     { "a.yaml": manifest(prompt("look", "Look.", { tools: ["edit", "glob"] })), ...files },
     model,
-    { policy: policy({ approval: "full-auto" }) },
+    { policy: policy({ approval: "full-auto", tools: ["edit", "glob"] }) },
   );
 
   expect(JSON.parse((await run("run", "a.yaml")).stdout)).toBe("src/[id]/lib/\nsrc/[id]/a.ts");

@@ -81,7 +81,7 @@ describe.runIf(hasNamespaces)("Cursor's real SDK", () => {
       },
       {
         files: { "pixel.png": Buffer.from(pixel, "base64"), "long.txt": long },
-        config: { limits: { maxToolOutputBytes: 200_000 } },
+        config: { limits: { maxToolOutputBytes: 250_000 } },
       },
     );
 
