@@ -7,7 +7,7 @@ import { project, reins, repository } from "../support/cli.ts";
 const page = readFileSync(join(repository, "docs/policy.md"), "utf8");
 const blocks = (language) =>
   [...page.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
-const [policy, config, ...others] = blocks("yaml");
+const [policy, config, suggested, ...others] = blocks("yaml");
 const setUp = (text = policy) =>
   project({ "policy.yaml": text, "reins.config.yaml": `policy: policy.yaml\n${config}` });
 
@@ -15,6 +15,9 @@ test("the policy page's YAML is valid, and gives the output that the page shows"
   expect(others).toEqual([]);
   const cwd = setUp();
   expect(await reins(["validate", "policy.yaml", "reins.config.yaml"], { cwd })).toMatchObject({ code: 0 });
+  const withSuggested = project({ "reins.config.yaml": suggested });
+  const checked = await reins(["policy", "check", "shell", '{"command":"npm test"}', "--json"], { cwd: withSuggested });
+  expect(JSON.parse(checked.stdout)).toMatchObject({ decision: "allow" });
   const [, input, output] = /^\$ reins policy check shell '(.*?)'\n(.*)/s.exec(blocks("console")[0]);
   expect((await reins(["policy", "check", "shell", input], { cwd })).stdout).toBe(output);
 });

@@ -31,7 +31,8 @@ describe("the value is the final answer", () => {
     const result = await run(ask({ tools: ["glob"] }));
 
     expect([result.output, streamed(result.events)]).toEqual(["Teal.", "Teal."]);
-    expect(server.requests[1].seen.replied).toEqual(["<think>\nThought 1.\n</think>\n\n"]);
+    // Thoughts are numbered by request, and the first two were refused for their system message.
+    expect(server.requests.at(-1).seen.replied).toEqual(["<think>\nThought 3.\n</think>\n\n"]);
   });
 
   test.each([
@@ -169,7 +170,8 @@ describe("every way that a reply can end", () => {
     async (name) => {
       const model = ({ results }) => (results.length === 0 ? { calls: [call("glob", { pattern: "*" })] } : "");
       const result = await (await hostOn(name, model, noRetries)).run(ask({ tools: ["glob"] }));
-      expect(result).toMatchObject({ output: "", warnings: [expect.stringContaining("the answer is empty")] });
+      const warnings = [...(name === "llama.cpp" ? ["has no system role"] : []), "the answer is empty"];
+      expect(result).toMatchObject({ output: "", warnings: warnings.map((text) => expect.stringContaining(text)) });
     },
   );
 

@@ -22,6 +22,9 @@ const repairsNeeded = {
   Mistral: ["stream_options"],
 };
 
+/** llama.cpp refuses a system message with a 500, which gets a second try. */
+const refusalsBy = (name) => (name === "llama.cpp" ? 2 : (repairsNeeded[name]?.length ?? 0));
+
 describe.each(serviceNames)("%s", (name) => {
   test("the README's agent reads, drafts, waits and saves, and its usage is what the vendor bills", async () => {
     const model = ({ results }) =>
@@ -39,8 +42,9 @@ describe.each(serviceNames)("%s", (name) => {
     expect(readFileSync(join(cwd, "NOTES.md"), "utf8")).toBe("Notes: Faster starts.");
     const repairs = repairsNeeded[name] ?? [];
     const warnings = ofType(first.events, "notice").map(({ message }) => message);
-    expect(warnings).toEqual(repairs.map((what) => expect.stringContaining(`refused ${what}`)));
-    expect(server.refusals()).toHaveLength(repairs.length);
+    const expected = name === "llama.cpp" ? ["has no system role"] : repairs.map((what) => `refused ${what}`);
+    expect(warnings).toEqual(expected.map((text) => expect.stringContaining(text)));
+    expect(server.refusals()).toHaveLength(refusalsBy(name));
     const { cachedInputTokens = 0, cacheWriteTokens = 0, ...usage } = first.events.at(-1).usage;
     expect({ ...usage, cachedInputTokens, cacheWriteTokens }).toMatchObject(server.bill);
   });
@@ -59,8 +63,8 @@ describe.each(serviceNames)("%s", (name) => {
 
     expect((await run("run", "scribe", "Write it.", "--run-id", "first")).code).toBe(3);
     expect(await approve()).toMatchObject({ code: 0, stdout: "Written.\n" });
-    // The second process began with the first one's repairs. llama.cpp refuses with a 500, which gets a second try.
-    expect(server.refusals()).toHaveLength(repairsNeeded[name]?.length ?? (name === "llama.cpp" ? 2 : 0));
+    // The second process began with the first one's repairs.
+    expect(server.refusals()).toHaveLength(refusalsBy(name));
 
     writeFileSync(join(cwd, "AGENTS.md"), "Rule 2");
     expect(await run("run", "scribe", "Again?", "--continue", "first")).toMatchObject({

@@ -110,7 +110,8 @@ test.each([
   const { run, server } = await hostOn(name, callsOnce(call("glob", { pattern: "*" })));
   await run(ask({ tools: ["glob"] }));
   expect(server.refusals()).toEqual([]);
-  expect(JSON.stringify(server.requests[1].body.messages[1][field])).toContain("Thought 1.");
+  const reply = server.requests[1].body.messages.find(({ role }) => role === "assistant");
+  expect(JSON.stringify(reply[field])).toContain("Thought 1.");
 });
 
 test.each(["Groq", "Cerebras", "Mistral"])("%s is spared reasoning that came from elsewhere", async (name) => {

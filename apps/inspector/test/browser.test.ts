@@ -87,7 +87,7 @@ describe.runIf(hasChromium)("the inspector in Chromium", () => {
     await page.getByLabel("Your answer").pressSequentially("Lisbon in 1 day");
     for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await page.getByText("Answered by ada: askUser Which port?").waitFor();
-    await page.getByText("echo safe ‹U+202E›").waitFor();
+    await page.getByText("echo safe ‹U+202E›", { exact: true }).waitFor();
     await page.getByLabel("Note").pressSequentially("Not now.");
     for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
     await page.getByText("Nothing is waiting for you").waitFor();

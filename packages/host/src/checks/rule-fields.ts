@@ -55,6 +55,9 @@ function fieldsOf(schema: Json): Map<string, Json> | undefined {
 }
 
 function describeMissing(path: string[], fields: string[]): MissingField {
-  const hint = didYouMean(path.at(-1) ?? "", fields) ?? `The fields there are: ${fields.join(", ") || "none"}.`;
+  // The nearest name may be the wrong one: `cmd` is nearer to `cwd` than to `command`.
+  const all = `The fields there are: ${fields.join(", ") || "none"}.`;
+  const guess = didYouMean(path.at(-1) ?? "", fields);
+  const hint = guess ? `${guess} ${all}` : all;
   return { name: path.join("."), hint };
 }
