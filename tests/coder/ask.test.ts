@@ -26,7 +26,7 @@ test("with a key alone, ask works on the whole repository from a sub-folder, and
   const { env, requests } = await withKey([{ calls: [edit] }, "Fixed."]);
   const options = { cwd: join(root, "test"), env };
 
-  const input = Buffer.from("\uFEFFgot {{ -1 }}\r\nwanted 5", "utf16le");
+  const input = Buffer.from("\uFEFFgot {{ -1 }}\r\nwanted \x1b[32m5\x1b[39m", "utf16le");
   const asked = await reins(["ask", "Fix {{ sum }}.", "--json"], { ...options, input });
   expect(asked.code, asked.stderr).toBe(3);
   expect(requests[0].prompt).toContain("Fix {{ sum }}.\n\ngot {{ -1 }}\nwanted 5");

@@ -2,6 +2,8 @@ import { chmodSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 
 import { join } from "node:path";
 import { loadConfig } from "@reins/formats";
 import { describe, expect, test } from "vitest";
+import { repositoryWith } from "../coder/support.ts";
+import { modelServer } from "../runtimes/support.ts";
 import { project, reins } from "../support/cli.ts";
 import { fullAuto, manifest, ofType, prompt, testHost } from "../support/host.ts";
 
@@ -318,4 +320,22 @@ test("init enables only the servers of .mcp.json that are named, and starts none
   const { value } = await loadConfig(join(cwd, "reins.config.yaml"));
   expect(Object.keys(value.connections)).toEqual(["docs"]);
   expect(existsSync(join(cwd, "started"))).toBe(false);
+});
+
+test("ask warns of hooks, and of rules in the user's sub-folder or home, since they stop no call", async () => {
+  const { url } = await modelServer(() => "Done.");
+  const root = repositoryWith({
+    "reins.config.yaml": { providers: { s: { type: "openai-compatible", baseUrl: url } }, models: { default: "s/m" } },
+    ...settings({ deny: ["WebSearch"] }, { hooks: { PreToolUse: [{ matcher: "Bash" }] } }),
+    "api/.claude/settings.json": { permissions: { deny: ["Edit(schema.sql)"] } },
+    "api/.claude/settings.local.json": { permissions: { deny: ["WebSearch"], allow: ["Bash"] } },
+  });
+  const home = project(settings({ ask: ["Bash(rm *)"] }));
+  const { code, stderr } = await reins(["ask", "Go"], { cwd: join(root, "api"), env: { HOME: home } });
+  expect(code, stderr).toBe(0);
+  expect(stderr).toContain("The PreToolUse hooks of .claude/settings.json do not run");
+  expect(stderr.match(/(?<=The deny and ask rules of )\S+/g)).toEqual([
+    join(root, "api/.claude/settings.json"),
+    join(home, ".claude/settings.json"),
+  ]);
 });

@@ -182,3 +182,42 @@ test("two answers of always serve the coder's next task, under the project's den
   for (const { id } of grants) await host.revokeGrant(id);
   for (const { runId } of [first, second]) expect(await host.replay(runId)).toMatchObject({ matches: true });
 });
+
+test("an ask of the project's settings is lifted only by a grant that was given in answer to it", async () => {
+  const rules = ["Edit(migrations/**)", "Edit(ci/**)", "Bash(echo publish *)"];
+  const workspace = project({ ".claude/settings.json": { permissions: { ask: rules } } });
+  const paths = ["a.js", "b.js", "migrations/1.sql", "migrations/2.sql", "ci/job.yml"];
+  const turns = [
+    ...paths.map((path) => ({ name: "write", input: { path, content: "x" } })),
+    ...["echo a", "echo b", "echo publish 1", "echo publish 2"].map((command) => ({
+      name: "shell",
+      input: { command },
+    })),
+  ];
+  // The policy's own list asks too, and must not hide the project's rule.
+  const safety = { ...defaultPolicy.safety, dangerous_shell_commands: { ask: ["echo publish *"] } };
+  const script = [...turns.map((call) => ({ calls: [call] })), "Done."];
+  const { host } = await testHost(script, { workspace, policy: { ...defaultPolicy, safety } });
+  const ask = vi.fn(async ({ tool }) => ({ ...(await always()), prefix: tool === "shell" ? "echo" : undefined }));
+  expect(await (await host.ask("Go.", { ask })).result()).toMatchObject({ status: "completed" });
+
+  const asked = ask.mock.calls.map(([{ input }]) => input.path ?? input.command);
+  expect(asked).toEqual(["a.js", "migrations/1.sql", "ci/job.yml", "echo a", "echo publish 1"]);
+  expect(ask.mock.calls[1][0].grantable.description).toBe(
+    `writing and editing the workspace's files, even where .claude/settings.json["Edit(migrations/**)"] asks`,
+  );
+});
+
+test("configurations in one folder do not share grants between their workspaces", async () => {
+  const folder = project({
+    "a.yaml": { workspace: project() },
+    "b.yaml": { workspace: project() },
+    "agent.yaml": manifest([write("x")]),
+  });
+  const run = (config, ...args) =>
+    reins([...args, "--config", config, "--json"], { cwd: folder, env: { XDG_STATE_HOME: state } });
+  const [{ approval }] = ofType((await run("a.yaml", "run", "agent.yaml")).events, "approval.requested");
+  await run("a.yaml", "approve", approval.id, "--always");
+  expect((await run("a.yaml", "run", "agent.yaml")).code).toBe(0);
+  expect((await run("b.yaml", "run", "agent.yaml")).code).toBe(3);
+});

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { stripVTControlCharacters } from "node:util";
 import { encodingOf } from "@reins/formats";
 import { badInput } from "./errors.ts";
 import { printStderr } from "./output.ts";
@@ -65,5 +66,5 @@ function decode(bytes: Buffer): string {
       "yellow",
     );
   }
-  return text.replaceAll("\r\n", "\n");
+  return stripVTControlCharacters(text).replaceAll("\r\n", "\n");
 }

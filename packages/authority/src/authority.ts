@@ -114,12 +114,11 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
     return input === call.input ? decide(call) : narrow(decide(call), decide({ ...call, input }));
   }
 
-  /** Where both ask, the project's rule says more than the approval mode does. */
+  /** Where both ask, the project's rule is named, since a grant lifts that ask only if it was given for it. */
   function withPermissions(decision: Decision, call: Call): Decision {
     const verdict = decision.decision === "deny" ? undefined : byPermissions(call, confinement);
     if (!verdict) return decision;
-    const isByMode = decision.rule === "runtime.approval" && !call.tool.irreversible;
-    return isByMode ? narrow(verdict, decision) : narrow(decision, verdict);
+    return call.tool.irreversible ? narrow(decision, verdict) : narrow(verdict, decision);
   }
 
   return {

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Decision, type Grant, type GrantScope, isJsonObject, ReinsError } from "@reins/core";
 import type { Call } from "./call.ts";
+import { ruleOf } from "./permissions.ts";
 import { plainWords } from "./shell/plain-words.ts";
 import { quote } from "./verdicts.ts";
 
@@ -14,8 +15,16 @@ const alwaysAsking = ["resume.repeated-write", "labels.flow"];
  * to `workspace`, so that a grant holds in a worktree too.
  */
 export function grantableScope(call: Call, decision: Decision, workspace: string): GrantScope | undefined {
+  const { rule } = decision;
+  if (decision.decision !== "ask" || call.tool.irreversible || alwaysAsking.includes(rule)) return undefined;
+  const scope = scopeOf(call, workspace);
+  // Otherwise the first "always" for any edit would end a team's `Edit(migrations/**)` unseen.
+  const isAskedByProject = call.permissions?.some((permission) => ruleOf(permission) === rule);
+  return scope && isAskedByProject ? { ...scope, despite: rule } : scope;
+}
+
+function scopeOf(call: Call, workspace: string): GrantScope | undefined {
   const { tool, facts } = call;
-  if (decision.decision !== "ask" || tool.irreversible || alwaysAsking.includes(decision.rule)) return undefined;
   if (facts.command !== undefined)
     return { type: "command", command: facts.command, folder: folderOf(call, workspace) };
 
@@ -63,7 +72,8 @@ export function widenToPrefix(scope: GrantScope, prefix: string): GrantScope {
       hint: "Give the command's first words, each of them whole.",
     });
   }
-  return { type: "prefix", words, folder: scope.folder };
+  const { folder, despite } = scope;
+  return { type: "prefix", words, folder, ...(despite !== undefined && { despite }) };
 }
 
 /** The grant, if any, that covers a principal's call. `wanted` is the call's `grantableScope`. */
@@ -73,7 +83,10 @@ export function findGrant(grants: Grant[], principal: Grant["principal"], wanted
     const isHolder =
       holder.id === principal.id && holder.tenant === principal.tenant && holder.actsFor === principal.actsFor;
     if (!isHolder) return false;
-    if (scope.type !== "prefix" || wanted.type !== "command") return isDeepStrictEqual(scope, wanted);
+    if (wanted.despite !== undefined && wanted.despite !== scope.despite) return false;
+    if (scope.type !== "prefix" || wanted.type !== "command") {
+      return isDeepStrictEqual(scope, { ...wanted, ...(scope.despite !== undefined && { despite: scope.despite }) });
+    }
     return scope.folder === wanted.folder && words !== undefined && startsWith(words, scope.words);
   });
 }
@@ -86,6 +99,11 @@ export function allowedBy({ id, by, grantedAt, description }: Grant, asked: Deci
 
 /** Completes "This grants …". */
 export function describeScope(scope: GrantScope): string {
+  const calls = describeCalls(scope);
+  return scope.despite === undefined ? calls : `${calls}, even where ${scope.despite} asks`;
+}
+
+function describeCalls(scope: GrantScope): string {
   switch (scope.type) {
     case "command":
       return `the command ${quote(scope.command)} ${describeFolder(scope.folder)}`;

@@ -24,7 +24,7 @@ export function byPermissions(call: Call, confinement: Confinement): Decision | 
   return verdicts.length > 0 ? verdicts.reduce(narrow) : undefined;
 }
 
-function ruleOf({ file, written }: Permission): string {
+export function ruleOf({ file, written }: Permission): string {
   return `${file}[${JSON.stringify(written)}]`;
 }
 

@@ -15,6 +15,8 @@ const maxStreamBytes = 32 * 1024 * 1024;
 const launcher = 'if command -v bash >/dev/null 2>&1; then exec bash -c -- "$1"; else exec sh -c -- "$1"; fi';
 /** The sandbox starts in the workspace, whose path may differ inside it, so the folder is given from there. */
 const launcherInFolder = `cd -P -- "./$2" || exit; ${launcher}`;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one.
+const colourCodes = /\x1b\[[\d;:]*[mK]/g;
 const offlineNote = "The network is off. If the command failed for that reason, it will fail again.";
 
 /** The environment of a child process: a short allow-list and the `extra` names, so no provider's key. */
@@ -77,9 +79,15 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
       // With `sandbox: none`, nothing turns the network off.
       const failedOffline = result.exitCode !== 0 && !network && runner.name !== "none";
       const notes = failedOffline && !exact ? [...(result.notes ?? []), offlineNote] : result.notes;
-      return { output: toOutput({ ...result, notes }, timeoutMs, maxOutputBytes) };
+      const kept = exact ? result : withoutColours(result);
+      return { output: toOutput({ ...kept, notes }, timeoutMs, maxOutputBytes) };
     },
   });
+}
+
+/** Some programs colour even a pipe. This comes before redaction, which would miss a secret that a code splits. */
+function withoutColours(result: ExecResult): ExecResult {
+  return { ...result, stdout: result.stdout.replace(colourCodes, ""), stderr: result.stderr.replace(colourCodes, "") };
 }
 
 function argvOf(command: string, folder: string | undefined): string[] {

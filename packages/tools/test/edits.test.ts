@@ -150,3 +150,16 @@ test("lines with one wrong character are found wherever they are", async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test.for(["\uFEFFhello\r\n", "hello\r\n"])(
+  "UTF-16 %j is not edited, and grep says that it was not searched",
+  async (text) => {
+    for (const bytes of [Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()]) {
+      const { call, at } = workspaceWith({ a: bytes });
+      await expect(call("edit", { path: "a", old: "h", new: "ab" })).rejects.toMatchObject({ code: "NOT_UTF8" });
+      expect(readFileSync(at("a"))).toEqual(bytes);
+      expect((await call("grep", { pattern: "hello", path: "a" })).note).toContain("not searched");
+      expect(await call("grep", { pattern: "hello" })).toEqual({ matches: [] });
+    }
+  },
+);

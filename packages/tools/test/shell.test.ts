@@ -83,3 +83,10 @@ test("a model is told that the network is off when a confined command fails or t
   expect(await call("shell", { command: "exit 6" }, { exact: true })).toEqual({ exitCode: 6, stdout: "", stderr: "" });
   expect(await workspaceWith({}, plain).show("shell", { command: "exit 6" })).toBe("Exit code 6\n[No output.]");
 });
+
+test("a model gets no colour codes, and a step gets them all", async () => {
+  const { call } = workspaceWith({}, plain);
+  const input = { command: "say() { printf '\\033[1;31m\\033[KFAIL\\033[m [2m'; }; say; say >&2" };
+  expect(await call("shell", input)).toMatchObject({ stdout: "FAIL [2m", stderr: "FAIL [2m" });
+  expect((await call("shell", input, { exact: true })).stdout).toBe("\x1b[1;31m\x1b[KFAIL\x1b[m [2m");
+});

@@ -94,6 +94,7 @@ test.each([
 });
 
 test("web_search says what the host lacks", async () => {
+  expect(workspaceWith().tool("web_search").description).toContain("no search provider");
   await expect(workspaceWith().call("web_search", { query: "a" })).rejects.toThrow("no search provider");
 });
 

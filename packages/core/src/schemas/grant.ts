@@ -1,14 +1,15 @@
 import { z } from "zod";
 
 const folder = z.string().describe("Where it runs, from the top of the workspace, which is `.`.");
+const despite = z.string().optional().describe("The `ask` rule of the project's settings that it also lifts.");
 
 /** The calls that a grant covers. It is strict, so that a restriction which a later version adds is never ignored. */
 export const grantScopeSchema = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("command"), command: z.string(), folder }),
-  z.strictObject({ type: z.literal("prefix"), words: z.array(z.string()).min(1), folder }),
-  z.strictObject({ type: z.literal("files") }),
-  z.strictObject({ type: z.literal("origin"), origin: z.string() }),
-  z.strictObject({ type: z.literal("tool"), tool: z.string(), source: z.string() }),
+  z.strictObject({ type: z.literal("command"), command: z.string(), folder, despite }),
+  z.strictObject({ type: z.literal("prefix"), words: z.array(z.string()).min(1), folder, despite }),
+  z.strictObject({ type: z.literal("files"), despite }),
+  z.strictObject({ type: z.literal("origin"), origin: z.string(), despite }),
+  z.strictObject({ type: z.literal("tool"), tool: z.string(), source: z.string(), despite }),
 ]);
 export type GrantScope = z.infer<typeof grantScopeSchema>;
 

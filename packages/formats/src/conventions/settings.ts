@@ -9,6 +9,8 @@ export interface ClaudeSettings {
   permissions: Permission[];
   /** `disableSkillShellExecution`. */
   forbidsShellLines: boolean;
+  /** It has `PreToolUse` hooks, which can stop a call in Claude Code. */
+  hasGuardHooks: boolean;
   /** The settings and rules that have no effect on the coder. */
   unhonoured: string[];
 }
@@ -93,5 +95,8 @@ function readSettings(data: unknown, name: string, compiled: Compiled): Checked<
       }
     }
   }
-  return { value: { permissions, forbidsShellLines: data.disableSkillShellExecution === true, unhonoured }, problems };
+  const guardHooks = isJsonObject(data.hooks) ? data.hooks.PreToolUse : undefined;
+  const hasGuardHooks = Array.isArray(guardHooks) && guardHooks.length > 0;
+  const forbidsShellLines = data.disableSkillShellExecution === true;
+  return { value: { permissions, forbidsShellLines, hasGuardHooks, unhonoured }, problems };
 }

@@ -3,6 +3,7 @@ import { type Problem, ReinsError, refuseErrors } from "@reins/core";
 import { type ExpandedCommand, worksOn } from "@reins/engine";
 import type { AskOptions, ExpertRunOptions } from "../api/run.ts";
 import { readTeamSettings } from "../conventions/settings.ts";
+import { unheededRestrictions } from "../conventions/unheeded.ts";
 import { expertCatalog } from "../definitions/experts.ts";
 import { placeOf } from "../setup/confinement.ts";
 import { hasDefaultModel } from "../setup/models.ts";
@@ -40,12 +41,13 @@ export async function coderRequest(
   // Rules that cannot be read would fail the task, so no run is started.
   const team = await readTeamSettings(placeOf(parts.settings).workspace);
   refuseErrors(team.problems);
-  if (!text.startsWith("/")) return request;
+  const unheeded = await unheededRestrictions(parts.settings, team);
+  if (!text.startsWith("/")) return { ...request, warnings: unheeded };
 
   const { commandIn } = await import("../conventions/slash-command.ts");
   const { command, warnings } = await commandIn(parts, team, text);
   if (command && input.trim() !== "") command.parts.push(`\n\n${input}`);
-  return { ...request, command: command && { ...command, question: query }, warnings };
+  return { ...request, command: command && { ...command, question: query }, warnings: [...unheeded, ...warnings] };
 }
 
 /** For a host with no model and no key: the first harness that is ready to work, so that a login is enough. */

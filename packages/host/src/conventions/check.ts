@@ -10,13 +10,16 @@ import { type WorkspaceFiles, workspaceFiles } from "./files.ts";
 import { projectInstructions } from "./instruction-files.ts";
 import { readTeamSettings } from "./settings.ts";
 import { findSkills } from "./skills.ts";
+import { unheededRestrictions } from "./unheeded.ts";
 
 const maxPlaces = 3;
 
 export async function checkConventions(parts: Parts): Promise<{ detail: string; problems: Problem[] }> {
   const { settings, storage, services } = parts;
   const confinement = await confinementOf(settings, storage.paths);
-  const { permissions, unhonoured, problems } = await readTeamSettings(confinement.workspace);
+  const team = await readTeamSettings(confinement.workspace);
+  const { permissions, unhonoured, problems } = team;
+  problems.push(...(await unheededRestrictions(settings, team)));
   const warn = (message: string): void => void problems.push({ severity: "warning", message });
   for (const [file, names] of unhonoured) {
     if (names.length > 0) warn(`Not honoured in ${file}: ${names.join(", ")}.`);

@@ -10,6 +10,8 @@ export interface TeamSettings {
   permissions: Permission[];
   /** The file that sets `disableSkillShellExecution`. */
   shellLinesForbiddenBy?: string;
+  /** The files that have `PreToolUse` hooks. */
+  withGuardHooks: string[];
   /** By file. */
   unhonoured: Map<string, string[]>;
   /** An error means that some rules are unknown, so the coder must not run. */
@@ -18,7 +20,7 @@ export interface TeamSettings {
 
 /** Reads Claude Code's project settings. A worktree goes by those of the user's own folder, which also has the local ones. */
 export async function readTeamSettings(workspace: string): Promise<TeamSettings> {
-  const settings: TeamSettings = { permissions: [], unhonoured: new Map(), problems: [] };
+  const settings: TeamSettings = { permissions: [], withGuardHooks: [], unhonoured: new Map(), problems: [] };
   for (const name of settingsFiles.filter((file) => existsSync(join(workspace, file)))) {
     const { loadClaudeSettings, readText } = await import("@reins/formats/conventions");
     const isCompiledTo = name === settingsFiles[0];
@@ -28,6 +30,7 @@ export async function readTeamSettings(workspace: string): Promise<TeamSettings>
     if (!value) continue;
     settings.permissions.push(...value.permissions);
     settings.unhonoured.set(name, value.unhonoured);
+    if (value.hasGuardHooks) settings.withGuardHooks.push(name);
     if (value.forbidsShellLines) settings.shellLinesForbiddenBy = name;
   }
   return settings;

@@ -6,11 +6,14 @@ import { join } from "node:path";
 import { type Grant, grantSchema, messageOf, ReinsError } from "@reins/core";
 import { sha256 } from "@reins/engine";
 import { identityOf } from "../principal.ts";
+import { placeOf } from "../setup/confinement.ts";
 import type { Settings } from "../setup/settings.ts";
 import { grantsFolder } from "../setup/state-folder.ts";
 
-function folderOf({ baseDir }: Settings): string {
-  return join(grantsFolder(), sha256(realpathSync.native(baseDir)).slice(0, 32));
+/** Configurations that are kept in one folder may each name another workspace, and must not share their grants. */
+function folderOf(settings: Settings): string {
+  const folders = new Set([realpathSync.native(settings.baseDir), placeOf(settings).workspace]);
+  return join(grantsFolder(), sha256([...folders].join("\0")).slice(0, 32));
 }
 
 function fileOf(settings: Settings, id: string): string {

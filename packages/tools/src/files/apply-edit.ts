@@ -3,6 +3,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { ReinsError, type ToolContext } from "@reins/core";
 import { joinLines } from "../text.ts";
 import { describeNearest } from "./nearest.ts";
+import { isUtf16 } from "./sniff.ts";
 
 export const maxFileBytes = 32 * 1024 * 1024;
 const maxListedLines = 10;
@@ -31,6 +32,7 @@ interface Target {
  * LF in `old` matches CRLF in the file, and the new text takes the line ending of the line that it lands on.
  */
 export function applyEdit(before: Buffer, edit: Edit, target: Target): Edited {
+  if (isUtf16(before)) throw utf16(target.path);
   if (!isAscii(Buffer.from(edit.old + edit.new)) && !isUtf8(before)) throw mixedEncodings(target.path);
   const original = before.toString("latin1");
   const old = toByteString(edit.old);
@@ -66,6 +68,13 @@ export function applyEdit(before: Buffer, edit: Edit, target: Target): Edited {
     advanceTo(match + old.length);
   }
   return { content: Buffer.from(edited + original.slice(position), "latin1"), replacements: matches.length };
+}
+
+/** A single letter would match half of a character, and its replacement could garble all that follows. */
+function utf16(path: string): ReinsError {
+  return new ReinsError("NOT_UTF8", `${path} is UTF-16, which edit cannot change.`, {
+    hint: "Change it with a command, which can convert it to UTF-8 and back with iconv.",
+  });
 }
 
 function findMatches(text: string, old: string): number[] {

@@ -8,6 +8,7 @@ import { maxValueBytes, maxValueItems, notUtf8, notUtf8Note, secretContextLength
 import { diskPath } from "../files/borrowed.ts";
 import { withFile, withFileErrors } from "../files/open.ts";
 import { authorizedLocation, displayPath, type Location, pathFacts } from "../files/paths.ts";
+import { isBinary, sniffBytes } from "../files/sniff.ts";
 import { compilePattern } from "./expression.ts";
 import { fileFilter } from "./file-filter.ts";
 import { grepText } from "./grep-text.ts";
@@ -35,8 +36,8 @@ export function grepTool({ confinement }: ToolsetSetup): Tool {
   return defineBuiltIn({
     name: "grep",
     description:
-      "Find the lines that match a regular expression, as path:line:text. A match cannot span lines. Binary files " +
-      "are left out, and so is what git ignores, unless path names it.",
+      "Find the lines that match a regular expression, as path:line:text. A match cannot span lines. Binary and " +
+      "UTF-16 files are left out. So is what git ignores, unless path names it.",
     realm: "files",
     kind: "read",
     input: requestSchema,
@@ -58,11 +59,23 @@ export function grepTool({ confinement }: ToolsetSetup): Tool {
         if (filesOnly) return { path: match.path };
         return context.exact ? wholeLines(match) : excerptOf(match, context);
       });
+      if (matches.length === 0 && !context.exact && (await isBinaryFile(confinement, root))) {
+        return { output: { note: "This file is binary or UTF-16, so it was not searched.", matches } };
+      }
       if (!isCut) return { output: { matches } };
       const note = `Only the first ${matches.length} matches are listed. ${narrowIt}`;
       return { output: { truncated: true, note, matches } };
     },
   });
+}
+
+async function isBinaryFile(confinement: Confinement, { path, real }: Location): Promise<boolean> {
+  const { protectedBy } = pathRules(confinement);
+  if (protectedBy(real) || protectedBy(path)) return false;
+  return withFile(diskPath(confinement, real), path, async (file) => {
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(sniffBytes));
+    return isBinary(buffer.subarray(0, bytesRead));
+  }).catch(() => false);
 }
 
 /** A match for a step or a program: every line in full, or an error. */

@@ -27,7 +27,10 @@ const resultsText = textFor(
 export function webSearchTool({ web }: ToolsetSetup): Tool {
   return defineBuiltIn({
     name: "web_search",
-    description: "Search the web. Returns the title, address and a snippet of each result.",
+    // Otherwise a person would be asked to approve a search that cannot be made.
+    description: web?.search
+      ? "Search the web. Returns the title, address and a snippet of each result."
+      : "Do not call this: the host has no search provider, so every search fails.",
     realm: "web",
     kind: "read",
     input: z.strictObject({ query: z.string().min(1).max(2000) }),
