@@ -1,5 +1,5 @@
 // Opens the project's object store, and the user's workspace as a folder of which it takes snapshots.
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pathRules } from "@reins/authority";
 import type { Confinement } from "@reins/core";
 import { type Folder, type FolderRules, type ObjectStore, openObjects } from "@reins/workspace";
@@ -19,12 +19,25 @@ export interface Snapshots {
 
 export async function openSnapshots(settings: Settings, confinement: Confinement): Promise<Snapshots> {
   const { workspace } = confinement;
-  const { protectedBy } = pathRules(confinement);
   const configured = settings.config.snapshots;
   const rules: FolderRules = {
-    isExcluded: (path, isFolder) => protectedBy(join(workspace, path), isFolder) !== undefined,
+    isExcluded: protectionTest(confinement),
     maxFileBytes: (typeof configured === "object" && configured.maxFileBytes) || defaultMaxFileBytes,
   };
   const objects = await openObjects(snapshotsFolder(settings));
   return { objects, rules, workspace, folder: objects.folder(workspace, rules) };
+}
+
+/** Git lists a folder's files together, so the quick test for one folder is kept until the next. */
+function protectionTest(confinement: Confinement): FolderRules["isExcluded"] {
+  const { protectedBy, protectsFileIn } = pathRules(confinement);
+  let latest: { folder: string; protects(name: string): boolean } | undefined;
+  return (path, isFolder) => {
+    const absolute = join(confinement.workspace, path);
+    if (isFolder) return protectedBy(absolute, true) !== undefined;
+
+    const folder = dirname(absolute);
+    if (latest?.folder !== folder) latest = { folder, protects: protectsFileIn(folder) };
+    return latest.protects(basename(absolute));
+  };
 }
