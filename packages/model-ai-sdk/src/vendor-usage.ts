@@ -17,9 +17,17 @@ const xaiTicksPerDollar = 1e10;
 /** Where `nonStandardUsageReader` leaves what it finds, in a reply's provider metadata. */
 const nonStandardUsageKey = "reins-usage";
 
+/** Every reply is read by the same few dozen paths. */
+const splitPaths = new Map<string, string[]>();
+
 /** The value at a dotted path, in data of any shape. */
 function valueAt(data: unknown, path: string): unknown {
-  return path.split(".").reduce((value, name) => Object(value)[name], data);
+  let names = splitPaths.get(path);
+  if (!names) {
+    names = path.split(".");
+    splitPaths.set(path, names);
+  }
+  return names.reduce((value, name) => (value as Record<string, unknown> | undefined)?.[name], data);
 }
 
 function isAmount(value: unknown): value is number {

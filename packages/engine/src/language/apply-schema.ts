@@ -10,6 +10,8 @@ interface Prepared {
   resolved?: { schema: Schema; lookup: ReturnType<Library["dereference"]> };
 }
 
+/** Each `import()` resolves its name again, which takes longer than most checks. */
+let loading: Promise<Library> | undefined;
 const preparedSchemas = new WeakMap<JsonObject, Prepared>();
 /** Without these, the work is at most the schema's length times the value's. */
 const costlyKeyword = /"(pattern|patternProperties|format|uniqueItems|\$ref|\$recursiveRef)":/;
@@ -23,7 +25,8 @@ const maxTimeMs = 5000;
 
 /** Validates in bounded time. Either the schema or the value may come from a server or a model. */
 export async function applySchema(schema: JsonObject, value: Json): Promise<ValidationResult> {
-  const library = await import("@cfworker/json-schema");
+  loading ??= import("@cfworker/json-schema");
+  const library = await loading;
   const prepared = prepare(schema);
   const { length } = JSON.stringify(value);
 
