@@ -79,7 +79,7 @@ describe.runIf(hasSandbox)("a worktree", () => {
   });
 
   test("of a sub-folder has the repository around it, and gives the model its own instruction file", async () => {
-    const top = repositoryWith({ "app/AGENTS.md": "Old rules.", "shared.txt": "shared" });
+    const top = repositoryWith({ "app/AGENTS.md": "Old rules.", "common.txt": "shared" });
     const expert = { key: "coder", instruction: "Code.", tools: ["read"] };
     vi.spyOn(process, "cwd").mockReturnValue(project());
     const options = { workspace: join(top, "app"), policy: fullAuto, experts: [expert] };
@@ -88,7 +88,7 @@ describe.runIf(hasSandbox)("a worktree", () => {
     const { events } = await run(
       manifest([
         write("rules", "AGENTS.md", "New rules."),
-        shell("commit", "cat ../shared.txt && git commit -qam Rules && git show --format= --name-only"),
+        shell("commit", "cat ../common.txt && git commit -qam Rules && git show --format= --name-only"),
         { id: "ask", type: "prompt", expert: "coder", prompt: "Go." },
       ]),
       inWorktree,
