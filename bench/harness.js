@@ -1,13 +1,10 @@
 // Claude Code makes the same reads twice over: by itself with its own tool, and under Reins with the host's.
-import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { createHost } from "../packages/host/dist/index.js";
 import { startModelServer } from "../packages/testkit/dist/index.js";
+import { command, runClaudeCode } from "./claude-code.js";
 import { loopPrompt, readPage } from "./work.js";
-
-const command = join(import.meta.dirname, "peers/claude-code/node_modules/.bin/claude");
 
 /** What Reins switches off, so that the harness does no more work alone than under it. */
 const leanFlags = ["--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"];
@@ -39,21 +36,9 @@ async function staged({ size, file }, callFor, work) {
 
 export function alone(job) {
   const callFor = (path) => ({ name: "Read", input: { file_path: path } });
-  return staged(job, callFor, async ({ workspace, server, env }) => {
+  return staged(job, callFor, (stage) => {
     const args = ["-p", loopPrompt, "--model", "sonnet", "--tools", "Read", "--system-prompt", "Read.", ...leanFlags];
-    const running = promisify(execFile)(command, args, {
-      cwd: workspace,
-      env: {
-        ...env,
-        PATH: process.env.PATH,
-        HOME: dirname(workspace),
-        ANTHROPIC_BASE_URL: server.origin,
-        ANTHROPIC_API_KEY: "scripted",
-        ...leanSwitches,
-      },
-    });
-    running.child.stdin.end();
-    return (await running).stdout.trim();
+    return runClaudeCode(args, stage, leanSwitches);
   });
 }
 

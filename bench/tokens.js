@@ -1,12 +1,11 @@
 // What one coding task sends to Anthropic's API: from the coder, and from Claude Code as it comes.
-import { execFile, execFileSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { createHost } from "../packages/host/dist/index.js";
 import { startModelServer } from "../packages/testkit/dist/index.js";
+import { command, runClaudeCode } from "./claude-code.js";
 
-const command = join(import.meta.dirname, "peers/claude-code/node_modules/.bin/claude");
 const request = "Fix the failing test.";
 
 function createRepository(folder, size) {
@@ -67,21 +66,9 @@ export function claudeCode(job) {
     { name: "Edit", input: { file_path: path, old_string: "false", new_string: "true" } },
     { name: "Bash", input: { command: `cat ${path}` } },
   ];
-  return staged(job, calls, async ({ workspace, server, env }) => {
+  return staged(job, calls, (stage) => {
     const args = ["-p", request, "--model", "sonnet", "--allowedTools", "Edit", "Bash(cat *)"];
-    const running = promisify(execFile)(command, args, {
-      cwd: workspace,
-      env: {
-        ...env,
-        PATH: process.env.PATH,
-        HOME: dirname(workspace),
-        ANTHROPIC_BASE_URL: server.origin,
-        ANTHROPIC_API_KEY: "scripted",
-        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      },
-    });
-    running.child.stdin.end();
-    return (await running).stdout.trim();
+    return runClaudeCode(args, stage, { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" });
   });
 }
 
