@@ -45,6 +45,12 @@ export const commands: Record<string, Command> = {
     flags: ["in-doubt", "all", ...attemptFlags],
     load: () => import("./commands/resume.ts"),
   },
+  send: {
+    args: "<run> <text>",
+    help: "Give a running or suspended run a message, which its model reads at its next turn",
+    flags: ["attach", "id", "by"],
+    load: () => import("./commands/send.ts"),
+  },
   approvals: {
     args: "[run]",
     help: "List pending approvals, oldest first",

@@ -1,4 +1,4 @@
-import type { RunEvent } from "@reins/core";
+import { type RunEvent, textOf } from "@reins/core";
 import { formatCount, formatDuration, formatUsage, oneLine } from "./text.ts";
 
 const maxMessageLength = 400;
@@ -59,6 +59,8 @@ export function describeEvent(event: RunEvent): string {
     }
     case "webhook.started":
       return oneLine(`${event.method} ${event.url}`);
+    case "message.received":
+      return oneLine(textOf(event.message), maxMessageLength);
     case "approval.requested":
       return oneLine(`${event.approval.id}: ${event.approval.reason}`);
     case "approval.resolved": {

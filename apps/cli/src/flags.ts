@@ -24,6 +24,8 @@ export const flags = {
   compute: { value: "NAME", help: "Where the run executes: inline, process, temporal or modal" },
   experts: { value: "FILE", help: "Look for Experts in this file" },
   continue: { value: "RUN", help: "Go on from that run's conversation" },
+  attach: { value: "FILE", multiple: true, help: "Add an image, a PDF or a text file to the message; repeatable" },
+  id: { value: "ID", help: "Name the message, so that sending it again adds nothing" },
   "dry-run": { help: "Report each write without making it. Reads still run" },
   worktree: { help: "Work in a private copy of the workspace, which apply merges afterwards" },
   detach: { help: "Print the run's id and return, while the run goes on" },

@@ -12,6 +12,7 @@ export { type OpenRunSession, openSession } from "./attempt/session.ts";
 export { capDenial } from "./call/caps.ts";
 export { findArtifact } from "./context/artifacts.ts";
 export { createLimiter } from "./context/limiter.ts";
+export { mailboxOf, messageKey, type SentMessage } from "./context/messages.ts";
 export * from "./context/services.ts";
 export type * from "./context/workspace.ts";
 export { decode, hydrate, readBlob, readPages } from "./journal/codec.ts";

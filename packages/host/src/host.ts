@@ -199,6 +199,13 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       return recover(parts, tenant, options, (run) => resume(run, options));
     },
 
+    async send(runId, message, options) {
+      const { send } = await import("./conversation/send.ts");
+      const sent = await send(parts, await find(runId), message, options);
+      live.nudge(sent.runId);
+      return sent;
+    },
+
     async cancel(runId, options) {
       const run = await find(runId);
       refuseIgnoredRestrictions("cancel", options, ["by"], run);

@@ -36,6 +36,7 @@ export function progressLine(event: RunEvent, stepPath: string, duration: string
       return detailLine("yellow");
     case "tool.proposed":
       return detailLine(undefined, describeCall(event.tool, event.input));
+    case "message.received":
     case "webhook.started":
     case "approval.resolved":
     case "artifact.created":

@@ -85,6 +85,10 @@ function describeNote(event: RunEvent): string | undefined {
   switch (event.type) {
     case "approval.resolved":
       return describeAnswer(event);
+    case "message.received": {
+      const said = event.message.content.map((part) => (part.type === "text" ? part.text : `[${part.type}]`));
+      return `${event.by ?? "A person"} said: ${said.join(" ")}`;
+    }
     case "step.retrying":
     case "model.retrying":
       return `Try ${event.attempt} follows in ${duration(event.delayMs)}. ${event.error.message}`;

@@ -46,6 +46,11 @@ export interface ReplayContext extends BaseContext {
   callModel(turn: number, request: ModelRequest, label?: string): Promise<ModelReply>;
   /** One result for each call, in order. Reads run together and writes in turn. A bad call is an error result. */
   callTools(turn: number, calls: ToolCall[]): Promise<ToolResult[]>;
+  /**
+   * What a person has sent since the turn before, to add to the conversation ahead of model call number `turn`. A runtime
+   * that never asks is run again with those messages once it has answered.
+   */
+  received?(turn: number): Promise<Message[]>;
   /** Runs `produce` once, and gives its recorded value from then on. It may use `callModel`. */
   once<Value extends Json>(name: string, produce: () => Value | Promise<Value>): Promise<Value>;
   compacted(turn: number, summary: { messages: number; tokensBefore: number; tokensAfter: number }): Promise<void>;

@@ -150,6 +150,12 @@ function buildEventSchema() {
       tools: z.array(z.string()).optional(),
       place: placeSchema.optional(),
     }),
+    event("message.received", "A task read a message that was sent to the run.", {
+      id: z.string(),
+      index: z.int().describe("Its place among the run's messages, from 0."),
+      message: messageSchema,
+      by: z.string().optional(),
+    }),
     event("model.started", "A request was sent, or a harness started.", { model: z.string() }),
     event("model.retrying", "A request failed, and is retried.", {
       model: z.string(),

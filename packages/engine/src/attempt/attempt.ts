@@ -17,6 +17,7 @@ import { toEvent } from "../journal/record.ts";
 import { type Oracle, Scope } from "../journal/scope.ts";
 import { createPlanner } from "../language/graph.ts";
 import { runManifest } from "../steps/manifest.ts";
+import { warnOfUnreadMessages } from "../task/steering.ts";
 import { completedEnding, type Ending, reasonFor, stateAfter, stoppedEnding } from "./ending.ts";
 import { createFeed, type Feed } from "./feed.ts";
 import { fileLogOf } from "./file-log.ts";
@@ -161,7 +162,9 @@ export function runAttempt(
     let length = -1;
     for (;;) {
       try {
-        return await (options.work?.(frame) ?? runManifest(frame, definition.variables));
+        const output = await (options.work?.(frame) ?? runManifest(frame, definition.variables));
+        await warnOfUnreadMessages(run);
+        return output;
       } catch (error) {
         if (!isSuspension(error) || stop.signal.aborted || ledger.length === length) throw error;
         // An answer that came while other work was finishing needs no new attempt.

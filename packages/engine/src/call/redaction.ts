@@ -32,7 +32,7 @@ export function noteSecretsIn(run: Run, value: unknown): void {
 }
 
 /** Notes that every mark in a value stands for something hidden. */
-function noteHidden(run: Run, value: unknown): void {
+export function noteHidden(run: Run, value: unknown): void {
   const neighbours = neighboursIn(value).flat();
   if (neighbours.length === 0) return;
   run.root.child(keys.hidden).mark({ type: "value", value: true });

@@ -11,6 +11,7 @@ export interface Inbox {
   refresh(): Promise<void>;
   answer(approvalId: string): Answer | undefined;
   has(key: string): boolean;
+  get(key: string): string | undefined;
   cancellation(): { by?: string } | undefined;
   /** Calls back after each refresh that found something new. Returns a function that unsubscribes. */
   onChange(listener: () => void): () => void;
@@ -29,6 +30,7 @@ export function createInbox(store: Store, runId: string): Inbox {
     },
     answer: (approvalId) => answerSchema.optional().parse(read(answerKey(approvalId))),
     has: (key) => messages.has(key),
+    get: (key) => messages.get(key),
     cancellation: () => read(cancelKey) as { by?: string } | undefined,
     onChange(listener) {
       listeners.add(listener);

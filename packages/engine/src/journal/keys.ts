@@ -61,7 +61,7 @@ export const keys = {
   command: "@command",
   /** The task was given a folder's instruction files. */
   folder: family("folder"),
-  /** Another round, after an answer that could not be used. */
+  /** Another round, after an answer that could not be used, or that a person's message followed. */
   repair: family("repair"),
   /** Why that answer could not be used. */
   rejected: "@rejected",
@@ -69,6 +69,10 @@ export const keys = {
   start: family("start"),
   /** A harness's final answer. */
   answer: "@answer",
+  /** A person's message, where it was read: below a turn, a harness's task or `afterAnswer`. */
+  message: family("message"),
+  /** The messages that came as the model gave its answer. */
+  afterAnswer: "@after-answer",
   /** A turn's model call. */
   model: "@model",
   /** A value that a runtime worked out once. */

@@ -25,6 +25,8 @@ export interface Ledger extends Spending {
   /** The records about the run's files. Those read from the store may still need their blobs. */
   files: Entry<FileBody>[];
   planned: { changes: JsonObject[]; approvals: JsonObject[] };
+  /** The key at which each of a person's messages was last read, by its number. */
+  messagesRead: Map<number, string>;
   /** The position of the latest `run.failed`. A failure before it was reported, so resuming tries again. */
   lastFailure: number;
 }
@@ -45,6 +47,7 @@ export function emptyLedger(): Ledger {
     actions: { keys: new Set(), times: [], blastRadius: 0 },
     files: [],
     planned: { changes: [], approvals: [] },
+    messagesRead: new Map(),
     lastFailure: 0,
   };
 }
@@ -67,6 +70,9 @@ export function tally(ledger: Ledger, entry: Entry): boolean {
       break;
     case "run.failed":
       ledger.lastFailure = position;
+      break;
+    case "message.received":
+      ledger.messagesRead.set(body.index, key);
       break;
     case "budget":
       ledger.budget = { ...ledger.budget, ...body.budget };

@@ -33,6 +33,8 @@ const shutdownMs = 10_000;
 
 /** Thrown to restart a harness that needs `read` to page a cut result. Its tools are fixed when it starts. */
 const needsPager = Symbol("needs pager");
+/** Thrown to restart a harness with a person's message. Inside a tool's result, it would pass for the tool's words. */
+const hasMessage = Symbol("has a message");
 
 function modelOf(runtime: ContinuedRuntime, task: Task): string {
   return runtime.modelOf?.(task) ?? task.model ?? task.tier;
@@ -50,7 +52,7 @@ async function start(
   before: Round["used"],
 ): Promise<TaskResult> {
   const { run } = frame;
-  const past = await restoreHistory(frame, round);
+  const past = await restoreHistory(frame, round, { readsMessages: true });
   const messages = [...(await inlineArtifacts(frame, round.task.messages)), ...past.messages];
   const results = messages.flatMap(({ content }) => content.flatMap((part) => ("result" in part ? part.result : [])));
   const pager = await pagerFor(frame, round.toolset, results);
@@ -103,6 +105,7 @@ async function start(
         nextBatch = Math.max(nextBatch, batch + 1);
         const result = watch({ scope: at, call, result: outcome, batch, isNew: true });
         if (!pager && (await pagerFor(frame, toolset, [result]))) throw needsPager;
+        if (await round.steering?.hasUnread()) throw hasMessage;
         // The harness calls its model as soon as it has this, so it must be durable and within the budget.
         await at.flush();
         run.budget.check();
@@ -147,7 +150,7 @@ export async function driveContinued(frame: Frame, runtime: ContinuedRuntime, ro
   const before = { ...round.used };
   const runHarness = (): Promise<TaskResult> =>
     start(frame, runtime, round, before).catch((error) =>
-      error === needsPager ? runHarness() : Promise.reject(error),
+      error === needsPager || error === hasMessage ? runHarness() : Promise.reject(error),
     );
   const result = await frame.scope.child(keys.answer).value(async () => {
     const { text, finishReason } = await withModelRetries(

@@ -40,7 +40,11 @@ function lastWrites(calls: Scope[]): Set<string | undefined> {
 }
 
 /** Gives a result to every call that an earlier start of the harness left without one, and reads back all it did. */
-export async function restoreHistory(frame: Frame, round: Round): Promise<HarnessHistory> {
+export async function restoreHistory(
+  frame: Frame,
+  round: Round,
+  { readsMessages = false } = {},
+): Promise<HarnessHistory> {
   const starts = frame.scope.children(keys.start.prefix);
   const calls = starts.flatMap((start) => start.children("call[")).filter((call) => call.peek(keys.proposed));
   const replies = starts.flatMap((start) => start.children("turn[")).filter((turn) => turn.slot.result);
@@ -54,8 +58,11 @@ export async function restoreHistory(frame: Frame, round: Round): Promise<Harnes
   }
   await allFinished(unsettled.map(({ scope, call, forcedAsk }) => submit(within(frame, scope), call, { forcedAsk })));
 
+  if (readsMessages) await round.steering?.readAt(frame.scope, true);
+  const received = frame.scope.children(keys.message.prefix).filter(({ slot }) => slot.result);
+
   const positionOf = (scope: Scope): number => scope.slot.result?.position ?? 0;
-  const ordered = [...replies, ...calls, ...calls.map((call) => call.child(keys.proposed))].sort(
+  const ordered = [...replies, ...received, ...calls, ...calls.map((call) => call.child(keys.proposed))].sort(
     (a, b) => positionOf(a) - positionOf(b),
   );
   const messages = transcriptOf(await Promise.all(ordered.map((scope) => recorded(scope))));

@@ -73,6 +73,14 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
         }
         return results;
       }),
+    received: (turn) =>
+      boundary.guard(async () => {
+        const scope = scopeOf(turn);
+        const isNew = !scope.peek(keys.model);
+        // What came before the first turn was seen as the attempt began, or is read at the next.
+        if (isNew && turn > 1) await round.steering?.hasUnread();
+        return round.steering?.readAt(scope, isNew) ?? [];
+      }),
     // Not guarded as a whole: `produce` is the runtime's own code, and waits for ever if a call inside it stops.
     once: (name, produce) => frame.scope.child(keys.once(nameOf(name))).value(produce),
     compacted: (turn, summary) =>

@@ -10,6 +10,7 @@ import {
 import type { Toolset } from "../call/toolset.ts";
 import type { Frame } from "../context/frame.ts";
 import { needsNewRun } from "../context/hints.ts";
+import type { Steering } from "./steering.ts";
 
 /** One run of a task by a runtime. Repairing its answer is another round, which continues the same counts. */
 export interface Round {
@@ -18,6 +19,8 @@ export interface Round {
   toolset: Toolset;
   model: ModelChoice | undefined;
   completionPolicy: PromptStep["completionPolicy"];
+  /** Absent for a delegate. */
+  steering?: Steering;
   used: { turns: number; calls: number };
 }
 

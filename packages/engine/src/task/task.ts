@@ -34,6 +34,7 @@ import { underPermissions } from "./permissions.ts";
 import { placeInstructions, placeOfTask, withPlaceUpdate } from "./place.ts";
 import { driveReplayed } from "./replayed.ts";
 import type { Round } from "./round.ts";
+import { steeringOf } from "./steering.ts";
 import { hostTools, isListed, skillTools } from "./tools.ts";
 
 export interface TaskSpec {
@@ -168,8 +169,10 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
     toolset,
     model: spec.model,
     completionPolicy: step?.completionPolicy,
+    steering: step && steeringOf(frame, step),
     used: { turns: 0, calls: 0 },
   };
+  let answersFollowed = 0;
   for (let repair = 0; ; repair++) {
     const at = repair === 0 ? frame : within(frame, scope.child(keys.repair(repair)));
     const result = await (runtime.durability === "replayed"
@@ -183,21 +186,27 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
       continue;
     }
     refuseIncomplete(result, step?.completionPolicy);
+    const answer = outputSchema ? await readStructured(result.text, outputSchema) : { value: result.text };
+    const sent = "value" in answer ? await round.steering?.afterAnswer(at.scope) : undefined;
+    if (sent?.length) {
+      answersFollowed++;
+      round.task = { ...task, messages: [...result.messages, ...sent] };
+      continue;
+    }
     if (!outputSchema && result.text.trim() === "" && step?.completionPolicy?.requireOutput !== false) {
       noticeOnce(frame, "warning", `The model ended "${scope.ids.stepId}" without a word, so the answer is empty.`);
     }
     if (!outputSchema) return result.text;
-    const answer = await readStructured(result.text, outputSchema);
     if ("value" in answer) {
       if (hasLongInteger(answer.value)) {
         noticeOnce(frame, "warning", longIntegerWarning(`the answer of "${scope.ids.stepId}"`));
       }
       return answer.value;
     }
-    if (repair >= services.limits.outputRepairs) {
+    if (repair - answersFollowed >= services.limits.outputRepairs) {
       throw new ReinsError(
         "OUTPUT_INVALID",
-        `After ${repair + 1} tries, the answer does not fit outputSchema. ${answer.wrong}`,
+        `After ${repair - answersFollowed + 1} tries, the answer does not fit outputSchema. ${answer.wrong}`,
         { hint: "Resume the run to ask again. For more tries, raise limits.outputRepairs in the host configuration." },
       );
     }

@@ -9,6 +9,8 @@ export function transcriptOf(bodies: Iterable<Body>): Message[] {
   for (const body of bodies) {
     if (body.type === "model.completed" && textOf(body.message).trim() !== "") {
       messages.push(textMessage("assistant", textOf(body.message)));
+    } else if (body.type === "message.received") {
+      messages.push(body.message);
     } else if (body.type === "tool.proposed" && body.parentCallId === undefined) {
       proposed.set(body.callId, { id: body.callId ?? "call", name: body.tool, input: body.input });
     } else if (body.type === "tool.completed") {

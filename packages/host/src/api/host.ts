@@ -24,6 +24,7 @@ import type {
   UndoOptions,
   UndoResult,
 } from "./changes.ts";
+import type { MessageInput, SendOptions, Sent } from "./conversation.ts";
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
@@ -72,6 +73,11 @@ export interface Host {
   proceed(runId: string, options?: AttemptOptions & { signal?: AbortSignal }): Promise<Run | undefined>;
   /** Resumes every run that was abandoned or interrupted, has its answers, or has waited out a rate limit. */
   recover(options?: RecoverOptions): Promise<Run[]>;
+  /**
+   * Gives a running or suspended run a message, from any process. Its model reads it at its next turn. Rejects with
+   * `RUN_FINISHED` if the run has stopped or has given its last answer.
+   */
+  send(runId: string, message: MessageInput, options?: SendOptions): Promise<Sent>;
   /** Stops a run for good, from any process. Resolves once it has stopped. */
   cancel(runId: string, options?: { by?: string }): Promise<void>;
 

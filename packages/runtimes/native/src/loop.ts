@@ -19,6 +19,8 @@ export async function runTask(task: Task, context: ReplayContext): Promise<TaskR
   let budget = newBudget(task, history, context.contextWindow);
 
   for (let turn = 1; turn <= task.maxTurns; turn++) {
+    const received = await context.received?.(turn);
+    if (received?.length) history = withMessages(history, received);
     history = await fitHistory(history, budget, turn, context);
     const request = requestFor(task, history, budget);
     let reply: ModelReply;

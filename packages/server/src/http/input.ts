@@ -25,17 +25,18 @@ export function parseQuery<Value>(context: ApiContext, schema: z.ZodType<Value>)
 }
 
 /** An empty body counts as `{}`. */
-export async function readBody(context: ApiContext): Promise<unknown> {
-  const body = await readJson(context.req.raw, maxBodyBytes);
+export async function readBody(context: ApiContext, maxBytes = maxBodyBytes): Promise<unknown> {
+  const body = await readJson(context.req.raw, maxBytes);
   return body ?? {};
 }
 
 export async function parseBody<Value>(
   context: ApiContext,
   schema: z.ZodType<Value> & { shape: object },
+  maxBytes?: number,
 ): Promise<Value> {
   refuseInQuery(context, Object.keys(schema.shape));
-  return validate(schema, await readBody(context));
+  return validate(schema, await readBody(context, maxBytes));
 }
 
 /** Refuses a key of the body that was put in the query. Were `?dryRun=true` ignored, the request would act for real. */

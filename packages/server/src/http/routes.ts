@@ -7,6 +7,7 @@ import { attachmentResponse, jsonResponse } from "../responses.ts";
 import { changeRoutes } from "./change-routes.ts";
 import { clipFields } from "./clip.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
+import { conversationRoutes } from "./conversation-routes.ts";
 import { findApproval } from "./find-approval.ts";
 import { parseBody, parseQuery, readBody, refuseInQuery, validate, wholeNumber } from "./input.ts";
 import { streamEvents } from "./stream.ts";
@@ -52,6 +53,7 @@ const nothing = z.strictObject({});
 export const routes = new Hono<ApiEnv>();
 
 routes.route("/", changeRoutes);
+routes.route("/", conversationRoutes);
 
 routes.post("/api/session", (context) => jsonResponse({ key: context.var.caller.sessionKey }));
 

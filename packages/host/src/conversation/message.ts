@@ -1,0 +1,69 @@
+// Checks what a person says, and keeps secrets out of it.
+import { isUtf8 } from "node:buffer";
+import { type Part, ReinsError, refuseErrors } from "@reins/core";
+import { type Definition, runtimeOfStep, type Secrets, stepsOf } from "@reins/engine";
+import { parseValue } from "@reins/formats";
+import { z } from "zod";
+import type { MessagePart } from "../api/conversation.ts";
+
+const maxMessageBytes = 8 * 1024 * 1024;
+const harnesses = ["claude-code", "codex", "gemini", "cursor"];
+
+const data = z
+  .string()
+  .refine((text) => text !== "" && Buffer.from(text, "base64").toString("base64") === text, "Give it in base64.");
+const mediaType = z.string().regex(/^[\w.+-]+\/[\w.+-]+$/, "Give a media type, such as application/pdf.");
+const imageType = mediaType.startsWith("image/", "Give an image's media type, such as image/png.");
+const partsSchema = z.array(
+  z.discriminatedUnion("type", [
+    z.strictObject({ type: z.literal("text"), text: z.string() }),
+    z.strictObject({ type: z.literal("image"), data, mediaType: imageType }),
+    z.strictObject({ type: z.literal("file"), data, mediaType, name: z.string().max(255).optional() }),
+  ]),
+);
+
+/** The parts of a message, without blank text, which providers refuse. */
+export function parseMessage(given: unknown): MessagePart[] {
+  const parts = typeof given === "string" ? [{ type: "text", text: given }] : given;
+  if (!Array.isArray(parts)) {
+    throw new ReinsError("INVALID_INPUT", "A message is a string, or a list of text, image and file parts.");
+  }
+  const bytes = Buffer.byteLength(JSON.stringify(parts));
+  if (bytes > maxMessageBytes) {
+    throw new ReinsError("INVALID_INPUT", `The message is ${bytes} bytes, and the most is ${maxMessageBytes}.`, {
+      hint: "Put a large file in the workspace, and name it in the message.",
+    });
+  }
+  const { value = [], problems } = parseValue(partsSchema, parts);
+  refuseErrors(problems);
+  return value.filter((part) => part.type !== "text" || part.text.trim() !== "");
+}
+
+/** Base64 hides a secret from the journal's own redaction, so an attachment is decoded for it here. */
+export function redactPart(secrets: Secrets, part: MessagePart): MessagePart {
+  if (part.type === "text") return { ...part, text: secrets.redact(part.text) };
+  const bytes = Buffer.from(part.data, "base64");
+  const text = bytes.toString();
+  const redacted = secrets.redact(text);
+  if (redacted === text) return part;
+  if (isUtf8(bytes)) return { ...part, data: Buffer.from(redacted).toString("base64") };
+  throw new ReinsError("INVALID_INPUT", `${nameOf(part)} holds a secret, and is not text that could be redacted.`);
+}
+
+/** Refuses a file that a harness of the run could not be given, before it can fail the run. */
+export function refuseUnreadable(parts: Part[], { manifest, experts, runtime }: Definition): void {
+  const file = parts.find((part) => part.type === "file" && !/^(image|text)\/|json$/.test(part.mediaType ?? ""));
+  if (file?.type !== "file") return;
+  for (const { step } of stepsOf(manifest)) {
+    if (step.type !== "prompt") continue;
+    const name = runtimeOfStep(step, step.expert === undefined ? undefined : experts[step.expert], runtime);
+    if (!harnesses.includes(name)) continue;
+    throw new ReinsError("INVALID_INPUT", `${nameOf(file)} cannot be given to ${name}.`, {
+      hint: "A harness takes images and text files. Use the native runtime for others.",
+    });
+  }
+}
+
+function nameOf({ name, mediaType }: { name?: string; mediaType?: string }): string {
+  return `The attachment ${name === undefined ? "" : `${JSON.stringify(name)} `}(${mediaType})`;
+}

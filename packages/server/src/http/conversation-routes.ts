@@ -1,0 +1,22 @@
+import type { MessageInput } from "@reins/host";
+import { Hono } from "hono";
+import { z } from "zod";
+import { jsonResponse } from "../responses.ts";
+import type { ApiEnv } from "./context.ts";
+import { parseBody } from "./input.ts";
+
+/** Room for the largest message that the host takes. */
+const maxMessageBodyBytes = 9 * 1024 * 1024;
+
+/** The host checks the parts. */
+export const messageInput = z.union([z.string(), z.array(z.unknown())]).transform((given) => given as MessageInput);
+
+const messageBody = z.strictObject({ message: messageInput, id: z.string().optional(), by: z.string().optional() });
+
+export const conversationRoutes = new Hono<ApiEnv>();
+
+conversationRoutes.post("/api/runs/:id/messages", async (context) => {
+  const { host, by } = context.var.caller;
+  const { message, ...options } = await parseBody(context, messageBody, maxMessageBodyBytes);
+  return jsonResponse(await host.send(context.req.param("id"), message, { by, ...options }), 202);
+});
