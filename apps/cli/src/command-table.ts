@@ -42,7 +42,7 @@ export const commands: Record<string, Command> = {
   resume: {
     args: "[run]",
     help: "Go on with a run that suspended, failed or lost its process",
-    flags: ["in-doubt", "all", ...attemptFlags],
+    flags: ["in-doubt", "all", "runtime", "model", ...attemptFlags],
     load: () => import("./commands/resume.ts"),
   },
   send: {

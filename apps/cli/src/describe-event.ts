@@ -1,4 +1,4 @@
-import { type RunEvent, textOf } from "@reins/core";
+import { type EventOf, type RunEvent, textOf } from "@reins/core";
 import { formatCount, formatDuration, formatUsage, oneLine } from "./text.ts";
 
 const maxMessageLength = 400;
@@ -13,6 +13,18 @@ export function stepPathOf({ path, stepId }: RunEvent): string {
   // A path percent-encodes `%`, `/`, `@`, `[` and `]` in a step's id, such as an Expert's `@acme/reviewer`.
   const escaped = parts.slice(0, stepIndex + 1).join("/");
   return oneLine(escaped.replace(/%(25|2F|40|5B|5D)/g, decodeURIComponent));
+}
+
+const moveReasons = {
+  requested: "as asked",
+  "rate-limit": "after a rate limit",
+  "no-credit": "for want of credit",
+  outage: "after an outage",
+};
+
+export function describeMove(move: Pick<EventOf<"task.moved">, "from" | "to" | "reason" | "message">): string {
+  const moved = `moved from ${move.from} to ${move.to}, ${moveReasons[move.reason] ?? move.reason}`;
+  return oneLine(move.message ? `${moved}: ${move.message}` : moved, maxMessageLength);
 }
 
 /** What an event says beyond its type and step, on one line. */
@@ -39,6 +51,8 @@ export function describeEvent(event: RunEvent): string {
       return `retrying in ${formatDuration(event.delayMs)}: ${oneLine(event.error.message, maxMessageLength)}`;
     case "task.started":
       return oneLine(`${event.expert ?? "task"} on ${event.runtime}`);
+    case "task.moved":
+      return describeMove(event);
     case "model.started":
       return oneLine(event.model);
     case "model.completed":

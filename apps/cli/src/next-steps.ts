@@ -66,6 +66,9 @@ export function describeNextSteps(
     lines.push("Go on with:", flag ? resume(flag, "HIGHER") : resume());
   } else if (until) {
     lines.push(`After ${until}, go on with:`, resume());
+    if (reason === "rate-limit") {
+      lines.push("Or go on now, on another runtime or model:", resume("--runtime", "NAME"), resume("--model", "MODEL"));
+    }
   } else {
     lines.push(approvals.length > 0 ? "Then go on with:" : "Go on with:", resume());
   }

@@ -21,17 +21,19 @@ export * from "./journal/file-records.ts";
 export { type History, readDefinition, readHistory } from "./journal/history.ts";
 export { keys } from "./journal/keys.ts";
 export { isHeld, isKnownDead, newClaim, runBusy } from "./journal/lease.ts";
+export { recordedMoveRequests } from "./journal/moves.ts";
 export {
   type Definition,
   type ExpandedCommand,
   type JournalRecord,
   journalFormat,
+  type MoveRequest,
   nameOf,
   type PlaceFacts,
   pathOf,
 } from "./journal/record.ts";
 export { createSecrets, type Secrets } from "./journal/secrets.ts";
-export type { Entry } from "./journal/tree.ts";
+export type { Entry, Slot } from "./journal/tree.ts";
 export { checkManifest } from "./language/check.ts";
 export { createPlanner } from "./language/graph.ts";
 export { checkInputs, parseTyped } from "./language/inputs.ts";
@@ -44,4 +46,6 @@ export { pastAnswers, pastCalls, pastPlace } from "./replay/decisions.ts";
 export { keepSteps } from "./replay/fork.ts";
 export { type Recording, readRecording } from "./replay/recording.ts";
 export { coderKey, runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
+export { fallbacksFrom } from "./task/move/fallback.ts";
+export { appliesTo, modelAt, targetAfter } from "./task/move/target.ts";
 export { transcriptOf } from "./task/transcript.ts";

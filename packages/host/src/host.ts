@@ -138,7 +138,8 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
   async function resume(run: StoredRun, options: ResumeOptions): Promise<Run> {
     const ask = askWithGrants(parts, host.approve, options.ask);
-    return track(await resumeAttempt(parts, run, { ...options, ask }));
+    const attempt = await resumeAttempt(parts, run, { ...options, ask });
+    return track(attempt, attempt.warnings);
   }
 
   async function answer(approvalId: string, approved: boolean, options: AnswerOptions = {}): Promise<Approved> {
@@ -184,14 +185,15 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     async resume(runId, options = {}) {
       const run = await find(runId);
-      refuseIgnoredRestrictions("resume", options, ["budget", "ask", "inDoubt"], run);
+      refuseIgnoredRestrictions("resume", options, ["budget", "ask", "inDoubt", "runtime", "model"], run);
       return resume(run, options);
     },
 
     async proceed(runId, { signal, ...options } = {}) {
       const run = await find(runId);
       refuseIgnoredRestrictions("proceed", options, ["budget", "ask"], run);
-      return proceed(store, run.id, (latest) => resume(latest, options), signal);
+      const unmoved = { ...options, runtime: undefined, model: undefined };
+      return proceed(store, run.id, (latest) => resume(latest, unmoved), signal);
     },
 
     async recover(options = {}) {

@@ -31,6 +31,7 @@ export function progressLine(event: RunEvent, stepPath: string, duration: string
       return event.error && event.error.code !== "DENY_REQUESTABLE" ? detailLine("yellow") : undefined;
     case "notice":
       return detailLine(event.level === "warning" ? "yellow" : undefined, event.message);
+    case "task.moved":
     case "step.retrying":
     case "model.retrying":
       return detailLine("yellow");

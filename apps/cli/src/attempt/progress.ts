@@ -56,7 +56,7 @@ export function createProgressReporter(view: View, prefix: string): (event: RunE
     }
     endStream(stepPath);
 
-    if ("model" in event && !announcedModels.has(event.model)) {
+    if (event.type !== "task.moved" && "model" in event && !announcedModels.has(event.model)) {
       announcedModels.add(event.model);
       addLine(`Model: ${modelLabel(oneLine(event.model))}`, "cyan");
     }

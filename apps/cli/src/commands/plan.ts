@@ -16,8 +16,8 @@ export default async function plan({ args: [manifest = ""], flags, openHost }: I
 }
 
 function formatOutline(steps: PlannedStep[]): string {
-  const lines = steps.map(({ id, type, barrier, after, reads, writes, steps: children }) => {
-    const dependencies = Object.entries({ after, reads, writes })
+  const lines = steps.map(({ id, type, barrier, after, reads, writes, fallback = [], steps: children }) => {
+    const dependencies = Object.entries({ after, reads, writes, "falls back to": fallback })
       .filter(([, names]) => names.length > 0)
       .map(([verb, names]) => `${verb} ${names.join(", ")}`);
     const kind = barrier ? `${type}, barrier` : type;

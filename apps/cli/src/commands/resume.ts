@@ -12,9 +12,13 @@ export default function resume(invocation: Invocation): Promise<number> {
     throw badInput('"reins resume" needs either a run or --all.', '"reins runs" lists the runs.');
   }
   const inDoubt = inDoubtFlag(flags);
+  const { runtime, model } = flags;
+  if (flags.all && (runtime ?? model) !== undefined) {
+    throw badInput("--runtime and --model move one run, so they cannot go with --all.", "Name the run.");
+  }
 
   return runInForeground(invocation, async (host, options) => {
-    if (runId !== undefined) return [await host.resume(runId, { ...options, inDoubt })];
+    if (runId !== undefined) return [await host.resume(runId, { ...options, inDoubt, runtime, model })];
     const runs = await host.recover({ ...options, inDoubt, onSkipped: (problem) => reportProblems([problem]) });
     if (runs.length === 0) printStderr("No run is ready to go on.");
     return runs;

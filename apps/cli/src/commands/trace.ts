@@ -1,5 +1,6 @@
 import { isJsonObject, type Json } from "@reins/core";
 import type { ToolTrace, TracedApproval, TracedCall } from "@reins/host";
+import { describeMove } from "../describe-event.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
 import { escapeControls, indent } from "../text.ts";
@@ -12,8 +13,9 @@ export default async function trace({ args: [runId = ""], flags, openHost }: Inv
   await printResult(flags, toolTrace, () => escapeControls(describe(toolTrace)));
 }
 
-function describe({ runId, calls, approvals }: ToolTrace): string {
+function describe({ runId, calls, approvals, moves = [] }: ToolTrace): string {
   const sections = [...calls.map(describeCall), ...approvals.map(describeApproval)];
+  for (const move of moves.toReversed()) sections.splice(move.afterCalls, 0, `${describeMove(move)}  (${move.path})`);
   return sections.join("\n\n") || `Run ${runId} has made no calls.`;
 }
 

@@ -108,7 +108,7 @@ export interface ContinuedRuntime extends BaseRuntime {
 /** Runs one task. It holds no authority: it can only propose calls. */
 export type Runtime = ReplayedRuntime | ContinuedRuntime;
 
-export interface RuntimeOptions extends Omit<RuntimeConfig, "package" | "provider"> {
+export interface RuntimeOptions extends Omit<RuntimeConfig, "package" | "provider" | "fallback"> {
   provider?: { type: ProviderConfig["type"]; baseUrl?: string; apiKey?: string; headers?: Record<string, string> };
   /** The user's project, in which to look for a package that is installed apart from the adapter. */
   projectDir?: string;

@@ -156,6 +156,14 @@ function buildEventSchema() {
       message: messageSchema,
       by: z.string().optional(),
     }),
+    event("task.moved", "A task goes on with another runtime or model.", {
+      from: z.string().describe("A runtime or, if that stays the same, a model."),
+      to: z.string(),
+      reason: z.enum(["requested", "rate-limit", "no-credit", "outage"]),
+      message: z.string().optional().describe("The failure that led to a fallback."),
+      runtime: z.string().describe("Where the task now runs."),
+      model: z.string().optional().describe("The model that was named for it there."),
+    }),
     event("model.started", "A request was sent, or a harness started.", { model: z.string() }),
     event("model.retrying", "A request failed, and is retried.", {
       model: z.string(),

@@ -47,6 +47,7 @@ const modelProfileSchema = z.strictObject({
     .describe("US dollars for a million tokens."),
   reasoning: z.boolean().optional().describe("Whether to send it the policy's reasoning effort."),
   options: providerOptionsSchema.optional(),
+  fallback: names.optional().describe("Models that take a task over at a long rate limit, no credit or an outage."),
 });
 export type ModelProfile = z.infer<typeof modelProfileSchema>;
 
@@ -96,6 +97,7 @@ const runtimeConfigSchema = z.strictObject({
   provider: name.optional().describe("Use this provider's base URL and key instead of the harness's login."),
   env: strings.optional().describe("Added to the few variables that the harness inherits."),
   options: jsonObjectSchema.optional().describe("Passed to the adapter."),
+  fallback: names.optional().describe("Runtimes that take a task over at a long rate limit, no credit or an outage."),
 });
 export type RuntimeConfig = z.infer<typeof runtimeConfigSchema>;
 

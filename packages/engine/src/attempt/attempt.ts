@@ -13,7 +13,7 @@ import type { History } from "../journal/history.ts";
 import { Journal } from "../journal/journal.ts";
 import { keys } from "../journal/keys.ts";
 import { releaseLease } from "../journal/lease.ts";
-import { toEvent } from "../journal/record.ts";
+import { type MoveRequest, toEvent } from "../journal/record.ts";
 import { type Oracle, Scope } from "../journal/scope.ts";
 import { createPlanner } from "../language/graph.ts";
 import { runManifest } from "../steps/manifest.ts";
@@ -37,6 +37,8 @@ export interface Attempt {
 
 export interface ResumeOptions extends AttemptOptions {
   budget?: Budget;
+  /** `position` is the journal's length when it was asked for. A job that is taken twice records it once. */
+  move?: { request: MoveRequest; position: number };
   /** A message under this key in the inbox interrupts the attempt. */
   interruptKey?: string;
   /** Makes the attempt a replay. */
@@ -118,6 +120,8 @@ export function runAttempt(
     scope.child(keys.settings(digestOf(settings))).mark({ type: "value", value: settings });
     const budget = attempt === 1 ? { ...definition.budget, ...options.budget } : options.budget;
     if (budget && Object.keys(budget).length > 0) scope.note({ type: "budget", budget });
+    const { move } = options;
+    if (move) scope.child(keys.moves).child(`[${move.position}]`).mark({ type: "value", value: move.request });
     if (attempt > 1) journal.setState({ status: "running" });
 
     const { manifest, execution } = definition;

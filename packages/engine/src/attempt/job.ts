@@ -14,6 +14,7 @@ export interface Order {
   position: number;
   budget?: Budget;
   inDoubt?: ResumeOptions["inDoubt"];
+  move?: ResumeOptions["move"];
   /**
    * Present if the job was started automatically: it names the answers, or the end of a rate limit, that woke the run.
    */
@@ -44,7 +45,8 @@ export function wasInterrupted(inbox: Map<string, string>, job: Job): boolean {
 }
 
 export async function postJob(store: Store, runId: string, order: Order): Promise<Job> {
-  const id = `${order.position}-${digestOf([order.compute, order.budget ?? {}, order.inDoubt ?? ""]).slice(0, 8)}`;
+  const asked = [order.compute, order.budget ?? {}, order.inDoubt ?? "", ...(order.move ? [order.move] : [])];
+  const id = `${order.position}-${digestOf(asked).slice(0, 8)}`;
   await store.post(runId, orderPrefix + id, JSON.stringify(order));
   return { runId, id };
 }
@@ -101,7 +103,7 @@ export async function takeJob(
     if (!run || !order) return undefined;
     // The person answered for the calls that were in doubt then, not for those of a worker that has died since.
     const inDoubt = run.length === order.position ? order.inDoubt : undefined;
-    const given = { ...options, budget: order.budget, inDoubt, interruptKey: interruptKey(job) };
+    const given = { ...options, budget: order.budget, move: order.move, inDoubt, interruptKey: interruptKey(job) };
     attempt = runAttempt(services, lease, await readHistory(store, job.runId), given);
     return attempt;
   } finally {

@@ -26,6 +26,14 @@ export function recordHostValue<Value>(
   return value;
 }
 
+/** What `recordHostValue` recorded for this frame, if anything. It must be too small for a blob. */
+export function recordedHostValue({ run, scope }: Frame, name: string): Json | undefined {
+  const key = keys.host(name);
+  if (run.oracle) return run.oracle.valueAt(scope.key, key);
+  const body = (scope.peek(key) ?? run.root.peek(key))?.body;
+  return body?.type === "value" ? body.value : undefined;
+}
+
 const digests = new WeakMap<Tool, string>();
 
 function infoOf(tool: Tool): ToolInfo {

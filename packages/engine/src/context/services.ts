@@ -87,6 +87,19 @@ export interface TaskServices {
   price(modelId: string, runtime: RuntimeName): ModelProfile["price"];
 }
 
+/** Where a task runs. Without a `model`, it has the one that its definition leads to on this runtime. */
+export type Target = { runtime: RuntimeName; model?: string };
+
+/** What moving a task to another runtime or model needs. */
+export interface MoveServices {
+  /** Where the operator lets a task go from here, in order. */
+  fallbacks(runtime: RuntimeName, model: ModelChoice | undefined): Promise<Target[]>;
+  /** The model as events name it. Two choices with the same name are the same model. */
+  modelName(runtime: RuntimeName, model: ModelChoice | undefined): string;
+  /** Rejects unless a task could start there, under the policy. */
+  check(runtime: RuntimeName, model: ModelChoice | undefined): Promise<void>;
+}
+
 /** What a governed call needs, whichever workspace it is made in. */
 export interface CallServices {
   envelopes(principal: AgentPrincipal): Promise<Envelope[]>;
@@ -125,6 +138,7 @@ export interface CodeServices {
 /** All that the engine needs from outside, by who needs it. The host supplies it. */
 export interface Services extends RunServices {
   tasks: TaskServices;
+  moves: MoveServices;
   calls: CallServices;
   webhooks: WebhookServices;
   code: CodeServices;

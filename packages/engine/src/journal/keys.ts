@@ -37,6 +37,8 @@ export const keys = {
   masked: family("masked"),
   /** An artifact in which a secret was redacted. */
   redacted: family("redacted"),
+  /** Below it are the operator's requests to go on with another runtime or model. */
+  moves: "@moves",
 
   // Below a step.
   /** How one try failed. */
@@ -65,6 +67,14 @@ export const keys = {
   repair: family("repair"),
   /** Why that answer could not be used. */
   rejected: "@rejected",
+  /** The runtime and model that the task began on, if they are not the definition's. */
+  placed: "@placed",
+  /** The task went to another runtime or model. */
+  moved: family("moved"),
+  /** Its work there. */
+  leg: family("leg"),
+  /** What a harness had said and done when the task left it. */
+  handover: "@handover",
   /** One start of a harness. */
   start: family("start"),
   /** A harness's final answer. */

@@ -31,6 +31,8 @@ export interface Definition {
   idempotencyPrefix?: string;
   runtime?: RuntimeName;
   model?: string;
+  /** What the operator had asked for in the run that this one was forked from. */
+  moves?: MoveRequest[];
   execution?: Execution;
   budget?: Budget;
   dryRun?: boolean;
@@ -49,6 +51,14 @@ export interface Definition {
   fork?: Fork;
   files?: InheritedFiles;
 }
+
+/** The operator's request that a run go on with another runtime or model. */
+export type MoveRequest = {
+  runtime?: RuntimeName;
+  model?: string;
+  /** The runtimes that the run's tasks were on when it was moved, this time or before. */
+  leaves?: string[];
+};
 
 export type PlaceFacts = NonNullable<Extract<RunEvent, { type: "task.started" }>["place"]>;
 

@@ -33,8 +33,8 @@ export async function offlineServices(host: ReplayServices, recording: Recording
   for (const { key, body } of recording.entries) {
     // Loaded first, so that a package that is not installed is an error and not a difference.
     if (lastName(key) === keys.program) await isolate();
-    if (body.type !== "task.started" || runtimes.has(body.runtime)) continue;
-    const calledModel = childrenOf(recording.at(parentKey(key)), "turn[").length > 0;
+    if ((body.type !== "task.started" && body.type !== "task.moved") || runtimes.has(body.runtime)) continue;
+    const calledModel = childrenOf(recording.at(workAfter(key)), "turn[").length > 0;
     if (calledModel) runtimes.set(body.runtime, await host.runtime(body.runtime as RuntimeName));
   }
   const settings = recordedValue(childrenOf(recording.at(""), keys.settings.prefix).at(-1));
@@ -66,6 +66,7 @@ export async function offlineServices(host: ReplayServices, recording: Recording
       harnessModel: () => ({ tier: policy.model.class }),
       price: () => undefined,
     },
+    moves: { fallbacks: async () => [], modelName: () => "recorded", check: refuseLive },
     calls: {
       envelopes: async () => [],
       permissions: async () => [],
@@ -82,6 +83,13 @@ export async function offlineServices(host: ReplayServices, recording: Recording
     workspace,
     openWorkspace: async () => workspace,
   };
+}
+
+/** Where the turns are that follow a task's start, or its move. */
+function workAfter(key: string): string {
+  const round = parentKey(key);
+  const name = lastName(key);
+  return name === keys.task ? round : `${round}/${name.replace(keys.moved.prefix, keys.leg.prefix)}`;
 }
 
 /** A name that the recorded run never asked for. Being offered is enough to make it a difference. */

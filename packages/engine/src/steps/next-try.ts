@@ -59,7 +59,8 @@ function lastRound(task: Scope): Scope {
   return task.children(keys.repair.prefix).at(-1) ?? task;
 }
 
-/** A harness's turns are under each of its starts. */
+/** A harness's turns are under each of its starts, and those after a move under its leg. */
 function turnsIn(round: Scope): number {
-  return [round, ...round.children(keys.start.prefix)].flatMap((scope) => scope.children("turn[")).length;
+  const below = [...round.children(keys.start.prefix), ...round.children(keys.leg.prefix)];
+  return below.reduce((sum, scope) => sum + turnsIn(scope), round.children("turn[").length);
 }

@@ -85,7 +85,7 @@ async function start(
 
   const context: ContinueContext = {
     signal: boundary.signal,
-    resumed: past.messages.length > 0,
+    resumed: past.messages.length > 0 || (round.earlierLegs.length > 0 && messages.at(-1)?.role === "tool"),
     text: (text) => stream.write(scope.with({ turn: round.used.turns + 1 }), text),
     notice: (level, message) => noticeOnce(frame, level, message),
     callTool: (call) =>

@@ -6,6 +6,7 @@ import { createLimiter } from "../context/limiter.ts";
 import { digestOf } from "../journal/digest.ts";
 import { Variables } from "../language/variables.ts";
 import { expertOf, runtimeOfDelegate } from "./choices.ts";
+import type { Route } from "./move/route.ts";
 import { runTask, type TaskSpec } from "./task.ts";
 
 const outages = ["MODEL_UNAVAILABLE", "MODEL_STALLED", "MODEL_AUTH", "MODEL_CREDIT", "RATE_LIMITED"];
@@ -20,7 +21,7 @@ function toolName(key: string): string {
  */
 export function delegateTools(
   { run }: Frame,
-  parent: { expert: Expert; runtime: RuntimeName; model: TaskSpec["model"]; granted: Set<string> },
+  parent: { expert: Expert; runtime: RuntimeName; model: TaskSpec["model"]; route: Route; granted: Set<string> },
 ): EngineTool[] {
   const { definition, services } = run;
   const together = createLimiter(services.limits.concurrency);
@@ -41,6 +42,7 @@ export function delegateTools(
           expert,
           runtime: runtimeOfDelegate(expert, parent.runtime),
           ceiling: parent.granted,
+          parent: parent.route,
           model: definition.model ?? expert.model ?? parent.model,
           system: [],
           variables: new Variables(),

@@ -39,6 +39,15 @@ function lastWrites(calls: Scope[]): Set<string | undefined> {
   return new Set(writes.filter((call) => turnOf(call) >= since).map((call) => call.peek(keys.proposed)?.digest));
 }
 
+/** The last writes before a round was moved. */
+export function writesBeforeMove({ earlierLegs }: Round): Set<string | undefined> {
+  return lastWrites(earlierLegs.flatMap(callsIn));
+}
+
+function callsIn(leg: Scope): Scope[] {
+  return [...leg.children("turn["), ...leg.children(keys.start.prefix)].flatMap((scope) => scope.children("call["));
+}
+
 /** Gives a result to every call that an earlier start of the harness left without one, and reads back all it did. */
 export async function restoreHistory(
   frame: Frame,
@@ -66,7 +75,8 @@ export async function restoreHistory(
     (a, b) => positionOf(a) - positionOf(b),
   );
   const messages = transcriptOf(await Promise.all(ordered.map((scope) => recorded(scope))));
-  return { messages, calls: calls.length, turns: replies.length, written: lastWrites(calls) };
+  const written = lastWrites([...round.earlierLegs.flatMap(callsIn), ...calls]);
+  return { messages, calls: calls.length, turns: replies.length, written };
 }
 
 /** Shows `watch` the calls of earlier starts, so that a restart does not begin the counts again. Gives the next batch. */

@@ -1,25 +1,73 @@
-import { hasCode, type Message, type ReplayContext, type ReplayedRuntime, type ToolDefinition } from "@reins/core";
+import {
+  type Decision,
+  hasCode,
+  type Message,
+  type ReplayContext,
+  type ReplayedRuntime,
+  resultsMessage,
+  type ToolCall,
+  type ToolDefinition,
+  type ToolResult,
+} from "@reins/core";
 import { wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
 import { toolsetOf } from "../call/toolset.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { allFinished } from "../context/halt.ts";
-import { recordHostValue } from "../context/host-values.ts";
-import { recurringDigestOf } from "../journal/digest.ts";
+import { recordedHostValue, recordHostValue, refuseLive } from "../context/host-values.ts";
+import type { ResolvedModel } from "../context/services.ts";
+import { digestOf, recurringDigestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import { nameOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Boundary } from "./boundary.ts";
+import { repeatedWrite, writesBeforeMove } from "./harness-history.ts";
 import { callModel, inlineArtifacts } from "./model-call.ts";
 import { watchRepeatedFailures } from "./repeated-failures.ts";
-import { countCalls, type Round, type RoundResult } from "./round.ts";
+import { countCalls, type Round, type RoundResult, type Unfinished } from "./round.ts";
 import { resultPager } from "./tools.ts";
+
+/** Thrown at the first model call that a leg had not made when the task left it. */
+const endOfRecord = Symbol("end of record");
+
+function windowName({ model }: Round): string {
+  return `window:${recurringDigestOf(model)}`;
+}
 
 /** Runs a deterministic runtime from its start. What the journal holds comes back at once; the rest happens now. */
 export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, round: Round): Promise<RoundResult> {
-  const { services } = frame.run;
-  const resolved = await services.tasks.model(round.model);
-  const contextWindow = recordHostValue(frame, `window:${recurringDigestOf(round.model)}`, resolved.contextWindow);
+  const resolved = await frame.run.services.tasks.model(round.model);
+  const contextWindow = recordHostValue(frame, windowName(round), resolved.contextWindow);
+  return drive(frame, runtime, round, { ...resolved, contextWindow });
+}
+
+/** The same, but only as far as its model calls are recorded. The calls that its last reply asked for are made. */
+export async function recallReplayed(
+  frame: Frame,
+  runtime: ReplayedRuntime,
+  round: Round,
+): Promise<RoundResult | Unfinished> {
+  const contextWindow = Number(recordedHostValue(frame, windowName(round)) ?? Number.MAX_SAFE_INTEGER);
+  const reached: Unfinished = { messages: round.task.messages };
+  try {
+    return await drive(frame, runtime, round, { model: { id: "recorded", call: refuseLive }, contextWindow }, reached);
+  } catch (error) {
+    // An overflow may be why the task was moved.
+    if (error === endOfRecord || hasCode(error, "CONTEXT_OVERFLOW")) return reached;
+    throw error;
+  }
+}
+
+/** With `reached`, no model is asked, and the conversation so far is kept there. */
+async function drive(
+  frame: Frame,
+  runtime: ReplayedRuntime,
+  round: Round,
+  resolved: ResolvedModel,
+  reached?: Unfinished,
+): Promise<RoundResult> {
+  const { services, oracle } = frame.run;
+  const { contextWindow } = resolved;
   const task = { ...round.task, messages: await inlineArtifacts(frame, round.task.messages) };
   const boundary = new Boundary(frame.signal);
   const turnsBefore = round.used.turns;
@@ -31,6 +79,32 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
   let { toolset } = round;
   let pager: ToolDefinition | undefined;
   let conversation = (): Message[] => task.messages;
+  const written = writesBeforeMove(round);
+
+  async function addPagerFor(results: ToolResult[]): Promise<void> {
+    const needsPager = !pager && !toolset.visible.some(({ name }) => name === "read") && results.some(wasCut);
+    const read = needsPager ? await resultPager(frame) : undefined;
+    if (!read) return;
+    toolset = toolsetOf(frame, [read, ...toolset.all]);
+    pager = { name: read.name, description: read.description, inputSchema: read.inputSchema };
+  }
+
+  /** A model that has taken a task over may make the last write again. As after a harness's restart, that asks. */
+  function askIfRepeated(scope: Scope, { name, input }: ToolCall): Decision | undefined {
+    if (written.size === 0) return undefined;
+    if (written.has(digestOf([name, input]))) {
+      scope.child(keys.repeats).mark({ type: "value", value: true });
+      return repeatedWrite;
+    }
+    if (toolset.find(name)?.kind === "write") written.clear();
+    return undefined;
+  }
+
+  if (round.earlierLegs.length > 0) {
+    await addPagerFor(
+      task.messages.flatMap(({ content }) => content.flatMap((part) => ("result" in part ? part.result : []))),
+    );
+  }
 
   const context: ReplayContext = {
     get signal() {
@@ -41,6 +115,8 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
       boundary.guard(
         async () => {
           const scope = scopeOf(turn).child(label === undefined ? keys.model : nameOf(label));
+          if (reached && label === undefined) reached.messages = request.messages;
+          if (reached && !(oracle ? oracle.resultAt(scope) : scope.slot.result)) throw endOfRecord;
           const sent = pager && request.tools.length > 0 ? { ...request, tools: [...request.tools, pager] } : request;
           const how = { streamed: label === undefined, completionPolicy: round.completionPolicy };
           const reply = await callModel(within(frame, scope), resolved, sent, how);
@@ -60,26 +136,24 @@ export async function driveReplayed(frame: Frame, runtime: ReplayedRuntime, roun
         const isNew = placed.some(({ scope }) => !scope.slot.result);
         const finished = await allFinished(
           placed.map(async ({ call, scope }) => {
-            const result = await submit(within(frame, scope), call);
+            const result = await submit(within(frame, scope), call, { forcedAsk: askIfRepeated(scope, call) });
             return { scope, call, result, batch: turn, isNew };
           }),
         );
         const results = finished.map(watch);
-        const needsPager = !pager && !toolset.visible.some(({ name }) => name === "read") && results.some(wasCut);
-        const read = needsPager ? await resultPager(frame) : undefined;
-        if (read) {
-          toolset = toolsetOf(frame, [read, ...toolset.all]);
-          pager = { name: read.name, description: read.description, inputSchema: read.inputSchema };
-        }
+        await addPagerFor(results);
+        if (reached) reached.messages = [...conversation(), resultsMessage(results)];
         return results;
       }),
     received: (turn) =>
       boundary.guard(async () => {
         const scope = scopeOf(turn);
-        const isNew = !scope.peek(keys.model);
+        const isNew = !reached && !scope.peek(keys.model);
         // What came before the first turn was seen as the attempt began, or is read at the next.
         if (isNew && turn > 1) await round.steering?.hasUnread();
-        return round.steering?.readAt(scope, isNew) ?? [];
+        const messages = (await round.steering?.readAt(scope, isNew)) ?? [];
+        if (reached) reached.messages = [...reached.messages, ...messages];
+        return messages;
       }),
     // Not guarded as a whole: `produce` is the runtime's own code, and waits for ever if a call inside it stops.
     once: (name, produce) => frame.scope.child(keys.once(nameOf(name))).value(produce),

@@ -1,8 +1,25 @@
 import { ReinsError } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
-import { errorInfo, suspend } from "../context/halt.ts";
+import { errorInfo, Halt } from "../context/halt.ts";
 import { backoff, sleep } from "../context/timing.ts";
 import { noteUnreportedUsage } from "./accounting.ts";
+
+/** Suspends the run, unless the task can fall back. */
+export class LongRateLimit extends Halt {
+  readonly summary: string;
+  readonly endsAt: number;
+  /** That of the task whose model it is. */
+  readonly depth: number;
+
+  constructor(model: string, endsAt: number, depth: number) {
+    const until = new Date(endsAt).toISOString();
+    const summary = `${model} takes no more requests until ${until}.`;
+    super({ type: "suspended", suspension: { reason: "rate-limit", message: `${summary} Resume after that.`, until } });
+    this.summary = summary;
+    this.endsAt = endsAt;
+    this.depth = depth;
+  }
+}
 
 /**
  * Tries again while a model's failure may pass, waiting as long as it asks. A very long wait suspends the run. Only
@@ -27,8 +44,7 @@ export async function withModelRetries<Value>(
       if (progress() > reached) attempt = 1;
       const { afterMs } = error.retry;
       if (afterMs !== undefined && afterMs > maxRetryAfterMs) {
-        const until = new Date(Math.min(Date.now() + afterMs, 8.64e15)).toISOString();
-        throw suspend("rate-limit", `${model} takes no more requests until ${until}. Resume after that.`, until);
+        throw new LongRateLimit(model, Math.min(Date.now() + afterMs, 8.64e15), frame.depth);
       }
       if (attempt > modelRetries) {
         const hint = error.hint ?? "Resume the run when the provider is back.";

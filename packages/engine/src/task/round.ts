@@ -10,6 +10,7 @@ import {
 import type { Toolset } from "../call/toolset.ts";
 import type { Frame } from "../context/frame.ts";
 import { needsNewRun } from "../context/hints.ts";
+import type { Scope } from "../journal/scope.ts";
 import type { Steering } from "./steering.ts";
 
 /** One run of a task by a runtime. Repairing its answer is another round, which continues the same counts. */
@@ -22,10 +23,17 @@ export interface Round {
   /** Absent for a delegate. */
   steering?: Steering;
   used: { turns: number; calls: number };
+  /** Where the round's work on other runtimes or models is recorded, if it has moved. */
+  earlierLegs: Scope[];
 }
 
 /** With the conversation up to and including the answer. */
 export type RoundResult = TaskResult & { messages: Message[] };
+
+/** The conversation as far as it got, with a result for each call. */
+export interface Unfinished {
+  messages: Message[];
+}
 
 /** Counts calls against the manifest's limit for one prompt step. */
 export function countCalls({ manifest }: Frame, { used }: Round, more: number): void {

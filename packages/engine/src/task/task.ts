@@ -24,15 +24,15 @@ import type { Variables } from "../language/variables.ts";
 import { readStructured, refuseIncomplete } from "./answer.ts";
 import { coderKey, lowerEffort } from "./choices.ts";
 import { promptOfCommand } from "./command.ts";
-import { driveContinued } from "./continued.ts";
 import { delegateTools } from "./delegates.ts";
 import { feedbackAt } from "./feedback.ts";
 import { folderInstructionsOf } from "./folder-instructions.ts";
 import { assembleInstructions } from "./instructions.ts";
+import { driveRound } from "./move/legs.ts";
+import { type Route, routeOf } from "./move/route.ts";
 import { offerOf } from "./offer.ts";
 import { underPermissions } from "./permissions.ts";
 import { placeInstructions, placeOfTask, withPlaceUpdate } from "./place.ts";
-import { driveReplayed } from "./replayed.ts";
 import type { Round } from "./round.ts";
 import { steeringOf } from "./steering.ts";
 import { hostTools, isListed, skillTools } from "./tools.ts";
@@ -48,9 +48,11 @@ export interface TaskSpec {
   variables: Variables;
   /** For a delegate: the ids of the host's tools that its parent has. */
   ceiling?: Set<string>;
+  /** For a delegate: where its parent runs. `runtime` and `model` are always the definition's, before any move. */
+  parent?: Route;
 }
 
-async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
+async function openToolset(frame: Frame, spec: TaskSpec, route: Route): Promise<Toolset> {
   const { expert, step, ceiling, runtime, model } = spec;
   const allowed = (tool: AnyTool): boolean => !isListed(expert?.disallowedTools, tool);
   const wanted = [...(step?.tools ?? []), ...(expert?.tools ?? [])];
@@ -65,7 +67,7 @@ async function openToolset(frame: Frame, spec: TaskSpec): Promise<Toolset> {
       `The delegate "${expert?.key}" does not get ${names}: a child has at most its parent's tools.`,
     );
   }
-  const parent = { runtime, model, granted: new Set(granted.map(({ id }) => id)) };
+  const parent = { runtime, model, route, granted: new Set(granted.map(({ id }) => id)) };
   const own = expert ? [...(await skillTools(frame, expert)), ...delegateTools(frame, { expert, ...parent })] : [];
   return toolsetOf(frame, [...granted, ...own.filter(allowed)]);
 }
@@ -110,8 +112,8 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
   const { services, definition } = run;
   const { expert, step } = spec;
   const outputSchema = step?.outputSchema;
-  const runtime = await services.tasks.runtime(spec.runtime);
-  const granted = await openToolset(frame, spec);
+  const route = routeOf(frame, spec);
+  const granted = await openToolset(frame, spec, route);
   const toolset = await toolsetForModel(frame, spec, granted);
   const messages = await messagesOf(frame, granted, spec);
   const started = await scope.child(keys.task).derive<BodyOf<"task.started">>(async () => {
@@ -134,7 +136,7 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
     });
     return {
       type: "task.started",
-      runtime: spec.runtime,
+      runtime: route.start.runtime,
       expert: expert?.key,
       messages: withPlaceUpdate(messages, place),
       instructions: instructions || undefined,
@@ -142,8 +144,6 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
       place,
     };
   });
-  const payer = runtime.durability === "continued" && (await services.tasks.payer(spec.runtime));
-  if (payer) noticeOnce(frame, "info", payer);
 
   const offered = new Set(started.tools);
   const task: Task = {
@@ -171,14 +171,15 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
     completionPolicy: step?.completionPolicy,
     steering: step && steeringOf(frame, step),
     used: { turns: 0, calls: 0 },
+    earlierLegs: [],
   };
   let answersFollowed = 0;
   for (let repair = 0; ; repair++) {
     const at = repair === 0 ? frame : within(frame, scope.child(keys.repair(repair)));
-    const result = await (runtime.durability === "replayed"
-      ? driveReplayed(at, runtime, round)
-      : driveContinued(at, runtime, round)
-    ).catch((error) => Promise.reject(withTurnLimitHint(error, expert, services.limits.maxTurns)));
+    const isLast = !scope.slot.children?.has(keys.repair(repair + 1)) && !at.scope.peek(keys.rejected);
+    const result = await driveRound(at, route, round, isLast).catch((error) =>
+      Promise.reject(withTurnLimitHint(error, expert, services.limits.maxTurns)),
+    );
     // This answer has failed the step before, and the step is being tried again.
     const rejection = feedbackAt(at, keys.rejected);
     if (rejection !== undefined) {

@@ -95,7 +95,7 @@ export interface AskOptions extends ExpertRunOptions {
   input?: string;
 }
 
-export interface RecoverOptions extends ResumeOptions {
+export interface RecoverOptions extends Omit<ResumeOptions, "runtime" | "model"> {
   /** Called with the reason when this host cannot resume a run that is ready. The other runs are still resumed. */
   onSkipped?(problem: Problem): void;
 }
@@ -103,6 +103,10 @@ export interface RecoverOptions extends ResumeOptions {
 export interface ResumeOptions extends AttemptOptions {
   /** What to do with each tool call that had started, but had no recorded result, when the process died. */
   inDoubt?: "retry" | "skip" | "fail";
+  /** The run goes on there, in mid-task and with its finished calls kept. Later attempts and forks follow. */
+  runtime?: string;
+  /** The same for a model. */
+  model?: string;
 }
 
 export interface WorkOptions extends Pick<AttemptOptions, "ask"> {

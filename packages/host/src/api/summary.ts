@@ -25,6 +25,8 @@ export interface PlannedStep {
   /** The siblings that it waits for. */
   after: string[];
   barrier: boolean;
+  /** For a prompt step: the runtimes and models that the operator lets its task fall back to. */
+  fallback?: string[];
   /** A loop's or a sub-run's own steps. */
   steps?: PlannedStep[];
 }

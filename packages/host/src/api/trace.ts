@@ -1,4 +1,4 @@
-import type { Answer, Approval, Decision, ErrorInfo, Json } from "@reins/core";
+import type { Answer, Approval, Decision, ErrorInfo, EventOf, Json } from "@reins/core";
 
 /** An approval, with its answer once the run has read one. */
 export interface TracedApproval extends Approval {
@@ -26,9 +26,17 @@ export interface TracedCall {
   calls: TracedCall[];
 }
 
+export interface TracedMove extends Pick<EventOf<"task.moved">, "from" | "to" | "reason" | "time"> {
+  path: string;
+  /** How many of the trace's top-level calls came before it. */
+  afterCalls: number;
+}
+
 export interface ToolTrace {
   runId: string;
   calls: TracedCall[];
   /** The approvals that belong to no call: those of approval steps and of skills. */
   approvals: TracedApproval[];
+  /** Each time that a task went to another runtime or model. Absent if none did. */
+  moves?: TracedMove[];
 }

@@ -2,6 +2,7 @@
 import { type ConditionLanguage, type HostConfig, messageOf, type Problem, ReinsError } from "@reins/core";
 import type { Settings } from "../setup/settings.ts";
 import { isUrlPattern } from "../setup/webhooks.ts";
+import { checkFallbackNames } from "./fallbacks.ts";
 
 const ruleVariables = ["input", "principal", "tool", "worktree"];
 const ruleVariablesHint = "A rule reads `input`, `principal`, `tool` and `worktree`.";
@@ -11,7 +12,7 @@ export function checkSettings({ config, locate }: Settings, conditions: Conditio
     when === undefined ? [] : checkCondition(when, ["rules", index, "when"], conditions),
   );
   const problems = [...ruleProblems, ...checkWebhooks(config), ...checkConnections(config), ...checkCompute(config)];
-  return problems.map(locate);
+  return [...problems, ...checkFallbackNames(config)].map(locate);
 }
 
 function checkCondition(source: string, path: Problem["path"], conditions: ConditionLanguage): Problem[] {

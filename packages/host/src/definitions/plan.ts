@@ -1,11 +1,25 @@
 import { type Manifest, type ManifestInput, refuseErrors, type Step } from "@reins/core";
-import { childrenOf, createPlanner, type Planner, readDefinition, type StepNode, stepsOf } from "@reins/engine";
+import {
+  childrenOf,
+  createPlanner,
+  fallbacksFrom,
+  type Planner,
+  readDefinition,
+  type StepNode,
+  stepsOf,
+} from "@reins/engine";
 import type { Host } from "../api/host.ts";
 import type { PlannedStep } from "../api/summary.ts";
 import type { Parts } from "../setup/parts.ts";
 import { examine } from "./examine.ts";
+import { taskOfStep } from "./task-of-step.ts";
 
-function planSteps(steps: Step[], planner: Planner, spell: (name: string) => string): PlannedStep[] {
+function planSteps(
+  steps: Step[],
+  planner: Planner,
+  spell: (name: string) => string,
+  fallbacks?: Map<Step, string[]>,
+): PlannedStep[] {
   // The last steps of the previous segment. A step that waits for nothing in its own segment waits for these.
   let previousEnds: StepNode[] = [];
   return planner.block(steps).segments.flatMap((segment) => {
@@ -20,8 +34,9 @@ function planSteps(steps: Step[], planner: Planner, spell: (name: string) => str
         reads: [...reads].map(spell),
         writes: [...writes].map(spell),
         barrier,
+        ...(fallbacks?.has(step) && { fallback: fallbacks.get(step) }),
         after: (own.length > 0 ? own : previousEnds).map((earlier) => earlier.step.id),
-        ...(inner && { steps: planSteps(inner, planner, spell) }),
+        ...(inner && { steps: planSteps(inner, planner, spell, fallbacks) }),
       };
     });
     const awaited = new Set([...waits.values()].flat());
@@ -47,7 +62,7 @@ function writersOf(node: StepNode, name: string): StepNode[] {
 }
 
 /** The graph of steps of a manifest that has passed its checks. */
-export function planOf(manifest: Manifest, planner: Planner): PlannedStep[] {
+export function planOf(manifest: Manifest, planner: Planner, fallbacks?: Map<Step, string[]>): PlannedStep[] {
   // The planner has variables' names in lower case. The plan shows them as the author wrote them.
   const spellings = new Map<string, string>();
   for (const { step, manifest: holder } of stepsOf(manifest)) {
@@ -55,13 +70,22 @@ export function planOf(manifest: Manifest, planner: Planner): PlannedStep[] {
     const own = step.type === "loop" ? [step.loop.itemVariable, step.loop.indexVariable, step.loop.resultVariable] : [];
     for (const name of [...declared, ...own, step.outputVariable]) if (name) spellings.set(name.toLowerCase(), name);
   }
-  return planSteps(manifest.steps, planner, (name) => spellings.get(name) ?? name);
+  return planSteps(manifest.steps, planner, (name) => spellings.get(name) ?? name, fallbacks);
 }
 
 export async function plan(parts: Parts, source: ManifestInput | string): ReturnType<Host["plan"]> {
-  const { name, manifest, planner, problems } = await examine(parts, source);
+  const { name, manifest, experts, planner, problems } = await examine(parts, source);
   refuseErrors(problems);
-  return { name, steps: planOf(manifest as Manifest, planner), warnings: problems };
+
+  const fallbacks = new Map<Step, string[]>();
+  for (const { step, manifest: holder } of stepsOf(manifest as Manifest)) {
+    if (step.type !== "prompt") continue;
+    const { runtime, model, expert } = taskOfStep({ experts }, holder, step);
+    const targets = await fallbacksFrom(parts.services.moves, { runtime, model, expert }, { runtime });
+    const names = targets.slice(1).map((target) => target.model ?? target.runtime);
+    if (names.length > 0) fallbacks.set(step, names);
+  }
+  return { name, steps: planOf(manifest as Manifest, planner, fallbacks), warnings: problems };
 }
 
 export async function graphOf({ services }: Parts, runId: string): ReturnType<Host["graph"]> {

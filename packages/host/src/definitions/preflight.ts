@@ -9,21 +9,13 @@ import {
   type RuntimeName,
   type WebhookStep,
 } from "@reins/core";
-import {
-  type Definition,
-  nameOf,
-  runtimeOfDelegate,
-  runtimeOfStep,
-  stepsOf,
-  toolsNamedBy,
-  type Visit,
-  worksOn,
-} from "@reins/engine";
+import { type Definition, nameOf, runtimeOfDelegate, stepsOf, toolsNamedBy, type Visit, worksOn } from "@reins/engine";
 import { checkDisallowedTools } from "../checks/disallowed-tools.ts";
 import { problemOf } from "../problem.ts";
 import { readVariable } from "../setup/environment.ts";
 import type { Parts } from "../setup/parts.ts";
 import { checkWorktrees } from "./check-worktrees.ts";
+import { taskOfStep } from "./task-of-step.ts";
 
 type Path = Visit["path"];
 
@@ -33,7 +25,7 @@ type Path = Visit["path"];
  */
 export async function preflight(
   { settings, services, runtimes, toolbox, connections, sandbox, storage }: Parts,
-  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "fork" | "worktree">,
+  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "moves" | "fork" | "worktree">,
   lacking: Problem["severity"],
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
@@ -112,8 +104,7 @@ export async function preflight(
   }
 
   async function checkPrompt(visit: Visit, step: PromptStep): Promise<void> {
-    const expert = step.expert === undefined ? undefined : definition.experts[step.expert];
-    const runtime = runtimeOfStep(step, expert, definition.runtime);
+    const { runtime, model, expert } = taskOfStep(definition, visit.manifest, step);
     if (expert && !worksOn(expert, runtime)) {
       problems.push({
         severity: "error",
@@ -123,7 +114,6 @@ export async function preflight(
       });
       return;
     }
-    const model = definition.model ?? step.model ?? expert?.model ?? visit.manifest.model;
     await checkTask(visit, runtime, model, expert);
   }
 

@@ -34,7 +34,7 @@ export interface Prepared {
 }
 
 /** What a run starts from, besides its definition and its options. */
-type Origin = Pick<Definition, "history" | "earlierPlace" | "command" | "fork" | "files">;
+type Origin = Pick<Definition, "history" | "earlierPlace" | "command" | "fork" | "files" | "moves">;
 
 const runOptionsSchema = z.strictObject({
   variables: jsonObjectSchema.optional(),
@@ -54,7 +54,7 @@ export async function prepareExamined(
   parts: Parts,
   examined: Examined,
   { ask: _ask, ...options }: RunOptions,
-  { history, earlierPlace, command, fork, files }: Origin = {},
+  { history, earlierPlace, command, fork, files, moves }: Origin = {},
 ): Promise<Prepared> {
   const parsed = parseValue(runOptionsSchema, withoutUndefined(options));
   const { manifest, experts, planner, locate, name, run } = examined;
@@ -75,6 +75,7 @@ export async function prepareExamined(
     fork,
     runtime: given.runtime,
     model: given.model,
+    moves,
     dryRun: given.dryRun,
     variables: { ...run?.variables, ...given.variables, ...Object.fromEntries(typed) },
     worktree: given.worktree || undefined,

@@ -8,6 +8,7 @@ import { confinementOf } from "../setup/confinement.ts";
 import type { Parts } from "../setup/parts.ts";
 import { projectWorktreesFolder, snapshotsFolder } from "../workspace/folders.ts";
 import { formatMegabytes, spaceUsedBy } from "../workspace/space.ts";
+import { describeFallbacks } from "./fallbacks.ts";
 
 interface Finding {
   /** Shown if there are no problems. */
@@ -53,6 +54,10 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
     diagnose("code-mode", checkCodeMode(parts)),
   );
   for (const name of runtimes) diagnoses.push(diagnose(`runtime ${name}`, checkRuntime(parts, name)));
+  const entries = [...Object.values(config.runtimes ?? {}), ...Object.values(config.models ?? {})];
+  if (entries.some((entry) => typeof entry === "object" && entry.fallback?.length)) {
+    diagnoses.push(diagnose("fallbacks", describeFallbacks(parts)));
+  }
   for (const name of connections) {
     diagnoses.push(diagnose(`connection ${name}`, checkConnection(parts, name, principal)));
   }

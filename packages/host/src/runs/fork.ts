@@ -1,5 +1,5 @@
 import { didYouMean, type Manifest, messageOf, type Problem, ReinsError, refuseErrors, type Step } from "@reins/core";
-import { createPlanner, type Definition, keepSteps, nameOf, type Recording } from "@reins/engine";
+import { createPlanner, type Definition, keepSteps, nameOf, type Recording, readHistory } from "@reins/engine";
 import type { ForkOptions } from "../api/replay.ts";
 import { examineEdit } from "../definitions/edit.ts";
 import type { Examined } from "../definitions/examine.ts";
@@ -7,6 +7,7 @@ import { type Prepared, prepareExamined } from "../definitions/prepare.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
 import { inheritFiles } from "../workspace/inherit.ts";
+import { moveRequestsOf } from "./move.ts";
 import { differencesFrom, recordingOf, variablesStillDeclared } from "./recording.ts";
 
 /** Prepares a new run that keeps an earlier run's results for the top-level steps before `from`. */
@@ -46,6 +47,7 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
     command: earlier.command,
     fork: { runId, stepId: from, kept },
     files,
+    moves: await movesToKeep(parts, runId, options),
   });
 
   for (const { id, type } of before.filter((step) => !isKept(step.id))) {
@@ -60,6 +62,18 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
   // A host made in code has no `--policy` of its own to record, so the earlier run's is carried over.
   const definition = { ...prepared.definition, policyFile: prepared.definition.policyFile ?? earlier.policyFile };
   return { ...prepared, definition, warnings: [...prepared.warnings, ...warnings] };
+}
+
+/** A fork goes on where the earlier run was moved to, in all that its own options do not choose. */
+async function movesToKeep(
+  { services }: Parts,
+  runId: string,
+  { runtime, model }: Pick<ForkOptions, "runtime" | "model">,
+): Promise<Definition["moves"]> {
+  if (runtime !== undefined) return undefined;
+  const moves = moveRequestsOf(await readHistory(services.store, runId));
+  if (moves.length === 0) return undefined;
+  return model === undefined ? moves : [...moves, { model }];
 }
 
 /** A stored definition was checked when its run started, so it needs only a planner. */

@@ -119,7 +119,7 @@ export function startDetached(parts: Parts, prepared: Prepared): Promise<Omit<Ru
 export async function resumeOnCompute(
   parts: Parts,
   run: StoredRun,
-  { budget, inDoubt, ask }: ResumeOptions,
+  { budget, inDoubt, ask, move }: ResumeOptions & Pick<Order, "move">,
 ): Promise<Attempt> {
   const { services } = parts;
   const { store } = services;
@@ -129,7 +129,7 @@ export async function resumeOnCompute(
   if (isHeld(run)) {
     // If an answer has already sent the run to a worker, a resume that changes nothing just follows that job.
     const { job, order } = (await latestJob(store, run.id)) ?? {};
-    const changesNothing = inDoubt === undefined && Object.keys(budget ?? {}).length === 0;
+    const changesNothing = inDoubt === undefined && move === undefined && Object.keys(budget ?? {}).length === 0;
     if (job && order?.woken && order.compute === compute.name && changesNothing) {
       return dispatchAndFollow(parts, job, order.position, ask);
     }
@@ -137,7 +137,7 @@ export async function resumeOnCompute(
   }
 
   refuseErrors(filesLeftBehind(compute, await readDefinition(store, run.id)));
-  const order: Order = { compute: compute.name, position: run.length, budget, inDoubt };
+  const order: Order = { compute: compute.name, position: run.length, budget, inDoubt, move };
   const job = await postJob(store, run.id, order);
   return dispatchAndFollow(parts, job, run.length, ask);
 }

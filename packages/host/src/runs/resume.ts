@@ -1,4 +1,4 @@
-import { budgetSchema, messageOf, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
+import { budgetSchema, messageOf, type Problem, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
 import { type Attempt, readDefinition, resumeRun } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import type { ResumeOptions } from "../api/run.ts";
@@ -7,6 +7,7 @@ import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
 import { withoutUndefined } from "../without-undefined.ts";
 import { resumeOnCompute } from "./jobs.ts";
+import { checkMove } from "./move.ts";
 
 /**
  * The host's parts under the policy that a run was started with, unless this host has a `--policy` of its own. A run
@@ -32,8 +33,8 @@ export async function partsFor(parts: Parts, { id, state }: StoredRun): Promise<
 export async function resumeAttempt(
   hostParts: Parts,
   run: StoredRun,
-  { budget, inDoubt, ask }: ResumeOptions,
-): Promise<Attempt> {
+  { budget, inDoubt, ask, runtime, model }: ResumeOptions,
+): Promise<Attempt & { warnings?: Problem[] }> {
   const parsedBudget = parseValue(budgetSchema, withoutUndefined(budget));
   refuseErrors(parsedBudget.problems);
   if (inDoubt !== undefined && !["retry", "skip", "fail"].includes(inDoubt)) {
@@ -41,6 +42,11 @@ export async function resumeAttempt(
   }
 
   const parts = await partsFor(hostParts, run);
-  const options = { budget: parsedBudget.value, inDoubt, ask };
-  return isInline(parts.settings) ? resumeRun(parts.services, run, options) : resumeOnCompute(parts, run, options);
+  const isMoved = runtime !== undefined || model !== undefined;
+  const { move, warnings } = isMoved ? await checkMove(parts, run, { runtime, model }) : {};
+  const options = { budget: parsedBudget.value, inDoubt, ask, move };
+  const attempt = isInline(parts.settings)
+    ? resumeRun(parts.services, run, options)
+    : resumeOnCompute(parts, run, options);
+  return Object.assign(await attempt, { warnings });
 }

@@ -43,6 +43,10 @@ export async function traceOf(runId: string, events: AsyncIterable<RunEvent>): P
       const approval = approvals.get(event.approval.id);
       if (approval)
         Object.assign(approval, { answer: withoutUndefined({ approved, by, note, response, respondedAt }) });
+    } else if (event.type === "task.moved") {
+      const { from, to, reason } = event;
+      trace.moves ??= [];
+      trace.moves.push({ path, from, to, reason, time, afterCalls: trace.calls.length });
     } else if (call) {
       updateCall(call, event);
     }

@@ -48,7 +48,13 @@ export function hasDefaultModel(settings: Settings): boolean {
   return vendorWithKey(settings) !== undefined;
 }
 
-export function createModels(settings: Settings): Pick<TaskServices, "model" | "harnessModel" | "price"> {
+export interface Models extends Pick<TaskServices, "model" | "harnessModel" | "price"> {
+  /** What a choice comes to on the native runtime, found without opening its provider. */
+  idOf(choice: ModelChoice | undefined): string;
+  fallbacksOf(choice: ModelChoice | undefined): string[];
+}
+
+export function createModels(settings: Settings): Models {
   const { config, options, policy } = settings;
   const profiles = new Map(
     Object.entries(config.models ?? {}).map(([name, profile]) => [
@@ -117,7 +123,7 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
 
   async function resolveName(wanted: string, seen: string[] = []): Promise<ResolvedModel> {
     const { name, profile } = findProfile(wanted);
-    const { id, contextWindow, reasoning, ...rest } = profile;
+    const { id, contextWindow, reasoning, fallback: _fallback, ...rest } = profile;
     const object = name === undefined ? undefined : modelObjectOf(name);
 
     const namesAnotherProfile = !object && id !== name && profiles.has(id) && !seen.includes(id);
@@ -129,6 +135,19 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
     const model = object ? modelFromObject(object, reasoning) : modelFromId(id, reasoning);
     const knownWindow = knownContextWindow(model.id.slice(model.id.indexOf("/") + 1));
     return { ...rest, model, contextWindow: contextWindow ?? knownWindow ?? defaultContextWindow };
+  }
+
+  /** A profile's own list, or else that of the profile which it names. */
+  function fallbacksOf(name: string, seen: string[] = []): string[] {
+    const profile: ModelProfile | undefined =
+      profiles.get(name) ?? [...profiles.values()].find(({ id }) => id === name);
+    if (!profile || seen.includes(name)) return [];
+    return profile.fallback ?? fallbacksOf(profile.id, [...seen, name]);
+  }
+
+  function profileNameOf(choice: ModelChoice | undefined): string {
+    const name = nameOf(choice) ?? policy.model.class;
+    return isTierOrDefault(name) ? (profileForTier(name) ?? name) : name;
   }
 
   const prices = [...profiles].map(([name, { price }]) => ({ id: idOf(name), price }));
@@ -155,6 +174,8 @@ export function createModels(settings: Settings): Pick<TaskServices, "model" | "
       const id = idOf(profileForTier(name) ?? name);
       return provider && !own && id.startsWith(`${provider}/`) ? { tier, model: id } : { tier };
     },
+    idOf: (choice) => idOf(profileNameOf(choice)),
+    fallbacksOf: (choice) => fallbacksOf(profileNameOf(choice)),
     price: (modelId, runtime) => harnessPrice(config, prices, runtime, modelId),
   };
 }

@@ -20,6 +20,7 @@ import { createInstructions } from "./instructions.ts";
 import { lazy } from "./lazy.ts";
 import { createListeners } from "./listeners.ts";
 import { createModels } from "./models.ts";
+import { createMoves } from "./moves.ts";
 import { importPackage, refuseOldNode } from "./packages.ts";
 import { createRuntimes, type Runtimes } from "./runtimes.ts";
 import { openSandbox, withHostFileGuard } from "./sandbox.ts";
@@ -141,6 +142,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   };
   const workspace = { place, ...servicesIn(settings, { confinement, guard }) };
 
+  const models = createModels(settings);
   const services: Services = {
     store: storage.store,
     conditions,
@@ -149,11 +151,12 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     secretsFor,
     observe: listeners.observe,
     tasks: {
-      ...createModels(settings),
+      ...models,
       reasoning: policy.model.reasoning,
       runtime: runtimes.open,
       payer: runtimes.payer,
     },
+    moves: createMoves(settings, models, runtimes),
     calls: {
       envelopes: governance.envelopes,
       permissions: (warn) => readPermissions(place.workspace, warn),

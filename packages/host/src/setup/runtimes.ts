@@ -69,7 +69,7 @@ export function createRuntimes(settings: Settings): Runtimes {
 
   async function create(name: string): Promise<Runtime> {
     const configured = expand(config.runtimes?.[name] ?? {}, `The runtime "${name}"`);
-    const { package: _package, provider, command, ...own } = configured;
+    const { package: _package, fallback: _fallback, provider, command, ...own } = configured;
     const factory = await factoryOf(name);
     return factory({
       ...own,

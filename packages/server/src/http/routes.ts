@@ -40,6 +40,8 @@ const approvalQuery = z.strictObject({ clip });
 const resumeBody = z.strictObject({
   inDoubt: z.enum(["retry", "skip", "fail"]).optional(),
   budget: budgetSchema.optional(),
+  runtime: z.string().optional(),
+  model: z.string().optional(),
 });
 const cancelBody = z.strictObject({ by });
 const denyBody = z.strictObject({ by, note: z.string().optional() });

@@ -1,0 +1,16 @@
+import type { Expert, Manifest, ModelChoice, PromptStep, RuntimeName } from "@reins/core";
+import { appliesTo, type Definition, modelAt, runtimeOfStep, targetAfter } from "@reins/engine";
+
+/** Where a prompt step of `manifest` would begin, after the moves that the operator has asked for. */
+export function taskOfStep(
+  definition: Pick<Definition, "experts" | "runtime" | "model" | "moves">,
+  manifest: Manifest,
+  step: PromptStep,
+): { runtime: RuntimeName; model: ModelChoice | undefined; expert?: Expert } {
+  const expert = step.expert === undefined ? undefined : definition.experts[step.expert];
+  const runtime = runtimeOfStep(step, expert, definition.runtime);
+  const written = { runtime, expert, model: definition.model ?? step.model ?? expert?.model ?? manifest.model };
+  const requests = (definition.moves ?? []).filter((request) => appliesTo(request, step.runtime));
+  const target = targetAfter(written, { runtime }, requests);
+  return { runtime: target.runtime, model: modelAt(written, target), expert };
+}
