@@ -51,7 +51,7 @@ export function google({ window = 1_048_576 } = {}) {
         said: textsOf("user").filter(Boolean),
         replied: textsOf("model"),
         tools: tools.map(({ name }) => name),
-        results: results.map(({ response: { content, error } }) =>
+        results: results.map(({ response: { output, content = output, error } }) =>
           typeof content === "string" ? content : JSON.stringify(content ?? error),
         ),
         images: images.length,

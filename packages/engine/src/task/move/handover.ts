@@ -62,12 +62,12 @@ export function bytesOf(value: unknown): number {
 }
 
 /**
- * About half the size, by cutting long results and arguments from the oldest on. Every call stays, so the model still
+ * A good third shorter, by cutting long results and arguments from the oldest on. Every call stays, so the model still
  * sees what is done. Undefined if nothing is left to cut.
  */
 export function shorten(messages: Message[]): Message[] | undefined {
-  const before = bytesOf(messages);
-  let excess = before / 2;
+  const toCut = bytesOf(messages) * 0.4;
+  let excess = toCut;
   const shorter = messages.map((message) => ({
     ...message,
     content: message.content.map((part) => {
@@ -79,7 +79,7 @@ export function shorten(messages: Message[]): Message[] | undefined {
       return stub;
     }),
   }));
-  return excess < before / 2 ? shorter : undefined;
+  return excess < toCut ? shorter : undefined;
 }
 
 function stubOf(part: Part): Part {
