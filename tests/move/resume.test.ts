@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { textOf } from "@reins/core";
 import { createHost } from "@reins/host";
 import { memoryStore } from "@reins/store-memory";
 import { scriptedModel } from "@reins/testkit";
@@ -247,4 +248,30 @@ test("wherever a task is moved, and however often, each write is made once and t
     }),
     { seed: 18, numRuns: 25 },
   );
+});
+
+test.each([
+  ["native", one],
+  [one, "native"],
+])("messages that were sent before and after a move from %s to %s are each heard once", async (from, to) => {
+  const heard = [];
+  const listen = ({ messages }) => heard.push(...messages.filter(({ role }) => role === "user").map(textOf));
+  const stuck = harnessOf(stuckPayer());
+  const listener = {
+    durability: "continued",
+    run: async (task) => listen(task) && { text: "Heard.", finishReason: "stop" },
+  };
+  const { host, run, resume, expectReplays } = await movingHost(
+    { default: from === "native" ? stuckPayer() : (request) => listen(request) && "Heard." },
+    { runtimes: { [one]: from === one ? stuck : listener } },
+  );
+  const { runId } = await run(paying(), { runtime: from });
+  await host.send(runId, "First.");
+  await resume(runId);
+  await host.send(runId, "Second.");
+
+  const { output } = await resume(runId, { runtime: to });
+
+  expect([output, heard]).toEqual(["Heard.", ["Pay them.", "First.", "Second."]]);
+  await expectReplays(runId);
 });
