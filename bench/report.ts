@@ -109,6 +109,9 @@ export function targetsTable(results: Results): string {
   const snapshotsMs = figure("command") - figure("command", "ms", "no-snapshots");
   add("a command's snapshots against git status", snapshotsMs / figure("command", "ms", "git"), "≤", 3);
   add("a worktree against git worktree add", figure("worktree") / figure("worktree", "ms", "git"), "≤", 1.5);
+  const openStartMs = figure("proxy", "ms", "network-on");
+  add("a command's start under network.allow against the network on", figure("proxy") / openStartMs, "≤", 2);
+  add("  and with a secret", figure("proxy", "ms", "with-secret") / openStartMs, "≤", 2);
   const firstRequests = figure("tokens", "firstRequest") / figure("tokens", "firstRequest", "claude-code");
   add("the coder's first request against Claude Code's", firstRequests, "≤", 0.5);
   add("the coder's requests that change the one before", figure("tokens", "brokenPrefixes"), "≤", 0, "");

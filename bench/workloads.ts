@@ -88,6 +88,16 @@ export const workloads: Workload[] = [
   inRepository("command", { reins: "command", "no-snapshots": "commandAlone", git: "status" }),
   inRepository("worktree", { reins: "worktree", "empty-store": "firstWorktree", git: "worktreeAdd" }),
   {
+    name: "proxy",
+    size: 21,
+    expected: "21 commands",
+    subjects: [
+      { name: "reins", module: "./proxy.js", task: "listed" },
+      { name: "with-secret", module: "./proxy.js", task: "withSecret" },
+      { name: "network-on", module: "./proxy.js", task: "open" },
+    ],
+  },
+  {
     name: "tokens",
     size: 30,
     expected: "Fixed.",

@@ -12,7 +12,7 @@ const layers: [layer: string, folders: RegExp][] = [
   ["composition", /^packages\/host$/],
   [
     "adapters",
-    /^packages\/((runtimes|stores|sandboxes|compute)\/.+|model-ai-sdk|tools|mcp|code-mode|condition-jexl|artifacts|otel|otlp|formats|testkit)$/,
+    /^packages\/((runtimes|stores|sandboxes|compute)\/.+|model-ai-sdk|tools|mcp|egress|code-mode|condition-jexl|artifacts|otel|otlp|formats|testkit)$/,
   ],
   ["support", /^packages\/(harness-kit|sandbox-kit|modal-kit|compute-kit|workspace)$/],
   ["network", /^packages\/http-kit$/],

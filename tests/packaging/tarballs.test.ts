@@ -62,6 +62,7 @@ describe.runIf(online)("@reins/host, installed alone", () => {
       { connections: { shop: { command: "node", required: true } } },
       { type: "tool", tool: "shop__find" },
     ],
+    ["@reins/egress", { network: { allow: [] } }, { type: "tool", tool: "shell", input: { command: "true" } }],
     ["@reins/code-mode", {}, { type: "script", code: "return 1" }],
   ])("says how to install %s", async (name, config, step) => {
     await expectAbsent(name, cwd);

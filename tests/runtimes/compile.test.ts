@@ -19,14 +19,20 @@ const policy: Policy = {
   },
   targets: { claude: { claude_md_excludes: ["vendor/**"] }, codex: { approval_policy: "on-request" } },
 };
+const allowedHosts = ["a.test", "*.b.test", "127.0.0.1:8080", "[::1]:8080", "*:8443"];
 const withRuntime = (runtime: Partial<Policy["runtime"]>) => ({
   ...policy,
   runtime: { ...policy.runtime, ...runtime },
 });
 
-async function compile(target: HarnessName | "cursor", source: Policy, existing: Record<string, string> = {}) {
+async function compile(
+  target: HarnessName | "cursor",
+  source: Policy,
+  existing: Record<string, string> = {},
+  hosts?: string[],
+) {
   const runtime = target === "cursor" ? cursor({}) : runtimeOf(target);
-  const { files, fields } = await runtime.compilePolicy(source, async (path) => existing[path]);
+  const { files, fields } = await runtime.compilePolicy(source, async (path) => existing[path], hosts);
   return { files, fields, fidelity: Object.fromEntries(fields.map(({ field, fidelity }) => [field, fidelity])) };
 }
 
@@ -126,8 +132,13 @@ test("a rules file of the user's own is not replaced", async () => {
 });
 
 /** Runs a real harness directly, as a person would, in a project with the compiled files. */
-async function compiledProject(name: HarnessName, source: Policy, spoil = (files: Record<string, string>) => files) {
-  const { files } = await compile(name, source);
+async function compiledProject(
+  name: HarnessName,
+  source: Policy,
+  spoil = (files: Record<string, string>) => files,
+  hosts?: string[],
+) {
+  const { files } = await compile(name, source, {}, hosts);
   const secrets = { ".env": "TOP-SECRET", "app/.env.local": "TOP-SECRET", "secrets/key": "TOP-SECRET" };
   const cwd = project({
     ...spoil(files),
@@ -193,7 +204,7 @@ describe.runIf(hasHarnesses)("the real programs", () => {
       const spoil = (files) =>
         Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace(good, bad)]));
       const projects = [
-        compiledProject(name, policy),
+        compiledProject(name, policy, undefined, allowedHosts),
         compiledProject(name, strictest),
         compiledProject(name, policy, spoil),
       ];

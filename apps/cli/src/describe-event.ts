@@ -65,6 +65,8 @@ export function describeEvent(event: RunEvent): string {
       return `${oneLine(event.tool)} ${oneLine(event.input)}`;
     case "authority.decided":
       return oneLine(`${event.tool}: ${event.decision} (${event.rule})`);
+    case "network.decided":
+      return oneLine(`${event.host}: ${event.decision} (${event.rule})`);
     case "tool.started":
       return oneLine(event.tool);
     case "tool.completed": {

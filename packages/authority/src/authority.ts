@@ -11,7 +11,9 @@ import type { Call } from "./call.ts";
 import { withDefaults } from "./defaults.ts";
 import { aboveMaxRisk, outsideEnvelope } from "./envelope.ts";
 import { fileAccessChecker } from "./files.ts";
+import { destinationOf } from "./host-names.ts";
 import { compileRules } from "./host-rules.ts";
+import { decideHost } from "./hosts.ts";
 import { inputsToJudge } from "./inputs.ts";
 import { narrow } from "./narrow.ts";
 import { byPermissions } from "./permissions.ts";
@@ -54,6 +56,13 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
     }
     if (!writable && writesFiles(call)) {
       return deny("runtime.filesystem", "The workspace is read-only. Describe the change instead of making it.");
+    }
+    if (confinement.allowedHosts && tool.source === "builtin" && tool.id === "web_fetch") {
+      const { decision, rule, reason } = decideHost(
+        confinement.allowedHosts,
+        destinationOf(new URL(facts.network ?? "")),
+      );
+      if (decision === "deny") return deny(rule, reason);
     }
     return outsideEnvelope(call) ?? facts.paths?.map((path) => byPolicy(path) ?? byHost(path)).find(Boolean);
   }

@@ -1,8 +1,11 @@
+export { isPublicAddress } from "./address.ts";
 export { type Authority, type AuthoritySetup, createAuthority } from "./authority.ts";
 export type { Call } from "./call.ts";
 export { compileGlob, matchesGlob, mayMatchWithin, posixClasses } from "./glob.ts";
 export { allowedBy, describeScope, findGrant, grantableScope, widenToPrefix } from "./grants.ts";
+export { type Destination, destinationOf, isLoopback, matchesHost, parseHostPattern } from "./host-names.ts";
 export { namesTool } from "./host-rules.ts";
+export { decideHost } from "./hosts.ts";
 export { inputsToJudge } from "./inputs.ts";
 export { narrow } from "./narrow.ts";
 export { alwaysReadOnly, type PathRules, pathRules } from "./path-rules.ts";

@@ -73,6 +73,7 @@ export function shellTool({ confinement, sandbox, environment }: ToolsetSetup): 
         timeoutMs,
         maxOutputBytes,
         warn,
+        recordConnection: context.recordConnection,
         signal,
       });
       if (exact) refuseInexact(result, maxOutputBytes);

@@ -4,7 +4,10 @@ import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { workspaceWith } from "./support.ts";
 
 // Both names are on loopback, so that even a broken guard would reach nothing else. One of them counts as public.
-vi.mock("../src/web/address.ts", () => ({ isPublicAddress: (address) => address === "127.0.0.2" }));
+vi.mock("@reins/authority", async (original) => ({
+  ...(await original()),
+  isPublicAddress: (address) => address === "127.0.0.2",
+}));
 vi.mock("node:dns", () => ({
   lookup(name, _options, done) {
     const address = { "public.test": "127.0.0.2", "inner.test": "127.0.0.1" }[name];

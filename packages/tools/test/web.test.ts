@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
+import { isPublicAddress } from "@reins/authority";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { isPublicAddress } from "../src/web/address.ts";
 import { htmlToText } from "../src/web/html.ts";
 import { workspaceWith } from "./support.ts";
 

@@ -8,8 +8,10 @@ const maxLinesOfKind = 8;
 const maxEdits = 4;
 const maxFiles = 5;
 const maxLineLength = 160;
+const maxReasonLength = 800;
 
 interface Call {
+  tool?: string;
   input?: Json;
   /** The question of an approval has just shown its change. */
   wasPreviewed?: boolean;
@@ -56,7 +58,10 @@ export function followCalls(): (event: RunEvent) => Line[] {
         return [];
       case "tool.started":
         if (event.tool === "shell") commands.add(path);
+        calls.set(path, { ...calls.get(path), tool: event.tool });
         return [];
+      case "network.decided":
+        return under(path, calls.get(path)?.tool ?? "", [connectionLine(event)]);
       case "workspace.changed":
         return commands.delete(path) ? under(path, "shell", changedFileLines(event.files)) : [];
       case "tool.completed": {
@@ -68,6 +73,11 @@ export function followCalls(): (event: RunEvent) => Line[] {
         return [];
     }
   };
+}
+
+function connectionLine({ host, decision, reason }: EventOf<"network.decided">): Line {
+  if (decision === "allow") return { text: `→ ${oneLine(host)}`, style: "dim" };
+  return { text: `✗ ${oneLine(reason, maxReasonLength)}`, style: "red" };
 }
 
 function outcomeLines(event: EventOf<"tool.completed">, { input, wasPreviewed }: Call = {}): Line[] {

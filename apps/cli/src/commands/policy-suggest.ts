@@ -2,15 +2,17 @@ import type { Rule } from "@reins/core";
 import { reportProblems } from "../errors.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult, printStderr } from "../output.ts";
+import { formatCount } from "../text.ts";
 
 const maxInputShown = 200;
 
 export default async function suggest({ args, flags, openHost }: Invocation): Promise<void> {
   const host = await openHost();
   const suggestion = await host.suggestPolicy(args);
-  const { rules, leftOut, runsChecked, warnings } = suggestion;
+  const { rules, refusedHosts = [], leftOut, runsChecked, warnings } = suggestion;
   reportProblems(warnings);
-  await printResult(flags, suggestion, () => (rules.length > 0 ? ["rules:", ...rules.map(yamlOf)].join("\n") : ""));
+  const ruleLines = rules.length > 0 ? ["rules:", ...rules.map(yamlOf)] : [];
+  await printResult(flags, suggestion, () => [...ruleLines, ...hostLines(refusedHosts)].join("\n"));
 
   const notes = leftOut.map(
     ({ tool, input, reason }) => `No rule for ${tool} ${JSON.stringify(input).slice(0, maxInputShown)}: ${reason}`,
@@ -21,6 +23,16 @@ export default async function suggest({ args, flags, openHost }: Invocation): Pr
   printStderr(
     `These let through nothing that was refused in ${runs} checked. Add those you want to your configuration.`,
   );
+}
+
+/** As comments, so that pasting the output allows none of them. */
+function hostLines(hosts: { host: string; calls: number }[]): string[] {
+  if (hosts.length === 0) return [];
+  const entries = hosts.map(({ host, calls }) => `#   - ${JSON.stringify(host)}    # ${formatCount(calls, "call")}`);
+  return [
+    "# These hosts were refused, and nobody approved them. Add those that you trust to network.allow:",
+    ...entries,
+  ];
 }
 
 /** A JSON string is also a YAML string, whatever it holds. */

@@ -20,12 +20,13 @@ function describe({ runId, calls, approvals, moves = [] }: ToolTrace): string {
 }
 
 function describeCall(call: TracedCall): string {
-  const { tool, input, path, decisions, approvals, calls, logs = [] } = call;
+  const { tool, input, path, decisions, approvals, calls, connections = [], logs = [] } = call;
   const code = programOf(call);
   const heading = code === undefined ? `${escapeNewlines(tool)} ${truncatedJson(input)}` : escapeNewlines(tool);
   const details = [
     ...decisions.map(describeDecision),
     ...approvals.map(describeApproval),
+    ...connections.map((connection) => `network ${connection.host}: ${describeDecision(connection)}`),
     ...calls.map(describeCall),
     ...logs.map((line) => `console: ${escapeNewlines(line)}`),
     describeEnd(call),

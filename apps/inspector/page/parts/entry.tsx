@@ -98,6 +98,8 @@ function describeNote(event: RunEvent): string | undefined {
       return `${event.method} ${event.url}`;
     case "workspace.changed":
       return describeChanges(event);
+    case "network.decided":
+      return event.decision === "allow" ? `Allowed ${event.host}, by ${event.rule}.` : `Refused: ${event.reason}`;
     case "notice":
       return event.message;
     default:
@@ -125,6 +127,7 @@ function Note({ event }: { event: RunEvent }): JSX.Element {
 
   let tone = "pending";
   if (event.type === "approval.resolved") tone = event.approved ? "completed" : "failed";
+  if (event.type === "network.decided") tone = event.decision === "allow" ? "completed" : "failed";
   return <p class={`callout is-${tone}`}>{text}</p>;
 }
 

@@ -84,8 +84,15 @@ export interface CompiledPolicy {
 interface BaseRuntime {
   /** Whether it is usable here, and can enforce this policy. */
   check?(policy: Policy): Promise<RuntimeStatus>;
-  /** The harness's own settings for a policy, merged into those that `read` finds. */
-  compilePolicy?(policy: Policy, read: (path: string) => Promise<string | undefined>): Promise<CompiledPolicy>;
+  /**
+   * The harness's own settings for a policy, merged into those that `read` finds. With `allowedHosts` the policy has
+   * no network. A runtime that can open just those hosts does so, and reports the field `network.allow`.
+   */
+  compilePolicy?(
+    policy: Policy,
+    read: (path: string) => Promise<string | undefined>,
+    allowedHosts?: string[],
+  ): Promise<CompiledPolicy>;
 }
 
 /** Deterministic, and resumed by running it again over its recorded effects. Once `signal` aborts, it is dropped. */

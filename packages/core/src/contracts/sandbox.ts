@@ -1,4 +1,5 @@
 import type { Problem } from "../error.ts";
+import type { HostDecision } from "../schemas/authority.ts";
 
 /** What an agent may touch on this machine. All paths are absolute, with symlinks resolved. */
 export interface Confinement {
@@ -7,6 +8,8 @@ export interface Confinement {
   home: string;
   writable: boolean;
   network: boolean;
+  /** Narrows `network` to these hosts. A sandbox is then given `network: false`, and a `proxy`. */
+  allowedHosts?: string[];
   /** The policy's patterns: neither read nor written. */
   protectedPaths: string[];
   /** The host's own files and folders: never written, whether or not they exist. */
@@ -63,6 +66,16 @@ export interface SandboxFile {
   content: Uint8Array;
 }
 
+/** An HTTP proxy in the host, for one command that has no other way out. The sandbox points the command at it. */
+export interface SandboxProxy {
+  /** The path of its Unix socket. */
+  socket: string;
+  /** A PEM file of all the authorities that the command must trust. Present if the proxy opens any host's TLS. */
+  certificates?: string;
+  /** Added to the command's environment. It holds no secret. */
+  env: Record<string, string>;
+}
+
 export interface ExecRequest {
   argv: string[];
   /** The whole environment. The sandbox adds only what it needs itself, such as `PATH` and `HOME` if absent. */
@@ -81,6 +94,10 @@ export interface ExecRequest {
   memoryBytes?: number;
   /** Tells the operator, who may never see the result. */
   warn?(message: string): void;
+  /** Only a sandbox that `supportsProxy` gets it. */
+  proxy?: SandboxProxy;
+  /** For the host's proxy, which reports each host that it judges. A sandbox ignores it. */
+  recordConnection?(decision: HostDecision): Promise<void>;
   signal: AbortSignal;
 }
 
@@ -107,11 +124,17 @@ export interface Sandbox {
    * network changes nothing outside the copy and its layers. Without it, such commands are refused.
    */
   confinesWorktrees?: boolean;
+  /** Whether it can make a `proxy` a command's only way out. Without it, `network.allow` refuses commands. */
+  supportsProxy?: boolean;
   /** Why it cannot be used here, if it cannot. */
   check(): Promise<Problem[]>;
   /** Rejects with `SANDBOX_UNAVAILABLE` rather than run anything unconfined. */
   exec(request: ExecRequest): Promise<ExecResult>;
   /** A command line that starts a long-lived program confined, with its standard streams passed through. */
-  wrap?(argv: string[], confinement: Confinement): Promise<{ argv: string[]; dispose(): Promise<void> }>;
+  wrap?(
+    argv: string[],
+    confinement: Confinement,
+    proxy?: SandboxProxy,
+  ): Promise<{ argv: string[]; dispose(): Promise<void> }>;
   close?(): Promise<void>;
 }

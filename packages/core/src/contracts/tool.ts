@@ -1,5 +1,5 @@
 import type { ActionContext, Recovery, ToolKind } from "../schemas/action.ts";
-import type { AgentPrincipal, Constraints, Envelope, Risk } from "../schemas/authority.ts";
+import type { AgentPrincipal, Constraints, Envelope, HostDecision, Risk } from "../schemas/authority.ts";
 import type { Approval } from "../schemas/events.ts";
 import type { Json, JsonObject } from "../schemas/json.ts";
 import type { MediaPart } from "../schemas/message.ts";
@@ -66,6 +66,8 @@ export interface ToolContext extends ActionContext {
   redact?(text: string, around?: Surroundings): string;
   /** Tells the operator, as a warning notice of the run. */
   warn?(message: string): void;
+  /** Records `network.decided`. Resolves when that is durable, which a connection should wait for. */
+  recordConnection?(decision: HostDecision): Promise<void>;
   /** For a tool with `recover`, which calls it once, just before its change. Resolves when the note is durable. */
   saveNote?(note: Json): Promise<void>;
   /** An artifact of this run, by id or name. */

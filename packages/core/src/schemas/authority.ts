@@ -54,6 +54,14 @@ export const decisionSchema = z.strictObject({
 });
 export type Decision = z.infer<typeof decisionSchema>;
 
+export const hostDecisionSchema = z.strictObject({
+  host: z.string().describe("With its port, unless that is 443."),
+  decision: z.enum(["allow", "deny"]),
+  rule: z.string().describe("The rule that made the decision."),
+  reason: z.string(),
+});
+export type HostDecision = z.infer<typeof hostDecisionSchema>;
+
 export const ruleSchema = z.strictObject({
   tool: z.string().min(1).describe("A tool's name; `*` matches any text."),
   when: z.string().optional().describe("A condition over `input`, `principal`, `tool` and `worktree`."),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { decisionSchema } from "./authority.ts";
+import { decisionSchema, hostDecisionSchema } from "./authority.ts";
 import { grantScopeSchema } from "./grant.ts";
 import { jsonObjectSchema, jsonSchema } from "./json.ts";
 import { errorInfoSchema, mediaPartSchema, messageSchema } from "./message.ts";
@@ -189,6 +189,9 @@ function buildEventSchema() {
     event("tool.started", "A call began.", {
       tool,
       blastRadius: z.number().optional().describe("Present for an Action."),
+    }),
+    event("network.decided", "The host judged a call's connection. A host is recorded once for each call.", {
+      ...hostDecisionSchema.shape,
     }),
     event("tool.completed", "A call gave an `output`, or an `error` such as a denial.", {
       tool,

@@ -202,6 +202,14 @@ export const hostConfigSchema = z.strictObject({
     })
     .optional()
     .describe("Settings of `web_fetch` and `web_search`."),
+  network: z
+    .strictObject({ allow: names.describe("Each is `host`, `*.domain` or `*`, with an optional `:port`.") })
+    .optional()
+    .describe("Narrows `network_access: true` to these hosts. With no policy given, it turns the network on for them."),
+  secrets: z
+    .record(name, z.strictObject({ hosts: names.min(1).describe("The only hosts that are sent its value.") }))
+    .optional()
+    .describe("Variables that commands use and never hold. They get a placeholder, which is replaced in headers."),
   environment: names.optional().describe("Further variables that commands inherit and that code steps may set."),
   notSecret: names
     .optional()

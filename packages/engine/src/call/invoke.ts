@@ -14,6 +14,7 @@ import { isSuspension } from "../context/halt.ts";
 import { unlessAborted, withDeadline } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
+import { connectionRecorder } from "./connections.ts";
 import { clip } from "./excerpt.ts";
 import { redactText } from "./redaction.ts";
 import type { AnyTool } from "./toolset.ts";
@@ -80,6 +81,7 @@ export function invoke<Value>(
       exact: caller !== undefined,
       redact: (text, around) => redactText(run, text, around),
       warn: (message) => scope.note({ type: "notice", level: "warning", message }),
+      recordConnection: connectionRecorder(scope, signal),
       async saveNote(note) {
         signal.throwIfAborted();
         scope.child(keys.note(scope.slot.intent?.position ?? 0)).mark({ type: "value", value: note });

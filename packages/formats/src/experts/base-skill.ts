@@ -72,7 +72,7 @@ export function readBaseSkill(data: unknown): Checked<{ tools: string[]; rule?: 
   }
   const unused = warnUnused(skill, {
     requiredEnv: "List the variables under `environment` in the host's configuration.",
-    allowedDomains: "The policy's network_access decides what commands can reach.",
+    allowedDomains: "The policy's network_access and the host's network.allow decide what commands can reach.",
   });
   return { value: { tools, rule }, problems: [...problems, ...unused, ...misspeltOmissions(omit)] };
 }

@@ -31,6 +31,8 @@ export interface PolicySuggestion {
   rules: Rule[];
   /** The approved calls that would still ask, each with the reason why it gets no rule. */
   leftOut: { runId: string; tool: string; input: Json; reason: string }[];
+  /** Hosts that calls were refused, if `network.allow` is set. Nobody approved them: a model or a command chose each. */
+  refusedHosts?: { host: string; calls: number }[];
   /** How many runs' refusals the rules were checked against. */
   runsChecked: number;
   warnings: Problem[];

@@ -1,4 +1,4 @@
-import type { Answer, Approval, Decision, ErrorInfo, EventOf, Json } from "@reins/core";
+import type { Answer, Approval, Decision, ErrorInfo, EventOf, HostDecision, Json } from "@reins/core";
 
 /** An approval, with its answer once the run has read one. */
 export interface TracedApproval extends Approval {
@@ -14,6 +14,8 @@ export interface TracedCall {
   /** More than one if the call was judged again, with another outcome, after a wait. */
   decisions: Decision[];
   approvals: TracedApproval[];
+  /** The hosts that it was allowed and refused, under `network.allow`. */
+  connections?: HostDecision[];
   /** `started` means that the call is running, or was running when the process died. */
   status: "proposed" | "started" | "completed" | "failed";
   output?: Json;

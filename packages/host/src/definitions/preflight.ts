@@ -4,6 +4,7 @@ import {
   type Expert,
   type LoopStep,
   type ModelChoice,
+  matchesWildcard,
   type Problem,
   type PromptStep,
   type RuntimeName,
@@ -11,6 +12,7 @@ import {
 } from "@reins/core";
 import { type Definition, nameOf, runtimeOfDelegate, stepsOf, toolsNamedBy, type Visit, worksOn } from "@reins/engine";
 import { checkDisallowedTools } from "../checks/disallowed-tools.ts";
+import { requireProxy, usesProxy } from "../network/proxy.ts";
 import { problemOf } from "../problem.ts";
 import { readVariable } from "../setup/environment.ts";
 import type { Parts } from "../setup/parts.ts";
@@ -57,6 +59,9 @@ export async function preflight(
       const unknown = await toolbox.unknown(name, visit.connections);
       if (unknown) problems.push({ severity: name.includes("*") ? "warning" : severity, path, ...unknown });
     });
+    if (usesProxy(settings) && settings.policy.runtime.tools.includes("shell") && matchesWildcard(name, "shell")) {
+      await checkOnce("proxy", undefined, async () => requireProxy(settings, await sandbox()));
+    }
   }
 
   async function checkTask(

@@ -2,6 +2,7 @@ import { type AgentPrincipal, type Json, messageOf, type Problem, ReinsError, ty
 import { capDenial, mismatch } from "@reins/engine";
 import type { Host } from "../api/host.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
+import { checkHost, checkUrlsIn } from "../network/check-host.ts";
 import type { Parts } from "../setup/parts.ts";
 
 /** Gives the decision that a tool call would get, without running the call. */
@@ -13,6 +14,10 @@ export async function checkPolicy(
 ): ReturnType<Host["checkPolicy"]> {
   const { services } = parts;
   const warnings: Problem[] = [];
+  // An Action of this name comes first.
+  if (name === "network" && (await parts.toolbox.unknown(name, []))) {
+    return { tool: name, ...checkHost(parts.settings, input) };
+  }
   const tool = await findTool(parts, name, principal, warnings);
   const inputError = await inputErrorOf(tool, input);
   if (inputError) throw new ReinsError("INVALID_INPUT", `The arguments for ${name} are invalid. ${inputError}`);
@@ -25,6 +30,8 @@ export async function checkPolicy(
     decision = capDenial(envelopes, blastRadius) ?? decision;
   }
 
+  const { network } = parts.settings.config;
+  if (network && facts.command !== undefined) warnings.push(...checkUrlsIn(facts.command, network.allow));
   warnings.push(...(await checkRestrictions(parts, { envelopes })));
   return { tool: name, ...decision, ...(warnings.length > 0 && { warnings }) };
 }

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { ReinsError } from "@reins/core";
 import { encodingOf } from "@reins/formats";
 import type { Host } from "../api/host.ts";
+import { usesProxy } from "../network/proxy.ts";
 import type { Parts } from "../setup/parts.ts";
 import { parseRuntimeName } from "../setup/runtimes.ts";
 
@@ -18,7 +19,20 @@ export async function compilePolicy(
   }
 
   const inOutFolder = (path: string): string => resolve(settings.cwd, out, path);
-  const compiled = await runtime.compilePolicy(settings.policy, (path) => readIfPresent(inOutFolder(path)));
+  const { policy, config } = settings;
+  const allowedHosts = usesProxy(settings) ? config.network?.allow : undefined;
+  // A harness that cannot hold a list must not get the whole network in its place.
+  const narrowed = allowedHosts ? { ...policy, runtime: { ...policy.runtime, network_access: false } } : policy;
+  const compiled = await runtime.compilePolicy(narrowed, (path) => readIfPresent(inOutFolder(path)), allowedHosts);
+  const fields = [...compiled.fields];
+  if (allowedHosts && !fields.some(({ field }) => field === "network.allow")) {
+    const note = "These settings cannot hold a list of hosts, so they are those of network_access: false.";
+    fields.push({ field: "network.allow", fidelity: "not expressible", note });
+  }
+  if (config.secrets) {
+    const note = "Only a run that Reins governs has the proxy that adds them.";
+    fields.push({ field: "secrets", fidelity: "not expressible", note });
+  }
 
   const files = [];
   for (const [path, content] of Object.entries(compiled.files)) {
@@ -26,7 +40,7 @@ export async function compilePolicy(
     if (changed && !check) await replaceFile(inOutFolder(path), content);
     files.push({ path, changed });
   }
-  return { fields: compiled.fields, files };
+  return { fields, files };
 }
 
 async function readIfPresent(file: string): Promise<string | undefined> {

@@ -2,6 +2,7 @@ import { type AgentPrincipal, builtInRuntimes, type Problem, parseOptions } from
 import { z } from "zod";
 import type { Diagnosis, DoctorOptions } from "../api/diagnostics.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
+import { requireProxy, usesProxy } from "../network/proxy.ts";
 import { problemOf } from "../problem.ts";
 import { isInline } from "../setup/compute.ts";
 import { confinementOf } from "../setup/confinement.ts";
@@ -45,6 +46,7 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
     diagnose("store", checkStore(parts)),
     diagnose("sandbox", checkSandbox(parts)),
   ];
+  if (usesProxy(parts.settings)) diagnoses.push(diagnose("network", checkNetwork(parts)));
   if (!isInline(parts.settings)) diagnoses.push(diagnose("compute", checkCompute(parts)));
   diagnoses.push(
     diagnose("restrictions", checkRestrictionsApply(parts)),
@@ -92,6 +94,13 @@ async function checkStore({ storage }: Parts): Promise<Finding> {
 async function checkSandbox(parts: Parts): Promise<Finding> {
   const sandbox = await parts.sandbox();
   return { detail: sandbox.name, problems: await sandbox.check() };
+}
+
+async function checkNetwork({ settings, sandbox }: Parts): Promise<Finding> {
+  await requireProxy(settings, await sandbox());
+  const { network, secrets = {} } = settings.config;
+  const names = Object.keys(secrets).join(", ") || "none";
+  return { detail: `commands reach ${network?.allow.join(", ") || "no host"}; secrets: ${names}` };
 }
 
 async function checkCompute(parts: Parts): Promise<Finding> {

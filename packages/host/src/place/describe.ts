@@ -27,7 +27,12 @@ export async function describePlace(
       "temporary directory or a repository, it is about another program's own folder: ignore it.",
     bullets([...folderFacts(confinement), platformFact(settings)]),
     "\nThe policy:",
-    bullets(policyFacts({ policy, rules: config.rules ?? [], permissions }, tools)),
+    bullets(
+      policyFacts(
+        { policy, rules: config.rules ?? [], permissions, network: config.network, secrets: config.secrets },
+        tools,
+      ),
+    ),
   ];
   const git = await gitFacts(confinement, permissions);
   // Tenants share the folder, and the application's callback may hide files that the policy leaves open.

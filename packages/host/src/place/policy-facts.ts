@@ -1,19 +1,20 @@
 // Tells a model what the policy allows, asks about and forbids, so that it does not have to find out by trying.
-import { matchesWildcard, type Permission, type Policy, type Rule } from "@reins/core";
+import { type HostConfig, matchesWildcard, type Permission, type Policy, type Rule } from "@reins/core";
 import { firstFew, quote } from "./quote.ts";
 
 const verdicts = { allow: "is allowed", ask: "needs approval", deny: "is refused" };
 
-interface Restrictions {
+interface Restrictions extends Pick<HostConfig, "network" | "secrets"> {
   policy: Policy;
   rules: Rule[];
   permissions: Permission[];
 }
 
 /** One sentence or two for each point that concerns a task with these built-in tools. */
-export function policyFacts({ policy, rules, permissions }: Restrictions, tools: string[]): string[] {
+export function policyFacts(restrictions: Restrictions, tools: string[]): string[] {
+  const { policy, rules, permissions, network } = restrictions;
   const facts = [
-    ...networkFacts(policy, tools),
+    ...(network && policy.runtime.network_access ? hostFacts(restrictions, tools) : networkFacts(policy, tools)),
     ...approvalFacts(policy, tools),
     ...pathFacts(policy, tools),
     ...firstFew(ruleFacts(rules, tools)),
@@ -45,6 +46,28 @@ function networkFacts({ runtime }: Policy, tools: string[]): string[] {
     );
   }
   if (webTools.length > 0) facts.push(`The network is off, so these need approval: ${webTools.join(", ")}.`);
+  return facts;
+}
+
+function hostFacts({ network, secrets = {} }: Restrictions, tools: string[]): string[] {
+  const online = among(tools, ["shell", "web_fetch"]);
+  if (online.length === 0) return [];
+  const list = (hosts: string[]): string => firstFew(hosts.map(quote)).join(", ") || "none";
+  const facts = [
+    `The only hosts that ${online.join(" and ")} can reach are: ${list(network?.allow ?? [])}. No approval adds one. ` +
+      "If the task needs another, say which.",
+  ];
+  if (!tools.includes("shell")) return facts;
+
+  facts.push("Commands reach them through the HTTP proxy that their environment names, so ssh, ping and DNS fail.");
+  const usable = Object.entries(secrets).map(([name, { hosts }]) => `$${name} for ${list(hosts)}`);
+  if (usable.length > 0) {
+    facts.push(
+      `Commands have these secrets: ${firstFew(usable).join("; ")}. Each variable holds a placeholder. Use it as the ` +
+        "real value, in a header or in Basic authentication, and the proxy replaces it. It is not replaced in a query " +
+        "or a body.",
+    );
+  }
   return facts;
 }
 

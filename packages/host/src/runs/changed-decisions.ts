@@ -9,7 +9,7 @@ import type { Parts } from "../setup/parts.ts";
 
 const strictness = { allow: 0, ask: 1, deny: 2 };
 /** The rules that are evaluated again here. Any other, such as a cap or `authorize`, applies under every policy. */
-const policyRule = /^(runtime|safety|rules)\b/;
+const policyRule = /^(runtime|safety|rules|network)\b/;
 
 /** Decides a run's recorded calls again under another policy, and lists those whose decision would differ. */
 export async function changedDecisions(parts: Parts, recording: Recording, policy: Policy): Promise<ChangedDecision[]> {

@@ -58,6 +58,9 @@ function updateCall(call: TracedCall, event: RunEvent): void {
   if (event.type === "authority.decided") {
     const { decision, rule, reason, constraints } = event;
     call.decisions.push({ decision, rule, reason, ...(constraints && { constraints }) });
+  } else if (event.type === "network.decided") {
+    const { host, decision, rule, reason } = event;
+    call.connections = [...(call.connections ?? []), { host, decision, rule, reason }];
   } else if (event.type === "tool.started") {
     call.status = "started";
   } else if (event.type === "tool.completed") {

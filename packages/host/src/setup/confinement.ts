@@ -64,6 +64,7 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
     protectedPaths: safety.protected_paths,
     writable: runtime.filesystem === "workspace-write",
     network: runtime.network_access,
+    ...(settings.config.network && { allowedHosts: settings.config.network.allow }),
     readOnlyPaths: withResolvedLinks([...namedHostFiles(settings), ...readOnlyInWorkspace, ...linkedSettings]),
     hiddenPaths: withResolvedLinks([...storePaths, worktreesFolder(), grantsFolder(), ...snapshots]),
   };

@@ -14,6 +14,8 @@ import type { Caller, CallServices, Secrets, ServerSkill, ToolRequest } from "@r
 import { networkEnvironment } from "@reins/http-kit";
 import type { Connection, ConnectionSetup } from "@reins/mcp";
 import { checkDisallowedOnServer, checkListedOnServer } from "../checks/server-tools.ts";
+import { usesProxy } from "../network/proxy.ts";
+import { placeholders } from "../network/secrets.ts";
 import { identityOf } from "../principal.ts";
 import { readConnectionSettings } from "./connection-settings.ts";
 import { expand, readVariable } from "./environment.ts";
@@ -81,7 +83,7 @@ export function createConnections(
     const { written, warnings } = await readConnectionSettings(settings, name);
     fileWarnings.set(name, warnings);
     addSecretsInSettings(parts.secrets, config, written, ["connections", name]);
-    return expand(written, `The connection "${name}"`);
+    return expand(written, `The connection "${name}"`, written.sandbox ? placeholders(config) : undefined);
   }
 
   async function wrap(argv: string[]): Promise<{ argv: string[]; dispose(): Promise<void> }> {
@@ -107,7 +109,12 @@ export function createConnections(
       credentials: credentials && ((request) => credentials({ ...request, principal: structuredClone(principal) })),
       onSecret: parts.tokens.collect(owner, `a token of the connection "${name}"`, closed),
     };
-    return connect(name, own, own.sandbox ? { ...setup, wrap } : setup);
+    if (!own.sandbox) return connect(name, own, setup);
+    if (!usesProxy(settings)) return connect(name, own, { ...setup, wrap });
+
+    const { connectThroughProxy } = await import("../network/server.ts");
+    const confined = { name, sandbox: await parts.sandbox(), confinement: await parts.confinement() };
+    return connectThroughProxy(settings, confined, (proxied) => connect(name, own, { ...setup, wrap: proxied }));
   }
 
   /** Asks a server for its current tools, in the caller's session. */
@@ -193,6 +200,12 @@ export function createConnections(
     if (skill.type !== "mcpStdioSkill") return launch;
 
     const variables = skill.requiredEnv ?? [];
+    const withheld = variables.find((key) => Object.hasOwn(config.secrets ?? {}, key));
+    if (withheld !== undefined) {
+      throw new ReinsError("DENIED", `The skill "${name}" asks for ${withheld}, whose value only the host may hold.`, {
+        hint: `Declare its server as the connection "${name}", with \`sandbox: true\`. It then gets the placeholder.`,
+      });
+    }
     const env = Object.fromEntries(variables.map((key) => [key, readVariable(key, `The skill "${name}"`)]));
     for (const key of Object.keys(env)) addSecretsInVariable(parts.secrets, config, key);
     return { ...launch, env };

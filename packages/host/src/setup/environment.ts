@@ -15,10 +15,10 @@ export function readVariable(name: string, usedBy: string): string {
   throw unsetVariable(name, usedBy);
 }
 
-/** Fills in `${NAME}` and `${NAME:-default}` in every string of a value. */
-export function expand<Value>(value: Value, usedBy: string): Value {
+/** Fills in `${NAME}` and `${NAME:-default}` in every string of a value. `standIns` outrank the environment. */
+export function expand<Value>(value: Value, usedBy: string, standIns?: Map<string, string>): Value {
   const fill = (_whole: string, name: string, fallback?: string): string =>
-    fallback === undefined ? readVariable(name, usedBy) : process.env[name] || fallback;
+    standIns?.get(name) ?? (fallback === undefined ? readVariable(name, usedBy) : process.env[name] || fallback);
   return JSON.parse(JSON.stringify(value), (_key, item) =>
     typeof item === "string" ? item.replace(reference, fill) : item,
   );

@@ -7,6 +7,7 @@ import { messageOf, ReinsError } from "@reins/core";
 const firstParty = {
   "@reins/artifacts": () => import("@reins/artifacts"),
   "@reins/code-mode": () => import("@reins/code-mode"),
+  "@reins/egress": () => import("@reins/egress"),
   "@reins/mcp": () => import("@reins/mcp"),
   "@reins/compute-modal": () => import("@reins/compute-modal"),
   "@reins/compute-process": () => import("@reins/compute-process"),

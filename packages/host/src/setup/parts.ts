@@ -5,6 +5,7 @@ import { defaultLimits, type Services } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
 import { checkSettings } from "../checks/settings.ts";
 import { readPermissions } from "../conventions/settings.ts";
+import { usesProxy, withProxy } from "../network/proxy.ts";
 import { snapshotsFolder } from "../workspace/folders.ts";
 import { openWorkspace } from "../workspace/open.ts";
 import type { Bounds, FolderServices, WorkspaceParts } from "../workspace/parts.ts";
@@ -66,6 +67,10 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const { config, options, policy } = settings;
   const conditions = options.conditions ?? jexlConditions;
   const warnings = [...settings.warnings, ...checkSettings(settings, conditions)];
+  if (config.network || config.secrets) {
+    const { checkNetworkSettings } = await import("../network/check.ts");
+    warnings.push(...checkNetworkSettings(settings));
+  }
   refuseErrors(warnings);
 
   const place = placeOf(settings);
@@ -83,7 +88,10 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     const { createGuard } = await import("./host-files/guard.ts");
     return createGuard(settings, storage.store, await confinement());
   });
-  const sandbox = lazy(async () => withHostFileGuard(await openSandbox(settings), guard));
+  const sandbox = lazy(async () => {
+    const opened = await openSandbox(settings);
+    return withHostFileGuard(usesProxy(settings) ? withProxy(settings, opened) : opened, guard);
+  });
 
   const compute = lazy(() => openCompute(settings, storage));
   const isolate = lazy(() => openIsolate(settings));

@@ -39,6 +39,7 @@ export function withHostFileGuard(sandbox: Sandbox, loadGuard: () => Promise<Gua
   return {
     name: sandbox.name,
     confinesWorktrees: sandbox.confinesWorktrees,
+    supportsProxy: sandbox.supportsProxy,
     check: () => sandbox.check(),
     async exec(request) {
       // A code step runs in a scratch folder and reaches no workspace, so any sandbox can run it for a worktree.
@@ -51,9 +52,9 @@ export function withHostFileGuard(sandbox: Sandbox, loadGuard: () => Promise<Gua
     },
     wrap:
       wrap &&
-      (async (argv, confinement) => {
+      (async (argv, confinement, proxy) => {
         const guard = await guardFor(confinement);
-        return wrap(argv, await guard.forServer(confinement));
+        return wrap(argv, await guard.forServer(confinement), proxy);
       }),
     close: async () => sandbox.close?.(),
   };

@@ -1,6 +1,7 @@
 // Collects the credentials in the configuration and the environment, so that runs can redact them.
 import { createSecrets, type Secrets } from "@reins/engine";
 import { proxyPasswords } from "@reins/http-kit";
+import { echoesOf } from "../network/secrets.ts";
 import { credentialsIn, isCredential } from "./credential-names.ts";
 import { variablesIn, vendorKeys } from "./environment.ts";
 import type { Settings } from "./settings.ts";
@@ -63,6 +64,9 @@ export function secretsOf({ config }: Settings): Secrets {
   const secrets = createSecrets();
   for (const name of wellKnownKeys) addWholeVariable(secrets, config, name);
   for (const password of proxyPasswords()) secrets.add(password, "the proxy's address");
+  for (const name of Object.keys(config.secrets ?? {})) {
+    for (const echo of echoesOf(variableValue(name))) secrets.add(echo, `the variable ${name}`);
+  }
   // Commands inherit these, and so can print them.
   for (const name of config.environment ?? []) addSecretsInVariable(secrets, config, name);
 

@@ -49,9 +49,14 @@ async function parseSettings(
   problems.push(...(loaded?.problems ?? []));
   refuseErrors(problems);
 
-  const policy = loaded?.value ?? (typeof config.policy === "object" ? config.policy : defaultPolicy);
+  const policy = loaded?.value ?? (typeof config.policy === "object" ? config.policy : policyByDefault(config));
   const files = [...origin.files, configuredFile, file].filter((path) => path !== undefined);
   return { ...origin, config, options: options as HostOptions, policy, files, warnings: problems };
+}
+
+/** A list of hosts would mean nothing under the default policy, which has no network. */
+function policyByDefault({ network }: HostConfig): Policy {
+  return network ? { ...defaultPolicy, runtime: { ...defaultPolicy.runtime, network_access: true } } : defaultPolicy;
 }
 
 export function settingsFrom(options: HostOptions): Promise<Settings> {

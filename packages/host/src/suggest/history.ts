@@ -4,6 +4,7 @@ import type { Confinement, Decision } from "@reins/core";
 import { pastAnswers, pastCalls, readRecording } from "@reins/engine";
 import { pastConfinement } from "../runs/changed-decisions.ts";
 import type { Parts } from "../setup/parts.ts";
+import { refusedHostsOf } from "./hosts.ts";
 
 /** The decisions that a new rule could change. Any other, such as one by `authorize`, is made after the rules. */
 const byPolicy = /^(runtime|safety|rules|grants|envelope\.maxRisk)\b/;
@@ -18,6 +19,7 @@ export interface JudgedCall {
 export interface RunHistory {
   approved: JudgedCall[];
   refused: JudgedCall[];
+  refusedHosts: { runId: string; host: string }[];
 }
 
 export function isByPolicy({ rule }: Decision): boolean {
@@ -31,7 +33,8 @@ export async function historyOf({ services }: Parts, own: Confinement, runId: st
   const { principal } = recording.definition;
   const envelopes = await services.calls.envelopes(principal);
 
-  const history: RunHistory = { approved: [], refused: [] };
+  const refusedHosts = refusedHostsOf(recording).map((host) => ({ runId, host }));
+  const history: RunHistory = { approved: [], refused: [], refusedHosts };
   for (const { key, tool, input, facts, decision, worktree } of pastCalls(recording)) {
     const judged = {
       runId,

@@ -6,6 +6,7 @@ import { confinementOf } from "../setup/confinement.ts";
 import type { Parts } from "../setup/parts.ts";
 import { candidateFor } from "./candidates.ts";
 import { historyOf, isByPolicy, type JudgedCall, type RunHistory } from "./history.ts";
+import { hostsToConsider } from "./hosts.ts";
 
 /** Decides a past call as the configuration would today, with one more rule if that is given. */
 type Judge = (past: JudgedCall, added?: Rule) => Decision;
@@ -17,7 +18,7 @@ export async function suggestPolicy(
   named: string[],
 ): Promise<PolicySuggestion> {
   const { settings, services } = parts;
-  const { approved, refused, runsChecked, warnings } = await readRuns(parts, tenant);
+  const { approved, refused, refusedHosts, runsChecked, warnings } = await readRuns(parts, tenant);
   const { policy, config } = settings;
   const judge: Judge = ({ call, confinement }, added) => {
     const rules = [...(config.rules ?? []), ...(added ? [added] : [])];
@@ -46,7 +47,10 @@ export async function suggestPolicy(
     ...rule,
     reason: `Such a call was approved ${count === 1 ? "once" : `${count} times`}.`,
   }));
-  return { rules, leftOut, runsChecked, warnings };
+  const suggestion = { rules, leftOut, runsChecked, warnings };
+  if (!config.network) return suggestion;
+  const hosts = refusedHosts.filter(({ runId }) => named.length === 0 || named.includes(runId)).map(({ host }) => host);
+  return { ...suggestion, refusedHosts: hostsToConsider(hosts, config.network.allow) };
 }
 
 /** The rule that spares an approved call its ask, or the reason why there is none. */
@@ -97,6 +101,7 @@ async function readRuns(
   return {
     approved: histories.flatMap(({ approved }) => approved),
     refused: histories.flatMap(({ refused }) => refused),
+    refusedHosts: histories.flatMap(({ refusedHosts }) => refusedHosts),
     runsChecked: histories.length,
     warnings,
   };

@@ -17,7 +17,7 @@ const toolNames: Record<(typeof builtInTools)[number], string[]> = {
 const anchors = { workspace: "/", home: "~/", root: "//" };
 
 /** States a policy as Claude Code's project settings, and reports how faithfully each field is kept. */
-export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
+export async function compilePolicy(policy: Policy, read: Read, allowedHosts?: string[]): Promise<CompiledPolicy> {
   const { model, runtime, safety } = policy;
   const readOnly = runtime.filesystem === "read-only";
   const fullAuto = runtime.approval === "full-auto";
@@ -50,13 +50,16 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     { path: ["sandbox", "allowUnsandboxedCommands"], value: false },
     { path: ["sandbox", "autoAllowBashIfSandboxed"], value: fullAuto },
   ];
+  if (allowedHosts) edits.push({ path: ["sandbox", "network", "allowedDomains"], items: allowedHosts });
   if (excludes) edits.push({ path: ["claudeMdExcludes"], items: excludes });
   const { files, at } = await mergeSettings(".claude/settings.json", json, edits, read);
 
   /** A note for the report, if the user's own list at this path loosens the policy. */
   function userEntriesNote(...path: string[]): string | false {
     const list = at(...path);
-    return Array.isArray(list) && list.length > 0 && `Your own ${path.join(".")} stays, and allows more.`;
+    const written = path.at(-1) === "allowedDomains" ? (allowedHosts ?? []) : [];
+    const hasOwn = Array.isArray(list) && list.some((entry) => !written.includes(String(entry)));
+    return hasOwn && `Your own ${path.join(".")} stays, and allows more.`;
   }
   const unsandboxed = userEntriesNote("sandbox", "excludedCommands");
   const filesystem = field(
@@ -70,6 +73,7 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     runtime.network_access ? "stricter" : "exact",
     runtime.network_access && "A command asks before it reaches a new domain.",
   );
+  const widerNetwork = unsandboxed || userEntriesNote("sandbox", "network", "allowedDomains");
   const widerFiles =
     userEntriesNote("permissions", "additionalDirectories") || userEntriesNote("sandbox", "filesystem", "allowWrite");
   const fields = [
@@ -80,10 +84,7 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     ),
     inTheWay(filesystem, !readOnly && (unsandboxed || widerFiles)),
     inTheWay(approval, !fullAuto && userEntriesNote("permissions", "allow")),
-    inTheWay(
-      network,
-      !runtime.network_access && (unsandboxed || userEntriesNote("sandbox", "network", "allowedDomains")),
-    ),
+    inTheWay(network, !runtime.network_access && widerNetwork),
     field("runtime.tools", "exact"),
     inTheWay(
       field("safety.protected_paths", stricter ? "stricter" : "exact", stricter),
@@ -91,6 +92,10 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
     ),
     field("safety.dangerous_shell_commands.ask", "exact"),
   ];
+  if (allowedHosts) {
+    const note = "Commands reach these hosts, and ask before any other. The web tools are denied.";
+    fields.push(inTheWay(field("network.allow", "stricter", note), widerNetwork));
+  }
   if (excludes) fields.push(field("targets.claude.claude_md_excludes", "exact"));
   return { files, fields };
 }

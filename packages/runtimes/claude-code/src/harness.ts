@@ -23,7 +23,7 @@ export const claudeCode: Harness = {
   login,
   managed: () => [{ path: join(managedFolder, "managed-mcp.json"), matching: /mcpServers/ }],
   drive,
-  compilePolicy: async (policy, read) => (await import("./compile.ts")).compilePolicy(policy, read),
+  compilePolicy: async (policy, read, hosts) => (await import("./compile.ts")).compilePolicy(policy, read, hosts),
 };
 
 async function login(configured: Environment): Promise<Account | undefined> {

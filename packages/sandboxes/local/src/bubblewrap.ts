@@ -19,6 +19,7 @@ import {
 } from "@reins/sandbox-kit";
 import { launch, type PlatformSandbox, type WorkFolders } from "./launch.ts";
 import { mountOptions } from "./mounts.ts";
+import { proxyOptions, withRelay } from "./proxy.ts";
 import { failedToStart, otherSandboxesHint } from "./start-failure.ts";
 import { type Borrowing, borrowedMount, borrowingNotes, mountableFolders } from "./worktree-mounts.ts";
 
@@ -66,9 +67,10 @@ export function bubblewrap(): PlatformSandbox {
 
     exec: (request) =>
       launch(request, async (prepared, folders) => {
-        const { confinement } = prepared;
+        const { confinement, proxy } = prepared;
         const program = findBwrap(confinement);
         const variables = variableOptions(prepared.env);
+        const argv = proxy ? withRelay(prepared.argv, findProgram("socat", confinement)) : prepared.argv;
         const unreachable = folders.temporary ? [confinement.workspace] : [];
         const matches = await findProtected(confinement, unreachable);
         const borrowing = folders.temporary ? "overlay" : await borrowingFor(program, confinement, "overlay");
@@ -76,19 +78,14 @@ export function bubblewrap(): PlatformSandbox {
         const { options, gitExclude, cleanup } = await prepare(confinement, folders, matches, borrowing);
         options.push("--chdir", folders.cwd);
         if (gitExclude) options.push("--ro-bind-data", gitExcludeDescriptor, gitExclude.path);
-        const inputs = [`${[...options, ...variables].join("\0")}\0`];
+        options.push(...variables, ...proxyOptions(proxy));
+        const inputs = [`${options.join("\0")}\0`];
         if (gitExclude) inputs.push(gitExclude.content);
 
         try {
           const { started, result } = await runProcess({
             ...prepared,
-            argv: [
-              program,
-              "--args",
-              optionsDescriptor,
-              ...firstProcess,
-              ...endingWithHost(prepared.argv, "kill -KILL $$"),
-            ],
+            argv: [program, "--args", optionsDescriptor, ...firstProcess, ...endingWithHost(argv, "kill -KILL $$")],
             privateInputs: inputs.map(onDisk),
             // bwrap runs outside the sandbox, so it gets no variables: neither keys to show in /proc nor an LD_PRELOAD.
             env: {},
@@ -103,14 +100,15 @@ export function bubblewrap(): PlatformSandbox {
         }
       }),
 
-    async wrap(argv, confinement) {
+    async wrap(argv, confinement, proxy) {
       const program = findBwrap(confinement);
       const matches = widenToUtf8Paths(await findProtected(confinement), confinement.workspace);
       // The program runs beside commands, and only one overlay at a time may write to a layer.
       const borrowing = await borrowingFor(program, confinement, "read-only overlay");
       const { options, cleanup } = await prepare(confinement, { cwd: confinement.workspace }, matches, borrowing);
       // With no --chdir, the program stays in the folder that its caller starts it in.
-      const confined = [program, ...options, "--setenv", "TMPDIR", "/tmp", "--", ...argv];
+      const relayed = proxy ? withRelay(argv, findProgram("socat", confinement)) : argv;
+      const confined = [program, ...options, ...proxyOptions(proxy), "--setenv", "TMPDIR", "/tmp", "--", ...relayed];
       return { argv: closingDescriptors(confined, 2), dispose: cleanup.release };
     },
   };
@@ -148,14 +146,18 @@ function variableOptions(env: Record<string, string>): string[] {
 }
 
 /** Skips the folders on PATH in which an agent could have left a program of that name. */
-function findBwrap({ workspace, worktree, repository }: Partial<Confinement> = {}): string {
+function findProgram(name: string, { workspace, worktree, repository }: Partial<Confinement>): string | undefined {
   const untrusted = [workspace, worktree?.sourceRoot, repository?.commonFolder].filter((path) => path !== undefined);
-  const program = (process.env.PATH ?? "")
+  return (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !folder.includes("/node_modules/"))
     .filter((folder) => !untrusted.some((path) => contains(path, folder)))
-    .map((folder) => join(folder, "bwrap"))
+    .map((folder) => join(folder, name))
     .find((path) => existsSync(path));
+}
+
+function findBwrap(confinement: Partial<Confinement> = {}): string {
+  const program = findProgram("bwrap", confinement);
   if (program) return program;
   throw new ReinsError(
     "SANDBOX_UNAVAILABLE",

@@ -17,8 +17,10 @@ export function localSandbox(): Sandbox {
     name: "local",
     // sandbox-exec cannot mount, so it could not show a borrowed folder in a copy.
     confinesWorktrees: process.platform === "linux",
+    // Only Linux can give a command a loopback of its own, on which the proxy is all that listens.
+    supportsProxy: process.platform === "linux",
     exec: async (request) => requireSandbox().exec(request),
-    wrap: async (argv, confinement) => requireSandbox().wrap(argv, confinement),
+    wrap: async (argv, confinement, proxy) => requireSandbox().wrap(argv, confinement, proxy),
     async check(): Promise<Problem[]> {
       try {
         await requireSandbox().probe();

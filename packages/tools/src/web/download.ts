@@ -2,12 +2,14 @@ import type { IncomingMessage } from "node:http";
 import { messageOf, ReinsError } from "@reins/core";
 import { decompressed, proxyFor, sendRequest } from "@reins/http-kit";
 import { checkProxiedName, publicLookup, refusePrivateLiteral } from "./guard.ts";
+import type { HostList } from "./host-list.ts";
 import { parseWebUrl } from "./url.ts";
 
 export interface DownloadOptions {
   headers: Record<string, string>;
   mayBePrivate(url: URL): boolean;
   trustProxy?: boolean;
+  hostList?: HostList;
   maxRedirects: number;
   signal: AbortSignal;
 }
@@ -46,6 +48,7 @@ export async function download(first: URL, options: DownloadOptions): Promise<Do
     throw new Error(`it redirects more than ${options.maxRedirects} times`);
   } catch (error) {
     options.signal.throwIfAborted();
+    if (ReinsError.is(error) && error.code === "PRIVATE_ADDRESS") await options.hostList?.recordPrivate(url, error);
     const known = ReinsError.is(error) ? error : undefined;
     if (known && known.code !== "CONNECTION_FAILED") throw known;
     throw new ReinsError("FETCH_FAILED", `Could not fetch from ${url.origin}: ${messageOf(error)}.`, {
@@ -55,12 +58,13 @@ export async function download(first: URL, options: DownloadOptions): Promise<Do
 }
 
 async function get(url: URL, options: DownloadOptions): Promise<IncomingMessage> {
+  const mayReach = await options.hostList?.admit(url);
   const proxy = proxyFor(url);
   const request = { proxy, headers: { "accept-encoding": "gzip, br", ...options.headers }, signal: options.signal };
   if (options.mayBePrivate(url)) return sendRequest(url, request);
-  refusePrivateLiteral(url);
-  if (!proxy) return sendRequest(url, { ...request, lookup: publicLookup(url) });
-  if (!options.trustProxy) await checkProxiedName(url, proxy.description);
+  refusePrivateLiteral(url, mayReach);
+  if (!proxy) return sendRequest(url, { ...request, lookup: publicLookup(url, mayReach) });
+  if (!options.trustProxy) await checkProxiedName(url, proxy.description, mayReach);
   return sendRequest(url, request);
 }
 

@@ -5,6 +5,7 @@ import { tooLargeForValue } from "../exact.ts";
 import { imageType, isBinary, sniffBytes } from "../files/sniff.ts";
 import { joinLines, remark, textFor } from "../text.ts";
 import type { Download } from "./download.ts";
+import { hostListFor } from "./host-list.ts";
 import { parseWebUrl, requireNetwork, webTimeoutMs } from "./url.ts";
 
 const pageText = textFor(
@@ -25,7 +26,7 @@ const pageText = textFor(
     ),
 );
 
-export function webFetchTool({ web }: ToolsetSetup): Tool {
+export function webFetchTool({ web, confinement }: ToolsetSetup): Tool {
   const allowed = new Set(web?.allowPrivate?.map((host) => host.toLowerCase()));
 
   function mayBePrivate({ hostname, port, protocol }: URL): boolean {
@@ -47,7 +48,8 @@ export function webFetchTool({ web }: ToolsetSetup): Tool {
       const { download } = await import("./download.ts");
       const headers = { accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
       const options = { headers, mayBePrivate, trustProxy: web?.trustProxy, maxRedirects: 5, signal: context.signal };
-      const page = await download(parseWebUrl(url), options);
+      const hostList = confinement.allowedHosts && hostListFor(confinement.allowedHosts, context);
+      const page = await download(parseWebUrl(url), { ...options, hostList });
       return toOutput(page, context.exact);
     },
   });

@@ -1,0 +1,77 @@
+// Finds the mistakes in `network` and `secrets` that their schema cannot. An error here keeps the host from opening.
+import { matchesHost, parseHostPattern } from "@reins/authority";
+import type { HostConfig, Problem } from "@reins/core";
+import { createSecrets } from "@reins/engine";
+import type { Settings } from "../setup/settings.ts";
+
+type Path = NonNullable<Problem["path"]>;
+
+export function checkNetworkSettings({ config, policy, locate }: Settings): Problem[] {
+  const problems = (config.network?.allow ?? []).flatMap((text, index) =>
+    checkPattern(text, ["network", "allow", index]),
+  );
+  if (config.network && !policy.runtime.network_access) {
+    problems.push({
+      severity: "warning",
+      path: ["network"],
+      message: "The policy has network_access: false, so commands cannot reach these hosts either.",
+      hint: "Set runtime.network_access to true in the policy. network.allow then narrows it.",
+    });
+  }
+  for (const [name, { hosts }] of Object.entries(config.secrets ?? {})) {
+    problems.push(...checkSecret(config, name));
+    problems.push(...hosts.flatMap((text, index) => checkSecretHost(config, text, ["secrets", name, "hosts", index])));
+  }
+  return problems.map(locate);
+}
+
+function checkPattern(text: string, path: Path): Problem[] {
+  if (parseHostPattern(text)) return [];
+  const hint =
+    'Write it like example.com, "*.example.com", "example.com:8443" or "[::1]:8080", with no scheme or path.';
+  return [{ severity: "error", path, message: "This is not a host.", hint }];
+}
+
+function checkSecret({ network, environment }: HostConfig, name: string): Problem[] {
+  const path = ["secrets", name];
+  const error = (message: string, hint: string): Problem[] => [{ severity: "error", path, message, hint }];
+  if (!/^[A-Za-z_]\w*$/.test(name)) {
+    // It may be a pasted key, so it stays out of the path.
+    const hint = "Give the name alone, as in `GITHUB_TOKEN: { hosts: [github.com] }`.";
+    return [{ severity: "error", path: ["secrets"], message: "A key here is not the name of a variable.", hint }];
+  }
+  if (!network) {
+    return error("A secret needs network.allow.", 'List its hosts there. `allow: ["*"]` allows every public host.');
+  }
+  if (environment?.includes(name)) {
+    return error("`environment` would give commands this secret's value.", "Take it out of `environment`.");
+  }
+
+  const value = process.env[name]?.trim();
+  const redacted = createSecrets();
+  redacted.add(value);
+  if (!value || redacted.foundIn(value)) return [];
+  const message = "Its value is too short or too common to be redacted, should a server send it back.";
+  return [{ severity: "warning", path, message, hint: "Use a token of 8 or more random characters." }];
+}
+
+function checkSecretHost({ network }: HostConfig, text: string, path: Path): Problem[] {
+  const pattern = parseHostPattern(text);
+  if (!pattern) return checkPattern(text, path);
+  if (pattern.hostname === "*") {
+    return [{ severity: "error", path, message: "Any host could be sent this secret.", hint: "Name its hosts." }];
+  }
+  if (!network || network.allow.some((allowed) => overlap(allowed, text))) return [];
+  const message = "network.allow does not cover this host, so no command can reach it.";
+  return [{ severity: "warning", path, message, hint: `Add "${text}" to network.allow.` }];
+}
+
+/** Whether some destination matches both patterns. If one does, so does the least that either of them matches. */
+function overlap(first: string, second: string): boolean {
+  const patterns = [first, second].flatMap((text) => parseHostPattern(text) ?? []);
+  const port = patterns.find((pattern) => pattern.port !== undefined)?.port ?? 443;
+  return patterns.some(({ hostname }) => {
+    const destination = { hostname: hostname.replace("*", "any"), port };
+    return matchesHost(first, destination) && matchesHost(second, destination);
+  });
+}
