@@ -19,6 +19,8 @@ const shownFor: Record<string, Metric[]> = {
   "chain-1000": ["ms", "written", "stored", "peak"],
   "chain-10000": ["ms", "peak"],
   "items-10000": ["ms", "peak"],
+  "follow-ups-20": ["ms", "stored"],
+  "follow-ups-200": ["ms", "stored"],
   tokens: ["firstRequest", "brokenPrefixes"],
   install: ["packages", "installed"],
 };
@@ -106,6 +108,9 @@ export function targetsTable(results: Results): string {
     5,
   );
   add("Claude Code under Reins against alone", figure("harness") / figure("harness", "ms", "claude-code"), "≤", 1.2);
+  const followUps = (metric: Metric): number => figure("follow-ups-200", metric) / figure("follow-ups-20", metric);
+  add("200 follow-ups against 20: store", followUps("stored"), "≤", 12);
+  add("200 follow-ups against 20: processor time", followUps("ms"), "≤", 12);
   const snapshotsMs = figure("command") - figure("command", "ms", "no-snapshots");
   add("a command's snapshots against git status", snapshotsMs / figure("command", "ms", "git"), "≤", 3);
   add("a worktree against git worktree add", figure("worktree") / figure("worktree", "ms", "git"), "≤", 1.5);

@@ -48,6 +48,11 @@ function itemLoop(size: number): Workload {
   return { name: `items-${size}`, size, subjects: [reins("itemLoop")], expected };
 }
 
+function followUps(size: number): Workload {
+  const subjects = [{ name: "reins", module: "./follow-ups.js", task: "converse" }];
+  return { name: `follow-ups-${size}`, size, subjects, expected: `${2 * size + 1} messages` };
+}
+
 /** `tasks` has each subject's task, by the subject's name. */
 function inRepository(name: string, tasks: Record<string, string>): Workload {
   const size = 50_000;
@@ -70,6 +75,8 @@ export const workloads: Workload[] = [
   chain(10_000, [{ ...reins("resume"), after: "crash" }], "resume-10000"),
   itemLoop(1000),
   itemLoop(10_000),
+  followUps(20),
+  followUps(200),
   {
     name: "code-reads-2000",
     size: 2000,

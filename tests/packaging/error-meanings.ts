@@ -61,6 +61,7 @@ export const errorMeanings: Record<string, Record<string, string>> = {
     "TOOL_FAILED TOOL_TIMEOUT INVALID_OUTPUT CONNECTION_FAILED": "The call may have taken effect.",
     TOOL_MISSING: "The tool has gone since approval was asked for.",
     INVALID_ACTION: "An Action's `blastRadius` gave no count.",
+    NOT_RUN: "Shown to a model for a call that an earlier run stopped before making.",
     NO_RESULT: "Shown to a model for an earlier call that has no result.",
     "OUTPUT_TOO_LARGE NOT_UTF8": "The result cannot be given [as a value](tools.md#values-and-views).",
     "FILE_NOT_FOUND NOT_A_FILE FILE_TOO_LARGE FILE_ERROR PATH_CHANGED": "The [file](tools.md#files) cannot be used.",

@@ -57,6 +57,7 @@ const moves = {
   get: ({ host, runId }) => host.get(runId),
   runs: ({ host, other, pick }) => host.runs(pick([undefined, { limit: 2 }, { tenant: other.name }])),
   events: ({ host, runId }) => Array.fromAsync(host.events(runId, { follow: true, deltas: true })),
+  conversation: ({ host, runId }) => host.conversation(runId),
   graph: ({ host, runId }) => host.graph(runId),
   trace: ({ host, runId }) => host.trace(runId),
   changes: ({ host, runId }) => host.changes(runId),

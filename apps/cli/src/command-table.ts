@@ -16,7 +16,17 @@ export interface Command {
 const attemptFlags: FlagName[] = ["policy", "compute", "max-total-tokens", "max-cost-usd", "max-duration"];
 
 /** The flags of every command that starts an Expert or a manifest. */
-const startFlags: FlagName[] = ["run-id", "runtime", "model", "experts", "continue", "dry-run", "worktree", "detach"];
+const startFlags: FlagName[] = [
+  "run-id",
+  "runtime",
+  "model",
+  "experts",
+  "continue",
+  "attach",
+  "dry-run",
+  "worktree",
+  "detach",
+];
 
 /** Every command, in the order of `--help`. A name may be two words. */
 export const commands: Record<string, Command> = {
@@ -97,6 +107,11 @@ export const commands: Record<string, Command> = {
     args: "<run>",
     help: "Show a run's status and output",
     load: () => import("./commands/show.ts"),
+  },
+  conversation: {
+    args: "<run>",
+    help: "Print what was said in a run, and in those that it continues",
+    load: () => import("./commands/conversation.ts"),
   },
   events: {
     args: "<run>",

@@ -4,15 +4,24 @@ export { answerApproval, approvalsOf, keptAnswersOf, runIdOf } from "./attempt/a
 export type { Attempt, ResumeOptions } from "./attempt/attempt.ts";
 export type { Ending } from "./attempt/ending.ts";
 export { storedEvents } from "./attempt/feed.ts";
+export { followUpsOf, notedFollowUps, noteFollowUp } from "./attempt/follow-ups.ts";
 export { followJob } from "./attempt/follower.ts";
 export { isQueued, latestJob, type Order, performJob, postJob } from "./attempt/job.ts";
-export { cancelRun, isReady, resumeRun, startRun, submitRun } from "./attempt/lifecycle.ts";
+export {
+  cancelRun,
+  endForFollowUp,
+  isReady,
+  refuseIfContinued,
+  resumeRun,
+  startRun,
+  submitRun,
+} from "./attempt/lifecycle.ts";
 export { replayRun } from "./attempt/replay-run.ts";
 export { type OpenRunSession, openSession } from "./attempt/session.ts";
 export { capDenial } from "./call/caps.ts";
 export { findArtifact } from "./context/artifacts.ts";
 export { createLimiter } from "./context/limiter.ts";
-export { mailboxOf, messageKey, type SentMessage } from "./context/messages.ts";
+export { closeMailbox, mailboxOf, messageKey, type SentMessage } from "./context/messages.ts";
 export * from "./context/services.ts";
 export type * from "./context/workspace.ts";
 export { decode, hydrate, readBlob, readPages } from "./journal/codec.ts";
@@ -48,4 +57,5 @@ export { type Recording, readRecording } from "./replay/recording.ts";
 export { coderKey, runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
 export { fallbacksFrom } from "./task/move/fallback.ts";
 export { appliesTo, modelAt, targetAfter } from "./task/move/target.ts";
-export { transcriptOf } from "./task/transcript.ts";
+export { findEarlierRun, identityOf, openingOf } from "./task/earlier.ts";
+export { readTranscript } from "./task/run-transcript.ts";

@@ -16,6 +16,7 @@ import {
   approvalsOf,
   cancelRun,
   coderKey,
+  noteFollowUp,
   readHistory,
   runIdOf,
   startRun,
@@ -27,6 +28,8 @@ import type { AnswerOptions, Approved, ResumeOptions, Run, RunOptions } from "./
 import type { Target } from "./changes/run-files.ts";
 import { coderRequest, type ExpertRequest } from "./coder/ask.ts";
 import { copyExpert } from "./coder/copy.ts";
+import { followUpOf } from "./conversation/follow-up.ts";
+import { questionOf, refuseSecrets, refuseUnreadable } from "./conversation/message.ts";
 import { expertCatalog } from "./definitions/experts.ts";
 import { graphOf, plan } from "./definitions/plan.ts";
 import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
@@ -39,7 +42,6 @@ import { doctor } from "./operator/doctor.ts";
 import { sdkOf } from "./operator/sdk.ts";
 import type { HostOptions, OpenOptions } from "./options.ts";
 import { parsePrincipal } from "./principal.ts";
-import { conversationOf } from "./runs/conversation.ts";
 import { dispatchIfDue } from "./runs/due-jobs.ts";
 import { exportRun } from "./runs/export.ts";
 import { findSourceRun, runFinder, type SourceRun, unfinishedRuns } from "./runs/find.ts";
@@ -111,6 +113,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
   /** `runParts` differs from the host's parts for a fork of a run that was started under another policy. */
   async function start(prepared: Prepared, options: RunOptions, runParts = parts): Promise<Run> {
+    await noteFollowUp(store, prepared.id, prepared.definition);
     if (options.detach) return withCancel(await startDetached(runParts, prepared));
 
     const ask = askWithGrants(parts, host.approve, options.ask);
@@ -121,19 +124,23 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
   }
 
   async function startExpert(expert: ExpertInput | string, request: ExpertRequest): Promise<Run> {
-    const { query, command, warnings = [] } = request;
+    const { query, attachments, command, warnings = [] } = request;
     const { continue: earlierRunId, ...options } = request.options;
     const earlier = earlierRunId === undefined ? undefined : await sourceRunOf(earlierRunId, options.principal);
     const principal = earlier ? earlier.principal : principalOf(options.principal);
-    const conversation = earlier && (await conversationOf(store, earlier.run));
+    const followUp = earlier && (await followUpOf(parts, earlier.run));
+    if (attachments) refuseSecrets(services.secretsFor(principal), attachments);
     const inherited = earlier && (await inheritFiles(store, earlier.run.id, options.worktree, () => true));
     const runOptions = { ...options, principal, worktree: inherited?.worktree ?? options.worktree };
     const prepared = await prepareExpert(parts, expert, query, runOptions, {
-      ...conversation,
+      ...followUp?.origin,
+      attachments,
       command,
       files: inherited?.files,
     });
-    return start({ ...prepared, warnings: [...warnings, ...prepared.warnings] }, options);
+    refuseUnreadable(attachments ?? [], prepared.definition);
+    const ready = followUp ? await followUp.takeOver(prepared) : prepared;
+    return start({ ...ready, warnings: [...warnings, ...ready.warnings] }, options);
   }
 
   async function resume(run: StoredRun, options: ResumeOptions): Promise<Run> {
@@ -175,7 +182,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       return start(prepared, options);
     },
 
-    runExpert: (expert, query, options = {}) => startExpert(expert, { query, options }),
+    runExpert: async (expert, query, options = {}) => startExpert(expert, { ...questionOf(query), options }),
     ask: async (text, options = {}) => startExpert(coderKey, await coderRequest(parts, text, options)),
 
     async openRun(options = {}) {
@@ -255,6 +262,12 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       yield* followEvents(storeForStreaming(run), run.id, options, liveAttempt);
     },
 
+    async conversation(runId) {
+      const { conversationOf } = await import("./conversation/thread.ts");
+      const run = await find(runId);
+      return conversationOf(storeForStreaming(run), run);
+    },
+
     async graph(runId) {
       const { id } = await find(runId);
       return graphOf(parts, id);
@@ -321,7 +334,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     async *export(runId, options) {
       const run = await find(runId);
-      yield* exportRun(storeForStreaming(run), run, options?.onWarning);
+      yield* exportRun(storeForStreaming, run, options?.onWarning);
     },
 
     async import(file) {

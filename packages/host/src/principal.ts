@@ -1,10 +1,7 @@
 import { type AgentPrincipal, type PrincipalInput, principalSchema, ReinsError, refuseErrors } from "@reins/core";
 import { parseValue } from "@reins/formats";
 
-/** A key that is equal for principals who are the same caller, whatever their other fields say. */
-export function identityOf({ tenant, id, actsFor }: AgentPrincipal): string {
-  return JSON.stringify([tenant, id, actsFor]);
-}
+export { identityOf } from "@reins/engine";
 
 /** Validates a caller's principal. In one tenant's view of the host, the principal must belong to that `tenant`. */
 export function parsePrincipal(given: PrincipalInput, tenant: string | undefined): AgentPrincipal {

@@ -1,3 +1,4 @@
+import { withAttachments } from "../attachments.ts";
 import { startRun } from "../attempt/start.ts";
 import type { Invocation } from "../invocation.ts";
 import { readPipedInput } from "../piped-input.ts";
@@ -6,5 +7,6 @@ export default async function ask(invocation: Invocation): Promise<number> {
   const { args, flags } = invocation;
   const [text = ""] = args;
   const input = await readPipedInput({ wait: flags.stdin === true });
-  return startRun(invocation, (host, options) => host.ask(text, { ...options, input, continue: flags.continue }));
+  const message = await withAttachments(text, flags.attach);
+  return startRun(invocation, (host, options) => host.ask(message, { ...options, input, continue: flags.continue }));
 }

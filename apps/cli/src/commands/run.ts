@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { withAttachments } from "../attachments.ts";
 import { startRun } from "../attempt/start.ts";
 import { badInput } from "../errors.ts";
 import type { Invocation } from "../invocation.ts";
@@ -14,15 +15,16 @@ export default async function run(invocation: Invocation): Promise<number> {
       const hint = 'For a manifest, give each variable its own --var, and quote spaces: --var topic="ocean tides".';
       throw badInput(`An Expert takes no variables, and "${question}" was read as its question.`, hint);
     }
+    const message = await withAttachments(question, flags.attach);
     return startRun(invocation, (host, options) =>
-      host.runExpert(target, question, { ...options, continue: flags.continue }),
+      host.runExpert(target, message, { ...options, continue: flags.continue }),
     );
   }
 
   const expertHint = `To run an Expert, add a question: reins run ${target} "question".`;
-  if (flags.continue) {
+  if (flags.continue || flags.attach) {
     const hint = existsSync(target) ? "Leave it out to run a manifest. For an Expert, add a question." : expertHint;
-    throw badInput("--continue is for an Expert's conversation.", hint);
+    throw badInput(`--${flags.continue ? "continue" : "attach"} is for an Expert's conversation.`, hint);
   }
   if (!target.includes(".") && !existsSync(target)) throw badInput(`There is no file "${target}".`, expertHint);
 

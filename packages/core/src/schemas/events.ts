@@ -116,12 +116,17 @@ function buildEventSchema() {
       attempt: z.int(),
       name: z.string(),
       forkedFrom: z.object({ runId: z.string(), stepId: z.string() }).optional(),
+      continues: z.string().optional().describe("The run whose conversation this one goes on with."),
     }),
     event("run.resumed", "A later attempt began.", { attempt: z.int() }),
     event("run.completed", "The run has its result.", { output, usage }),
     event("run.failed", "The run failed. It can be resumed.", { error, usage }),
     event("run.suspended", "The run waits, with no process.", { ...suspensionSchema.shape, usage }),
-    event("run.cancelled", "The run was stopped for good.", { by: z.string().optional(), usage }),
+    event("run.cancelled", "The run was stopped for good.", {
+      by: z.string().optional(),
+      continuedBy: z.string().optional().describe("The run that took its conversation over."),
+      usage,
+    }),
     event("step.started", "A step began.", { stepType: z.string() }),
     event("step.completed", "A step finished. `kept` marks a result that a fork took over.", {
       output,

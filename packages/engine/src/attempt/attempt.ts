@@ -1,7 +1,7 @@
 import { type Budget, hasCode, type Json, type Lease, type RunEvent } from "@reins/core";
 import { noteSecretsIn } from "../call/redaction.ts";
 import { createBudgetGuard } from "../context/budget.ts";
-import type { AttemptOptions, Frame, RunContext } from "../context/frame.ts";
+import type { AttemptOptions, Earlier, Frame, RunContext } from "../context/frame.ts";
 import { Halt, isSuspension, suspend } from "../context/halt.ts";
 import { createInbox } from "../context/inbox.ts";
 import { createLimiter } from "../context/limiter.ts";
@@ -17,6 +17,7 @@ import { type MoveRequest, toEvent } from "../journal/record.ts";
 import { type Oracle, Scope } from "../journal/scope.ts";
 import { createPlanner } from "../language/graph.ts";
 import { runManifest } from "../steps/manifest.ts";
+import { earlierOf } from "../task/earlier.ts";
 import { warnOfUnreadMessages } from "../task/steering.ts";
 import { completedEnding, type Ending, reasonFor, stateAfter, stoppedEnding } from "./ending.ts";
 import { createFeed, type Feed } from "./feed.ts";
@@ -43,6 +44,8 @@ export interface ResumeOptions extends AttemptOptions {
   interruptKey?: string;
   /** Makes the attempt a replay. */
   oracle?: Oracle;
+  /** For a replay, whose own store is empty. */
+  earlier?: Earlier;
   /** Does the run's work in place of its manifest's steps. */
   work?(frame: Frame): Promise<Json>;
 }
@@ -113,7 +116,11 @@ export function runAttempt(
     const attempt = ledger.attempts + 1;
     const { name, fork } = definition;
     const forkedFrom = fork && { runId: fork.runId, stepId: fork.stepId };
-    scope.note(attempt === 1 ? { type: "run.started", attempt, name, forkedFrom } : { type: "run.resumed", attempt });
+    scope.note(
+      attempt === 1
+        ? { type: "run.started", attempt, name, forkedFrom, continues: definition.continues?.runId }
+        : { type: "run.resumed", attempt },
+    );
     reportLostRequests();
     // A replay has to meet the same limits, and judge paths against the same folders.
     const settings = { limits, place: services.workspace.place ?? null };
@@ -129,6 +136,7 @@ export function runAttempt(
     const run: RunContext = {
       id,
       definition,
+      earlier: definition.continues && (options.earlier ?? (await earlierOf(store, services.secrets, definition))),
       services,
       options,
       oracle,

@@ -33,7 +33,7 @@ export function stoppedEnding(definition: Definition, ledger: Ledger, error: unk
     case "fatal":
       return { type: "run.failed", error: errorInfo(error.cause.error, "RUN_FAILED"), usage };
     case "cancelled":
-      return { type: "run.cancelled", by: error.cause.by, usage };
+      return { type: "run.cancelled", by: error.cause.by, continuedBy: error.cause.continuedBy, usage };
     case "store-failed":
       throw error.cause.error;
   }

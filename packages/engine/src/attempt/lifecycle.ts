@@ -106,6 +106,40 @@ export async function cancelRun(services: Services, run: StoredRun, by?: string,
   }
 }
 
+/**
+ * Cancels a stopped run, as it was seen, because the run `continuedBy` takes its conversation over. A resume needs the
+ * same lease, so only one of the two goes ahead. Unlike `cancelRun`, this never stops a run that is at work.
+ */
+export async function endForFollowUp(services: Services, run: StoredRun, continuedBy: string): Promise<void> {
+  const { store } = services;
+  if (isOver(run)) return;
+  const lease = await takeLease(store, run, services.limits.leaseMs);
+  let history: History;
+  try {
+    history = await readHistory(store, run.id);
+    if (history.ledger.length !== run.length) {
+      throw new ReinsError("RUN_BUSY", `Run ${run.id} went on while it was about to be continued.`, {
+        hint: `See how it stands with \`reins show ${run.id}\`, and try again.`,
+      });
+    }
+    await store.post(run.id, cancelKey, JSON.stringify({ continuedBy }));
+  } catch (error) {
+    await releaseLease(store, lease);
+    throw error;
+  }
+  await runAttempt(services, lease, history, {}).ending;
+}
+
+/** Refuses to resume a run whose conversation has gone on without it. */
+export async function refuseIfContinued(store: Store, { id, state }: StoredRun): Promise<void> {
+  if (state.status !== "cancelled") return;
+  const { continuedBy } = JSON.parse((await store.inbox(id)).get(cancelKey) ?? "{}");
+  if (continuedBy === undefined) return;
+  throw new ReinsError("RUN_FINISHED", `Run ${id} was continued by run ${continuedBy}, so it cannot be resumed.`, {
+    hint: `Go on from there, with \`--continue ${continuedBy}\`.`,
+  });
+}
+
 /** Whether resuming would get the run any further, with nothing more from a person. */
 export async function isReady(store: Store, run: StoredRun): Promise<boolean> {
   if (!(await hasWhatItWaitsFor(store, run))) return false;

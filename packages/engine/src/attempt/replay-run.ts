@@ -3,6 +3,7 @@ import { type Definition, nameOf } from "../journal/record.ts";
 import { offlineServices, type ReplayServices } from "../replay/offline.ts";
 import { RecordOracle } from "../replay/oracle.ts";
 import type { Recording } from "../replay/recording.ts";
+import { earlierOf } from "../task/earlier.ts";
 import { startRun } from "./lifecycle.ts";
 
 /**
@@ -16,12 +17,18 @@ export async function replayRun(
   everyStep = false,
 ): Promise<Difference[]> {
   const services = await offlineServices(host, recording);
+  const earlier = await earlierOf(recording.store, host.secrets, recording.definition);
   async function pass(definition: Definition, oracle: RecordOracle): Promise<Difference[]> {
     const scratch = host.scratch();
     const store: Store = Object.assign(Object.create(scratch), {
       blob: async (runId: string, hash: string) => (await recording.blob(hash)) ?? scratch.blob(runId, hash),
     });
-    const attempt = await startRun({ ...services, store }, recording.runId, { ...definition, budget: {} }, { oracle });
+    const attempt = await startRun(
+      { ...services, store },
+      recording.runId,
+      { ...definition, budget: {} },
+      { oracle, earlier },
+    );
     const ending = await attempt.ending;
     if (everyStep) return oracle.differences;
     oracle.conclude(ending, new Set(definition.manifest.steps.map(({ id }) => nameOf(id))));

@@ -14,7 +14,7 @@ import { redaction } from "../journal/redact.ts";
  * neighbours was seen beside a mark of theirs, and never beside a secret.
  */
 
-type Run = Pick<RunContext, "root" | "services" | "definition">;
+type Run = Pick<RunContext, "root" | "services" | "definition" | "earlier">;
 
 /** Bounds the records that one value adds. */
 const maxNeighbours = 300;
@@ -74,9 +74,9 @@ export function standsForSecret(run: Run, value: unknown): boolean {
 }
 
 /** The neighbours of marks that came from an earlier run. This run has no record of what they replaced. */
-function inheritedNeighbours({ definition: { history = [], fork } }: Run): Set<string> {
+function inheritedNeighbours({ definition: { history = [], continues, fork }, earlier }: Run): Set<string> {
   const fromOthers = history.filter(({ role }) => role !== "user");
-  return new Set(neighboursIn([fromOthers, fork]).flat());
+  return new Set(neighboursIn([fromOthers, earlier?.marked, continues?.unread, fork]).flat());
 }
 
 /** Whether any of the marks cannot be traced to the user. */
@@ -84,7 +84,7 @@ function hasUntraced(run: Run, marks: string[][]): boolean {
   if (marks.length === 0) return false;
   const { manifest, variables, experts, history = [] } = run.definition;
   const inherited = inheritedNeighbours(run);
-  const typed = new Set(neighboursIn([manifest, variables, experts, history]).flat());
+  const typed = new Set(neighboursIn([manifest, variables, experts, history, run.earlier?.typed]).flat());
   const isNoted = (kind: KeyFamily, neighbour: string): boolean => run.root.peek(keyOf(kind, neighbour)) !== undefined;
   const isUsers = (neighbour: string): boolean =>
     (typed.has(neighbour) || isNoted(keys.literalBeside, neighbour)) &&

@@ -1,4 +1,13 @@
-import type { Answer, Approval, CallFacts, ConnectionBinding, Envelope, Manifest, Permission } from "@reins/core";
+import type {
+  Answer,
+  Approval,
+  CallFacts,
+  ConnectionBinding,
+  Envelope,
+  Manifest,
+  Message,
+  Permission,
+} from "@reins/core";
 import type { Journal } from "../journal/journal.ts";
 import type { Definition } from "../journal/record.ts";
 import type { Oracle, Scope } from "../journal/scope.ts";
@@ -15,10 +24,20 @@ export interface AttemptOptions {
   ask?(approval: Approval, signal: AbortSignal): Promise<Omit<Answer, "respondedAt"> | undefined>;
 }
 
+/** The conversation of the runs that a run continues. */
+export interface Earlier {
+  messages: Message[];
+  /** Those of them in which a person has typed a redaction mark. */
+  typed: Message[];
+  /** Those in which a mark may stand for a secret. */
+  marked: Message[];
+}
+
 /** What all parts of one attempt share. */
 export interface RunContext {
   id: string;
   definition: Definition;
+  earlier?: Earlier;
   services: Services;
   caller: Caller;
   options: AttemptOptions;

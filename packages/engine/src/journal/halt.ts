@@ -6,7 +6,7 @@ export type HaltCause =
   | { type: "dry-run-ended"; message: string }
   /** A failure that `retry` and `onError` must not hide. */
   | { type: "fatal"; error: ReinsError }
-  | { type: "cancelled"; by?: string }
+  | { type: "cancelled"; by?: string; continuedBy?: string }
   /** The journal cannot be written. */
   | { type: "store-failed"; error: unknown };
 

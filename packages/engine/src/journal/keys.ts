@@ -89,6 +89,8 @@ export const keys = {
   once: family("once"),
   /** A runtime shortened its conversation. */
   compacted: "@compacted",
+  /** The conversation after that, for a follow-up to go on from. */
+  shortened: "@shortened",
   /** The model was warned that a call keeps failing. */
   repeated: "@repeated",
 

@@ -8,6 +8,7 @@ import type {
   JsonObject,
   Manifest,
   Message,
+  Part,
   Permission,
   Recovery,
   RunEvent,
@@ -42,8 +43,12 @@ export interface Definition {
   policyFile?: string;
   /** It has no steps: a client makes its calls. */
   open?: boolean;
-  /** An earlier conversation, which the first step goes on from. */
+  /** The run whose conversation this one goes on with. `unread` was sent to that run, and never read there. */
+  continues?: RunPointer & { unread?: Message[] };
+  /** The whole earlier conversation, as Reins 0.1.0 stored it in place of `continues`. */
   history?: Message[];
+  /** What follows the question's text, from its first image or file on. */
+  attachments?: Part[];
   /** What that conversation was told of its workspace. */
   earlierPlace?: PlaceFacts;
   /** The command file that the question names. Its prompt takes the question's place. */
@@ -59,6 +64,13 @@ export type MoveRequest = {
   /** The runtimes that the run's tasks were on when it was moved, this time or before. */
   leaves?: string[];
 };
+
+/** A stored run, up to `length` records. `createdAt` tells it from a later run with the same id. */
+export interface RunPointer {
+  runId: string;
+  createdAt: number;
+  length: number;
+}
 
 export type PlaceFacts = NonNullable<Extract<RunEvent, { type: "task.started" }>["place"]>;
 

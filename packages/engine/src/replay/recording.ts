@@ -16,6 +16,8 @@ export interface Recorded {
 
 /** A whole run in memory. */
 export interface Recording {
+  /** Where it was read from, with any runs that it continues. */
+  store: Store;
   runId: string;
   definition: Definition;
   entries: Entry[];
@@ -49,7 +51,15 @@ export async function readRecording(store: Store, runId: string): Promise<Record
       for (const tool of recordedValue(nodeAt(entry.key)) as unknown as ListedTool[]) tools.set(tool.name, tool);
     }
   }
-  return { runId, definition, entries, tools, at: (key) => nodes.get(key), blob: (hash) => store.blob(runId, hash) };
+  return {
+    store,
+    runId,
+    definition,
+    entries,
+    tools,
+    at: (key) => nodes.get(key),
+    blob: (hash) => store.blob(runId, hash),
+  };
 }
 
 export function recordedValue(node: Recorded | undefined): Json | undefined {

@@ -3,6 +3,7 @@ import type { Frame } from "../context/frame.ts";
 import { fill } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
 import { expertOf, runtimeOfStep } from "../task/choices.ts";
+import { firstMessages } from "../task/earlier.ts";
 import { runTask, type TaskSpec } from "../task/task.ts";
 
 export function runPrompt(frame: Frame, step: PromptStep, variables: Variables): Promise<Json> {
@@ -12,7 +13,7 @@ export function runPrompt(frame: Frame, step: PromptStep, variables: Variables):
   return runTask(frame, {
     runtime: runtimeOfStep(step, expert, definition.runtime),
     model: definition.model ?? step.model ?? expert?.model ?? frame.manifest.model,
-    messages: definition.history?.concat(messages) ?? messages,
+    messages: firstMessages(definition, messages),
     system,
     expert,
     step,

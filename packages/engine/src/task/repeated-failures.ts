@@ -40,7 +40,7 @@ function failureOf({ input }: ToolCall, { name, error, output }: ToolResult): st
   return `Exit code ${output.exitCode}. ${output.stderr ?? ""}${output.stdout ?? ""}`.trim();
 }
 
-function withWarning(result: ToolResult, warning: string): ToolResult {
+export function withWarning(result: ToolResult, warning: string): ToolResult {
   const { error, output } = result;
   if (error) return { ...result, error: { ...error, message: `${error.message}\n${warning}` } };
   // It goes below the exit code, since the end of the text may say that it was cut.

@@ -8,6 +8,7 @@ import {
   type ToolCall,
   type ToolDefinition,
   type ToolResult,
+  type Json,
 } from "@reins/core";
 import { wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
@@ -78,6 +79,7 @@ async function drive(
   const watch = watchRepeatedFailures(frame.run);
   let { toolset } = round;
   let pager: ToolDefinition | undefined;
+  let wasShortened = false;
   let conversation = (): Message[] => task.messages;
   const written = writesBeforeMove(round);
 
@@ -119,6 +121,15 @@ async function drive(
           if (reached && !(oracle ? oracle.resultAt(scope) : scope.slot.result)) throw endOfRecord;
           const sent = pager && request.tools.length > 0 ? { ...request, tools: [...request.tools, pager] } : request;
           const how = { streamed: label === undefined, completionPolicy: round.completionPolicy };
+          if (wasShortened && label === undefined) {
+            wasShortened = false;
+            // Without this, each follow-up would pay for the same summary again.
+            const isContinuable = round.steering && frame.depth === 0 && !scope.slot.result;
+            if (isContinuable)
+              scopeOf(turn)
+                .child(keys.shortened)
+                .mark({ type: "value", value: request.messages as Json });
+          }
           const reply = await callModel(within(frame, scope), resolved, sent, how);
           round.used.turns = Math.max(round.used.turns, turnsBefore + turn);
           conversation = () => [...request.messages, reply.message];
@@ -159,6 +170,7 @@ async function drive(
     once: (name, produce) => frame.scope.child(keys.once(nameOf(name))).value(produce),
     compacted: (turn, summary) =>
       boundary.guard(async () => {
+        wasShortened = true;
         frame.folderInstructions?.forget();
         scopeOf(turn)
           .child(keys.compacted)

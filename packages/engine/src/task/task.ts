@@ -9,7 +9,6 @@ import {
   type Task,
   type ToolDefinition,
   textMessage,
-  textOf,
 } from "@reins/core";
 import { codeTool } from "../call/program.ts";
 import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
@@ -100,9 +99,10 @@ async function frameOfTask(outer: Frame, { expert }: TaskSpec): Promise<Frame> {
 /** If the run's question names a command file, that file's prompt takes its place. */
 async function messagesOf(frame: Frame, toolset: Toolset, { step, messages }: TaskSpec): Promise<Message[]> {
   const { command } = frame.run.definition;
-  const last = messages.at(-1);
-  if (!command || !step || !last || textOf(last) !== command.question) return messages;
-  return messages.with(-1, textMessage("user", await promptOfCommand(frame, toolset, command)));
+  const [question, ...attachments] = messages.at(-1)?.content ?? [];
+  if (!command || !step || question?.type !== "text" || question.text !== command.question) return messages;
+  const text = await promptOfCommand(frame, toolset, command);
+  return messages.with(-1, { role: "user", content: [{ type: "text", text }, ...attachments] });
 }
 
 /** Hands a task to a runtime, and gives its answer once that has been checked. */
@@ -149,7 +149,7 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
   const task: Task = {
     id: digestOf([run.id, scope.key]),
     instructions: started.instructions ?? "",
-    messages: started.messages,
+    messages: step && run.earlier ? run.earlier.messages.concat(started.messages) : started.messages,
     outputSchema,
     maxOutputTokens: step?.maxOutputTokens,
     tools: toolset.visible.filter(({ name }) => offered.has(name)).flatMap((tool) => offer(frame, tool)),

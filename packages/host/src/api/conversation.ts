@@ -1,3 +1,6 @@
+import type { Message } from "@reins/core";
+import type { RunSummary } from "./summary.ts";
+
 /** A piece of what a person says. `data` is in base64. */
 export type MessagePart =
   | { type: "text"; text: string }
@@ -17,4 +20,22 @@ export interface SendOptions {
 export interface Sent {
   runId: string;
   id: string;
+}
+
+export interface ConversationRun extends RunSummary {
+  /** Where its task began. */
+  runtime?: string;
+  /** The person's messages, the model's replies with their reasoning and calls, and the results, in order. */
+  messages: Message[];
+  /** Sent to the run, and not read yet. A run that continues it starts with them. */
+  unread: Message[];
+}
+
+export interface Conversation {
+  /** The id of its first run. */
+  id: string;
+  /** The run to continue: the newest that follows from the one that was asked for, or else that one. */
+  latest: string;
+  /** Oldest first, up to the run that was asked for. */
+  runs: ConversationRun[];
 }

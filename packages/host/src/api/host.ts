@@ -24,7 +24,7 @@ import type {
   UndoOptions,
   UndoResult,
 } from "./changes.ts";
-import type { MessageInput, SendOptions, Sent } from "./conversation.ts";
+import type { Conversation, MessageInput, SendOptions, Sent } from "./conversation.ts";
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
@@ -57,11 +57,15 @@ export interface Host {
   run(manifest: ManifestInput | string, options?: RunOptions): Promise<Run>;
   /** Starts one Expert, given as a value, a key or a file. */
   runExpert(expert: ExpertInput | string, query: string, options?: ExpertRunOptions): Promise<Run>;
+  /** The question may hold images and files. */
+  runExpert(expert: ExpertInput | string, query: MessageInput, options?: ExpertRunOptions): Promise<Run>;
   /**
    * Starts the project's Expert `coder`, or else the built-in one. If the host has no model and the options choose none,
    * it runs on a harness that is configured or logged in.
    */
   ask(text: string, options?: AskOptions): Promise<Run>;
+  /** The text may come with images and files. */
+  ask(text: MessageInput, options?: AskOptions): Promise<Run>;
   /** Opens a run in which the caller makes the governed calls. `reins mcp` serves one. */
   openRun(options?: OpenRunOptions): Promise<OpenRun>;
   /** Continues a suspended, abandoned or failed run. A completed run gives its result again, with no new event. */
@@ -104,6 +108,8 @@ export interface Host {
     runId: string,
     options?: { after?: number; follow?: boolean; deltas?: boolean; signal?: AbortSignal },
   ): AsyncIterable<RunEvent>;
+  /** What was said in a run and in those that it continues. For the whole thread, ask again for its `latest`. */
+  conversation(runId: string): Promise<Conversation>;
   /** The dependency graph of the manifest that the run was started with. */
   graph(runId: string): Promise<{ name: string; steps: PlannedStep[] }>;
   /** Every call with its arguments, decisions, approvals and result. */

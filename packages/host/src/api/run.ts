@@ -86,7 +86,10 @@ export interface RunOptions extends AttemptOptions {
 }
 
 export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVariables"> {
-  /** An earlier run whose conversation this run continues. Both must have the same principal, which is the default. */
+  /**
+   * A stopped run whose conversation this run continues. If it was unfinished, it is cancelled. Both must have the same
+   * principal, which is the default.
+   */
   continue?: string;
 }
 
@@ -117,6 +120,8 @@ export interface WorkOptions extends Pick<AttemptOptions, "ask"> {
 
 export interface RunDetail extends RunSummary {
   forkedFrom?: { runId: string; stepId: string };
+  /** The run whose conversation this one goes on with. */
+  continues?: string;
   /** The run came from `openRun`, so only its client can continue it. */
   open?: boolean;
   attempts: number;

@@ -1,9 +1,11 @@
 // Turns a request to the coder into the question and the options of an Expert's run.
 import { type Problem, ReinsError, refuseErrors } from "@reins/core";
 import { type ExpandedCommand, worksOn } from "@reins/engine";
+import type { MessageInput, MessagePart } from "../api/conversation.ts";
 import type { AskOptions, ExpertRunOptions } from "../api/run.ts";
 import { readTeamSettings } from "../conventions/settings.ts";
 import { unheededRestrictions } from "../conventions/unheeded.ts";
+import { questionOf } from "../conversation/message.ts";
 import { expertCatalog } from "../definitions/experts.ts";
 import { placeOf } from "../setup/confinement.ts";
 import { hasDefaultModel } from "../setup/models.ts";
@@ -13,6 +15,7 @@ import { coder } from "./expert.ts";
 
 export interface ExpertRequest {
   query: string;
+  attachments?: MessagePart[];
   options: ExpertRunOptions;
   /** The command file that the query names. */
   command?: ExpandedCommand;
@@ -21,14 +24,15 @@ export interface ExpertRequest {
 
 export async function coderRequest(
   parts: Parts,
-  text: string,
+  message: MessageInput,
   { input = "", ...options }: AskOptions,
 ): Promise<ExpertRequest> {
+  const { query: text, attachments } = questionOf(message);
   if (typeof text !== "string" || typeof input !== "string") {
     throw new ReinsError("INVALID_INPUT", "The text and the input of ask must be strings.");
   }
   const query = [text, input].filter((part) => part.trim() !== "").join("\n\n");
-  if (query === "") {
+  if (query === "" && !attachments) {
     throw new ReinsError("INVALID_INPUT", "The coder was not told what to do.", {
       hint: 'Say it in quotes: reins ask "Fix the failing test".',
     });
@@ -36,7 +40,7 @@ export async function coderRequest(
 
   const isChosen = options.runtime !== undefined || options.model !== undefined;
   const runtime = isChosen ? options.runtime : await harnessInPlaceOfModel(parts);
-  const request = { query, options: { ...options, runtime } };
+  const request = { query, attachments, options: { ...options, runtime } };
 
   // Rules that cannot be read would fail the task, so no run is started.
   const team = await readTeamSettings(placeOf(parts.settings).workspace);

@@ -1,10 +1,11 @@
 // Checks what a person says, and keeps secrets out of it.
 import { isUtf8 } from "node:buffer";
+import { isDeepStrictEqual } from "node:util";
 import { type Part, ReinsError, refuseErrors } from "@reins/core";
 import { type Definition, runtimeOfStep, type Secrets, stepsOf } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
-import type { MessagePart } from "../api/conversation.ts";
+import type { MessageInput, MessagePart } from "../api/conversation.ts";
 
 const maxMessageBytes = 8 * 1024 * 1024;
 const harnesses = ["claude-code", "codex", "gemini", "cursor"];
@@ -39,6 +40,19 @@ export function parseMessage(given: unknown): MessagePart[] {
   return value.filter((part) => part.type !== "text" || part.text.trim() !== "");
 }
 
+/** A run's first message, as the text that it starts with and whatever follows that. */
+export function questionOf(given: MessageInput): { query: string; attachments?: MessagePart[] } {
+  if (!Array.isArray(given)) return { query: given };
+  const parts = parseMessage(given);
+  const texts: string[] = [];
+  for (const part of parts) {
+    if (part.type !== "text") break;
+    texts.push(part.text);
+  }
+  const query = texts.join("\n\n");
+  return texts.length === parts.length ? { query } : { query, attachments: parts.slice(texts.length) };
+}
+
 /** Base64 hides a secret from the journal's own redaction, so an attachment is decoded for it here. */
 export function redactPart(secrets: Secrets, part: MessagePart): MessagePart {
   if (part.type === "text") return { ...part, text: secrets.redact(part.text) };
@@ -48,6 +62,16 @@ export function redactPart(secrets: Secrets, part: MessagePart): MessagePart {
   if (redacted === text) return part;
   if (isUtf8(bytes)) return { ...part, data: Buffer.from(redacted).toString("base64") };
   throw new ReinsError("INVALID_INPUT", `${nameOf(part)} holds a secret, and is not text that could be redacted.`);
+}
+
+/** A run's definition is recorded with no secret in it, and this is a part of one. */
+export function refuseSecrets(secrets: Secrets, parts: MessagePart[]): void {
+  const part = parts.find((each) => !isDeepStrictEqual(redactPart(secrets, each), each));
+  if (!part) return;
+  const subject = part.type === "text" ? "The question" : nameOf(part);
+  throw new ReinsError("INVALID_INPUT", `${subject} holds one of the host's secrets, which a run cannot record.`, {
+    hint: "Take the secret out of it.",
+  });
 }
 
 /** Refuses a file that a harness of the run could not be given, before it can fail the run. */

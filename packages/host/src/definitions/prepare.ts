@@ -34,7 +34,7 @@ export interface Prepared {
 }
 
 /** What a run starts from, besides its definition and its options. */
-type Origin = Pick<Definition, "history" | "earlierPlace" | "command" | "fork" | "files" | "moves">;
+type Origin = Pick<Definition, "continues" | "history" | "earlierPlace" | "attachments" | "command" | "fork" | "files" | "moves">;
 
 const runOptionsSchema = z.strictObject({
   variables: jsonObjectSchema.optional(),
@@ -54,7 +54,7 @@ export async function prepareExamined(
   parts: Parts,
   examined: Examined,
   { ask: _ask, ...options }: RunOptions,
-  { history, earlierPlace, command, fork, files, moves }: Origin = {},
+  { continues, history, earlierPlace, attachments, command, fork, files, moves }: Origin = {},
 ): Promise<Prepared> {
   const parsed = parseValue(runOptionsSchema, withoutUndefined(options));
   const { manifest, experts, planner, locate, name, run } = examined;
@@ -69,8 +69,10 @@ export async function prepareExamined(
     name,
     manifest: manifest as Manifest,
     experts,
+    continues,
     history,
     earlierPlace,
+    attachments,
     command,
     fork,
     runtime: given.runtime,

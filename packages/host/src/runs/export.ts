@@ -9,15 +9,25 @@ import {
   journalFormat,
   readBlob,
 } from "@reins/engine";
+import { lineageOf } from "../conversation/thread.ts";
 import { listPaths } from "../workspace/content.ts";
 
 const pageSize = 2000;
 
+/** Writes a run, and after it each run that it continues, newest first. `import.ts` reads this format. */
+export async function* exportRun(
+  storeOf: (run: StoredRun) => Store,
+  run: StoredRun,
+  warn?: (problem: Problem) => void,
+): AsyncGenerator<string> {
+  for (const link of await lineageOf(storeOf(run), run)) yield* exportOne(storeOf(link.run), link.run, warn);
+}
+
 /**
  * Writes a whole run as JSON lines: a header, the records, the blobs that they refer to, and the inbox. The last line
- * has the number of records and a checksum of all the other lines. `import.ts` reads this format.
+ * has the number of records and a checksum of all the other lines.
  */
-export async function* exportRun(
+async function* exportOne(
   store: Store,
   { id, name, tenant, createdAt, state, length }: StoredRun,
   warn?: (problem: Problem) => void,

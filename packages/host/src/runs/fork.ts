@@ -43,7 +43,10 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
     budget: { ...earlier.budget, ...examined.run?.value.budget, ...withoutUndefined(options.budget) },
   };
   const prepared = await prepareExamined(parts, examined, runOptions, {
+    continues: earlier.continues,
     history: earlier.history,
+    earlierPlace: earlier.earlierPlace,
+    attachments: earlier.attachments,
     command: earlier.command,
     fork: { runId, stepId: from, kept },
     files,

@@ -1,15 +1,30 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { createReadStream } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import {
   approvalSchema,
+  hasCode,
   messageOf,
   ReinsError,
   runIdSchema,
   type Store,
+  type StoredRun,
+  storeErrors,
   suspensionSchema,
   usageSchema,
 } from "@reins/core";
-import { contentBlobsOf, decode, journalFormat, newClaim, readDefinition, runIdOf, sha256 } from "@reins/engine";
+import {
+  contentBlobsOf,
+  type Definition,
+  decode,
+  identityOf,
+  journalFormat,
+  newClaim,
+  noteFollowUp,
+  readDefinition,
+  runIdOf,
+  sha256,
+} from "@reins/engine";
 import { encodingOf } from "@reins/formats";
 import { z } from "zod";
 import { faultOfRecord } from "../workspace/record-schema.ts";
@@ -41,7 +56,7 @@ const lineSchema = z.union([
 
 type Header = z.infer<typeof headerSchema>;
 
-/** The content of an exported file. A file that is empty or cut short lacks its header or its footer. */
+/** One run in an exported file. A file that is empty or cut short lacks its header or its footer. */
 interface ExportedRun {
   header?: Header;
   records: string[];
@@ -49,39 +64,89 @@ interface ExportedRun {
   inbox: Map<string, string>;
   /** The last line: `end` is the number of records. */
   footer?: { end: number; sha256?: string };
+  /** Of every line but the last. */
+  checksum: Hash;
 }
 
+type CheckedRun = ExportedRun & { header: Header; definition: Definition };
+
 /**
- * Adds a run written by `exportRun` to the store, and gives its id. The whole file is checked before anything is
- * stored.
+ * Adds a run written by `exportRun` to the store, with the runs that it continues, and gives its id. The whole file is
+ * checked before anything is stored.
  */
 export async function importRun(store: Store, file: string, tenant: string | undefined): Promise<string> {
-  const { exported, checksum } = await readExport(file);
-  const { header, records, blobs, inbox, footer } = exported;
+  const runs: CheckedRun[] = [];
+  for (const exported of await readExport(file)) runs.push(await checkRun(file, exported, tenant));
+  const [newest] = runs;
+  if (!newest) throw badExport(file, "The file is incomplete.");
+  checkLinks(file, runs);
 
+  const missing: CheckedRun[] = [];
+  for (const [index, each] of runs.entries()) {
+    const stored = await store.get(each.header.run.id);
+    const pointer = runs[index - 1]?.definition.continues;
+    if (!stored) missing.unshift(each);
+    // An earlier run may have come with another of its follow-ups.
+    else if (!pointer || !(await isSameRun(store, stored, each, pointer.length))) throw alreadyThere(file, stored.id);
+  }
+
+  for (const { header, definition, records, blobs, inbox } of missing) {
+    const { run, state } = header;
+    await noteFollowUp(store, run.id, definition);
+    try {
+      await store.create(run, newClaim(1000), { position: 0, records, blobs, state, release: true });
+    } catch (error) {
+      throw hasCode(error, "RUN_EXISTS") ? alreadyThere(file, run.id) : error;
+    }
+    for (const [key, message] of inbox) await store.post(run.id, key, message);
+  }
+  return newest.header.run.id;
+}
+
+async function checkRun(file: string, exported: ExportedRun, tenant: string | undefined): Promise<CheckedRun> {
+  const { header, footer, checksum } = exported;
   if (!header || !(await isComplete(file, header.run.id, exported))) throw badExport(file, "The file is incomplete.");
-  if (footer?.sha256 !== undefined && footer.sha256 !== checksum) {
+  if (footer?.sha256 !== undefined && footer.sha256 !== checksum.digest("hex")) {
     throw badExport(file, "The file has changed since it was exported.");
   }
   if (tenant !== undefined && header.run.tenant !== tenant) {
     throw new ReinsError("INVALID_INPUT", `${file} is not a run of this tenant.`);
   }
-  if (!(await headerMatchesRun(header, exported))) {
+  const definition = await definitionOf(header, exported);
+  if (!headerMatchesRun(header, definition)) {
     throw badExport(file, "Its first line does not describe the run that it holds.");
   }
+  return { ...exported, header, definition };
+}
 
-  const { run, state } = header;
-  try {
-    await store.create(run, newClaim(1000), { position: 0, records, blobs, state, release: true });
-  } catch (error) {
-    if (!ReinsError.is(error) || error.code !== "RUN_EXISTS") throw error;
-    // The store's own hint is to choose another id, which an import cannot do.
-    throw new ReinsError(error.code, error.message, {
-      hint: `An imported run keeps its id. Import it into another store, or check it in place: \`reins replay ${file}\`.`,
-    });
+/** Each run must continue the next one in the file. A pointer to anything else could reach another's conversation. */
+function checkLinks(file: string, runs: CheckedRun[]): void {
+  for (const [index, { definition }] of runs.entries()) {
+    const { continues, principal } = definition;
+    const earlier = runs[index + 1];
+    if (!earlier && !continues) return;
+    if (!earlier) throw badExport(file, "The file is incomplete: it lacks the start of the conversation.");
+    const isLinked =
+      continues?.runId === earlier.header.run.id &&
+      continues.createdAt === earlier.header.run.createdAt &&
+      continues.length <= earlier.records.length &&
+      identityOf(principal) === identityOf(earlier.definition.principal);
+    if (!isLinked) throw badExport(file, "It holds several runs that are not one conversation.");
   }
-  for (const [key, message] of inbox) await store.post(run.id, key, message);
-  return run.id;
+}
+
+async function isSameRun(store: Store, stored: StoredRun, copy: CheckedRun, length: number): Promise<boolean> {
+  const { tenant, createdAt } = copy.header.run;
+  if (stored.tenant !== tenant || stored.createdAt !== createdAt) return false;
+  const parsed = (records: string[]): unknown[] => records.map((record) => decode(stored.id, record));
+  return isDeepStrictEqual(parsed(await store.read(stored.id, 0, length)), parsed(copy.records.slice(0, length)));
+}
+
+/** The store's own hint is to choose another id, which an import cannot do. */
+function alreadyThere(file: string, runId: string): ReinsError {
+  return new ReinsError("RUN_EXISTS", storeErrors.runExists(runId).message, {
+    hint: `An imported run keeps its id. Import it into another store, or check it in place: \`reins replay ${file}\`.`,
+  });
 }
 
 function badExport(location: string, reason: string): ReinsError {
@@ -90,10 +155,14 @@ function badExport(location: string, reason: string): ReinsError {
   });
 }
 
-/** Parses the file line by line. `checksum` covers every line but the footer. */
-async function readExport(file: string): Promise<{ exported: ExportedRun; checksum: string }> {
-  const exported: ExportedRun = { records: [], blobs: new Map(), inbox: new Map() };
-  const checksum = createHash("sha256");
+function emptyRun(): ExportedRun {
+  return { records: [], blobs: new Map(), inbox: new Map(), checksum: createHash("sha256") };
+}
+
+/** Parses the file line by line. */
+async function readExport(file: string): Promise<ExportedRun[]> {
+  let exported = emptyRun();
+  const runs = [exported];
   let lineNumber = 0;
   const badLine = (reason: string): ReinsError => badExport(`${file}:${lineNumber}`, reason);
 
@@ -102,7 +171,7 @@ async function readExport(file: string): Promise<{ exported: ExportedRun; checks
       throw badLine("This is not a line of an exported run.");
     }
     const value: unknown = JSON.parse(text);
-    checksum.update(JSON.stringify(value));
+    exported.checksum.update(JSON.stringify(value));
 
     const header = headerSchema.parse(value);
     if (header.format > journalFormat) {
@@ -119,7 +188,7 @@ async function readExport(file: string): Promise<{ exported: ExportedRun; checks
       return;
     }
 
-    checksum.update(JSON.stringify(value));
+    exported.checksum.update(JSON.stringify(value));
     if ("record" in line) {
       // Taken from `value`, because zod's copy has its keys in another order.
       exported.records.push(JSON.stringify((value as typeof line).record));
@@ -136,6 +205,10 @@ async function readExport(file: string): Promise<{ exported: ExportedRun; checks
     for await (const text of linesOf(file)) {
       lineNumber++;
       if (text.trim() === "") continue;
+      if (exported.footer) {
+        exported = emptyRun();
+        runs.push(exported);
+      }
       if (exported.header) readLine(text);
       else exported.header = readHeader(text);
     }
@@ -144,7 +217,7 @@ async function readExport(file: string): Promise<{ exported: ExportedRun; checks
     if (lineNumber === 0) throw badExport(file, `It cannot be read: ${messageOf(error)}.`);
     throw badLine(exported.header ? "This line is cut short or damaged." : "This is not a line of an exported run.");
   }
-  return { exported, checksum: checksum.digest("hex") };
+  return runs;
 }
 
 /** Streams a file's lines. A shell's redirection may have saved it as UTF-16, or with a byte order mark or CRLF. */
@@ -179,7 +252,12 @@ async function isComplete(file: string, runId: string, { records, blobs, footer 
  * The header decides which tenant sees the run. But a resume acts as the principal in the first record, and an answer
  * wakes the run that its approval names. Both must agree with the header, or a file could reach into another tenant.
  */
-async function headerMatchesRun({ run, state }: Header, exported: ExportedRun): Promise<boolean> {
+function headerMatchesRun({ run, state }: Header, { principal }: Definition): boolean {
+  const hasOwnApprovals = state.pending.every(({ id, runId }) => runId === run.id && runIdOf(id) === run.id);
+  return principal?.tenant === run.tenant && hasOwnApprovals;
+}
+
+async function definitionOf({ run, state }: Header, exported: ExportedRun): Promise<Definition> {
   const records = exported.records.slice(0, 1);
   const hashes = records.flatMap((record) => blobHashesIn(run.id, record));
   const blobs = new Map([...exported.blobs].filter(([hash]) => hashes.includes(hash)));
@@ -187,8 +265,5 @@ async function headerMatchesRun({ run, state }: Header, exported: ExportedRun): 
   const { memoryStore } = await import("@reins/store-memory");
   const scratch = memoryStore();
   await scratch.create(run, newClaim(1000), { position: 0, records, blobs, state });
-  const { principal } = await readDefinition(scratch, run.id);
-
-  const hasOwnApprovals = state.pending.every(({ id, runId }) => runId === run.id && runIdOf(id) === run.id);
-  return principal?.tenant === run.tenant && hasOwnApprovals;
+  return readDefinition(scratch, run.id);
 }

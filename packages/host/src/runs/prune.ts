@@ -1,8 +1,12 @@
-import { hasCode, messageOf, ReinsError } from "@reins/core";
+import { hasCode, messageOf, ReinsError, type Store, type StoredRun } from "@reins/core";
+import { followUpsOf, notedFollowUps } from "@reins/engine";
 import { refuseUnknownOptions } from "../method-options.ts";
 import type { Parts } from "../setup/parts.ts";
 
-/** Removes the finished runs that last changed at least `olderThanMs` ago, and gives their ids. */
+/** How long a follow-up is given to appear in the store, once it has left its note on the run that it continues. */
+const startingMs = 60_000;
+
+/** Removes the finished runs that last changed at least `olderThanMs` ago and that no run continues. Gives their ids. */
 export async function prune(
   { storage: { store }, files }: Parts,
   tenant: string | undefined,
@@ -19,16 +23,7 @@ export async function prune(
 
   const updatedBefore = Date.now() - olderThanMs + 1;
   const expired = await store.list({ status: ["completed", "failed", "cancelled"], tenant, updatedBefore });
-  const removed: string[] = [];
-  for (const { id } of expired) {
-    try {
-      await store.remove(id);
-      removed.push(id);
-    } catch (error) {
-      // Another process may be resuming or removing the run.
-      if (!hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) throw error;
-    }
-  }
+  const removed = await removeUnlessContinued(store, expired);
 
   const { removeUnusedFiles } = await import("../workspace/clean-up.ts");
   await removeUnusedFiles(files, removed).catch((error) => {
@@ -43,4 +38,35 @@ export async function prune(
     console.warn(`warning: ${error.message} ${error.hint ?? ""}`.trim());
   }
   return removed;
+}
+
+async function removeUnlessContinued(store: Store, newestFirst: StoredRun[]): Promise<string[]> {
+  const removed = new Set<string>();
+
+  async function isContinued(run: StoredRun): Promise<boolean> {
+    const notes = (await notedFollowUps(store, run.id)).filter(({ id }) => !removed.has(id));
+    if (notes.some(({ time }) => time > Date.now() - startingMs)) return true;
+    return notes.length > 0 && (await followUpsOf(store, run)).length > 0;
+  }
+
+  // A run and its follow-up may have the same time, and so come in either order. Those that were kept get another pass.
+  for (let waiting = newestFirst, before = -1; removed.size > before; ) {
+    before = removed.size;
+    const kept: StoredRun[] = [];
+    for (const run of waiting) {
+      try {
+        if (await isContinued(run)) {
+          kept.push(run);
+          continue;
+        }
+        await store.remove(run.id);
+        removed.add(run.id);
+      } catch (error) {
+        // Another process may be resuming or removing the run.
+        if (!hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) throw error;
+      }
+    }
+    waiting = kept;
+  }
+  return [...removed];
 }

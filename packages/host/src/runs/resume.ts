@@ -1,5 +1,5 @@
 import { budgetSchema, messageOf, type Problem, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
-import { type Attempt, readDefinition, resumeRun } from "@reins/engine";
+import { type Attempt, readDefinition, refuseIfContinued, resumeRun } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import type { ResumeOptions } from "../api/run.ts";
 import { isInline } from "../setup/compute.ts";
@@ -41,6 +41,7 @@ export async function resumeAttempt(
     throw new ReinsError("INVALID_INPUT", "inDoubt must be retry, skip or fail.");
   }
 
+  await refuseIfContinued(hostParts.services.store, run);
   const parts = await partsFor(hostParts, run);
   const isMoved = runtime !== undefined || model !== undefined;
   const { move, warnings } = isMoved ? await checkMove(parts, run, { runtime, model }) : {};

@@ -73,6 +73,7 @@ export async function detailOf(store: Store, run: StoredRun): Promise<RunDetail>
     usage,
     approvals: (await approvalsOf(store, run)).open,
     ...(keptAnswers.length > 0 && { keptAnswers }),
+    ...(definition.continues && { continues: definition.continues.runId }),
     ...(definition.open && { open: true }),
     ...(definition.fork && { forkedFrom: { runId: definition.fork.runId, stepId: definition.fork.stepId } }),
     ...(body.type === "run.completed" && { output: body.output }),

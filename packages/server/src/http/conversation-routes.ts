@@ -20,3 +20,8 @@ conversationRoutes.post("/api/runs/:id/messages", async (context) => {
   const { message, ...options } = await parseBody(context, messageBody, maxMessageBodyBytes);
   return jsonResponse(await host.send(context.req.param("id"), message, { by, ...options }), 202);
 });
+
+conversationRoutes.get("/api/runs/:id/conversation", async (context) => {
+  const { host } = context.var.caller;
+  return jsonResponse(await host.conversation(context.req.param("id")));
+});

@@ -12,6 +12,7 @@ import {
 import type { Run } from "@reins/host";
 import { z } from "zod";
 import type { Caller } from "./context.ts";
+import { messageInput } from "./conversation-routes.ts";
 import { validate } from "./input.ts";
 
 const runOptions = {
@@ -30,7 +31,7 @@ const manifestBody = z.strictObject({
 });
 const expertBody = z.strictObject({
   expert: z.string().min(1),
-  query: z.string(),
+  query: messageInput,
   continue: z.string().optional(),
   ...runOptions,
 });

@@ -1,0 +1,114 @@
+// Follows a run's pointer to the conversation that it continues.
+import {
+  type AgentPrincipal,
+  type Message,
+  type Part,
+  ReinsError,
+  type Store,
+  type StoredRun,
+  textMessage,
+} from "@reins/core";
+import type { Earlier } from "../context/frame.ts";
+import { digestOf } from "../journal/digest.ts";
+import { readDefinition } from "../journal/history.ts";
+import type { Definition, RunPointer } from "../journal/record.ts";
+import { redaction } from "../journal/redact.ts";
+import type { Secrets } from "../journal/secrets.ts";
+import { readTranscript } from "./run-transcript.ts";
+
+/** What a pointer names never changes, so a follow-up in the same process reads only the run before it. */
+const caches = new WeakMap<Store, Map<string, Earlier>>();
+const maxCached = 32;
+
+/** A key that is equal for principals who are the same caller, whatever their other fields say. */
+export function identityOf({ tenant, id, actsFor }: AgentPrincipal): string {
+  return JSON.stringify([tenant, id, actsFor]);
+}
+
+/** The run that a pointer names. Another run that has since taken its id, or another principal's, does not count. */
+export async function findEarlierRun(
+  store: Store,
+  pointer: RunPointer,
+  principal: AgentPrincipal,
+): Promise<{ run: StoredRun; definition: Definition }> {
+  const run = await store.get(pointer.runId);
+  if (run?.createdAt === pointer.createdAt && run.length >= pointer.length) {
+    const definition = await readDefinition(store, run.id);
+    if (identityOf(definition.principal) === identityOf(principal)) return { run, definition };
+  }
+  throw new ReinsError("RUN_NOT_FOUND", `The conversation began in run ${pointer.runId}, which this store lacks.`, {
+    hint: "Import that run, or start a new conversation.",
+  });
+}
+
+/** The conversation up to and including the run that `definition` continues, as its model is to be sent it. */
+export async function earlierOf(store: Store, secrets: Secrets, definition: Definition): Promise<Earlier | undefined> {
+  const { continues, principal } = definition;
+  if (!continues) return undefined;
+  const cache = caches.get(store) ?? new Map<string, Earlier>();
+  caches.set(store, cache);
+  const reader = digestOf([identityOf(principal), secrets.list().map(({ plain }) => plain)]);
+  const keyOf = ({ runId, createdAt, length }: RunPointer): string => [reader, createdAt, length, runId].join(" ");
+
+  const newestFirst: Earlier[] = [];
+  const visited = new Set<string>();
+  for (let pointer: RunPointer | undefined = continues; pointer && !visited.has(pointer.runId); ) {
+    visited.add(pointer.runId);
+    const cached = cache.get(keyOf(pointer));
+    if (cached) {
+      newestFirst.push(cached);
+      cache.delete(keyOf(pointer));
+      break;
+    }
+    const earlier: Definition = (await findEarlierRun(store, pointer, principal)).definition;
+    const { task, turns, shortened } = await readTranscript(store, pointer.runId, { ...pointer, hasEnded: true });
+    newestFirst.push(prepared(shortened ?? turns, secrets));
+    // A question is refused if it holds a secret, but a message that was sent is redacted.
+    if (!shortened)
+      newestFirst.push(prepared(task?.messages ?? openingOf(earlier), secrets, !earlier.continues?.unread));
+    pointer = shortened ? undefined : earlier.continues;
+  }
+
+  const parts = newestFirst.reverse();
+  const whole = {
+    messages: parts.flatMap(({ messages }) => messages),
+    typed: parts.flatMap(({ typed }) => typed),
+    marked: parts.flatMap(({ marked }) => marked),
+  };
+  cache.set(keyOf(continues), whole);
+  const [oldest = ""] = cache.keys();
+  if (cache.size > maxCached) cache.delete(oldest);
+  return whole;
+}
+
+/** The messages that an Expert's run starts with, as the person gave them. A manifest has none but its steps'. */
+export function openingOf(definition: Definition): Message[] {
+  const [step, ...more] = definition.manifest.steps;
+  const { query } = definition.variables;
+  const isQuestion = more.length === 0 && step?.type === "prompt" && step.prompt === "{{ query }}";
+  return isQuestion && typeof query === "string" ? firstMessages(definition, [textMessage("user", query)]) : [];
+}
+
+/** A step's own messages, with what the run was started with before and after them. */
+export function firstMessages({ history = [], continues, attachments }: Definition, own: Message[]): Message[] {
+  const messages = [...history, ...(continues?.unread ?? []), ...own];
+  const last = messages.at(-1);
+  if (!attachments || !last) return messages;
+  const text = last.content.filter((part) => part.type !== "text" || part.text !== "");
+  return messages.with(-1, { ...last, content: [...text, ...attachments] });
+}
+
+/** The host may have learned of a secret since these messages were recorded. */
+function prepared(recorded: Message[], secrets: Secrets, areQuestions = false): Earlier {
+  const json = secrets.stringify(recorded.map((message) => ({ ...message, content: message.content.map(portable) })));
+  const messages: Message[] = JSON.parse(json);
+  const withMarks = json.includes(redaction) ? messages.filter((each) => JSON.stringify(each).includes(redaction)) : [];
+  const typed = areQuestions && !secrets.foundIn(recorded) ? withMarks.filter(({ role }) => role === "user") : [];
+  return { messages, typed, marked: withMarks.filter((message) => !typed.includes(message)) };
+}
+
+/** An artifact belongs to its own run. */
+function portable(part: Part): Part {
+  if ((part.type !== "image" && part.type !== "file") || part.artifact === undefined) return part;
+  return { type: "text", text: `[The artifact ${JSON.stringify(part.artifact)} of an earlier run was here.]` };
+}

@@ -1,0 +1,58 @@
+// Starts a run that goes on from an earlier one's conversation.
+import { ReinsError, type StoredRun, storeErrors } from "@reins/core";
+import {
+  closeMailbox,
+  type Definition,
+  endForFollowUp,
+  isHeld,
+  isQueued,
+  mailboxOf,
+  openingOf,
+  readDefinition,
+  readTranscript,
+} from "@reins/engine";
+import type { Prepared } from "../definitions/prepare.ts";
+import type { Parts } from "../setup/parts.ts";
+
+export interface FollowUp {
+  origin: Pick<Definition, "continues" | "earlierPlace">;
+  /** Ends the earlier run for good. It is the last thing before the new run starts, so that bad input ends nothing. */
+  takeOver(prepared: Prepared): Promise<Prepared>;
+}
+
+export async function followUpOf({ services }: Parts, run: StoredRun): Promise<FollowUp> {
+  const { store } = services;
+  const { id: runId, createdAt, length } = run;
+  if (run.state.status === "running" && (isHeld(run) || isQueued(run))) {
+    throw new ReinsError("RUN_BUSY", `Run ${runId} is still at work, so it cannot be continued.`, {
+      hint: `Give it the message with \`reins send ${runId}\`, or wait for it to stop.`,
+    });
+  }
+
+  const earlier = await readDefinition(store, runId);
+  const { task, read } = await readTranscript(store, runId, { length, hasEnded: true });
+  if (!task && openingOf(earlier).length === 0) {
+    throw new ReinsError("INVALID_INPUT", `Run ${runId} has no conversation, so it cannot be continued.`, {
+      hint: "Ask without --continue, which starts a new conversation.",
+    });
+  }
+
+  const pointer = { runId, createdAt, length };
+  return {
+    origin: { continues: pointer, earlierPlace: task ? task.place : earlier.earlierPlace },
+    async takeOver(prepared) {
+      const { id, definition } = prepared;
+      if (await store.get(id)) throw storeErrors.runExists(id);
+      // A dry run changes nothing, so the earlier run can still be resumed.
+      if (!definition.dryRun) await endForFollowUp(services, run, id);
+
+      let mailbox = mailboxOf(await store.inbox(runId));
+      while (!definition.dryRun && !(await closeMailbox(store, runId, mailbox))) {
+        mailbox = mailboxOf(await store.inbox(runId));
+      }
+      const unread = mailbox.messages.filter((_, index) => !read.has(index)).map(({ message }) => message);
+      if (unread.length === 0) return prepared;
+      return { ...prepared, definition: { ...definition, continues: { ...pointer, unread } } };
+    },
+  };
+}
