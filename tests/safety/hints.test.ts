@@ -16,15 +16,13 @@ test("--continue on a run that is not complete leads to a conversation", async (
   for (const id of ["waits", "gone"]) await run("run", "scribe", "Write.", "--run-id", id);
   await run("cancel", "gone");
 
-  const cancelled = await run("run", "scribe", "And?", "--continue", "gone");
-  expect(cancelled.stderr).toContain("Ask without --continue");
-  expect(cancelled.stderr).not.toContain("resume");
+  for (const id of ["gone", "waits"]) {
+    expect(await run("run", "scribe", "And?", "--continue", id)).toMatchObject({ code: 0, stdout: "Done.\n" });
+  }
 
-  const suspended = await run("run", "scribe", "And?", "--continue", "waits");
-  const shown = (await run(...commandIn(suspended.stderr, "show"))).stdout;
-  await run(...commandIn(shown, "approve"));
-  await run(...commandIn(shown, "resume"));
-  expect(await run("run", "scribe", "And?", "--continue", "waits")).toMatchObject({ code: 0, stdout: "Done.\n" });
+  const [, latest] = /--continue (\w+)/.exec((await run("resume", "waits")).stderr);
+  expect(await run("run", "scribe", "And?", "--continue", latest)).toMatchObject({ code: 0, stdout: "Done.\n" });
+  expect((await run("conversation", "last")).stdout).toMatch(/^Run waits cancelled\nuser:\n {2}Write\..*not run/s);
 });
 
 const twoSteps = { "a.yaml": manifest(prompt("first"), prompt("second", "{{ x }}")) };

@@ -55,7 +55,7 @@ export { pastAnswers, pastCalls, pastPlace } from "./replay/decisions.ts";
 export { keepSteps } from "./replay/fork.ts";
 export { type Recording, readRecording } from "./replay/recording.ts";
 export { coderKey, runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
+export { findEarlierRun, identityOf, openingOf } from "./task/earlier.ts";
 export { fallbacksFrom } from "./task/move/fallback.ts";
 export { appliesTo, modelAt, targetAfter } from "./task/move/target.ts";
-export { findEarlierRun, identityOf, openingOf } from "./task/earlier.ts";
 export { readTranscript } from "./task/run-transcript.ts";

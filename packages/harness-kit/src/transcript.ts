@@ -30,8 +30,11 @@ export function transcriptOf(task: Task): Transcript {
   const instructions = [task.instructions];
   const history: Turn[] = [];
   const distinct = distinctIds();
-  for (const { role, content } of task.messages) {
-    const entries = content.flatMap(entriesOf).map(distinct);
+  const lastAnswer = task.messages.findLastIndex(({ role }) => role === "assistant");
+  for (const [index, { role, content }] of task.messages.entries()) {
+    // A file that another runtime has already answered must not end the conversation here.
+    const parts = index < lastAnswer ? content.map(orNote) : content;
+    const entries = parts.flatMap(entriesOf).map(distinct);
     const side = role === "assistant" ? role : "user";
     const last = history.at(-1);
     if (role === "system") instructions.push(textIn(entries));
@@ -79,10 +82,7 @@ export function historyAsText(history: Turn[]): string {
 export function resultContent({ output, error, media = [] }: ToolResult): { content: Content[]; isError: boolean } {
   const value = error ? errorText(error) : (output ?? null);
   const text = typeof value === "string" ? value || "(empty)" : JSON.stringify(value);
-  const attached = media.map(
-    (part): Content =>
-      inlineContent(part) ?? { type: "text", text: `[${nameOf(part)} cannot be shown on this runtime.]` },
-  );
+  const attached = media.map((part) => inlineContent(part) ?? noteFor(part));
   return { content: [{ type: "text", text }, ...attached], isError: error !== undefined };
 }
 
@@ -134,6 +134,14 @@ function entriesOf(part: Part): Entry[] {
       });
     }
   }
+}
+
+function orNote(part: Part): Part {
+  return (part.type === "image" || part.type === "file") && !inlineContent(part) ? noteFor(part) : part;
+}
+
+function noteFor(part: MediaPart): { type: "text"; text: string } {
+  return { type: "text", text: `[${nameOf(part)} cannot be shown on this runtime.]` };
 }
 
 function inlineContent({

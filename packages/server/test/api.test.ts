@@ -294,3 +294,21 @@ test("an answer of always gives a grant, resumes the runs that it covers, and ca
   expect((await post(`grants/${grant.id}/revoke`)).status).toBe(404);
   expect((await write("c")).status).toBe("suspended");
 });
+
+test("a conversation takes an image, a message and a follow-up, and is read as one thread", async () => {
+  const hostOptions = { experts: [{ key: "helper", instruction: "Help." }] };
+  const { get, post } = await served({ hostOptions });
+  await post("runs", { manifest: manifestOf(ask, gate), runId: "one" });
+  await get("runs/one/result");
+
+  const sent = await post("runs/one/messages", { message: "Be brief.", id: "m" });
+  const query = [{ type: "image", mediaType: "image/png", data: "AAAA" }];
+  await post("runs", { expert: "helper", query, continue: "one", runId: "two" });
+  await get("runs/two/result");
+
+  expect(sent).toMatchObject({ status: 202, body: { runId: "one", id: "m" } });
+  expect((await post("runs/two/messages", { message: "Late." })).status).toBe(409);
+  expect((await get("runs/one/conversation")).body.latest).toBe("two");
+  const messages = [{ content: [{ text: "Be brief." }] }, { content: query }, { role: "assistant" }];
+  expect((await get("runs/two/conversation")).body.runs).toMatchObject([{ status: "cancelled" }, { messages }]);
+});

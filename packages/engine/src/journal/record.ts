@@ -70,6 +70,8 @@ export interface RunPointer {
   runId: string;
   createdAt: number;
   length: number;
+  /** What came before was written by another model, so its reasoning, signatures and call ids do not carry over. */
+  changesModel?: boolean;
 }
 
 export type PlaceFacts = NonNullable<Extract<RunEvent, { type: "task.started" }>["place"]>;

@@ -14,6 +14,7 @@ import { readDefinition } from "../journal/history.ts";
 import type { Definition, RunPointer } from "../journal/record.ts";
 import { redaction } from "../journal/redact.ts";
 import type { Secrets } from "../journal/secrets.ts";
+import { portable } from "./move/handover.ts";
 import { readTranscript } from "./run-transcript.ts";
 
 /** What a pointer names never changes, so a follow-up in the same process reads only the run before it. */
@@ -48,9 +49,10 @@ export async function earlierOf(store: Store, secrets: Secrets, definition: Defi
   const cache = caches.get(store) ?? new Map<string, Earlier>();
   caches.set(store, cache);
   const reader = digestOf([identityOf(principal), secrets.list().map(({ plain }) => plain)]);
-  const keyOf = ({ runId, createdAt, length }: RunPointer): string => [reader, createdAt, length, runId].join(" ");
+  const keyOf = ({ runId, createdAt, length, changesModel }: RunPointer): string =>
+    [reader, createdAt, length, changesModel, runId].join(" ");
 
-  const newestFirst: Earlier[] = [];
+  const newestFirst: (Earlier & Pick<RunPointer, "changesModel">)[] = [];
   const visited = new Set<string>();
   for (let pointer: RunPointer | undefined = continues; pointer && !visited.has(pointer.runId); ) {
     visited.add(pointer.runId);
@@ -62,7 +64,7 @@ export async function earlierOf(store: Store, secrets: Secrets, definition: Defi
     }
     const earlier: Definition = (await findEarlierRun(store, pointer, principal)).definition;
     const { task, turns, shortened } = await readTranscript(store, pointer.runId, { ...pointer, hasEnded: true });
-    newestFirst.push(prepared(shortened ?? turns, secrets));
+    newestFirst.push({ ...prepared(shortened ?? turns, secrets), changesModel: pointer.changesModel });
     // A question is refused if it holds a secret, but a message that was sent is redacted.
     if (!shortened)
       newestFirst.push(prepared(task?.messages ?? openingOf(earlier), secrets, !earlier.continues?.unread));
@@ -70,8 +72,13 @@ export async function earlierOf(store: Store, secrets: Secrets, definition: Defi
   }
 
   const parts = newestFirst.reverse();
+  let messages: Message[] = [];
+  for (const part of parts) {
+    for (const message of part.messages) messages.push(message);
+    if (part.changesModel) messages = portable(messages);
+  }
   const whole = {
-    messages: parts.flatMap(({ messages }) => messages),
+    messages,
     typed: parts.flatMap(({ typed }) => typed),
     marked: parts.flatMap(({ marked }) => marked),
   };
@@ -100,7 +107,9 @@ export function firstMessages({ history = [], continues, attachments }: Definiti
 
 /** The host may have learned of a secret since these messages were recorded. */
 function prepared(recorded: Message[], secrets: Secrets, areQuestions = false): Earlier {
-  const json = secrets.stringify(recorded.map((message) => ({ ...message, content: message.content.map(portable) })));
+  const json = secrets.stringify(
+    recorded.map((message) => ({ ...message, content: message.content.map(withoutArtifact) })),
+  );
   const messages: Message[] = JSON.parse(json);
   const withMarks = json.includes(redaction) ? messages.filter((each) => JSON.stringify(each).includes(redaction)) : [];
   const typed = areQuestions && !secrets.foundIn(recorded) ? withMarks.filter(({ role }) => role === "user") : [];
@@ -108,7 +117,7 @@ function prepared(recorded: Message[], secrets: Secrets, areQuestions = false): 
 }
 
 /** An artifact belongs to its own run. */
-function portable(part: Part): Part {
+function withoutArtifact(part: Part): Part {
   if ((part.type !== "image" && part.type !== "file") || part.artifact === undefined) return part;
   return { type: "text", text: `[The artifact ${JSON.stringify(part.artifact)} of an earlier run was here.]` };
 }

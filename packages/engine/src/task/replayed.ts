@@ -1,6 +1,7 @@
 import {
   type Decision,
   hasCode,
+  type Json,
   type Message,
   type ReplayContext,
   type ReplayedRuntime,
@@ -8,7 +9,6 @@ import {
   type ToolCall,
   type ToolDefinition,
   type ToolResult,
-  type Json,
 } from "@reins/core";
 import { wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";

@@ -19,6 +19,8 @@ import { withWarning } from "./repeated-failures.ts";
 export interface RunTranscript {
   /** The run's last task of its own. Absent if it stopped before one began. */
   task?: BodyOf<"task.started">;
+  /** That task's last move to another runtime or model. */
+  moved?: BodyOf<"task.moved">;
   /** All that followed the task's first messages. */
   turns: Message[];
   /** If the history was shortened: the whole conversation as the model last had it, earlier runs included. */
@@ -39,6 +41,7 @@ type Item = Message | Call[];
 interface Draft {
   key: string;
   task: BodyOf<"task.started">;
+  moved?: BodyOf<"task.moved">;
   items: Item[];
   /** By their keys. */
   calls: Map<string, Call>;
@@ -69,10 +72,16 @@ export async function readTranscript(
   }
   if (!draft) return { turns: [], read };
 
-  const { task, items, shortened } = draft;
+  const { task, moved, items, shortened } = draft;
   const messagesFrom = (from: number): Message[] =>
     items.slice(from).flatMap((item) => messageOf(item, hasEnded) ?? []);
-  return { task, read, turns: messagesFrom(0), shortened: shortened?.messages.concat(messagesFrom(shortened.from)) };
+  return {
+    task,
+    moved,
+    read,
+    turns: messagesFrom(0),
+    shortened: shortened?.messages.concat(messagesFrom(shortened.from)),
+  };
 }
 
 /** `load` puts the record's blobs into its body. */
@@ -87,7 +96,7 @@ async function add(draft: Draft, { key, role, body }: JournalRecord, load: () =>
   if (names[0] === keys.command) return;
   if (known) {
     // Anything that began below a call, such as a delegate's write, may have had its effect.
-    if (role === "intent") known.started = true;
+    if (role === "intent" && body.type !== "approval.requested") known.started = true;
     if (key === callKey && body.type === "tool.completed") {
       await load();
       known.result = toolResult(known.call.id, body);
@@ -101,6 +110,8 @@ async function add(draft: Draft, { key, role, body }: JournalRecord, load: () =>
   } else if (body.type === "model.completed" && (name === keys.model || name.startsWith("turn["))) {
     await load();
     addReply(draft, parentKey(key), body.message);
+  } else if (body.type === "task.moved") {
+    draft.moved = body;
   } else if (body.type === "message.received") {
     await load();
     items.push(body.message);

@@ -23,7 +23,7 @@ export interface Sent {
 }
 
 export interface ConversationRun extends RunSummary {
-  /** Where its task began. */
+  /** Where its task last was. */
   runtime?: string;
   /** The person's messages, the model's replies with their reasoning and calls, and the results, in order. */
   messages: Message[];

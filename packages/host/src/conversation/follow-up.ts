@@ -30,7 +30,7 @@ export async function followUpOf({ services }: Parts, run: StoredRun): Promise<F
   }
 
   const earlier = await readDefinition(store, runId);
-  const { task, read } = await readTranscript(store, runId, { length, hasEnded: true });
+  const { task, moved, read } = await readTranscript(store, runId, { length, hasEnded: true });
   if (!task && openingOf(earlier).length === 0) {
     throw new ReinsError("INVALID_INPUT", `Run ${runId} has no conversation, so it cannot be continued.`, {
       hint: "Ask without --continue, which starts a new conversation.",
@@ -51,8 +51,15 @@ export async function followUpOf({ services }: Parts, run: StoredRun): Promise<F
         mailbox = mailboxOf(await store.inbox(runId));
       }
       const unread = mailbox.messages.filter((_, index) => !read.has(index)).map(({ message }) => message);
-      if (unread.length === 0) return prepared;
-      return { ...prepared, definition: { ...definition, continues: { ...pointer, unread } } };
+      const changesModel = moved !== undefined || modelChoiceOf(earlier) !== modelChoiceOf(definition);
+      const continues = { ...pointer, ...(changesModel && { changesModel }), ...(unread.length > 0 && { unread }) };
+      return { ...prepared, definition: { ...definition, continues } };
     },
   };
+}
+
+/** All in a definition that decides who answers. */
+function modelChoiceOf({ runtime, model, moves, manifest, experts }: Definition): string {
+  const ofExperts = Object.values(experts).map((expert) => [expert.runtime[0], expert.model]);
+  return JSON.stringify([runtime, model, moves, manifest.model, ofExperts]);
 }

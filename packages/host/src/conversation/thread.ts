@@ -50,12 +50,12 @@ async function newestFrom(store: Store, first: StoredRun): Promise<StoredRun> {
 
 async function viewOf(store: Store, { run, definition }: Link, isLast: boolean): Promise<ConversationRun> {
   const hasEnded = run.state.status === "completed" || run.state.status === "cancelled";
-  const { task, turns, read } = await readTranscript(store, run.id, { length: run.length, hasEnded });
+  const { task, moved, turns, read } = await readTranscript(store, run.id, { length: run.length, hasEnded });
   const opening = openingOf(definition);
   const messages = [...(opening.length > 0 ? opening : (task?.messages ?? [])), ...turns];
 
   // Those of an earlier run are at the start of the next.
   const sent = isLast ? mailboxOf(await store.inbox(run.id)).messages : [];
   const unread = sent.filter((_, index) => !read.has(index)).map(({ message }) => message);
-  return { ...summaryOf(run), ...(task && { runtime: task.runtime }), messages, unread };
+  return { ...summaryOf(run), ...(task && { runtime: (moved ?? task).runtime }), messages, unread };
 }

@@ -34,7 +34,10 @@ export interface Prepared {
 }
 
 /** What a run starts from, besides its definition and its options. */
-type Origin = Pick<Definition, "continues" | "history" | "earlierPlace" | "attachments" | "command" | "fork" | "files" | "moves">;
+type Origin = Pick<
+  Definition,
+  "continues" | "history" | "earlierPlace" | "attachments" | "command" | "fork" | "files" | "moves"
+>;
 
 const runOptionsSchema = z.strictObject({
   variables: jsonObjectSchema.optional(),
