@@ -19,6 +19,7 @@ describe.runIf(hasBubblewrap)("the command", () => {
     const withServers = [process.execPath, "with-servers.ts", ...command];
     const run = await reins(["run", "agent.yaml", "--run-id", "push"], { ...options, command: withServers });
     const trace = await reins(["trace", "push"], options);
+    const replayed = await reins(["replay", "push"], { cwd });
     const exported = await reins(["export", "push"], options);
 
     expect(run.code, run.stderr).toBe(0);
@@ -28,6 +29,7 @@ describe.runIf(hasBubblewrap)("the command", () => {
       "allow by network.allow[0]",
       "allow by network.allow[1]",
     ]);
+    expect(replayed.code, "a replay needs neither the token nor the servers").toBe(0);
     expect(exported.stdout).toContain("network.decided");
     // Not even as something that had to be redacted.
     expect(exported.stdout).not.toMatch(/tok-4f9c|\[redacted\]/);

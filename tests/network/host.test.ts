@@ -219,6 +219,7 @@ describe("what cannot work is refused before anything runs", () => {
     const { host, run } = await setUp();
 
     await expect(host.run(task)).rejects.toThrow(message);
+    expect((await host.doctor()).find(({ name }) => name === "network").detail).toContain(message);
     expect((await run(manifest([prompt("offline", "Hi.")]))).status).toBe("completed");
   });
 

@@ -1,14 +1,16 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ReinsError } from "@reins/core";
 import { contains, resolveLinks, startCleanupProcess } from "@reins/sandbox-kit";
 
 /** A Unix socket's whole path must fit in 108 bytes. */
-const maxParentBytes = 70;
+const maxParentBytes = 60;
+/** By the folder that holds each. */
+const folders = new Map<string, string>();
 
-/** A private folder for one proxy's socket. It is removed even if the host is killed. */
-export async function makeProxyFolder(workspace: string): Promise<{ path: string; remove(): Promise<void> }> {
+/** The private folder for this process's sockets. It is removed when the process ends, even if it is killed. */
+export async function proxyFolder(workspace: string): Promise<string> {
   // A sandbox hides each of these from commands, unless it is in the workspace.
   const parent = [tmpdir(), "/tmp", "/var/tmp"]
     .filter((folder) => existsSync(folder))
@@ -20,13 +22,11 @@ export async function makeProxyFolder(workspace: string): Promise<{ path: string
     });
   }
 
+  const known = folders.get(parent);
+  // A system's cleaner may have removed it while the host was idle, and another user taken its name.
+  if (known && lstatSync(known, { throwIfNoEntry: false })?.uid === process.getuid?.()) return known;
   const path = mkdtempSync(join(parent, "reins-proxy-"));
-  const cleanup = await startCleanupProcess({ setup: ":", cleanup: '[ ! -e "$1" ] || rm -rf -- "$1"' }, [path]);
-  return {
-    path,
-    remove() {
-      rmSync(path, { recursive: true, force: true });
-      return cleanup.release();
-    },
-  };
+  folders.set(parent, path);
+  await startCleanupProcess({ setup: ":", cleanup: 'rm -rf -- "$1"', background: true }, [path]);
+  return path;
 }

@@ -1,6 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import type { IncomingHttpHeaders, Server } from "node:http";
 import type { Socket } from "node:net";
 import { join } from "node:path";
@@ -9,7 +9,7 @@ import { canonicalizeHost } from "@anthropic-ai/sandbox-runtime/dist/sandbox/par
 import { decideHost, destinationOf, isLoopback, parseHostPattern } from "@reins/authority";
 import type { HostDecision, SandboxProxy } from "@reins/core";
 import { type Certificates, sharedCertificates } from "./certificates.ts";
-import { makeProxyFolder } from "./folder.ts";
+import { proxyFolder } from "./folder.ts";
 import { createGate } from "./gate.ts";
 import { fillHeaders, type Secret, secretsFor } from "./secrets.ts";
 import { upstreamProxy } from "./upstream.ts";
@@ -34,6 +34,7 @@ export interface RunningProxy extends SandboxProxy {
 
 /** Each takes two of the host's file descriptors. */
 const maxConnections = 512;
+let proxiesStarted = 0;
 
 /** Starts the proxy of one command, or of one confined server. */
 export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
@@ -48,19 +49,20 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
     socket.once("close", () => sockets.delete(socket));
   });
 
-  const folder = await makeProxyFolder(options.workspace);
+  const stem = join(await proxyFolder(options.workspace), String(++proxiesStarted));
   const proxy: RunningProxy = {
-    socket: join(folder.path, "proxy.sock"),
+    socket: `${stem}.sock`,
     env: environmentFor(options),
-    close() {
+    async close() {
+      // This removes the socket too.
       server.close();
       for (const socket of sockets) socket.destroy();
-      return folder.remove();
+      if (proxy.certificates) rmSync(proxy.certificates, { force: true });
     },
   };
   try {
     if (certificates) {
-      proxy.certificates = join(folder.path, "certificates.pem");
+      proxy.certificates = `${stem}.pem`;
       writeFileSync(proxy.certificates, certificates.trusted);
     }
     await once(server.listen(proxy.socket).unref(), "listening");

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Socket } from "node:net";
 import type { Writable } from "node:stream";
 import { ReinsError } from "@reins/core";
 import { systemPath } from "./host-watcher.ts";
@@ -19,6 +20,8 @@ interface CleanupScripts {
   env?: Record<string, string>;
   /** Other clean-ups, which must wait for this one if the host dies. */
   runsBefore?: Cleanup[];
+  /** Lets the host exit without `release`. The clean-up then runs as if the host had died. */
+  background?: boolean;
   /** Makes the error to throw if `setup` fails. */
   setupError?(stderr: string): ReinsError;
 }
@@ -52,6 +55,10 @@ export async function startCleanupProcess(scripts: CleanupScripts, args: string[
   const ready = new Promise<boolean>((resolve) => child.stdout.once("data", () => resolve(true)));
   const setupSucceeded = await Promise.race([ready, ended]);
   if (!setupSucceeded) throw setupError(stderr.trim());
+  if (scripts.background) {
+    child.unref();
+    for (const pipe of [child.stdin, child.stdout, child.stderr]) (pipe as Socket).unref();
+  }
 
   return {
     hostPipes: [child.stdin],
