@@ -4,7 +4,16 @@
 export type ImportGraph = Map<string, string[]>;
 
 /** The layers inside the engine, called floors, from the top. A file may use its own folder and those in later rows. */
-const floors = [["attempt"], ["replay"], ["steps"], ["task"], ["call"], ["context"], ["journal", "language"]];
+const floors = [
+  ["attempt"],
+  ["replay"],
+  ["steps"],
+  ["task"],
+  ["call"],
+  ["context"],
+  ["journal", "language"],
+  ["labels"],
+];
 
 /** Files that may import each other in a circle, because the thing itself is recursive. */
 const recursive = [

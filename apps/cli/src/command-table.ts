@@ -185,7 +185,7 @@ export const commands: Record<string, Command> = {
   plan: {
     args: "<manifest>",
     help: "Show which steps wait for which",
-    flags: ["format", "experts"],
+    flags: ["format", "experts", "policy"],
     load: () => import("./commands/plan.ts"),
   },
   list: {
@@ -202,7 +202,7 @@ export const commands: Record<string, Command> = {
   "policy check": {
     args: "<tool> [json]",
     help: "Print the decision that a call would get, and run nothing",
-    flags: ["policy"],
+    flags: ["policy", "label"],
     load: () => import("./commands/policy-check.ts"),
   },
   "policy suggest": {

@@ -1,7 +1,7 @@
 // Tells the user what a run is waiting for, and which commands continue it.
-import type { Approval, Suspension } from "@reins/core";
+import { type Approval, describeTrail, type Suspension } from "@reins/core";
 import type { Flags } from "./flags.ts";
-import { asText, indent, shellQuote } from "./text.ts";
+import { asText, indent, oneLine, shellQuote } from "./text.ts";
 
 /**
  * A command for the user to copy. It repeats the current `--config`. If it continues a run, it also repeats `--policy`
@@ -19,9 +19,11 @@ export function suggestedCommand(flags: Flags, ...words: string[]): string {
 }
 
 /** Describes an approval with nothing cut: nobody should approve what they have not seen. */
-export function describeApproval({ id, stepId, tool, input, reason, preview, premises }: Approval): string {
+export function describeApproval(approval: Approval): string {
+  const { id, stepId, tool, input, reason, preview, premises, labels = [] } = approval;
   const subject = [stepId && `step ${stepId}`, tool && `tool ${tool}`].filter(Boolean).join(", ");
   const lines = [subject ? `${id}  (${subject})` : id, indent(reason)];
+  for (const trail of labels) lines.push(indent(oneLine(describeTrail(trail), Infinity)));
 
   const quote = (text: string): string => indent(text, "  │ ");
   const resolvedInput = premises?.resolvedInput;

@@ -4,10 +4,12 @@ import { badInput, reportProblems } from "./errors.ts";
 import type { Flags } from "./flags.ts";
 
 /** A run's variables from `--var` and `--vars`. The host parses each `--var` by the type that the manifest declares. */
-export async function variablesFromFlags(flags: Flags): Promise<Pick<RunOptions, "variables" | "textVariables">> {
+export async function variablesFromFlags(
+  flags: Flags,
+): Promise<Pick<RunOptions, "variables" | "textVariables" | "variablesFile">> {
   const textVariables = Object.fromEntries((flags.var ?? []).map(splitAssignment));
   const variables = flags.vars === undefined ? undefined : await readVariables(flags.vars);
-  return { textVariables, variables };
+  return { textVariables, variables, variablesFile: flags.vars };
 }
 
 function splitAssignment(assignment: string): [string, string] {

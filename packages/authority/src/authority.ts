@@ -15,6 +15,7 @@ import { destinationOf } from "./host-names.ts";
 import { compileRules } from "./host-rules.ts";
 import { decideHost } from "./hosts.ts";
 import { inputsToJudge } from "./inputs.ts";
+import { askAboutFlow, flowRule, holdsBoth, labelRules, webhookTool } from "./labels.ts";
 import { narrow } from "./narrow.ts";
 import { byPermissions } from "./permissions.ts";
 import { analyse } from "./shell/analyse.ts";
@@ -26,6 +27,8 @@ export interface AuthoritySetup {
   confinement: Confinement;
   rules: Rule[];
   conditions: ConditionLanguage;
+  /** Commands run in no sandbox, so they have the network whatever the policy says. */
+  isUnconfined?: boolean;
 }
 
 export interface Authority {
@@ -34,7 +37,7 @@ export interface Authority {
 }
 
 /** Throws `INVALID_INPUT` if a rule's condition is invalid. */
-export function createAuthority({ policy, confinement, rules, conditions }: AuthoritySetup): Authority {
+export function createAuthority({ policy, confinement, rules, conditions, isUnconfined }: AuthoritySetup): Authority {
   const { runtime, safety } = policy;
   const matchingRules = compileRules(rules, conditions);
   // The two lists are checked separately, so that a `!` pattern in the policy cannot open a path that
@@ -44,6 +47,8 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
   const hasConditions = rules.some(({ when }) => when !== undefined);
   const writable = confinement.writable && runtime.filesystem === "workspace-write";
   const online = confinement.network && runtime.network_access;
+
+  const labels = policy.labels && labelRules(policy, isUnconfined);
 
   /** A denial that no rule or approval can lift. */
   function denial(call: Call): Decision | undefined {
@@ -130,12 +135,31 @@ export function createAuthority({ policy, confinement, rules, conditions }: Auth
     return call.tool.irreversible ? narrow(decision, verdict) : narrow(verdict, decision);
   }
 
+  /** Where something else asks too, the labels are named, since no grant lifts their ask. */
+  function withLabels(decision: Decision, call: Call): Decision {
+    if (decision.decision === "deny" || !holdsBoth(call) || !labels?.sends(call.tool, decision.constraints)) {
+      return decision;
+    }
+    const filled = { ...call, input: withDefaults(call.input, call.tool.inputSchema) };
+    const isLifted = (judged: Call): boolean =>
+      matchingRules(judged, "labels").some((rule) => rule.decision === "allow");
+    return isLifted(call) && isLifted(filled) ? decision : narrow(askAboutFlow(call, decision), decision);
+  }
+
+  /** `webhooks.allow` says where a webhook may go. Of the rules, only those that read `labels` are about one. */
+  function decideWebhook(call: Call): Decision {
+    const unasked = allow(flowRule, "The webhook does not hold both labels.");
+    const matched = matchingRules(call, "labels");
+    return withLabels(matched.reduce(narrow, matched[0] ?? unasked), call);
+  }
+
   return {
     decide(call) {
       try {
+        if (call.tool === webhookTool) return decideWebhook(call);
         const inputs = hasConditions ? inputsToJudge(call) : [call.input];
         const decision = inputs.map((input) => decideWithDefaults({ ...call, input })).reduce(narrow);
-        return withPermissions(decision, call);
+        return withLabels(withPermissions(decision, call), call);
       } catch (error) {
         return deny("authority", `The call could not be judged (${messageOf(error)}). Try a simpler one.`);
       }

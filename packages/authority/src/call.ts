@@ -1,4 +1,4 @@
-import type { AgentPrincipal, CallFacts, Envelope, Json, Permission, ToolInfo } from "@reins/core";
+import type { AgentPrincipal, CallFacts, Envelope, Json, Label, Permission, ToolInfo } from "@reins/core";
 
 /** A proposed call, with all that is needed to judge it. */
 export interface Call {
@@ -12,4 +12,6 @@ export interface Call {
   worktree?: boolean;
   /** The project's own `deny` and `ask` rules. They only narrow. */
   permissions?: Permission[];
+  /** Those of the call's task, and of the files that the call can read. */
+  labels?: Label[];
 }

@@ -3,12 +3,13 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Decision, type Grant, type GrantScope, isJsonObject, ReinsError } from "@reins/core";
 import type { Call } from "./call.ts";
+import { flowRule } from "./labels.ts";
 import { ruleOf } from "./permissions.ts";
 import { plainWords } from "./shell/plain-words.ts";
 import { quote } from "./verdicts.ts";
 
 /** The rules whose asks must be answered each time. */
-const alwaysAsking = ["resume.repeated-write", "labels.flow"];
+const alwaysAsking = ["resume.repeated-write", flowRule];
 
 /**
  * What an answer of "always" to this decision would grant, or undefined if no grant can lift it. Folders are relative

@@ -14,7 +14,7 @@ import {
 import type { Call } from "./call.ts";
 import { deny } from "./verdicts.ts";
 
-const variables = ["input", "principal", "tool", "worktree"];
+const variables = ["input", "principal", "tool", "worktree", "labels"];
 const verbs = { allow: "allows", ask: "asks before", deny: "forbids" };
 
 /** Whether a pattern matches a tool's name. `orders.refund` and `orders__refund` count as one name. */
@@ -28,8 +28,14 @@ interface RuleVerdict extends Decision {
   ignoresFolder?: boolean;
 }
 
-/** Gives the verdict of each rule that matches a call. Throws `INVALID_INPUT` for a condition that cannot work. */
-export function compileRules(rules: Rule[], language: ConditionLanguage): (call: Call) => RuleVerdict[] {
+/**
+ * Gives the verdict of each rule that matches a call, or `only` of those that read its labels. Throws `INVALID_INPUT` for
+ * a condition that cannot work.
+ */
+export function compileRules(
+  rules: Rule[],
+  language: ConditionLanguage,
+): (call: Call, only?: "labels") => RuleVerdict[] {
   const problems: Problem[] = [];
   const conditions = rules.map(({ when }, index) => {
     const report = (message: string, hint: string): void => {
@@ -39,8 +45,11 @@ export function compileRules(rules: Rule[], language: ConditionLanguage): (call:
   });
   refuseErrors(problems);
 
-  return (call) =>
+  const readLabels = conditions.map((condition) => condition?.reads.some(([variable]) => variable === "labels"));
+
+  return (call, only) =>
     rules.flatMap(({ tool, when, decision, reason, constraints }, index): RuleVerdict[] => {
+      if (only === "labels" && !readLabels[index]) return [];
       // A definition can choose the name that the model sees, through an alias or a skill. So a rule that allows is
       // matched against the tool's id only.
       const names = decision === "allow" ? [call.tool.id] : [call.tool.id, call.tool.name];
@@ -72,7 +81,10 @@ function compileCondition(
     // A misspelt variable would make a denial that never applies.
     for (const [name = ""] of condition.reads) {
       if (variables.includes(name)) continue;
-      report(`A rule cannot read "${name}".`, didYouMean(name, variables) ?? "Use input, principal, tool or worktree.");
+      report(
+        `A rule cannot read "${name}".`,
+        didYouMean(name, variables) ?? "Use input, principal, tool, worktree or labels.",
+      );
     }
     return condition;
   } catch (error) {
@@ -81,9 +93,15 @@ function compileCondition(
   }
 }
 
-function scopeOf({ input, principal, tool, worktree = false }: Call): ConditionScope {
+function scopeOf({ input, principal, tool, worktree = false, labels = [] }: Call): ConditionScope {
   const { id, name, source, realm, kind, risk, irreversible } = tool;
-  const values = { input, principal, worktree, tool: { id, name, source, realm, kind, risk, irreversible } } as Json;
+  const values = {
+    input,
+    principal,
+    worktree,
+    labels,
+    tool: { id, name, source, realm, kind, risk, irreversible },
+  } as Json;
   return {
     variable: (variable) => member(values, variable),
     template: (path) => (path.match(/[^.[\]\s]+/g) ?? []).reduce(member, values),

@@ -7,5 +7,6 @@ export { type Destination, destinationOf, isLoopback, matchesHost, parseHostPatt
 export { namesTool } from "./host-rules.ts";
 export { decideHost } from "./hosts.ts";
 export { inputsToJudge } from "./inputs.ts";
+export { flowRule, type LabelRules, labelRules, webhookTool } from "./labels.ts";
 export { narrow } from "./narrow.ts";
 export { alwaysReadOnly, type PathRules, pathRules } from "./path-rules.ts";

@@ -21,6 +21,7 @@ export * from "./schemas/expert.ts";
 export { type Grant, type GrantScope, grantSchema } from "./schemas/grant.ts";
 export * from "./schemas/host-config.ts";
 export * from "./schemas/json.ts";
+export { describeTrail, type Label, type LabelTrail, labelSchema } from "./schemas/labels.ts";
 export * from "./schemas/manifest.ts";
 export * from "./schemas/message.ts";
 export * from "./schemas/permission.ts";

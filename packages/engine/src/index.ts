@@ -19,6 +19,7 @@ export {
 export { replayRun } from "./attempt/replay-run.ts";
 export { type OpenRunSession, openSession } from "./attempt/session.ts";
 export { capDenial } from "./call/caps.ts";
+export { variablesNamedBy } from "./call/program-variables.ts";
 export { findArtifact } from "./context/artifacts.ts";
 export { createLimiter } from "./context/limiter.ts";
 export { closeMailbox, mailboxOf, messageKey, type SentMessage } from "./context/messages.ts";
@@ -36,6 +37,7 @@ export {
   type ExpandedCommand,
   type JournalRecord,
   journalFormat,
+  type KeptStep,
   type MoveRequest,
   nameOf,
   type PlaceFacts,
@@ -43,16 +45,21 @@ export {
 } from "./journal/record.ts";
 export { createSecrets, type Secrets } from "./journal/secrets.ts";
 export type { Entry, Slot } from "./journal/tree.ts";
+export { type InitialLabels, joinLabels, labelNames, through } from "./labels/sets.ts";
 export { checkManifest } from "./language/check.ts";
+export { isClosedSchema } from "./language/closed-schema.ts";
 export { createPlanner } from "./language/graph.ts";
 export { checkInputs, parseTyped } from "./language/inputs.ts";
+export { codeReads } from "./language/interpreters.ts";
 export { mismatch } from "./language/json-schema.ts";
-export { childrenOf, toolsNamedBy } from "./language/kinds.ts";
+export { childrenOf, kindOf, toolsNamedBy } from "./language/kinds.ts";
 export type { Planner, StepNode } from "./language/plan.ts";
 export { joinCommand } from "./language/shell-template.ts";
+export { splitPath } from "./language/variables.ts";
 export { stepsOf, type Visit } from "./language/walk.ts";
 export { pastAnswers, pastCalls, pastPlace } from "./replay/decisions.ts";
 export { keepSteps } from "./replay/fork.ts";
+export { labelsLeftBy } from "./replay/inherited-labels.ts";
 export { type Recording, readRecording } from "./replay/recording.ts";
 export { coderKey, runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
 export { findEarlierRun, identityOf, openingOf } from "./task/earlier.ts";

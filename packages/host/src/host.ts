@@ -35,6 +35,7 @@ import { graphOf, plan } from "./definitions/plan.ts";
 import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
 import { validate } from "./definitions/validate.ts";
 import { askWithGrants } from "./grants/ask.ts";
+import { labelsOfFollowUp } from "./labels/initial.ts";
 import { refuseIgnoredRestrictions, refuseUnknownOptions } from "./method-options.ts";
 import { checkPolicy } from "./operator/check-policy.ts";
 import { compilePolicy } from "./operator/compile-policy.ts";
@@ -137,6 +138,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       attachments,
       command,
       files: inherited?.files,
+      labels: earlier && (await labelsOfFollowUp(parts, earlier.run.id)),
     });
     refuseUnreadable(attachments ?? [], prepared.definition);
     const ready = followUp ? await followUp.takeOver(prepared) : prepared;
@@ -358,7 +360,8 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     copyExpert: async (key) => ({ file: await copyExpert(settings, key) }),
 
-    checkPolicy: async (tool, input, principal) => checkPolicy(parts, tool, input, principalOf(principal)),
+    checkPolicy: async (tool, input, principal, labels) =>
+      checkPolicy(parts, tool, input, principalOf(principal), labels),
 
     async suggestPolicy(runIds = []) {
       if (!Array.isArray(runIds)) throw new ReinsError("INVALID_INPUT", "suggestPolicy takes a list of run ids.");

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from "@reins/core";
+import { describeTrail, isJsonObject, type Json, type LabelTrail } from "@reins/core";
 import type { ToolTrace, TracedApproval, TracedCall } from "@reins/host";
 import { describeMove } from "../describe-event.ts";
 import type { Invocation } from "../invocation.ts";
@@ -14,7 +14,10 @@ export default async function trace({ args: [runId = ""], flags, openHost }: Inv
 }
 
 function describe({ runId, calls, approvals, moves = [] }: ToolTrace): string {
-  const sections = [...calls.map(describeCall), ...approvals.map(describeApproval)];
+  // An approval of a call has that call's labels, which are shown with it. A webhook's has its own.
+  const describeAlone = (approval: TracedApproval): string =>
+    [describeApproval(approval), ...describeLabels("  holds", approval.labels)].join("\n");
+  const sections = [...calls.map(describeCall), ...approvals.map(describeAlone)];
   for (const move of moves.toReversed()) sections.splice(move.afterCalls, 0, `${describeMove(move)}  (${move.path})`);
   return sections.join("\n\n") || `Run ${runId} has made no calls.`;
 }
@@ -24,12 +27,14 @@ function describeCall(call: TracedCall): string {
   const code = programOf(call);
   const heading = code === undefined ? `${escapeNewlines(tool)} ${truncatedJson(input)}` : escapeNewlines(tool);
   const details = [
+    ...describeLabels("holds", call.labels),
     ...decisions.map(describeDecision),
     ...approvals.map(describeApproval),
     ...connections.map((connection) => `network ${connection.host}: ${describeDecision(connection)}`),
     ...calls.map(describeCall),
     ...logs.map((line) => `console: ${escapeNewlines(line)}`),
     describeEnd(call),
+    ...describeLabels("brings", call.resultLabels),
   ];
   if (code !== undefined) details.unshift(indent(code.trim(), "│ "));
   return `${heading}  (${path})\n${indent(details.join("\n"))}`;
@@ -39,6 +44,10 @@ function describeCall(call: TracedCall): string {
 function programOf({ tool, input }: TracedCall): string | undefined {
   if (tool !== "run_code" || !isJsonObject(input)) return undefined;
   return typeof input.code === "string" ? input.code : undefined;
+}
+
+function describeLabels(verb: string, labels: LabelTrail[] = []): string[] {
+  return labels.map((trail) => `${verb} ${escapeNewlines(describeTrail(trail))}`);
 }
 
 function describeDecision({ decision, rule, reason }: TracedCall["decisions"][number]): string {

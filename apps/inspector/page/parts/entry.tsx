@@ -6,6 +6,7 @@ import { type Item, timeTaken } from "../data/tree.ts";
 import { DecisionBadge } from "./common.tsx";
 import { FullEvent } from "./full-event.tsx";
 import { Icon, iconOf, StatusIcon } from "./icon.tsx";
+import { Labels } from "./labels.tsx";
 import { Request } from "./request.tsx";
 import { Collapsible, Text, Value } from "./text.tsx";
 
@@ -223,6 +224,7 @@ export function Entry({ item, now, open, link }: Props): JSX.Element {
             {decision.constraints && <code> {JSON.stringify(decision.constraints)}</code>}
           </p>
         )}
+        <Labels title="Holds" labels={(decision ?? task)?.labels} />
         {proposal && (
           <FullEvent event={proposal}>{({ tool, input }) => <Input tool={tool} input={input} open={open} />}</FullEvent>
         )}
@@ -237,6 +239,7 @@ export function Entry({ item, now, open, link }: Props): JSX.Element {
         {outcome && !repeatsReply && (
           <FullEvent event={outcome}>{(whole) => <Outcome event={whole} open={open} />}</FullEvent>
         )}
+        <Labels title={kind === "call" ? "Its result brings" : "Its output holds"} labels={outcome?.labels} />
       </div>
     </article>
   );

@@ -2,6 +2,7 @@
 import type { Approval } from "@reins/core";
 import type { JSX } from "preact";
 import { escapeInvisible } from "../data/format.ts";
+import { Labels } from "./labels.tsx";
 import { Collapsible, Text, type TextFormat, Value } from "./text.tsx";
 
 /** How the engine begins the reason of an approval that replaces an outdated one. */
@@ -39,6 +40,7 @@ export function Request({ approval, whole }: { approval: Approval; whole?: boole
     <>
       {whyAskedAgain && <p class="callout is-waiting">{whyAskedAgain} Nothing was done on the earlier approval.</p>}
       <Text text={escapeInvisible(reason.slice(whyAskedAgain?.length).trimStart())} format="prose" whole={whole} />
+      <Labels title="How the labels arrived" labels={approval.labels} />
       {preview !== undefined && <Text text={preview} format={previewFormat(approval)} whole={whole} />}
       {preview !== undefined && cutMark.test(preview) && (
         <p class="callout is-waiting">This preview is too long, and lacks its middle. The arguments are whole.</p>

@@ -2,6 +2,7 @@ import type { ActionContext, Recovery, ToolKind } from "../schemas/action.ts";
 import type { AgentPrincipal, Constraints, Envelope, HostDecision, Risk } from "../schemas/authority.ts";
 import type { Approval } from "../schemas/events.ts";
 import type { Json, JsonObject } from "../schemas/json.ts";
+import type { Label } from "../schemas/labels.ts";
 import type { MediaPart } from "../schemas/message.ts";
 import type { Permission } from "../schemas/permission.ts";
 
@@ -54,6 +55,8 @@ export interface ProposedCall {
   worktree?: boolean;
   /** The project's own `deny` and `ask` rules, for a call of the coder or of one of its delegates. */
   permissions?: Permission[];
+  /** Those of the call's task, and of the files that the call can read. Present if the policy has `labels`. */
+  labels?: Label[];
 }
 
 export interface ToolContext extends ActionContext {

@@ -64,7 +64,7 @@ export type HostDecision = z.infer<typeof hostDecisionSchema>;
 
 export const ruleSchema = z.strictObject({
   tool: z.string().min(1).describe("A tool's name; `*` matches any text."),
-  when: z.string().optional().describe("A condition over `input`, `principal`, `tool` and `worktree`."),
+  when: z.string().optional().describe("A condition over `input`, `principal`, `tool`, `worktree` and `labels`."),
   decision: verdictSchema.describe("`allow` lifts no denial, and nothing on the `ask` list."),
   reason: z.string().optional().describe("Shown with the decision."),
   constraints: constraintsSchema.optional().describe("Narrower limits for the calls that match."),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { decisionSchema, hostDecisionSchema } from "./authority.ts";
 import { grantScopeSchema } from "./grant.ts";
 import { jsonObjectSchema, jsonSchema } from "./json.ts";
+import { labelTrailSchema } from "./labels.ts";
 import { errorInfoSchema, mediaPartSchema, messageSchema } from "./message.ts";
 
 /** What a task with file or shell tools is told of its workspace, in the words that it is told. */
@@ -53,6 +54,7 @@ export const approvalSchema = z.object({
     .object({ scope: grantScopeSchema, description: z.string() })
     .optional()
     .describe("What an answer of `always` would grant. Absent if this must be asked each time."),
+  labels: z.array(labelTrailSchema).optional().describe("For the ask of `labels.flow`: how each label arrived."),
   requestedAt: z.string(),
 });
 export type Approval = z.infer<typeof approvalSchema>;
@@ -106,6 +108,8 @@ function buildEventSchema() {
   const tool = z.string();
   const written = jsonObjectSchema.optional().describe("Variables written, other than the step's own output.");
   const kept = z.boolean().optional().describe("The result was taken over from the run that this one was forked from.");
+  const labels = z.array(labelTrailSchema).optional().describe("The labels that it holds, and how each arrived.");
+  const variableLabels = z.record(z.string(), z.array(labelTrailSchema)).optional().describe("Those of `variables`.");
   const touched = z.object({ path: z.string(), real: z.string(), access: z.enum(["read", "write"]) });
   const facts = z
     .object({ paths: z.array(touched).optional(), command: z.string().optional(), network: z.string().optional() })
@@ -132,19 +136,29 @@ function buildEventSchema() {
       output,
       variables: written,
       kept,
+      labels,
+      variableLabels,
     }),
     event("step.skipped", "A step's `when` was false.", { kept }),
-    event("step.retrying", "A step failed, and `retry` applies.", { attempt: z.int(), delayMs: z.number(), error }),
+    event("step.retrying", "A step failed, and `retry` applies.", {
+      attempt: z.int(),
+      delayMs: z.number(),
+      error,
+      labels,
+    }),
     event("step.failed", "A step failed. With `handled`, `onError` lets the run go on.", {
       error,
       kept,
       handled: z.boolean().optional().describe("The run goes on, by `onError`."),
+      labels,
     }),
     event("iteration.completed", "A loop's pass ended.", {
       index: z.int(),
       output: output.optional(),
       variables: written,
       skipped: z.boolean().optional(),
+      labels,
+      variableLabels,
     }),
     event("checkpoint.saved", "A top-level step's ending is recorded.", {}),
     event("task.started", "A runtime was given a task.", {
@@ -154,6 +168,7 @@ function buildEventSchema() {
       messages: z.array(messageSchema),
       tools: z.array(z.string()).optional(),
       place: placeSchema.optional(),
+      labels,
     }),
     event("message.received", "A task read a message that was sent to the run.", {
       id: z.string(),
@@ -190,7 +205,7 @@ function buildEventSchema() {
       tokensAfter: z.number(),
     }),
     event("tool.proposed", "A call was asked for.", { tool, input: jsonSchema, parentCallId: z.string().optional() }),
-    event("authority.decided", "The host judged a call.", { tool, ...decisionSchema.shape, facts }),
+    event("authority.decided", "The host judged a call.", { tool, ...decisionSchema.shape, facts, labels }),
     event("tool.started", "A call began.", {
       tool,
       blastRadius: z.number().optional().describe("Present for an Action."),
@@ -207,6 +222,7 @@ function buildEventSchema() {
       media: z.array(mediaPartSchema).optional(),
       logs: z.array(z.string()).optional().describe("What a program wrote to its console."),
       dryRun: z.boolean().optional().describe("The output is the write's dry run; nothing changed."),
+      labels: labels.describe("The labels that the result adds to its task's, and how each arrived."),
     }),
     event("workspace.changed", "A call changed files.", {
       files: z.array(z.object({ path: z.string(), change: z.enum(["added", "modified", "deleted"]) })),
@@ -218,7 +234,7 @@ function buildEventSchema() {
     }),
     event("approval.requested", "A person must answer.", { approval: approvalSchema }),
     event("approval.resolved", "The run took up the answer.", { approval: approvalSchema, ...answerSchema.shape }),
-    event("artifact.created", "A file was stored.", { artifact: artifactSchema }),
+    event("artifact.created", "A file was stored.", { artifact: artifactSchema, labels }),
     event("notice", "Something for the operator to read.", { level: z.enum(["info", "warning"]), message: z.string() }),
   ]);
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { labelPolicySchema } from "./labels.ts";
 
 export const builtInTools = ["shell", "read", "edit", "write", "glob", "grep", "web_fetch", "web_search"] as const;
 
@@ -44,6 +45,9 @@ export const policySchema = z.strictObject({
     })
     .optional()
     .describe("Shapes compiled settings. Never loosens a run that Reins governs."),
+  labels: labelPolicySchema
+    .optional()
+    .describe("A call that sends data out asks if its task holds both labels. Tools by name; `*` matches any text."),
 });
 export type Policy = z.infer<typeof policySchema>;
 

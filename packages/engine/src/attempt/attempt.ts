@@ -22,6 +22,7 @@ import { warnOfUnreadMessages } from "../task/steering.ts";
 import { completedEnding, type Ending, reasonFor, stateAfter, stoppedEnding } from "./ending.ts";
 import { createFeed, type Feed } from "./feed.ts";
 import { fileLogOf } from "./file-log.ts";
+import { rootLabels } from "./labels.ts";
 import { waitingForClient } from "./session.ts";
 
 export interface Attempt {
@@ -123,7 +124,7 @@ export function runAttempt(
     );
     reportLostRequests();
     // A replay has to meet the same limits, and judge paths against the same folders.
-    const settings = { limits, place: services.workspace.place ?? null };
+    const settings = { limits, place: services.workspace.place ?? null, ...(services.labels && { labels: true }) };
     scope.child(keys.settings(digestOf(settings))).mark({ type: "value", value: settings });
     const budget = attempt === 1 ? { ...definition.budget, ...options.budget } : options.budget;
     if (budget && Object.keys(budget).length > 0) scope.note({ type: "budget", budget });
@@ -168,13 +169,15 @@ export function runAttempt(
       depth: 0,
       failuresBefore: ledger.lastFailure,
       earlierStepFailed: () => false,
+      ...rootLabels(run),
     };
     if (definition.open && !options.work) throw waitingForClient();
     // The journal's length at the last suspension. Without progress since then, the run stays suspended.
     let length = -1;
     for (;;) {
       try {
-        const output = await (options.work?.(frame) ?? runManifest(frame, definition.variables));
+        const { variables, labels } = definition;
+        const output = await (options.work?.(frame) ?? (await runManifest(frame, variables, labels?.variables)).output);
         await warnOfUnreadMessages(run);
         return output;
       } catch (error) {

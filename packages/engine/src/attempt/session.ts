@@ -8,6 +8,7 @@ import { sharedController } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import type { Scope } from "../journal/scope.ts";
+import { Variables } from "../language/variables.ts";
 import { offerOf } from "../task/offer.ts";
 import { hostTools } from "../task/tools.ts";
 
@@ -116,7 +117,7 @@ export async function openSession(outer: Frame, keep: boolean): Promise<OpenRunS
 
 async function everyTool(frame: Frame): Promise<Toolset> {
   const single = toolsetOf(frame, await hostTools(frame, ["*"]));
-  return toolsetOf(frame, [...single.all, await codeTool(frame, single, {})]);
+  return toolsetOf(frame, [...single.all, await codeTool(frame, single, new Variables())]);
 }
 
 /** What would suspend another run holds up only this call. */

@@ -3,6 +3,7 @@ import type { Approval, CallFacts, Decision } from "@reins/core";
 import { awaitAnswer, type Question, questionKey } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import type { BodyOf } from "../journal/record.ts";
+import type { Labels } from "../labels/sets.ts";
 import { detailsOf } from "./approval-details.ts";
 import type { Authorized } from "./invoke.ts";
 import type { AnyTool } from "./toolset.ts";
@@ -20,6 +21,8 @@ interface Asking {
   /** The `ask` that decides whether a grant can be offered. */
   asked: Decision;
   outdated: Outdated | undefined;
+  /** The labels that it asks about, if it does. */
+  flow: Labels | undefined;
 }
 
 /** Gives the answer to the latest question about this call. If that one is outdated, it asks a new one. */
@@ -27,19 +30,21 @@ export function askApproval(
   frame: Frame,
   tool: AnyTool,
   authorized: Authorized,
-  { name, reason, asked, outdated }: Asking,
+  { name, reason, asked, outdated, flow }: Asking,
 ): Promise<BodyOf<"approval.resolved">> {
   const { input } = authorized.call;
   const facts = portableFacts(frame, authorized.call.facts);
+  const subject = flow ? { facts, flow } : facts;
   const numbered = (count: number): Question => ({
     kind: "tool",
     tool: name,
     input,
     reason: outdated ? `It is asked again, since ${outdated.change} after it was shown. ${reason}` : reason,
-    binding: count === 0 ? facts : [facts, count],
+    binding: count === 0 ? subject : [subject, count],
     details: async () => ({
       ...(await detailsOf(frame, tool, authorized)),
       grantable: await grantableOf(frame, authorized, asked),
+      labels: flow,
     }),
   });
   const askedAs = (count: number): string | undefined => {

@@ -11,17 +11,20 @@ import {
 import { describeRefusal, notePlanned } from "../context/approval.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { errorInfo, Halt } from "../context/halt.ts";
+import { hold } from "../context/labels.ts";
 import { unlessAborted } from "../context/timing.ts";
 import { digestOf, recurringDigestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Entry } from "../journal/tree.ts";
+import { ifAny, labelNames } from "../labels/sets.ts";
 import { changeSince } from "./approval-details.ts";
 import { askApproval, type Outdated } from "./ask.ts";
 import { capDenial } from "./caps.ts";
 import { execute } from "./execute.ts";
 import { recoverInDoubtCall } from "./in-doubt.ts";
 import type { Authorized, Caller } from "./invoke.ts";
+import { flowOf, labelsOfResult, labelsToJudge, recordCallLabels, withCallLabels } from "./labels.ts";
 import { refuseRedactedInput } from "./redaction.ts";
 import { inputMismatch } from "./schemas.ts";
 import type { AnyTool, CallOutcome, Toolset } from "./toolset.ts";
@@ -53,13 +56,13 @@ export async function governedCall(
   call: ToolCall,
   options: CallOptions = {},
 ): Promise<BodyOf<"tool.completed">> {
-  const frame = within(outer, outer.scope.with({ callId: call.id }));
+  const frame = withCallLabels(within(outer, outer.scope.with({ callId: call.id })));
   const { scope } = frame;
   const tool = toolset.find(call.name);
   const input = call.unparsed ?? call.input;
   const proposal = { type: "tool.proposed", tool: call.name, input, parentCallId: options.parentCallId } as const;
   scope.child(keys.proposed).mark(proposal, digestOf([call.name, input]));
-  return scope.effect<BodyOf<"tool.completed">>(async () => {
+  const completed = await scope.effect<BodyOf<"tool.completed">>(async () => {
     let outcome: CallOutcome;
     try {
       frame.signal.throwIfAborted();
@@ -75,8 +78,11 @@ export async function governedCall(
         scope.note({ type: "notice", level: "warning", message });
       }
     }
-    return { type: "tool.completed", tool: call.name, ...(options.shape?.(frame, outcome) ?? outcome) };
+    const shaped = options.shape?.(frame, outcome) ?? outcome;
+    return { type: "tool.completed", tool: call.name, ...shaped, labels: labelsOfResult(frame) };
   });
+  hold(outer, completed.labels);
+  return completed;
 }
 
 async function validateCall(
@@ -122,8 +128,11 @@ async function authorize(frame: Frame, tool: AnyTool, input: Json): Promise<Auth
   const call: ProposedCall = { runId, tool, input, facts, principal: definition.principal, envelopes };
   if (frame.workspace.isWorktree) call.worktree = true;
   if (frame.permissions) call.permissions = frame.permissions;
+  const known = frame.labels && (await labelsToJudge(frame, call));
+  if (known) call.labels = labelNames(known.judged);
   const decision = await unlessAborted(frame.signal, frame.workspace.authorize(call));
-  if (tool.source !== "action" || !("run" in tool)) return { call, decision };
+  const labels = known && { ...known, own: (await frame.workspace.labels?.resultOf(call, decision)) ?? [] };
+  if (tool.source !== "action" || !("run" in tool)) return { call, decision, labels };
   const blastRadius = (await tool.blastRadius?.(input)) ?? 0;
   if (!(blastRadius >= 0 && blastRadius < Infinity)) {
     throw new ReinsError(
@@ -131,7 +140,7 @@ async function authorize(frame: Frame, tool: AnyTool, input: Json): Promise<Auth
       `The blastRadius of ${tool.id} must be a number of records, not ${blastRadius}.`,
     );
   }
-  return { call, decision, blastRadius };
+  return { call, decision, labels, blastRadius };
 }
 
 function wasAsked({ scope }: Frame): boolean {
@@ -152,7 +161,7 @@ async function authorizeAndRun(
 ): Promise<CallOutcome> {
   const { run, scope } = frame;
   let outdated: Outdated | undefined;
-  // An approval is for these facts. After the wait, the call is inspected and judged again.
+  // An approval is for these facts and labels. After the wait, the call is inspected and judged again.
   let approvedFor: string | undefined;
   for (;;) {
     const authorized = await authorize(frame, tool, input);
@@ -165,19 +174,29 @@ async function authorizeAndRun(
     if (decision.decision !== "deny" && authorized.blastRadius !== undefined && !used.keys.has(scope.key)) {
       decision = capDenial(run.envelopes, authorized.blastRadius, used) ?? decision;
     }
-    scope
-      .child(keys.decision(recurringDigestOf(decision)))
-      .mark({ type: "authority.decided", tool: name, ...decision, ...(Object.keys(facts).length > 0 && { facts }) });
+    const labels = ifAny(authorized.labels?.judged);
+    scope.child(keys.decision(labels ? digestOf([decision, labels]) : recurringDigestOf(decision))).mark({
+      type: "authority.decided",
+      tool: name,
+      ...decision,
+      ...(Object.keys(facts).length > 0 && { facts }),
+      labels,
+    });
+    const flow = flowOf(decision, authorized.labels);
 
     if (decision.decision === "deny") {
       return { error: { code: "DENIED", message: `Denied by ${decision.rule}: ${decision.reason}` } };
     }
-    if ((decision.decision === "ask" || wasRefused(frame)) && approvedFor !== digestOf(facts)) {
+    if ((decision.decision === "ask" || wasRefused(frame)) && approvedFor !== digestOf([facts, flow])) {
       if (options.requestable) {
         const hint = "Catch this error and `await error.request(reason)` to ask for approval.";
         return { error: { code: "DENY_REQUESTABLE", message: `${tool.id} has not run. ${decision.reason}`, hint } };
       }
-      const reason = options.reason ?? decision.reason;
+      // A program's own reason must not hide why the labels ask.
+      const reason =
+        flow && options.reason
+          ? `${decision.reason} The program says: ${options.reason}`
+          : (options.reason ?? decision.reason);
       if (run.definition.dryRun) {
         notePlanned(frame, "approvals", { tool: name, input, reason, rule: decision.rule });
         if (tool.kind !== "write") {
@@ -185,24 +204,35 @@ async function authorizeAndRun(
         }
       } else {
         const asked = options.forcedAsk ?? decision;
-        const answer = await askApproval(frame, tool, authorized, { name, reason, asked, outdated });
+        const answer = await askApproval(frame, tool, authorized, { name, reason, asked, outdated, flow });
         if (!answer.approved) return { error: { code: "DENIED", message: describeRefusal(answer) } };
         // A grant's answer only ends the wait. The call runs if the grant still allows it when it is judged again.
         const change = answer.grant
           ? "the grant that answered it stopped applying"
           : await changeSince(frame, tool, authorized, answer.approval);
         outdated = change === undefined ? undefined : { id: answer.approval.id, change };
-        approvedFor = outdated ? undefined : digestOf(facts);
+        approvedFor = outdated ? undefined : digestOf([facts, flow]);
         continue;
       }
     }
     if (options.blockedBy) throw options.blockedBy;
     frame.signal.throwIfAborted();
-    if ("perform" in tool) return tool.perform(frame, input);
+    const recordLabels = (): void =>
+      authorized.labels && recordCallLabels(frame, authorized.call, decision, authorized.labels);
+    if ("perform" in tool) {
+      recordLabels();
+      return tool.perform(frame, input);
+    }
     run.budget.check();
-    const outcome = await execute(frame, tool, name, { ...authorized, caller: options.caller });
+    recordLabels();
+    let outcome: CallOutcome;
+    try {
+      outcome = await execute(frame, tool, name, { ...authorized, caller: options.caller });
+    } finally {
+      recordLabels();
+    }
     const isForModel = options.caller === undefined && facts.paths !== undefined;
-    const instructions = isForModel ? await frame.folderInstructions?.take(scope, facts) : undefined;
+    const instructions = isForModel ? await frame.folderInstructions?.take(frame, facts) : undefined;
     return instructions === undefined ? outcome : { ...outcome, instructions };
   }
 }

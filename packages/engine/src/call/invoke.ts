@@ -16,6 +16,7 @@ import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import { connectionRecorder } from "./connections.ts";
 import { clip } from "./excerpt.ts";
+import type { CallLabels } from "./labels.ts";
 import { redactText } from "./redaction.ts";
 import type { AnyTool } from "./toolset.ts";
 
@@ -25,6 +26,7 @@ export interface Authorized {
   /** Present for an Action. */
   blastRadius?: number;
   caller?: Caller;
+  labels?: CallLabels;
 }
 
 /** A caller that uses the result as data, and so needs all of it. Without one, the caller is a model. */

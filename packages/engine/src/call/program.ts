@@ -4,8 +4,10 @@ import { type Frame, within } from "../context/frame.ts";
 import { allFinished, isSuspension, mostUrgent } from "../context/halt.ts";
 import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
+import type { Variables } from "../language/variables.ts";
 import { governedCall } from "./governed.ts";
 import { MinHeap } from "./min-heap.ts";
+import { variablesOfProgram } from "./program-variables.ts";
 import { refuseRedacted } from "./redaction.ts";
 import { type CallOutcome, type EngineTool, engineTool, type Toolset } from "./toolset.ts";
 
@@ -14,15 +16,18 @@ It has no imports, network or files: only the SDK below. Loop, branch and use Pr
 A call that needs approval throws an error with the code DENY_REQUESTABLE. Catch it and \`await error.request("why")\`, which waits for a person and gives the call's result, or throws with the code DENIED.`;
 
 /** `run_code`: the one tool through which a program reaches all the others. */
-export async function codeTool({ run }: Frame, inner: Toolset, vars: JsonObject): Promise<EngineTool> {
-  const names = Object.keys(vars).slice(0, 100).join(", ");
+export async function codeTool({ run }: Frame, inner: Toolset, variables: Variables): Promise<EngineTool> {
+  const names = Object.keys(variables.all()).slice(0, 100).join(", ");
   const types = (await run.services.calls.isolate()).declarations(inner.visible);
   return engineTool({
     name: "run_code",
     description: [guide, names && `vars holds: ${names}.`, types].filter(Boolean).join("\n\n"),
     inputSchema: { type: "object", properties: { code: { type: "string" } }, required: ["code"] },
     ordered: true,
-    perform: (frame, input) => runProgram(frame, inner, (input as { code: string }).code, vars),
+    perform(frame, input) {
+      const { code } = input as { code: string };
+      return runProgram(frame, inner, code, variablesOfProgram(frame, variables, code));
+    },
   });
 }
 

@@ -3,6 +3,7 @@ import type { Frame } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";
 import { shapeForModel, toolResult } from "./excerpt.ts";
 import { type CallOptions, governedCall } from "./governed.ts";
+import { heldWhenAsked } from "./labels.ts";
 import type { Toolset } from "./toolset.ts";
 
 export type Sequencer = (frame: Frame, call: ToolCall, options?: CallOptions) => Promise<ToolResult>;
@@ -18,6 +19,8 @@ export function createSequencer(toolset: Toolset, maxOutputBytes: number): Seque
   let readsSince: Ended[] = [];
 
   return (frame, call, options) => {
+    // The model has not seen the results that this call will wait for.
+    if (frame.labels) heldWhenAsked(frame);
     const tool = toolset.find(call.name);
     const writes = tool !== undefined && (tool.kind === "write" || ("perform" in tool && tool.ordered === true));
     const before = Promise.all(writes ? [lastWrite, ...readsSince] : [lastWrite]).then((halts) => halts.find(Boolean));

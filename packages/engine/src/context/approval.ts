@@ -11,7 +11,7 @@ import { waitFor } from "./wait.ts";
 
 export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason"> {
   /** The preview, and what else the approval rests on, such as a file's hash. Computed only if someone is asked. */
-  details?(): Promise<Pick<Approval, "preview" | "premises" | "grantable">>;
+  details?(): Promise<Pick<Approval, "preview" | "premises" | "grantable" | "labels">>;
   /** What identifies the question besides `tool` and `input`, such as resolved paths. A new value asks again. */
   binding?: unknown;
 }

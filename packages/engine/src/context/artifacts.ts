@@ -1,13 +1,25 @@
-import type { Artifact } from "@reins/core";
+import type { Artifact, JsonObject } from "@reins/core";
 import { readBlob } from "../journal/codec.ts";
 import { artifactKey } from "../journal/keys.ts";
+import { ifAny } from "../labels/sets.ts";
 import type { Frame } from "./frame.ts";
+import { hold, labelsOfArtifact } from "./labels.ts";
 
 /** Records a named blob at a key below this frame's. */
-export function saveArtifact({ run, scope }: Frame, name: string, mediaType: string, content: Uint8Array): Artifact {
+export function saveArtifact(
+  { run, scope, labels }: Frame,
+  name: string,
+  mediaType: string,
+  content: Uint8Array,
+): Artifact {
   const artifact = { id: run.journal.addBlob(content), name, mediaType, size: content.length };
-  scope.child(artifactKey(artifact)).mark({ type: "artifact.created", artifact });
+  scope.child(artifactKey(artifact)).mark({ type: "artifact.created", artifact, labels: ifAny(labels?.held) });
   return artifact;
+}
+
+/** The id or name by which a message's part refers to an artifact. */
+export function referenceOf(named: string | JsonObject): string {
+  return String(typeof named === "string" ? named : (named.id ?? named.name));
 }
 
 /** By id, or the latest with that name. */
@@ -36,6 +48,7 @@ export async function readArtifact(
   const { run, scope } = frame;
   const artifact = findArtifact(artifactsSeenFrom(frame), reference);
   if (!artifact) return undefined;
+  hold(frame, labelsOfArtifact(frame, artifact));
   await scope.flush();
   return { ...artifact, content: await readBlob(run.services.store, run.id, artifact.id) };
 }

@@ -11,6 +11,7 @@ import type {
 import type { Journal } from "../journal/journal.ts";
 import type { Definition } from "../journal/record.ts";
 import type { Oracle, Scope } from "../journal/scope.ts";
+import type { Labels } from "../labels/sets.ts";
 import type { Planner } from "../language/plan.ts";
 import type { BudgetGuard } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
@@ -66,7 +67,7 @@ export interface RunContext {
 /** Hands a task the instruction files of the folders that it comes to. */
 export interface FolderInstructions {
   /** Those on the way to the call's paths that the task does not have yet. */
-  take(call: Scope, facts: CallFacts): Promise<string | undefined>;
+  take(call: Frame, facts: CallFacts): Promise<string | undefined>;
   /** The conversation was shortened, so the model may no longer have those that it was given. */
   forget(): void;
 }
@@ -83,6 +84,12 @@ export interface Frame {
   permissions?: Permission[];
   /** Present in the coder's own task, and not in its delegates'. */
   folderInstructions?: FolderInstructions;
+  /** What the step, task or call here has come to hold. Present if the policy has `labels`. */
+  labels?: { held: Labels };
+  /** The labels of the conditions that let the steps here run. */
+  steeredBy?: Labels;
+  /** The key of the sub-run or pass whose worktree this is. */
+  worktreeKey?: string;
   /** How many delegates and sub-runs enclose it. */
   depth: number;
   /** Whether a loop of `manifest` encloses it. */
@@ -108,5 +115,6 @@ export function childFrame(frame: Frame): Frame {
 
 /** The frame of a sub-run or a loop's pass that has its own copy of the workspace. */
 export async function inOwnWorktree(frame: Frame): Promise<Frame> {
-  return { ...frame, workspace: await frame.workspace.worktree(frame.scope.key) };
+  const { key } = frame.scope;
+  return { ...frame, workspace: await frame.workspace.worktree(key), worktreeKey: key };
 }

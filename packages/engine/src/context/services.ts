@@ -9,6 +9,7 @@ import type {
   ExecResult,
   Isolate,
   Json,
+  Label,
   Limits,
   Model,
   ModelChoice,
@@ -127,6 +128,13 @@ export interface WebhookServices {
   fetch: typeof fetch;
 }
 
+/** What following labels needs, whichever workspace the work is in. */
+export interface LabelServices {
+  /** The labels that the policy puts on a webhook's answer. */
+  ofWebhook(): Promise<Label[]>;
+  authorizeWebhook(call: Pick<ProposedCall, "input" | "principal" | "labels">): Promise<Decision>;
+}
+
 /** What a `code` step needs. */
 export interface CodeServices {
   /** Runs the code offline. `env` has passed the host's allow-list. */
@@ -142,6 +150,8 @@ export interface Services extends RunServices {
   calls: CallServices;
   webhooks: WebhookServices;
   code: CodeServices;
+  /** Present if the policy has `labels`. */
+  labels?: LabelServices;
   /** The host's own folder, with nothing recorded. */
   workspace: Omit<Workspace, "worktree">;
   /** Where an attempt starts: that folder or a copy of it, checked against what the run has recorded. */

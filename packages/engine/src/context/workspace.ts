@@ -1,4 +1,13 @@
-import type { AgentPrincipal, ConnectionBinding, Decision, Permission, ProposedCall, Store, Tool } from "@reins/core";
+import type {
+  AgentPrincipal,
+  ConnectionBinding,
+  Decision,
+  Label,
+  Permission,
+  ProposedCall,
+  Store,
+  Tool,
+} from "@reins/core";
 import type { FileBody, FileCall } from "../journal/file-records.ts";
 import type { Definition, EventBody, PlaceFacts } from "../journal/record.ts";
 import type { Secrets } from "../journal/secrets.ts";
@@ -31,6 +40,8 @@ export interface InstructionsRequest {
   /** Whether the task gets the workspace's instruction file. */
   project: boolean;
   permissions?: Permission[];
+  /** Is told the absolute path of each file that the instructions may come from. */
+  reading?(path: string): void;
   warn(message: string): void;
 }
 
@@ -39,11 +50,29 @@ export interface PlaceRequest extends Pick<InstructionsRequest, "principal" | "p
   tools: string[];
 }
 
-export interface FolderRequest extends Pick<InstructionsRequest, "principal" | "permissions" | "warn"> {
+export interface FolderRequest extends Pick<InstructionsRequest, "principal" | "permissions" | "reading" | "warn"> {
   /** Absolute. */
   paths: string[];
   /** `folder` is relative to the workspace. */
   wants(folder: string): boolean;
+}
+
+/** The files and folders that something can read and write, from the top of the workspace, which is "". */
+export interface Reach {
+  reads: string[];
+  writes: string[];
+  /** What it can read of the policy's `privatePaths`, in words for a person. */
+  privatePaths: string[];
+}
+
+/** What the policy's `labels` mean in one folder. */
+export interface FolderLabels {
+  hasPrivatePaths: boolean;
+  reachOf(call: ProposedCall): Promise<Reach>;
+  /** For files that are put before a model without a call. The paths are absolute. */
+  reachOfFiles(paths: string[]): Promise<Reach>;
+  /** The labels that the tool puts on its result, whatever it reads. */
+  resultOf(call: ProposedCall, decision: Decision): Promise<Label[]>;
 }
 
 /** A folder that work happens in, with everything that depends on which folder it is. Each frame has one. */
@@ -59,6 +88,8 @@ export interface Workspace {
   describe?(request: PlaceRequest): Promise<PlaceFacts>;
   /** The instructions of the folders on the way to some paths. Never rejects. */
   folderInstructions(request: FolderRequest): Promise<{ folder: string; text: string }[]>;
+  /** Present if the policy has `labels`. A replay has none. */
+  labels?: FolderLabels;
   /** True if this is a private copy, whose place on disk differs from one machine to the next. */
   isWorktree?: boolean;
   /** Present if the changes of calls are recorded here. */

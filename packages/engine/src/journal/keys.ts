@@ -97,6 +97,10 @@ export const keys = {
   // Below a call, or another effect.
   /** The tool and arguments that were asked for. */
   proposed: "@proposed",
+  /** The labels that the caller held when it asked. */
+  held: "@held",
+  /** The labels that the call's result will have. */
+  brought: family("brought"),
   decision: family("decision"),
   /** A question to a person, and the answer. */
   approval: family("approval"),

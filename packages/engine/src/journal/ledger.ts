@@ -1,4 +1,5 @@
 import type { Approval, Artifact, Budget, JsonObject } from "@reins/core";
+import { joinLabels, type LabelledFile, type Labels } from "../labels/sets.ts";
 import type { FileBody } from "./file-records.ts";
 import { parentKey } from "./record.ts";
 import { noSpending, type Spending, tallySpending } from "./spending.ts";
@@ -20,6 +21,10 @@ export interface Ledger extends Spending {
   artifacts: Artifact[];
   /** The key at which each of them was recorded. */
   artifactKeys: string[];
+  /** By the artifact's id. */
+  artifactLabels: Map<string, Labels>;
+  /** By `fileKey`. */
+  labelledFiles: Map<string, LabelledFile>;
   /** The Action calls that have begun, by key, and when each began. */
   actions: { keys: Set<string>; times: number[]; blastRadius: number };
   /** The records about the run's files. Those read from the store may still need their blobs. */
@@ -44,6 +49,8 @@ export function emptyLedger(): Ledger {
     pendingUnder: new Map(),
     artifacts: [],
     artifactKeys: [],
+    artifactLabels: new Map(),
+    labelledFiles: new Map(),
     actions: { keys: new Set(), times: [], blastRadius: 0 },
     files: [],
     planned: { changes: [], approvals: [] },
@@ -86,6 +93,10 @@ export function tally(ledger: Ledger, entry: Entry): boolean {
     case "artifact.created":
       ledger.artifacts.push(body.artifact);
       ledger.artifactKeys.push(key);
+      if (body.labels) addArtifactLabels(ledger, body.artifact.id, body.labels);
+      break;
+    case "labels":
+      if (body.file) addFileLabels(ledger, { ...body.file, labels: body.labels });
       break;
     case "tool.started":
       if (body.blastRadius === undefined || ledger.actions.keys.has(key)) break;
@@ -106,6 +117,19 @@ export function tally(ledger: Ledger, entry: Entry): boolean {
       return withdraw(ledger, parentKey(key));
   }
   return false;
+}
+
+export function fileKey(worktree: string, path: string): string {
+  return JSON.stringify([worktree, path]);
+}
+
+function addFileLabels({ labelledFiles }: Ledger, file: LabelledFile): void {
+  const key = fileKey(file.worktree, file.path);
+  labelledFiles.set(key, { ...file, labels: joinLabels(labelledFiles.get(key)?.labels, file.labels) });
+}
+
+function addArtifactLabels({ artifactLabels }: Ledger, id: string, labels: Labels): void {
+  artifactLabels.set(id, joinLabels(artifactLabels.get(id), labels));
 }
 
 function addPending({ pending, pendingUnder }: Ledger, owner: string, approval: Approval): void {

@@ -14,6 +14,7 @@ import type {
   RunEvent,
   RuntimeName,
 } from "@reins/core";
+import type { InitialLabels, LabelledFile, Labels } from "../labels/sets.ts";
 import type { FileBody, InheritedFiles } from "./file-records.ts";
 
 /** Raised only with a migration for the runs already stored. */
@@ -55,6 +56,7 @@ export interface Definition {
   command?: ExpandedCommand;
   fork?: Fork;
   files?: InheritedFiles;
+  labels?: InitialLabels;
 }
 
 /** The operator's request that a run go on with another runtime or model. */
@@ -92,6 +94,8 @@ export type StepEnd = Extract<EventBody, { type: "step.completed" | "step.skippe
 export interface KeptStep {
   end: StepEnd;
   artifacts: Artifact[];
+  /** By the artifact's id. */
+  artifactLabels?: Record<string, Labels>;
   /** The questions of the approval steps inside it that were approved. */
   approved: string[];
   /** The variables that it read from top-level approval steps that were approved. */
@@ -117,6 +121,8 @@ export type Body =
   | { type: "budget"; budget: Budget }
   | { type: "planned"; list: "changes" | "approvals"; item: JsonObject }
   | { type: "value"; value: Json }
+  /** Those of a call or, with `file`, those that a call gives to what it writes. */
+  | { type: "labels"; labels: Labels; file?: Omit<LabelledFile, "labels"> }
   | FileBody;
 
 export type BodyOf<Type extends Body["type"]> = Extract<Body, { type: Type }>;
@@ -142,7 +148,7 @@ export interface JournalRecord<Content extends Body = Body> {
   blobs?: Record<string, string>;
 }
 
-const notEvents = new Set<Body["type"]>(["created", "budget", "planned", "value", "files"]);
+const notEvents = new Set<Body["type"]>(["created", "budget", "planned", "value", "labels", "files"]);
 
 export function isEvent(body: Body): body is EventBody {
   return !notEvents.has(body.type);

@@ -11,3 +11,11 @@ const python: Interpreter = { language: "python", file: "main.py", program: "pyt
 const node: Interpreter = { language: "node", file: "main.js", program: "node" };
 export const bash: Interpreter = { language: "bash", file: "main.sh", program: "bash" };
 export const codeLanguages: Record<string, Interpreter> = { python, node, javascript: node, bash, sh: bash };
+
+/** Whether a `code` step names the file of the run's variables, and the folder of its artifacts. */
+export function codeReads({ code }: { code: string }): { variables: boolean; files: boolean } {
+  return {
+    variables: /AGENT_VARIABLES_FILE|variables\.json/.test(code),
+    files: code.includes("AGENT_INPUT_DIRECTORY"),
+  };
+}

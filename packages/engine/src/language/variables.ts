@@ -1,33 +1,58 @@
 import { type ConditionScope, isJsonObject, type Json, type JsonObject } from "@reins/core";
+import { joinLabels, type Labels, through } from "../labels/sets.ts";
 
 /** The variable that describes the pass in progress. After a loop with a goal, it says whether the goal was met. */
 export const loopVariable = "loop";
 
-export type Assignment = [name: string, value: Json];
+export type Assignment = [name: string, value: Json, labels?: Labels];
+
+/** By the variable's name, as it is spelt in the values that they go with. */
+export type VariableLabels = Record<string, Labels>;
+
+interface Variable {
+  key: string;
+  value: Json;
+  labels?: Labels;
+}
 
 /** A layer of variables over another. Names that differ only in case are the same variable. */
 export class Variables {
-  readonly #own = new Map<string, { key: string; value: Json }>();
+  readonly #own = new Map<string, Variable>();
   readonly #parent: Variables | undefined;
-  readonly #pass: JsonObject | undefined;
+  /** The members of `loop` in this pass, and the labels of what earlier passes gave it. */
+  readonly #pass: { members: JsonObject; labels?: Labels } | undefined;
 
-  constructor(values: JsonObject = {}, parent?: Variables, pass?: JsonObject) {
+  constructor(values: JsonObject = {}, parent?: Variables, pass?: { members: JsonObject; labels?: Labels }) {
     this.#parent = parent;
     this.#pass = pass ?? (parent ? parent.#pass : undefined);
     this.assign(values);
   }
 
-  assign(values: JsonObject): void {
-    for (const assignment of Object.entries(values)) this.set(assignment);
+  assign(values: JsonObject, labels?: VariableLabels): void {
+    for (const assignment of assignmentsOf(values, labels)) this.set(assignment);
   }
 
-  set([key, value]: Assignment): void {
-    this.#own.set(key.toLowerCase(), { key, value });
+  set([key, value, labels]: Assignment): void {
+    this.#own.set(key.toLowerCase(), { key, value, labels });
   }
 
   /** Only this layer. */
   written(): JsonObject {
     return Object.fromEntries([...this.#own.values()].map(({ key, value }) => [key, value]));
+  }
+
+  /** The labels of `written`, if it has any. */
+  writtenLabels(): VariableLabels | undefined {
+    const labelled = [...this.#own.values()].flatMap(({ key, labels }) => (labels?.length ? [[key, labels]] : []));
+    return labelled.length > 0 ? Object.fromEntries(labelled) : undefined;
+  }
+
+  /** The labels that reading a path brings. Each part of a variable has those of the whole. */
+  labelsOf([name = "", member = ""]: string[]): Labels {
+    const found = this.#find(name.toLowerCase());
+    const readsPasses = name.toLowerCase() === loopVariable && !/^(index|iteration)$/i.test(member);
+    const labels = readsPasses ? joinLabels(found?.labels, this.#pass?.labels) : found?.labels;
+    return through(labels, `variable ${found?.key}`);
   }
 
   /** Every variable but `loop`. */
@@ -54,12 +79,19 @@ export class Variables {
     };
   }
 
-  #find(name: string): { key: string; value: Json } | undefined {
+  #find(name: string): Variable | undefined {
     let found = this.#own.get(name);
     for (let layer = this.#parent; layer && !found; layer = layer.#parent) found = layer.#own.get(name);
     if (name !== loopVariable || !this.#pass) return found;
-    return { key: loopVariable, value: { ...(isJsonObject(found?.value) && found.value), ...this.#pass } };
+    const value = { ...(isJsonObject(found?.value) && found.value), ...this.#pass.members };
+    return { key: loopVariable, value, labels: found?.labels };
   }
+}
+
+export function assignmentsOf(values: JsonObject, labels: VariableLabels | undefined): Assignment[] {
+  const entries = Object.entries(values);
+  if (!labels) return entries;
+  return entries.map(([name, value]) => [name, value, Object.hasOwn(labels, name) ? labels[name] : undefined]);
 }
 
 /** `a.b[0]` is `["a", "b", "0"]`. Braces around the path are optional. */

@@ -4,6 +4,7 @@ import {
   type Decision,
   isJsonObject,
   type Json,
+  type Label,
   type Store,
   type ToolInfo,
 } from "@reins/core";
@@ -13,6 +14,7 @@ import { createInbox } from "../context/inbox.ts";
 import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { parentKey, pathOf } from "../journal/record.ts";
+import { labelNames } from "../labels/sets.ts";
 import { childrenOf, type Recording, recordedValue } from "./recording.ts";
 
 /** A call as it was last judged, with all that is needed to judge it again. */
@@ -25,6 +27,7 @@ export interface PastCall {
   input: Json;
   facts: CallFacts;
   decision: Decision;
+  labels: Label[];
   /** The folder of the worktree that it was made in. */
   worktree?: string;
 }
@@ -50,6 +53,7 @@ export function pastCalls({ entries, tools, at }: Recording): PastCall[] {
       input: proposed.input,
       facts,
       decision: judged,
+      labels: labelNames(body.labels),
       worktree: nearestAbove(worktrees, call),
     });
   }

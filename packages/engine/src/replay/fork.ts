@@ -2,6 +2,7 @@ import { isJsonObject, type Step, type Store } from "@reins/core";
 import { readBlob } from "../journal/codec.ts";
 import { contentBlobsOf } from "../journal/file-records.ts";
 import { type Definition, type Fork, type KeptStep, nameOf, type StepEnd } from "../journal/record.ts";
+import { joinLabels } from "../labels/sets.ts";
 import type { Planner } from "../language/plan.ts";
 import type { Recording } from "./recording.ts";
 
@@ -26,6 +27,10 @@ export function keepSteps({ at, entries, definition }: Recording, steps: Step[],
   for (const { key, body } of entries) {
     const step = kept.get(key.split("/", 1)[0] ?? "");
     if (body.type === "artifact.created") step?.artifacts.push(body.artifact);
+    if (body.type === "artifact.created" && body.labels && step) {
+      const { id } = body.artifact;
+      step.artifactLabels = { ...step.artifactLabels, [id]: joinLabels(step.artifactLabels?.[id], body.labels) };
+    }
     if (body.type === "approval.resolved" && body.approved && body.approval.kind === "step") {
       step?.approved.push(body.approval.reason);
     }

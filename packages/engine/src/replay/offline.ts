@@ -13,7 +13,7 @@ import type { ArtifactLimits, EngineLimits, Services } from "../context/services
 import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { parentKey } from "../journal/record.ts";
-import { childrenOf, lastName, type Recording, recordedValue } from "./recording.ts";
+import { childrenOf, followsLabels, lastName, type Recording, recordedValue } from "./recording.ts";
 
 /** What a replay borrows from the host. None of it reaches outside. */
 export interface ReplayServices extends Pick<Services, "conditions" | "limits" | "secrets"> {
@@ -80,6 +80,7 @@ export async function offlineServices(host: ReplayServices, recording: Recording
       fetch: () => Promise.reject(new Error("A replay sends nothing.")),
     },
     code: { exec: refuseLive, allowsEnvironment: () => false, artifactLimits },
+    labels: followsLabels(recording) ? { ofWebhook: async () => [], authorizeWebhook: refuseLive } : undefined,
     workspace,
     openWorkspace: async () => workspace,
   };

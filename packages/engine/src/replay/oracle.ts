@@ -4,9 +4,10 @@ import { keys } from "../journal/keys.ts";
 import type { Body } from "../journal/record.ts";
 import type { Oracle, Scope } from "../journal/scope.ts";
 import type { Secrets } from "../journal/secrets.ts";
+import { labelNames } from "../labels/sets.ts";
 import { comparedIn, firstLeftover, plain, succeeded } from "./compared.ts";
 import { differenceAt, firstChange } from "./difference.ts";
-import { childrenOf, lastName, type Recorded, type Recording, recordedValue } from "./recording.ts";
+import { childrenOf, followsLabels, lastName, type Recorded, type Recording, recordedValue } from "./recording.ts";
 
 /** What a replay of the pinned definition learned. A replay of an edited definition is compared with it. */
 export interface Baseline {
@@ -28,6 +29,7 @@ export class RecordOracle implements Oracle {
   readonly #baseline: Baseline | undefined;
   /** After a difference, gives its top-level step the recorded result and goes on. */
   readonly #everyStep: boolean;
+  readonly #comparesLabels: boolean;
   readonly #reached = new Set<string>();
   readonly #causes = new Map<unknown, Difference>();
   #firstGap: Difference | undefined;
@@ -37,6 +39,7 @@ export class RecordOracle implements Oracle {
     this.#secrets = secrets;
     this.#baseline = options.baseline;
     this.#everyStep = options.everyStep ?? false;
+    this.#comparesLabels = followsLabels(recording);
   }
 
   /** An effect that reached outside. A delegate's or a program's call did so only through further effects. */
@@ -82,6 +85,10 @@ export class RecordOracle implements Oracle {
     if (recorded) this.#compare(scope, comparedIn(recorded)?.fields, compared.fields);
     else if (body.type === "step.skipped" && node?.intent) this.#compare(scope, { status: "started" }, compared.fields);
     else if (body.type !== "step.skipped") throw this.#gap(scope, compared.noun, compared.fields);
+
+    if (this.#comparesLabels && body.type === "step.completed" && recorded?.type === "step.completed") {
+      this.#compare(scope, { labels: labelNames(recorded.labels) }, { labels: labelNames(body.labels) });
+    }
   }
 
   /** Notes a result. A program sees a call's result at its recorded place and time. */

@@ -2,8 +2,9 @@ import type { Json, Store } from "@reins/core";
 import type { ListedTool } from "../context/host-values.ts";
 import { hydrate, readPages } from "../journal/codec.ts";
 import { readDefinition } from "../journal/history.ts";
-import { toolListPrefix } from "../journal/keys.ts";
+import { keys, toolListPrefix } from "../journal/keys.ts";
 import { type Definition, parentKey } from "../journal/record.ts";
+import { followedLabels } from "../journal/recorded-labels.ts";
 import type { Entry } from "../journal/tree.ts";
 
 /** What a journal holds at one key. Unlike an attempt's tree, it keeps the inside of finished steps. */
@@ -64,6 +65,11 @@ export async function readRecording(store: Store, runId: string): Promise<Record
 
 export function recordedValue(node: Recorded | undefined): Json | undefined {
   return node?.result?.body.type === "value" ? node.result.body.value : undefined;
+}
+
+/** Whether every attempt at the run followed labels. */
+export function followsLabels({ at }: Recording): boolean {
+  return childrenOf(at(""), keys.settings.prefix).every(followedLabels);
 }
 
 export function lastName(key: string): string {

@@ -4,6 +4,7 @@ import { type Artifact, type CodeStep, ReinsError, type SandboxFile } from "@rei
 import { redactText } from "../call/redaction.ts";
 import { artifactsSeenFrom, saveArtifact } from "../context/artifacts.ts";
 import type { Frame } from "../context/frame.ts";
+import { hold, labelsOfArtifact } from "../context/labels.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { readBlob } from "../journal/codec.ts";
 import { sha256 } from "../journal/digest.ts";
@@ -27,6 +28,13 @@ const mediaTypes: Record<string, string> = {
 /** Tool results that were too long to show are artifacts too, but they are no step's files. */
 function isFile({ name }: Pick<Artifact, "name">): boolean {
   return !name.startsWith(cutResultsFolder);
+}
+
+/** The step holds the labels of every artifact that `inputFiles` could give it. */
+export function holdInputLabels(frame: Frame): void {
+  if (!frame.labels) return;
+  for (const artifact of frame.run.journal.ledger.artifacts.filter(isFile))
+    hold(frame, labelsOfArtifact(frame, artifact));
 }
 
 /**

@@ -1,11 +1,12 @@
 import { type CodeStep, type ExecResult, type Json, ReinsError } from "@reins/core";
+import { takeVariables } from "../call/program-variables.ts";
 import { refuseRedacted } from "../call/redaction.ts";
 import type { Frame } from "../context/frame.ts";
 import { needsNewRun } from "../context/hints.ts";
 import { keys } from "../journal/keys.ts";
-import { bash, codeLanguages } from "../language/interpreters.ts";
+import { bash, codeLanguages, codeReads } from "../language/interpreters.ts";
 import type { Variables } from "../language/variables.ts";
-import { inputFiles, saveFiles } from "./code-files.ts";
+import { holdInputLabels, inputFiles, saveFiles } from "./code-files.ts";
 
 const mebibyte = 1024 * 1024;
 const maxOutputBytes = mebibyte;
@@ -23,20 +24,23 @@ export function runCode(frame: Frame, step: CodeStep, variables: Variables): Pro
   const { services } = run;
   const { code, environment } = step;
   run.oracle?.input(scope.child(keys.exec), { language: step.language, code, environment, variables: variables.all() });
+  const { variables: readsVariables, files: readsFiles } = codeReads(step);
+  const values = takeVariables(frame, variables, readsVariables ? undefined : []);
+  if (readsFiles) holdInputLabels(frame);
   run.oracle?.restoreArtifacts(scope);
   return scope.child(keys.exec).value(async () => {
     run.budget.check();
-    if (/AGENT_VARIABLES_FILE|variables\.json/.test(code)) {
-      for (const [name, value] of Object.entries(variables.all())) {
+    if (readsVariables) {
+      for (const [name, value] of Object.entries(values)) {
         refuseRedacted(frame, value, `The code of "${step.id}" did not run: the variable "${name}" holds`);
       }
     }
     const { language, file, program } = codeLanguages[step.language] ?? bash;
     const files = [
       { name: file, content: Buffer.from(step.code) },
-      { name: "variables.json", content: Buffer.from(JSON.stringify(variables.all())) },
+      { name: "variables.json", content: Buffer.from(JSON.stringify(values)) },
       // Otherwise each pass of a loop would fetch the files of all before it.
-      ...(step.code.includes("AGENT_INPUT_DIRECTORY") ? await inputFiles(frame, step) : []),
+      ...(readsFiles ? await inputFiles(frame, step) : []),
     ];
     const { maxFiles, maxBytes } = services.code.artifactLimits;
     await scope.flush();

@@ -36,7 +36,9 @@ export async function runKept(frame: Frame, step: Step, kept: KeptStep, variable
     await runApproval(frame, { id: step.id, type: "approval", prompt: "{{ question }}" }, asked);
   }
   for (const artifact of kept.artifacts) {
-    scope.child(artifactKey(artifact)).mark({ type: "artifact.created", artifact });
+    scope
+      .child(artifactKey(artifact))
+      .mark({ type: "artifact.created", artifact, labels: kept.artifactLabels?.[artifact.id] });
   }
   return { ...kept.end, kept: true };
 }

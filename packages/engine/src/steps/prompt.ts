@@ -1,5 +1,6 @@
 import { type Json, type PromptStep, textMessage, textOf } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
+import { hold } from "../context/labels.ts";
 import { fill } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
 import { expertOf, runtimeOfStep } from "../task/choices.ts";
@@ -10,6 +11,7 @@ export function runPrompt(frame: Frame, step: PromptStep, variables: Variables):
   const { definition } = frame.run;
   const { system, messages } = requestOf(step, variables);
   const expert = step.expert === undefined ? undefined : expertOf(definition, step.expert);
+  hold(frame, definition.labels?.conversation);
   return runTask(frame, {
     runtime: runtimeOfStep(step, expert, definition.runtime),
     model: definition.model ?? step.model ?? expert?.model ?? frame.manifest.model,

@@ -27,13 +27,14 @@ function outputOf<Kind extends Step>(run: Runner<Kind, Json>): Runner<Kind> {
 
 const runners: { [Type in Step["type"]]: Runner<StepOf<Type>> } = {
   prompt: outputOf(runPrompt),
-  approval: outputOf(runApproval),
+  // The answer is a person's own, whatever the question quoted.
+  approval: async (frame, step, variables) => ({ output: await runApproval(frame, step, variables), labels: [] }),
   webhook: outputOf(runWebhook),
   code: outputOf(runCode),
   tool: outputOf(runTool),
   script: outputOf(runScript),
   loop: runLoop,
-  "sub-run": outputOf(runSubRun),
+  "sub-run": runSubRun,
 };
 
 export function runnerOf(step: Step): Runner<Step> {

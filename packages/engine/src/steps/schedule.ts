@@ -1,6 +1,7 @@
 import type { Json, Step } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
 import { allFinished, isSuspension } from "../context/halt.ts";
+import type { Labels } from "../labels/sets.ts";
 import type { StepNode } from "../language/plan.ts";
 import { type Assignment, Variables } from "../language/variables.ts";
 import { runStep } from "./step.ts";
@@ -8,6 +9,7 @@ import { runStep } from "./step.ts";
 /** What a step gave. A skipped step has no `output`. */
 export interface Outcome {
   output?: Json;
+  labels?: Labels;
   written: Assignment[];
 }
 

@@ -5,8 +5,9 @@ import { notStarted } from "../context/halt.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { nameOf, type StepEnd } from "../journal/record.ts";
 import { kindOf } from "../language/kinds.ts";
-import type { Variables } from "../language/variables.ts";
+import { assignmentsOf, type Variables } from "../language/variables.ts";
 import { keptAt, runKept } from "./kept.ts";
+import { labelsOfOutput, passingOnFailure, withStepLabels } from "./labels.ts";
 import { checkSize, failureOutput } from "./output.ts";
 import { runnerOf } from "./runners.ts";
 import type { Outcome } from "./schedule.ts";
@@ -14,7 +15,8 @@ import { withTries } from "./tries.ts";
 
 /** One step, as one effect: once it has ended, it is never entered again. */
 export async function runStep(outer: Frame, step: Step, variables: Variables): Promise<Outcome> {
-  const frame = within(outer, outer.scope.child(nameOf(step.id), { stepId: step.id }));
+  const at = within(outer, outer.scope.child(nameOf(step.id), { stepId: step.id }));
+  const frame = withStepLabels(at, step, variables);
   const { run, scope } = frame;
   const topLevel = outer.scope.key === "";
   const endedBefore = scope.slot.result !== undefined;
@@ -37,19 +39,21 @@ export async function runStep(outer: Frame, step: Step, variables: Variables): P
       const produced = await runnerOf(step)(attempt, step, variables, abandoned);
       if (!frame.inLoop) checkSize(frame, produced.output, `The output of "${step.id}"`);
       warnOfRedaction(frame, step, produced.output);
-      return produced;
+      return { ...produced, labels: frame.labels && labelsOfOutput(attempt, step, produced.labels) };
     });
   };
   // A step that only waits, for a person or for its own steps, takes no concurrency slot. Its steps could deadlock if
   // it did.
-  const end = await scope.derive<StepEnd>(kindOf(step).onlyWaits ? live : () => run.slots(live));
+  const ending = scope.derive<StepEnd>(kindOf(step).onlyWaits ? live : () => run.slots(live));
+  const end = await (frame.labels ? passingOnFailure(outer, frame, ending) : ending);
   if (topLevel && !endedBefore) scope.note({ type: "checkpoint.saved" });
 
   if (end.type === "step.skipped") return { written: [] };
   const output = end.type === "step.failed" ? failureOutput(end.error) : end.output;
-  const written = end.type === "step.completed" && end.variables ? Object.entries(end.variables) : [];
-  if (step.outputVariable) written.push([step.outputVariable, output]);
-  return { output, written };
+  const written =
+    end.type === "step.completed" && end.variables ? assignmentsOf(end.variables, end.variableLabels) : [];
+  if (step.outputVariable) written.push([step.outputVariable, output, end.labels]);
+  return { output, labels: end.labels, written };
 }
 
 /** The run's caller reads outputs too, and must not take "[redacted]" for the real text. */

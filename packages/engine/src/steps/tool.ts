@@ -35,7 +35,7 @@ export async function runTool(frame: Frame, step: ToolStep, variables: Variables
 
 export async function runScript(frame: Frame, step: ScriptStep, variables: Variables): Promise<Json> {
   const inner = toolsetOf(frame, await hostTools(frame, step.tools ?? []));
-  const tool = await codeTool(frame, inner, variables.all());
+  const tool = await codeTool(frame, inner, variables);
   return callOnce(frame, toolsetOf(frame, [tool]), tool.name, { code: step.code });
 }
 

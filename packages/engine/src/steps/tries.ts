@@ -2,17 +2,24 @@ import { type Json, type JsonObject, ReinsError, type Step } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
 import { errorFrom, errorInfo, Halt } from "../context/halt.ts";
 import { needsNewRun } from "../context/hints.ts";
+import { hold } from "../context/labels.ts";
 import { backoff, sleep, withDeadline } from "../context/timing.ts";
 import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Entry } from "../journal/tree.ts";
+import type { Labels } from "../labels/sets.ts";
 import { kindOf } from "../language/kinds.ts";
+import type { VariableLabels } from "../language/variables.ts";
+import { labelsOfFailure, withTryLabels } from "./labels.ts";
 import { planNextTry } from "./next-try.ts";
 
 export interface Produced {
   output: Json;
   variables?: JsonObject;
+  /** Those of the output, if it need not have all that the step holds. */
+  labels?: Labels;
+  variableLabels?: VariableLabels;
 }
 
 /** Applies a step's `timeoutMs`, `retry` and `onError`. Each failure is recorded, so a resume counts on from it. */
@@ -31,6 +38,7 @@ export async function withTries(
   for (let count = 0; ; count++) {
     const name = keys.failure(count);
     if (!frame.scope.peek(name)) {
+      current = withTryLabels(frame, current);
       try {
         const tried = oracle ? oracle.runTry(frame.scope, count, () => work(current)) : timed(current, step, work);
         return { type: "step.completed", ...(await tried) };
@@ -40,13 +48,15 @@ export async function withTries(
         const error = errorInfo(thrown, "STEP_FAILED");
         const delayMs = backoff(retry.delayMs ?? 250, retried + 1);
         const failure = frame.scope.child(name);
-        if (retried < retry.attempts) failure.mark({ type: "step.retrying", attempt: retried + 2, delayMs, error });
-        else if (step.onError === "continue") return { type: "step.failed", error, handled: true };
-        else failure.mark({ type: "step.failed", error });
+        const cause = { error, labels: labelsOfFailure(frame, current, count) };
+        if (retried < retry.attempts) failure.mark({ type: "step.retrying", attempt: retried + 2, delayMs, ...cause });
+        else if (step.onError === "continue") return { type: "step.failed", ...cause, handled: true };
+        else failure.mark({ type: "step.failed", ...cause });
       }
     }
     const { body, position, time } = frame.scope.peek(name) as Entry<BodyOf<"step.retrying" | "step.failed">>;
     if (body.type === "step.failed" && position >= frame.failuresBefore && !oracle?.wasRetried(frame.scope, count)) {
+      hold(frame, body.labels);
       throw errorFrom(body.error);
     }
     if (body.type === "step.retrying") {

@@ -3,6 +3,7 @@ import { noteLiteralMarks, refuseRedacted } from "../call/redaction.ts";
 import { notePlanned } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";
+import { hold } from "../context/labels.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { backoff, sleep } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
@@ -11,6 +12,8 @@ import { parseWebhookUrl } from "../language/check-webhook.ts";
 import { keptAsText } from "../language/exact-json.ts";
 import { fill, fillValue } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
+import { labelsOfInput } from "./labels.ts";
+import { authorizeFlow, labelsOfAnswer } from "./webhook-labels.ts";
 import { largestBody, send, type WebhookRequest } from "./webhook-request.ts";
 
 /** Headers hold printable ASCII only, and a line break in one would start another. */
@@ -58,10 +61,13 @@ function comparable({ method, url, headers, body, idempotencyKey }: WebhookReque
   };
 }
 
-export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables): Promise<Json> {
+export async function runWebhook(frame: Frame, step: WebhookStep, variables: Variables): Promise<Json> {
   const { run, signal } = frame;
   const scope = frame.scope.child(keys.send);
   run.oracle?.input(scope, comparable(requestOf(frame, step, variables)));
+  // These are what the request holds. A later try must not count the answer to an earlier one among them.
+  const sent = frame.labels && labelsOfInput(frame, step, variables);
+  if (sent) hold(frame, await labelsOfAnswer(frame));
   return scope.value(async () => {
     run.budget.check();
     const templates = [step.url, step.headers ?? {}, step.body ?? null, step.idempotencyKey ?? null];
@@ -75,6 +81,7 @@ export function runWebhook(frame: Frame, step: WebhookStep, variables: Variables
         hint: "Add it to webhooks.allow in the host configuration.",
       });
     }
+    if (sent) await authorizeFlow(frame, request, sent);
     if (run.definition.dryRun && method !== "GET") {
       notePlanned(frame, "changes", { webhook: `${method} ${url}`, body: JSON.parse(request.body ?? "null") });
       throw new Halt({ type: "dry-run-ended", message: `The webhook "${step.id}" has no dry run.` });

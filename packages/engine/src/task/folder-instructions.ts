@@ -1,4 +1,5 @@
 import type { FolderInstructions, Frame } from "../context/frame.ts";
+import { holdInstructionFiles } from "../context/labels.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
@@ -15,15 +16,18 @@ export function folderInstructionsOf(task: Frame): FolderInstructions {
   return {
     async take(call, { paths = [] }) {
       // A call that is run again after a crash takes the same folders as before.
-      const taker = digestOf(call.key);
+      const taker = digestOf(call.scope.key);
       const isFree = (folder: string): boolean => (scope.peek(keyOf(folder))?.digest ?? taker) === taker;
+      const files: string[] = [];
       const found = await workspace.folderInstructions({
         principal: run.definition.principal,
         permissions,
         paths: paths.map(({ real }) => real),
         wants: isFree,
+        reading: call.labels && ((path) => files.push(path)),
         warn: (message) => noticeOnce(task, "warning", message),
       });
+      if (call.labels) await holdInstructionFiles(call, files);
 
       // Another call of the same turn may have taken a folder meanwhile.
       const taken = found.filter(({ folder }) => isFree(folder));

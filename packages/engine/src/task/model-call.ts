@@ -9,7 +9,7 @@ import {
   ReinsError,
   textOf,
 } from "@reins/core";
-import { readArtifact } from "../context/artifacts.ts";
+import { readArtifact, referenceOf } from "../context/artifacts.ts";
 import type { Frame } from "../context/frame.ts";
 import { errorFrom, errorInfo } from "../context/halt.ts";
 import { noticeOnce } from "../context/notices.ts";
@@ -63,7 +63,7 @@ export async function inlineArtifacts(frame: Frame, messages: Message[]): Promis
     for (const [index, part] of message.content.entries()) {
       if ((part.type !== "image" && part.type !== "file") || part.artifact === undefined) continue;
       const { artifact: named, ...rest } = part;
-      const reference = String(typeof named === "string" ? named : (named.id ?? named.name));
+      const reference = referenceOf(named);
       const artifact = await readArtifact(frame, reference);
       if (!artifact) throw new ReinsError("ARTIFACT_NOT_FOUND", `This run has no artifact "${reference}".`);
       const data = Buffer.from(artifact.content).toString("base64");

@@ -5,6 +5,7 @@ import type { Frame } from "../context/frame.ts";
 import { unlessAborted } from "../context/timing.ts";
 import { keys } from "../journal/keys.ts";
 import type { PlaceFacts } from "../journal/record.ts";
+import { withoutLabelledNames } from "./labels.ts";
 
 const workspaceTools = ["read", "glob", "grep", "edit", "write", "shell"];
 
@@ -19,7 +20,7 @@ export async function placeOfTask(frame: Frame, toolset: Toolset): Promise<Place
   const builtIns = toolset.visible.filter(({ source }) => source === "builtin").map(({ id }) => id);
   if (!workspace.describe || !builtIns.some((id) => workspaceTools.includes(id))) return undefined;
   const request = { tools: builtIns, principal: run.definition.principal, permissions: frame.permissions };
-  const now = await unlessAborted(frame.signal, workspace.describe(request));
+  const now = withoutLabelledNames(frame, await unlessAborted(frame.signal, workspace.describe(request)));
 
   // A follow-up repeats what the conversation was first told, since other instructions would void the provider's cache.
   const earlier = frame.depth === 0 ? run.definition.earlierPlace : undefined;

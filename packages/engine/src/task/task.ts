@@ -14,6 +14,7 @@ import { codeTool } from "../call/program.ts";
 import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { recordHostValue } from "../context/host-values.ts";
+import { hold } from "../context/labels.ts";
 import { noticeOnce } from "../context/notices.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
@@ -27,6 +28,7 @@ import { delegateTools } from "./delegates.ts";
 import { feedbackAt } from "./feedback.ts";
 import { folderInstructionsOf } from "./folder-instructions.ts";
 import { assembleInstructions } from "./instructions.ts";
+import { labelsAtStart } from "./labels.ts";
 import { driveRound } from "./move/legs.ts";
 import { type Route, routeOf } from "./move/route.ts";
 import { offerOf } from "./offer.ts";
@@ -73,9 +75,7 @@ async function openToolset(frame: Frame, spec: TaskSpec, route: Route): Promise<
 
 /** In code mode the model has one tool, which runs a program that calls the others. */
 async function toolsetForModel(frame: Frame, spec: TaskSpec, toolset: Toolset): Promise<Toolset> {
-  return spec.step?.mode === "code"
-    ? toolsetOf(frame, [await codeTool(frame, toolset, spec.variables.all())])
-    : toolset;
+  return spec.step?.mode === "code" ? toolsetOf(frame, [await codeTool(frame, toolset, spec.variables)]) : toolset;
 }
 
 function offer(frame: Frame, tool: AnyTool): ToolDefinition[] {
@@ -121,10 +121,12 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
     const project = expert !== undefined || tools.length > 0;
     const about = { principal: definition.principal, stepId: scope.ids.stepId, expert: expert?.key, project };
     const warn = (message: string): void => noticeOnce(frame, "warning", message);
+    const instructionFiles: string[] = [];
+    const reading = frame.labels && ((path: string): void => void instructionFiles.push(path));
     const outer = recordHostValue(
       frame,
       `instructions:${project}`,
-      await frame.workspace.instructions({ ...about, permissions, warn }),
+      await frame.workspace.instructions({ ...about, permissions, reading, warn }),
     );
     const place = await placeOfTask(frame, granted);
     const instructions = assembleInstructions({
@@ -142,8 +144,10 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
       instructions: instructions || undefined,
       tools: tools.length > 0 ? tools : undefined,
       place,
+      labels: frame.labels && (await labelsAtStart(frame, { messages, instructionFiles, place })),
     };
   });
+  hold(frame, started.labels);
 
   const offered = new Set(started.tools);
   const task: Task = {

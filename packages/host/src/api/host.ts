@@ -8,6 +8,7 @@ import type {
   Grant,
   Job,
   Json,
+  Label,
   ManifestInput,
   PrincipalInput,
   Problem,
@@ -157,6 +158,8 @@ export interface Host {
     tool: string,
     input: Json,
     principal?: PrincipalInput,
+    /** Those that the call's task would hold. */
+    labels?: Label[],
   ): Promise<Decision & { tool: string; warnings?: Problem[] }>;
   /**
    * Writes a harness's own settings under `out`. With `check` it writes nothing. `changed` marks a file that differed.

@@ -6,6 +6,7 @@ import type {
   Execution,
   Grant,
   Json,
+  Label,
   PrincipalInput,
   Problem,
   RunEvent,
@@ -72,6 +73,10 @@ export interface RunOptions extends AttemptOptions {
   variables?: Record<string, Json>;
   /** Values as typed on a command line, each parsed by its variable's type. They override `variables`. */
   textVariables?: Record<string, string>;
+  /** Labels for the starting variables, by name, such as `{ event: ["untrusted"] }`. The policy's `labels` act on them. */
+  labels?: Record<string, Label[]>;
+  /** The file that `variables` were read from. If it is one of the policy's `privatePaths`, they are private. */
+  variablesFile?: string;
   runId?: string;
   principal?: PrincipalInput;
   runtime?: string;
@@ -85,7 +90,7 @@ export interface RunOptions extends AttemptOptions {
   detach?: boolean;
 }
 
-export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVariables"> {
+export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVariables" | "variablesFile"> {
   /**
    * A stopped run whose conversation this run continues. If it was unfinished, it is cancelled. Both must have the same
    * principal, which is the default.

@@ -1,4 +1,4 @@
-import type { Answer, Approval, Decision, ErrorInfo, EventOf, HostDecision, Json } from "@reins/core";
+import type { Answer, Approval, Decision, ErrorInfo, EventOf, HostDecision, Json, LabelTrail } from "@reins/core";
 
 /** An approval, with its answer once the run has read one. */
 export interface TracedApproval extends Approval {
@@ -16,6 +16,10 @@ export interface TracedCall {
   approvals: TracedApproval[];
   /** The hosts that it was allowed and refused, under `network.allow`. */
   connections?: HostDecision[];
+  /** The labels that it was last judged with, and how each arrived. */
+  labels?: LabelTrail[];
+  /** The labels that its result added to its task's. */
+  resultLabels?: LabelTrail[];
   /** `started` means that the call is running, or was running when the process died. */
   status: "proposed" | "started" | "completed" | "failed";
   output?: Json;

@@ -29,17 +29,22 @@ const commandMistakes: Mistake[] = [
 ];
 
 /** Warns of patterns that cannot match what they seem to name. A pattern for a file that does not exist is fine. */
-export function checkPatterns({ safety }: Policy, folders: BaseFolders): Problem[] {
+export function checkPatterns({ safety, labels }: Policy, folders: BaseFolders): Problem[] {
   const problems: Problem[] = [];
   function warn(path: Problem["path"], pattern: string, hint: string): void {
     problems.push({ severity: "warning", path, message: `${JSON.stringify(pattern)} will not match as meant.`, hint });
   }
 
-  for (const [index, pattern] of safety.protected_paths.entries()) {
-    if (pattern.startsWith("!")) continue;
-    const hint = mistakeHint(pattern, pathMistakes) ?? fileAsFolderHint(pattern, folders);
-    if (hint) warn(["safety", "protected_paths", index], pattern, hint);
+  function checkPaths(list: string[], patterns: string[]): void {
+    for (const [index, pattern] of patterns.entries()) {
+      if (pattern.startsWith("!")) continue;
+      const hint = mistakeHint(pattern, pathMistakes) ?? fileAsFolderHint(pattern, folders);
+      if (hint) warn([...list, index], pattern, hint);
+    }
   }
+
+  checkPaths(["safety", "protected_paths"], safety.protected_paths);
+  checkPaths(["labels", "privatePaths"], labels?.privatePaths ?? []);
   for (const [index, pattern] of safety.dangerous_shell_commands.ask.entries()) {
     const hint = mistakeHint(pattern, commandMistakes);
     if (hint) warn(["safety", "dangerous_shell_commands", "ask", index], pattern, hint);

@@ -24,14 +24,16 @@ export async function checkRestrictions(parts: Parts, subject: Subject = {}): Pr
   const { settings, services, toolbox } = parts;
   const { rules = [], connections = {}, envelope } = settings.config;
   const [hostEnvelope = {}, principalEnvelope] = subject.envelopes ?? [envelope];
-  const patternProblems = checkPolicyPatterns(settings);
-  if (rules.length === 0 && Object.keys(hostEnvelope).length === 0 && !principalEnvelope) return patternProblems;
+  const patternProblems = locateInPolicy(settings, checkPatterns(settings.policy, placeOf(settings)));
+  const { labels } = settings.policy;
+  const hasEnvelope = Object.keys(hostEnvelope).length > 0 || principalEnvelope !== undefined;
+  if (rules.length === 0 && !hasEnvelope && !labels) return patternProblems;
 
   // Actions that cannot be loaded are reported by whatever needs them.
   const actions = await toolbox.actions().catch(() => undefined);
   if (!actions) return patternProblems;
 
-  const { checkEnvelope, checkRuleTargets } = await import("./rules.ts");
+  const { checkEnvelope, checkLabelTargets, checkRuleTargets, readsLabels } = await import("./rules.ts");
   const principal: AgentPrincipal = { id: "local" };
   const known: KnownTools = {
     actions,
@@ -43,15 +45,26 @@ export async function checkRestrictions(parts: Parts, subject: Subject = {}): Pr
     ...(await checkRuleTargets(rules, known, services.conditions)),
     ...checkEnvelope(hostEnvelope, actions, ["envelope"]),
   ];
+  for (const [index, rule] of rules.entries()) {
+    if (labels || !readsLabels(rule, services.conditions)) continue;
+    const message = `The rule for "${rule.tool}" reads labels, but the policy has no \`labels\`, so no call holds any.`;
+    inConfig.push({
+      severity: "warning",
+      path: ["rules", index, "when"],
+      message,
+      hint: "Add `labels` to the policy.",
+    });
+  }
+  const inPolicy = locateInPolicy(settings, checkLabelTargets(labels, known));
   const inPrincipal = principalEnvelope ? checkEnvelope(principalEnvelope, actions, ["principal", "envelope"]) : [];
-  return [...patternProblems, ...inConfig.map(settings.locate), ...inPrincipal];
+  return [...patternProblems, ...inPolicy, ...inConfig.map(settings.locate), ...inPrincipal];
 }
 
-function checkPolicyPatterns(settings: Settings): Problem[] {
-  const { config, baseDir, policy, locate } = settings;
+function locateInPolicy(settings: Settings, problems: Problem[]): Problem[] {
+  const { config, baseDir, locate } = settings;
   const named = typeof config.policy === "string" ? resolve(baseDir, config.policy) : undefined;
   const file = chosenPolicy(settings) ?? named;
-  return checkPatterns(policy, placeOf(settings)).map((problem) =>
+  return problems.map((problem) =>
     file ? { ...problem, file } : locate({ ...problem, path: ["policy", ...(problem.path ?? [])] }),
   );
 }

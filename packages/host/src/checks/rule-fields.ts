@@ -20,6 +20,7 @@ interface MissingField {
  */
 export function missingField(read: string[], tools: ToolInfo[] | undefined): MissingField | undefined {
   const [variable = "", ...path] = read;
+  if (variable === "labels") return undefined;
   const fixed = fixedFields[variable];
   if (fixed) {
     const [field] = path;

@@ -5,6 +5,7 @@ import {
   type ConditionLanguage,
   didYouMean,
   type Envelope,
+  type Policy,
   type Problem,
   type Rule,
   type ToolInfo,
@@ -22,6 +23,13 @@ export interface KnownTools {
   definition: { prefixes: string[]; names: string[]; hasServerSkills: boolean };
 }
 
+interface ListedServer {
+  name: string;
+  listed: string[];
+  tools: ToolInfo[];
+  actions: ToolInfo[];
+}
+
 function warning(path: Problem["path"], message: string, hint: string | undefined): Problem {
   return { severity: "warning", path, message, hint };
 }
@@ -33,19 +41,72 @@ function couldMatchPrefix(pattern: string, prefix: string): boolean {
   return literalStart.startsWith(start) || (pattern.includes("*") && start.startsWith(literalStart));
 }
 
+export function readsLabels({ when }: Rule, conditions: ConditionLanguage): boolean {
+  return when !== undefined && conditions.compile(when).reads.some(([variable]) => variable === "labels");
+}
+
+/** Where labels are concerned, `webhook` names the steps of that kind. */
+function toolsMatching(
+  pattern: string,
+  { actions, connections, definition }: KnownTools,
+  isAboutLabels: boolean,
+): { builtIns: string[]; matchedActions: ToolInfo[]; matchesOthers: boolean } {
+  const otherNames = ["run_code", ...definition.names, ...(isAboutLabels ? ["webhook"] : [])];
+  return {
+    builtIns: builtInTools.filter((name) => namesTool(pattern, name)),
+    matchedActions: actions.filter(({ id }) => namesTool(pattern, id)),
+    matchesOthers:
+      [...connections, "delegate", ...definition.prefixes].some((prefix) => couldMatchPrefix(pattern, prefix)) ||
+      otherNames.some((name) => namesTool(pattern, name)),
+  };
+}
+
+/** Undefined if the pattern may yet match: a skill's tools have bare names, which are known only once its server runs. */
+function hintForUnmatched(pattern: string, known: KnownTools, matchesBareNames: boolean): string | undefined {
+  const { actions, connections, definition } = known;
+  const likely = likelyTool(pattern, [...builtInTools, "run_code", ...actions.map(({ id }) => id)], connections);
+  if (likely) return `Did you mean "${likely}"?`;
+  if (definition.hasServerSkills && matchesBareNames) return undefined;
+  return "Name a built-in tool, an Action or `<connection>__<tool>`.";
+}
+
+const labelLists = ["untrusted", "private", "outbound"] as const;
+
+/** The paths of these warnings start at the policy. */
+export function checkLabelTargets(labels: Policy["labels"], known: KnownTools): Problem[] {
+  return labelLists.flatMap((list) =>
+    (labels?.[list] ?? []).flatMap((pattern, index) => {
+      const { builtIns, matchedActions, matchesOthers } = toolsMatching(pattern, known, true);
+      if (builtIns.length > 0 || matchedActions.length > 0 || matchesOthers) return [];
+      const hint = hintForUnmatched(pattern, known, true);
+      const message = `"${pattern}" in labels.${list} matches no tool of this host.`;
+      return hint ? [warning(["labels", list, index], message, hint)] : [];
+    }),
+  );
+}
+
+/** Checks the patterns of `labels` that are written for one connection, once its server has listed its tools. */
+export function checkServerLabels(labels: Policy["labels"], server: ListedServer): Problem[] {
+  const ids = server.listed.map((tool) => `${server.name}__${tool}`);
+  const names = [...ids, ...[...server.tools, ...server.actions].flatMap(({ id, name }) => [id, name])];
+  return labelLists.flatMap((list) =>
+    (labels?.[list] ?? []).flatMap((pattern) => {
+      const [literalStart = ""] = pattern.split("*");
+      if (!couldMatchPrefix(literalStart, server.name) || names.some((name) => namesTool(pattern, name))) return [];
+      const message = `"${pattern}" in labels.${list} matches no tool of the connection "${server.name}".`;
+      return [warning(undefined, message, didYouMean(pattern.replaceAll(".", "__"), ids))];
+    }),
+  );
+}
+
 export async function checkRuleTargets(
   rules: Rule[],
   known: KnownTools,
   conditions: ConditionLanguage,
 ): Promise<Problem[]> {
-  const { actions, connections, definition } = known;
   const problems: Problem[] = [];
   for (const [index, rule] of rules.entries()) {
-    const builtIns = builtInTools.filter((name) => namesTool(rule.tool, name));
-    const matchedActions = actions.filter(({ id }) => namesTool(rule.tool, id));
-    const matchesOthers =
-      [...connections, "delegate", ...definition.prefixes].some((prefix) => couldMatchPrefix(rule.tool, prefix)) ||
-      ["run_code", ...definition.names].some((name) => namesTool(rule.tool, name));
+    const { builtIns, matchedActions, matchesOthers } = toolsMatching(rule.tool, known, readsLabels(rule, conditions));
 
     if (builtIns.length > 0 || matchedActions.length > 0 || matchesOthers) {
       const needsTools = !matchesOthers && (rule.when !== undefined || rule.constraints?.sandbox !== undefined);
@@ -54,21 +115,15 @@ export async function checkRuleTargets(
       continue;
     }
 
-    const likely = likelyTool(rule.tool, [...builtInTools, "run_code", ...actions.map(({ id }) => id)], connections);
-    // A skill's tools have bare names, which are known only once its server runs.
-    if (!likely && definition.hasServerSkills && rule.decision !== "allow") continue;
-    const hint = likely ? `Did you mean "${likely}"?` : "Name a built-in tool, an Action or `<connection>__<tool>`.";
+    const hint = hintForUnmatched(rule.tool, known, rule.decision !== "allow");
+    if (!hint) continue;
     problems.push(warning(["rules", index, "tool"], `The rule for "${rule.tool}" matches no tool of this host.`, hint));
   }
   return problems;
 }
 
 /** Checks the rules that are written for one connection, once its server has listed its tools. */
-export function checkServerRules(
-  rules: Rule[],
-  server: { name: string; listed: string[]; tools: ToolInfo[]; actions: ToolInfo[] },
-  conditions: ConditionLanguage,
-): Problem[] {
+export function checkServerRules(rules: Rule[], server: ListedServer, conditions: ConditionLanguage): Problem[] {
   const ids = server.listed.map((tool) => `${server.name}__${tool}`);
   return rules.flatMap((rule, index) => {
     const [literalStart = ""] = rule.tool.split("*");

@@ -4,8 +4,8 @@ import type { Settings } from "../setup/settings.ts";
 import { isUrlPattern } from "../setup/webhooks.ts";
 import { checkFallbackNames } from "./fallbacks.ts";
 
-const ruleVariables = ["input", "principal", "tool", "worktree"];
-const ruleVariablesHint = "A rule reads `input`, `principal`, `tool` and `worktree`.";
+const ruleVariables = ["input", "principal", "tool", "worktree", "labels"];
+const ruleVariablesHint = "A rule reads `input`, `principal`, `tool`, `worktree` and `labels`.";
 
 export function checkSettings({ config, locate }: Settings, conditions: ConditionLanguage): Problem[] {
   const ruleProblems = (config.rules ?? []).flatMap(({ when }, index) =>

@@ -18,7 +18,12 @@ export interface WorkspaceFiles {
   list(path: string): Promise<string[]>;
 }
 
-export function workspaceFiles(confinement: Confinement, permissions: Permission[] = []): WorkspaceFiles {
+/** `found` is told of each file that `lookUp` finds, as it was named and as it really is. */
+export function workspaceFiles(
+  confinement: Confinement,
+  permissions: Permission[] = [],
+  found?: (path: string) => void,
+): WorkspaceFiles {
   const { workspace, home } = confinement;
   // Nobody is asked about these reads, so a path that needs approval is closed too.
   const closed = permissions.flatMap(({ tools, paths = [] }) => (tools.includes("read") ? paths : []));
@@ -39,12 +44,15 @@ export function workspaceFiles(confinement: Confinement, permissions: Permission
       return { status: "refused", why: "is protected" };
     }
     if (isFolder) return { status: "folder", real };
-    return stats?.isFile() ? { status: "file", real } : { status: "missing" };
+    if (!stats?.isFile()) return { status: "missing" };
+    found?.(path);
+    found?.(real);
+    return { status: "file", real };
   }
 
   async function list(path: string): Promise<string[]> {
-    const found = await lookUp(path);
-    return found.status === "folder" ? (await readdir(found.real)).sort() : [];
+    const folder = await lookUp(path);
+    return folder.status === "folder" ? (await readdir(folder.real)).sort() : [];
   }
 
   return { root: workspace, home, isProtected, lookUp, list };

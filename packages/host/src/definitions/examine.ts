@@ -16,7 +16,7 @@ export interface Examined {
   /** Adds the file and line to a problem that has a path. */
   locate(problem: Problem): Problem;
   /** Present if it was reached through a run manifest. */
-  run?: { value: RunManifest; variables: JsonObject; locate(problem: Problem): Problem };
+  run?: { file: string; value: RunManifest; variables: JsonObject; locate(problem: Problem): Problem };
 }
 
 export async function examine(parts: Parts, source: ManifestInput | string): Promise<Examined> {
@@ -38,7 +38,7 @@ export async function examine(parts: Parts, source: ManifestInput | string): Pro
   if (!value || !agentFile) return examineLoaded(parts, { ...direct, salvaged: undefined, problems });
   const examined = await examineLoaded(parts, await loadManifest(agentFile));
   const variables = Object.fromEntries((value.variables ?? []).map(({ key, value: given }) => [key, given]));
-  return { ...examined, problems: [...problems, ...examined.problems], run: { value, variables, locate } };
+  return { ...examined, problems: [...problems, ...examined.problems], run: { file, value, variables, locate } };
 }
 
 export async function examineLoaded(

@@ -74,7 +74,8 @@ export function planOf(manifest: Manifest, planner: Planner, fallbacks?: Map<Ste
 }
 
 export async function plan(parts: Parts, source: ManifestInput | string): ReturnType<Host["plan"]> {
-  const { name, manifest, experts, planner, problems } = await examine(parts, source);
+  const examined = await examine(parts, source);
+  const { name, manifest, experts, planner, problems } = examined;
   refuseErrors(problems);
 
   const fallbacks = new Map<Step, string[]>();
@@ -84,6 +85,10 @@ export async function plan(parts: Parts, source: ManifestInput | string): Return
     const targets = await fallbacksFrom(parts.services.moves, { runtime, model, expert }, { runtime });
     const names = targets.slice(1).map((target) => target.model ?? target.runtime);
     if (names.length > 0) fallbacks.set(step, names);
+  }
+  if (manifest && parts.settings.policy.labels) {
+    const { forecastFlows } = await import("../labels/forecast.ts");
+    problems.push(...(await forecastFlows(parts, { ...examined, manifest })));
   }
   return { name, steps: planOf(manifest as Manifest, planner, fallbacks), warnings: problems };
 }

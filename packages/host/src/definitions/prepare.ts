@@ -4,6 +4,7 @@ import {
   executionSchema,
   expertSchema,
   jsonObjectSchema,
+  labelSchema,
   type Manifest,
   type ManifestInput,
   type Problem,
@@ -17,6 +18,7 @@ import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { RunOptions } from "../api/run.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
+import { checkLabelledNames, initialLabels } from "../labels/initial.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
 import { withoutUndefined } from "../without-undefined.ts";
@@ -36,12 +38,14 @@ export interface Prepared {
 /** What a run starts from, besides its definition and its options. */
 type Origin = Pick<
   Definition,
-  "continues" | "history" | "earlierPlace" | "attachments" | "command" | "fork" | "files" | "moves"
+  "continues" | "history" | "earlierPlace" | "attachments" | "command" | "fork" | "files" | "moves" | "labels"
 >;
 
 const runOptionsSchema = z.strictObject({
   variables: jsonObjectSchema.optional(),
   textVariables: z.record(z.string(), z.string()).optional(),
+  labels: z.record(z.string(), z.array(labelSchema)).optional(),
+  variablesFile: z.string().optional(),
   runId: runIdSchema.optional(),
   principal: principalSchema.optional(),
   runtime: runtimeNameSchema.optional(),
@@ -57,7 +61,7 @@ export async function prepareExamined(
   parts: Parts,
   examined: Examined,
   { ask: _ask, ...options }: RunOptions,
-  { continues, history, earlierPlace, attachments, command, fork, files, moves }: Origin = {},
+  { continues, history, earlierPlace, attachments, command, fork, files, moves, labels }: Origin = {},
 ): Promise<Prepared> {
   const parsed = parseValue(runOptionsSchema, withoutUndefined(options));
   const { manifest, experts, planner, locate, name, run } = examined;
@@ -85,6 +89,10 @@ export async function prepareExamined(
     variables: { ...run?.variables, ...given.variables, ...Object.fromEntries(typed) },
     worktree: given.worktree || undefined,
     files,
+    labels: await initialLabels(parts, labels, given.labels, [
+      { path: given.variablesFile, names: Object.keys(given.variables ?? {}) },
+      { path: run?.file, names: Object.keys(run?.variables ?? {}) },
+    ]),
     principal,
     idempotencyPrefix: idempotencyPrefixOf(chosenId, principal),
     policyFile: chosenPolicy(parts.settings),
@@ -92,6 +100,7 @@ export async function prepareExamined(
     budget: { ...run?.value.budget, ...withoutUndefined(given.budget) },
   };
   problems.push(...checkInputs(definition.manifest, planner, definition.variables).map(locate));
+  problems.push(...checkLabelledNames(definition, given.labels));
   problems.push(...respelledVariables(given.textVariables ?? {}, definition.variables));
   problems.push(...secretsInDefinition(parts.services.secretsFor(principal), definition, locate));
   problems.push(

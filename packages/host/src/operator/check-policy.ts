@@ -1,4 +1,14 @@
-import { type AgentPrincipal, type Json, messageOf, type Problem, ReinsError, type Tool } from "@reins/core";
+import {
+  type AgentPrincipal,
+  type Json,
+  type Label,
+  labelSchema,
+  messageOf,
+  type Problem,
+  type ProposedCall,
+  ReinsError,
+  type Tool,
+} from "@reins/core";
 import { capDenial, mismatch } from "@reins/engine";
 import type { Host } from "../api/host.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
@@ -11,6 +21,7 @@ export async function checkPolicy(
   name: string,
   input: Json,
   principal: AgentPrincipal,
+  held: Label[] = [],
 ): ReturnType<Host["checkPolicy"]> {
   const { services } = parts;
   const warnings: Problem[] = [];
@@ -18,13 +29,27 @@ export async function checkPolicy(
   if (name === "network" && (await parts.toolbox.unknown(name, []))) {
     return { tool: name, ...checkHost(parts.settings, input) };
   }
+  if (!labelSchema.array().safeParse(held).success) {
+    throw new ReinsError("INVALID_INPUT", `The labels cannot be ${JSON.stringify(held)}.`, {
+      hint: 'A label is "untrusted" or "private".',
+    });
+  }
+  if (held.length > 0 && !services.labels) {
+    warnings.push({ severity: "warning", message: "The policy has no `labels`, so no call holds any." });
+  }
+  if (name === "webhook" && services.labels && (await parts.toolbox.unknown(name, []))) {
+    return { tool: name, ...(await services.labels.authorizeWebhook({ input, principal, labels: held })) };
+  }
   const tool = await findTool(parts, name, principal, warnings);
   const inputError = await inputErrorOf(tool, input);
   if (inputError) throw new ReinsError("INVALID_INPUT", `The arguments for ${name} are invalid. ${inputError}`);
 
   const envelopes = await services.calls.envelopes(principal);
   const facts = (await tool.inspect?.(input)) ?? {};
-  let decision = await services.workspace.authorize({ runId: "", tool, input, facts, principal, envelopes });
+  const call: ProposedCall = { runId: "", tool, input, facts, principal, envelopes };
+  const reach = await services.workspace.labels?.reachOf(call);
+  if (reach) call.labels = reach.privatePaths.length > 0 ? [...new Set([...held, "private" as const])] : held;
+  let decision = await services.workspace.authorize(call);
   if (decision.decision !== "deny" && tool.source === "action") {
     const blastRadius = (await tool.blastRadius?.(input)) ?? 0;
     decision = capDenial(envelopes, blastRadius) ?? decision;

@@ -40,6 +40,13 @@ export async function compilePolicy(
     if (changed && !check) await replaceFile(inOutFolder(path), content);
     files.push({ path, changed });
   }
+  if (settings.policy.labels) {
+    fields.push({
+      field: "labels",
+      fidelity: "not expressible",
+      note: "Only a run that Reins governs follows labels.",
+    });
+  }
   return { fields, files };
 }
 

@@ -9,7 +9,7 @@ import type { Parts } from "../setup/parts.ts";
 
 const strictness = { allow: 0, ask: 1, deny: 2 };
 /** The rules that are evaluated again here. Any other, such as a cap or `authorize`, applies under every policy. */
-const policyRule = /^(runtime|safety|rules|network)\b/;
+const policyRule = /^(runtime|safety|rules|network|labels)\b/;
 
 /** Decides a run's recorded calls again under another policy, and lists those whose decision would differ. */
 export async function changedDecisions(parts: Parts, recording: Recording, policy: Policy): Promise<ChangedDecision[]> {
@@ -29,13 +29,23 @@ export async function changedDecisions(parts: Parts, recording: Recording, polic
   const envelopes = await services.calls.envelopes(principal);
 
   const changed: ChangedDecision[] = [];
-  for (const { path, stepId, tool, input, facts, decision: recorded, worktree } of pastCalls(recording)) {
+  for (const { path, stepId, tool, input, facts, decision: recorded, worktree, labels } of pastCalls(recording)) {
     const authorize = await byFolder(worktree ?? "", () => authorizerIn(worktree));
     const isInWorktree = worktree !== undefined;
-    const replayed = await authorize({ runId, tool, input, facts, principal, envelopes, worktree: isInWorktree });
+    const replayed = await authorize({
+      runId,
+      tool,
+      input,
+      facts,
+      principal,
+      envelopes,
+      worktree: isInWorktree,
+      labels,
+    });
     if (replayed.decision === recorded.decision) continue;
     // The grant that lifted the recorded ask would have lifted this one too.
-    if (replayed.decision === "ask" && recorded.rule.startsWith("grants[")) continue;
+    const isGrantable = replayed.decision === "ask" && replayed.rule !== "labels.flow";
+    if (isGrantable && recorded.rule.startsWith("grants[")) continue;
     const isLooser = strictness[replayed.decision] < strictness[recorded.decision];
     if (isLooser && !policyRule.test(recorded.rule)) continue;
 

@@ -4,6 +4,7 @@ import type { ForkOptions } from "../api/replay.ts";
 import { examineEdit } from "../definitions/edit.ts";
 import type { Examined } from "../definitions/examine.ts";
 import { type Prepared, prepareExamined } from "../definitions/prepare.ts";
+import { labelsOfFork } from "../labels/initial.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
 import { inheritFiles } from "../workspace/inherit.ts";
@@ -42,13 +43,16 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
     },
     budget: { ...earlier.budget, ...examined.run?.value.budget, ...withoutUndefined(options.budget) },
   };
+  const replaced = Object.keys({ ...examined.run?.variables, ...options.variables, ...options.textVariables });
+  const labelled = await labelsOfFork(parts, recording, kept, replaced);
   const prepared = await prepareExamined(parts, examined, runOptions, {
     continues: earlier.continues,
     history: earlier.history,
     earlierPlace: earlier.earlierPlace,
     attachments: earlier.attachments,
     command: earlier.command,
-    fork: { runId, stepId: from, kept },
+    fork: { runId, stepId: from, kept: labelled.kept },
+    labels: labelled.labels,
     files,
     moves: await movesToKeep(parts, runId, options),
   });

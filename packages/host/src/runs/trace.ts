@@ -58,14 +58,15 @@ function updateCall(call: TracedCall, event: RunEvent): void {
   if (event.type === "authority.decided") {
     const { decision, rule, reason, constraints } = event;
     call.decisions.push({ decision, rule, reason, ...(constraints && { constraints }) });
+    if (event.labels) call.labels = event.labels;
   } else if (event.type === "network.decided") {
     const { host, decision, rule, reason } = event;
     call.connections = [...(call.connections ?? []), { host, decision, rule, reason }];
   } else if (event.type === "tool.started") {
     call.status = "started";
   } else if (event.type === "tool.completed") {
-    const { output, error, logs, dryRun, time } = event;
+    const { output, error, logs, dryRun, time, labels } = event;
     call.status = error ? "failed" : "completed";
-    Object.assign(call, withoutUndefined({ output, error, logs, dryRun, endedAt: time }));
+    Object.assign(call, withoutUndefined({ output, error, logs, dryRun, resultLabels: labels, endedAt: time }));
   }
 }

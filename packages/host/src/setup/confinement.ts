@@ -95,7 +95,7 @@ function escapeWildcards(path: string): string {
 /**
  * Patterns for the targets of protected links at the top of the workspace, as when `.env` links to `config/dev.env`.
  */
-function linkTargets(workspace: string, { protectedBy }: PathRules): string[] {
+export function linkTargets(workspace: string, { protectedBy }: PathRules): string[] {
   return readdirSync(workspace, { withFileTypes: true }).flatMap((entry) => {
     const link = join(workspace, entry.name);
     if (!entry.isSymbolicLink() || protectedBy(link, isFolder(link)) === undefined) return [];

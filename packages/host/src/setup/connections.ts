@@ -158,10 +158,12 @@ export function createConnections(
         ...tools.map((tool) => tool.name),
       ]),
     ];
-    if (config.rules?.length) {
-      const { checkServerRules } = await import("../checks/rules.ts");
+    const { labels } = settings.policy;
+    if (config.rules?.length || labels) {
+      const { checkServerLabels, checkServerRules } = await import("../checks/rules.ts");
       const server = { name, listed, tools, actions: await parts.actions() };
-      warnings.push(...checkServerRules(config.rules, server, parts.conditions).map(formatProblem));
+      warnings.push(...checkServerRules(config.rules ?? [], server, parts.conditions).map(formatProblem));
+      warnings.push(...checkServerLabels(labels, server).map(formatProblem));
     }
     for (const warning of warnings) request.warn(warning);
   }

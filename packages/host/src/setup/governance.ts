@@ -14,6 +14,7 @@ import type { CallServices, Workspace } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import type { HostOptions, Verdict } from "../options.ts";
 import { lazy } from "./lazy.ts";
+import { isUnconfined } from "./sandbox.ts";
 import type { Settings } from "./settings.ts";
 
 const authorizeTimeoutMs = 10_000;
@@ -70,6 +71,7 @@ export function createGovernance(
       rules: config.rules ?? [],
       conditions: parts.conditions,
       confinement: await parts.confinement(),
+      isUnconfined: isUnconfined(settings),
     };
     const withNamedHostFiles = createAuthority(setup);
 

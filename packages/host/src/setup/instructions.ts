@@ -11,9 +11,10 @@ export function createInstructions(
 ): Pick<Workspace, "instructions" | "folderInstructions"> {
   const readsFiles = config.conventions !== false;
 
-  async function readerFor({ principal, permissions, warn }: InstructionsRequest | FolderRequest): Promise<Reader> {
+  async function readerFor(request: InstructionsRequest | FolderRequest): Promise<Reader> {
+    const { principal, permissions, reading, warn } = request;
     const { workspaceFiles } = await import("../conventions/files.ts");
-    return { files: workspaceFiles(await confinement(), permissions), secrets: secretsFor(principal), warn };
+    return { files: workspaceFiles(await confinement(), permissions, reading), secrets: secretsFor(principal), warn };
   }
 
   async function fromProject(request: InstructionsRequest): Promise<string[]> {

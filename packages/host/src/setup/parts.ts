@@ -5,6 +5,7 @@ import { defaultLimits, type Services } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
 import { checkSettings } from "../checks/settings.ts";
 import { readPermissions } from "../conventions/settings.ts";
+import { folderLabels, labelServices } from "../labels/services.ts";
 import { usesProxy, withProxy } from "../network/proxy.ts";
 import { snapshotsFolder } from "../workspace/folders.ts";
 import { openWorkspace } from "../workspace/open.ts";
@@ -131,7 +132,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
       return describePlace(folderSettings, await bounds.confinement(), request);
     };
     const instructions = createInstructions(folderSettings, bounds.confinement, secretsFor);
-    return { authorize, tools, describe, ...instructions };
+    return { authorize, tools, describe, ...instructions, labels: folderLabels(folderSettings, bounds.confinement) };
   }
 
   const files: WorkspaceParts = {
@@ -192,6 +193,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
         });
       },
     },
+    labels: policy.labels && labelServices(settings, { conditions, confinement }),
     workspace,
     openWorkspace: (log) => openWorkspace(files, workspace, log),
   };

@@ -7,6 +7,12 @@ import { knownWorktree, requireWorktreeSupport } from "./worktree-support.ts";
 
 type SandboxFactory = (options: unknown, context: { projectDir: string }) => Sandbox;
 
+/** Whether commands run in no sandbox. It opens none to find out. */
+export function isUnconfined({ config, options }: Settings): boolean {
+  if (hasMethod(options.sandbox, "exec")) return (options.sandbox as Sandbox).name === "none";
+  return (typeof config.sandbox === "object" ? config.sandbox.type : config.sandbox) === "none";
+}
+
 export async function openSandbox({ config, options, baseDir }: Settings): Promise<Sandbox> {
   if (hasMethod(options.sandbox, "exec")) return options.sandbox as Sandbox;
 

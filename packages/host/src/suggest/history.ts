@@ -35,10 +35,10 @@ export async function historyOf({ services }: Parts, own: Confinement, runId: st
 
   const refusedHosts = refusedHostsOf(recording).map((host) => ({ runId, host }));
   const history: RunHistory = { approved: [], refused: [], refusedHosts };
-  for (const { key, tool, input, facts, decision, worktree } of pastCalls(recording)) {
+  for (const { key, tool, input, facts, decision, worktree, labels } of pastCalls(recording)) {
     const judged = {
       runId,
-      call: { tool, input, facts, principal, envelopes, worktree: worktree !== undefined },
+      call: { tool, input, facts, principal, envelopes, worktree: worktree !== undefined, labels },
       confinement: pastConfinement(own, recording, worktree),
       recorded: decision,
     };

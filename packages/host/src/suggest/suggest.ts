@@ -1,9 +1,10 @@
 // Suggests `allow` rules for what people approved. Each is tried on the recorded calls before it is given.
-import { createAuthority, grantableScope } from "@reins/authority";
+import { createAuthority, flowRule, grantableScope } from "@reins/authority";
 import { type Decision, type GrantScope, messageOf, type Problem, type Rule } from "@reins/core";
 import type { PolicySuggestion } from "../api/diagnostics.ts";
 import { confinementOf } from "../setup/confinement.ts";
 import type { Parts } from "../setup/parts.ts";
+import { isUnconfined } from "../setup/sandbox.ts";
 import { candidateFor } from "./candidates.ts";
 import { historyOf, isByPolicy, type JudgedCall, type RunHistory } from "./history.ts";
 import { hostsToConsider } from "./hosts.ts";
@@ -22,7 +23,8 @@ export async function suggestPolicy(
   const { policy, config } = settings;
   const judge: Judge = ({ call, confinement }, added) => {
     const rules = [...(config.rules ?? []), ...(added ? [added] : [])];
-    return createAuthority({ policy, confinement, rules, conditions: services.conditions }).decide(call);
+    const setup = { policy, confinement, rules, conditions: services.conditions, isUnconfined: isUnconfined(settings) };
+    return createAuthority(setup).decide(call);
   };
 
   // A rule can change only what asks today: it lifts no denial.
@@ -55,6 +57,9 @@ export async function suggestPolicy(
 
 /** The rule that spares an approved call its ask, or the reason why there is none. */
 function ruleFor(past: JudgedCall, refused: JudgedCall[], judge: Judge): Rule | string {
+  if (past.recorded.rule === flowRule) {
+    return "It held both labels. Only a rule whose `when` reads `labels` lifts that ask, and none is suggested.";
+  }
   const scope = scopeOf(past);
   if (!scope) return "It cannot be undone, so it is left to a person each time.";
   if (!isByPolicy(past.recorded)) return `No rule lifts the ask of ${past.recorded.rule}.`;

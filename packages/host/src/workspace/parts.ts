@@ -13,7 +13,7 @@ export interface Bounds {
 
 export type FolderServices = Pick<
   Workspace,
-  "tools" | "authorize" | "instructions" | "folderInstructions" | "describe"
+  "tools" | "authorize" | "instructions" | "folderInstructions" | "describe" | "labels"
 >;
 
 /** What the host's set-up gives to the code that records and copies the workspace. The bounds are the user's. */

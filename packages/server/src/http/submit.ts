@@ -6,6 +6,7 @@ import {
   isJsonObject,
   type JsonObject,
   jsonObjectSchema,
+  labelSchema,
   type ManifestInput,
   ReinsError,
 } from "@reins/core";
@@ -23,6 +24,7 @@ const runOptions = {
   budget: budgetSchema.optional(),
   worktree: z.boolean().optional(),
   dryRun: z.boolean().optional(),
+  labels: z.record(z.string(), z.array(labelSchema)).optional(),
 };
 const manifestBody = z.strictObject({
   manifest: z.union([z.string().min(1), jsonObjectSchema]),
