@@ -36,7 +36,8 @@ describe.runIf(needs("rclone", hasS3))("on a real S3 server", () => {
     return { store, inner, prefix, objects: () => s3.objects(prefix) };
   }
 
-  for (const { name, run } of storeSuite({ open: () => setUp().store, watches: true })) test(name, run);
+  for (const { name, run } of storeSuite({ open: () => setUp().store, watches: true, due: true, values: true }))
+    test(name, run);
 
   test("a blob goes to the bucket and not to the store, and those from before stay readable", async () => {
     const { store, inner, objects } = setUp();

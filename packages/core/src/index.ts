@@ -10,6 +10,7 @@ export type * from "./contracts/sandbox.ts";
 export type * from "./contracts/store.ts";
 export type * from "./contracts/telemetry.ts";
 export type * from "./contracts/tool.ts";
+export { dueTimeOf } from "./due-time.ts";
 export * from "./error.ts";
 export * from "./names.ts";
 export { retryAfterMs } from "./retry-after.ts";

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import type { Store } from "@reins/core";
+import { dueCases } from "./store-suite-due.ts";
 import { journalCases } from "./store-suite-journal.ts";
 import { leaseCases } from "./store-suite-leases.ts";
 import { checkAgainstModel } from "./store-suite-model.ts";
 import { begin, blobsOf, completed, hashOf, type StoreCases, until } from "./store-suite-support.ts";
+import { valueCases } from "./store-suite-values.ts";
 
 export interface StoreSubject {
   /** Opens the store called `name`, which is new for each case and safe as a file name or an SQL name. The suite closes it. */
@@ -13,6 +15,10 @@ export interface StoreSubject {
   shared?: boolean;
   /** The store has `watch`. */
   watches?: boolean;
+  /** The store has `due`. */
+  due?: boolean;
+  /** The store has `getValue`, `listValues`, `setValue` and `removeValue`. */
+  values?: boolean;
   /** For the random calls. The default is 1. */
   seed?: number;
 }
@@ -73,6 +79,8 @@ export function storeSuite(subject: StoreSubject): { name: string; run(): Promis
     ...leaseCases,
     ...(subject.shared && sharedCases),
     ...(subject.watches && watchCases),
+    ...(subject.due && dueCases),
+    ...(subject.values && valueCases),
     "random calls have the outcomes that the contract predicts": async (store, another) =>
       checkAgainstModel([store, await another()], subject.seed ?? 1),
   };

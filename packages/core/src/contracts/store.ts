@@ -10,6 +10,15 @@ export interface RunState {
   pending: Approval[];
   /** What the run had used when it stopped. */
   usage?: Usage;
+  /** For a suspended run: what lets it go on. Absent if an earlier version suspended it. */
+  wake?: Wake;
+}
+
+/** Whichever comes first wakes a suspended run. With neither, only a person's resume does. */
+export interface Wake {
+  at?: number;
+  /** A message under any of these keys of its inbox. */
+  keys: string[];
 }
 
 export interface NewRun {
@@ -62,6 +71,26 @@ export interface RunFilter {
   limit?: number;
 }
 
+export interface DueFilter {
+  /** The caller's time, which the store's own clock does not replace. */
+  now: number;
+  tenant?: string;
+  limit?: number;
+}
+
+/** State that belongs to no run, such as a counter. Keys are shared by all tenants, and `tenant` says whose it is. */
+export interface NamedValue {
+  key: string;
+  tenant?: string;
+  /** Opaque to the store. */
+  value: string;
+}
+
+export interface StoredValue extends NamedValue {
+  /** New for each write. It never comes back, even if the key is removed and set again. */
+  version: string;
+}
+
 /**
  * Keeps journals. Besides the codes named below, any method may reject with `STORE_UNAVAILABLE` (full, locked or
  * unreachable), `STORE_DAMAGED` or `STORE_TOO_NEW`; those that change a run reject with `RUN_NOT_FOUND`.
@@ -84,11 +113,27 @@ export interface Store {
   get(runId: string): Promise<StoredRun | undefined>;
   /** Newest first. */
   list(filter?: RunFilter): Promise<StoredRun[]>;
+  /**
+   * The runs whose `dueTimeOf` is `now` or earlier, earliest first, found without reading the others. A commit or a
+   * post that makes a run due does so in the same transaction. Without it, the host reads every unfinished run.
+   */
+  due?(filter: DueFilter): Promise<StoredRun[]>;
   /** Leaves a message for a run, with no lease. The first under a key wins; false means that this one did not. */
   post(runId: string, key: string, message: string): Promise<boolean>;
   inbox(runId: string): Promise<Map<string, string>>;
   /** Removes the run, its blobs and its inbox. Rejects with `RUN_BUSY` while a lease is live. */
   remove(runId: string): Promise<void>;
+  /** A store has all four methods for values, or none. */
+  getValue?(key: string): Promise<StoredValue | undefined>;
+  /** In no particular order. */
+  listValues?(filter?: { prefix?: string; tenant?: string }): Promise<StoredValue[]>;
+  /**
+   * Compare-and-set: writes only if the key has the version `expected` or, given none, has no value. Gives the new
+   * version once it is durable, or nothing if it did not write.
+   */
+  setValue?(value: NamedValue, expected: string | undefined): Promise<string | undefined>;
+  /** False if the key does not have that version. */
+  removeValue?(key: string, expected: string): Promise<boolean>;
   /** Erases what removed runs have left in the store's files. It may be slow, so it follows a batch of removals. */
   purge?(): Promise<void>;
   /** Calls back when the run's journal or inbox may have changed. Without it, readers poll. Returns how to stop. */

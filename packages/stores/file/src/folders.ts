@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { mkdir, open, readFile, rename, rm, rmdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { ReinsError, storeErrors } from "@reins/core";
@@ -7,13 +7,18 @@ import { ReinsError, storeErrors } from "@reins/core";
 // A run's folder holds `<random>.journal` and its blobs, `<random>.journal.<hash>`. The names are random so that a
 // process that was paused while removing a run cannot delete the files of a later run with the same id.
 
-const format = 1;
+const format = 2;
 const journalSuffix = ".journal";
 const draftPrefix = ".draft-";
 const abandonedAfterMs = 24 * 60 * 60 * 1000;
 
 export function runsFolder(store: string): string {
-  return join(store, `runs-v${format}`);
+  return join(store, "runs-v1");
+}
+
+/** What format 2 adds: the index of due runs, and values. Runs stay where they were. Format 1 refuses this name. */
+export function additionsFolder(store: string): string {
+  return join(store, "runs-v2");
 }
 
 export function refuseNewerFormat(store: string): void {
@@ -42,15 +47,16 @@ export function journalIn(folder: string): string | undefined {
   return name && join(folder, name);
 }
 
+/** A name for a new folder that `sweepDrafts` deletes if it is never renamed. */
+export function draftIn(folder: string): string {
+  return join(folder, `${draftPrefix}${Date.now()}-${randomUUID()}`);
+}
+
 /** Creates a run's folder atomically, by renaming a draft. Returns false if a folder with files is already there. */
 export async function publishFolder(folder: string, frame: Buffer, blobs?: Map<string, Uint8Array>): Promise<boolean> {
   const runs = dirname(folder);
-  const firstMade = await mkdir(runs, { recursive: true, mode: 0o700 });
-  // A new folder survives a power cut only once its parent is synced.
-  for (let made = runs; firstMade && made.length >= firstMade.length; made = dirname(made)) {
-    await syncFolder(dirname(made));
-  }
-  const draft = join(runs, `${draftPrefix}${Date.now()}-${randomUUID()}`);
+  await makeFolder(runs);
+  const draft = draftIn(runs);
   await mkdir(draft, { mode: 0o700 });
   try {
     const journal = join(draft, randomUUID() + journalSuffix);
@@ -64,6 +70,19 @@ export async function publishFolder(folder: string, frame: Buffer, blobs?: Map<s
   }
   await syncFolder(runs);
   return true;
+}
+
+export async function makeFolder(folder: string): Promise<void> {
+  const firstMade = await mkdir(folder, { recursive: true, mode: 0o700 });
+  // A new folder survives a power cut only once its parent is synced.
+  for (let made = folder; firstMade && made.length >= firstMade.length; made = dirname(made)) {
+    await syncFolder(dirname(made));
+  }
+}
+
+/** Whether a file is so old that the process which made it must have died before it could put it to use. */
+export function isAbandoned(file: string): boolean {
+  return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > abandonedAfterMs;
 }
 
 /** Deletes a run's folder, unless it now holds another journal than `removed`. Safe to repeat, and to do late. */
@@ -82,8 +101,8 @@ export async function sweepDrafts(runs: string): Promise<void> {
   for (const name of namesIn(runs)) {
     if (!name.startsWith(draftPrefix)) continue;
     const madeAt = Number.parseInt(name.slice(draftPrefix.length), 10);
-    const isAbandoned = Date.now() - madeAt > abandonedAfterMs;
-    if (!isAbandoned) continue;
+    const isOld = Date.now() - madeAt > abandonedAfterMs;
+    if (!isOld) continue;
     // Renamed first, so that a creator that was only paused cannot publish a half-deleted draft.
     const renamed = join(runs, `${draftPrefix}0-${randomUUID()}`);
     await rename(join(runs, name), renamed).then(
@@ -127,7 +146,7 @@ function isJournal(name: string): boolean {
   return name.endsWith(journalSuffix) && !name.startsWith(".");
 }
 
-function namesIn(folder: string): string[] {
+export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch (error) {
@@ -136,7 +155,7 @@ function namesIn(folder: string): string[] {
   }
 }
 
-async function writeDurably(file: string, content: Uint8Array): Promise<void> {
+export async function writeDurably(file: string, content: Uint8Array): Promise<void> {
   const handle = await open(file, "wx", 0o600);
   try {
     await handle.writeFile(content);
@@ -146,11 +165,11 @@ async function writeDurably(file: string, content: Uint8Array): Promise<void> {
   }
 }
 
-async function syncFolder(folder: string): Promise<void> {
+export async function syncFolder(folder: string): Promise<void> {
   const handle = await open(folder, "r");
   await handle.sync().finally(() => handle.close());
 }
 
-function sha256(content: Uint8Array): string {
+export function sha256(content: Uint8Array): string {
   return createHash("sha256").update(content).digest("hex");
 }

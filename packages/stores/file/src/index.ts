@@ -1,7 +1,9 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import {
   type Claim,
   type Commit,
+  dueTimeOf,
   type Lease,
   messageOf,
   ReinsError,
@@ -9,11 +11,14 @@ import {
   type StoredRun,
   storeErrors,
 } from "@reins/core";
+import { addMarker, isStale, markersUntil, parseMarker, removeMarker } from "./due-index.ts";
 import {
+  additionsFolder,
   clearFolder,
   failedWith,
   folderOf,
   journalIn,
+  makeFolder,
   publishFolder,
   readBlob,
   refuseNewerFormat,
@@ -32,6 +37,7 @@ import {
   refresh,
   unreadJournal,
 } from "./journal.ts";
+import { valueFiles } from "./values.ts";
 
 /** A journal that has left the cache is read again from its file. */
 const maxCachedJournals = 4096;
@@ -40,6 +46,10 @@ const maxCachedJournals = 4096;
 export function fileStore(dir: string): Store {
   const root = resolve(dir);
   const runs = runsFolder(root);
+  const dueIndex = join(additionsFolder(root), "due");
+  /** Exists once the runs of format 1 are in the index. */
+  const indexed = join(additionsFolder(root), "indexed");
+  const values = valueFiles(additionsFolder(root));
   const cache = new Map<string, Journal>();
 
   /** The folder's journal, up to date, even if it ends in its own removal. */
@@ -100,6 +110,30 @@ export function fileStore(dir: string): Store {
     });
   }
 
+  /** Gives the run a new marker if the change moves its due time. */
+  function withMarker(journal: Journal, change: Change): Change | Promise<Change> {
+    const state = (change.summary ?? journal.summary)?.state;
+    const has = (key: string): boolean => key === change.post?.key || journal.inbox.has(key);
+    const exact = state && !change.removed ? dueTimeOf(state, { has }) : undefined;
+    const time = exact && Math.ceil(exact);
+    if (time === (journal.marker ? parseMarker(journal.marker).time : undefined)) return change;
+    if (time === undefined) return { ...change, marker: "" };
+    return addMarker(dueIndex, dirname(journal.file), journal.entries, time).then((marker) => ({ ...change, marker }));
+  }
+
+  /** Any change to a run of format 1 gives it its marker, so an empty one will do. */
+  async function indexEarlierRuns(): Promise<void> {
+    if (existsSync(indexed) || !existsSync(runs)) return;
+    for (const folder of runFolders(runs)) {
+      const run = summarize(load(folder));
+      if (!run || dueTimeOf(run.state) === undefined) continue;
+      await change(run.id, ({ marker }) => (marker === undefined ? {} : undefined)).catch((error) => {
+        if (!failedWith(error, "RUN_NOT_FOUND")) throw error;
+      });
+    }
+    await makeFolder(indexed);
+  }
+
   /** `decide` may be called again, when another process changed the run first. */
   function change(
     runId: string,
@@ -112,7 +146,18 @@ export function fileStore(dir: string): Store {
     async function record(journal: Journal): Promise<boolean> {
       const unwritten = [...(blobs ?? [])].filter(([hash]) => !journal.blobs.has(hash));
       if (unwritten.length > 0 && decide(journal)) await writeBlobs(journal.file, unwritten);
-      return propose(journal, (latest) => (latest.removed ? missing() : decide(latest)));
+      let replaced: string | undefined;
+      const isChanged = await propose(
+        journal,
+        (latest) => (latest.removed ? missing() : decide(latest)),
+        (decided) => {
+          const marked = withMarker(journal, decided);
+          replaced = marked === decided ? undefined : journal.marker;
+          return marked;
+        },
+      );
+      if (isChanged && replaced) await removeMarker(dueIndex, replaced);
+      return isChanged;
     }
     return withJournal(runId, record, missing);
   }
@@ -123,11 +168,13 @@ export function fileStore(dir: string): Store {
       withStoreErrors(async () => {
         const folder = folderOf(runs, run.id);
         const tenure = leaseStateOf(claim, 1);
-        const frame = firstFrame({ run, tenure, ...changeOf(first, run.id, { tenure, length: 0 }) });
+        const created = { run, tenure, ...changeOf(first, run.id, { tenure, length: 0 }) };
+        let frame: Buffer;
         do {
           const former = load(folder);
           if (former && !former.removed) throw storeErrors.runExists(run.id);
           await clearFolder(folder, former?.file);
+          frame = firstFrame(await withMarker(unreadJournal(join(folder, "new")), created));
         } while (!(await publishFolder(folder, frame, first.blobs)));
         return { runId: run.id, holder: claim.holder, ttlMs: claim.ttlMs, fence: 1 };
       }),
@@ -168,6 +215,19 @@ export function fileStore(dir: string): Store {
           .sort((a, b) => b.createdAt - a.createdAt)
           .slice(0, limit),
       ),
+    due: ({ now, tenant, limit = Infinity }) =>
+      withStoreErrors(async () => {
+        await indexEarlierRuns();
+        const found = new Map<string, StoredRun>();
+        for (const marker of markersUntil(dueIndex, now)) {
+          if (found.size >= limit) break;
+          const journal = load(join(runs, marker.folder));
+          const run = journal?.marker === marker.name ? summarize(journal) : undefined;
+          if (run && (tenant === undefined || run.tenant === tenant)) found.set(run.id, run);
+          if (isStale(dueIndex, marker, journal)) await removeMarker(dueIndex, marker.name);
+        }
+        return [...found.values()];
+      }),
     post: (runId, key, message) =>
       change(runId, ({ inbox }) => (inbox.has(key) ? undefined : { post: { key, message } })),
     inbox: (runId) => withStoreErrors(() => new Map(find(runId)?.inbox)),
@@ -180,6 +240,13 @@ export function fileStore(dir: string): Store {
       });
       await withStoreErrors(() => clearFolder(folderOf(runs, runId), removed).then(() => sweepDrafts(runs)));
     },
+    getValue: (key) => withStoreErrors(() => values.get(key)),
+    async listValues({ prefix = "", tenant } = {}) {
+      const all = await withStoreErrors(values.all);
+      return all.filter((value) => value.key.startsWith(prefix) && (tenant === undefined || value.tenant === tenant));
+    },
+    setValue: (value, expected) => withStoreErrors(() => values.set(value, expected)),
+    removeValue: (key, expected) => withStoreErrors(() => values.remove(key, expected)),
     // A process that died in the middle of a removal left the run's files behind.
     purge: () =>
       withStoreErrors(async () => {
@@ -187,6 +254,7 @@ export function fileStore(dir: string): Store {
           const journal = load(folder);
           if (!journal || journal.removed) await clearFolder(folder, journal?.file);
         }
+        await values.sweep();
       }),
     close: async () => cache.clear(),
   };

@@ -22,6 +22,8 @@ export interface Change {
   blobs?: string[];
   post?: { key: string; message: string };
   removed?: true;
+  /** The run's marker in the index of due runs from this entry on, or "" for none. Format 1 never gives it. */
+  marker?: string;
 }
 
 interface Entry extends Change {
@@ -32,7 +34,7 @@ interface Entry extends Change {
 }
 
 /** A run's state, built by applying the entries of its file in order. */
-export interface Journal extends Pick<Change, "run" | "summary" | "removed"> {
+export interface Journal extends Pick<Change, "run" | "summary" | "removed" | "marker"> {
   file: string;
   /** How many bytes of the file have been read. */
   scanned: number;
@@ -71,8 +73,15 @@ export function refresh(journal: Journal): void {
   withOpenFile(journal, (fd) => catchUp(journal, fd));
 }
 
-/** Appends and syncs the change that `decide` returns, asking again if another writer wins. False if there is none. */
-export async function propose(journal: Journal, decide: (journal: Journal) => Change | undefined): Promise<boolean> {
+/**
+ * Appends and syncs the change that `decide` returns, asking again if another writer wins. False if there is none.
+ * `prepare` writes what must be on disk before the entry, and completes it.
+ */
+export async function propose(
+  journal: Journal,
+  decide: (journal: Journal) => Change | undefined,
+  prepare: (change: Change) => Promise<Change> | Change,
+): Promise<boolean> {
   const fd = openSync(journal.file, constants.O_RDWR | constants.O_APPEND);
   try {
     for (;;) {
@@ -80,7 +89,10 @@ export async function propose(journal: Journal, decide: (journal: Journal) => Ch
       const change = decide(journal);
       if (!change) return false;
       const id = newId();
-      const frame = encodeFrame({ number: journal.entries, id, follows: journal.latest, ...change });
+      const place = { number: journal.entries, id, follows: journal.latest };
+      const prepared = prepare(change);
+      // Only another process may come between the write and the read that tells whether it won.
+      const frame = encodeFrame({ ...place, ...(prepared instanceof Promise ? await prepared : prepared) });
       // The rest of a short write cannot be sent after it: another process's entry may already be there.
       if (writeSync(fd, frame) < frame.length) throw new Error("a write was cut short");
       if (catchUp(journal, fd, id)) break;
@@ -145,6 +157,7 @@ function apply(journal: Journal, entry: Entry, span: Span): void {
   journal.latest = entry.id;
   journal.run ??= entry.run;
   journal.removed ??= entry.removed;
+  journal.marker = entry.marker ?? journal.marker;
   journal.tenure = entry.tenure ?? journal.tenure;
   journal.summary = entry.summary ?? journal.summary;
   if (entry.records?.length) {

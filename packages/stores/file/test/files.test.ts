@@ -149,9 +149,9 @@ test("a blob's key cannot name another file", async () => {
 
 test("a newer format is refused", async () => {
   const dir = newDir();
-  mkdirSync(join(dir, "runs-v2"), { recursive: true });
+  mkdirSync(join(dir, "runs-v3"), { recursive: true });
   await expect(createRun(fileStore(dir))).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
-  expect(readdirSync(dir)).toEqual(["runs-v2"]);
+  expect(readdirSync(dir)).toEqual(["runs-v3"]);
 });
 
 test("what a crash during creation or removal left behind is cleared", async () => {

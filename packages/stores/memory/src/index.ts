@@ -1,11 +1,14 @@
+import { randomUUID } from "node:crypto";
 import {
   type Claim,
   type Commit,
+  dueTimeOf,
   type Lease,
   type NewRun,
   type RunState,
   type Store,
   type StoredRun,
+  type StoredValue,
   storeErrors,
 } from "@reins/core";
 
@@ -23,6 +26,9 @@ interface Entry {
 /** A store that lasts as long as the object. Closing it keeps its runs, so that another host can open them. */
 export function memoryStore(): Store {
   const entries = new Map<string, Entry>();
+  /** The due time of each run that has one. */
+  const dueTimes = new Map<Entry, number>();
+  const values = new Map<string, StoredValue>();
   const watchers = new Set<{ runId: string; changed: () => void }>();
 
   function existing(runId: string): Entry {
@@ -35,6 +41,12 @@ export function memoryStore(): Store {
     const entry = existing(lease.runId);
     if (entry.fence !== lease.fence || entry.held?.holder !== lease.holder) throw storeErrors.leaseLost(lease.runId);
     return entry;
+  }
+
+  function updateDueTime(entry: Entry): void {
+    const time = dueTimeOf(entry.state, entry.inbox);
+    if (time === undefined) dueTimes.delete(entry);
+    else dueTimes.set(entry, time);
   }
 
   function notifyWatchers(runId: string): void {
@@ -59,6 +71,7 @@ export function memoryStore(): Store {
       const lease = grantLease(entry, claim);
       apply(entry, first);
       entries.set(run.id, entry);
+      updateDueTime(entry);
       notifyWatchers(run.id);
       return lease;
     },
@@ -68,7 +81,9 @@ export function memoryStore(): Store {
       return grantLease(entry, claim);
     },
     async append(lease, commit) {
-      apply(heldBy(lease), commit);
+      const entry = heldBy(lease);
+      apply(entry, commit);
+      if (commit.state) updateDueTime(entry);
       notifyWatchers(lease.runId);
     },
     async renew(lease) {
@@ -93,10 +108,18 @@ export function memoryStore(): Store {
         .slice(0, limit)
         .map(summarize);
     },
+    async due({ now, tenant, limit }) {
+      return [...dueTimes]
+        .filter(([entry, time]) => time <= now && (tenant === undefined || entry.run.tenant === tenant))
+        .sort(([, a], [, b]) => a - b)
+        .slice(0, limit)
+        .map(([entry]) => summarize(entry));
+    },
     async post(runId, key, message) {
-      const { inbox } = existing(runId);
-      if (inbox.has(key)) return false;
-      inbox.set(key, message);
+      const entry = existing(runId);
+      if (entry.inbox.has(key)) return false;
+      entry.inbox.set(key, message);
+      updateDueTime(entry);
       notifyWatchers(runId);
       return true;
     },
@@ -105,8 +128,25 @@ export function memoryStore(): Store {
     },
     async remove(runId) {
       if (isLive(existing(runId))) throw storeErrors.runBusy(runId);
+      dueTimes.delete(existing(runId));
       entries.delete(runId);
       notifyWatchers(runId);
+    },
+    async getValue(key) {
+      return structuredClone(values.get(key));
+    },
+    async listValues({ prefix = "", tenant } = {}) {
+      const found = [...values.values()].filter(({ key }) => key.startsWith(prefix));
+      return structuredClone(found.filter((value) => tenant === undefined || value.tenant === tenant));
+    },
+    async setValue({ key, tenant, value }, expected) {
+      if (values.get(key)?.version !== expected) return undefined;
+      const version = randomUUID();
+      values.set(key, { key, ...(tenant !== undefined && { tenant }), value, version });
+      return version;
+    },
+    async removeValue(key, expected) {
+      return values.get(key)?.version === expected && values.delete(key);
     },
     watch(runId, changed) {
       const watcher = { runId, changed };

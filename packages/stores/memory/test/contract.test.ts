@@ -2,7 +2,7 @@ import { storeSuite } from "@reins/testkit";
 import { expect, test } from "vitest";
 import { memoryStore } from "../src/index.ts";
 
-for (const { name, run } of storeSuite({ open: memoryStore, watches: true })) test(name, run);
+for (const { name, run } of storeSuite({ open: memoryStore, watches: true, due: true, values: true })) test(name, run);
 
 const flaws = {
   "ignores the fence": (store) => ({

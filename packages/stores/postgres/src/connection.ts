@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ReinsError, storeErrors } from "@reins/core";
 import type { Pool } from "pg";
-import { format, refusals, schema } from "./schema.ts";
+import { format, refusals, schema, upgrade } from "./schema.ts";
 import type { Server } from "./server.ts";
 
 /** How long a statement is retried while the server is away. */
@@ -20,19 +20,26 @@ const undefinedTable = "42P01";
 const transientFailures =
   /ECONN|EPIPE|ETIMEDOUT|UNREACH|EAI_AGAIN|ENOTFOUND|connect ENOENT|terminated|timeout|not queryable/i;
 
+interface QueryOptions {
+  /** For the wording of a refusal. */
+  runId?: string;
+  /** Makes the tables if they do not exist. Otherwise there are then no rows. */
+  create?: boolean;
+  /** The statement needs the current format. A store that gets no such statement is not upgraded. */
+  upgrade?: boolean;
+}
+
 export interface Connection {
-  /**
-   * Runs one statement, which must be safe to repeat. Gives no rows if the tables do not exist, unless told to `create`
-   * them. `runId` is for the wording of a refusal.
-   */
-  query<Row>(text: string, values: unknown[], options?: { runId?: string; create?: boolean }): Promise<Row[]>;
+  /** Runs one statement, which must be safe to repeat. */
+  query<Row>(text: string, values: unknown[], options?: QueryOptions): Promise<Row[]>;
   close(): Promise<void>;
 }
 
 export function lazyConnection(server: Server): Connection {
   let opening: Promise<Pool> | undefined;
   let reached = false;
-  let installed = false;
+  /** The format that the store was last seen to have, or 0 if it had no tables. */
+  let installed = 0;
 
   async function open(): Promise<Pool> {
     const { Pool } = await import("pg");
@@ -45,36 +52,36 @@ export function lazyConnection(server: Server): Connection {
     return pool;
   }
 
-  async function isInstalled(pool: Pool): Promise<boolean> {
+  async function formatOf(pool: Pool): Promise<number> {
     const found = await pool.query<{ version: number }>("SELECT version FROM reins_format").catch((error) => {
       if (sqlStateOf(error) !== undefinedTable) throw error;
     });
-    if (!found) return false;
+    if (!found) return 0;
     const version = found.rows[0]?.version;
     if (version === undefined) throw storeErrors.damaged(server.label, "the table reins_format is empty");
     if (version > format) throw storeErrors.tooNew(server.label, version, format);
-    return true;
+    return version;
   }
 
   async function install(pool: Pool): Promise<void> {
-    await pool.query(schema).catch(async (error) => {
+    await pool.query(installed === 0 ? schema : upgrade).catch(async (error) => {
       if (!duplicateStates.test(sqlStateOf(error))) throw error;
-      if (!(await isInstalled(pool))) throw storeErrors.damaged(server.label, server.describe(error));
+      if ((await formatOf(pool)) !== format) throw storeErrors.damaged(server.label, server.describe(error));
     });
+    installed = format;
   }
 
   return {
-    async query<Row>(text: string, values: unknown[], { runId = "", create = false } = {}) {
+    async query<Row>(text: string, values: unknown[], options: QueryOptions = {}) {
+      const { runId = "", create = false, upgrade: needsCurrent = create } = options;
       opening ??= open();
       const pool = await opening;
       let firstFailure: number | undefined;
       for (let waitMs = 25; ; waitMs = Math.min(waitMs * 2, 1000)) {
         try {
-          if (!installed && !(await isInstalled(pool))) {
-            if (!create) return [];
-            await install(pool);
-          }
-          installed = true;
+          if (installed < (needsCurrent ? format : 1)) installed = await formatOf(pool);
+          if (installed === 0 && !create) return [];
+          if (installed < format && needsCurrent) await install(pool);
           return (await pool.query(text, values)).rows as Row[];
         } catch (error) {
           firstFailure ??= performance.now();
@@ -88,7 +95,7 @@ export function lazyConnection(server: Server): Connection {
     async close() {
       const closing = opening;
       opening = undefined;
-      installed = false;
+      installed = 0;
       await (await closing)?.end();
     },
   };

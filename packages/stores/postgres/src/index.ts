@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { type Commit, type Store, type StoredRun, storeErrors } from "@reins/core";
+import { type Commit, dueTimeOf, type Store, type StoredRun, storeErrors } from "@reins/core";
 import { lazyConnection } from "./connection.ts";
 import { channelOf, lazyListener } from "./listener.ts";
 import { nowMs } from "./schema.ts";
 import { serverAt } from "./server.ts";
+import { valueMethods } from "./values.ts";
 
 interface RunRow {
   id: string;
@@ -37,7 +38,7 @@ export function postgresStore(url: string): Store {
     const [row] = await query<{ result: number | null }>(
       `SELECT reins_change(${given.map(([name], at) => `_${name} => $${at + 1}`).join(", ")}) AS result`,
       given.map(([, value]) => value),
-      { runId, create: action === "create" },
+      { runId, create: action === "create", upgrade: true },
     );
     if (!row) throw storeErrors.runNotFound(runId);
     return row.result ?? 0;
@@ -94,6 +95,15 @@ export function postgresStore(url: string): Store {
       );
       return rows.map(summarize);
     },
+    async due({ now, tenant, limit = Infinity }) {
+      const rows = await query<RunRow>(
+        `${selectRuns} WHERE status IN ('running', 'suspended') AND due_at <= $1 AND ($2::text IS NULL OR tenant = $2)
+         ORDER BY due_at, key LIMIT $3`,
+        [now, tenant, Math.min(limit, Number.MAX_SAFE_INTEGER)],
+        { upgrade: true },
+      );
+      return rows.map(summarize);
+    },
     async post(runId, key, message) {
       return (await change("post", runId, { key, message: Buffer.from(message) })) === 1;
     },
@@ -107,6 +117,7 @@ export function postgresStore(url: string): Store {
     async remove(runId) {
       await change("remove", runId, {});
     },
+    ...valueMethods(query),
     watch: listener.watch,
     async close() {
       await Promise.all([listener.close(), close()]);
@@ -124,7 +135,12 @@ function detailsOf({ position, records, blobs, state, release }: Commit): Record
       hashes: [...blobs.keys()],
       contents: [...blobs.values()].map((content) => Buffer.from(content)),
     }),
-    ...(state && { status: state.status, state: JSON.stringify(state) }),
+    ...(state && {
+      status: state.status,
+      state: JSON.stringify(state),
+      due_at: dueTimeOf(state) ?? null,
+      wake_keys: state.wake?.keys,
+    }),
     release,
   };
 }

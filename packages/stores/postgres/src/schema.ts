@@ -1,20 +1,20 @@
-export const format = 1;
+export const format = 2;
 
 /** The SQLSTATEs that `reins_change` raises. */
 export const refusals = { runExists: "RN001", runNotFound: "RN002", runBusy: "RN003", leaseLost: "RN004" } as const;
 
 export const nowMs = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
-/**
- * Sent as one message, so it is one transaction. Of workers that start together, one creates the first table; the rest
- * wait for it, fail on the duplicate and find the schema complete.
- *
- * Every change is one call of `reins_change`: no lock is held while the server waits for a client, so a paused worker
- * blocks nobody. A call leaves a receipt, from which a repeat after a lost reply gets the first one's result.
- */
-export const schema = `
+/** A call leaves a receipt, from which a repeat after a lost reply gets the first one's result. */
+const beginOnce = `
+  IF current_setting('synchronous_commit') = 'off' THEN PERFORM set_config('synchronous_commit', 'on', true); END IF;
+  INSERT INTO reins_receipts (token) VALUES (_token) ON CONFLICT DO NOTHING;
+  IF NOT FOUND THEN RETURN (SELECT result FROM reins_receipts WHERE token = _token); END IF;`;
+
+/** Format 1, without its function. */
+const tables = `
 CREATE TABLE reins_format (version integer NOT NULL);
-INSERT INTO reins_format VALUES (${format});
+INSERT INTO reins_format VALUES (1);
 
 CREATE TABLE reins_runs (
   key bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, id text NOT NULL UNIQUE, name text NOT NULL, tenant text,
@@ -36,23 +36,27 @@ CREATE TABLE reins_inbox (
   arrival bigint GENERATED ALWAYS AS IDENTITY, PRIMARY KEY (run, key)
 );
 CREATE TABLE reins_receipts (token uuid PRIMARY KEY, result integer, made_at timestamptz NOT NULL DEFAULT now());
-CREATE INDEX ON reins_receipts (made_at);
+CREATE INDEX ON reins_receipts (made_at);`;
 
+/**
+ * Every change is one call: no lock is held while the server waits for a client, so a paused worker blocks nobody. A
+ * worker of format 1 that is still connected gives no `_due_at`, so its unfinished runs are always due.
+ */
+const changeFunction = `
 CREATE FUNCTION reins_change(
   _token uuid, _action text, _run text, _channel text,
   _name text = NULL, _tenant text = NULL, _created_at bigint = NULL,
   _holder text = NULL, _ttl_ms double precision = NULL, _fence integer = NULL,
   _position integer = NULL, _count integer = 0, _records text = NULL, _hashes text[] = NULL, _contents bytea[] = NULL,
-  _status text = NULL, _state text = NULL, _release boolean = false, _key text = NULL, _message bytea = NULL
+  _status text = NULL, _state text = NULL, _release boolean = false, _key text = NULL, _message bytea = NULL,
+  _due_at double precision = 0, _wake_keys text[] = NULL
 ) RETURNS integer LANGUAGE plpgsql SET lock_timeout = '5s' AS $$
 DECLARE
   target reins_runs;
   outcome integer;
   now_ms bigint;
 BEGIN
-  IF current_setting('synchronous_commit') = 'off' THEN PERFORM set_config('synchronous_commit', 'on', true); END IF;
-  INSERT INTO reins_receipts (token) VALUES (_token) ON CONFLICT DO NOTHING;
-  IF NOT FOUND THEN RETURN (SELECT result FROM reins_receipts WHERE token = _token); END IF;
+  ${beginOnce}
 
   IF _action = 'create' THEN
     INSERT INTO reins_runs (id, name, tenant, created_at, updated_at, status, state, holder, expires_at)
@@ -77,8 +81,13 @@ BEGIN
     IF _hashes IS NOT NULL THEN
       INSERT INTO reins_blobs SELECT target.key, * FROM unnest(_hashes, _contents) ON CONFLICT DO NOTHING;
     END IF;
+    IF _wake_keys IS NOT NULL AND EXISTS (SELECT FROM reins_inbox WHERE run = target.key AND key = ANY (_wake_keys)) THEN
+      _due_at := 0;
+    END IF;
     UPDATE reins_runs SET length = length + _count, status = coalesce(_status, status), state = coalesce(_state, state),
       updated_at = CASE WHEN _state IS NULL THEN updated_at ELSE now_ms END,
+      due_at = CASE WHEN _state IS NULL THEN due_at ELSE _due_at END,
+      wake_keys = CASE WHEN _state IS NULL THEN wake_keys ELSE _wake_keys END,
       holder = CASE WHEN NOT _release THEN holder END, expires_at = CASE WHEN NOT _release THEN expires_at END
     WHERE key = target.key;
   WHEN 'acquire' THEN
@@ -89,6 +98,7 @@ BEGIN
   WHEN 'post' THEN
     INSERT INTO reins_inbox VALUES (target.key, _key, _message) ON CONFLICT DO NOTHING;
     outcome := FOUND::integer;
+    IF _key = ANY (target.wake_keys) THEN UPDATE reins_runs SET due_at = 0 WHERE key = target.key; END IF;
   WHEN 'remove' THEN
     DELETE FROM reins_runs WHERE key = target.key;
   END CASE;
@@ -103,3 +113,39 @@ BEGIN
   END IF;
   RETURN outcome;
 END $$;`;
+
+/** The token is the new version. With no `_value`, it removes. */
+const setValueFunction = `
+CREATE FUNCTION reins_set_value(_token uuid, _key text, _expected text, _tenant text, _value bytea)
+RETURNS integer LANGUAGE plpgsql SET lock_timeout = '5s' AS $$
+DECLARE
+  outcome integer;
+BEGIN
+  ${beginOnce}
+  IF _value IS NULL THEN
+    DELETE FROM reins_values WHERE key = _key AND version = _expected;
+  ELSIF _expected IS NULL THEN
+    INSERT INTO reins_values VALUES (_key, _tenant, _value, _token::text) ON CONFLICT DO NOTHING;
+  ELSE
+    UPDATE reins_values SET tenant = _tenant, value = _value, version = _token::text
+    WHERE key = _key AND version = _expected;
+  END IF;
+  outcome := FOUND::integer;
+  UPDATE reins_receipts SET result = outcome WHERE token = _token;
+  RETURN outcome;
+END $$;`;
+
+/**
+ * From format 1. Like `schema`, it is sent as one message, so it is one transaction. Of workers that send it together,
+ * one creates the first table; the rest wait for it, fail on the duplicate and find the schema complete.
+ */
+export const upgrade = `
+CREATE TABLE reins_values (key text COLLATE "C" PRIMARY KEY, tenant text, value bytea NOT NULL, version text NOT NULL);
+ALTER TABLE reins_runs ADD COLUMN due_at double precision DEFAULT 0, ADD COLUMN wake_keys text[];
+CREATE INDEX ON reins_runs (due_at, key) WHERE status IN ('running', 'suspended') AND due_at IS NOT NULL;
+DROP FUNCTION IF EXISTS reins_change;
+${changeFunction}
+${setValueFunction}
+UPDATE reins_format SET version = ${format};`;
+
+export const schema = tables + upgrade;

@@ -48,7 +48,13 @@ describe.runIf(needs("Postgres", hasPostgres))("on a real server", () => {
     return `${server.url}?options=-csearch_path%3D${name}`;
   }
 
-  const subject = { open: async (name) => postgresStore(await locate(name)), shared: true, watches: true };
+  const subject = {
+    open: async (name) => postgresStore(await locate(name)),
+    shared: true,
+    due: true,
+    values: true,
+    watches: true,
+  };
   for (const { name, run } of storeSuite(subject)) test(name, run);
 
   testAcrossProcesses({ kind: "postgres", open: postgresStore, locate });
@@ -68,7 +74,7 @@ describe.runIf(needs("Postgres", hasPostgres))("on a real server", () => {
     const newer = await locate("newer");
     const taken = await locate("taken");
     await createRun(open(newer));
-    await sql("UPDATE newer.reins_format SET version = 2; CREATE TABLE taken.reins_runs (note text)");
+    await sql("UPDATE newer.reins_format SET version = 3; CREATE TABLE taken.reins_runs (note text)");
     await expect(open(newer).list()).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
     await expect(createRun(open(taken))).rejects.toMatchObject({ code: "STORE_DAMAGED" });
     expect(await sql("SELECT FROM pg_tables WHERE schemaname = 'taken'")).toHaveLength(1);

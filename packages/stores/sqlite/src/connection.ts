@@ -1,7 +1,7 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf, ReinsError, storeErrors } from "@reins/core";
-import { createDatabase, openExisting } from "./database.ts";
+import { createDatabase, openExisting, upgrade } from "./database.ts";
 import { needsSnapshot, versionOf } from "./snapshot.ts";
 
 const lockWaitMs = 5000;
@@ -15,7 +15,10 @@ export interface Sql {
   all<Row>(text: string, ...values: SQLInputValue[]): Row[];
 }
 
-/** Each method runs `work` in one transaction, and gives `undefined` if the store does not exist. */
+/**
+ * Each method runs `work` in one transaction, and gives `undefined` if the store does not exist. `write` and `create`
+ * upgrade a store of an earlier format with it, so one that is only read stays as it is.
+ */
 export interface Connection {
   read<T>(work: (sql: Sql) => T): Promise<T | undefined>;
   write<T>(work: (sql: Sql) => T): Promise<T | undefined>;
@@ -38,6 +41,7 @@ export function lazyConnection(file: string): Connection {
   let damage: unknown;
   /** Set while `db` is a snapshot: the version of the files that it shows. */
   let snapshotOf: string | undefined;
+  let isUpgraded = false;
   const statements = new Map<string, StatementSync>();
 
   function prepared(text: string): StatementSync {
@@ -64,7 +68,17 @@ export function lazyConnection(file: string): Connection {
     }
   }
 
+  function transactWrite<T>(work: (sql: Sql) => T): T {
+    const value = transact("BEGIN IMMEDIATE", () => {
+      if (db && !isUpgraded) upgrade(db, file);
+      return work(sql);
+    });
+    isUpgraded = true;
+    return value;
+  }
+
   function disconnect(): void {
+    isUpgraded = false;
     statements.clear();
     db?.close();
     db = undefined;
@@ -109,9 +123,9 @@ export function lazyConnection(file: string): Connection {
 
   return {
     read: (work) => withRetries(() => db && transact("BEGIN", work)),
-    write: (work) => withRetries(() => db && transact("BEGIN IMMEDIATE", work)),
+    write: (work) => withRetries(() => db && transactWrite(work)),
     run: (text, ...values) => withRetries(() => db && sql.run(text, ...values)),
-    create: (work) => withRetries(() => transact("BEGIN IMMEDIATE", work)),
+    create: (work) => withRetries(() => transactWrite(work)),
     shrink: () => withRetries(() => db?.exec("PRAGMA wal_checkpoint(TRUNCATE)")),
     rebuild: () => withRetries(() => db?.exec("VACUUM")),
     emptyLog: () =>

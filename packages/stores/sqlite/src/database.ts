@@ -6,13 +6,14 @@ import { storeErrors } from "@reins/core";
 
 /** "Rein" in ASCII. */
 const applicationId = 0x5265696e;
-const format = 1;
+const format = 2;
 const pageBytes = 4096;
 /** Checking every page of a larger file would slow each start; there, damage is found when it is read. */
 const largestChecked = 16 * 1024 * 1024;
 /** SQLite's own wait blocks the event loop, so it is kept short and the longer wait is made of timers. */
 const blockingWaitMs = 20;
 
+/** Format 1. A new store is made as that, and upgraded. */
 const schema = `
   CREATE TABLE runs (
     key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, tenant TEXT, created_at INTEGER NOT NULL,
@@ -25,7 +26,21 @@ const schema = `
   CREATE TABLE blobs (run INTEGER NOT NULL, hash TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (run, hash));
   CREATE TABLE inbox (run INTEGER NOT NULL, key TEXT NOT NULL, message TEXT NOT NULL, PRIMARY KEY (run, key));
   PRAGMA application_id = ${applicationId};
-  PRAGMA user_version = ${format};`;
+  PRAGMA user_version = 1;`;
+
+// The default makes every unfinished run of format 1 due, also one that a process of that version is still to write.
+const toFormat2 = `
+  ALTER TABLE runs ADD COLUMN due_at INTEGER DEFAULT 0;
+  CREATE INDEX runs_by_due_time ON runs (due_at) WHERE status IN ('running', 'suspended') AND due_at IS NOT NULL;
+  CREATE TABLE named_values (key TEXT PRIMARY KEY, tenant TEXT, value TEXT NOT NULL, version TEXT NOT NULL) WITHOUT ROWID;
+  PRAGMA user_version = 2;`;
+
+/** Brings a store to the current format. Call it in a write transaction. */
+export function upgrade(db: DatabaseSync, file: string): void {
+  const found = Number(db.prepare("PRAGMA user_version").get()?.user_version);
+  if (found > format) throw storeErrors.tooNew(file, found, format);
+  if (found < 2) db.exec(toFormat2);
+}
 
 /** Opens the store if there is one. A missing or empty file is not one yet. */
 export function openExisting(file: string, asSnapshot: boolean): DatabaseSync | undefined {
@@ -72,6 +87,7 @@ export function createDatabase(file: string): DatabaseSync {
   try {
     configure(db).exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
     if (!isStore(db, file)) db.exec(schema);
+    upgrade(db, file);
     db.exec("COMMIT");
     return db;
   } catch (error) {

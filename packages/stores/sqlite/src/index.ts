@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import {
   type Claim,
   type Commit,
+  dueTimeOf,
   hasCode,
   type Lease,
   messageOf,
@@ -13,6 +14,7 @@ import {
 } from "@reins/core";
 import { lazyConnection, type Sql } from "./connection.ts";
 import { isIntact, packRecords, unpackRecords } from "./records.ts";
+import { isFormat1, valueMethods } from "./values.ts";
 
 interface LeaseRow {
   key: number;
@@ -42,6 +44,8 @@ const selectLease = `SELECT key, fence, holder, expires_at, ${length} FROM runs 
 const keyOfRun = "(SELECT key FROM runs WHERE id = ?)";
 /** A row for each removal that no purge has followed yet. A store has this table from its first removal on. */
 const createRemovals = "CREATE TABLE IF NOT EXISTS removals (number INTEGER PRIMARY KEY AUTOINCREMENT)";
+const wakeIfAwaited = `UPDATE runs SET due_at = 0 WHERE key = ? AND status = 'suspended'
+  AND ? IN (SELECT value FROM json_each(state, '$.wake.keys'))`;
 const largestRebuiltInUse = 128 * 1024 * 1024;
 const textRemains = "The runs are removed, but may still have text in the store.";
 
@@ -173,8 +177,25 @@ export function sqliteStore(file: string): Store {
       );
       return rows?.map(summarize) ?? [];
     },
+    async due({ now, tenant, limit = Infinity }) {
+      const rows = await connection.read((sql) => {
+        const dueAt = isFormat1(sql) ? "(key * 0)" : "due_at";
+        return sql.all<RunRow>(
+          `SELECT *, ${length} FROM runs WHERE status IN ('running', 'suspended') AND ${dueAt} <= ?
+           AND tenant IS coalesce(?, tenant) ORDER BY ${dueAt}, key LIMIT ?`,
+          now,
+          tenant ?? null,
+          Math.min(limit, Number.MAX_SAFE_INTEGER),
+        );
+      });
+      return rows?.map(summarize) ?? [];
+    },
     post: (runId, key, message) =>
-      change(runId, (sql, run) => sql.run("INSERT OR IGNORE INTO inbox VALUES (?, ?, ?)", run.key, key, message) > 0),
+      change(runId, (sql, run) => {
+        const isFirst = sql.run("INSERT OR IGNORE INTO inbox VALUES (?, ?, ?)", run.key, key, message) > 0;
+        if (isFirst) sql.run(wakeIfAwaited, run.key, key);
+        return isFirst;
+      }),
     async inbox(runId) {
       const rows = await connection.read((sql) =>
         sql.all<{ key: string; message: string }>(
@@ -196,6 +217,7 @@ export function sqliteStore(file: string): Store {
       });
       await connection.shrink();
     },
+    ...valueMethods(connection),
     async purge() {
       // SQLite leaves copies of a row behind when it moves the row to another page, and deleting it misses those.
       const latest = await connection.read(latestRemoval);
@@ -265,11 +287,13 @@ function apply(sql: Sql, run: LeaseRow, runId: string, { position, records, blob
     sql.run("INSERT OR IGNORE INTO blobs VALUES (?, ?, coalesce(?, x''))", run.key, hash, content);
   }
   if (state) {
+    const has = (key: string): boolean => !!sql.get("SELECT 1 FROM inbox WHERE run = ? AND key = ?", run.key, key);
     sql.run(
-      "UPDATE runs SET status = ?, state = ?, updated_at = ? WHERE key = ?",
+      "UPDATE runs SET status = ?, state = ?, updated_at = ?, due_at = ? WHERE key = ?",
       state.status,
       JSON.stringify(state),
       Date.now(),
+      dueTimeOf(state, { has }) ?? null,
       run.key,
     );
   }

@@ -6,7 +6,12 @@ import { sqliteStore } from "../src/index.ts";
 
 const folder = scratchFolder();
 
-for (const { name, run } of storeSuite({ open: (name) => sqliteStore(join(folder, name)), shared: true }))
+for (const { name, run } of storeSuite({
+  open: (name) => sqliteStore(join(folder, name)),
+  shared: true,
+  due: true,
+  values: true,
+}))
   test(name, run);
 
 testAcrossProcesses({ kind: "sqlite", open: sqliteStore, locate: (name) => join(folder, name) });

@@ -103,7 +103,7 @@ const spoilers = {
     (file) => overwrite(file, statSync(file).size - 100, Buffer.alloc(8)),
   ],
   "a store without a table": ["STORE_DAMAGED", (file) => withDatabase(file, (db) => db.exec("DROP TABLE commits"))],
-  "a newer store": ["STORE_TOO_NEW", (file) => withDatabase(file, (db) => db.exec("PRAGMA user_version = 2"))],
+  "a newer store": ["STORE_TOO_NEW", (file) => withDatabase(file, (db) => db.exec("PRAGMA user_version = 3"))],
   "another program's database": [
     "STORE_DAMAGED",
     (file) => {
