@@ -162,6 +162,35 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
     });
   });
 
+  test("with no sweep, Temporal's timer wakes a run after its worker was killed, and a signal wakes it again", async () => {
+    const folder = configured({ ...on("timers", { sweepEvery: "1d" }), limits: { maxSleepMs: 0 } });
+    let worker = startWorker(command, folder);
+    onTestFinished(() => worker.kill());
+    await worker.ready;
+    const host = await client(on("timers"));
+    const steps = [
+      { id: "pause", type: "wait", for: "4s" },
+      { id: "paid", type: "wait", signal: "paid", timeout: "40d" },
+    ];
+    const { until } = await (await host.run(manifestOf(...steps), { runId: "timed" })).result();
+    const timers = async () =>
+      (await temporal.ask("workflow", "list")).filter(
+        ({ type, execution }) => type.name === "reinsTimer" && execution.workflowId.includes("/timed/"),
+      );
+    await expect.poll(timers, soon).not.toHaveLength(0);
+    await worker.kill();
+    worker = startWorker(command, folder);
+
+    await expect.poll(async () => (await host.get("timed")).suspension?.reason, soon).toBe("signal");
+    const workflowId = `reins/timed/timer-${Date.parse(until)}`;
+    expect(JSON.stringify(await temporal.ask("workflow", "show", "--workflow-id", workflowId))).toContain(
+      "TIMER_FIRED",
+    );
+    await host.signal("timed", "paid", "private words");
+    await expect.poll(async () => (await host.get("timed")).output, soon).toBe("private words");
+    expect((await host.get("timed")).attempts).toBe(3);
+  });
+
   test("a client is told when no worker serves its queue, and the run waits until it is cancelled", async () => {
     const host = await client(on("unserved", { startTimeout: "200ms" }));
     const run = await host.run(manifestOf(gate));

@@ -11,6 +11,8 @@ export const errorMeanings: Record<string, Record<string, string>> = {
     RUN_BUSY: "A live worker holds the run.",
     "RUN_FINISHED RUN_CLOSED": "The run has ended, or takes no more calls.",
     APPROVAL_ANSWERED: "An earlier answer stands.",
+    APPROVAL_EXPIRED: "The answer came after the approval's timeout, and was not recorded.",
+    SIGNAL_LIMIT: "The signal's data is too large, or the run holds all the signals that it can.",
     LEASE_LOST: "Another worker took the run over.",
     DIVERGED: "A resumed task made another call than the recorded one.",
     ABANDONED: "In telemetry: the process died.",
@@ -20,7 +22,7 @@ export const errorMeanings: Record<string, Record<string, string>> = {
       "The [HTTP API](http-api.md#errors) refused the request.",
   },
   Steps: {
-    APPROVAL_DENIED: "An approval step was denied.",
+    APPROVAL_DENIED: "An approval step was denied, or expired.",
     STEP_TIMEOUT: "The step passed its `timeoutMs`.",
     LIMIT_EXCEEDED: "A [manifest's limit](manifests.md#limits), or a fixed one, was passed.",
     "INVALID_CONDITION INVALID_TEMPLATE INVALID_URL INVALID_VARIABLE INVALID_SCHEMA":

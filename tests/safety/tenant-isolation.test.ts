@@ -49,6 +49,7 @@ const moves = {
   proceed: async ({ host, runId }) => finished(await host.proceed(runId)),
   recover: async ({ host }) => Promise.all((await host.recover()).map(finished)),
   send: ({ host, me, runId }) => host.send(runId, me.mark),
+  signal: ({ host, me, runId }) => host.signal(runId, "mark", me.mark),
   cancel: ({ host, me, runId }) => host.cancel(runId, { by: me.mark }),
   replay: ({ host, runId, file, pick }) => host.replay(pick([runId, file]), { policy: fullAuto }),
   fork: async ({ host, runId, principal }) => finished(await host.fork(runId, { from: "ask", principal })),

@@ -52,7 +52,7 @@ export const commands: Record<string, Command> = {
   resume: {
     args: "[run]",
     help: "Go on with a run that suspended, failed or lost its process",
-    flags: ["in-doubt", "all", "runtime", "model", ...attemptFlags],
+    flags: ["in-doubt", "all", "concurrency", "runtime", "model", ...attemptFlags],
     load: () => import("./commands/resume.ts"),
   },
   send: {
@@ -77,6 +77,12 @@ export const commands: Record<string, Command> = {
     help: "Refuse an approval",
     flags: ["note", "by", "resume", ...attemptFlags],
     load: () => import("./commands/deny.ts"),
+  },
+  signal: {
+    args: "<run> <name> [json]",
+    help: "Give a run a signal, which is kept until the run waits for it",
+    flags: ["id", "by", "resume", ...attemptFlags],
+    load: () => import("./commands/signal.ts"),
   },
   grants: {
     help: "List what answers of --always have granted",

@@ -1,4 +1,4 @@
-import { type EventOf, type RunEvent, textOf } from "@reins/core";
+import { type EventOf, type RunEvent, textOf, type Wait } from "@reins/core";
 import { formatCount, formatDuration, formatUsage, oneLine } from "./text.ts";
 
 const maxMessageLength = 400;
@@ -6,7 +6,7 @@ const maxMessageLength = 400;
 /** The step or delegate in which an event happened: its path, without the turn or call inside it. */
 export function stepPathOf({ path, stepId }: RunEvent): string {
   const parts = path?.split("/") ?? [];
-  const isTurnOrCall = (part: string): boolean => part !== stepId && /^(turn|call)(\[|$)/.test(part);
+  const isTurnOrCall = (part: string): boolean => part !== stepId && /^(turn|call|wait)(\[|$)/.test(part);
   const stepIndex = parts.findLastIndex((part) => !isTurnOrCall(part));
   if (stepIndex < 0) return oneLine(stepId ?? "");
 
@@ -25,6 +25,10 @@ const moveReasons = {
 export function describeMove(move: Pick<EventOf<"task.moved">, "from" | "to" | "reason" | "message">): string {
   const moved = `moved from ${move.from} to ${move.to}, ${moveReasons[move.reason] ?? move.reason}`;
   return oneLine(move.message ? `${moved}: ${move.message}` : moved, maxMessageLength);
+}
+
+export function describeWait({ signal, until }: Wait): string {
+  return oneLine([signal && `for the signal ${signal}`, until && `until ${until}`].filter(Boolean).join(", "));
 }
 
 /** What an event says beyond its type and step, on one line. */
@@ -79,7 +83,13 @@ export function describeEvent(event: RunEvent): string {
       return oneLine(textOf(event.message), maxMessageLength);
     case "approval.requested":
       return oneLine(`${event.approval.id}: ${event.approval.reason}`);
+    case "wait.started":
+      return `waiting ${describeWait(event.wait)}`;
+    case "wait.ended":
+      if (event.wait.signal === undefined) return "its time has come";
+      return oneLine(`the signal ${event.wait.signal} ${event.timedOut ? "did not come in time" : "came"}`);
     case "approval.resolved": {
+      if (event.timedOut) return oneLine(`${event.approval.id} expired`);
       const verdict = `${event.approval.id} ${event.approved ? "approved" : "denied"}`;
       const by = event.by ? ` by ${event.by}` : "";
       const note = event.note ? `: ${event.note}` : "";

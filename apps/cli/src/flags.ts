@@ -25,7 +25,7 @@ export const flags = {
   experts: { value: "FILE", help: "Look for Experts in this file" },
   continue: { value: "RUN", help: "Go on from that run's conversation" },
   attach: { value: "FILE", multiple: true, help: "Add an image, a PDF or a text file to the message; repeatable" },
-  id: { value: "ID", help: "Name the message, so that sending it again adds nothing" },
+  id: { value: "ID", help: "Name the message or the signal, so that sending it again adds nothing" },
   "dry-run": { help: "Report each write without making it. Reads still run" },
   worktree: { help: "Work in a private copy of the workspace, which apply merges afterwards" },
   detach: { help: "Print the run's id and return, while the run goes on" },
@@ -38,7 +38,7 @@ export const flags = {
   "in-doubt": { value: "retry|skip|fail", help: "The answer for calls that a crash left in doubt" },
   manifest: { value: "FILE", help: "Use this manifest in place of the one that the run pinned" },
   from: { value: "STEP", help: "For fork, the first top-level step to run again; otherwise the path of one worktree" },
-  all: { help: "Take up every run that was abandoned or has its answers" },
+  all: { help: "Take up every run that was abandoned, has its answers or is due" },
 
   stat: { help: "Print each file's count of lines in place of the patch" },
   call: { value: "CALL", help: "Only this call, by its id or path" },

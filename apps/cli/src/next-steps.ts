@@ -1,5 +1,5 @@
 // Tells the user what a run is waiting for, and which commands continue it.
-import { type Approval, describeTrail, type Suspension } from "@reins/core";
+import { type Approval, describeTrail, type Suspension, type Wait } from "@reins/core";
 import type { Flags } from "./flags.ts";
 import { asText, indent, oneLine, shellQuote } from "./text.ts";
 
@@ -20,8 +20,10 @@ export function suggestedCommand(flags: Flags, ...words: string[]): string {
 
 /** Describes an approval with nothing cut: nobody should approve what they have not seen. */
 export function describeApproval(approval: Approval): string {
-  const { id, stepId, tool, input, reason, preview, premises, labels = [] } = approval;
-  const subject = [stepId && `step ${stepId}`, tool && `tool ${tool}`].filter(Boolean).join(", ");
+  const { id, stepId, tool, input, reason, preview, premises, labels = [], expiresAt } = approval;
+  const subject = [stepId && `step ${stepId}`, tool && `tool ${tool}`, expiresAt && `expires ${expiresAt}`]
+    .filter(Boolean)
+    .join(", ");
   const lines = [subject ? `${id}  (${subject})` : id, indent(reason)];
   for (const trail of labels) lines.push(indent(oneLine(describeTrail(trail), Infinity)));
 
@@ -42,6 +44,7 @@ export function describeNextSteps(
   runId: string,
   { reason, message, until }: Suspension,
   approvals: Approval[],
+  waits: Wait[] = [],
 ): string {
   const command = (...words: string[]): string => indent(suggestedCommand(flags, ...words));
   const resume = (...extraWords: string[]): string => command("resume", runId, ...extraWords);
@@ -57,6 +60,11 @@ export function describeNextSteps(
     lines.push("");
   }
 
+  const signals = new Set(waits.flatMap(({ signal }) => signal ?? []));
+  if (signals.size > 0)
+    lines.push(`Send ${signals.size === 1 ? "the" : "a"} signal, with its data as JSON after the name:`);
+  for (const name of signals) lines.push(command("signal", runId, name, "--resume"));
+
   if (reason === "in-doubt") {
     lines.push("Find out whether it took effect, then choose one:");
     for (const choice of ["retry", "skip", "fail"]) lines.push(resume("--in-doubt", choice));
@@ -66,7 +74,9 @@ export function describeNextSteps(
     // The message names a flag only if the run's own budget is used up. No flag raises the host's limits.
     const flag = /--max-[a-z-]+/.exec(message)?.[0];
     lines.push("Go on with:", flag ? resume(flag, "HIGHER") : resume());
-  } else if (until) {
+  } else if (reason === "signal") {
+    if (until) lines.push(`Or, after ${until}, go on without it:`, resume());
+  } else if (until && approvals.length === 0) {
     lines.push(`After ${until}, go on with:`, resume());
     if (reason === "rate-limit") {
       lines.push("Or go on now, on another runtime or model:", resume("--runtime", "NAME"), resume("--model", "MODEL"));

@@ -15,6 +15,12 @@ interface RequestableError<Output = any> extends SdkError {
   request(reason: string): Promise<Output>;
 }
 
+/** Waits for milliseconds, for a duration such as "90s" or "3d", or until a time. */
+declare function sleep(time: number | string | Date | { until: string | Date }): Promise<void>;
+
+/** Waits for a signal that is sent to this run. Gives its data, or { timedOut: true }. */
+declare function waitFor(signal: string, options?: { timeout?: number | string }): Promise<any>;
+
 declare const vars: { [name: string]: any };`;
 
 /** The SDK as a `.d.ts` file of globals. */

@@ -1,7 +1,7 @@
 import type { ErrorInfo, Json, JsonObject } from "@reins/core";
 import type { SdkEntry } from "./sdk-tree.ts";
 
-export type Operation = "call" | "request" | "missing" | "log" | "return" | "throw";
+export type Operation = "call" | "request" | "wait" | "missing" | "log" | "return" | "throw";
 
 /**
  * The program's only channel to the host: `<operation> <subject> <JSON>`. It is one string because each argument is costly to pass, and
@@ -138,7 +138,21 @@ export function installGuest(host: Send, setup: string): Guest {
   for (const name of ["log", "info", "debug", "trace", "dir", "table", "group", "count"]) console[name] = logger("");
   for (const name of ["groupEnd", "time", "timeLog", "timeEnd", "clear"]) console[name] = () => undefined;
 
-  assign(globalThis, { sdk: buildSdk(), vars, console });
+  async function sleep(time: unknown = null): Promise<void> {
+    if (time instanceof Date) await sendRequest("wait", 0, { until: time });
+    else if (typeof time === "object" && time !== null && "until" in time) {
+      await sendRequest("wait", 0, { until: time.until ?? null });
+    } else await sendRequest("wait", 0, { for: time });
+  }
+
+  function waitFor(signal: unknown = null, options: { timeout?: unknown } = {}): Promise<unknown> {
+    // A timeout that was ignored would leave the program waiting for ever.
+    const isValid = typeof options === "object" && Object.keys(options).every((key) => key === "timeout");
+    if (!isValid) throw new TypeError('The only option of waitFor is a timeout: waitFor("name", { timeout: "7d" }).');
+    return sendRequest("wait", 0, { signal, timeout: options.timeout });
+  }
+
+  assign(globalThis, { sdk: buildSdk(), vars, console, sleep, waitFor });
   // These would reveal when the garbage collector runs, which differs in a replay.
   for (const name of ["WeakRef", "FinalizationRegistry"]) Reflect.deleteProperty(globalThis, name);
 

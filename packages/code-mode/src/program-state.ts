@@ -23,7 +23,7 @@ export interface ProgramState {
 const stuckError: ErrorInfo = {
   code: "PROGRAM_STUCK",
   message: "The program is waiting for a promise that can never settle, as no SDK call is outstanding.",
-  hint: "Await only SDK calls and promises built from them. There are no timers.",
+  hint: "Await only SDK calls and promises built from them. To let time pass, use `sleep`.",
 };
 
 export function createProgramState({ code, sdk, limits }: ProgramSetup): ProgramState {
@@ -98,6 +98,11 @@ export function createProgramState({ code, sdk, limits }: ProgramSetup): Program
         requested.add(subject);
         const reason = String(JSON.parse(json));
         return addRequest("The reason for a request", json, (id) => ({ id, type: "request", call: subject, reason }));
+      }
+      case "wait": {
+        if (nextId - requested.size >= limits.maxCalls) return stop(limit.callLimit(limits));
+        const build = (id: number): ProgramRequest => ({ id, type: "wait", fields: { ...JSON.parse(json) } });
+        return addRequest("The argument of a wait", json, build);
       }
       case "missing": {
         const listed = sdk.filter(({ unlisted }) => !unlisted);

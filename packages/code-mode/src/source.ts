@@ -33,7 +33,7 @@ export function hintFor(message: string): string | undefined {
   const absent =
     /^ReferenceError: ('(process|require|fetch|set[TI]\w+|Buffer|URL\w*|crypto|Intl|structuredClone|Text\w+coder|atob|btoa)'|could not load module)/;
   return absent.test(message)
-    ? "A program has only the JavaScript language, `sdk`, `vars` and `console`: no modules, timers, files or network."
+    ? "A program has only the JavaScript language, `sdk`, `vars`, `console`, `sleep` and `waitFor`: no modules, timers, files or network."
     : undefined;
 }
 

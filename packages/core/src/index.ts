@@ -1,4 +1,5 @@
 export { parseOptions } from "./adapter-options.ts";
+export type * from "./contracts/clock.ts";
 export type * from "./contracts/compute.ts";
 export type * from "./contracts/conditions.ts";
 export type * from "./contracts/isolate.ts";
@@ -16,7 +17,7 @@ export * from "./names.ts";
 export { retryAfterMs } from "./retry-after.ts";
 export * from "./schemas/action.ts";
 export * from "./schemas/authority.ts";
-export { durationSchema, waitSchema } from "./schemas/duration.ts";
+export { durationSchema, maxWaitMs, waitSchema } from "./schemas/duration.ts";
 export * from "./schemas/events.ts";
 export * from "./schemas/expert.ts";
 export { type Grant, type GrantScope, grantSchema } from "./schemas/grant.ts";
@@ -35,6 +36,7 @@ export type {
   PromptStep,
   ScriptStep,
   ToolStep,
+  WaitStep,
   WebhookStep,
 } from "./schemas/steps.ts";
 export { typeOfValue, type Variable, type VariableType } from "./schemas/variables.ts";

@@ -18,9 +18,11 @@ export {
 } from "./attempt/lifecycle.ts";
 export { replayRun } from "./attempt/replay-run.ts";
 export { type OpenRunSession, openSession } from "./attempt/session.ts";
+export { lastSignalledAt, postSignal } from "./attempt/signals.ts";
 export { capDenial } from "./call/caps.ts";
 export { variablesNamedBy } from "./call/program-variables.ts";
 export { findArtifact } from "./context/artifacts.ts";
+export { systemClock } from "./context/clock.ts";
 export { createLimiter } from "./context/limiter.ts";
 export { closeMailbox, mailboxOf, messageKey, type SentMessage } from "./context/messages.ts";
 export * from "./context/services.ts";

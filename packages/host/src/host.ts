@@ -55,6 +55,7 @@ import { proceed } from "./runs/proceed.ts";
 import { prune } from "./runs/prune.ts";
 import { recover } from "./runs/recover.ts";
 import { resumeAttempt, underPolicyOf } from "./runs/resume.ts";
+import { signalRun } from "./runs/signal.ts";
 import { tenantCheckedStore } from "./runs/tenant-checked-store.ts";
 import { traceOf } from "./runs/trace.ts";
 import { artifactOf, detailOf, summaryOf } from "./runs/views.ts";
@@ -202,11 +203,19 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       const run = await find(runId);
       refuseIgnoredRestrictions("proceed", options, ["budget", "ask"], run);
       const unmoved = { ...options, runtime: undefined, model: undefined };
-      return proceed(store, run.id, (latest) => resume(latest, unmoved), signal);
+      return proceed(services, run.id, (latest) => resume(latest, unmoved), signal);
     },
 
     async recover(options = {}) {
-      refuseUnknownOptions("recover", options, ["budget", "ask", "inDoubt", "onSkipped"]);
+      refuseUnknownOptions("recover", options, [
+        "budget",
+        "ask",
+        "inDoubt",
+        "onSkipped",
+        "onResumed",
+        "concurrency",
+        "signal",
+      ]);
       return recover(parts, tenant, options, (run) => resume(run, options));
     },
 
@@ -215,6 +224,10 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       const sent = await send(parts, await find(runId), message, options);
       live.nudge(sent.runId);
       return sent;
+    },
+
+    async signal(runId, name, data = null, options = {}) {
+      return signalRun(parts, live, await find(runId), { name, data }, options);
     },
 
     async cancel(runId, options) {
@@ -249,7 +262,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       await parts.beforeClosing(serveQueue(parts, host, options));
     },
 
-    get: async (runId) => detailOf(store, await find(runId)),
+    get: async (runId) => detailOf(store, await find(runId), services.clock.now()),
 
     async runs(filter) {
       refuseUnknownOptions("runs", filter, ["status", "limit"]);
@@ -315,7 +328,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       // `ids.map(host.approvals)` passes an index as the second argument, which must not be refused.
       if (typeof options === "object") refuseUnknownOptions("approvals", options, []);
       const runs = runId === undefined ? await unfinishedRuns(store, tenant) : [await find(runId)];
-      const byRun = await Promise.all(runs.map((run) => approvalsOf(store, run)));
+      const byRun = await Promise.all(runs.map((run) => approvalsOf(store, run, services.clock.now())));
       const unanswered = byRun.flatMap(({ open }) => open);
       return unanswered.sort((a, b) => Date.parse(a.requestedAt) - Date.parse(b.requestedAt));
     },

@@ -7,6 +7,7 @@ export type * from "./api/host.ts";
 export type * from "./api/open-run.ts";
 export type * from "./api/replay.ts";
 export type * from "./api/run.ts";
+export type * from "./api/signals.ts";
 export type * from "./api/summary.ts";
 export type * from "./api/trace.ts";
 export { createHost, openHost } from "./host.ts";

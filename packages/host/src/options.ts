@@ -1,6 +1,7 @@
 import type {
   Action,
   AgentPrincipal,
+  Clock,
   Compute,
   ConditionLanguage,
   Decision,
@@ -57,6 +58,8 @@ export interface HostOptions extends Omit<HostConfigInput, WidenedKeys> {
   experts?: string | (string | ExpertInput)[];
   codeMode?: HostConfigInput["codeMode"] | Isolate;
   conditions?: ConditionLanguage;
+  /** Such as `testClock()` of `@reins/testkit`. Workers in other processes do not share it. */
+  clock?: Clock;
   /**
    * Sees each call that the host does not deny, and can make the decision stricter but never looser. The call is denied
    * if this throws or gives no answer in 10 s.

@@ -105,6 +105,10 @@ export function spanEventAttributes(event: RunEvent): Attributes | undefined {
         "reins.approval.approved": event.approved,
         "reins.approval.by": event.by,
       };
+    case "wait.started":
+      return { "reins.wait.signal": event.wait.signal, "reins.wait.until": event.wait.until };
+    case "wait.ended":
+      return { "reins.wait.signal": event.wait.signal, "reins.wait.timed_out": event.timedOut };
     case "model.retrying":
     case "step.retrying":
       return {

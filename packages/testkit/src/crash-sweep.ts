@@ -1,8 +1,26 @@
 import assert from "node:assert/strict";
-import { type Approval, type ErrorInfo, type Json, type RunEvent, type Store, storeErrors } from "@reins/core";
+import {
+  type Approval,
+  type ErrorInfo,
+  type Json,
+  type RunEvent,
+  type Store,
+  storeErrors,
+  type Wait,
+} from "@reins/core";
+import { type TestClock, testClock } from "./test-clock.ts";
+
+interface SweptResult {
+  status: string;
+  output?: Json;
+  error?: ErrorInfo;
+  reason?: string;
+  approvals?: Approval[];
+  waits?: Wait[];
+}
 
 interface SweptRun {
-  result(): Promise<{ status: string; output?: Json; error?: ErrorInfo; reason?: string; approvals?: Approval[] }>;
+  result(): Promise<SweptResult>;
 }
 
 /** The part of a `Host` that the sweep uses. */
@@ -10,6 +28,7 @@ interface SweptHost {
   resume(runId: string, options?: { inDoubt?: "retry" }): Promise<SweptRun>;
   approve(approvalId: string): Promise<unknown>;
   deny(approvalId: string): Promise<unknown>;
+  signal?(runId: string, name: string, data?: Json, options?: { id?: string }): Promise<unknown>;
   events(runId: string): AsyncIterable<RunEvent>;
   close(): Promise<void>;
 }
@@ -23,11 +42,18 @@ export type EffectLog = (idempotencyKey: string, detail?: unknown, options?: { o
 export interface SweepSubject<Host extends SweptHost> {
   /** A new, empty store. */
   store(): Store;
-  /** A host on that store, as a fresh process would make it. Its model must give the same reply to the same request. */
-  host(store: Store, effect: EffectLog): Promise<Host>;
+  /**
+   * A host on that store, as a fresh process would make it. Its model must give the same reply to the same request. If
+   * the agent has timers or deadlines, give the host the `clock`, and `limits: { maxSleepMs: 0 }`.
+   */
+  host(store: Store, effect: EffectLog, clock: TestClock): Promise<Host>;
   start(host: Host, runId: string): Promise<SweptRun>;
   /** Everything is approved by default. */
   approves?(approval: Approval): boolean;
+  /** Leaves an approval that has a timeout to expire. */
+  expires?(approval: Approval): boolean;
+  /** The data of the signal that a wait gets. With `undefined`, it is left to time out. By default, each gets null. */
+  signal?(wait: Wait): Json | undefined;
 }
 
 export interface SweepReport {
@@ -43,6 +69,8 @@ interface Crash {
 
 const runId = "sweep";
 const maxAttempts = 200;
+/** Every trial starts at the same time, so that outputs which hold times are the same. */
+const startTime = Date.now();
 
 /** One process's handle on a store. Once it has crashed, nothing of it reaches the store again. */
 function crashable(store: Store, shouldCrash: (when: Crash["when"]) => boolean): Store {
@@ -73,9 +101,36 @@ async function freeLease(store: Store): Promise<void> {
   await store.append(lease, { position: run.length, records: [], release: true });
 }
 
+/** Gives a suspended run its answers and signals or, if it gets none, lets time pass until its next deadline. */
+async function respond<Host extends SweptHost>(
+  subject: SweepSubject<Host>,
+  host: Host,
+  clock: TestClock,
+  { approvals = [], waits = [] }: SweptResult,
+): Promise<void> {
+  let hasResponded = false;
+  for (const approval of approvals) {
+    if (subject.expires?.(approval)) continue;
+    if (subject.approves?.(approval) ?? true) await host.approve(approval.id);
+    else await host.deny(approval.id);
+    hasResponded = true;
+  }
+  for (const wait of waits) {
+    if (wait.signal === undefined) continue;
+    const data = subject.signal ? subject.signal(wait) : null;
+    if (data === undefined) continue;
+    await host.signal?.(runId, wait.signal, data, { id: wait.id });
+    hasResponded = true;
+  }
+  const deadlines = [...approvals.map(({ expiresAt }) => expiresAt), ...waits.map(({ until }) => until)];
+  const [earliest] = deadlines.filter((time) => time !== undefined).sort();
+  if (earliest && !hasResponded) clock.advanceTo(earliest);
+}
+
 /** Runs the agent to its end on a new store, with at most one crash. */
 async function trial<Host extends SweptHost>(subject: SweepSubject<Host>, crash?: Crash) {
   const store = subject.store();
+  const clock = testClock(startTime);
   const effects = new Map<string, unknown>();
   const faults: string[] = [];
   const seen = { commits: 0, crashed: false, inDoubt: false };
@@ -92,7 +147,7 @@ async function trial<Host extends SweptHost>(subject: SweepSubject<Host>, crash?
 
   let failedBefore = false;
   for (let attempt = 0; attempt < maxAttempts; attempt++) {
-    const host = await subject.host(crashable(store, shouldCrash), effect);
+    const host = await subject.host(crashable(store, shouldCrash), effect, clock);
     const crashedBefore = seen.crashed;
     try {
       let run: SweptRun | undefined;
@@ -102,10 +157,7 @@ async function trial<Host extends SweptHost>(subject: SweepSubject<Host>, crash?
       const result = await run?.result();
       if (result?.status === "suspended") {
         seen.inDoubt ||= result.reason === "in-doubt";
-        for (const approval of result.approvals ?? []) {
-          if (subject.approves?.(approval) ?? true) await host.approve(approval.id);
-          else await host.deny(approval.id);
-        }
+        await respond(subject, host, clock, result);
         continue;
       }
       const events: RunEvent[] = [];

@@ -11,3 +11,4 @@ export type { SandboxSubject } from "./sandbox-suite-setup.ts";
 export type { Script, ScriptedReply, ScriptedRequest } from "./script.ts";
 export { type ScriptedModel, scriptedModel } from "./scripted-model.ts";
 export { type StoreSubject, storeSuite } from "./store-suite.ts";
+export { type TestClock, testClock } from "./test-clock.ts";

@@ -17,10 +17,18 @@ const exitCodePriority = [exitCodes.stopped, exitCodes.failed, exitCodes.badInpu
 /** A run that has started, or a promise of one that may start later or turn out not to be needed. */
 type PendingRun = Run | Promise<Run | undefined>;
 
-/** Starts or resumes runs with `start`, shows their progress until they stop, and returns the exit code. */
+/**
+ * Starts or resumes runs with `start`, shows their progress until they stop, and returns the exit code. A `start` that
+ * takes long to start them all tells `started` of each, so that it is shown meanwhile.
+ */
 export async function runInForeground(
   invocation: Invocation,
-  start: (host: Host, options: AttemptOptions, interruption: AbortSignal) => Promise<PendingRun[]>,
+  start: (
+    host: Host,
+    options: AttemptOptions,
+    interruption: AbortSignal,
+    started: (run: Run) => void,
+  ) => Promise<PendingRun[]>,
 ): Promise<number> {
   const { flags } = invocation;
   const budget = budgetFromFlags(flags);
@@ -32,8 +40,23 @@ export async function runInForeground(
   const isInteractive = process.stdin.isTTY && process.stderr.isTTY;
   const ask = isInteractive ? askAtTerminal(view, host, flags) : undefined;
 
-  const pendingRuns = await start(host, { budget, ask }, interruption);
   const startedRuns: Run[] = [];
+  const watched = new Map<PendingRun, Promise<Outcome | undefined>>();
+  let pendingRuns: PendingRun[] = [];
+  pendingRuns = await start(host, { budget, ask }, interruption, (run) => {
+    pendingRuns.push(run);
+    // Until there is a second, it is not known whether lines need their run's id.
+    if (pendingRuns.length === 2) pendingRuns.forEach(watchOnce);
+    else if (pendingRuns.length > 2) watchOnce(run);
+  });
+
+  function watchOnce(pending: PendingRun): Promise<Outcome | undefined> {
+    const outcome = watched.get(pending) ?? watch(pending);
+    watched.set(pending, outcome);
+    // Reported below, with the others.
+    outcome.catch(() => {});
+    return outcome;
+  }
 
   function interrupt(): void {
     view.add({ text: "Stopping. Ctrl-C again exits at once.", style: "yellow" });
@@ -69,7 +92,7 @@ export async function runInForeground(
   for (const run of pendingRuns) {
     if (!(run instanceof Promise)) reportProblems(run.warnings);
   }
-  const outcomes = await Promise.allSettled(pendingRuns.map(watch));
+  const outcomes = await Promise.allSettled(pendingRuns.map(watchOnce));
   view.close();
 
   const codes: number[] = [];

@@ -33,7 +33,7 @@ export async function reportOutcome(flags: Flags, { result, durationMs }: Outcom
       return exitCodes.stopped;
     case "suspended":
       printStderr(`${heading}: ${result.message}`, "yellow");
-      printStderr(`\n${describeNextSteps(flags, result.runId, result, result.approvals)}`);
+      printStderr(`\n${describeNextSteps(flags, result.runId, result, result.approvals, result.waits)}`);
       return result.reason === "interrupted" ? exitCodes.stopped : exitCodes.suspended;
   }
 }

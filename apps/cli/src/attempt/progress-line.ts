@@ -39,6 +39,8 @@ export function progressLine(event: RunEvent, stepPath: string, duration: string
       return detailLine(undefined, describeCall(event.tool, event.input));
     case "message.received":
     case "webhook.started":
+    case "wait.started":
+    case "wait.ended":
     case "approval.resolved":
     case "artifact.created":
     case "context.compacted":

@@ -1,6 +1,6 @@
 import { runInForeground } from "../attempt/foreground.ts";
 import { badInput, reportProblems } from "../errors.ts";
-import { inDoubtFlag } from "../flag-values.ts";
+import { inDoubtFlag, integerFlag } from "../flag-values.ts";
 import type { Invocation } from "../invocation.ts";
 import { printStderr } from "../output.ts";
 
@@ -16,10 +16,21 @@ export default function resume(invocation: Invocation): Promise<number> {
   if (flags.all && (runtime ?? model) !== undefined) {
     throw badInput("--runtime and --model move one run, so they cannot go with --all.", "Name the run.");
   }
+  const concurrency = integerFlag(flags, "concurrency");
+  if (concurrency !== undefined && !flags.all) {
+    throw badInput("--concurrency applies only to several runs.", "Add --all.");
+  }
 
-  return runInForeground(invocation, async (host, options) => {
+  return runInForeground(invocation, async (host, options, signal, onResumed) => {
     if (runId !== undefined) return [await host.resume(runId, { ...options, inDoubt, runtime, model })];
-    const runs = await host.recover({ ...options, inDoubt, onSkipped: (problem) => reportProblems([problem]) });
+    const runs = await host.recover({
+      ...options,
+      inDoubt,
+      concurrency,
+      signal,
+      onResumed,
+      onSkipped: (problem) => reportProblems([problem]),
+    });
     if (runs.length === 0) printStderr("No run is ready to go on.");
     return runs;
   });

@@ -1,10 +1,11 @@
 import type { RunDetail } from "@reins/host";
+import { describeWait } from "../describe-event.ts";
 import type { Flags } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 import { describeNextSteps, suggestedCommand } from "../next-steps.ts";
 import { printResult } from "../output.ts";
 import { describeStatus } from "../run-status.ts";
-import { asText, formatColumns, formatUsage, indent } from "../text.ts";
+import { asText, formatColumns, formatUsage, indent, oneLine } from "../text.ts";
 
 export default async function show({ args: [runId = ""], flags, openHost }: Invocation): Promise<void> {
   const host = await openHost();
@@ -23,7 +24,12 @@ function describe(run: RunDetail, flags: Flags): string {
     const details = [error.message, error.hint].filter(Boolean).join("\n");
     sections.push(`Error ${error.code}\n${indent(details)}`);
   }
-  if (suspension) sections.push(`${suspension.message}\n${describeNextSteps(flags, id, suspension, run.approvals)}`);
+  if (run.waits) {
+    const rows = run.waits.map((wait) => [oneLine(wait.stepId ?? ""), describeWait(wait)]);
+    sections.push(`Waits\n${indent(formatColumns(rows))}`);
+  }
+  if (suspension)
+    sections.push(`${suspension.message}\n${describeNextSteps(flags, id, suspension, run.approvals, run.waits)}`);
   if (run.abandoned) {
     const words = run.open ? ["mcp", "--run-id", id] : ["resume", id];
     sections.push(`Its process is gone. Go on with:\n${indent(suggestedCommand(flags, ...words))}`);

@@ -1,6 +1,6 @@
 import { describeTrail, isJsonObject, type Json, type LabelTrail } from "@reins/core";
-import type { ToolTrace, TracedApproval, TracedCall } from "@reins/host";
-import { describeMove } from "../describe-event.ts";
+import type { ToolTrace, TracedApproval, TracedCall, TracedWait } from "@reins/host";
+import { describeMove, describeWait } from "../describe-event.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
 import { escapeControls, indent } from "../text.ts";
@@ -13,17 +13,17 @@ export default async function trace({ args: [runId = ""], flags, openHost }: Inv
   await printResult(flags, toolTrace, () => escapeControls(describe(toolTrace)));
 }
 
-function describe({ runId, calls, approvals, moves = [] }: ToolTrace): string {
+function describe({ runId, calls, approvals, moves = [], waits = [] }: ToolTrace): string {
   // An approval of a call has that call's labels, which are shown with it. A webhook's has its own.
   const describeAlone = (approval: TracedApproval): string =>
     [describeApproval(approval), ...describeLabels("  holds", approval.labels)].join("\n");
-  const sections = [...calls.map(describeCall), ...approvals.map(describeAlone)];
+  const sections = [...calls.map(describeCall), ...approvals.map(describeAlone), ...waits.map(describeTracedWait)];
   for (const move of moves.toReversed()) sections.splice(move.afterCalls, 0, `${describeMove(move)}  (${move.path})`);
   return sections.join("\n\n") || `Run ${runId} has made no calls.`;
 }
 
 function describeCall(call: TracedCall): string {
-  const { tool, input, path, decisions, approvals, calls, connections = [], logs = [] } = call;
+  const { tool, input, path, decisions, approvals, calls, connections = [], waits = [], logs = [] } = call;
   const code = programOf(call);
   const heading = code === undefined ? `${escapeNewlines(tool)} ${truncatedJson(input)}` : escapeNewlines(tool);
   const details = [
@@ -32,6 +32,7 @@ function describeCall(call: TracedCall): string {
     ...approvals.map(describeApproval),
     ...connections.map((connection) => `network ${connection.host}: ${describeDecision(connection)}`),
     ...calls.map(describeCall),
+    ...waits.map(describeTracedWait),
     ...logs.map((line) => `console: ${escapeNewlines(line)}`),
     describeEnd(call),
     ...describeLabels("brings", call.resultLabels),
@@ -64,12 +65,21 @@ function describeEnd({ status, output = null, error, dryRun }: TracedCall): stri
 function describeApproval({ id, reason, answer }: TracedApproval): string {
   const asked = `approval ${id}: ${escapeNewlines(reason)}`;
   if (!answer) return `${asked}\n  no answer taken up yet`;
-  const { approved, by, note, respondedAt } = answer;
+  const { approved, by, note, timedOut, respondedAt } = answer;
+  if (timedOut) return `${asked}\n  expired at ${respondedAt}`;
   let verdict = approved ? "approved" : "denied";
   if (by) verdict += ` by ${by}`;
   verdict += ` at ${respondedAt}`;
   if (note) verdict += `: ${note}`;
   return `${asked}\n  ${escapeNewlines(verdict)}`;
+}
+
+function describeTracedWait(wait: TracedWait): string {
+  const { path, signal, endedAt, timedOut, output = null } = wait;
+  const heading = `wait ${describeWait(wait)}  (${path})`;
+  if (!endedAt) return `${heading}\n  not ended`;
+  if (timedOut) return `${heading}\n  timed out, taken up at ${endedAt}`;
+  return `${heading}\n  ended at ${endedAt}${signal === undefined ? "" : ` with ${truncatedJson(output)}`}`;
 }
 
 /** Keeps text on one line, so that a model's text cannot pass for a line of the trace. */

@@ -21,6 +21,7 @@ const kinds = new Map<string | undefined, StepKind>([
   ["code", { icon: "code", newDataFrom: "anything" }],
   ["webhook", { icon: "webhook", newDataFrom: "anything" }],
   ["approval", { icon: "approval", newDataFrom: "calls" }],
+  ["wait", { icon: "step", newDataFrom: "nothing" }],
   ["loop", { icon: "loop", newDataFrom: "nothing" }],
   ["sub-run", { icon: "child", newDataFrom: "nothing" }],
 ]);

@@ -65,7 +65,14 @@ function Task({ task }: { task: EventOf<"task.started"> }): JSX.Element {
   );
 }
 
-function describeAnswer({ approved, by, grant, respondedAt, note, response }: EventOf<"approval.resolved">): string {
+function describeWait({ wait: { signal, until } }: EventOf<"wait.started">): string {
+  const what = signal === undefined ? "" : ` for the signal “${signal}”`;
+  return `Waits${what}${until === undefined ? "" : ` until ${new Date(until).toLocaleString()}`}.`;
+}
+
+function describeAnswer(answer: EventOf<"approval.resolved">): string {
+  const { approved, by, grant, timedOut, respondedAt, note, response } = answer;
+  if (timedOut) return `Expired with no answer at ${new Date(respondedAt).toLocaleString()}.`;
   let text = approved ? "Approved" : "Denied";
   if (grant) text += ` by the grant ${grant}`;
   else if (by) text += ` by ${by}`;
@@ -90,6 +97,11 @@ function describeNote(event: RunEvent): string | undefined {
       const said = event.message.content.map((part) => (part.type === "text" ? part.text : `[${part.type}]`));
       return `${event.by ?? "A person"} said: ${said.join(" ")}`;
     }
+    case "wait.started":
+      return describeWait(event);
+    case "wait.ended":
+      if (event.received) return `The signal was sent at ${new Date(event.received.sentAt).toLocaleString()}.`;
+      return event.timedOut ? "No signal came in time." : "Its time came.";
     case "step.retrying":
     case "model.retrying":
       return `Try ${event.attempt} follows in ${duration(event.delayMs)}. ${event.error.message}`;

@@ -8,8 +8,13 @@ import { load } from "./sdk.ts";
 const pollerSeenWithinMs = 90_000;
 const workflowTaskQueueType = 1;
 
+export interface TemporalClient extends Pick<Compute, "dispatch" | "close"> {
+  /** Has Temporal wake the run at that time. Asking twice starts one timer. */
+  startTimer(runId: string, at: number): Promise<void>;
+}
+
 /** The side that submits jobs: it starts one workflow for each. It connects at first use. */
-export function temporalClient(settings: Settings): Pick<Compute, "dispatch" | "close"> {
+export function temporalClient(settings: Settings): TemporalClient {
   const { address, namespace, taskQueue, projectDir } = settings;
   let opening: Promise<Client> | undefined;
 
@@ -73,6 +78,13 @@ export function temporalClient(settings: Settings): Pick<Compute, "dispatch" | "
         ended,
         ended,
       );
+    },
+    async startTimer(runId, at) {
+      const client = await connected();
+      const workflowId = `reins/${runId}/timer-${at}`;
+      await client.workflow
+        .start("reinsTimer", { workflowId, taskQueue, args: [runId, at], workflowIdConflictPolicy: "USE_EXISTING" })
+        .catch((cause) => Promise.reject(unavailable(address, cause)));
     },
     async close() {
       const client = await opening?.catch(() => undefined);

@@ -13,14 +13,14 @@ export function temporalCompute(options: TemporalComputeOptions = {}, context?: 
     projectDir: context?.projectDir ?? process.cwd(),
   };
   const { namespace, taskQueue, sharedWorkspace } = settings;
-  const { dispatch, close } = temporalClient(settings);
+  const client = temporalClient(settings);
   return {
     name: `temporal:${namespace}/${taskQueue}`,
     reach: "network",
     sharedWorkspace,
     streams: false,
-    dispatch,
-    close,
-    serve: (workload) => serve(settings, workload, dispatch),
+    dispatch: client.dispatch,
+    close: client.close,
+    serve: (workload) => serve(settings, workload, client),
   };
 }

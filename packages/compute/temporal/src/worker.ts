@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Job, messageOf, ReinsError, type Workload } from "@reins/core";
 import { workflowBundle } from "./bundle.ts";
+import type { TemporalClient } from "./client.ts";
 import { connect, type Settings, unavailable } from "./options.ts";
 import { load } from "./sdk.ts";
 
@@ -27,24 +28,47 @@ function installRuntime({ projectDir }: Settings, log: Log): void {
   }
 }
 
-/** The workflow's one activity. It throws to make Temporal give the job to a worker again. */
-async function runAttempt(settings: Settings, workload: Workload, job: Job, log: Log): Promise<void> {
+/** A message could quote the run or the configuration, so only the code goes into Temporal's history. */
+function failureOf({ projectDir }: Settings, error: unknown): Error {
+  const { ApplicationFailure } = load("@temporalio/activity", projectDir);
+  const type = ReinsError.is(error) ? error.code : "WORKER_FAILED";
+  return ApplicationFailure.create({
+    type,
+    message: `A worker reported ${type}.`,
+    nonRetryable: permanentErrorCodes.includes(type),
+  });
+}
+
+/** Queues the run's job if it is due, or else starts its timer if it has one, and gives that timer's time. */
+async function scheduleNext(client: TemporalClient, workload: Workload, runId: string): Promise<number | undefined> {
+  const { job, at } = (await workload.next?.(runId)) ?? {};
+  if (job) await client.dispatch(job);
+  else if (at !== undefined) await client.startTimer(runId, at);
+  return at;
+}
+
+/** A job's one activity. It throws to make Temporal give the job to a worker again. */
+async function runAttempt(
+  settings: Settings,
+  client: TemporalClient,
+  workload: Workload,
+  job: Job,
+  log: Log,
+): Promise<void> {
   const { ApplicationFailure, Context } = load("@temporalio/activity", settings.projectDir);
   const context = Context.current();
   const heartbeatTimeout = context.info.heartbeatTimeoutMs ?? settings.heartbeatTimeout;
   const heartbeatTimer = setInterval(() => context.heartbeat(), heartbeatTimeout / 4);
   try {
     const finished = await workload.perform(job, context.cancellationSignal);
-    if (finished) return;
+    if (finished) {
+      // Inside the activity, so that it is done again if this worker dies first.
+      await scheduleNext(client, workload, job.runId);
+      return;
+    }
   } catch (error) {
     log(`Run ${job.runId}: ${messageOf(error)}`);
-    // A message could quote the run or the configuration, so only the code goes into Temporal's history.
-    const type = ReinsError.is(error) ? error.code : "WORKER_FAILED";
-    throw ApplicationFailure.create({
-      type,
-      message: `A worker reported ${type}.`,
-      nonRetryable: permanentErrorCodes.includes(type),
-    });
+    throw failureOf(settings, error);
   } finally {
     clearInterval(heartbeatTimer);
   }
@@ -77,17 +101,24 @@ async function sweep(
 }
 
 /** Runs a Temporal worker until the workload's signal aborts, then gives its runs the `drain` time to finish. */
-export async function serve(
-  settings: Settings,
-  workload: Workload,
-  dispatch: (job: Job) => Promise<void>,
-): Promise<void> {
+export async function serve(settings: Settings, workload: Workload, client: TemporalClient): Promise<void> {
   const { address, namespace, taskQueue, projectDir } = settings;
   const { signal, concurrency = settings.concurrency, log = () => {} } = workload;
   const { NativeConnection, Worker } = load("@temporalio/worker", projectDir);
   const code = await workflowBundle(projectDir);
   installRuntime(settings, log);
   const connection = await connect(settings, NativeConnection);
+
+  /** A timer's activity. False if the run still waits for that time. */
+  async function reinsWake(runId: string, at: number): Promise<boolean> {
+    try {
+      return (await scheduleNext(client, workload, runId)) !== at;
+    } catch (error) {
+      log(`Run ${runId}: ${messageOf(error)}`);
+      throw failureOf(settings, error);
+    }
+  }
+
   const stopped = new AbortController();
   let sweeping: Promise<void> | undefined;
   try {
@@ -103,12 +134,12 @@ export async function serve(
       // cache.
       maxCachedWorkflows: 0,
       workflowBundle: { code },
-      activities: { reinsAttempt: (job: Job) => runAttempt(settings, workload, job, log) },
+      activities: { reinsAttempt: (job: Job) => runAttempt(settings, client, workload, job, log), reinsWake },
     }).catch((cause) => Promise.reject(unavailable(address, cause)));
     if (signal.aborted) return await worker.runUntil(Promise.resolve());
 
     log(`Serving "${taskQueue}" at ${address}, ${concurrency} runs at once.`);
-    sweeping = sweep(workload, settings.sweepEvery, dispatch, AbortSignal.any([signal, stopped.signal]), log);
+    sweeping = sweep(workload, settings.sweepEvery, client.dispatch, AbortSignal.any([signal, stopped.signal]), log);
     const drain = (): void => {
       log(`Draining: runs in hand have ${settings.drain / 1000} s to finish.`);
       worker.shutdown();

@@ -35,6 +35,8 @@ export interface Workload extends WorkerOptions {
   perform(job: Job, signal: AbortSignal): Promise<boolean>;
   /** Jobs that may have missed the queue, such as for an answer that was given while the queue was down. */
   due(): Promise<Job[]>;
+  /** For a compute with timers of its own: the run's job if it is due, or else the time at which it will be. */
+  next?(runId: string): Promise<{ job?: Job; at?: number }>;
 }
 
 /** Runs whole runs elsewhere: gets a worker to call `host.work(job)`, and another if that one dies. */
@@ -49,7 +51,7 @@ export interface Compute {
   streams: boolean;
   /** Hands the job to a worker. Without a listener, resolves only once the job no longer needs this process. */
   dispatch(job: Job, listener?: JobListener): Promise<void>;
-  /** Takes jobs from a queue. With such a compute, an answer to an approval wakes its run. */
+  /** Takes jobs from a queue. With such a compute, an answer or a signal wakes its run. */
   serve?(workload: Workload): Promise<void>;
   close(): Promise<void>;
 }

@@ -21,7 +21,9 @@ export type ProgramRequest =
   /** `tool` is the tool's `name`. */
   | { id: number; type: "call"; tool: string; input: Json }
   /** `error.request(reason)`, on the `DENY_REQUESTABLE` that request number `call` threw. */
-  | { id: number; type: "request"; call: number; reason: string };
+  | { id: number; type: "request"; call: number; reason: string }
+  /** `sleep` or `waitFor`, with the fields of a `wait` step as the program gave them. */
+  | { id: number; type: "wait"; fields: JsonObject };
 
 export interface Delivery {
   id: number;

@@ -1,4 +1,4 @@
-import type { Approval, Suspension, Usage } from "../schemas/events.ts";
+import type { Approval, Suspension, Usage, Wait } from "../schemas/events.ts";
 
 export type RunStatus = "running" | "suspended" | "completed" | "failed" | "cancelled";
 
@@ -8,6 +8,8 @@ export interface RunState {
   suspension?: Suspension;
   /** Requested and not yet resolved in the journal. */
   pending: Approval[];
+  /** The timers and waits for signals that have begun and not ended. Absent if there are none. */
+  waits?: Wait[];
   /** What the run had used when it stopped. */
   usage?: Usage;
   /** For a suspended run: what lets it go on. Absent if an earlier version suspended it. */

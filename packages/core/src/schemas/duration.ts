@@ -23,3 +23,6 @@ export const timeoutSchema = z
   .int()
   .positive()
   .max(2 ** 31 - 1);
+
+/** The longest that a run waits for a duration: ten years. */
+export const maxWaitMs = 3650 * 24 * 60 * 60 * 1000;

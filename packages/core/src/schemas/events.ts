@@ -56,6 +56,7 @@ export const approvalSchema = z.object({
     .describe("What an answer of `always` would grant. Absent if this must be asked each time."),
   labels: z.array(labelTrailSchema).optional().describe("For the ask of `labels.flow`: how each label arrived."),
   requestedAt: z.string(),
+  expiresAt: z.string().optional().describe("With no answer by then, it is refused."),
 });
 export type Approval = z.infer<typeof approvalSchema>;
 
@@ -65,9 +66,18 @@ export const answerSchema = z.object({
   note: z.string().optional(),
   response: jsonSchema.optional(),
   grant: z.string().optional().describe("The id of the grant that gave this answer, if no person did."),
+  timedOut: z.boolean().optional().describe("Nobody answered before it expired."),
   respondedAt: z.string(),
 });
 export type Answer = z.infer<typeof answerSchema>;
+
+export const begunWaitSchema = z.object({
+  id: z.string(),
+  stepId: z.string().optional(),
+  signal: z.string().optional().describe("The name of the signal that ends it. Without one, it is a timer."),
+  until: z.string().optional().describe("When the timer ends, or the wait for the signal times out."),
+});
+export type Wait = z.infer<typeof begunWaitSchema>;
 
 const artifactSchema = z.object({
   id: z.string().describe("The SHA-256 of its content."),
@@ -78,9 +88,20 @@ const artifactSchema = z.object({
 export type Artifact = z.infer<typeof artifactSchema>;
 
 export const suspensionSchema = z.object({
-  reason: z.enum(["approval", "input", "in-doubt", "budget", "rate-limit", "interrupted", "client"]),
+  reason: z.enum([
+    "approval",
+    "input",
+    "in-doubt",
+    "budget",
+    "rate-limit",
+    "interrupted",
+    "client",
+    "timer",
+    "signal",
+    "quota",
+  ]),
   message: z.string(),
-  until: z.string().optional().describe("When a rate limit ends."),
+  until: z.string().optional().describe("When a timer, a rate limit or a quota ends, or what is awaited times out."),
 });
 export type Suspension = z.infer<typeof suspensionSchema>;
 
@@ -234,6 +255,16 @@ function buildEventSchema() {
     }),
     event("approval.requested", "A person must answer.", { approval: approvalSchema }),
     event("approval.resolved", "The run took up the answer.", { approval: approvalSchema, ...answerSchema.shape }),
+    event("wait.started", "A timer, or a wait for a signal, began.", { wait: begunWaitSchema }),
+    event("wait.ended", "Its time came, or its signal did.", {
+      wait: begunWaitSchema,
+      output: output.describe("The signal's data, `{timedOut: true}`, or null for a timer."),
+      timedOut: z.boolean().optional(),
+      received: z
+        .object({ number: z.int(), sentAt: z.string(), id: z.string().optional(), by: z.string().optional() })
+        .optional()
+        .describe("The signal. Those of one name are numbered from 0."),
+    }),
     event("artifact.created", "A file was stored.", { artifact: artifactSchema, labels }),
     event("notice", "Something for the operator to read.", { level: z.enum(["info", "warning"]), message: z.string() }),
   ]);

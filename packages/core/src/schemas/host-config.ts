@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { envelopeSchema, ruleSchema } from "./authority.ts";
-import { durationSchema, timeoutSchema } from "./duration.ts";
+import { durationSchema, maxWaitMs, timeoutSchema } from "./duration.ts";
 import { jsonObjectSchema } from "./json.ts";
 import { budgetSchema } from "./manifest.ts";
 import { providerOptionsSchema } from "./message.ts";
@@ -117,6 +117,17 @@ export const limitsSchema = budgetSchema.extend({
   modelIdleMs: timeoutSchema.optional().describe("Silence after which a stream has stalled. 2 minutes by default."),
   maxRetryAfterMs: timeoutSchema.optional().describe("A longer Retry-After suspends the run. 2 minutes by default."),
   outputRepairs: z.int().min(0).optional().describe("Tries at mending an answer that fails its schema. 2 by default."),
+  maxSleepMs: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("A timer with no more than this left is waited for in the process. 1 minute by default."),
+  approvalTimeoutMs: z
+    .int()
+    .positive()
+    .max(maxWaitMs)
+    .optional()
+    .describe("Every approval and question is refused after this, at the latest. No expiry by default."),
   leaseMs: timeoutSchema.optional().describe("Silence after which a run counts as abandoned. 15 s by default."),
 });
 export type Limits = z.infer<typeof limitsSchema>;

@@ -19,6 +19,8 @@ export type ModelChoice = z.infer<typeof modelChoiceSchema>;
 /** A YAML `when: true` is the same as the expression `true`. */
 const expression = z.union([z.string(), z.boolean().transform(String)]);
 const attempts = z.int().min(0).max(100);
+/** Checked with the manifest, or once its placeholders are filled. */
+const duration = z.union([z.string().min(1), z.number()]);
 const toolNames = z.array(z.string().min(1)).describe("Tool names, in which `*` matches any text.");
 
 const common = {
@@ -63,6 +65,16 @@ const approvalStepSchema = z.strictObject({
   prompt: z.string().min(1),
   action: z.enum(["pause", "complete", "cancel"]).optional().describe("Shown to whoever answers; it changes nothing."),
   onDeny: z.enum(["fail", "continue"]).optional(),
+  timeout: duration.optional().describe("With no answer in this time, such as 2d, it is refused."),
+});
+
+const waitStepSchema = z.strictObject({
+  type: z.literal("wait"),
+  ...common,
+  for: duration.optional().describe("How long to wait, such as 90s or 3d."),
+  until: z.string().min(1).optional().describe("An ISO time with its offset, such as 2030-01-31T09:00:00+01:00."),
+  signal: z.string().min(1).optional().describe("The name of a signal to wait for. Its data is the output."),
+  timeout: duration.optional().describe("With no signal in this time, the output is `{timedOut: true}`."),
 });
 
 const webhookStepSchema = z.strictObject({
@@ -102,6 +114,7 @@ const scriptStepSchema = z.strictObject({
 export const leafStepSchemas = [
   promptStepSchema,
   approvalStepSchema,
+  waitStepSchema,
   webhookStepSchema,
   codeStepSchema,
   toolStepSchema,
@@ -142,6 +155,7 @@ export const subRunFieldsSchema = z.strictObject({
 
 export type PromptStep = z.infer<typeof promptStepSchema>;
 export type ApprovalStep = z.infer<typeof approvalStepSchema>;
+export type WaitStep = z.infer<typeof waitStepSchema>;
 export type WebhookStep = z.infer<typeof webhookStepSchema>;
 export type CodeStep = z.infer<typeof codeStepSchema>;
 export type ToolStep = z.infer<typeof toolStepSchema>;

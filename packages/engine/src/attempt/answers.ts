@@ -1,15 +1,19 @@
 // Reads and answers a run's approvals from outside any attempt, through the run's inbox.
 import { type Answer, type Approval, ReinsError, type Store, type StoredRun } from "@reins/core";
-import { answerOf, secretInAnswer } from "../context/approval.ts";
+import { answerOf, hasExpired, postExpiry, secretInAnswer } from "../context/approval.ts";
 import { answerKey, createInbox } from "../context/inbox.ts";
 import type { RunServices } from "../context/services.ts";
 import { readDefinition } from "../journal/history.ts";
 
-/** A run's pending approvals, split by whether the inbox holds an answer yet. */
-export async function approvalsOf(store: Store, run: StoredRun): Promise<{ open: Approval[]; answered: Approval[] }> {
+/** A run's pending approvals, split by whether they have an answer yet. Given `now`, an expiry counts as one. */
+export async function approvalsOf(
+  store: Store,
+  run: StoredRun,
+  now = -Infinity,
+): Promise<{ open: Approval[]; answered: Approval[] }> {
   const { pending } = run.state;
   const inbox = pending.length > 0 ? await store.inbox(run.id) : new Map();
-  const isAnswered = (approval: Approval): boolean => inbox.has(answerKey(approval.id));
+  const isAnswered = (approval: Approval): boolean => inbox.has(answerKey(approval.id)) || hasExpired(approval, now);
   return { open: pending.filter((approval) => !isAnswered(approval)), answered: pending.filter(isAnswered) };
 }
 
@@ -30,7 +34,7 @@ export function runIdOf(approvalId: string): string {
 }
 
 export async function answerApproval(
-  { store, secretsFor }: RunServices,
+  { store, clock, secretsFor }: RunServices,
   run: StoredRun | undefined,
   id: string,
   answer: Omit<Answer, "respondedAt">,
@@ -40,7 +44,9 @@ export async function answerApproval(
     const secrets = secretsFor((await readDefinition(store, run.id)).principal);
     const refusal = secretInAnswer(secrets, approval, answer);
     if (refusal) throw refusal;
-    if (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(answer)))) return approval;
+    const now = clock.now();
+    if (hasExpired(approval, now)) await postExpiry(store, approval);
+    else if (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(answer, now)))) return approval;
   }
   const earlier = run && (await store.inbox(run.id)).get(answerKey(id));
   if (!earlier) {
@@ -48,7 +54,12 @@ export async function answerApproval(
       hint: "`reins approvals` lists those that are.",
     });
   }
-  const { approved, by, grant, respondedAt }: Answer = JSON.parse(earlier);
+  const { approved, by, grant, timedOut, respondedAt }: Answer = JSON.parse(earlier);
+  if (timedOut) {
+    throw new ReinsError("APPROVAL_EXPIRED", `${id} expired at ${respondedAt}, and counts as refused.`, {
+      hint: `This answer was not recorded. \`reins show ${run?.id}\` tells how the run stands.`,
+    });
+  }
   // A person who goes through a list of approvals cannot know that an earlier "always" has answered this one.
   if (approval && grant && answer.approved) return approval;
   const answerer = grant ? `the grant ${grant}` : by;

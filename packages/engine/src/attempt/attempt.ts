@@ -1,5 +1,6 @@
 import { type Budget, hasCode, type Json, type Lease, type RunEvent } from "@reins/core";
 import { noteSecretsIn } from "../call/redaction.ts";
+import { createAlarm } from "../context/alarm.ts";
 import { createBudgetGuard } from "../context/budget.ts";
 import type { AttemptOptions, Earlier, Frame, RunContext } from "../context/frame.ts";
 import { Halt, isSuspension, suspend } from "../context/halt.ts";
@@ -62,11 +63,12 @@ export function runAttempt(
 ): Attempt {
   const ended = Promise.withResolvers<void>();
   const services = { ...host, secrets: host.secretsFor(definition.principal, ended.promise) };
-  const { store, limits } = services;
+  const { store, clock, limits } = services;
   const id = lease.runId;
   const stop = sharedController();
   const feed = createFeed(store, id, ledger.length);
-  const inbox = createInbox(store, id);
+  const inbox = createInbox(store, id, () => clock.now());
+  const alarm = createAlarm(clock, inbox, ledger);
   const publish = (event: RunEvent | undefined): void => {
     if (!event) return;
     services.observe?.(event);
@@ -75,6 +77,7 @@ export function runAttempt(
   const storeFailed = (error: unknown): void => stop.abort(new Halt({ type: "store-failed", error }));
   const initialLength = ledger.length;
   const journal: Journal = new Journal(ledger, services.secrets, {
+    now: () => clock.now(),
     write: (commit) => store.append(lease, commit),
     committed(entries) {
       if (feed.hasReaders || services.observe) for (const entry of entries) publish(toEvent(id, entry));
@@ -144,9 +147,10 @@ export function runAttempt(
       journal,
       initialLength,
       inbox,
+      alarm,
       root: scope,
       caller: { principal: definition.principal, ended: ended.promise },
-      budget: createBudgetGuard(ledger, limits),
+      budget: createBudgetGuard(ledger, limits, clock),
       envelopes: await services.calls.envelopes(definition.principal),
       planner: createPlanner(services.conditions, definition.experts, execution?.mode === "sequential"),
       slots: createLimiter(Math.min(width, limits.concurrency)),
@@ -156,7 +160,7 @@ export function runAttempt(
       delta({ key, ids }, text) {
         if (!feed.hasReaders && !services.observe) return;
         const body = { type: "text.delta", text: services.secrets.redact(text), ...ids } as const;
-        publish(toEvent(id, { key, time: Date.now(), body }));
+        publish(toEvent(id, { key, time: clock.now(), body }));
       },
     };
     const frame: Frame = {
@@ -172,8 +176,6 @@ export function runAttempt(
       ...rootLabels(run),
     };
     if (definition.open && !options.work) throw waitingForClient();
-    // The journal's length at the last suspension. Without progress since then, the run stays suspended.
-    let length = -1;
     for (;;) {
       try {
         const { variables, labels } = definition;
@@ -181,11 +183,11 @@ export function runAttempt(
         await warnOfUnreadMessages(run);
         return output;
       } catch (error) {
-        if (!isSuspension(error) || stop.signal.aborted || ledger.length === length) throw error;
-        // An answer that came while other work was finishing needs no new attempt.
+        if (!isSuspension(error) || stop.signal.aborted) throw error;
+        // An answer, a signal or a deadline that came while other work was finishing needs no new attempt.
         await inbox.refresh();
-        if (![...ledger.pending.values()].some((approval) => inbox.answer(approval.id))) throw error;
-        length = ledger.length;
+        if (!alarm.isRinging()) throw error;
+        alarm.clear();
       }
     }
   }
@@ -200,7 +202,7 @@ export function runAttempt(
           (thrown) => stoppedEnding(definition, ledger, reasonFor(thrown, stop.signal)),
         );
       const entry = journal.append({ key: "" }, body);
-      journal.setState(stateAfter(entry.body));
+      journal.setState(stateAfter(entry.body, alarm.wake()));
       await journal.close();
       return toEvent(id, entry) as Ending;
     } catch (error) {

@@ -1,5 +1,5 @@
 // How an attempt's outcome becomes its last record, and the run's stored state.
-import type { EventOf, Json, RunState } from "@reins/core";
+import type { EventOf, Json, RunState, Wake } from "@reins/core";
 import { errorInfo, Halt, isSuspension } from "../context/halt.ts";
 import type { Ledger } from "../journal/ledger.ts";
 import type { BodyOf, Definition } from "../journal/record.ts";
@@ -41,9 +41,16 @@ export function stoppedEnding(definition: Definition, ledger: Ledger, error: unk
 
 const finalStatus = { "run.completed": "completed", "run.failed": "failed", "run.cancelled": "cancelled" } as const;
 
-export function stateAfter(ending: EndingBody): Omit<RunState, "pending"> {
+/** `awaited` is what the waits that the attempt reached are waiting for. */
+export function stateAfter(ending: EndingBody, awaited: Wake): Omit<RunState, "pending"> {
   const { usage } = ending;
   if (ending.type !== "run.suspended") return { status: finalStatus[ending.type], usage };
   const { reason, message, until } = ending;
-  return { status: "suspended", suspension: { reason, message, until }, usage };
+  return { status: "suspended", suspension: { reason, message, until }, usage, wake: wakeOf(ending, awaited) };
+}
+
+function wakeOf({ reason, until }: BodyOf<"run.suspended">, awaited: Wake): Wake {
+  if (reason === "interrupted") return { ...awaited, at: 0 };
+  if (until === undefined) return awaited;
+  return { ...awaited, at: Math.min(Date.parse(until), awaited.at ?? Infinity) };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
+import { dueTimeOf, hasCode, ReinsError, type Store, type StoredRun } from "@reins/core";
 import { cancelKey } from "../context/inbox.ts";
 import type { RunServices, Services } from "../context/services.ts";
 import { encode, hydrate } from "../journal/codec.ts";
@@ -21,7 +21,7 @@ async function create(services: RunServices, id: string, wanted: Definition, sta
   const artifacts = (wanted.fork ?? wanted.files) && [...blobs.keys()];
   const secrets = services.secretsFor(wanted.principal);
   const json = secrets.stringify({ type: "created", format: journalFormat, definition: wanted, artifacts });
-  const record = { key: "", time: Date.now(), body: JSON.parse(json) as BodyOf<"created"> };
+  const record = { key: "", time: services.clock.now(), body: JSON.parse(json) as BodyOf<"created"> };
   const { definition } = record.body;
   const lease = await services.store.create(
     { id, name: definition.name, tenant: definition.principal.tenant, createdAt: record.time },
@@ -141,16 +141,21 @@ export async function refuseIfContinued(store: Store, { id, state }: StoredRun):
 }
 
 /** Whether resuming would get the run any further, with nothing more from a person. */
-export async function isReady(store: Store, run: StoredRun): Promise<boolean> {
-  if (!(await hasWhatItWaitsFor(store, run))) return false;
+export async function isReady(store: Store, run: StoredRun, now: number): Promise<boolean> {
+  if (!(await hasWhatItWaitsFor(store, run, now))) return false;
   // A journal that cannot be read is for the resume to report.
   return !(await readDefinition(store, run.id).catch(() => undefined))?.open;
 }
 
-async function hasWhatItWaitsFor(store: Store, run: StoredRun): Promise<boolean> {
-  const { status, suspension } = run.state;
+async function hasWhatItWaitsFor(store: Store, run: StoredRun, now: number): Promise<boolean> {
+  const { status, suspension, wake } = run.state;
   if ((status !== "running" && status !== "suspended") || isHeld(run)) return false;
   if (status === "running" || suspension?.reason === "interrupted") return true;
-  if (suspension?.reason === "rate-limit" && Date.parse(suspension.until ?? "") <= Date.now()) return true;
+  if (wake) {
+    const inbox = wake.keys.length > 0 ? await store.inbox(run.id) : undefined;
+    return (dueTimeOf(run.state, inbox) ?? Infinity) <= now;
+  }
+  // An earlier version suspended it.
+  if (suspension?.reason === "rate-limit" && Date.parse(suspension.until ?? "") <= now) return true;
   return (await approvalsOf(store, run)).answered.length > 0;
 }

@@ -172,7 +172,7 @@ async function authorizeAndRun(
     // the last of a cap.
     const used = run.journal.ledger.actions;
     if (decision.decision !== "deny" && authorized.blastRadius !== undefined && !used.keys.has(scope.key)) {
-      decision = capDenial(run.envelopes, authorized.blastRadius, used) ?? decision;
+      decision = capDenial(run.envelopes, authorized.blastRadius, used, run.services.clock.now()) ?? decision;
     }
     const labels = ifAny(authorized.labels?.judged);
     scope.child(keys.decision(labels ? digestOf([decision, labels]) : recurringDigestOf(decision))).mark({

@@ -2,12 +2,14 @@ import { randomInt } from "node:crypto";
 import type { Delivery, JsonObject, ProgramRequest, ToolCall } from "@reins/core";
 import { type Frame, within } from "../context/frame.ts";
 import { allFinished, isSuspension, mostUrgent } from "../context/halt.ts";
+import { onAbort, sharedController } from "../context/timing.ts";
 import { keys } from "../journal/keys.ts";
-import type { BodyOf } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
 import type { Variables } from "../language/variables.ts";
 import { governedCall } from "./governed.ts";
 import { MinHeap } from "./min-heap.ts";
 import { variablesOfProgram } from "./program-variables.ts";
+import { programWait } from "./program-wait.ts";
 import { refuseRedacted } from "./redaction.ts";
 import { type CallOutcome, type EngineTool, engineTool, type Toolset } from "./toolset.ts";
 
@@ -36,7 +38,7 @@ interface Arrival {
   /** The position of the call's result in the journal. */
   position: number;
   time: number;
-  result: Promise<BodyOf<"tool.completed">>;
+  result: Promise<CallOutcome>;
 }
 
 /**
@@ -50,7 +52,7 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
   // The SDK is recorded too, so that the program replays alike after the host has withdrawn a tool.
   const start = await frame.scope.child(keys.program).value(() => ({
     seed: randomInt(2 ** 31),
-    now: Date.now(),
+    now: run.services.clock.now(),
     tools: toolset.all.map(({ id, name, source }) => ({ id, name, source })),
     unlisted: toolset.all.filter((tool) => !listed.has(tool)).map(({ name }) => name),
   }));
@@ -69,13 +71,22 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
   const parentCallId = frame.scope.ids.callId;
   const calls = new Map<number, ToolCall>();
   const results: Promise<unknown>[] = [];
+  const waits: Promise<unknown>[] = [];
+  const over = sharedController();
   const arrivals = new MinHeap<Arrival>();
   const suspensions: unknown[] = [];
   const failures: unknown[] = [];
   let inFlight = 0;
   let wake = (): void => {};
 
-  function issue(request: ProgramRequest): void {
+  function issueWait(id: number, fields: JsonObject): void {
+    const scope = frame.scope.child(`wait[${id}]`);
+    const result = programWait({ ...frame, scope, signal: over.signal }, fields);
+    waits.push(result);
+    expect(id, scope.child(keys.wait), result);
+  }
+
+  function issueCall(request: Exclude<ProgramRequest, { type: "wait" }>): void {
     const id = `${parentCallId}.${request.id}`;
     const call: ToolCall =
       request.type === "call"
@@ -86,9 +97,14 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
     const options = request.type === "call" ? { requestable: true } : { reason: request.reason || undefined };
     const result = governedCall(within(frame, scope), toolset, call, { caller: "program", parentCallId, ...options });
     results.push(result);
+    expect(request.id, scope, result);
+  }
+
+  /** Queues a request's result for the program, once it is recorded at `scope`. */
+  function expect(id: number, scope: Scope, result: Promise<CallOutcome>): void {
     const arrive = (): void => {
       const { position = 0, time = start.now } = scope.slot.result ?? {};
-      arrivals.add({ id: request.id, position, time, result });
+      arrivals.add({ id, position, time, result });
     };
     // A recorded result is queued at once, so that the time that it takes to read back cannot change the order.
     const isRecorded = scope.slot.result !== undefined;
@@ -116,6 +132,7 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
     }
   }
 
+  const unfollow = onAbort(signal, () => over.abort(signal.reason));
   try {
     let delivery: Delivery | undefined;
     for (;;) {
@@ -123,9 +140,12 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
       // A read's result can share a commit with the next call. A write's is in doubt until it is committed.
       if (delivery && !frame.scope.child(`call[${delivery.id}]`).slot.wrote) run.journal.expectAfter(advanced);
       const { requests, outcome } = await advanced;
-      for (const request of requests) issue(request);
+      for (const request of requests) {
+        if (request.type !== "wait") issueCall(request);
+        else if (!outcome) issueWait(request.id, request.fields);
+      }
       if (outcome) {
-        // A call that the program did not wait for is still part of this one.
+        // A call that the program did not wait for is still part of this one. A wait, such as a race's loser, is dropped.
         await allFinished(results);
         return {
           output: outcome.output,
@@ -137,7 +157,9 @@ async function runProgram(frame: Frame, toolset: Toolset, code: string, vars: Js
     }
   } finally {
     program.dispose();
-    await Promise.allSettled(results);
+    unfollow();
+    over.abort();
+    await Promise.allSettled([...results, ...waits]);
   }
 }
 

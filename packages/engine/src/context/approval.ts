@@ -1,4 +1,4 @@
-import { type Answer, type Approval, type JsonObject, ReinsError } from "@reins/core";
+import { type Answer, type Approval, type JsonObject, ReinsError, type Store } from "@reins/core";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
@@ -7,13 +7,15 @@ import type { Secrets } from "../journal/secrets.ts";
 import type { Frame } from "./frame.ts";
 import { answerKey } from "./inbox.ts";
 import { unlessAborted } from "./timing.ts";
-import { waitFor } from "./wait.ts";
+import { idOfWait, waitFor } from "./wait.ts";
 
 export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason"> {
   /** The preview, and what else the approval rests on, such as a file's hash. Computed only if someone is asked. */
   details?(): Promise<Pick<Approval, "preview" | "premises" | "grantable" | "labels">>;
   /** What identifies the question besides `tool` and `input`, such as resolved paths. A new value asks again. */
   binding?: unknown;
+  /** The host's `approvalTimeoutMs` holds too. */
+  timeoutMs?: number;
 }
 
 export function questionKey({ tool, input, binding }: Pick<Question, "tool" | "input" | "binding">): string {
@@ -24,15 +26,26 @@ export function questionKey({ tool, input, binding }: Pick<Question, "tool" | "i
 export function awaitAnswer(frame: Frame, question: Question): Promise<BodyOf<"approval.resolved">> {
   return waitFor<BodyOf<"approval.resolved">>(frame, questionKey(question), async (scope) => {
     const approval = await request(frame, scope, question);
+    const { id, expiresAt } = approval;
+    const { inbox, services } = frame.run;
+    function result(): BodyOf<"approval.resolved"> | undefined {
+      const answer = inbox.answer(id);
+      return answer && { type: "approval.resolved", approval, ...answer };
+    }
+    async function expire(): Promise<BodyOf<"approval.resolved">> {
+      const expiry = await postExpiry(services.store, approval);
+      await inbox.refresh();
+      return result() ?? { type: "approval.resolved", approval, ...expiry };
+    }
     return {
-      result() {
-        const answer = frame.run.inbox.answer(approval.id);
-        return answer && { type: "approval.resolved", approval, ...answer };
-      },
+      result,
+      inboxKey: () => answerKey(id),
+      deadline: expiresAt === undefined ? undefined : { at: Date.parse(expiresAt), result: expire },
       waitInProcess: () => askInProcess(frame, approval),
       suspension: {
         reason: question.kind === "input" ? "input" : "approval",
         message: `Waiting for an answer to ${approval.id}: ${question.reason}`,
+        until: expiresAt,
       },
     };
   });
@@ -41,11 +54,15 @@ export function awaitAnswer(frame: Frame, question: Question): Promise<BodyOf<"a
 /** Records the request at `scope`, unless an earlier attempt has left it pending. */
 async function request(frame: Frame, scope: Scope, question: Question): Promise<Approval> {
   const { run } = frame;
-  const id = `${run.id}.${digestOf(scope.key).slice(0, 10)}`;
+  const id = idOfWait(frame, scope);
   const pending = run.journal.ledger.pending.get(frame.scope.key);
   if (pending?.id === id) return pending;
 
   const { kind, tool, input, reason } = question;
+  const details = await question.details?.();
+  const { clock, limits } = run.services;
+  const now = clock.now();
+  const timeoutMs = Math.min(question.timeoutMs ?? Infinity, limits.approvalTimeoutMs ?? Infinity);
   const wanted: Approval = {
     id,
     runId: run.id,
@@ -54,12 +71,24 @@ async function request(frame: Frame, scope: Scope, question: Question): Promise<
     tool,
     input,
     reason,
-    ...(await question.details?.()),
-    requestedAt: new Date().toISOString(),
+    ...details,
+    requestedAt: new Date(now).toISOString(),
+    expiresAt: timeoutMs < Infinity ? new Date(now + timeoutMs).toISOString() : undefined,
   };
   const { approval } = scope.begin({ type: "approval.requested", approval: wanted }, "retry");
   await scope.flush();
   return approval;
+}
+
+export function hasExpired({ expiresAt }: Approval, now: number): boolean {
+  return expiresAt !== undefined && Date.parse(expiresAt) <= now;
+}
+
+/** An expiry is an answer in the inbox like any other, so of it and a person's answer only the first counts. */
+export async function postExpiry(store: Store, { id, runId, expiresAt = "" }: Approval): Promise<Answer> {
+  const expiry: Answer = { approved: false, timedOut: true, respondedAt: expiresAt };
+  await store.post(runId, answerKey(id), JSON.stringify(expiry));
+  return expiry;
 }
 
 /** Asks through the `ask` option. The answer goes to the inbox like any other, so the first wins wherever it was given. */
@@ -69,25 +98,29 @@ async function askInProcess({ run, scope, signal }: Frame, approval: Approval): 
   if (!ask) return;
   await run.asking(async () => {
     signal.throwIfAborted();
-    if (inbox.answer(approval.id)) return;
+    const { clock } = services;
+    if (inbox.answer(approval.id) || hasExpired(approval, clock.now())) return;
 
-    const answeredElsewhere = new AbortController();
+    const needless = new AbortController();
+    const { expiresAt } = approval;
+    const stopTimer = expiresAt === undefined ? undefined : clock.at(Date.parse(expiresAt), () => needless.abort());
     const stopWatching = inbox.onChange(() => {
-      if (inbox.answer(approval.id)) answeredElsewhere.abort();
+      if (inbox.answer(approval.id)) needless.abort();
     });
-    const promptSignal = AbortSignal.any([signal, answeredElsewhere.signal]);
+    const promptSignal = AbortSignal.any([signal, needless.signal]);
     // A prompt that fails has given no answer, so the approval stays pending.
     const given = await unlessAborted(promptSignal, (async () => ask(approval, promptSignal))()).catch(() => undefined);
     stopWatching();
+    stopTimer?.();
     signal.throwIfAborted();
-    if (!given) return;
+    if (!given || hasExpired(approval, clock.now())) return;
 
     const refusal = secretInAnswer(services.secrets, approval, given);
     if (refusal) {
       scope.note({ type: "notice", level: "warning", message: `${refusal.message} ${refusal.hint}` });
       return;
     }
-    await services.store.post(run.id, answerKey(approval.id), services.secrets.stringify(answerOf(given)));
+    await services.store.post(run.id, answerKey(approval.id), services.secrets.stringify(answerOf(given, clock.now())));
     await inbox.refresh();
   });
 }
@@ -110,11 +143,12 @@ export function secretInAnswer(
   });
 }
 
-export function answerOf({ approved, by, note, response, grant }: Omit<Answer, "respondedAt">): Answer {
-  return { approved: approved === true, by, note, response, grant, respondedAt: new Date().toISOString() };
+export function answerOf({ approved, by, note, response, grant }: Omit<Answer, "respondedAt">, now: number): Answer {
+  return { approved: approved === true, by, note, response, grant, respondedAt: new Date(now).toISOString() };
 }
 
-export function describeRefusal({ by, note }: Answer): string {
+export function describeRefusal({ by, note, timedOut }: Answer): string {
+  if (timedOut) return "Nobody answered before the request expired.";
   return `${by ?? "The operator"} refused it${note ? `: ${note}` : "."}`;
 }
 

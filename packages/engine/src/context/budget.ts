@@ -1,4 +1,4 @@
-import type { Budget } from "@reins/core";
+import type { Budget, Clock } from "@reins/core";
 import type { Ledger } from "../journal/ledger.ts";
 import { suspend } from "./halt.ts";
 import { unlessAborted } from "./timing.ts";
@@ -20,7 +20,7 @@ export interface BudgetGuard {
 }
 
 /** The run's own budget and the host's both hold. */
-export function createBudgetGuard(ledger: Ledger, host: Budget): BudgetGuard {
+export function createBudgetGuard(ledger: Ledger, host: Budget, clock: Clock): BudgetGuard {
   const lowest = (key: keyof Budget): number => Math.min(ledger.budget[key] ?? Infinity, host[key] ?? Infinity);
   const maxTokens = lowest("maxTotalTokens");
   const maxCost = lowest("maxCostUsd");
@@ -39,7 +39,7 @@ export function createBudgetGuard(ledger: Ledger, host: Budget): BudgetGuard {
   };
   const check = (): void => {
     const { totalTokens, costUsd = 0 } = ledger.usage;
-    const worked = ledger.workedMs + Date.now() - ledger.lastTime;
+    const worked = ledger.workedMs + clock.now() - ledger.lastTime;
     if (totalTokens >= maxTokens) {
       exhausted("maxTotalTokens", totalTokens, `${totalTokens} tokens`, "--max-total-tokens");
     }

@@ -13,6 +13,7 @@ import type { Definition } from "../journal/record.ts";
 import type { Oracle, Scope } from "../journal/scope.ts";
 import type { Labels } from "../labels/sets.ts";
 import type { Planner } from "../language/plan.ts";
+import type { Alarm } from "./alarm.ts";
 import type { BudgetGuard } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Limiter } from "./limiter.ts";
@@ -49,6 +50,7 @@ export interface RunContext {
   /** The journal's length when this attempt began. */
   initialLength: number;
   inbox: Inbox;
+  alarm: Alarm;
   budget: BudgetGuard;
   envelopes: Envelope[];
   planner: Planner;
@@ -96,7 +98,7 @@ export interface Frame {
   inLoop?: boolean;
   /** A step failure recorded before this position has been dealt with, so that step is tried again. */
   failuresBefore: number;
-  /** Keeps a wait for a person from counting against the `timeoutMs` of the steps around it. */
+  /** Keeps a wait for a person or a timer from counting against the `timeoutMs` of the steps around it. */
   pauseTimeouts?: Pause;
   /** Whether something earlier in manifest order has failed, so that no new step should start here. */
   earlierStepFailed(): boolean;

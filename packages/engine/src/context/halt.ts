@@ -25,10 +25,21 @@ const urgency: Record<HaltCause["type"], number> = {
   "store-failed": 3,
 };
 
-/** Chooses which of several branches' errors to throw: the most urgent, and the first among equals. */
+/**
+ * Chooses which of several branches' errors to throw: the most urgent, and the first among equals. Of two timers,
+ * the one that ends first.
+ */
 export function mostUrgent(errors: unknown[]): unknown {
   const rank = (error: unknown): number => (error instanceof Halt ? urgency[error.cause.type] : 0);
-  return errors.reduce((chosen, error) => (rank(error) > rank(chosen) ? error : chosen));
+  return errors.reduce((chosen, error) => (rank(error) > rank(chosen) || endsSooner(error, chosen) ? error : chosen));
+}
+
+function endsSooner(error: unknown, other: unknown): boolean {
+  const endOf = (halt: unknown): number => {
+    const suspension = halt instanceof Halt && halt.cause.type === "suspended" ? halt.cause.suspension : undefined;
+    return suspension?.reason === "timer" ? Date.parse(suspension.until ?? "") : Number.NaN;
+  };
+  return endOf(error) < endOf(other);
 }
 
 /** Like `Promise.all`, except that all work in flight ends before anything is thrown. */

@@ -2,6 +2,7 @@ import type {
   AgentPrincipal,
   Approval,
   Budget,
+  Clock,
   ConditionLanguage,
   Decision,
   Envelope,
@@ -29,7 +30,9 @@ import type {
 import type { Secrets } from "../journal/secrets.ts";
 import type { FileLog, ToolRequest, Workspace } from "./workspace.ts";
 
-export type EngineLimits = Budget & Required<Omit<Limits, keyof Budget>>;
+/** Every limit but these has a default. */
+type OptionalLimit = keyof Budget | "approvalTimeoutMs";
+export type EngineLimits = Pick<Limits, OptionalLimit> & Required<Omit<Limits, OptionalLimit>>;
 
 export const defaultLimits: EngineLimits = {
   concurrency: 8,
@@ -43,6 +46,7 @@ export const defaultLimits: EngineLimits = {
   modelIdleMs: 120_000,
   maxRetryAfterMs: 120_000,
   outputRepairs: 2,
+  maxSleepMs: 60_000,
   leaseMs: 15_000,
 };
 
@@ -64,6 +68,7 @@ export type ServerSkill = Exclude<Skill, { type: "interactiveSkill" }>;
 /** What any work on a stored run needs, even without running it. */
 export interface RunServices {
   store: Store;
+  clock: Clock;
   limits: EngineLimits;
   conditions: ConditionLanguage;
   /** The host's. Within an attempt, those of the run's principal too. */

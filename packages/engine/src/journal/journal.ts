@@ -10,6 +10,7 @@ import type { Secrets } from "./secrets.ts";
 import type { Entry } from "./tree.ts";
 
 export interface JournalPorts {
+  now(): number;
   write(commit: Commit): Promise<void>;
   /** Called with each commit's records once they are durable. */
   committed(entries: Entry[]): void;
@@ -21,7 +22,7 @@ export interface JournalPorts {
 
 type Head = Pick<JournalRecord, "key" | "role" | "digest" | "recovery">;
 
-/** A run's state lists all its pending approvals. Up to this many, it is rewritten whenever they change. */
+/** A run's state lists all its pending approvals and waits. Up to this many, it is rewritten whenever they change. */
 const maxListedAtOnce = 100;
 /**
  * With more, the delay between rewrites grows by this much for each approval, which bounds the bytes written per
@@ -64,7 +65,7 @@ export class Journal {
       digest,
       recovery,
       seq,
-      time: Date.now(),
+      time: this.#ports.now(),
       body: json.includes(redaction) ? JSON.parse(json) : copy,
       position,
     };
@@ -109,7 +110,7 @@ export class Journal {
   }
 
   #listPending(): void {
-    const { size } = this.ledger.pending;
+    const size = this.ledger.pending.size + this.ledger.waits.size;
     if (size <= maxListedAtOnce) {
       this.setState({ status: "running" });
       return;
@@ -140,7 +141,10 @@ export class Journal {
     this.#entries = [];
     this.#scheduled = undefined;
     const waiting = commit.state?.status === "running" || commit.state?.status === "suspended";
-    if (commit.state && waiting) commit.state.pending = [...this.ledger.pending.values()];
+    if (commit.state && waiting) {
+      commit.state.pending = [...this.ledger.pending.values()];
+      if (this.ledger.waits.size > 0) commit.state.waits = [...this.ledger.waits.values()];
+    }
     try {
       await this.#ports.write(commit);
     } catch (error) {

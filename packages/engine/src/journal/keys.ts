@@ -104,6 +104,8 @@ export const keys = {
   decision: family("decision"),
   /** A question to a person, and the answer. */
   approval: family("approval"),
+  /** A timer or a wait for a signal, of a step or of a program. */
+  wait: "@wait",
   /** What a tool saved just before its change, for the intent at that position. */
   note: family("note"),
   /** The warning that an approval could not be bound to its preview. */

@@ -1,4 +1,4 @@
-import type { Approval, Artifact, Budget, JsonObject } from "@reins/core";
+import type { Approval, Artifact, Budget, JsonObject, Wait } from "@reins/core";
 import { joinLabels, type LabelledFile, type Labels } from "../labels/sets.ts";
 import type { FileBody } from "./file-records.ts";
 import { parentKey } from "./record.ts";
@@ -16,7 +16,11 @@ export interface Ledger extends Spending {
   budget: Budget;
   /** By the key of the step or call that asked. */
   pending: Map<string, Approval>;
-  /** The keys of `pending` at or under each key, so that a step's end need not look through them all. */
+  /** The timers and waits for signals that have not ended, by the key of the step or request that waits. */
+  waits: Map<string, Wait>;
+  /** The numbers of the signals that the run has taken, by name. */
+  signalsTaken: Map<string, Set<number>>;
+  /** The keys of `pending` and `waits` at or under each key, so that a step's end need not look through them all. */
   pendingUnder: Map<string, Set<string>>;
   artifacts: Artifact[];
   /** The key at which each of them was recorded. */
@@ -46,6 +50,8 @@ export function emptyLedger(): Ledger {
     lastTime: 0,
     budget: {},
     pending: new Map(),
+    waits: new Map(),
+    signalsTaken: new Map(),
     pendingUnder: new Map(),
     artifacts: [],
     artifactKeys: [],
@@ -59,14 +65,12 @@ export function emptyLedger(): Ledger {
   };
 }
 
-/** Adds one record, and says whether the pending approvals changed. */
+/** Adds one record, and says whether the pending approvals or waits changed. */
 export function tally(ledger: Ledger, entry: Entry): boolean {
   const { key, role, seq, time, body, position } = entry;
   ledger.length = position + 1;
   ledger.seq = seq ?? ledger.seq;
-  // The time before these was spent suspended, or waiting for a person.
-  const endsWait = body.type === "run.resumed" || body.type === "approval.resolved" || position === 0;
-  if (!endsWait) ledger.workedMs += Math.max(0, time - ledger.lastTime);
+  if (!followsWaiting(ledger, entry)) ledger.workedMs += Math.max(0, time - ledger.lastTime);
   ledger.lastTime = time;
   tallySpending(ledger, entry);
 
@@ -105,8 +109,16 @@ export function tally(ledger: Ledger, entry: Entry): boolean {
       ledger.actions.blastRadius += body.blastRadius;
       break;
     case "approval.requested":
-      addPending(ledger, parentKey(key), body.approval);
+      ledger.pending.set(parentKey(key), body.approval);
+      indexPending(ledger, parentKey(key));
       return true;
+    case "wait.started":
+      ledger.waits.set(parentKey(key), body.wait);
+      indexPending(ledger, parentKey(key));
+      return true;
+    case "wait.ended":
+      if (body.wait.signal && body.received) takeSignal(ledger, body.wait.signal, body.received.number);
+      return removePending(ledger, parentKey(key));
     case "approval.resolved":
       return removePending(ledger, parentKey(key));
     case "tool.completed":
@@ -132,22 +144,33 @@ function addArtifactLabels({ artifactLabels }: Ledger, id: string, labels: Label
   artifactLabels.set(id, joinLabels(artifactLabels.get(id), labels));
 }
 
-function addPending({ pending, pendingUnder }: Ledger, owner: string, approval: Approval): void {
-  pending.set(owner, approval);
+export function takeSignal({ signalsTaken }: Ledger, name: string, number: number): void {
+  signalsTaken.set(name, (signalsTaken.get(name) ?? new Set<number>()).add(number));
+}
+
+/** Whether the time before a record was spent suspended, or waiting for a person or a timer. */
+function followsWaiting(ledger: Ledger, { body, position }: Entry): boolean {
+  if (body.type === "run.suspended") return ledger.waits.size > 0;
+  return (
+    body.type === "run.resumed" || body.type === "approval.resolved" || body.type === "wait.ended" || position === 0
+  );
+}
+
+function indexPending({ pendingUnder }: Ledger, owner: string): void {
   for (let key = owner; key !== ""; key = parentKey(key)) {
     pendingUnder.set(key, (pendingUnder.get(key) ?? new Set<string>()).add(owner));
   }
 }
 
-function removePending({ pending, pendingUnder }: Ledger, owner: string): boolean {
+function removePending({ pending, waits, pendingUnder }: Ledger, owner: string): boolean {
   for (let key = owner; key !== ""; key = parentKey(key)) {
     const owners = pendingUnder.get(key);
     if (owners?.delete(owner) && owners.size === 0) pendingUnder.delete(key);
   }
-  return pending.delete(owner);
+  return pending.delete(owner) || waits.delete(owner);
 }
 
-/** Drops the pending approvals under a key that has ended, and says whether there were any. */
+/** Drops the pending approvals and waits under a key that has ended, and says whether there were any. */
 function withdraw(ledger: Ledger, key: string): boolean {
   const owners = ledger.pendingUnder.get(key);
   for (const owner of owners ?? []) removePending(ledger, owner);

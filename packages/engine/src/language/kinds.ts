@@ -1,6 +1,7 @@
 // The definition of each kind of step. Its schema is in core's `schemas/steps.ts`, and its runner in `steps/runners.ts`.
 import { isJsonObject, type Step, type ToolStep } from "@reins/core";
 import { checkPrompt } from "./check-prompt.ts";
+import { checkDuration, checkWait, waitFields } from "./check-wait.ts";
 import { checkWebhook } from "./check-webhook.ts";
 import { codeLanguages } from "./interpreters.ts";
 import type { Children, NamedTool, StepKind, StepOf } from "./kind.ts";
@@ -37,17 +38,28 @@ const kinds: { [Type in Step["type"]]: StepKind<StepOf<Type>> } = {
   },
 
   approval: {
-    references: (step) => templateReferences(step.prompt, ["prompt"]),
+    references: (step) => (["prompt", "timeout"] as const).flatMap((field) => templateReferences(step[field], [field])),
     isBarrier: () => true,
     check(step, report) {
+      checkDuration("timeout", step.timeout, report);
       if (step.action && step.action !== "pause") {
         report.warn(["action"], `"${step.action}" has no effect: a yes goes on, and a no fails the run.`);
       }
       for (const field of ["timeoutMs", "retry", "onError"] as const) {
         if (step[field] === undefined) continue;
-        report.warn([field], "This has no effect on an approval.", "To go on after a no, use `onDeny: continue`.");
+        const hint =
+          field === "timeoutMs" ? "To let it expire, use `timeout`." : "To go on after a no, use `onDeny: continue`.";
+        report.warn([field], "This has no effect on an approval.", hint);
       }
     },
+    onlyWaits: true,
+    ownsTimeout: true,
+  },
+
+  wait: {
+    references: (step) => waitFields.flatMap((field) => templateReferences(step[field], [field])),
+    isBarrier: () => true,
+    check: checkWait,
     onlyWaits: true,
     ownsTimeout: true,
   },

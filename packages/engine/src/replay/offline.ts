@@ -8,6 +8,7 @@ import {
   type Store,
   type Tool,
 } from "@reins/core";
+import { systemClock } from "../context/clock.ts";
 import { type ListedTool, refuseLive, replayStub } from "../context/host-values.ts";
 import type { ArtifactLimits, EngineLimits, Services } from "../context/services.ts";
 import type { Workspace } from "../context/workspace.ts";
@@ -57,6 +58,7 @@ export async function offlineServices(host: ReplayServices, recording: Recording
     conditions,
     secrets,
     secretsFor: () => secrets,
+    clock: systemClock,
     limits: { ...host.limits, ...limits, ...unbounded },
     tasks: {
       reasoning: policy.model.reasoning,

@@ -91,11 +91,12 @@ export class RecordOracle implements Oracle {
     }
   }
 
-  /** Notes a result. A program sees a call's result at its recorded place and time. */
+  /** Notes a result. A program sees the result of a call or a wait at its recorded place and time. */
   reached(scope: Scope): void {
     this.#reached.add(scope.key);
     const recorded = this.#recording.at(scope.key)?.result;
-    if (recorded?.body.type === "tool.completed") scope.slot.result = recorded;
+    if (recorded?.body.type === "tool.completed" || (recorded && lastName(scope.key) === keys.wait))
+      scope.slot.result = recorded;
   }
 
   /** What an effect would send, or a task be set up with, beyond what the journal keeps. */

@@ -2,7 +2,7 @@ import type { Frame } from "../context/frame.ts";
 import { Halt, isSuspension, mostUrgent, notStarted } from "../context/halt.ts";
 
 /**
- * Runs `count` passes, `width` at a time. While one waits for a person, the next starts. After a failure, no later
+ * Runs `count` passes, `width` at a time. While one waits for a person, a signal or a timer, the next starts. After a failure, no later
  * pass starts a step.
  */
 export async function runConcurrently<Pass>(
@@ -24,7 +24,7 @@ export async function runConcurrently<Pass>(
       } catch (error) {
         stops.push({ index, error });
         if (!isSuspension(error)) firstFailure = Math.min(firstFailure, index);
-        if (!waitsForPerson(error)) end = 0;
+        if (!waitsAlone(error)) end = 0;
       }
     }
   };
@@ -34,7 +34,7 @@ export async function runConcurrently<Pass>(
 }
 
 /** Only such a wait lets later passes start. Any other cause, such as a spent budget, would stop them too. */
-function waitsForPerson(error: unknown): boolean {
+function waitsAlone(error: unknown): boolean {
   if (error === notStarted || !(error instanceof Halt) || error.cause.type !== "suspended") return false;
-  return ["approval", "input", "in-doubt"].includes(error.cause.suspension.reason);
+  return ["approval", "input", "in-doubt", "timer", "signal"].includes(error.cause.suspension.reason);
 }

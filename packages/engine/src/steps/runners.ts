@@ -10,6 +10,7 @@ import { runSubRun } from "./manifest.ts";
 import { runPrompt } from "./prompt.ts";
 import { runScript, runTool } from "./tool.ts";
 import type { Produced } from "./tries.ts";
+import { runWait } from "./wait.ts";
 import { runWebhook } from "./webhook.ts";
 
 /** Makes one try at a step. `abandoned` is where the last try ran, if this one starts from nothing. */
@@ -29,6 +30,7 @@ const runners: { [Type in Step["type"]]: Runner<StepOf<Type>> } = {
   prompt: outputOf(runPrompt),
   // The answer is a person's own, whatever the question quoted.
   approval: async (frame, step, variables) => ({ output: await runApproval(frame, step, variables), labels: [] }),
+  wait: outputOf(runWait),
   webhook: outputOf(runWebhook),
   code: outputOf(runCode),
   tool: outputOf(runTool),

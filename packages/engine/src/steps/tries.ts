@@ -61,7 +61,7 @@ export async function withTries(
     }
     if (body.type === "step.retrying") {
       // After a resume, only what is left of the delay is waited for.
-      const wait = Math.min(body.delayMs, time + body.delayMs - Date.now());
+      const wait = Math.min(body.delayMs, time + body.delayMs - frame.run.services.clock.now());
       if (wait > 0 && !oracle) await sleep(wait, frame.signal);
       retried++;
     } else {

@@ -44,7 +44,7 @@ export async function withModelRetries<Value>(
       if (progress() > reached) attempt = 1;
       const { afterMs } = error.retry;
       if (afterMs !== undefined && afterMs > maxRetryAfterMs) {
-        throw new LongRateLimit(model, Math.min(Date.now() + afterMs, 8.64e15), frame.depth);
+        throw new LongRateLimit(model, Math.min(run.services.clock.now() + afterMs, 8.64e15), frame.depth);
       }
       if (attempt > modelRetries) {
         const hint = error.hint ?? "Resume the run when the provider is back.";

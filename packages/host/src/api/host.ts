@@ -42,6 +42,7 @@ import type {
   RunOptions,
   WorkOptions,
 } from "./run.ts";
+import type { Signalled, SignalOptions } from "./signals.ts";
 import type { PlannedStep, RunSummary } from "./summary.ts";
 import type { ToolTrace } from "./trace.ts";
 
@@ -72,17 +73,22 @@ export interface Host {
   /** Continues a suspended, abandoned or failed run. A completed run gives its result again, with no new event. */
   resume(runId: string, options?: ResumeOptions): Promise<Run>;
   /**
-   * Makes sure that a run reads the answers to its approvals. Resolves to `undefined` if a live worker reads them. If
+   * Makes sure that a run reads its answers and signals. Resolves to `undefined` if a live worker reads them. If
    * there is no worker, or the worker suspends first, this starts a new attempt and resolves to that.
    */
   proceed(runId: string, options?: AttemptOptions & { signal?: AbortSignal }): Promise<Run | undefined>;
-  /** Resumes every run that was abandoned or interrupted, has its answers, or has waited out a rate limit. */
+  /**
+   * Resumes every run that was abandoned or interrupted, has an answer or a signal that it waits for, or whose time has
+   * come. Only `concurrency` of them go at once, and it resolves when the last has started.
+   */
   recover(options?: RecoverOptions): Promise<Run[]>;
   /**
    * Gives a running or suspended run a message, from any process. Its model reads it at its next turn. Rejects with
    * `RUN_FINISHED` if the run has stopped or has given its last answer.
    */
   send(runId: string, message: MessageInput, options?: SendOptions): Promise<Sent>;
+  /** Gives a run a signal, which is kept until a `wait` step or a program's `waitFor` takes it. */
+  signal(runId: string, name: string, data?: Json, options?: SignalOptions): Promise<Signalled>;
   /** Stops a run for good, from any process. Resolves once it has stopped. */
   cancel(runId: string, options?: { by?: string }): Promise<void>;
 

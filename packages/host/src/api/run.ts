@@ -12,13 +12,14 @@ import type {
   RunEvent,
   Suspension,
   Usage,
+  Wait,
 } from "@reins/core";
 import type { RunSummary } from "./summary.ts";
 
 export type RunResult = { runId: string; usage: Usage } & (
   | { status: "completed"; output: Json }
   | { status: "failed"; error: ErrorInfo }
-  | ({ status: "suspended"; approvals: Approval[] } & Suspension)
+  | ({ status: "suspended"; approvals: Approval[]; waits?: Wait[] } & Suspension)
   | { status: "cancelled" }
 );
 
@@ -106,6 +107,12 @@ export interface AskOptions extends ExpertRunOptions {
 export interface RecoverOptions extends Omit<ResumeOptions, "runtime" | "model"> {
   /** Called with the reason when this host cannot resume a run that is ready. The other runs are still resumed. */
   onSkipped?(problem: Problem): void;
+  /** Called as each run starts. */
+  onResumed?(run: Run): void;
+  /** How many runs go at once. 16 by default. */
+  concurrency?: number;
+  /** Aborting starts no more runs. Those that have started go on. */
+  signal?: AbortSignal;
 }
 
 export interface ResumeOptions extends AttemptOptions {

@@ -1,5 +1,5 @@
 // The inspector is type-checked against this file with a browser's globals, so this file may import only from core.
-import type { RunStatus, Suspension, Usage } from "@reins/core";
+import type { RunStatus, Suspension, Usage, Wait } from "@reins/core";
 
 export interface RunSummary {
   id: string;
@@ -11,6 +11,10 @@ export interface RunSummary {
   /** Its status is `running`, and it is waiting for its first worker. */
   queued?: boolean;
   suspension?: Suspension;
+  /** Its timers and waits for signals. Absent if there are none. */
+  waits?: Wait[];
+  /** For a suspended run, the earliest time at which it can go on with no answer or signal. */
+  dueAt?: string;
   /** Absent while it is running, and for a run that an earlier version stored. */
   usage?: Usage;
   createdAt: string;

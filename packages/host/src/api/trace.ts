@@ -1,8 +1,16 @@
-import type { Answer, Approval, Decision, ErrorInfo, EventOf, HostDecision, Json, LabelTrail } from "@reins/core";
+import type { Answer, Approval, Decision, ErrorInfo, EventOf, HostDecision, Json, LabelTrail, Wait } from "@reins/core";
 
 /** An approval, with its answer once the run has read one. */
 export interface TracedApproval extends Approval {
   answer?: Answer;
+}
+
+/** A timer or a wait for a signal, with its output once it has ended. */
+export interface TracedWait extends Wait {
+  path: string;
+  endedAt?: string;
+  output?: Json;
+  timedOut?: boolean;
 }
 
 export interface TracedCall {
@@ -30,6 +38,8 @@ export interface TracedCall {
   endedAt?: string;
   /** A program's SDK calls, or a delegate's own. */
   calls: TracedCall[];
+  /** A program's `sleep` and `waitFor`. Absent if there are none. */
+  waits?: TracedWait[];
 }
 
 export interface TracedMove extends Pick<EventOf<"task.moved">, "from" | "to" | "reason" | "time"> {
@@ -45,4 +55,6 @@ export interface ToolTrace {
   approvals: TracedApproval[];
   /** Each time that a task went to another runtime or model. Absent if none did. */
   moves?: TracedMove[];
+  /** Those of `wait` steps. Absent if there are none. */
+  waits?: TracedWait[];
 }

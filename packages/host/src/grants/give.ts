@@ -74,7 +74,7 @@ async function answerCovered({ services }: Parts, grant: Grant): Promise<Approva
         await answerApproval(services, run, approval.id, answerBy(grant));
         covered.push(approval);
       } catch (error) {
-        if (!hasCode(error, "APPROVAL_ANSWERED", "RUN_NOT_FOUND")) throw error;
+        if (!hasCode(error, "APPROVAL_ANSWERED", "APPROVAL_EXPIRED", "RUN_NOT_FOUND")) throw error;
       }
     }
   }

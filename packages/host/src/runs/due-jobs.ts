@@ -22,9 +22,10 @@ export async function isReservedForWorker(parts: Parts, run: StoredRun): Promise
  * none, since the queue itself reschedules it, and an interrupted run waits for someone to resume it.
  */
 export async function dueJob(parts: Parts, run: StoredRun): Promise<Job | undefined> {
-  const { store } = parts.services;
-  const { status, suspension } = run.state;
-  const canGoOn = status === "suspended" && suspension?.reason !== "interrupted" && (await isReady(store, run));
+  const { store, clock } = parts.services;
+  const { status, suspension, wake } = run.state;
+  const canGoOn =
+    status === "suspended" && suspension?.reason !== "interrupted" && (await isReady(store, run, clock.now()));
   const isOverdue = isQueued(run) && Date.now() - run.createdAt > queuedGraceMs;
   if (!canGoOn && !isOverdue) return undefined;
 
@@ -34,11 +35,11 @@ export async function dueJob(parts: Parts, run: StoredRun): Promise<Job | undefi
   // Nothing has been recorded since the latest job was posted, so that job is still to be done.
   if (order.position === run.length) return job;
 
-  // An attempt may suspend for another reason before it reads an answer. Waking the run again for the same answers
-  // would get no further, so each job records what it was posted for.
+  // An attempt may suspend for another reason before it reads an answer, and waking the run again for that answer would
+  // get no further. `wake` leaves such an answer out. For a run that has none, each job records what it was posted for.
   const { answered } = await approvalsOf(store, run);
   const woken = JSON.stringify([suspension?.until, answered.map(({ id }) => id)]);
-  if (order.woken === woken) return undefined;
+  if (!wake && order.woken === woken) return undefined;
 
   try {
     return await postJob(store, run.id, { compute: compute.name, position: run.length, woken });
@@ -48,7 +49,7 @@ export async function dueJob(parts: Parts, run: StoredRun): Promise<Job | undefi
   }
 }
 
-/** After an approval is answered, sends the run to the compute's queue, if the compute has one. */
+/** After an answer or a signal, sends the run to the compute's queue, if the compute has one. */
 export async function dispatchIfDue(parts: Parts, runId: string): Promise<void> {
   if (isInline(parts.settings)) return;
   try {
@@ -58,6 +59,6 @@ export async function dispatchIfDue(parts: Parts, runId: string): Promise<void> 
     const job = run && (await dueJob(parts, run));
     if (job) await compute.dispatch(job);
   } catch {
-    // The answer is stored already, and a worker's periodic search for due jobs will find the run.
+    // The message is stored already, and a worker's periodic search for due jobs will find the run.
   }
 }

@@ -6,6 +6,7 @@ import { identityOf } from "../principal.ts";
 
 const minPrefixLength = 8;
 const maxCandidatesShown = 10;
+const firstPageOfDueRuns = 256;
 
 export interface RunFinder {
   /** Finds a run by its exact id. */
@@ -63,6 +64,26 @@ export function runFinder(store: Store, scope?: { tenant?: string }): RunFinder 
 export async function unfinishedRuns(store: Store, tenant?: string): Promise<StoredRun[]> {
   const newestFirst = await store.list({ status: ["running", "suspended"], tenant });
   return newestFirst.reverse();
+}
+
+/**
+ * The runs that may be able to go on at `now`, each once. It includes those that are running, so ask `isReady` of each.
+ * Pages are read as they are needed, oldest run first within each.
+ */
+export async function* dueRuns(store: Store, now: number, tenant?: string): AsyncGenerator<StoredRun> {
+  if (!store.due) return yield* await unfinishedRuns(store, tenant);
+
+  const seen = new Set<string>();
+  // Runs that stay due, such as those that other workers hold, come back in every page. So each is longer than the last.
+  for (let limit = firstPageOfDueRuns; ; limit *= 2) {
+    const page = await store.due({ now, tenant, limit });
+    for (const run of page.sort((a, b) => a.createdAt - b.createdAt)) {
+      if (seen.has(run.id)) continue;
+      seen.add(run.id);
+      yield run;
+    }
+    if (page.length < limit) return;
+  }
 }
 
 /** The run that a new run forks or continues, and the principal for the new run. */

@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import {
   approvalSchema,
+  begunWaitSchema,
   hasCode,
   messageOf,
   ReinsError,
@@ -43,7 +44,9 @@ const headerSchema = z.object({
     status: z.enum(["running", "suspended", "completed", "failed", "cancelled"]),
     suspension: suspensionSchema.optional(),
     pending: z.array(approvalSchema),
+    waits: z.array(begunWaitSchema).optional(),
     usage: usageSchema.optional(),
+    wake: z.object({ at: z.int().min(0).max(8.64e15).optional(), keys: z.array(z.string()) }).optional(),
   }),
 });
 

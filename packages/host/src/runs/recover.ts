@@ -1,27 +1,63 @@
-import { hasCode, type StoredRun } from "@reins/core";
+import { hasCode, ReinsError, type StoredRun } from "@reins/core";
 import { isReady } from "@reins/engine";
 import type { RecoverOptions, Run } from "../api/run.ts";
 import { problemOf } from "../problem.ts";
 import type { Parts } from "../setup/parts.ts";
 import { isReservedForWorker } from "./due-jobs.ts";
-import { unfinishedRuns } from "./find.ts";
+import { dueRuns, unfinishedRuns } from "./find.ts";
 
-/** Resumes every unfinished run that can go on, oldest first. */
+const defaultConcurrency = 16;
+
+/** Resumes every unfinished run that can go on, a few at a time, and resolves when the last has started. */
 export async function recover(
   parts: Parts,
   tenant: string | undefined,
   options: RecoverOptions,
   resume: (run: StoredRun) => Promise<Run>,
 ): Promise<Run[]> {
-  const { store } = parts.services;
+  const { store, clock } = parts.services;
+  const { concurrency = defaultConcurrency, signal, inDoubt, budget } = options;
+  if (!Number.isInteger(concurrency) || concurrency < 1) {
+    throw new ReinsError("INVALID_INPUT", "The concurrency of recover must be a whole number from 1.");
+  }
+
+  async function canGoOn(run: StoredRun): Promise<boolean> {
+    if (await isReservedForWorker(parts, run)) return false;
+    return isUnblockedBy(options, run) || isReady(store, run, clock.now());
+  }
+
   const resumed: Run[] = [];
-  for (const run of await unfinishedRuns(store, tenant)) {
-    if (await isReservedForWorker(parts, run)) continue;
-    const canGoOn = isUnblockedBy(options, run) || (await isReady(store, run));
-    if (!canGoOn) continue;
+  let going = 0;
+  let stopWaiting = (): void => {};
+  function onEnded(): void {
+    going--;
+    stopWaiting();
+  }
+  async function waitForPlace(): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    stopWaiting = resolve;
+    signal?.addEventListener("abort", stopWaiting);
+    if (going >= concurrency && !signal?.aborted) await promise;
+    signal?.removeEventListener("abort", stopWaiting);
+  }
+
+  // A run that waits for one of these options is never due by itself.
+  const hasAnswers = inDoubt !== undefined || Object.values(budget ?? {}).some(Boolean);
+  const candidates = hasAnswers ? await unfinishedRuns(store, tenant) : dueRuns(store, clock.now(), tenant);
+  for await (const listed of candidates) {
+    if (!(await canGoOn(listed))) continue;
+    await waitForPlace();
+    if (signal?.aborted || parts.closing.aborted) break;
+    // The list may be old by now.
+    const run = await store.get(listed.id);
+    if (!run || run.tenant !== listed.tenant || !(await canGoOn(run))) continue;
 
     try {
-      resumed.push(await resume(run));
+      const started = await resume(run);
+      going++;
+      started.result().then(onEnded, onEnded);
+      resumed.push(started);
+      options.onResumed?.(started);
     } catch (error) {
       // Another process has taken or removed the run since it was listed.
       if (hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) continue;

@@ -1,5 +1,5 @@
 import type { RunEvent } from "@reins/core";
-import type { ToolTrace, TracedApproval, TracedCall } from "../api/trace.ts";
+import type { ToolTrace, TracedApproval, TracedCall, TracedWait } from "../api/trace.ts";
 import { withoutUndefined } from "../without-undefined.ts";
 
 /** Folds a run's events into a tree of its tool calls. */
@@ -8,6 +8,7 @@ export async function traceOf(runId: string, events: AsyncIterable<RunEvent>): P
   /** The latest call at each path. A step that is retried uses the same paths again. */
   const calls = new Map<string, TracedCall>();
   const approvals = new Map<string, TracedApproval>();
+  const waits = new Map<string, TracedWait>();
 
   function enclosingCall(path: string): TracedCall | undefined {
     const slash = path.lastIndexOf("/");
@@ -39,10 +40,19 @@ export async function traceOf(runId: string, events: AsyncIterable<RunEvent>): P
       parent.approvals.push(event.approval);
       approvals.set(event.approval.id, event.approval);
     } else if (event.type === "approval.resolved") {
-      const { approved, by, note, response, respondedAt } = event;
+      const { approved, by, note, response, timedOut, respondedAt } = event;
       const approval = approvals.get(event.approval.id);
       if (approval)
-        Object.assign(approval, { answer: withoutUndefined({ approved, by, note, response, respondedAt }) });
+        Object.assign(approval, { answer: withoutUndefined({ approved, by, note, response, timedOut, respondedAt }) });
+    } else if (event.type === "wait.started") {
+      const parent = enclosingCall(path) ?? trace;
+      const wait = { ...event.wait, path };
+      parent.waits ??= [];
+      parent.waits.push(wait);
+      waits.set(wait.id, wait);
+    } else if (event.type === "wait.ended") {
+      const { output, timedOut } = event;
+      Object.assign(waits.get(event.wait.id) ?? {}, withoutUndefined({ endedAt: time, output, timedOut }));
     } else if (event.type === "task.moved") {
       const { from, to, reason } = event;
       trace.moves ??= [];

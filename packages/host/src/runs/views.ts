@@ -26,6 +26,8 @@ export function summaryOf(run: StoredRun): RunSummary {
     abandoned: state.status === "running" && !isHeld(run) && !isQueued(run),
     ...(isQueued(run) && { queued: true }),
     ...(state.suspension && { suspension: state.suspension }),
+    ...(state.waits && { waits: state.waits }),
+    ...(state.wake?.at ? { dueAt: new Date(state.wake.at).toISOString() } : undefined),
     ...(state.usage && { usage: state.usage }),
     createdAt: new Date(createdAt).toISOString(),
     updatedAt: new Date(updatedAt).toISOString(),
@@ -41,7 +43,17 @@ export async function resultOf(store: Store, ending: Ending): Promise<RunResult>
   const { reason, message, until } = ending;
   const run = await store.get(runId);
   const approvals = run ? (await approvalsOf(store, run)).open : [];
-  return { status: "suspended", runId, reason, message, ...(until && { until }), approvals, usage };
+  const waits = run?.state.waits;
+  return {
+    status: "suspended",
+    runId,
+    reason,
+    message,
+    ...(until && { until }),
+    approvals,
+    ...(waits && { waits }),
+    usage,
+  };
 }
 
 function stepStatus({ root, last }: History, id: string): RunDetail["steps"][number]["status"] {
@@ -55,7 +67,7 @@ function stepStatus({ root, last }: History, id: string): RunDetail["steps"][num
   return last.body.type === "run.failed" ? "failed" : "started";
 }
 
-export async function detailOf(store: Store, run: StoredRun): Promise<RunDetail> {
+export async function detailOf(store: Store, run: StoredRun, now: number): Promise<RunDetail> {
   const history = await readHistory(store, run.id);
   const { ledger, definition } = history;
   const { body } = await hydrate(store, run.id, history.last);
@@ -71,7 +83,7 @@ export async function detailOf(store: Store, run: StoredRun): Promise<RunDetail>
     ...summary,
     attempts: ledger.attempts,
     usage,
-    approvals: (await approvalsOf(store, run)).open,
+    approvals: (await approvalsOf(store, run, now)).open,
     ...(keptAnswers.length > 0 && { keptAnswers }),
     ...(definition.continues && { continues: definition.continues.runId }),
     ...(definition.open && { open: true }),

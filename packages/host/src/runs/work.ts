@@ -7,7 +7,7 @@ import { preflight } from "../definitions/preflight.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { dueJob } from "./due-jobs.ts";
-import { unfinishedRuns } from "./find.ts";
+import { dueRuns } from "./find.ts";
 import { partsFor } from "./resume.ts";
 
 export async function work(
@@ -41,6 +41,7 @@ export async function serveQueue(parts: Parts, host: Host, options: WorkerOption
     );
   }
 
+  const { store, clock } = parts.services;
   const { log } = options;
   function onStart(run: Run): void {
     log?.(`Run ${run.id}: taken.`);
@@ -56,11 +57,19 @@ export async function serveQueue(parts: Parts, host: Host, options: WorkerOption
     perform: (job, signal) => host.work(job, { signal, onStart }),
     async due() {
       const jobs: Job[] = [];
-      for (const run of await unfinishedRuns(parts.services.store)) {
+      for await (const run of dueRuns(store, clock.now())) {
         const job = await dueJob(parts, run);
         if (job) jobs.push(job);
       }
       return jobs;
+    },
+    async next(runId) {
+      // Read first, so that a time which passes meanwhile is given as a job or as a time, and never as neither.
+      const now = clock.now();
+      const run = await store.get(runId);
+      const job = run && (await dueJob(parts, run));
+      const at = run?.state.wake?.at ?? 0;
+      return job || at <= now ? { job } : { at };
     },
   });
 }

@@ -10,6 +10,7 @@ const adapterMethods = new Map([
   ["compute", "dispatch"],
   ["codeMode", "start"],
   ["conditions", "compile"],
+  ["clock", "at"],
   ["telemetry", "observe"],
 ]);
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbox } from "@reins/core";
-import { defaultLimits, type Services } from "@reins/engine";
+import { defaultLimits, type Services, systemClock } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
 import { checkSettings } from "../checks/settings.ts";
 import { readPermissions } from "../conventions/settings.ts";
@@ -154,6 +154,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   const models = createModels(settings);
   const services: Services = {
     store: storage.store,
+    clock: options.clock ?? systemClock,
     conditions,
     limits,
     secrets,

@@ -4,11 +4,13 @@ import type { Host, Run } from "@reins/host";
 import { describeError } from "../responses.ts";
 
 const resumePollMs = 50;
+/** The reply to an answer waits this long for the run to resume, so that the client's next request usually sees it. */
+export const resumeWaitMs = 500;
 
 type FollowOptions = { after?: number; deltas?: boolean; signal: AbortSignal };
 
 /**
- * Resumes runs whose approvals were answered through this server. It remembers which runs it is resuming, because for
+ * Resumes runs that were answered or signalled through this server. It remembers which runs it is resuming, because for
  * a moment the store still shows them as suspended.
  */
 export interface AutoResumer {

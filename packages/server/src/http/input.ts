@@ -5,7 +5,7 @@ import { z } from "zod";
 import { readJson } from "../read-json.ts";
 import type { ApiContext } from "./context.ts";
 
-const maxBodyBytes = 1024 * 1024;
+export const maxBodyBytes = 1024 * 1024;
 
 export const wholeNumber = z
   .string()

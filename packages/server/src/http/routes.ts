@@ -4,17 +4,16 @@ import type { Approved, RunDetail, RunResult } from "@reins/host";
 import { Hono } from "hono";
 import { z } from "zod";
 import { attachmentResponse, jsonResponse } from "../responses.ts";
+import { resumeWaitMs } from "./auto-resumer.ts";
 import { changeRoutes } from "./change-routes.ts";
 import { clipFields } from "./clip.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
 import { conversationRoutes } from "./conversation-routes.ts";
 import { findApproval } from "./find-approval.ts";
 import { parseBody, parseQuery, readBody, refuseInQuery, validate, wholeNumber } from "./input.ts";
+import { signalRoutes } from "./signal-routes.ts";
 import { streamEvents } from "./stream.ts";
 import { submitKeys, submitRun } from "./submit.ts";
-
-/** The reply to an answer waits this long for the run to resume, so that the client's next request usually sees it. */
-const resumeWaitMs = 500;
 
 const clip = wholeNumber.pipe(z.number().min(256)).optional();
 const statuses = z
@@ -55,6 +54,7 @@ const nothing = z.strictObject({});
 export const routes = new Hono<ApiEnv>();
 
 routes.route("/", changeRoutes);
+routes.route("/", signalRoutes);
 routes.route("/", conversationRoutes);
 
 routes.post("/api/session", (context) => jsonResponse({ key: context.var.caller.sessionKey }));
@@ -198,10 +198,10 @@ async function answerApproval(context: ApiContext, id: string, verdict: "approve
 
 /** The result of a run that has stopped, or `undefined` while it is running. */
 function resultOf(run: RunDetail): RunResult | undefined {
-  const { id: runId, status, usage, output = null, error, suspension, approvals } = run;
+  const { id: runId, status, usage, output = null, error, suspension, approvals, waits } = run;
   if (status === "completed") return { runId, status, output, usage };
   if (status === "cancelled") return { runId, status, usage };
   if (status === "failed" && error) return { runId, status, error, usage };
-  if (status === "suspended" && suspension) return { runId, status, ...suspension, approvals, usage };
+  if (status === "suspended" && suspension) return { runId, status, ...suspension, approvals, waits, usage };
   return undefined;
 }
