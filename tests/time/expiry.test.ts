@@ -75,7 +75,7 @@ test("the host's limit expires a tool call's approval, and a step cannot lengthe
 
 test("a prompt that is open in the process closes at the deadline", async () => {
   const { run, clock } = await timedHost();
-  let prompt;
+  let prompt: AbortSignal;
   function ask(_approval, signal) {
     prompt = signal;
     clock.advance("2d");

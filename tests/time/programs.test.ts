@@ -1,3 +1,4 @@
+import { assertReplays } from "@reins/testkit";
 import { expect, test } from "vitest";
 import { manifest } from "../support/host.ts";
 import { day, program, timedHost } from "./support.ts";
@@ -18,7 +19,7 @@ test("a model's program sleeps and waits for a signal, sees the time pass, and r
   const [{ output }] = await after(0);
   expect(JSON.parse(output)).toEqual([day(4), { timedOut: true }, 7]);
   expect(model.requests).toHaveLength(2);
-  expect((await host.replay(runId)).differences).toEqual([]);
+  await assertReplays(host, runId);
   expect((await host.trace(runId)).calls[0].waits).toHaveLength(4);
 });
 
@@ -34,7 +35,7 @@ test.each([
     clock.advance(delay);
     await host.signal(runId, "x", "signal");
     expect(await after("9d")).toMatchObject([{ output: winner }]);
-    expect((await host.replay(runId)).differences).toEqual([]);
+    await assertReplays(host, runId);
   },
 );
 
@@ -57,5 +58,5 @@ test("a bad argument is an error that the program can catch", async () => {
     return Promise.all(tries.map(async (attempt) => { try { await attempt() } catch (error) { return error.code ?? error.name } }))`;
   const { runId, output } = await run(manifest([program(code)]));
   expect(output).toEqual([...Array(3).fill("INVALID_ARGUMENTS"), "TypeError", "TypeError"]);
-  expect((await host.replay(runId)).differences).toEqual([]);
+  await assertReplays(host, runId);
 });

@@ -1,6 +1,6 @@
 import { createHost } from "@reins/host";
 import { memoryStore } from "@reins/store-memory";
-import { crashSweep } from "@reins/testkit";
+import { assertReplays, crashSweep } from "@reins/testkit";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { served } from "../../packages/server/test/served.ts";
@@ -17,7 +17,7 @@ test("a signal's data is the output, and only its own name wakes the run", async
   expect(await after("99d")).toEqual([]);
   expect(await host.signal(runId, "payment", { cents: 5 }, { id: "a" })).toMatchObject({ awaited: true, number: 0 });
   expect(await after(0)).toMatchObject([{ output: { cents: 5 } }]);
-  expect((await host.replay(runId)).differences).toEqual([]);
+  await assertReplays(host, runId);
 
   expect(await host.signal(runId, "payment", 2, { id: "a" })).toMatchObject({ duplicate: true });
   await expect(host.signal(runId, "payment")).rejects.toMatchObject({ code: "RUN_FINISHED" });

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { memoryStore } from "@reins/store-memory";
+import { assertReplays } from "@reins/testkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { systemClock } from "../../packages/engine/src/context/clock.ts";
 import { project } from "../support/cli.ts";
@@ -98,12 +99,12 @@ test("the passes of a concurrent loop sleep together, and each goes on at its ow
 test("a replay, a fork and a dry run wait for nothing, and a replay sees a changed wait", async () => {
   const { host, run, after } = await timedHost();
   const { runId } = await run(sleeper({ for: "3d" }));
-  expect((await host.replay(runId)).differences).toEqual([]);
+  await assertReplays(host, runId);
   await after("3d");
-  expect((await host.replay(runId)).differences).toEqual([]);
-  expect((await host.replay(runId, { manifest: sleeper({ for: "4d" }) })).differences).toMatchObject([
-    { stepId: "pause" },
-  ]);
+  await assertReplays(host, runId);
+  expect((await host.replay(runId, { manifest: sleeper({ for: "4d" }) })).difference).toMatchObject({
+    stepId: "pause",
+  });
   expect(await (await host.fork(runId, { from: "next" })).result()).toMatchObject({ status: "completed" });
   expect(await (await host.fork(runId, { from: "pause" })).result()).toMatchObject({ until: day(6) });
 

@@ -36,7 +36,7 @@ test("any value gives a whole number or a refusal with a hint", async () => {
     fc.oneof(fc.jsonValue(), nearMisses),
     fc.constantFrom(parseDuration, parseTime),
     (value, parse) => {
-      let parsed;
+      let parsed: number;
       try {
         parsed = parse(value);
       } catch (error) {
