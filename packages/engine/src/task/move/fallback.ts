@@ -33,14 +33,14 @@ function identityOf(moves: MoveServices, written: AsWritten, target: Target): st
  * lists that name each other cannot send a task round for ever.
  */
 export function createFallback(frame: Frame, route: Route): Fallback {
-  const { moves } = frame.run.services;
+  const { clock, moves } = frame.run.services;
   const { written } = route;
   const failures = new Map<string, { limit?: LongRateLimit; turns: number }>();
 
   function isWorthTrying(target: Target, turns: number): boolean {
     const failure = failures.get(identityOf(moves, written, target));
     if (!failure) return true;
-    return failure.limit !== undefined && failure.limit.endsAt <= Date.now() && turns > failure.turns;
+    return failure.limit !== undefined && failure.limit.endsAt <= clock.now() && turns > failure.turns;
   }
 
   function warnOfSkipped(runtime: string): void {
