@@ -21,6 +21,8 @@ const shownFor: Record<string, Metric[]> = {
   "items-10000": ["ms", "peak"],
   "follow-ups-20": ["ms", "stored"],
   "follow-ups-200": ["ms", "stored"],
+  "approvals-50": ["ms", "stored"],
+  "approvals-500": ["ms", "stored"],
   tokens: ["firstRequest", "brokenPrefixes"],
   install: ["packages", "installed"],
 };
@@ -117,6 +119,10 @@ export function targetsTable(results: Results): string {
   const openStartMs = figure("proxy", "ms", "network-on");
   add("a command's start under network.allow against the network on", figure("proxy") / openStartMs, "≤", 2);
   add("  and with a secret", figure("proxy", "ms", "with-secret") / openStartMs, "≤", 2);
+  add("waking ten among 100,000 against among 1,000", figure("sleepers-100000") / figure("sleepers-1000"), "≤", 2);
+  const tenTimes = (metric: Metric): number => figure("approvals-500", metric) / figure("approvals-50", metric);
+  add("500 approvals in turn against 50: processor time", tenTimes("ms"), "≤", 12);
+  add("500 approvals in turn against 50: store", tenTimes("stored"), "≤", 12);
   const firstRequests = figure("tokens", "firstRequest") / figure("tokens", "firstRequest", "claude-code");
   add("the coder's first request against Claude Code's", firstRequests, "≤", 0.5);
   add("the coder's requests that change the one before", figure("tokens", "brokenPrefixes"), "≤", 0, "");

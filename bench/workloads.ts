@@ -60,6 +60,10 @@ function inRepository(name: string, tasks: Record<string, string>): Workload {
   return { name, size, subjects, expected: `${size} files` };
 }
 
+function waiting(name: string, task: string, size: number, expected: string): Workload {
+  return { name: `${name}-${size}`, size, subjects: [{ name: "reins", module: "./waits.js", task }], expected };
+}
+
 const branchOutputs = branches.map((latencies) =>
   latencies.reduce((text: string, ms: number) => kilobyte(slowPrompt(ms, text)), firstPrompt),
 );
@@ -94,6 +98,8 @@ export const workloads: Workload[] = [
   },
   inRepository("command", { reins: "command", "no-snapshots": "commandAlone", git: "status" }),
   inRepository("worktree", { reins: "worktree", "empty-store": "firstWorktree", git: "worktreeAdd" }),
+  ...[1000, 100_000].map((size) => waiting("sleepers", "sleepers", size, `10 woken, ${size - 10} asleep`)),
+  ...[50, 500].map((size) => waiting("approvals", "approvalsInTurn", size, `${size} approved`)),
   {
     name: "proxy",
     size: 21,
