@@ -1,3 +1,4 @@
+import { quickJsIsolate } from "@reins/code-mode";
 import { createHost } from "@reins/host";
 import { memoryStore } from "@reins/store-memory";
 import { assertReplays, crashSweep } from "@reins/testkit";
@@ -111,12 +112,16 @@ test("a crash at any commit changes nothing about timers, signals and expiry", a
     program('await Promise.race([waitFor("never"), sleep("1d")]); return [await waitFor("last"), Date.now()]', all),
   ];
   const outputs = [];
+  // Starting a thread for each of the sweep's hosts would be most of its time.
+  const isolate = quickJsIsolate();
+  onTestFinished(() => isolate.close());
   const { crashes } = await crashSweep({
     store: memoryStore,
     host: (store, _effect, clock) =>
       createHost({
         store,
         clock,
+        codeMode: { ...isolate, close: async () => {} },
         limits: { maxSleepMs: 0 },
         onEvent: ({ type, output }) => type === "run.completed" && outputs.push(output),
       }),
