@@ -281,7 +281,7 @@ describe("a file", () => {
 
   test("of variables that is private makes them private", async () => {
     const { run, workspace } = await labelledHost(undefined, { files, policy });
-    const options = { variables: { who: "Ada" }, variablesFile: join(workspace, "customers/ada.txt") };
+    const options = { variables: { who: "Ada" }, sourceFiles: [join(workspace, "customers/ada.txt")] };
     const result = await run(manifest([ticket, send("{{ ticket }}{{ who }}")], { variables: { who: "" } }), options);
     expect(trailsOf(result)[1]).toBe("private: customers/ada.txt → variable who");
   });
@@ -384,6 +384,16 @@ describe("a run", () => {
       { source: "tickets.get", via: { length: 3 } },
       { source: "crm.get", via: { length: 1 } },
     ]);
+  });
+
+  test("that continues one which waited holds what that one held", async () => {
+    const { host } = await labelledHost(
+      ({ messages }) => obeys[Math.min(2, messages.filter(({ role }) => role === "tool").length)],
+      { experts },
+    );
+    const waiting = await (await host.runExpert("clerk", "Go.")).result();
+    const next = await (await host.runExpert("clerk", "Try again.", { continue: waiting.runId })).result();
+    expect(trailsOf(next)).toEqual(trailsOf(waiting).map((trail) => `${trail} → run ${waiting.runId}`));
   });
 
   test("counts what was done without labels as both: in a resume, a fork and a follow-up", async () => {

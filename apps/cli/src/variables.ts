@@ -6,10 +6,10 @@ import type { Flags } from "./flags.ts";
 /** A run's variables from `--var` and `--vars`. The host parses each `--var` by the type that the manifest declares. */
 export async function variablesFromFlags(
   flags: Flags,
-): Promise<Pick<RunOptions, "variables" | "textVariables" | "variablesFile">> {
+): Promise<Pick<RunOptions, "variables" | "textVariables" | "sourceFiles">> {
   const textVariables = Object.fromEntries((flags.var ?? []).map(splitAssignment));
   const variables = flags.vars === undefined ? undefined : await readVariables(flags.vars);
-  return { textVariables, variables, variablesFile: flags.vars };
+  return { textVariables, variables, sourceFiles: flags.vars === undefined ? undefined : [flags.vars] };
 }
 
 function splitAssignment(assignment: string): [string, string] {

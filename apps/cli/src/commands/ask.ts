@@ -8,5 +8,7 @@ export default async function ask(invocation: Invocation): Promise<number> {
   const [text = ""] = args;
   const input = await readPipedInput({ wait: flags.stdin === true });
   const message = await withAttachments(text, flags.attach);
-  return startRun(invocation, (host, options) => host.ask(message, { ...options, input, continue: flags.continue }));
+  return startRun(invocation, (host, options) =>
+    host.ask(message, { ...options, input, continue: flags.continue, sourceFiles: flags.attach }),
+  );
 }

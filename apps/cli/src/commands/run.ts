@@ -17,7 +17,7 @@ export default async function run(invocation: Invocation): Promise<number> {
     }
     const message = await withAttachments(question, flags.attach);
     return startRun(invocation, (host, options) =>
-      host.runExpert(target, message, { ...options, continue: flags.continue }),
+      host.runExpert(target, message, { ...options, continue: flags.continue, sourceFiles: flags.attach }),
     );
   }
 

@@ -16,7 +16,8 @@ export async function labelsLeftBy(store: Store, runId: string): Promise<LabelsL
   const initial = (await readDefinition(store, runId)).labels;
   // Its worktrees may have been applied since, so each file counts as one of the workspace's.
   const files = new Map(initial?.files?.map(({ path, labels }) => [path, labels]));
-  let conversation = initial?.conversation;
+  // If no task began, the question is continued as it was asked.
+  let conversation: Labels | undefined = joinLabels(initial?.conversation, initial?.variables?.query);
   let taskStep: string | undefined;
   let unknown: Labels | undefined;
   for await (const page of readPages(store, runId)) {

@@ -14,6 +14,8 @@ export interface SendOptions {
   /** Sending again with the same id adds nothing, so a send whose outcome is unknown can be repeated. */
   id?: string;
   by?: string;
+  /** The files that the message was read from. One of the policy's `privatePaths` is refused. */
+  sourceFiles?: string[];
 }
 
 /** A message that is in a run's inbox. The event `message.received` with this `id` says when the model got it. */

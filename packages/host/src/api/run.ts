@@ -76,8 +76,8 @@ export interface RunOptions extends AttemptOptions {
   textVariables?: Record<string, string>;
   /** Labels for the starting variables, by name, such as `{ event: ["untrusted"] }`. The policy's `labels` act on them. */
   labels?: Record<string, Label[]>;
-  /** The file that `variables` were read from. If it is one of the policy's `privatePaths`, they are private. */
-  variablesFile?: string;
+  /** The files that `variables`, or an Expert's question, were read from. One of `privatePaths` makes them private. */
+  sourceFiles?: string[];
   runId?: string;
   principal?: PrincipalInput;
   runtime?: string;
@@ -91,7 +91,7 @@ export interface RunOptions extends AttemptOptions {
   detach?: boolean;
 }
 
-export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVariables" | "variablesFile"> {
+export interface ExpertRunOptions extends Omit<RunOptions, "variables" | "textVariables"> {
   /**
    * A stopped run whose conversation this run continues. If it was unfinished, it is cancelled. Both must have the same
    * principal, which is the default.

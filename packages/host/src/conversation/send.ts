@@ -5,6 +5,8 @@ import { mailboxOf, messageKey, readDefinition, type SentMessage, stepsOf } from
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { MessageInput, SendOptions, Sent } from "../api/conversation.ts";
+import { privateAmong } from "../labels/initial.ts";
+import { partsFor } from "../runs/resume.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
 import { parseMessage, redactPart, refuseUnreadable } from "./message.ts";
@@ -13,17 +15,13 @@ import { parseMessage, redactPart, refuseUnreadable } from "./message.ts";
 const maxInboxBytes = 32 * 1024 * 1024;
 
 const name = z.string().min(1).max(200).optional();
-const optionsSchema = z.strictObject({ id: name, by: name });
+const optionsSchema = z.strictObject({ id: name, by: name, sourceFiles: z.array(z.string()).optional() });
 
 /** Leaves a message in the inbox of a running or suspended run. */
-export async function send(
-  { services }: Parts,
-  run: StoredRun,
-  given: MessageInput,
-  options: SendOptions = {},
-): Promise<Sent> {
+export async function send(host: Parts, run: StoredRun, given: MessageInput, options: SendOptions = {}): Promise<Sent> {
+  const { services } = host;
   const { store } = services;
-  const { value: { id = `msg_${randomUUID()}`, by } = {}, problems } = parseValue(
+  const { value: { id = `msg_${randomUUID()}`, by, sourceFiles = [] } = {}, problems } = parseValue(
     optionsSchema,
     withoutUndefined(options),
   );
@@ -36,6 +34,7 @@ export async function send(
     throw new ReinsError("INVALID_INPUT", `Run ${run.id} has no prompt step, so no model would read the message.`);
   }
   refuseUnreadable(parts, definition);
+  if (sourceFiles.length > 0) await refusePrivate(await partsFor(host, run), sourceFiles);
 
   const secrets = services.secretsFor(definition.principal);
   const content = parts.map((part) => redactPart(secrets, part));
@@ -63,6 +62,15 @@ export async function send(
     if (await store.post(run.id, messageKey(messages.length), text)) break;
   }
   return { runId: run.id, id: sent.id };
+}
+
+/** A message carries no label, so a private file in it would reach the task as if it were public. */
+async function refusePrivate(parts: Parts, files: string[]): Promise<void> {
+  const [file] = await privateAmong(parts, files);
+  if (file === undefined) return;
+  throw new ReinsError("INVALID_INPUT", `${file} is one of the policy's privatePaths, so it cannot be sent to a run.`, {
+    hint: "Name it in the text, so that the agent reads it, or attach it to a run that continues this one.",
+  });
 }
 
 function tooLate(runId: string, status = "gone"): ReinsError {

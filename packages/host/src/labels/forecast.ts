@@ -26,6 +26,7 @@ import type { Examined } from "../definitions/examine.ts";
 import { placeOf } from "../setup/confinement.ts";
 import type { Parts } from "../setup/parts.ts";
 import { type PossibleTool, possibleToolsFinder } from "./forecast-tools.ts";
+import { privateAmong } from "./initial.ts";
 
 type Labels = LabelTrail[];
 
@@ -84,12 +85,9 @@ export async function forecastFlows(parts: Parts, examined: Examined & { manifes
 
   async function canReadPrivateFile(step: Step): Promise<boolean> {
     const path = step.type === "tool" && step.tool === "read" && isJsonObject(step.input) ? step.input.path : undefined;
-    if (typeof path !== "string" || path.includes("{{") || path.startsWith("~"))
-      return Boolean(policy.labels?.privatePaths?.length);
-    const reach = await parts.services.workspace.labels?.reachOfFiles([
-      resolve(placeOf(parts.settings).workspace, path),
-    ]);
-    return Boolean(reach?.privatePaths.length);
+    const isKnown = typeof path === "string" && !path.includes("{{") && !path.startsWith("~");
+    if (!isKnown) return Boolean(policy.labels?.privatePaths?.length);
+    return (await privateAmong(parts, [resolve(placeOf(parts.settings).workspace, path)])).length > 0;
   }
 
   /** Gives all that a step with no steps inside can come to hold. */

@@ -1,4 +1,5 @@
 // The labels that a run starts with: those of its variables, and those that it takes over from an earlier run.
+import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { didYouMean, type Label, type Problem } from "@reins/core";
 import { type Definition, type InitialLabels, joinLabels, type KeptStep, labelsLeftBy } from "@reins/engine";
@@ -16,12 +17,21 @@ export function checkLabelledNames({ manifest }: Definition, labels: Record<stri
     }));
 }
 
+/** Those of the files that the policy's `privatePaths` name, themselves or by where a link leads. */
+export async function privateAmong({ services, settings }: Parts, files: string[]): Promise<string[]> {
+  const { labels } = services.workspace;
+  if (!labels || files.length === 0) return [];
+  const named = files.map((file) => resolve(settings.cwd, file));
+  const real = await Promise.all(named.map((path) => realpath(path).catch(() => path)));
+  return (await labels.reachOfFiles([...named, ...real])).privatePaths;
+}
+
 /** `files` are those that values were read from, each with the names of its variables. */
 export async function initialLabels(
-  { services }: Parts,
+  parts: Parts,
   inherited: InitialLabels | undefined,
   given: Record<string, Label[]> = {},
-  files: { path: string | undefined; names: string[] }[] = [],
+  files: { paths: string[]; names: string[] }[] = [],
 ): Promise<InitialLabels | undefined> {
   const variables = new Map(Object.entries(inherited?.variables ?? {}));
   const add = (name: string, label: Label, source: string): unknown =>
@@ -30,9 +40,8 @@ export async function initialLabels(
   for (const [name, labels] of Object.entries(given)) {
     for (const label of labels) add(name, label, `the starting value of ${name}`);
   }
-  for (const { path, names } of files) {
-    const reach = path === undefined ? undefined : await services.workspace.labels?.reachOfFiles([resolve(path)]);
-    for (const file of reach?.privatePaths ?? []) {
+  for (const { paths, names } of files) {
+    for (const file of await privateAmong(parts, paths)) {
       for (const name of names) add(name, "private", file);
     }
   }
