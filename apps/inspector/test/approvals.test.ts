@@ -46,6 +46,25 @@ describe.runIf(hasChromium)("approving in the inspector", () => {
     expect(await button("Approve").last().isDisabled()).toBe(true);
   });
 
+  test("the ask of labels shows how each arrived, as text, and offers no grant", async () => {
+    const policy = { ...files["policy.yaml"], labels: { private: ["write"], outbound: ["write"] } };
+    policy.runtime = { ...policy.runtime, approval: "full-auto", tools: ["write", "read"] };
+    const path = "<b>note.txt";
+    const steps = [
+      { ...write("{{ event }}"), input: { path, content: "{{ event }}" } },
+      { id: "look", type: "tool", tool: "read", input: { path }, outputVariable: "note" },
+      { ...write("{{ note }}"), id: "again" },
+    ];
+    const { host, open } = await served({ store: "memory:", workspace: project(), policy });
+    const manifest = { ...manifestOf("leak", ...steps), variables: { event: "Hello" } };
+    await (await host.run(manifest, { labels: { event: ["untrusted"] } })).result();
+    const { page, button } = await open(desktop);
+
+    const trail = `the starting value of event → variable event → file ${path} → variable note`;
+    await page.locator(".approval .labels").getByText(trail).waitFor();
+    expect(await button("Always allow").count()).toBe(0);
+  });
+
   test("Always allow says what it grants, and spares the next write its question", async () => {
     vi.stubEnv("XDG_STATE_HOME", project());
     onTestFinished(() => void vi.unstubAllEnvs());
