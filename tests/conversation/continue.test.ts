@@ -66,8 +66,13 @@ describe("a follow-up", () => {
     await say("Again.", "c", "b", { model: "second" });
 
     expect(linesOf(second.requests.at(-1)?.messages)).toEqual([
-      ...["user: Work.", "assistant: work()", "tool: worked", "assistant: Done."],
-      ...["user: More.", "assistant: Done. [reasoning]", "user: Again."],
+      "user: Work.",
+      "assistant: work()",
+      "tool: worked",
+      "assistant: Done.",
+      "user: More.",
+      "assistant: Done. [reasoning]",
+      "user: Again.",
     ]);
     expect(await host.replay("c")).toMatchObject({ matches: true });
   });

@@ -35,6 +35,7 @@ export function describeWait({ signal, until }: Wait): string {
 export function describeEvent(event: RunEvent): string {
   switch (event.type) {
     case "run.started":
+      if (event.continues && !event.forkedFrom) return `${oneLine(event.name)}, continuing ${event.continues}`;
       return oneLine(event.name) + (event.forkedFrom ? `, forked from ${event.forkedFrom.runId}` : "");
     case "run.resumed":
       return `attempt ${event.attempt}`;

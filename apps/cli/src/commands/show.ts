@@ -43,6 +43,7 @@ function formatSummary(run: RunDetail): string {
     ["Run", run.id],
     ["Name", run.name],
   ];
+  if (run.continues) rows.push(["Continues", run.continues]);
   if (run.forkedFrom) rows.push(["Forked from", `${run.forkedFrom.runId}, at ${run.forkedFrom.stepId}`]);
   rows.push(
     ["Status", describeStatus(run)],

@@ -7,13 +7,13 @@ const prefix = "continued:";
 
 /** Called before the new run is stored, so that no run points at one that does not know of it. */
 export async function noteFollowUp(store: Store, runId: string, { continues }: Definition): Promise<void> {
-  if (continues) await store.post(continues.runId, prefix + runId, JSON.stringify({ time: Date.now() }));
+  if (continues) await store.post(continues.runId, prefix + runId, String(Date.now()));
 }
 
 /** The runs that were about to continue this one, and when. One may have failed to start, or be gone. */
 export async function notedFollowUps(store: Store, runId: string): Promise<{ id: string; time: number }[]> {
   const notes = [...(await store.inbox(runId))].filter(([key]) => key.startsWith(prefix));
-  return notes.map(([key, text]) => ({ id: key.slice(prefix.length), time: JSON.parse(text).time }));
+  return notes.map(([key, text]) => ({ id: key.slice(prefix.length), time: Number(text) }));
 }
 
 /** The stored runs that point at this one. */

@@ -123,12 +123,7 @@ async function drive(
           const how = { streamed: label === undefined, completionPolicy: round.completionPolicy };
           if (wasShortened && label === undefined) {
             wasShortened = false;
-            // Without this, each follow-up would pay for the same summary again.
-            const isContinuable = round.steering && frame.depth === 0 && !scope.slot.result;
-            if (isContinuable)
-              scopeOf(turn)
-                .child(keys.shortened)
-                .mark({ type: "value", value: request.messages as Json });
+            if (round.steering && frame.depth === 0) recordShortened(scopeOf(turn), request.messages);
           }
           const reply = await callModel(within(frame, scope), resolved, sent, how);
           round.used.turns = Math.max(round.used.turns, turnsBefore + turn);
@@ -179,4 +174,10 @@ async function drive(
   };
   const { text, finishReason } = await boundary.conclude((async () => await runtime.run(task, context))());
   return { text, finishReason, messages: conversation() };
+}
+
+/** Keeps a shortened conversation for a follow-up, which would otherwise pay for the same summary again. */
+function recordShortened(turn: Scope, messages: Message[]): void {
+  // After the reply, it would be out of place: a reader takes it for all that came before.
+  if (!turn.peek(keys.model)) turn.child(keys.shortened).mark({ type: "value", value: messages as Json });
 }

@@ -45,8 +45,9 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
   };
   const replaced = Object.keys({ ...examined.run?.variables, ...options.variables, ...options.textVariables });
   const labelled = await labelsOfFork(parts, recording, kept, replaced);
+  const changesModel = runOptions.runtime !== earlier.runtime || runOptions.model !== earlier.model;
   const prepared = await prepareExamined(parts, examined, runOptions, {
-    continues: earlier.continues,
+    continues: earlier.continues && { ...earlier.continues, ...(changesModel && { changesModel }) },
     history: earlier.history,
     earlierPlace: earlier.earlierPlace,
     attachments: earlier.attachments,

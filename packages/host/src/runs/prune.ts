@@ -45,8 +45,15 @@ async function removeUnlessContinued(store: Store, newestFirst: StoredRun[]): Pr
 
   async function isContinued(run: StoredRun): Promise<boolean> {
     const notes = (await notedFollowUps(store, run.id)).filter(({ id }) => !removed.has(id));
-    if (notes.some(({ time }) => time > Date.now() - startingMs)) return true;
-    return notes.length > 0 && (await followUpsOf(store, run)).length > 0;
+    if (notes.some(({ time }) => Math.abs(Date.now() - time) < startingMs)) return true;
+    if (notes.length === 0) return false;
+    try {
+      return (await followUpsOf(store, run)).length > 0;
+    } catch (error) {
+      // A follow-up that cannot be read now may yet be restored, and must not stop the removal of other runs.
+      if (hasCode(error, "STORE_DAMAGED", "STORE_TOO_NEW")) return true;
+      throw error;
+    }
   }
 
   // A run and its follow-up may have the same time, and so come in either order. Those that were kept get another pass.
