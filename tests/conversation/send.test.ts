@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { deadEnd, harnesses, harnessNames, hasHarnesses, modelServer } from "../runtimes/support.ts";
 import { project, reins, start } from "../support/cli.ts";
+import { harnessName, scriptedHarness } from "../support/harness.ts";
 import { fullAuto, manifest, ofType, policyWith, prompt, testHost } from "../support/host.ts";
 import { callsWork, helper, image, linesOf, pixel, work } from "./support.ts";
 
@@ -76,6 +77,41 @@ describe("a message to a live run", () => {
       "user: One more thing.",
     ]);
     expect(await host.replay(runId)).toMatchObject({ matches: true });
+  });
+
+  test("that comes as a harness gives its last answer starts it again", async () => {
+    const harness = scriptedHarness(async () => {
+      if (harness.requests.length === 1) await host.send(runId, "One more thing.");
+      return { text: `Answer ${harness.requests.length}.` };
+    });
+    const { host } = await testHost([], { actions: [work()], runtimes: { [harnessName]: harness } });
+
+    await (await host.runExpert(helper, "Go.", { runId, runtime: harnessName })).result();
+
+    const said = linesOf((await host.conversation(runId)).runs[0]?.messages);
+    expect(said).toEqual(["user: Go.", "assistant: Answer 1.", "user: One more thing.", "assistant: Answer 2."]);
+    expect(await host.replay(runId)).toMatchObject({ matches: true });
+  });
+
+  test("whose secret was redacted cannot have the mark written in its place, in a follow-up either", async () => {
+    vi.stubEnv("OPENAI_API_KEY", "sk-live-0123456789abcdef");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const during = vi.fn();
+    const { host, model } = await testHost(
+      async ({ turn, messages }) => {
+        if (turn === 1) return host.send(runId, "KEY=sk-live-0123456789abcdef").then(() => "Wait.");
+        const call = { name: "work", input: { text: "KEY=[redacted]" } };
+        return messages.at(-1)?.role === "user" ? { calls: [call] } : "Done.";
+      },
+      { policy: fullAuto, actions: [{ ...work(during), input: { type: "object" } }] },
+    );
+
+    await (await host.runExpert(helper, "Go.", { runId })).result();
+    await (await host.runExpert(helper, "Try again.", { continue: runId })).result();
+
+    const refused = expect.stringContaining("REDACTED_VALUE");
+    expect(model.requests.at(-1)?.results.map((result) => JSON.stringify(result))).toEqual([refused, refused]);
+    expect(during).not.toHaveBeenCalled();
   });
 
   test("is either read once or refused, however it races with the run's end", async () => {
