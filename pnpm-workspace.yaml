@@ -13,6 +13,8 @@ allowBuilds:
   cbor-extract: false
   protobufjs: false
 permissions:
+  acpx:
+    skills: false
   ai:
     skills: false
 nodeVersion: 24.21.0

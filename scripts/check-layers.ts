@@ -8,7 +8,7 @@ import { repository, type WorkspacePackage, workspacePackages } from "./workspac
 const layers: [layer: string, folders: RegExp][] = [
   ["apps", /^apps\/(?!inspector$)/],
   ["page", /^apps\/inspector$/],
-  ["services", /^packages\/(server|worker)$/],
+  ["services", /^packages\/(server|worker|acp)$/],
   ["composition", /^packages\/host$/],
   [
     "adapters",

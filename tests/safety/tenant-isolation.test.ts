@@ -79,6 +79,7 @@ const moves = {
   validate: ({ host, folder }) => host.validate(join(folder, "agent.json")),
   plan: ({ host, me }) => host.plan(agentOf(me, true)),
   experts: ({ host }) => host.experts(),
+  commands: ({ host }) => host.commands(),
   copyExpert: ({ host }) => host.copyExpert("none"),
   checkPolicy: ({ host, principal, pick }) => host.checkPolicy(pick(["mail__inbox", "mail__inbx"]), {}, principal),
   compilePolicy: ({ host, folder }) => host.compilePolicy("codex", { out: folder, check: true }),

@@ -43,6 +43,13 @@ export const commands: Record<string, Command> = {
     wholeRepository: true,
     load: () => import("./commands/ask.ts"),
   },
+  chat: {
+    args: "[expert]",
+    help: "Hold a conversation with the coder, or with another Expert",
+    flags: ["runtime", "model", "experts", "continue", "worktree", ...attemptFlags],
+    wholeRepository: true,
+    load: () => import("./commands/chat.ts"),
+  },
   run: {
     args: "<manifest|expert> [question]",
     help: "Run a manifest, or ask an Expert a question",
@@ -236,6 +243,12 @@ export const commands: Record<string, Command> = {
     help: "Serve the governed tools over MCP, as one run",
     flags: ["http", "port", "run-id", "in-doubt", "policy"],
     load: () => import("./commands/mcp.ts"),
+  },
+  acp: {
+    args: "[expert]",
+    help: "Serve the coder, or another Expert, to an editor over the Agent Client Protocol",
+    flags: ["runtime", "model", "experts", "worktree", ...attemptFlags],
+    load: () => import("./commands/acp.ts"),
   },
   worker: {
     help: "Take runs from Temporal until stopped",

@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
 import { subcommandsOf, usageOf } from "./arguments.ts";
 import { commands } from "./command-table.ts";
 import { exitCodes } from "./errors.ts";
 import { commonFlags, type Flag, type FlagName, type Flags, flags } from "./flags.ts";
 import { printResult } from "./output.ts";
 import { formatColumns, indent } from "./text.ts";
+import { readVersion } from "./version.ts";
 
 interface CommandHelp {
   name: string;
@@ -14,8 +14,7 @@ interface CommandHelp {
 }
 
 export async function printVersion(givenFlags: Flags): Promise<number> {
-  const packageJson = readFileSync(new URL("../package.json", import.meta.url), "utf8");
-  const { version }: { version: string } = JSON.parse(packageJson);
+  const version = readVersion();
   await printResult(givenFlags, { version }, () => version);
   return exitCodes.done;
 }

@@ -3,8 +3,8 @@ import { Console } from "node:console";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Host } from "@reins/host";
 import { parseCommandLine } from "./arguments.ts";
-import { exitCodes, reportError, reportProblems } from "./errors.ts";
-import type { Flags } from "./flags.ts";
+import { exitCodes, reportError } from "./errors.ts";
+import { openProject } from "./open-project.ts";
 import { exit } from "./output.ts";
 
 const closeTimeoutMs = 5000;
@@ -19,27 +19,13 @@ async function main(): Promise<number> {
   }
 
   function openHost(): Promise<Host> {
-    hostPromise ??= loadHost(flags, command?.wholeRepository);
+    hostPromise ??= openProject(flags, { wholeRepository: command?.wholeRepository });
     return hostPromise;
   }
 
   const { default: handler } = await command.load();
   const exitCode = await handler({ args, flags, openHost });
   return exitCode ?? exitCodes.done;
-}
-
-async function loadHost(flags: Flags, wholeRepository?: boolean): Promise<Host> {
-  const { openHost } = await import("@reins/host");
-  const { config, policy, experts, compute } = flags;
-
-  // With `compute: process`, a run's worker is this same program, started again.
-  const conditions = process.execArgv.filter((flag) => flag.startsWith("--conditions="));
-  const workerCommand = [process.execPath, ...conditions, ...process.argv.slice(1, 2), "worker", "--stdio"];
-  const host = await openHost({ config, policy, experts, compute, workerCommand, wholeRepository });
-
-  // A worker shares standard error with the command that started it, which has already printed these warnings.
-  if (!flags.stdio) reportProblems(host.warnings);
-  return host;
 }
 
 async function closeHost(): Promise<void> {

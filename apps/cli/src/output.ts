@@ -17,10 +17,18 @@ export const outputClosed: AbortSignal = stdoutFailure.signal;
 process.stdout.on("error", (error) => stdoutFailure.abort(error));
 process.stderr.on("error", () => {});
 
+let beforeOutput = (): void => {};
+
+/** Has `listener` called before anything is printed, so that a prompt can get out of the way. */
+export function onOutput(listener: () => void): void {
+  beforeOutput = listener;
+}
+
 /** Writes to standard output: unchanged to a pipe or a file, and with control characters escaped to a terminal. */
 export function write(content: string | Uint8Array): Promise<void> {
   if (outputClosed.aborted) return Promise.resolve();
   const safe = process.stdout.isTTY ? escapeControls(Buffer.from(content).toString()) : content;
+  if (process.stdout.isTTY) beforeOutput();
   return new Promise((resolve) => {
     process.stdout.write(safe, (error) => {
       if (error) stdoutFailure.abort(error);
@@ -51,7 +59,13 @@ export function styleLine({ text, style }: Line): string {
 }
 
 export function printStderr(text: string, style?: Style): void {
-  process.stderr.write(`${styleLine({ text, style })}\n`);
+  printStyled(styleLine({ text, style }));
+}
+
+/** Prints a line on standard error as it is. Whatever in it is not the command's own must have been escaped. */
+export function printStyled(line: string): void {
+  beforeOutput();
+  process.stderr.write(`${line}\n`);
 }
 
 /** Flushes both streams and exits. Failing to write the result is an error, unless the reader closed the pipe. */

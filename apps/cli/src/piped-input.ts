@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { addAbortSignal } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { encodingOf } from "@reins/formats";
 import { badInput } from "./errors.ts";
@@ -53,9 +54,33 @@ async function readToEnd(): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** The lines of standard input, each as soon as it is whole. They end early if `signal` aborts. */
+export async function* readPipedLines(signal: AbortSignal): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let unfinished = "";
+  try {
+    for await (const chunk of addAbortSignal(signal, process.stdin)) {
+      decoder ??= new TextDecoder(encodingOf(chunk));
+      const lines = (unfinished + decoder.decode(chunk, { stream: true })).split(/\r?\n/);
+      if (lines.some((line) => line.length > maxBytes)) {
+        throw badInput(`A line of input is longer than ${maxBytes} characters.`, "Save it and name the file.");
+      }
+      unfinished = lines.pop() ?? "";
+      for (const line of lines) yield cleaned(line, decoder.encoding);
+    }
+  } catch (error) {
+    if (signal.aborted) return;
+    throw error;
+  }
+  if (decoder) yield cleaned(unfinished + decoder.decode(), decoder.encoding);
+}
+
 function decode(bytes: Buffer): string {
   const encoding = encodingOf(bytes);
-  const text = new TextDecoder(encoding).decode(bytes);
+  return cleaned(new TextDecoder(encoding).decode(bytes), encoding);
+}
+
+function cleaned(text: string, encoding: string): string {
   if (text.includes("\0")) {
     throw badInput("The piped input is not text.", "Save it in the project and name the file.");
   }

@@ -371,6 +371,12 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       };
     },
 
+    async commands(options?: unknown) {
+      refuseUnknownOptions("commands", options, []);
+      const { listCommands } = await import("./conventions/slash-command.ts");
+      return listCommands(parts);
+    },
+
     copyExpert: async (key) => ({ file: await copyExpert(settings, key) }),
 
     checkPolicy: async (tool, input, principal, labels) =>

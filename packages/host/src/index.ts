@@ -11,5 +11,6 @@ export type * from "./api/signals.ts";
 export type * from "./api/summary.ts";
 export type * from "./api/trace.ts";
 export { createHost, openHost } from "./host.ts";
-export { defineConfig, type HostOptions, type OpenOptions } from "./options.ts";
+export { defineConfig, type HostOptions, type OfferedServer, type OpenOptions } from "./options.ts";
 export { findProject } from "./setup/project.ts";
+export { chatHistoryFolder } from "./setup/state-folder.ts";

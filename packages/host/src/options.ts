@@ -75,6 +75,10 @@ export interface HostOptions extends Omit<HostConfigInput, WidenedKeys> {
   credentials?(request: { connection: string; profile: string; principal: AgentPrincipal }): Promise<string>;
 }
 
+export type OfferedServer =
+  | { command: string; args?: string[]; env?: Record<string, string> }
+  | { url: string; transport?: "streamable-http" | "sse"; headers?: Record<string, string> };
+
 /** For `openHost`: where the configuration is, and what a command line overrides. */
 export interface OpenOptions {
   /** By default the nearest `reins.config.yaml` or `reins.config.ts`, from `cwd` up to the repository's root. */
@@ -87,6 +91,11 @@ export interface OpenOptions {
   compute?: string;
   /** Serves the worker protocol, given `--config`, `--policy` and `--experts`. By default, `@reins/worker` does. */
   workerCommand?: string[];
+  /**
+   * MCP servers that a client, such as an editor, offers to each Expert that it starts. Like a skill's, a server starts
+   * only once a person has approved it. No `${NAME}` is filled in.
+   */
+  offeredServers?: Record<string, OfferedServer>;
 }
 
 /** Gives a `reins.config.ts` its types. */

@@ -11,14 +11,12 @@ import type { View } from "./view.ts";
 
 type Ask = NonNullable<AttemptOptions["ask"]>;
 
-/** Asks at the terminal, one approval at a time even when several runs share it. */
-export function askAtTerminal(view: View, host: Host, flags: Flags): Ask {
-  const by = actingUser(flags);
-  let previousQuestion: Promise<unknown> = Promise.resolve();
-  let isReading = false;
+/** Gives the next line typed, or nothing if input ends or `signal` withdraws the question. */
+export type Prompt = (text: string, signal: AbortSignal) => Promise<string | undefined>;
 
-  /** The next line typed, or nothing if input ends or `signal` withdraws the question. */
-  function prompt(text: string, signal: AbortSignal): Promise<string | undefined> {
+function promptOnStdin(): Prompt {
+  let isReading = false;
+  return (text, signal) => {
     const { stdin } = process;
     if (stdin.readableEnded || signal.aborted) return Promise.resolve(undefined);
 
@@ -44,7 +42,18 @@ export function askAtTerminal(view: View, host: Host, flags: Flags): Ask {
       stdin.on("error", withdraw);
       signal.addEventListener("abort", withdraw);
     });
-  }
+  };
+}
+
+/** Asks at the terminal, one approval at a time even when several runs share it. */
+export function askAtTerminal(
+  view: Pick<View, "pauseDuring">,
+  host: Host,
+  flags: Flags,
+  prompt = promptOnStdin(),
+): Ask {
+  const by = actingUser(flags);
+  let previousQuestion: Promise<unknown> = Promise.resolve();
 
   /** Answers through the host, to show the grant or the error. False if the person should answer again. */
   async function approveAlways({ id }: Approval, options: AnswerOptions): Promise<boolean> {

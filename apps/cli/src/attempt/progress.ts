@@ -87,6 +87,6 @@ export function createProgressReporter(view: View, prefix: string): (event: RunE
   return showEvent;
 }
 
-function modelLabel(model: string): string {
+export function modelLabel(model: string): string {
   return model.startsWith("scripted/") ? `${model} (scripted: its replies are fixed, and no model is called)` : model;
 }

@@ -8,24 +8,36 @@ import { suggestedCommand } from "../next-steps.ts";
 import { printResult, printStderr } from "../output.ts";
 import { formatCount, indent } from "../text.ts";
 
+/** Shows a question, and gives the line that answers it. */
+type Confirm = (question: string) => Promise<string | undefined>;
+
 export default async function undo({ args: [reference = ""], flags, openHost }: Invocation): Promise<number> {
   const host = await openHost();
   // `last` could name another run by the time that the person has answered.
   const { id: runId } = await host.get(reference);
-  const options = { to: flags.to, redo: flags.redo, dryRun: flags["dry-run"] };
+  const asks = process.stdin.isTTY && process.stderr.isTTY && !flags.yes && !flags.redo && !flags["dry-run"];
+  const result = await undoAndReport(host, runId, flags, asks ? readAnswer : undefined);
+  return result ? exitCodes.done : exitCodes.failed;
+}
 
-  const asks = process.stdin.isTTY && process.stderr.isTTY && !flags.yes && !options.redo && !options.dryRun;
-  if (asks && !(await confirm(host, runId, options.to))) {
+/** Gives nothing if the person declines. */
+export async function undoAndReport(
+  host: Host,
+  runId: string,
+  flags: Flags,
+  ask?: Confirm,
+): Promise<UndoResult | undefined> {
+  if (ask && !(await confirm(host, runId, flags.to, ask))) {
     printStderr("No file was changed.");
-    return exitCodes.failed;
+    return undefined;
   }
 
-  const result = await host.undo(runId, options);
+  const result = await host.undo(runId, { to: flags.to, redo: flags.redo, dryRun: flags["dry-run"] });
   reportProblems(result.warnings);
   reportLeftOut("Left as it is", result.leftOut);
-  if (!asks) reportUncertain(result);
+  if (!ask) reportUncertain(result);
   await printResult(flags, result, () => describe(result, flags));
-  return exitCodes.done;
+  return result;
 }
 
 function reportUncertain({ uncertain }: UndoResult): void {
@@ -34,16 +46,20 @@ function reportUncertain({ uncertain }: UndoResult): void {
   printStderr(indent(uncertain.map(fileName).join("\n")));
 }
 
-async function confirm(host: Host, runId: string, to: string | undefined): Promise<boolean> {
+async function confirm(host: Host, runId: string, to: string | undefined, ask: Confirm): Promise<boolean> {
   const planned = await host.undo(runId, { to, dryRun: true });
   if (planned.uncertain.length === 0) return true;
   reportUncertain(planned);
+  const answer = await ask("Undo them too? --redo would bring them back. [y/N] ");
+  return /^y(es)?$/i.test(answer?.trim() ?? "");
+}
 
+async function readAnswer(question: string): Promise<string | undefined> {
   const lines = createInterface({ input: process.stdin, terminal: false });
-  process.stderr.write("Undo them too? --redo would bring them back. [y/N] ");
-  for await (const line of lines) return /^y(es)?$/i.test(line.trim());
+  process.stderr.write(question);
+  for await (const line of lines) return line;
   printStderr("");
-  return false;
+  return undefined;
 }
 
 function describe({ runId, files }: UndoResult, flags: Flags): string {

@@ -155,6 +155,8 @@ export interface Host {
   validate(file: string): Promise<Validation>;
   plan(manifest: ManifestInput | string): Promise<{ name: string; steps: PlannedStep[]; warnings: Problem[] }>;
   experts(filter?: { runtime?: string }): Promise<{ experts: (Expert & { file?: string })[]; warnings: Problem[] }>;
+  /** The commands and skills that `ask` takes as `/name`. Each `file` starts at the workspace. */
+  commands(): Promise<{ name: string; file: string }[]>;
   /** Writes a built-in Expert into the project, where it then takes the built-in one's place. Overwrites nothing. */
   copyExpert(key: string): Promise<{ file: string }>;
   /** Rules that would have spared the asks that people approved in these runs, or in all. It changes nothing. */

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { type Problem, ReinsError } from "@reins/core";
 import type { ExpandedCommand } from "@reins/engine";
-import { confinementOf } from "../setup/confinement.ts";
+import { confinementOf, placeOf } from "../setup/confinement.ts";
 import type { Parts } from "../setup/parts.ts";
 import { commandFileOf, expandCommand, findCommands, unknownCommand } from "./commands.ts";
 import { workspaceFiles } from "./files.ts";
-import type { TeamSettings } from "./settings.ts";
+import { readTeamSettings, type TeamSettings } from "./settings.ts";
 
 /** The command that a request such as `/review 12` names. There is none if it starts with a path, as `/tmp is full` does. */
 export async function commandIn(
@@ -37,4 +37,11 @@ export async function commandIn(
     });
   }
   return expanded;
+}
+
+export async function listCommands({ settings, storage }: Parts): Promise<{ name: string; file: string }[]> {
+  if (settings.config.conventions === false) return [];
+  const { permissions } = await readTeamSettings(placeOf(settings).workspace);
+  const files = workspaceFiles(await confinementOf(settings, storage.paths), permissions);
+  return Array.from(await findCommands(files), ([name, file]) => ({ name, file }));
 }

@@ -19,6 +19,7 @@ import { z } from "zod";
 import type { RunOptions } from "../api/run.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
 import { checkLabelledNames, initialLabels } from "../labels/initial.ts";
+import { addOfferedServers } from "../setup/offered-servers.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
 import { withoutUndefined } from "../without-undefined.ts";
@@ -136,6 +137,8 @@ export async function prepareExpert(
     : await pinner.pin(String(source), parts.settings.cwd);
   if (!("name" in outcome)) refuseErrors([...pinner.problems, { severity: "error", ...outcome }]);
   const { name } = outcome as { name: string };
+  const expert = pinner.pinned[name];
+  if (expert) pinner.problems.push(...addOfferedServers(parts.settings, parts.services.secrets, expert));
   const value: Manifest = {
     schemaVersion: "1.0",
     name,

@@ -10,7 +10,7 @@ import { harnessLogins } from "./harness-logins.ts";
 import { hasPlaceholderBit } from "./placeholder.ts";
 import { configNames } from "./project-names.ts";
 import type { Settings } from "./settings.ts";
-import { grantsFolder } from "./state-folder.ts";
+import { chatHistoryFolder, grantsFolder } from "./state-folder.ts";
 import { tryStat } from "./try-read.ts";
 import { worktreesFolder } from "./worktrees-folder.ts";
 
@@ -66,7 +66,13 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
     network: runtime.network_access,
     ...(settings.config.network && { allowedHosts: settings.config.network.allow }),
     readOnlyPaths: withResolvedLinks([...namedHostFiles(settings), ...readOnlyInWorkspace, ...linkedSettings]),
-    hiddenPaths: withResolvedLinks([...storePaths, worktreesFolder(), grantsFolder(), ...snapshots]),
+    hiddenPaths: withResolvedLinks([
+      ...storePaths,
+      worktreesFolder(),
+      grantsFolder(),
+      chatHistoryFolder(),
+      ...snapshots,
+    ]),
   };
 
   // The logins come last, so that no `!` pattern of the policy can make one readable again.

@@ -6,6 +6,7 @@ import {
   type ConnectionBinding,
   type ConnectionConfig,
   formatProblem,
+  messageOf,
   ReinsError,
   type Sandbox,
   type Tool,
@@ -20,6 +21,7 @@ import { identityOf } from "../principal.ts";
 import { readConnectionSettings } from "./connection-settings.ts";
 import { expand, readVariable } from "./environment.ts";
 import { createSessions } from "./mcp-sessions.ts";
+import { describeOffer, offerBehind } from "./offered-servers.ts";
 import { importPackage } from "./packages.ts";
 import { addSecretsInSettings, addSecretsInVariable } from "./secrets.ts";
 import type { Settings } from "./settings.ts";
@@ -190,6 +192,18 @@ export function createConnections(
     );
   }
 
+  /** The Expert did not ask for an offered server, so it can do without one that fails. */
+  async function offeredTools(server: Server, request: ServerRequest): Promise<Tool[]> {
+    try {
+      const listing = await listTools(server, request.caller, server.name);
+      await warnOfUnmatchedNames(server.name, server.name, listing, request);
+      return listing.tools;
+    } catch (error) {
+      request.warn(`Going on without the offered server "${server.name}": ${messageOf(error)}`);
+      return [];
+    }
+  }
+
   /** The declared connection that stands in for a skill's server: the one with its name, or with its command or URL. */
   function connectionFor(name: string, skill: ServerSkill): string | undefined {
     if (declared.has(name)) return name;
@@ -221,6 +235,12 @@ export function createConnections(
       return listing.tools.filter((tool) => isAllowedByBindings(request.connections.flat(), name, tool));
     },
     skill(name, skill) {
+      const offer = offerBehind(settings, parts.secrets, name, skill);
+      if (offer) {
+        const server = { key: `offered:${name}`, name, settings: async () => offer };
+        return { launch: describeOffer(offer), open: (request) => offeredTools(server, request) };
+      }
+
       const connection = connectionFor(name, skill);
       if (connection !== undefined) return { open: (request) => skillTools(hostServer(connection), skill, request) };
 

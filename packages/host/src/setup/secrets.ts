@@ -60,7 +60,7 @@ function variableValue(name: string): string {
   return process.env[name]?.trim() ?? "";
 }
 
-export function secretsOf({ config }: Settings): Secrets {
+export function secretsOf({ config, opened }: Settings): Secrets {
   const secrets = createSecrets();
   for (const name of wellKnownKeys) addWholeVariable(secrets, config, name);
   for (const password of proxyPasswords()) secrets.add(password, "the proxy's address");
@@ -73,5 +73,6 @@ export function secretsOf({ config }: Settings): Secrets {
   const { providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts } = config;
   const sections = { providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts };
   addSecretsInSettings(secrets, config, sections, []);
+  addSecretsInSettings(secrets, config, opened?.offeredServers, ["offeredServers"]);
   return secrets;
 }

@@ -19,9 +19,8 @@ export function isSameServer(a: ConnectionConfig, b: ConnectionConfig): boolean 
 
 /** What the person is shown when asked to approve a skill's server. */
 export function describeLaunch(skill: ServerSkill): string {
-  const { url, command = "", args = [] } = launchOf(skill);
-  const commandLine = [command, ...args].map(quoteIfNeeded).join(" ");
-  const lines = [url ?? `${commandLine}\nIt runs outside the sandbox.`];
+  const launch = launchOf(skill);
+  const lines = [launch.url ?? `${commandLineOf(launch)}\nIt runs outside the sandbox.`];
 
   if (skill.type === "mcpStdioSkill" && skill.requiredEnv?.length) {
     lines.push(`It is given ${skill.requiredEnv.join(", ")}.`);
@@ -30,6 +29,10 @@ export function describeLaunch(skill: ServerSkill): string {
     lines.push(`Its allowedDomains (${skill.allowedDomains.join(", ")}) are not enforced.`);
   }
   return lines.join("\n");
+}
+
+export function commandLineOf({ command = "", args = [] }: ConnectionConfig): string {
+  return [command, ...args].map(quoteIfNeeded).join(" ");
 }
 
 function quoteIfNeeded(word: string): string {

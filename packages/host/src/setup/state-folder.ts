@@ -13,3 +13,8 @@ export function stateFolder(): string {
 export function grantsFolder(): string {
   return join(stateFolder(), "grants");
 }
+
+/** The folder that holds what this user has typed at `reins chat`. No agent can read or write it. */
+export function chatHistoryFolder(): string {
+  return join(stateFolder(), "chat-history");
+}
