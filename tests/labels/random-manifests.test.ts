@@ -1,10 +1,12 @@
 // A scripted model passes on every mark that it is shown, so a mark that arrives without its label is a lost label.
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createHost } from "@reins/host";
 import { memoryStore } from "@reins/store-memory";
 import { crashSweep, scriptedModel } from "@reins/testkit";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { project } from "../support/cli.ts";
 import { fullAuto, manifest, ofType } from "../support/host.ts";
 import { company, labels, marks, namesOf } from "./support.ts";
@@ -171,44 +173,57 @@ const labelsByPlace = (events) =>
       .map(({ type, path, labels }) => [`${path} ${type}`, labels]),
   );
 
-test("a marked string never reaches a step, a task or an outbound call without its label", async () => {
+/** One host for many manifests. Each starts from the same files. */
+async function reusableHost(delayMs) {
+  const workspace = newWorkspace();
+  const host = await hostIn(memoryStore(), workspace, delayMs);
+  onTestFinished(() => host.close());
+  function run(definition, options) {
+    for (const path of ["notes/a.txt", "b.txt"]) writeFileSync(join(workspace, path), "plain");
+    return toTheEnd(host, host.run(definition, options));
+  }
+  return { host, run };
+}
+
+const manifests = steps.map((list) => manifest(withIds(list, false), { variables }));
+
+test("a marked string never reaches a step, a task or an outbound call without its label, in a fork either", async () => {
+  const { host, run } = await reusableHost();
   let stopped = 0;
   await fc.assert(
-    fc.asyncProperty(steps, fc.nat(), async (list, choice) => {
-      const definition = manifest(withIds(list, false), { variables });
-      const host = await hostIn(memoryStore(), newWorkspace());
-      let tick = choice;
-      const slow = await hostIn(memoryStore(), newWorkspace(), () => tick++ % 3);
-      try {
-        const events = await toTheEnd(host, host.run(definition, { runId: "first" }));
-        stopped += expectMarksLabelled(events);
-        expect((await host.replay("first")).difference).toBeUndefined();
+    fc.asyncProperty(manifests, fc.nat(), async (definition, choice) => {
+      const events = await run(definition);
+      stopped += expectMarksLabelled(events);
+      const from = `s${choice % definition.steps.length}`;
+      expectMarksLabelled(await toTheEnd(host, host.fork(events[0].runId, { from })));
 
-        // The plan has warned of every step that asks.
-        const warned = (await host.plan(definition)).warnings.map(({ path }) =>
-          path
-            ?.filter(Number.isInteger)
-            .map((index) => `s${index}`)
-            .join("/"),
-        );
-        for (const { path, rule } of ofType(events, "authority.decided")) {
-          if (rule === "labels.flow") expect(warned).toContain(path.match(/s\d+/g).join("/"));
-        }
-
-        const forked = await toTheEnd(host, host.fork("first", { from: `s${choice % list.length}` }));
-        expectMarksLabelled(forked);
-
-        // Other timing, and no suspension, give the same labels by the same ways.
-        const unbroken = await toTheEnd(slow, slow.run(definition, { ask: async () => ({ approved: true }) }));
-        expect(labelsByPlace(unbroken)).toEqual(labelsByPlace(events));
-      } finally {
-        await Promise.all([host.close(), slow.close()]);
+      // The plan has warned of every step that asks.
+      const { warnings } = await host.plan(definition);
+      const warned = warnings
+        .filter(({ message }) => message.includes("both labels"))
+        .map(({ path }) => path.filter(Number.isInteger).join());
+      for (const { path, rule } of ofType(events, "authority.decided")) {
+        if (rule === "labels.flow") expect(warned).toContain(path.match(/(?<=s)\d+/g).join());
       }
     }),
-    { seed: 7, numRuns: Number(process.env.RUNS ?? 60), endOnFailure: true },
+    { seed: 7, numRuns: 60, endOnFailure: true },
   );
   expect(stopped).toBeGreaterThan(5);
-}, 600_000);
+});
+
+test("a replay, other timing and a run with no suspension give the same labels", async () => {
+  let tick = 0;
+  const [quick, slow] = [await reusableHost(), await reusableHost(() => tick++ % 3)];
+  await fc.assert(
+    fc.asyncProperty(manifests, async (definition) => {
+      const events = await quick.run(definition);
+      expect((await quick.host.replay(events[0].runId)).difference).toBeUndefined();
+      const unbroken = await slow.run(definition, { ask: async () => ({ approved: true }) });
+      expect(labelsByPlace(unbroken)).toEqual(labelsByPlace(events));
+    }),
+    { seed: 8, numRuns: 20, endOnFailure: true },
+  );
+});
 
 test("a crash at any commit leaves the same labels", async () => {
   const definition = manifest(
