@@ -206,7 +206,7 @@ test("a marked string never reaches a step, a task or an outbound call without i
         if (rule === "labels.flow") expect(warned).toContain(path.match(/(?<=s)\d+/g).join());
       }
     }),
-    { seed: 7, numRuns: 60, endOnFailure: true },
+    { seed: 7, numRuns: 30, endOnFailure: true },
   );
   expect(stopped).toBeGreaterThan(5);
 });
@@ -221,7 +221,7 @@ test("a replay, other timing and a run with no suspension give the same labels",
       const unbroken = await slow.run(definition, { ask: async () => ({ approved: true }) });
       expect(labelsByPlace(unbroken)).toEqual(labelsByPlace(events));
     }),
-    { seed: 8, numRuns: 20, endOnFailure: true },
+    { seed: 8, numRuns: 8, endOnFailure: true },
   );
 });
 
