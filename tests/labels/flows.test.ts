@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describeTrail } from "@reins/core";
+import { serve } from "@reins/server";
 import { memoryStore } from "@reins/store-memory";
 import { scriptedModel } from "@reins/testkit";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -368,6 +369,33 @@ describe("a run", () => {
     expect([await fork(), await fork({ variables: { event: "mine" } })]).toEqual(["suspended", "completed"]);
     await expect(run(definition, { labels: { evnet: ["untrusted"] } })).rejects.toThrow('"evnet"');
     await expect(run(definition, { labels: { event: ["secret"] } })).rejects.toThrow("untrusted");
+  });
+
+  test("takes labels over HTTP, shows their ways there, and keeps those of its files through an export", async () => {
+    const { host, workspace } = await labelledHost();
+    const server = await serve(host, { port: 0, token: "a-token-of-this-test", root: workspace });
+    onTestFinished(() => server.close());
+    const api = async (path, body) => {
+      const headers = { authorization: "Bearer a-token-of-this-test", "content-type": "application/json" };
+      const request = { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) };
+      return (await fetch(new URL(`/api/${path}`, server.url), request)).json();
+    };
+    const steps = [
+      record,
+      tool("save", "write", { path: "event.txt", content: "-{{ event }}" }),
+      tool("load", "read", { path: "event.txt" }),
+      send("{{ load }}{{ record }}"),
+    ];
+    const definition = manifest(steps, { variables: { event: "" } });
+    const { id } = await api("runs", { manifest: definition, labels: { event: ["untrusted"] } });
+    const trail = "untrusted: the starting value of event → variable event → file event.txt → variable load";
+    expect(trailsOf(await api(`runs/${id}/result`))[0]).toBe(trail);
+
+    const exported = (await Array.fromAsync(host.export(id))).map((line) => line.trimEnd()).join("\n");
+    const other = await labelledHost(undefined, { files: { "run.jsonl": `${exported}\n`, "event.txt": "-" } });
+    await other.host.import(join(other.workspace, "run.jsonl"));
+    const fork = await (await other.host.fork(id, { from: "load" })).result();
+    expect(trailsOf(fork)[0]).toBe(trail.replace("→ file", `→ run ${id} → file`));
   });
 
   const experts = [{ key: "clerk", instruction: "Work.", tools: everything }];

@@ -1,12 +1,15 @@
 // Labels on harnesses and servers, and in the command. The programs are real, and every model is scripted.
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { describeTrail } from "@reins/core";
 import { expect, test } from "vitest";
+import { openEditor } from "../chat/editor.ts";
+import { repositoryWith } from "../chat/support.ts";
 import { setUp } from "../cli/fixtures.ts";
 import { harnessNames, hasHarnesses, scripted } from "../runtimes/support.ts";
 import { repository } from "../support/cli.ts";
 import { harnessName, scriptedHarness } from "../support/harness.ts";
-import { fullAuto, manifest, prompt } from "../support/host.ts";
+import { fullAuto, manifest, ofType, prompt } from "../support/host.ts";
 import { asks, call, labelledHost, marks, namesOf, outputLabels, ticket, tool } from "./support.ts";
 
 const tools = ["tickets.*", "crm.*", "mail.send"];
@@ -75,4 +78,14 @@ test("the command labels an attached private file, refuses to send one, and chec
   expect(trace.stdout).toContain("holds private: customers/ada.txt → variable query");
   expect(sent).toMatchObject({ code: 2, stderr: expect.stringContaining("privatePaths") });
   expect(checked).toMatchObject({ decision: "ask", rule: "labels.flow" });
+});
+
+test("a private file that an editor puts in a prompt labels the task", async () => {
+  const policy = { ...fullAuto, labels: { privatePaths: ["customers/**"] } };
+  const { cwd, env, run } = await repositoryWith(["Seen."], { config: { policy } });
+  const editor = await openEditor(env, []);
+  const uri = `${pathToFileURL(join(cwd, "customers/ada.txt"))}#L1:2`;
+  await editor.prompt(await editor.open(cwd), [{ type: "resource", resource: { uri, text: marks.private } }]);
+  const [started] = ofType((await run("events", "last", "--json")).events, "task.started");
+  expect(started.labels.map(describeTrail)).toEqual(["private: customers/ada.txt → variable query"]);
 });

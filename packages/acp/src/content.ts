@@ -1,4 +1,5 @@
 // Translates between the protocol's content blocks and the parts of a message.
+import { fileURLToPath } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import { type Message, ReinsError } from "@reins/core";
 import type { MessageInput, MessagePart } from "@reins/host";
@@ -15,6 +16,18 @@ export function messageOfPrompt(blocks: ContentBlock[]): MessageInput {
   const words = blocks.map(wordsOf).join("");
   const attachments = blocks.flatMap(attachmentOf);
   return attachments.length === 0 ? words : [{ type: "text", text: words }, ...attachments];
+}
+
+/** The files of this machine whose content the editor has put in a prompt. The policy may call them private. */
+export function filesOfPrompt(blocks: ContentBlock[]): string[] {
+  return blocks.flatMap((block) => {
+    const uri = block.type === "resource" ? block.resource.uri : block.type === "image" && block.uri;
+    try {
+      return uri ? fileURLToPath(uri) : [];
+    } catch {
+      return [];
+    }
+  });
 }
 
 function wordsOf(block: ContentBlock): string {

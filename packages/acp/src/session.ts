@@ -14,7 +14,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import { formatProblem, hasCode, ReinsError, type RunEvent } from "@reins/core";
 import type { Host, MessageInput, Run, RunDetail } from "@reins/host";
-import { messageOfPrompt } from "./content.ts";
+import { filesOfPrompt, messageOfPrompt } from "./content.ts";
 import { offeredServersOf } from "./offered-servers.ts";
 import type { AcpOptions } from "./options.ts";
 import { type Ask, questionIn, runTurn, type TurnContext } from "./turn.ts";
@@ -135,7 +135,7 @@ function createSession(
     return host.get(lastRunId);
   }
 
-  async function start(message: MessageInput, ask: Ask): Promise<Run> {
+  async function start(message: MessageInput, sourceFiles: string[], ask: Ask): Promise<Run> {
     const last = await lastRun();
     const question = last && questionIn(last);
     if (question && typeof message === "string") {
@@ -143,7 +143,7 @@ function createSession(
       return host.resume(question.runId, { ask });
     }
 
-    const options = { ...runOptions, ask, runId: last ? undefined : id, continue: last?.id };
+    const options = { ...runOptions, ask, sourceFiles, runId: last ? undefined : id, continue: last?.id };
     const run = await (expert === coder ? host.ask(message, options) : host.runExpert(expert, message, options));
     lastRunId = run.id;
     return run;
@@ -188,7 +188,9 @@ function createSession(
       const message = messageOfPrompt(blocks);
       const cancelled = AbortSignal.any([signal, cancellation.signal]);
       const turn = queue.then(() =>
-        cancelled.aborted ? "cancelled" : runTurn(context, (ask) => start(message, ask), cancelled),
+        cancelled.aborted
+          ? "cancelled"
+          : runTurn(context, (ask) => start(message, filesOfPrompt(blocks), ask), cancelled),
       );
       queue = turn.catch(() => {});
       return turn;
