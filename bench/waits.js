@@ -40,6 +40,8 @@ export async function sleepers({ size, file }) {
 
   const store = sqliteStore(file);
   const host = await createHost({ store, clock });
+  // Only a small file is checked as it opens, which would flatter the ratio.
+  await store.get("late-0");
   const start = performance.now();
   const results = await Promise.all((await host.recover()).map((run) => run.result()));
   const ms = performance.now() - start;

@@ -114,7 +114,7 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
     get: (runId) => store.get(runId),
     list: (filter) => store.list(filter),
     post: (runId, key, message) => store.post(runId, key, message),
-    inbox: (runId) => store.inbox(runId),
+    inbox: (runId, only) => store.inbox(runId, only),
     due: store.due?.bind(store),
     getValue: store.getValue?.bind(store),
     listValues: store.listValues?.bind(store),

@@ -53,6 +53,8 @@ export const dueCases: StoreCases = {
     assert.deepEqual(await dueIds(store, { now: day }), []);
     await other.post("a", 'y, "🐎"', "");
     assert.deepEqual(await dueIds(store, { now: day }), ["a"]);
+    const asked = await store.inbox("a", ["x", 'y, "🐎"']);
+    assert.deepEqual([asked.has("x"), asked.has('y, "🐎"')], [false, true]);
     const lease = await store.acquire("a", claim("second"));
     await store.append(lease, { position: 0, records: [], state: suspended({ keys: ["x"] }) });
     assert.deepEqual(await dueIds(store, { now: day }), []);

@@ -122,7 +122,8 @@ export interface Store {
   due?(filter: DueFilter): Promise<StoredRun[]>;
   /** Leaves a message for a run, with no lease. The first under a key wins; false means that this one did not. */
   post(runId: string, key: string, message: string): Promise<boolean>;
-  inbox(runId: string): Promise<Map<string, string>>;
+  /** `only` says which keys the caller wants. A store may give the others too. */
+  inbox(runId: string, only?: string[]): Promise<Map<string, string>>;
   /** Removes the run, its blobs and its inbox. Rejects with `RUN_BUSY` while a lease is live. */
   remove(runId: string): Promise<void>;
   /** A store has all four methods for values, or none. */

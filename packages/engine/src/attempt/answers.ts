@@ -1,7 +1,7 @@
 // Reads and answers a run's approvals from outside any attempt, through the run's inbox.
-import { type Answer, type Approval, ReinsError, type Store, type StoredRun } from "@reins/core";
+import { type Answer, type Approval, answerSchema, ReinsError, type Store, type StoredRun } from "@reins/core";
 import { answerOf, hasExpired, postExpiry, secretInAnswer } from "../context/approval.ts";
-import { answerKey, createInbox } from "../context/inbox.ts";
+import { answerKey } from "../context/inbox.ts";
 import type { RunServices } from "../context/services.ts";
 import { readDefinition } from "../journal/history.ts";
 
@@ -12,7 +12,7 @@ export async function approvalsOf(
   now = -Infinity,
 ): Promise<{ open: Approval[]; answered: Approval[] }> {
   const { pending } = run.state;
-  const inbox = pending.length > 0 ? await store.inbox(run.id) : new Map();
+  const inbox = pending.length > 0 ? await store.inbox(run.id, answerKeysOf(pending)) : new Map();
   const isAnswered = (approval: Approval): boolean => inbox.has(answerKey(approval.id)) || hasExpired(approval, now);
   return { open: pending.filter((approval) => !isAnswered(approval)), answered: pending.filter(isAnswered) };
 }
@@ -21,12 +21,15 @@ export async function approvalsOf(
 export async function keptAnswersOf(store: Store, run: StoredRun): Promise<(Answer & { approval: Approval })[]> {
   const { pending } = run.state;
   if (pending.length === 0) return [];
-  const inbox = createInbox(store, run.id);
-  await inbox.refresh();
+  const inbox = await store.inbox(run.id, answerKeysOf(pending));
   return pending.flatMap((approval) => {
-    const answer = inbox.answer(approval.id);
-    return answer ? [{ ...answer, approval }] : [];
+    const text = inbox.get(answerKey(approval.id));
+    return text === undefined ? [] : [{ ...answerSchema.parse(JSON.parse(text)), approval }];
   });
+}
+
+function answerKeysOf(approvals: Approval[]): string[] {
+  return approvals.map(({ id }) => answerKey(id));
 }
 
 export function runIdOf(approvalId: string): string {

@@ -4,7 +4,7 @@ import { createAlarm } from "../context/alarm.ts";
 import { createBudgetGuard } from "../context/budget.ts";
 import type { AttemptOptions, Earlier, Frame, RunContext } from "../context/frame.ts";
 import { Halt, isSuspension, suspend } from "../context/halt.ts";
-import { createInbox } from "../context/inbox.ts";
+import { cancelKey, createInbox } from "../context/inbox.ts";
 import { createLimiter } from "../context/limiter.ts";
 import type { Services } from "../context/services.ts";
 import { sharedController } from "../context/timing.ts";
@@ -185,7 +185,9 @@ export function runAttempt(
       } catch (error) {
         if (!isSuspension(error) || stop.signal.aborted) throw error;
         // An answer, a signal or a deadline that came while other work was finishing needs no new attempt.
-        await inbox.refresh();
+        const awaited = [cancelKey, ...alarm.wake().keys];
+        const posted = await store.inbox(id, awaited);
+        if (awaited.some((key) => posted.has(key))) await inbox.refresh();
         if (!alarm.isRinging()) throw error;
         alarm.clear();
       }

@@ -152,7 +152,7 @@ async function hasWhatItWaitsFor(store: Store, run: StoredRun, now: number): Pro
   if ((status !== "running" && status !== "suspended") || isHeld(run)) return false;
   if (status === "running" || suspension?.reason === "interrupted") return true;
   if (wake) {
-    const inbox = wake.keys.length > 0 ? await store.inbox(run.id) : undefined;
+    const inbox = wake.keys.length > 0 ? await store.inbox(run.id, wake.keys) : undefined;
     return (dueTimeOf(run.state, inbox) ?? Infinity) <= now;
   }
   // An earlier version suspended it.

@@ -75,9 +75,18 @@ export async function hydrate<Record extends JournalRecord>(
 
 /** The journal in pages, from a position. Blobs are left out until `hydrate`. */
 export async function* readPages(store: Store, runId: string, from = 0): AsyncGenerator<JournalRecord[]> {
-  for (let position = from; ; position += pageSize) {
-    const lines = await store.read(runId, position, pageSize);
-    yield lines.map((line) => decode(runId, line));
+  for await (const { lines } of readLines(store, runId, from)) yield lines.map((line) => decode(runId, line));
+}
+
+/** The same pages as they are stored, each with its position. */
+export async function* readLines(
+  store: Store,
+  runId: string,
+  start: number,
+): AsyncGenerator<{ from: number; lines: string[] }> {
+  for (let from = start; ; from += pageSize) {
+    const lines = await store.read(runId, from, pageSize);
+    yield { from, lines };
     if (lines.length < pageSize) return;
   }
 }

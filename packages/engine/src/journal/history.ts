@@ -1,5 +1,6 @@
 import { ReinsError, type Store } from "@reins/core";
-import { damaged, decode, hydrate, readPages } from "./codec.ts";
+import { damaged, decode, hydrate, readLines } from "./codec.ts";
+import { keepFold, recallFold } from "./fold-cache.ts";
 import { emptyLedger, type Ledger, tally } from "./ledger.ts";
 import { type Definition, type JournalRecord, journalFormat } from "./record.ts";
 import { type Entry, place, type Slot, slotAt } from "./tree.ts";
@@ -12,20 +13,30 @@ export interface History {
   last: Entry;
 }
 
+/** The caller owns what it gets. Of a run that this process has just read, only the new records are read. */
 export async function readHistory(store: Store, runId: string): Promise<History> {
-  const root: Slot = {};
-  const ledger = emptyLedger();
-  let definition: Definition | undefined;
-  let last: Entry | undefined;
-  for await (const page of readPages(store, runId)) {
-    definition ??= await definitionIn(store, runId, page[0]);
-    for (const record of page) {
-      last = Object.assign(record, { position: ledger.length });
-      tally(ledger, last);
-      if (record.role) place(slotAt(root, record.key), last);
+  const [firstLine] = await store.read(runId, 0, 1);
+  if (firstLine === undefined) throw damaged(runId, "is empty");
+  const definition = await definitionIn(store, runId, decode(runId, firstLine));
+
+  const fold = (await recallFold(store, runId, firstLine)) ?? {
+    firstLine,
+    lastLine: "",
+    root: {},
+    ledger: emptyLedger(),
+  };
+  for await (const { from, lines } of readLines(store, runId, fold.ledger.length)) {
+    // Another reader may have added some of these meanwhile.
+    for (const line of lines.slice(fold.ledger.length - from)) {
+      const entry = Object.assign(decode(runId, line), { position: fold.ledger.length });
+      tally(fold.ledger, entry);
+      if (entry.role) place(slotAt(fold.root, entry.key), entry);
+      fold.lastLine = line;
     }
   }
-  if (!definition || !last) throw damaged(runId, "is empty");
+
+  const last = Object.assign(decode(runId, fold.lastLine), { position: fold.ledger.length - 1 });
+  const { root, ledger } = keepFold(store, runId, fold, last);
   return { definition, root, ledger, last };
 }
 

@@ -15,6 +15,8 @@ import { signalRoutes } from "./signal-routes.ts";
 import { streamEvents } from "./stream.ts";
 import { submitKeys, submitRun } from "./submit.ts";
 
+const afterEveryEvent = 2 ** 31 - 1;
+
 const clip = wholeNumber.pipe(z.number().min(256)).optional();
 const statuses = z
   .string()
@@ -90,8 +92,8 @@ routes.get("/api/runs/:id/result", async (context) => {
   const timer = setTimeout(() => timeout.abort(), wait * 1000);
   const signal = AbortSignal.any([context.req.raw.signal, timeout.signal]);
   try {
-    // The events end when the run stops.
-    for await (const _ of resumer.follow(id, { signal })) {
+    // The events end when the run stops. None of them is needed, so none is read.
+    for await (const _ of resumer.follow(id, { after: afterEveryEvent, signal })) {
       if (signal.aborted) break;
     }
   } finally {

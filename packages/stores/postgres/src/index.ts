@@ -107,10 +107,11 @@ export function postgresStore(url: string): Store {
     async post(runId, key, message) {
       return (await change("post", runId, { key, message: Buffer.from(message) })) === 1;
     },
-    async inbox(runId) {
+    async inbox(runId, only) {
       const rows = await query<{ key: string; message: Buffer }>(
-        `SELECT key, message FROM reins_inbox WHERE run = ${keyOfRun} ORDER BY arrival`,
-        [runId],
+        `SELECT key, message FROM reins_inbox WHERE run = ${keyOfRun} AND ($2::text[] IS NULL OR key = ANY ($2))
+         ORDER BY arrival`,
+        [runId, only],
       );
       return new Map(rows.map(({ key, message }) => [key, message.toString()]));
     },

@@ -47,12 +47,16 @@ const createRemovals = "CREATE TABLE IF NOT EXISTS removals (number INTEGER PRIM
 const wakeIfAwaited = `UPDATE runs SET due_at = 0 WHERE key = ? AND status = 'suspended'
   AND ? IN (SELECT value FROM json_each(state, '$.wake.keys'))`;
 const largestRebuiltInUse = 128 * 1024 * 1024;
+const longJournal = 64;
+const checkedForMs = 60_000;
 const textRemains = "The runs are removed, but may still have text in the store.";
 
 /** A store in one SQLite file, which processes on one machine can share. The first run creates the file. */
 export function sqliteStore(file: string): Store {
   const path = resolve(file);
   const connection = lazyConnection(path);
+  /** How far each long journal has been found intact lately. */
+  let checked = { since: 0, lengths: new Map<string, number>() };
 
   async function change<T>(runId: string, work: (sql: Sql, run: LeaseRow) => T): Promise<T> {
     const done = await connection.write((sql) => {
@@ -87,14 +91,22 @@ export function sqliteStore(file: string): Store {
     return found;
   }
 
-  /** Checked before a resume takes its lease, so that nothing is written to a damaged file. */
+  /**
+   * Checked before a resume takes its lease, so that nothing is written to a damaged file. A long journal that is
+   * resumed again and again is checked whole only once a minute, and between that only for what is new.
+   */
   function refuseDamagedJournal(sql: Sql, runId: string): void {
-    const commits = sql.all<{ records: unknown }>(
-      `SELECT records FROM runs, commits WHERE id = ? AND place BETWEEN key << 32 AND (key << 32) + ${lastPosition}`,
+    if (performance.now() - checked.since > checkedForMs) checked = { since: performance.now(), lengths: new Map() };
+    const commits = sql.all<{ after: number; records: unknown }>(
+      `SELECT place & ${lastPosition} AS after, records FROM runs, commits
+       WHERE id = ? AND place BETWEEN (key << 32) + ? AND (key << 32) + ${lastPosition} ORDER BY place`,
       runId,
+      checked.lengths.get(runId) ?? 0,
     );
     if (!commits.every((commit) => isIntact(commit.records)))
       throw storeErrors.damaged(path, `the journal of run ${runId} is damaged`);
+    const length = commits.at(-1)?.after ?? 0;
+    if (length >= longJournal) checked.lengths.set(runId, length);
   }
 
   function summarize(row: RunRow): StoredRun {
@@ -196,11 +208,13 @@ export function sqliteStore(file: string): Store {
         if (isFirst) sql.run(wakeIfAwaited, run.key, key);
         return isFirst;
       }),
-    async inbox(runId) {
+    async inbox(runId, only) {
+      const wanted = only ? "AND key IN (SELECT value FROM json_each(?))" : "";
       const rows = await connection.read((sql) =>
         sql.all<{ key: string; message: string }>(
-          `SELECT key, message FROM inbox WHERE run = ${keyOfRun} ORDER BY rowid`,
+          `SELECT key, message FROM inbox WHERE run = ${keyOfRun} ${wanted} ORDER BY rowid`,
           runId,
+          ...(only ? [JSON.stringify(only)] : []),
         ),
       );
       return new Map(rows?.map((row) => [row.key, row.message]));
