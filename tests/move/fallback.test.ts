@@ -1,7 +1,9 @@
-import { createHost } from "@reins/host";
+import { createHost, openHost } from "@reins/host";
 import { memoryStore } from "@reins/store-memory";
 import { crashSweep, scriptedModel } from "@reins/testkit";
 import { expect, test } from "vitest";
+import { project } from "../support/cli.ts";
+import { filesOf } from "../support/docs.ts";
 import { fullAuto, manifest, ofType, prompt } from "../support/host.ts";
 import { harnessOf, hour, limited, movingHost, payer, paying, stuckPayer } from "./support.ts";
 
@@ -168,6 +170,14 @@ test("a manifest cannot name a fallback, and plan shows the operator's", async (
 
   expect(steps[0].fallback).toEqual(["spare", "codex"]);
   await expect(host.plan(manifest([prompt("a", "Go.", { fallback: ["codex"] })]))).rejects.toThrow("fallback");
+});
+
+test("the manual's configuration gives the order that the manual states", async () => {
+  const host = await openHost({ cwd: project(filesOf("docs/runtimes.md")) });
+
+  const { steps } = await host.plan(paying({ runtime: "claude-code" })).finally(host.close);
+
+  expect(steps[0].fallback).toEqual(["codex", "native", "spare"]);
 });
 
 test("a crash at any commit of a task that falls back twice repeats no write", async () => {

@@ -7,7 +7,7 @@ import { scriptedModel } from "@reins/testkit";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { project } from "../support/cli.ts";
-import { manifest, ofType, prompt } from "../support/host.ts";
+import { fullAuto, manifest, ofType, prompt } from "../support/host.ts";
 import { harnessOf, limited, movingHost, pay, payer, paying, stuckPayer } from "./support.ts";
 
 const [one, two] = ["acme/one", "acme/two"];
@@ -136,9 +136,10 @@ test("a delegate in mid-task moves with its parent, and one that does not declar
   );
   const { runId } = await (await host.runExpert("lead", "Go.")).result();
 
-  const { output } = await resume(runId, { runtime: "native" });
+  const { output, events } = await resume(runId, { runtime: "native" });
 
   expect([output, paid]).toEqual(["Led.", ["ann", "bob"]]);
+  expect(ofType(events, "notice")).toMatchObject([{ message: expect.stringContaining('"homebody" does not declare') }]);
   expect(await moves(runId)).toHaveLength(2);
   expect(ofType(await allEvents(runId), "task.started").at(-1)).toMatchObject({ expert: "homebody", runtime: one });
   await expectReplays(runId);
@@ -274,4 +275,42 @@ test.each([
 
   expect([output, heard]).toEqual(["Heard.", ["Pay them.", "First.", "Second."]]);
   await expectReplays(runId);
+});
+
+test("a follow-up has the calls from before and after a move, each once", async () => {
+  const { host, run, resume } = await movingHost(
+    { default: (request) => (request.prompt === "Count." ? `${request.results.length}` : payer("native")(request)) },
+    { runtimes: { [one]: harnessOf(stuckPayer()) } },
+  );
+  const { runId } = await run(paying(), { runtime: one });
+  await resume(runId, { runtime: "native" });
+
+  const followUp = await host.runExpert({ key: "counter", instruction: "Count." }, "Count.", { continue: runId });
+
+  expect((await followUp.result()).output).toBe("2");
+});
+
+test.each([
+  ["native", one],
+  [one, "native"],
+])("what a task was shown on %s still holds its labels on %s", async (from, to) => {
+  const tool = (name, kind) => ({ name, description: name, kind, run: () => "Text." });
+  const calls = (...names) => ({ calls: names.map((name) => ({ name, input: {} })) });
+  const scriptOf = (name) => (request) => {
+    if (name === to) return request.results.length === 2 ? calls("mail") : "Sent.";
+    return request.results.length === 0 ? calls("ticket", "record") : limited();
+  };
+  const { run, resume } = await movingHost(
+    { default: scriptOf("native") },
+    {
+      runtimes: { [one]: harnessOf(scriptOf(one)) },
+      actions: [tool("ticket", "read"), tool("record", "read"), tool("mail", "write")],
+      policy: { ...fullAuto, labels: { untrusted: ["ticket"], private: ["record"], outbound: ["mail"] } },
+    },
+  );
+  const { runId } = await run(paying({ tools: ["ticket", "record", "mail"] }), { runtime: from });
+
+  const { events } = await resume(runId, { runtime: to });
+
+  expect(ofType(events, "authority.decided")).toMatchObject([{ tool: "mail", rule: "labels.flow" }]);
 });

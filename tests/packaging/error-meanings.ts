@@ -5,7 +5,7 @@
 export const errorMeanings: Record<string, Record<string, string>> = {
   "Requests and runs": {
     INVALID_INPUT: "A bad definition, option or configuration. Nothing was started.",
-    "RUN_NOT_FOUND APPROVAL_NOT_FOUND ARTIFACT_NOT_FOUND EVENT_NOT_FOUND GRANT_NOT_FOUND":
+    "RUN_NOT_FOUND APPROVAL_NOT_FOUND ARTIFACT_NOT_FOUND EVENT_NOT_FOUND GRANT_NOT_FOUND COMPARISON_NOT_FOUND":
       "There is none, or it is another tenant's.",
     RUN_EXISTS: "The id is taken.",
     RUN_BUSY: "A live worker holds the run.",

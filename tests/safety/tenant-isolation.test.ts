@@ -40,6 +40,12 @@ const moves = {
     finished(await host.runExpert(expert, me.mark, { principal, continue: pick([undefined, runId, runId]) })),
   ask: async ({ host, me, principal, runId, pick }) =>
     finished(await host.ask(me.mark, { principal, continue: pick([undefined, runId, runId]) })),
+  async compare({ host, me, principal }) {
+    // The second runtime is not there, so only one worktree is made.
+    const started = await host.compare(me.mark, { principal, runtimes: ["native", "acme/none"] });
+    return started.result();
+  },
+  comparison: ({ host, runId }) => host.comparison(runId),
   async openRun({ host, me, principal, runId, pick }) {
     const open = await host.openRun({ principal, runId: pick([undefined, "open", runId]) });
     const replies = [await open.call("mail__inbox"), await open.call("board__notes", { note: me.mark })];

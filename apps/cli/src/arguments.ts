@@ -14,9 +14,16 @@ export interface CommandLine {
 
 type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 
-const parserOptions = Object.fromEntries(
-  Object.entries<Flag>(flags).map(([name, flag]) => [name, toParserOption(flag)]),
-);
+export function flagOf(command: Command | undefined, name: FlagName): Flag {
+  return command?.redefines?.[name] ?? flags[name];
+}
+
+/** Not strict: the checks below know the command, so their errors are more helpful than Node's. */
+function parse(argv: string[], command?: Command) {
+  const definitions = Object.entries<Flag>({ ...flags, ...command?.redefines });
+  const options = Object.fromEntries(definitions.map(([name, flag]) => [name, toParserOption(flag)]));
+  return parseArgs({ args: argv, options, strict: false, allowPositionals: true, tokens: true });
+}
 
 function toParserOption({ value, multiple, short }: Flag): ParseArgsOptionDescriptor {
   const option: ParseArgsOptionDescriptor = { type: value ? "string" : "boolean", multiple: multiple ?? false };
@@ -25,8 +32,9 @@ function toParserOption({ value, multiple, short }: Flag): ParseArgsOptionDescri
 }
 
 export function parseCommandLine(argv: string[]): CommandLine {
-  // Not strict: the checks below know the command, so their errors are more helpful than Node's.
-  const parsed = parseArgs({ args: argv, options: parserOptions, strict: false, allowPositionals: true, tokens: true });
+  const guess = parse(argv);
+  const named = commands[guess.positionals[0] ?? ""];
+  const parsed = named?.redefines ? parse(argv, named) : guess;
   const values = parsed.values as Flags;
   const words = parsed.positionals;
   if (words[0] === "help") {
@@ -85,7 +93,7 @@ function checkFlags(command: string, allowed: FlagName[], tokens: Token[]): void
       throw badInput(`"${fullCommand}" has no flag ${rawName}.`, hint);
     }
 
-    const flag: Flag = flags[name];
+    const flag = flagOf(commands[command], name);
     if (!flag.value && value !== undefined) throw badInput(`${rawName} takes no value.`, `Write --${name} alone.`);
     if (!flag.value) continue;
 

@@ -1,4 +1,4 @@
-import type { FlagName } from "./flags.ts";
+import type { Flag, FlagName } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 
 export interface Command {
@@ -6,6 +6,8 @@ export interface Command {
   args?: string;
   help: string;
   flags?: FlagName[];
+  /** Those of its flags that take another kind of value here. */
+  redefines?: Partial<Record<FlagName, Flag>>;
   /** With no configuration, its project is the repository's root and not the working folder. */
   wholeRepository?: true;
   /** The module's default export runs the command. It returns the exit code, or nothing for 0. */
@@ -49,6 +51,17 @@ export const commands: Record<string, Command> = {
     flags: ["runtime", "model", "experts", "continue", "worktree", ...attemptFlags],
     wholeRepository: true,
     load: () => import("./commands/chat.ts"),
+  },
+  compare: {
+    args: "[text]",
+    help: "Give the coder one task on several runtimes at once, each in a worktree",
+    flags: ["runtime", "check", "model", "experts", "stdin", ...attemptFlags],
+    redefines: {
+      runtime: { value: "A,B", help: "Two or more runtimes, such as claude-code,codex" },
+      check: { value: "COMMAND", help: "Run this in each worktree afterwards, and show its exit code" },
+    },
+    wholeRepository: true,
+    load: () => import("./commands/compare.ts"),
   },
   run: {
     args: "<manifest|expert> [question]",

@@ -76,7 +76,10 @@ type SingleValueOf<Definition> = Definition extends { value: string } ? string :
 type ValueOf<Definition> = Definition extends { multiple: true } ? string[] : SingleValueOf<Definition>;
 
 /** The flags given on a command line, by name. */
-export type Flags = { [Name in FlagName]?: ValueOf<(typeof flags)[Name]> };
+export type Flags = { [Name in Exclude<FlagName, "check">]?: ValueOf<(typeof flags)[Name]> } & {
+  /** A switch for `policy compile`, and a command for `compare`. */
+  check?: boolean | string;
+};
 
 /** The flags that every command takes. */
 export const commonFlags: FlagName[] = ["config", "json", "help"];

@@ -1,7 +1,7 @@
-import { subcommandsOf, usageOf } from "./arguments.ts";
+import { flagOf, subcommandsOf, usageOf } from "./arguments.ts";
 import { commands } from "./command-table.ts";
 import { exitCodes } from "./errors.ts";
-import { commonFlags, type Flag, type FlagName, type Flags, flags } from "./flags.ts";
+import { commonFlags, type FlagName, type Flags } from "./flags.ts";
 import { printResult } from "./output.ts";
 import { formatColumns, indent } from "./text.ts";
 import { readVersion } from "./version.ts";
@@ -53,14 +53,14 @@ function formatOverview(entries: CommandHelp[]): string {
 
 function formatDetails(entries: CommandHelp[]): string {
   const sections = entries.map(
-    (entry) => `Usage: ${entry.usage} [flags]\n${entry.help}.\n\n${formatFlags(entry.flags)}`,
+    (entry) => `Usage: ${entry.usage} [flags]\n${entry.help}.\n\n${formatFlags(entry.flags, entry.name)}`,
   );
   return sections.join("\n\n");
 }
 
-function formatFlags(names: FlagName[]): string {
+function formatFlags(names: FlagName[], command = ""): string {
   const rows = names.map((name) => {
-    const { short, value, help }: Flag = flags[name];
+    const { short, value, help } = flagOf(commands[command], name);
     let usage = `--${name}`;
     if (short) usage += `, -${short}`;
     if (value) usage += ` ${value}`;

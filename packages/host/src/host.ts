@@ -188,6 +188,17 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     runExpert: async (expert, query, options = {}) => startExpert(expert, { ...questionOf(query), options }),
     ask: async (text, options = {}) => startExpert(coderKey, await coderRequest(parts, text, options)),
 
+    async compare(text, options) {
+      const { compare } = await import("./compare/start.ts");
+      const principal = principalOf(options?.principal);
+      return compare(parts, { lookUp, start, changes: host.changes }, text, { ...options, principal });
+    },
+
+    async comparison(runId) {
+      const { comparisonOf } = await import("./compare/view.ts");
+      return comparisonOf(parts, { lookUp, changes: host.changes }, await find(runId));
+    },
+
     async openRun(options = {}) {
       const principal = principalOf(options.principal);
       return openRun(parts, { lookUp, track }, { ...options, principal });

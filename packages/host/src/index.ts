@@ -1,6 +1,7 @@
 export { type Action, type AgentPrincipal, type Approval, defineAction, ReinsError, type RunEvent } from "@reins/core";
 export { defineManifest } from "@reins/formats";
 export type * from "./api/changes.ts";
+export type * from "./api/comparison.ts";
 export type * from "./api/conversation.ts";
 export type * from "./api/diagnostics.ts";
 export type * from "./api/host.ts";

@@ -116,6 +116,8 @@ export function spanEventAttributes(event: RunEvent): Attributes | undefined {
         "reins.retry.attempt": event.attempt,
         "reins.retry.delay_ms": event.delayMs,
       };
+    case "task.moved":
+      return { "reins.move.from": event.from, "reins.move.to": event.to, "reins.move.reason": event.reason };
     case "model.unreported":
       return {};
     case "context.compacted":

@@ -106,6 +106,12 @@ export function traceRun(instruments: Instruments, first: EventOf<"run.started">
       case "task.started":
         begin(event, path + taskSuffix, describeTask(event));
         break;
+      case "task.moved": {
+        // A harness's model calls take their provider from this.
+        const task = enclosing(path);
+        task.attributes = { ...task.attributes, "reins.runtime": event.runtime };
+        break;
+      }
       case "tool.proposed":
         begin(event, path, describeCall(event));
         break;

@@ -4,7 +4,8 @@ import { printResult, printStderr } from "../output.ts";
 import { formatColumns } from "../text.ts";
 
 export default async function compile({ flags, openHost }: Invocation): Promise<number> {
-  const { target, out = ".", check } = flags;
+  const { target, out = "." } = flags;
+  const check = flags.check === true;
   if (target === undefined) {
     throw badInput('"reins policy compile" needs --target.', "Use claude-code, codex, gemini or cursor.");
   }

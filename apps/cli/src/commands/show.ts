@@ -1,4 +1,5 @@
 import type { RunDetail } from "@reins/host";
+import { describeComparison } from "../describe-comparison.ts";
 import { describeWait } from "../describe-event.ts";
 import type { Flags } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
@@ -10,7 +11,9 @@ import { asText, formatColumns, formatUsage, indent, oneLine } from "../text.ts"
 export default async function show({ args: [runId = ""], flags, openHost }: Invocation): Promise<void> {
   const host = await openHost();
   const run = await host.get(runId);
-  await printResult(flags, run, () => describe(run, flags));
+  const compared = run.comparison && !flags.json ? (await host.comparison(run.id)).runs : undefined;
+  const comparison = compared ? `\n\nComparison\n${indent(describeComparison(flags, compared))}` : "";
+  await printResult(flags, run, () => describe(run, flags) + comparison);
 }
 
 function describe(run: RunDetail, flags: Flags): string {

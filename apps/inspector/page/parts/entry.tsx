@@ -107,6 +107,8 @@ function describeNote(event: RunEvent): string | undefined {
       return `Try ${event.attempt} follows in ${duration(event.delayMs)}. ${event.error.message}`;
     case "context.compacted":
       return `The context was compacted from ${count(event.tokensBefore)} to ${plural(event.tokensAfter, "token")}.`;
+    case "task.moved":
+      return `The task was moved from ${event.from} to ${event.to}. ${event.message ?? ""}`.trim();
     case "webhook.started":
       return `${event.method} ${event.url}`;
     case "workspace.changed":

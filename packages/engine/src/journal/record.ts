@@ -2,6 +2,7 @@ import type {
   AgentPrincipal,
   Artifact,
   Budget,
+  ErrorInfo,
   Execution,
   Expert,
   Json,
@@ -54,6 +55,8 @@ export interface Definition {
   earlierPlace?: PlaceFacts;
   /** The command file that the question names. Its prompt takes the question's place. */
   command?: ExpandedCommand;
+  /** The runs that were given this same task on other runtimes, and this one. One that could not start has no id. */
+  comparison?: { id: string; members: { runtime: string; runId?: string; error?: ErrorInfo }[] };
   fork?: Fork;
   files?: InheritedFiles;
   labels?: InitialLabels;

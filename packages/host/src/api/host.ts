@@ -25,6 +25,7 @@ import type {
   UndoOptions,
   UndoResult,
 } from "./changes.ts";
+import type { CompareOptions, Comparison, StartedComparison } from "./comparison.ts";
 import type { Conversation, MessageInput, SendOptions, Sent } from "./conversation.ts";
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
@@ -68,6 +69,10 @@ export interface Host {
   ask(text: string, options?: AskOptions): Promise<Run>;
   /** The text may come with images and files. */
   ask(text: MessageInput, options?: AskOptions): Promise<Run>;
+  /** Starts the coder's task on each runtime at once, each in a worktree. One that fails does not stop the others. */
+  compare(text: string, options: CompareOptions): Promise<StartedComparison>;
+  /** How the comparison that a run is part of stands now. Rejects with `COMPARISON_NOT_FOUND`. */
+  comparison(runId: string): Promise<Comparison>;
   /** Opens a run in which the caller makes the governed calls. `reins mcp` serves one. */
   openRun(options?: OpenRunOptions): Promise<OpenRun>;
   /** Continues a suspended, abandoned or failed run. A completed run gives its result again, with no new event. */

@@ -134,6 +134,8 @@ export interface RunDetail extends RunSummary {
   forkedFrom?: { runId: string; stepId: string };
   /** The run whose conversation this one goes on with. */
   continues?: string;
+  /** The id of the comparison that it is part of. */
+  comparison?: string;
   /** The run came from `openRun`, so only its client can continue it. */
   open?: boolean;
   attempts: number;

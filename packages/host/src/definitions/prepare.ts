@@ -12,6 +12,7 @@ import {
   refuseErrors,
   runIdSchema,
   runtimeNameSchema,
+  type Step,
 } from "@reins/core";
 import { checkInputs, type Definition, parseTyped } from "@reins/engine";
 import { parseValue } from "@reins/formats";
@@ -41,6 +42,12 @@ type Origin = Pick<
   Definition,
   "continues" | "history" | "earlierPlace" | "attachments" | "command" | "fork" | "files" | "moves" | "labels"
 >;
+
+/** A step that follows an Expert's answer, which stays the run's output. */
+interface StepAfter {
+  step: Step;
+  variables: Record<string, string>;
+}
 
 const runOptionsSchema = z.strictObject({
   variables: jsonObjectSchema.optional(),
@@ -127,7 +134,7 @@ export async function prepareExpert(
   source: ExpertInput | string,
   query: string,
   options: RunOptions,
-  origin: Omit<Origin, "fork"> = {},
+  { after, ...origin }: Omit<Origin, "fork"> & { after?: StepAfter } = {},
 ): Promise<Prepared> {
   const pinner = createPinner(parts.settings);
   const parsed = typeof source === "string" ? undefined : parseValue(expertSchema, source);
@@ -145,7 +152,11 @@ export async function prepareExpert(
     variables: [{ key: "query", type: "string" }],
     steps: [{ id: name.slice(0, 200), type: "prompt", expert: name, prompt: "{{ query }}" }],
   };
+  if (after) {
+    value.variables?.push(...Object.keys(after.variables).map((key) => ({ key, type: "string" as const })));
+    value.steps = [...value.steps.map((step) => ({ ...step, includeInFinalOutput: true })), after.step];
+  }
   const locate = ({ path: _path, ...problem }: Problem): Problem => problem;
   const examined = await examineLoaded(parts, { value, problems: [], locate }, pinner);
-  return prepareExamined(parts, examined, { ...options, variables: { query } }, origin);
+  return prepareExamined(parts, examined, { ...options, variables: { ...after?.variables, query } }, origin);
 }

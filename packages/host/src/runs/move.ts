@@ -60,28 +60,27 @@ export async function checkMove(parts: Parts, run: StoredRun, options: ResumeOpt
   });
   if (tasks.length === 0) return { warnings: [warning(`Run ${run.id} has no task left, so nothing is moved.`)] };
 
-  const stays = (expert: Expert | undefined): expert is Expert =>
-    expert !== undefined && runtime !== undefined && !worksOn(expert, runtime);
-  const staying = [...new Set(tasks.map(({ expert }) => expert).filter(stays))];
-  const inHand = open.length > 0 ? open.map(({ expert }) => expert) : tasks.map(({ expert }) => expert?.key);
-  const stuck = inHand.map((key) => staying.find((expert) => expert.key === key));
-  if (stuck[0] && stuck.every(Boolean)) {
-    throw new ReinsError("INVALID_INPUT", doesNotWorkOn(stuck[0], runtime), {
-      hint: "Use one of those. A run keeps the Expert that it was started with, so a change to its file needs a new run.",
-    });
-  }
+  const experts = Object.values(definition.experts);
+  const openExperts = open.map((task) => experts.find(({ key }) => key === task.expert));
+  if (runtime) refuseIfNoneMoves(open.length > 0 ? openExperts : tasks.map(({ expert }) => expert), runtime);
 
   // Workers with settings of their own check the target themselves.
   if (isInline(parts.settings) || (await parts.compute()).sharesSettings) {
     const moving = tasks.filter((task) => runtime === undefined || task.runtime === runtime);
     for (const task of moving) await parts.services.moves.check(task.runtime, task.model);
   }
-  const warnings = staying.map((expert) => warning(`${doesNotWorkOn(expert, runtime)} It stays where it is.`));
-  return { move: { request, position: run.length }, warnings };
+  return { move: { request, position: run.length }, warnings: [] };
 }
 
-function doesNotWorkOn({ key, runtime: declared }: Expert, runtime: string | undefined): string {
-  return `The Expert "${key}" does not work on ${runtime}. It declares: ${declared.join(", ")}.`;
+/** If only some cannot, the others move, and the engine warns of each that stays. */
+function refuseIfNoneMoves(experts: (Expert | undefined)[], runtime: string): void {
+  const [first] = experts;
+  if (!first || experts.some((expert) => !expert || worksOn(expert, runtime))) return;
+  throw new ReinsError(
+    "INVALID_INPUT",
+    `The Expert "${first.key}" does not work on ${runtime}. It declares: ${first.runtime.join(", ")}.`,
+    { hint: "Use one of those. A run keeps the Expert that it began with, so a change to its file needs a new run." },
+  );
 }
 
 /** The tasks that have begun and not ended, without their delegates. Nothing is kept below a step that has ended. */

@@ -86,6 +86,7 @@ export async function detailOf(store: Store, run: StoredRun, now: number): Promi
     approvals: (await approvalsOf(store, run, now)).open,
     ...(keptAnswers.length > 0 && { keptAnswers }),
     ...(definition.continues && { continues: definition.continues.runId }),
+    ...(definition.comparison && { comparison: definition.comparison.id }),
     ...(definition.open && { open: true }),
     ...(definition.fork && { forkedFrom: { runId: definition.fork.runId, stepId: definition.fork.stepId } }),
     ...(body.type === "run.completed" && { output: body.output }),

@@ -27,6 +27,11 @@ changeRoutes.get("/api/runs/:id/changes", async (context) => {
   return jsonResponse(await host.changes(context.req.param("id")));
 });
 
+changeRoutes.get("/api/runs/:id/comparison", async (context) => {
+  const { host } = context.var.caller;
+  return jsonResponse(await host.comparison(context.req.param("id")));
+});
+
 changeRoutes.get("/api/runs/:id/diff", async (context) => {
   const { host } = context.var.caller;
   const options = { ...parseQuery(context, diffQuery), maxBytes: maxPageContentBytes };

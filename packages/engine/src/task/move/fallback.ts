@@ -49,7 +49,9 @@ export function createFallback(frame: Frame, route: Route): Fallback {
   }
 
   return async (error, turns) => {
-    const cause = frame.run.oracle || frame.signal.aborted ? undefined : causeOf(frame, error);
+    // In a comparison, another runtime's work would be put down to this one.
+    const mayMove = !frame.run.oracle && !frame.signal.aborted && !frame.run.definition.comparison;
+    const cause = mayMove ? causeOf(frame, error) : undefined;
     if (!cause) throw error;
     const limit = error instanceof LongRateLimit ? error : undefined;
     failures.set(identityOf(moves, written, route.latest), { limit, turns });

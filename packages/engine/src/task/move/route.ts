@@ -1,10 +1,11 @@
 import type { Json, PromptStep } from "@reins/core";
 import type { Frame } from "../../context/frame.ts";
+import { noticeOnce } from "../../context/notices.ts";
 import type { Target } from "../../context/services.ts";
 import { keys } from "../../journal/keys.ts";
 import { recordedMoveRequests } from "../../journal/moves.ts";
 import type { MoveRequest } from "../../journal/record.ts";
-import { type AsWritten, appliesTo, targetAfter } from "./target.ts";
+import { type AsWritten, appliesTo, mayRunOn, targetAfter } from "./target.ts";
 
 interface NumberedRequest {
   request: MoveRequest;
@@ -33,6 +34,14 @@ export function routeOf(frame: Frame, spec: Spec): Route {
   const { runtime, model, expert } = spec;
   const written = { runtime, model, expert };
   const requests = spec.parent?.requests ?? requestsFor(frame, spec.step);
+  for (const { request } of requests) {
+    if (request.runtime === undefined || mayRunOn(written, request.runtime)) continue;
+    noticeOnce(
+      frame,
+      "warning",
+      `The Expert "${expert?.key}" does not declare ${request.runtime}, so it is not moved.`,
+    );
+  }
   const start = recordedStart(frame, written) ?? chooseStart(frame, written, requests, spec.parent);
   const since = frame.scope.peek(keys.placed)?.position ?? frame.scope.peek(keys.task)?.position ?? Infinity;
   return { written, requests, start, latest: start, since, hasMoved: false };
