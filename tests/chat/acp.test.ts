@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { methods } from "@agentclientprotocol/sdk";
 import { describe, expect, test } from "vitest";
-import { project, reins } from "../support/cli.ts";
+import { project, reins, start } from "../support/cli.ts";
 import { acpx, openEditor, threadOf } from "./editor.ts";
 import { heldReply, repositoryWith, write } from "./support.ts";
 
@@ -179,6 +179,19 @@ describe("reins acp with the protocol's client", () => {
     expect(exported.stdout).toContain("my_notes");
     expect(exported.stdout + (await editor.quit()).stdout).not.toContain(token);
     expect((await run("replay", second)).code).toBe(0);
+  });
+
+  test("an offered HTTP server is sent its headers", async () => {
+    const remote = start(["mcp", "--http", "--port", "0", "--json"], { cwd: project() });
+    const address = { url: "", token: "" };
+    await remote.waitFor(({ stdout }) => stdout.endsWith("\n") && Object.assign(address, JSON.parse(stdout)));
+    const { cwd, env, server } = await repositoryWith(["ok"]);
+    const editor = await openEditor(env, [], () => "allow_once");
+    const headers = [{ name: "Authorization", value: `Bearer ${address.token}` }];
+    await editor.prompt(await editor.open(cwd, [{ type: "http", name: "far", url: address.url, headers }]), "Hi");
+
+    expect(server.requests[0]?.tools).toContainEqual(expect.stringMatching(/^far__/));
+    expect((await editor.quit()).stdout).not.toContain(address.token);
   });
 
   test("a run of another Expert loads by its id, and the next prompt answers its question", async () => {

@@ -6,7 +6,7 @@ import { deadEnd, harnesses, hasHarnesses, modelServer } from "../runtimes/suppo
 import { ofType, project, reins } from "../support/cli.ts";
 import { compileCache } from "../support/compile-cache.ts";
 import { hasTerminal, keys, openTerminal } from "../support/terminal.ts";
-import { acpx } from "./editor.ts";
+import { acpx, openEditor, threadOf } from "./editor.ts";
 import { commitAll, heldReply } from "./support.ts";
 
 // The harnesses, the terminal and the editor's client are real. Both models are scripted, and act on what they are sent.
@@ -68,6 +68,18 @@ test.runIf(hasHarnesses && hasTerminal)(
     const followUp = await acpx(where, onCodex, "prompt", "What did you do?");
     expect(followUp).toMatchObject({ code: 0, stdout: expect.stringContaining("I logged it once.") });
     await acpx(where, onCodex, "sessions", "close");
+
+    const editor = await openEditor(where.env);
+    await editor.load(runId, cwd);
+    expect(threadOf(editor.updates)).toMatchObject([
+      { user: "Add an entry to the log." },
+      { agent: expect.stringContaining("claude-code is paid for by an API key") },
+      { title: "echo entry >> log.txt", status: "completed" },
+      { user: steer },
+      { agent: expect.stringMatching(/moved from claude-code to codex.*Logged, with/s) },
+      { user: "What did you do?" },
+      { agent: "I logged it once." },
+    ]);
 
     expect(readFileSync(join(cwd, "log.txt"), "utf8")).toBe("entry\n");
     const { events } = await reins(["events", runId, "--json"], where);

@@ -37,7 +37,7 @@ export async function chatAtTerminal(conversation: Conversation): Promise<number
   const completions = [...commandNames, ...teamNames.filter((name) => escapeControls(name) === name)];
   const interruption = catchInterruption();
   const left = Promise.withResolvers<void>();
-  const namedModels = new Set<string>();
+  const shown = new Set<string>();
   const user = actingUser(flags);
   const waiting: string[] = [];
   let turn: Turn | undefined;
@@ -71,7 +71,7 @@ export async function chatAtTerminal(conversation: Conversation): Promise<number
 
   async function follow(starting: Promise<Run>): Promise<void> {
     const startedAt = performance.now();
-    const view = createTurnView({ showsReply: process.stdout.isTTY, namedModels, user });
+    const view = createTurnView({ showsReply: process.stdout.isTTY, shown, user });
     const frames = setInterval(editor.refresh, frameMs);
     let hasChangedFiles = false;
     turn = { run: starting.catch(() => undefined), view };

@@ -22,8 +22,8 @@ export interface TurnView {
 export interface TurnViewOptions {
   /** False if the reply is printed elsewhere. */
   showsReply: boolean;
-  /** The models that the conversation has named. Each is named once. */
-  namedModels: Set<string>;
+  /** The models and notices that the conversation has shown. Each turn would repeat them. */
+  shown: Set<string>;
   /** Who answers at this terminal. */
   user?: string;
 }
@@ -37,11 +37,17 @@ export function printMarkdown(text: string): void {
   for (const row of [...markdown.write(text), ...markdown.end()]) printStyled(row);
 }
 
-export function createTurnView({ showsReply, namedModels, user }: TurnViewOptions): TurnView {
+export function createTurnView({ showsReply, shown, user }: TurnViewOptions): TurnView {
   const markdown = createMarkdownStream(columns);
   const linesAfter = followCalls();
   const startedAt = performance.now();
   let hasStreamed = false;
+
+  function isNew(text: string): boolean {
+    const wasShown = shown.has(text);
+    shown.add(text);
+    return !wasShown;
+  }
 
   function write(text: string): void {
     if (showsReply) for (const row of markdown.write(text)) printStyled(row);
@@ -65,7 +71,7 @@ export function createTurnView({ showsReply, namedModels, user }: TurnViewOption
   }
 
   function showProgress(event: RunEvent): void {
-    if (isLeftOut(event)) return;
+    if (isLeftOut(event) || (event.type === "notice" && event.level === "info" && !isNew(event.message))) return;
     const delegate = event.childId === undefined ? "" : stepPathOf(event);
     const margin = delegate ? `  ${delegate}: ` : "";
     const line =
@@ -81,8 +87,7 @@ export function createTurnView({ showsReply, namedModels, user }: TurnViewOption
 
   return {
     show(event) {
-      if (event.type === "model.started" && !namedModels.has(event.model)) {
-        namedModels.add(event.model);
+      if (event.type === "model.started" && isNew(event.model)) {
         printStderr(`Model: ${modelLabel(oneLine(event.model))}`, "dim");
       }
       if (event.childId === undefined) showReply(event);
