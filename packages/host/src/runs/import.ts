@@ -36,6 +36,8 @@ import { blobHashesIn, fileRecordIn } from "./export.ts";
  */
 const maxUnrecognizedLineLength = 1024 * 1024;
 
+const changed = "The file has changed since it was exported.";
+
 const headerSchema = z.object({
   reins: z.literal("run"),
   format: z.int(),
@@ -110,7 +112,7 @@ async function checkRun(file: string, exported: ExportedRun, tenant: string | un
   const { header, footer, checksum } = exported;
   if (!header || !(await isComplete(file, header.run.id, exported))) throw badExport(file, "The file is incomplete.");
   if (footer?.sha256 !== undefined && footer.sha256 !== checksum.digest("hex")) {
-    throw badExport(file, "The file has changed since it was exported.");
+    throw badExport(file, changed);
   }
   if (tenant !== undefined && header.run.tenant !== tenant) {
     throw new ReinsError("INVALID_INPUT", `${file} is not a run of this tenant.`);
@@ -209,6 +211,8 @@ async function readExport(file: string): Promise<ExportedRun[]> {
       lineNumber++;
       if (text.trim() === "") continue;
       if (exported.footer) {
+        // Only the run that this one continues may follow its last line.
+        if (!text.includes('"reins"')) throw badExport(file, changed);
         exported = emptyRun();
         runs.push(exported);
       }
