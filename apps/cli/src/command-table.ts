@@ -252,6 +252,16 @@ export const commands: Record<string, Command> = {
     flags: ["port", "by", "policy", "experts", "compute"],
     load: () => import("./commands/serve.ts"),
   },
+  daemon: {
+    help: "Serve, and also wake due runs, fire triggers and send notifications",
+    flags: ["port", "hooks-port", "hooks-address", "concurrency", "by", "policy", "experts", "compute"],
+    load: () => import("./commands/daemon.ts"),
+  },
+  triggers: {
+    help: "List the triggers, with their last and next firings",
+    flags: [],
+    load: () => import("./commands/triggers.ts"),
+  },
   mcp: {
     help: "Serve the governed tools over MCP, as one run",
     flags: ["http", "port", "run-id", "in-doubt", "policy"],

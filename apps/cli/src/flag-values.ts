@@ -14,9 +14,9 @@ export function integerFlag(flags: Flags, name: TextFlag, minimum = 1): number |
   throw badInput(`--${name} cannot be "${text}".`, `Give a whole number, ${minimum} or more.`);
 }
 
-export function portFlag(flags: Flags): number | undefined {
-  const port = integerFlag(flags, "port", 0);
-  if (port !== undefined && port > 65_535) throw badInput(`--port cannot be ${port}.`, "The highest is 65535.");
+export function portFlag(flags: Flags, name: TextFlag = "port"): number | undefined {
+  const port = integerFlag(flags, name, 0);
+  if (port !== undefined && port > 65_535) throw badInput(`--${name} cannot be ${port}.`, "The highest is 65535.");
   return port;
 }
 

@@ -65,6 +65,8 @@ export const flags = {
   out: { value: "PATH", short: "o", help: "Where to write" },
   check: { help: "Write nothing, and exit 1 if a file would change" },
   port: { value: "N", help: "The port on 127.0.0.1; 0 takes any that is free" },
+  "hooks-port": { value: "N", help: "Also receive webhooks on this port, which serves nothing else" },
+  "hooks-address": { value: "IP", help: "Where that port listens; 127.0.0.1 by default" },
   mcp: { value: "NAME", multiple: true, help: "Enable this server of .mcp.json; repeatable" },
   http: { help: "Serve over HTTP on 127.0.0.1, with a token" },
   live: { help: "Also make one small real call with a tool to each configured model and harness" },

@@ -39,6 +39,7 @@ export type {
   WaitStep,
   WebhookStep,
 } from "./schemas/steps.ts";
+export type { NotifyConfig, TriggerConfig } from "./schemas/triggers.ts";
 export { typeOfValue, type Variable, type VariableType } from "./schemas/variables.ts";
 export { storeErrors } from "./store-errors.ts";
 export { withinTime } from "./time-limit.ts";

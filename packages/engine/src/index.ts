@@ -23,7 +23,7 @@ export { capDenial } from "./call/caps.ts";
 export { variablesNamedBy } from "./call/program-variables.ts";
 export { findArtifact } from "./context/artifacts.ts";
 export { systemClock } from "./context/clock.ts";
-export { createLimiter } from "./context/limiter.ts";
+export { createLimiter, type Limiter } from "./context/limiter.ts";
 export { closeMailbox, mailboxOf, messageKey, type SentMessage } from "./context/messages.ts";
 export * from "./context/services.ts";
 export type * from "./context/workspace.ts";
@@ -51,7 +51,7 @@ export { type InitialLabels, joinLabels, labelNames, through } from "./labels/se
 export { checkManifest } from "./language/check.ts";
 export { isClosedSchema } from "./language/closed-schema.ts";
 export { createPlanner } from "./language/graph.ts";
-export { checkInputs, parseTyped } from "./language/inputs.ts";
+export { checkInputs, fitsType, parseTyped } from "./language/inputs.ts";
 export { codeReads } from "./language/interpreters.ts";
 export { mismatch } from "./language/json-schema.ts";
 export { childrenOf, kindOf, toolsNamedBy } from "./language/kinds.ts";

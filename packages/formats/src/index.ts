@@ -1,5 +1,5 @@
 export { loadConfig, loadPolicy, loadVariables } from "./data-files.ts";
-export { findExperts } from "./experts/find.ts";
+export { findExperts, usualPlaces as usualExpertPlaces } from "./experts/find.ts";
 export { loadExperts } from "./experts/load.ts";
 export { writeJsonSchemas } from "./json-schemas.ts";
 export { detectKind } from "./kind.ts";

@@ -30,6 +30,7 @@ import { coderRequest, type ExpertRequest } from "./coder/ask.ts";
 import { copyExpert } from "./coder/copy.ts";
 import { followUpOf } from "./conversation/follow-up.ts";
 import { questionOf, refuseSecrets, refuseUnreadable } from "./conversation/message.ts";
+import { daemonMethods } from "./daemon/methods.ts";
 import { expertCatalog } from "./definitions/experts.ts";
 import { graphOf, plan } from "./definitions/plan.ts";
 import { type Prepared, prepareExpert, prepareManifest } from "./definitions/prepare.ts";
@@ -176,8 +177,10 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     return approval;
   }
 
+  const daemonHost = { parts, live, resume: (run: StoredRun) => resume(run, {}) };
   const host: Host = {
     warnings: parts.warnings,
+    ...daemonMethods(daemonHost, tenant),
 
     async run(manifest, options = {}) {
       const principal = principalOf(options.principal);
@@ -270,7 +273,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       if (tenant !== undefined) {
         throw new ReinsError("INVALID_INPUT", "A worker serves every tenant, so start it on the host itself.");
       }
-      await parts.beforeClosing(serveQueue(parts, host, options));
+      await parts.beforeClosing(serveQueue(daemonHost, host, options));
     },
 
     get: async (runId) => detailOf(store, await find(runId), services.clock.now()),

@@ -11,6 +11,7 @@ export type * from "./api/run.ts";
 export type * from "./api/signals.ts";
 export type * from "./api/summary.ts";
 export type * from "./api/trace.ts";
+export type * from "./api/triggers.ts";
 export { createHost, openHost } from "./host.ts";
 export { defineConfig, type HostOptions, type OfferedServer, type OpenOptions } from "./options.ts";
 export { findProject } from "./setup/project.ts";

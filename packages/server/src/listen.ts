@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer, type IncomingMessage, type ServerOptions } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, ReinsError } from "@reins/core";
 import { addDefaultHeaders, errorResponse } from "./responses.ts";
@@ -23,17 +23,21 @@ export interface Listener {
  * Listens on 127.0.0.1; port 0 takes a free one. `handle` sees only requests whose `Host` and `Origin` are this
  * server's own, and must check the token itself. What it throws is sent as JSON.
  */
-export async function listenOnLoopback(
-  port: number,
-  handle: (request: Request) => Promise<Response>,
-): Promise<Listener> {
-  async function checkAndHandle(request: Request): Promise<Response> {
+export function listenOnLoopback(port: number, handle: (request: Request) => Promise<Response>): Promise<Listener> {
+  return listen({ address: "127.0.0.1", port }, async (request) => {
     requireOwnOrigin(request);
     return handle(request);
-  }
+  });
+}
 
+/** `handle` sees every request. `timeouts` are for an address that strangers can reach. */
+export async function listen(
+  { address, port }: { address: string; port: number },
+  handle: (request: Request) => Promise<Response>,
+  timeouts: ServerOptions = {},
+): Promise<Listener> {
   async function respond(request: Request): Promise<Response> {
-    const response = await checkAndHandle(request).catch(errorResponse);
+    const response = await handle(request).catch(errorResponse);
     addDefaultHeaders(response, baseHeaders);
     return response;
   }
@@ -54,12 +58,12 @@ export async function listenOnLoopback(
     autoCleanupIncoming: false,
     errorHandler: refuseMalformed,
   });
-  const server = createServer((incoming, outgoing) => {
+  const server = createServer(timeouts, (incoming, outgoing) => {
     outgoing.once("finish", () => discardRestOfBody(incoming));
     listener(incoming, outgoing);
   });
 
-  server.listen(port, "127.0.0.1");
+  server.listen(port, address);
   await once(server, "listening").catch((cause: NodeJS.ErrnoException) => {
     const why = cause.code === "EADDRINUSE" ? "it is in use" : cause.message;
     throw new ReinsError("INVALID_INPUT", `Cannot listen on port ${port}: ${why}.`, {
@@ -69,7 +73,7 @@ export async function listenOnLoopback(
   });
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://${isIPv6(address) ? `[${address}]` : address}:${(server.address() as AddressInfo).port}`,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());

@@ -21,7 +21,7 @@ export async function readJson(request: Request, maxBytes: number): Promise<unkn
  * Never holds more than `maxBytes`. Hono's `bodyLimit` cannot do this job: it fails on every chunked body unless its
  * Node adapter may replace the global `Request`, which a library must not do to its user's process.
  */
-async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
+export async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
   const tooLarge = (): ReinsError => new ReinsError("BODY_TOO_LARGE", `The request's body is over ${maxBytes} bytes.`);
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge();
 

@@ -3,6 +3,7 @@ import { type ErrorInfo, messageOf, ReinsError } from "@reins/core";
 const statusByErrorCode: Record<string, number> = {
   INVALID_INPUT: 400,
   UNAUTHORIZED: 401,
+  BAD_SIGNATURE: 401,
   FORBIDDEN: 403,
   METHOD_NOT_ALLOWED: 405,
   RUN_EXISTS: 409,
@@ -17,7 +18,9 @@ const statusByErrorCode: Record<string, number> = {
   BODY_TOO_LARGE: 413,
   SIGNAL_LIMIT: 413,
   UNSUPPORTED_MEDIA_TYPE: 415,
+  TOO_MANY_DELIVERIES: 429,
   STORE_UNAVAILABLE: 503,
+  TRIGGER_FAILED: 503,
 };
 
 export function jsonResponse(value: unknown, status = 200, headers: Record<string, string> = {}): Response {

@@ -1,9 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { type PrincipalInput, ReinsError } from "@reins/core";
 import type { Host } from "@reins/host";
+import { handleHook, isHookRequest } from "./hooks.ts";
 import { createApiHandler } from "./http/api.ts";
 import { createAutoResumer } from "./http/auto-resumer.ts";
-import { listenOnLoopback } from "./listen.ts";
+import { type Listener, listen, listenOnLoopback } from "./listen.ts";
 import { browserHeaders } from "./responses.ts";
 import { chooseToken, requireToken } from "./token.ts";
 
@@ -22,7 +23,9 @@ export interface ServeOptions {
   /** Who answers or cancels, when a request does not say. */
   by?: string;
   page?: Page;
-  /** Called when a run cannot be resumed after an approval was answered. */
+  /** Receives webhooks at `/hooks/<trigger>`. With a port, they also get a listener that serves nothing else. */
+  hooks?: boolean | { port: number; address?: string };
+  /** Called when a run cannot be resumed after an approval was answered, or a webhook's run cannot be started. */
   onError?(error: unknown): void;
 }
 
@@ -30,9 +33,13 @@ export interface Server {
   /** `http://127.0.0.1:PORT` */
   url: string;
   token: string;
+  /** The address of the listener for webhooks, if there is one. */
+  hooksUrl?: string;
   /** Stops serving. The host, and its runs, are the caller's to close. */
   close(): Promise<void>;
 }
+
+const hookTimeouts = { headersTimeout: 10_000, requestTimeout: 30_000, connectionsCheckingInterval: 5000 };
 
 const pageSecurityPolicy = [
   "default-src 'none'",
@@ -48,7 +55,7 @@ const pageSecurityPolicy = [
 
 /** Serves a host's runs and approvals over HTTP, on loopback. */
 export async function serve(host: Host, options: ServeOptions = {}): Promise<Server> {
-  const { page = {}, principal, by } = options;
+  const { page = {}, principal, by, hooks } = options;
   const token = chooseToken(options.token);
   const sessionKey = chooseToken();
   const root = await realpath(options.root ?? ".").catch((cause) => {
@@ -60,16 +67,29 @@ export async function serve(host: Host, options: ServeOptions = {}): Promise<Ser
     requireToken(request, token, sessionKey);
     return { host, resumer, root, principal, by, sessionKey };
   });
+  const receive = (request: Request): Promise<Response> => handleHook(host, request, options.onError);
   async function handle(request: Request): Promise<Response> {
+    if (hooks && isHookRequest(request)) return receive(request);
     return pageResponse(page, request) ?? handleApi(request);
   }
 
   const listener = await listenOnLoopback(options.port ?? 0, handle);
+  let hookListener: Listener | undefined;
+  try {
+    if (typeof hooks === "object") {
+      hookListener = await listen({ port: hooks.port, address: hooks.address ?? "127.0.0.1" }, receive, hookTimeouts);
+    }
+  } catch (error) {
+    await listener.close();
+    throw error;
+  }
+
   return {
     url: listener.url,
     token,
+    hooksUrl: hookListener?.url,
     async close() {
-      await Promise.all([listener.close(), resumer.close()]);
+      await Promise.all([listener.close(), hookListener?.close(), resumer.close()]);
     },
   };
 }

@@ -5,6 +5,7 @@ import { jsonObjectSchema } from "./json.ts";
 import { budgetSchema } from "./manifest.ts";
 import { providerOptionsSchema } from "./message.ts";
 import { policySchema } from "./policy.ts";
+import { notifySchema, triggerSchema } from "./triggers.ts";
 
 const name = z.string().min(1);
 const names = z.array(name);
@@ -247,6 +248,8 @@ export const hostConfigSchema = z.strictObject({
     })
     .optional()
     .describe("Limits of one code-mode program or `script` step."),
+  triggers: z.record(name, triggerSchema).optional().describe("What a daemon starts, on a schedule or for a webhook."),
+  notify: z.array(notifySchema).optional().describe("Who is told of which events."),
   limits: limitsSchema.optional().describe("Limits of every run."),
 });
 export type HostConfig = z.infer<typeof hostConfigSchema>;

@@ -76,10 +76,16 @@ export function runAttempt(
   };
   const storeFailed = (error: unknown): void => stop.abort(new Halt({ type: "store-failed", error }));
   const initialLength = ledger.length;
+  // Nothing leaves a dry run or a replay.
+  const outbox = definition.dryRun || options.oracle ? undefined : services.outbox;
   const journal: Journal = new Journal(ledger, services.secrets, {
     now: () => clock.now(),
-    write: (commit) => store.append(lease, commit),
+    async write(commit, entries) {
+      if (outbox) await outbox.beforeCommit(id, entries);
+      return store.append(lease, commit);
+    },
     committed(entries) {
+      outbox?.committed(id, entries);
       if (feed.hasReaders || services.observe) for (const entry of entries) publish(toEvent(id, entry));
       const last = entries.at(-1);
       if (last) feed.reached(last.position + 1);

@@ -28,6 +28,7 @@ import type {
   ToolInfo,
 } from "@reins/core";
 import type { Secrets } from "../journal/secrets.ts";
+import type { Entry } from "../journal/tree.ts";
 import type { FileLog, ToolRequest, Workspace } from "./workspace.ts";
 
 /** Every limit but these has a default. */
@@ -77,6 +78,7 @@ export interface RunServices {
   secretsFor(principal: AgentPrincipal, until?: Promise<void>): Secrets;
   /** Sees every event once it is durable. */
   observe?(event: RunEvent): void;
+  outbox?: Outbox;
 }
 
 /** What a task needs: its runtime and its model. */
@@ -161,4 +163,11 @@ export interface Services extends RunServices {
   workspace: Omit<Workspace, "worktree">;
   /** Where an attempt starts: that folder or a copy of it, checked against what the run has recorded. */
   openWorkspace(log: FileLog): Promise<Workspace>;
+}
+
+/** For what must follow a record even if the process dies just after its commit. */
+export interface Outbox {
+  /** The commit waits for this, and fails with it. */
+  beforeCommit(runId: string, records: Entry[]): Promise<void>;
+  committed(runId: string, records: Entry[]): void;
 }

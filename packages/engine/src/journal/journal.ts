@@ -11,7 +11,7 @@ import type { Entry } from "./tree.ts";
 
 export interface JournalPorts {
   now(): number;
-  write(commit: Commit): Promise<void>;
+  write(commit: Commit, entries: Entry[]): Promise<void>;
   /** Called with each commit's records once they are durable. */
   committed(entries: Entry[]): void;
   /** Called before a record that holds a secret is appended, with its body as it was given. It may append. */
@@ -146,7 +146,7 @@ export class Journal {
       if (this.ledger.waits.size > 0) commit.state.waits = [...this.ledger.waits.values()];
     }
     try {
-      await this.#ports.write(commit);
+      await this.#ports.write(commit, entries);
     } catch (error) {
       this.#closed = true;
       this.#ports.commitFailed(error);

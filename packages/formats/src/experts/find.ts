@@ -17,7 +17,7 @@ export interface FoundExperts {
   warnings: Problem[];
 }
 
-const usualPlaces = ["reins.toml", "perstack.toml", ".claude/agents"];
+export const usualPlaces = ["reins.toml", "perstack.toml", ".claude/agents"];
 const dataFile = /\.(md|markdown|toml|ya?ml|jsonc?)$/i;
 
 /** Searches `sources`, the usual places in `cwd`, then installed packages. The first Expert with a key wins. */

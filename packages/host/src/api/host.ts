@@ -46,6 +46,7 @@ import type {
 import type { Signalled, SignalOptions } from "./signals.ts";
 import type { PlannedStep, RunSummary } from "./summary.ts";
 import type { ToolTrace } from "./trace.ts";
+import type { Daemon, DaemonOptions, TriggerStatus, WebhookDelivery, WebhookReceipt } from "./triggers.ts";
 
 /**
  * A run is named by its id, by `last`, or by a unique prefix of at least eight characters of an id that Reins made.
@@ -106,8 +107,23 @@ export interface Host {
    * if the run was released unfinished, for another worker to continue.
    */
   work(job: Job, options?: WorkOptions): Promise<boolean>;
-  /** Takes jobs from the compute's queue until `signal` aborts, and then lets the running jobs drain. */
+  /**
+   * Takes jobs from the compute's queue until `signal` aborts, and then lets the running jobs drain. It also fires
+   * schedules and sends notifications, as a daemon does.
+   */
   worker(options: WorkerOptions): Promise<void>;
+  /**
+   * Checks the triggers, and from then on wakes due runs, fires schedules and sends notifications. Any number of
+   * daemons may share a store.
+   */
+  daemon(options?: DaemonOptions): Promise<Daemon>;
+  /** The configured triggers, each with its last and next firing. */
+  triggers(): Promise<TriggerStatus[]>;
+  /**
+   * Checks a webhook's signature and records its run, which a daemon then takes up. Rejects with `TRIGGER_NOT_FOUND`,
+   * `BAD_SIGNATURE`, `BODY_TOO_LARGE`, `TOO_MANY_DELIVERIES` or `TRIGGER_FAILED`.
+   */
+  receiveWebhook(trigger: string, delivery: WebhookDelivery): Promise<WebhookReceipt>;
 
   get(runId: string): Promise<RunDetail>;
   /** Newest first. */

@@ -56,6 +56,10 @@ async function checkConfig({ settings }: Parts, file: string): Promise<Problem[]
     for (const name of Object.keys(connections)) {
       await parts.connections.settingsOf(name).catch((error) => warnAt(["connections", name], error));
     }
+    if (parts.settings.config.triggers || parts.settings.config.notify) {
+      const { checkDaemonSettings } = await import("../daemon/check.ts");
+      problems.push(...(await checkDaemonSettings(parts)));
+    }
     return problems;
   } finally {
     await parts.close();

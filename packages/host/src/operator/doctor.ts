@@ -47,6 +47,7 @@ function checkSetup(parts: Parts, principal: AgentPrincipal): Promise<Diagnosis[
     diagnose("sandbox", checkSandbox(parts)),
   ];
   if (usesProxy(parts.settings)) diagnoses.push(diagnose("network", checkNetwork(parts)));
+  if (config.triggers || config.notify) diagnoses.push(diagnose("daemon", checkDaemon(parts)));
   if (!isInline(parts.settings)) diagnoses.push(diagnose("compute", checkCompute(parts)));
   diagnoses.push(
     diagnose("restrictions", checkRestrictionsApply(parts)),
@@ -101,6 +102,16 @@ async function checkNetwork({ settings, sandbox }: Parts): Promise<Finding> {
   const { network, secrets = {} } = settings.config;
   const names = Object.keys(secrets).join(", ") || "none";
   return { detail: `commands reach ${network?.allow.join(", ") || "no host"}; secrets: ${names}` };
+}
+
+async function checkDaemon(parts: Parts): Promise<Finding> {
+  const { checkDaemonSettings } = await import("../daemon/check.ts");
+  const names = Object.keys(parts.settings.config.triggers ?? {}).join(", ") || "none";
+  const unsent = (await parts.notifier?.unsentRunIds()) ?? [];
+  return {
+    detail: `triggers: ${names}; unsent notifications: ${unsent.length}`,
+    problems: await checkDaemonSettings(parts),
+  };
 }
 
 async function checkCompute(parts: Parts): Promise<Finding> {

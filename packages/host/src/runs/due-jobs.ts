@@ -3,6 +3,7 @@ import { hasCode, type Job, type StoredRun } from "@reins/core";
 import { approvalsOf, isQueued, isReady, latestJob, postJob } from "@reins/engine";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
+import { isTriggeredRunId } from "../triggers/run-ids.ts";
 
 /** How long a new run is left to the client that submitted it. This is longer than a worker takes to start. */
 const queuedGraceMs = 60_000;
@@ -11,10 +12,15 @@ const queuedGraceMs = 60_000;
 export async function isReservedForWorker(parts: Parts, run: StoredRun): Promise<boolean> {
   if (!isQueued(run)) return false;
   const latest = await latestJob(parts.services.store, run.id);
+  // A trigger only stores its run, and has no client that hands it to a worker.
+  if (!latest && isTriggeredRunId(run.id)) return false;
   if (Date.now() - run.createdAt < queuedGraceMs) return true;
+  return latest !== undefined && latest.order.compute !== (await ownComputeName(parts));
+}
 
-  const ownCompute = isInline(parts.settings) ? "process" : (await parts.compute()).compute.name;
-  return latest !== undefined && latest.order.compute !== ownCompute;
+/** An inline host gives its detached runs to child processes. */
+export async function ownComputeName(parts: Parts): Promise<string> {
+  return isInline(parts.settings) ? "process" : (await parts.compute()).compute.name;
 }
 
 /**

@@ -8,6 +8,7 @@ export interface LiveAttempts {
   /** Tracks an attempt until it ends, and gives the caller's handle on it. */
   track(attempt: Attempt, warnings?: Problem[]): Omit<Run, "cancel">;
   latestOf(runId: string): Attempt | undefined;
+  runIds(): string[];
   /** Has a run's attempts check for a new answer or a cancellation now, instead of at their next poll. */
   nudge(runId: string): void;
   /** Interrupts every attempt, and resolves when all have ended. */
@@ -28,6 +29,7 @@ export function createLiveAttempts(store: Store): LiveAttempts {
       return { id, warnings, events, interrupt, result: () => result };
     },
     latestOf: (runId) => attemptsOf(runId).at(-1),
+    runIds: () => [...endings.keys()].map(({ id }) => id),
     nudge(runId) {
       for (const attempt of attemptsOf(runId)) attempt.nudge();
     },

@@ -2,13 +2,15 @@ import { hasCode, messageOf, ReinsError, type Store, type StoredRun } from "@rei
 import { followUpsOf, notedFollowUps } from "@reins/engine";
 import { refuseUnknownOptions } from "../method-options.ts";
 import type { Parts } from "../setup/parts.ts";
+import { keepsValues } from "../setup/values.ts";
+import { claimedRunIds, rememberDelivery } from "../triggers/state.ts";
 
 /** How long a follow-up is given to appear in the store, once it has left its note on the run that it continues. */
 const startingMs = 60_000;
 
 /** Removes the finished runs that last changed at least `olderThanMs` ago and that no run continues. Gives their ids. */
 export async function prune(
-  { storage: { store }, files }: Parts,
+  { storage: { store }, files, notifier }: Parts,
   tenant: string | undefined,
   options: { olderThanMs: number },
 ): Promise<string[]> {
@@ -23,7 +25,12 @@ export async function prune(
 
   const updatedBefore = Date.now() - olderThanMs + 1;
   const expired = await store.list({ status: ["completed", "failed", "cancelled"], tenant, updatedBefore });
-  const removed = await removeUnlessContinued(store, expired);
+  const needed = new Set([
+    ...(keepsValues(store) ? await claimedRunIds(store) : []),
+    ...((await notifier?.unsentRunIds()) ?? []),
+  ]);
+  const unneeded = expired.filter(({ id }) => !needed.has(id));
+  const removed = await removeUnlessContinued(store, unneeded);
 
   const { removeUnusedFiles } = await import("../workspace/clean-up.ts");
   await removeUnusedFiles(files, removed).catch((error) => {
@@ -66,6 +73,7 @@ async function removeUnlessContinued(store: Store, newestFirst: StoredRun[]): Pr
           kept.push(run);
           continue;
         }
+        if (keepsValues(store)) await rememberDelivery(store, run);
         await store.remove(run.id);
         removed.add(run.id);
       } catch (error) {

@@ -26,6 +26,8 @@ export async function recover(
     return isUnblockedBy(options, run) || isReady(store, run, clock.now());
   }
 
+  await parts.notifier?.sweep(tenant);
+
   const resumed: Run[] = [];
   let going = 0;
   let stopWaiting = (): void => {};

@@ -3,6 +3,8 @@ import { type Job, ReinsError, refuseErrors, type WorkerOptions } from "@reins/c
 import { type Attempt, type Definition, performJob } from "@reins/engine";
 import type { Host } from "../api/host.ts";
 import type { Run, WorkOptions } from "../api/run.ts";
+import type { Daemon } from "../api/triggers.ts";
+import type { DaemonHost } from "../daemon/daemon.ts";
 import { preflight } from "../definitions/preflight.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
@@ -29,7 +31,8 @@ export async function work(
   });
 }
 
-export async function serveQueue(parts: Parts, host: Host, options: WorkerOptions): Promise<void> {
+export async function serveQueue(daemonHost: DaemonHost, host: Host, options: WorkerOptions): Promise<void> {
+  const { parts } = daemonHost;
   const compute = isInline(parts.settings) ? undefined : (await parts.compute()).compute;
   if (!compute?.serve) {
     throw new ReinsError(
@@ -51,7 +54,8 @@ export async function serveQueue(parts: Parts, host: Host, options: WorkerOption
     );
   }
 
-  await compute.serve({
+  const daemon = await daemonOfWorker(daemonHost, options);
+  const serving = compute.serve({
     ...options,
     signal: AbortSignal.any([options.signal, parts.closing]),
     perform: (job, signal) => host.work(job, { signal, onStart }),
@@ -72,4 +76,12 @@ export async function serveQueue(parts: Parts, host: Host, options: WorkerOption
       return job || at <= now ? { job } : { at };
     },
   });
+  await serving.finally(() => daemon?.stop());
+}
+
+async function daemonOfWorker(own: DaemonHost, { log }: WorkerOptions): Promise<Daemon | undefined> {
+  const { triggers, notify } = own.parts.settings.config;
+  if (!triggers && !notify) return undefined;
+  const { startDaemon } = await import("../daemon/daemon.ts");
+  return startDaemon(own, { log }, "worker");
 }

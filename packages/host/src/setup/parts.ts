@@ -7,6 +7,7 @@ import { checkSettings } from "../checks/settings.ts";
 import { readPermissions } from "../conventions/settings.ts";
 import { folderLabels, labelServices } from "../labels/services.ts";
 import { usesProxy, withProxy } from "../network/proxy.ts";
+import type { Notifier } from "../notify/notifier.ts";
 import { snapshotsFolder } from "../workspace/folders.ts";
 import { openWorkspace } from "../workspace/open.ts";
 import type { Bounds, FolderServices, WorkspaceParts } from "../workspace/parts.ts";
@@ -43,6 +44,8 @@ export interface Parts {
   toolbox: Toolbox;
   files: WorkspaceParts;
   connections: Connections;
+  /** Present if `notify` is set. */
+  notifier?: Notifier;
   sandbox(): Promise<Sandbox>;
   compute(): Promise<OpenedCompute>;
   /** Aborts when the host begins to close. */
@@ -63,7 +66,10 @@ async function openIsolate({ config, options, baseDir }: Settings): Promise<Isol
 }
 
 /** `owner` is given only by `underPolicy`: the new parts then share its store, and do not close it. */
-export async function assemble(settings: Settings, owner?: Pick<Parts, "storage" | "closing">): Promise<Parts> {
+export async function assemble(
+  settings: Settings,
+  owner?: Pick<Parts, "storage" | "closing" | "notifier">,
+): Promise<Parts> {
   refuseOldNode();
   const { config, options, policy } = settings;
   const conditions = options.conditions ?? jexlConditions;
@@ -71,6 +77,14 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   if (config.network || config.secrets) {
     const { checkNetworkSettings } = await import("../network/check.ts");
     warnings.push(...checkNetworkSettings(settings));
+  }
+  if (config.triggers) {
+    const { checkTriggerSettings } = await import("../triggers/check-settings.ts");
+    warnings.push(...checkTriggerSettings(settings));
+  }
+  if (config.notify) {
+    const { checkNotifySettings } = await import("../notify/check.ts");
+    warnings.push(...checkNotifySettings(settings));
   }
   refuseErrors(warnings);
 
@@ -151,15 +165,23 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   };
   const workspace = { place, ...servicesIn(settings, { confinement, guard }) };
 
+  const clock = options.clock ?? systemClock;
+  let notifier = owner?.notifier;
+  if (config.notify && !owner) {
+    const { createNotifier } = await import("../notify/notifier.ts");
+    notifier = createNotifier(config.notify, storage.store, clock, secrets);
+  }
+
   const models = createModels(settings);
   const services: Services = {
     store: storage.store,
-    clock: options.clock ?? systemClock,
+    clock,
     conditions,
     limits,
     secrets,
     secretsFor,
     observe: listeners.observe,
+    outbox: notifier,
     tasks: {
       ...models,
       reasoning: policy.model.reasoning,
@@ -204,7 +226,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
   async function underPolicy(policyFile: string): Promise<Parts> {
     const changed = await withPolicy(settings, policyFile);
     const key = JSON.stringify([policyFile, changed.policy]);
-    const variant = variants.get(key) ?? (await assemble(changed, { storage, closing: closing.signal }));
+    const variant = variants.get(key) ?? (await assemble(changed, { storage, notifier, closing: closing.signal }));
     variants.set(key, variant);
     return variant;
   }
@@ -223,6 +245,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     await Promise.allSettled([
       ...closingVariants,
       owner ? undefined : listeners.close(),
+      owner ? undefined : notifier?.close(),
       connections.close(),
       ownsCompute ? (await compute.loaded())?.compute.close() : undefined,
       (await isolate.loaded())?.close(),
@@ -250,6 +273,7 @@ export async function assemble(settings: Settings, owner?: Pick<Parts, "storage"
     toolbox,
     files,
     connections,
+    notifier,
     sandbox,
     close,
   };

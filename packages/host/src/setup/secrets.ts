@@ -3,7 +3,7 @@ import { createSecrets, type Secrets } from "@reins/engine";
 import { proxyPasswords } from "@reins/http-kit";
 import { echoesOf } from "../network/secrets.ts";
 import { credentialsIn, isCredential } from "./credential-names.ts";
-import { variablesIn, vendorKeys } from "./environment.ts";
+import { expand, variablesIn, vendorKeys } from "./environment.ts";
 import type { Settings } from "./settings.ts";
 
 const wellKnownKeys = [
@@ -74,5 +74,22 @@ export function secretsOf({ config, opened }: Settings): Secrets {
   const sections = { providers, connections, webhooks, web, runtimes, store, compute, sandbox, artifacts };
   addSecretsInSettings(secrets, config, sections, []);
   addSecretsInSettings(secrets, config, opened?.offeredServers, ["offeredServers"]);
+  for (const { webhook } of Object.values(config.triggers ?? {})) {
+    if (webhook) addWholeVariable(secrets, config, webhook.secretEnv);
+  }
+  if (config.notify) addWholeVariable(secrets, config, "REINS_TOKEN");
+  for (const { url } of config.notify ?? []) addReceiver(secrets, config, url);
   return secrets;
+}
+
+/** Whoever has a chat's webhook URL can post to the chat. An address with nothing after its host is no such key. */
+function addReceiver(secrets: Secrets, config: Exemptions, written: string): void {
+  if (variablesIn(written).some((name) => config.notSecret?.includes(name))) return;
+  try {
+    const url = expand(written, "notify");
+    const { href, origin } = new URL(url);
+    if (href !== `${origin}/`) secrets.add(url, "the setting notify");
+  } catch {
+    // A URL that cannot be made is reported when it is needed.
+  }
 }

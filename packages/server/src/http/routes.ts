@@ -172,6 +172,12 @@ routes.post("/api/approvals/:id/approve", (context) => answerApproval(context, c
 
 routes.post("/api/approvals/:id/deny", (context) => answerApproval(context, context.req.param("id"), "deny"));
 
+routes.get("/api/triggers", async (context) => {
+  const { host } = context.var.caller;
+  parseQuery(context, nothing);
+  return jsonResponse(await host.triggers());
+});
+
 routes.get("/api/grants", async (context) => {
   const { host } = context.var.caller;
   parseQuery(context, nothing);

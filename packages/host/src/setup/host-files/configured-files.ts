@@ -8,6 +8,7 @@ import type { Settings } from "../settings.ts";
 import { tryStat } from "../try-read.ts";
 import { type CodeFiles, createCodeFiles } from "./code-files.ts";
 import { cachedByFile } from "./file-cache.ts";
+import { triggerFiles } from "./trigger-files.ts";
 
 type Configured = Pick<Settings, "config" | "baseDir">;
 
@@ -35,9 +36,12 @@ export async function configuredFiles(settings: Settings, workspace: string, con
 
   for (const file of [...settings.files, ...configs]) code.addFile(file);
   await addConfigured(code, settings);
+  for (const file of await triggerFiles(settings, true)) code.addFile(file);
   for (const file of configs.filter((path) => !settings.files.includes(path))) {
     const config = (await dataConfigAt(file)) ?? {};
-    await addConfigured(code, { config, baseDir: dirname(file) });
+    const other = { config, baseDir: dirname(file) };
+    await addConfigured(code, other);
+    for (const path of await triggerFiles(other, false)) code.addFile(path);
   }
   return code;
 }

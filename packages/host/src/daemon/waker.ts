@@ -1,0 +1,100 @@
+// Takes up the runs that can go on, a bounded number at a time. The lease decides which daemon gets each.
+import { hasCode, type StoredRun } from "@reins/core";
+import { isReady, latestJob } from "@reins/engine";
+import type { Run } from "../api/run.ts";
+import { isReservedForWorker, ownComputeName } from "../runs/due-jobs.ts";
+import { dueRuns } from "../runs/find.ts";
+import type { Parts } from "../setup/parts.ts";
+import { backoffMs } from "./backoff.ts";
+import { restAfterCrash, wasHandedBack } from "./notes.ts";
+
+/** An attempt that gets nowhere records its start, its ending and perhaps its settings. */
+const recordsOfIdleAttempt = 3;
+
+export interface WakerOptions {
+  concurrency: number;
+  signal: AbortSignal;
+  resume(run: StoredRun): Promise<Run>;
+  log(line: string): void;
+  onError(subject: string, error: unknown): void;
+}
+
+export interface Waker {
+  /** Looks at each due run once, and waits for a free place where it needs one. */
+  sweep(): Promise<void>;
+  /** The runs in hand, each with a promise of its attempt's end. */
+  going: Map<Run, Promise<void>>;
+}
+
+export function createWaker(parts: Parts, { concurrency, signal, resume, log, onError }: WakerOptions): Waker {
+  const { store, clock } = parts.services;
+  const going = new Map<Run, Promise<void>>();
+  const inHand = new Set<string>();
+  /** Runs that failed to go on, with the real time until which each is left alone. */
+  const resting = new Map<string, { failures: number; until: number }>();
+  let place = Promise.withResolvers<void>();
+  signal.addEventListener("abort", () => place.resolve(), { once: true });
+
+  function rest(runId: string, error: unknown): void {
+    // Another process has taken or removed the run.
+    if (hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) return;
+    const failures = (resting.get(runId)?.failures ?? 0) + 1;
+    resting.set(runId, { failures, until: performance.now() + backoffMs(failures) });
+    onError(`Run ${runId}`, error);
+  }
+
+  async function isForThisDaemon(run: StoredRun): Promise<boolean> {
+    if (!(await isReady(store, run, clock.now())) || (await isReservedForWorker(parts, run))) return false;
+    // Whoever pressed Ctrl-C wants the run to stay stopped.
+    if (run.state.suspension?.reason === "interrupted" && !(await wasHandedBack(store, run.id))) return false;
+    const { order } = (await latestJob(store, run.id)) ?? {};
+    if (order && order.compute !== (await ownComputeName(parts))) return false;
+    return (await restAfterCrash(store, run)) <= 0;
+  }
+
+  async function follow(attempt: Run, before: StoredRun): Promise<void> {
+    const result = await attempt.result();
+    log(`Run ${before.id}: ${result.status}${result.status === "suspended" ? ` (${result.reason})` : ""}.`);
+    const after = result.status === "suspended" && !signal.aborted ? await store.get(before.id) : undefined;
+    if (after && after.length <= before.length + recordsOfIdleAttempt && (await isForThisDaemon(after))) {
+      throw new Error("It is due, and resuming it gets no further.");
+    }
+    resting.delete(before.id);
+  }
+
+  async function take(listed: StoredRun): Promise<void> {
+    if (!(await isForThisDaemon(listed))) return;
+    while (going.size >= concurrency && !signal.aborted) {
+      place = Promise.withResolvers<void>();
+      await place.promise;
+    }
+    // The list may be old by now.
+    const run = await store.get(listed.id);
+    if (!run || !(await isForThisDaemon(run)) || signal.aborted) return;
+
+    const attempt = await resume(run);
+    log(`Run ${run.id}: taken.`);
+    inHand.add(run.id);
+    const ended = follow(attempt, run)
+      .catch((error) => rest(run.id, error))
+      .finally(() => {
+        going.delete(attempt);
+        inHand.delete(run.id);
+        place.resolve();
+      });
+    going.set(attempt, ended);
+  }
+
+  async function sweep(): Promise<void> {
+    const noLongerDue = new Set(resting.keys());
+    for await (const run of dueRuns(store, clock.now())) {
+      if (signal.aborted) return;
+      noLongerDue.delete(run.id);
+      if (inHand.has(run.id) || (resting.get(run.id)?.until ?? 0) > performance.now()) continue;
+      await take(run).catch((error) => rest(run.id, error));
+    }
+    for (const runId of noLongerDue) resting.delete(runId);
+  }
+
+  return { sweep, going };
+}
