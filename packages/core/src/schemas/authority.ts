@@ -22,8 +22,8 @@ export type Envelope = z.infer<typeof envelopeSchema>;
 export type EnvelopeInput = z.input<typeof envelopeSchema>;
 
 export const principalSchema = z.strictObject({
-  id: z.string().min(1),
-  tenant: z.string().min(1).optional(),
+  id: z.string().min(1).describe("Its name, within its tenant."),
+  tenant: z.string().min(1).optional().describe("The tenant whose runs they are."),
   actsFor: z.string().min(1).optional().describe("Whom the agent acts for."),
   attributes: jsonObjectSchema.optional().describe("For the host's own rules and Actions."),
   envelope: envelopeSchema.optional().describe("Narrows the host's envelope for this run."),

@@ -1,0 +1,143 @@
+// The example process, through the built command, while its daemons and workers get kill -9.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { openHost } from "@reins/host";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { announce } from "../../examples/unpaid-order/shop.ts";
+import { project, repository, start } from "../support/cli.ts";
+import { startReceiver } from "../support/host.ts";
+import { freePort, hasPostgres, needs, startPostgres } from "../support/services.ts";
+import { hasTemporal, startTemporal } from "../support/temporal.ts";
+import { quick } from "./support.ts";
+
+const secret = `whsec_${Buffer.from("the shop's own signing secret").toString("base64")}`;
+const eventually = { timeout: 100_000, interval: 100 };
+const lives = 4;
+
+const expected = {
+  outputs: [
+    "Order 1 is dropped: nobody answered.",
+    "Order 2 is paid: ship it.",
+    "Order 3 is dropped: nobody answered.",
+    "Order 4 is paid: ship it.",
+  ],
+  runs: 4,
+  mails: ["Order 1 is still unpaid.", "Order 3 is still unpaid."],
+  notifications: [...Array(2).fill("approval.requested"), ...Array(4).fill("run.completed")],
+};
+
+/** `commands` each keep one process going. It is killed a seeded time after it has come up, several times over. */
+async function outcomeOn(settings, commands, ports) {
+  const { url, requests, webhooks } = await startReceiver(() => delay(100));
+  const ordered = (patience) => ({
+    webhook: { scheme: "standard", secretEnv: "SHOP_SECRET" },
+    run: "agent.yaml",
+    variables: { patience, mailer: `${url}/mail` },
+  });
+  const tick = { cron: "* * * * * *", run: "tick.yaml", missed: "all", overlap: "allow" };
+  const cwd = project({
+    "agent.yaml": readFileSync(join(repository, "examples/unpaid-order/agent.yaml")),
+    "tick.yaml": quick,
+    "reins.config.yaml": {
+      ...settings,
+      webhooks,
+      limits: { maxSleepMs: 0 },
+      triggers: { hasty: ordered("1s"), patient: ordered("1h"), tick },
+      notify: [{ on: ["approval.requested", "run.completed"], url: `${url}/chat` }],
+    },
+  });
+  const host = await openHost({ cwd });
+  onTestFinished(() => host.close());
+
+  const processes = [];
+  async function keepKilling(args, seed) {
+    const lifetimes = fc.sample(fc.noBias(fc.nat(900)), { seed, numRuns: lives - 1 });
+    for (const lifetime of [...lifetimes, undefined]) {
+      const started = start(args, { cwd, env: { SHOP_SECRET: secret } });
+      processes.push(started);
+      await started.waitFor(({ stderr }) => stderr.includes("Serving"));
+      if (lifetime === undefined) return;
+      await delay(lifetime);
+      started.child.kill("SIGKILL");
+      await started.result;
+    }
+  }
+
+  /** As a sender does, until it is answered. */
+  async function deliver(order) {
+    const trigger = order % 2 === 1 ? "hasty" : "patient";
+    for (let tries = order; ; tries++) {
+      const address = `http://127.0.0.1:${ports[tries % ports.length]}/hooks/${trigger}`;
+      const receipt = await announce(address, secret, String(order))
+        .then((response) => response.json())
+        .catch(() => delay(50));
+      if (receipt) return receipt.id ?? expect.fail(JSON.stringify(receipt));
+    }
+  }
+
+  async function shop() {
+    const ids = [];
+    for (const order of [1, 2, 3, 4]) {
+      const id = await deliver(order);
+      ids.push(id);
+      await delay(400);
+      expect(await deliver(order)).toBe(id);
+      if (order % 2 === 0) await host.signal(id, "payment", { cents: 500 });
+    }
+    return ids;
+  }
+
+  const [ids] = await Promise.all([shop(), ...commands.map(keepKilling)]);
+  const byKey = (path) => [
+    ...new Map(requests.filter((each) => each.url === path).map(({ key, body }) => [key, body])).values(),
+  ];
+  const notifications = () => byKey("/chat").filter(({ runId }) => ids.includes(runId));
+  const ticks = (await host.runs()).filter(({ id }) => id.startsWith("tick.")).map(({ id }) => id);
+  const statuses = async () =>
+    new Set(await Promise.all([...ids, ...ticks].map(async (id) => (await host.get(id)).status)));
+  await expect.poll(statuses, eventually).toEqual(new Set(["completed"]));
+  await expect.poll(() => notifications().length, eventually).toBeGreaterThanOrEqual(expected.notifications.length);
+  for (const { child } of processes) child.kill("SIGKILL");
+  await Promise.all(processes.map(({ result }) => result));
+
+  // One run for every second, with none left out.
+  const seconds = ticks
+    .map((id) => Date.parse(id.replace(/^tick\.(....)(..)(..T..)(..)(..Z).*/, "$1-$2-$3:$4:$5")) / 1000)
+    .toSorted();
+  expect(seconds.length).toBeGreaterThan(1);
+  expect(seconds).toEqual(seconds.map((_, index) => seconds[0] + index));
+
+  return {
+    outputs: await Promise.all(ids.map(async (id) => (await host.get(id)).output)),
+    runs: (await host.runs()).filter(({ name }) => name === "unpaid-order").length,
+    mails: byKey("/mail")
+      .map(({ text }) => text)
+      .toSorted(),
+    notifications: notifications()
+      .map(({ type }) => type)
+      .toSorted(),
+  };
+}
+
+const daemonOn = (port) => ["daemon", "--hooks-port", String(port)];
+
+test("on SQLite with two daemons", { timeout: 180_000 }, async () => {
+  const ports = await Promise.all([freePort(), freePort()]);
+  expect(await outcomeOn({}, ports.map(daemonOn), ports)).toEqual(expected);
+});
+
+const lacksServices = !needs("Postgres", hasPostgres) || !needs("Temporal", hasTemporal);
+
+test.skipIf(lacksServices)(
+  "on Temporal and Postgres, with a daemon and two workers",
+  { timeout: 180_000 },
+  async () => {
+    const [postgres, temporal, port] = await Promise.all([startPostgres(), startTemporal(), freePort()]);
+    onTestFinished(async () => void (await Promise.all([postgres.stop(), temporal.stop()])));
+    const compute = { type: "temporal", address: temporal.address, heartbeatTimeout: "2s", sweepEvery: "1s" };
+    const commands = [daemonOn(port), ["worker"], ["worker"]];
+    expect(await outcomeOn({ store: postgres.url, compute }, commands, [port])).toEqual(expected);
+  },
+);
