@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { openHost } from "@reins/host";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { announce } from "../../examples/unpaid-order/shop.ts";
 import { project, repository, start } from "../support/cli.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { messageOf } from "../../packages/host/src/notify/message.ts";
 import { project, reins, start } from "../support/cli.ts";
@@ -10,7 +10,7 @@ const path = "/services/T000/B000/abcdefghijklmnop";
 async function notified(reply, target = {}) {
   const { url, requests } = await startReceiver(reply);
   setEnvironment({ CHAT: url + path });
-  const notify = [{ on: ["approval.requested", "run.completed"], url: "${CHAT}", ...target }];
+  const notify = [{ on: ["approval.requested", "run.completed"], url: `\${CHAT}`, ...target }];
   return { ...world({ notify }), requests, url };
 }
 

@@ -50,7 +50,7 @@ test("the manual's configuration is checked, served from a sub-folder, and liste
     daemon.waitFor(({ stdout }) => stdout.includes("hooksUrl")),
   ]);
   expect(invalid.code).not.toBe(0);
-  expect(invalid.stderr).toMatch(/reins.config.yaml:3:.*Trigger "pushed"/);
+  expect(invalid.stderr).toMatch(/reins.config.yaml:3:.*triggers.pushed: .*review.yaml: There is no such file/);
   expect(JSON.parse(listed.stdout)).toMatchObject([{ name: "nightly", next: expect.any(String) }, { name: "pushed" }]);
   daemon.child.kill("SIGTERM");
   expect((await daemon.result).code).toBe(0);

@@ -135,7 +135,7 @@ test.each([
 test("a daemon does not start with a trigger that could not run, and doctor says so", async () => {
   const needy = manifest(quick.steps, { variables: { repo: { type: "string", requiresOverride: true } } });
   const host = await world().open({ triggers: { needy: hourly(needy) } });
-  await expect(host.daemon()).rejects.toThrow('Trigger "needy": The variable "repo" needs a value.');
+  await expect(host.daemon()).rejects.toThrow(/needy.*The variable "repo" needs a value/);
   expect(await host.doctor()).toContainEqual(expect.objectContaining({ name: "daemon", status: "missing" }));
 });
 

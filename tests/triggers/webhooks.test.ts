@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { defaultPolicy } from "@reins/core";
 import { serve } from "@reins/server";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { manifest } from "../support/host.ts";
 import { fileOf, secret, setEnvironment, signedByGitHub, soon, world } from "./support.ts";
@@ -116,10 +116,10 @@ test("GitHub's ping starts nothing, its form is read, and long numbers and secre
 });
 
 test("the body is labelled untrusted", async () => {
-  const { host, shown } = await hooked({ policy: { ...defaultPolicy, labels: {} } });
+  const { host, shown, run } = await hooked({ policy: { ...defaultPolicy, labels: {} } });
+  const reads = [{ id: "read", type: "script", code: "return vars.event;" }];
+  writeFileSync(run, JSON.stringify({ ...shows("object"), steps: reads }));
   const { id } = await host.receiveWebhook("github", signedByGitHub("{}"));
-  await shown();
-  await host.approve((await host.approvals())[0].id);
   await shown();
   const completed = (await Array.fromAsync(host.events(id))).find(({ type }) => type === "step.completed");
   expect(completed.labels).toMatchObject([{ label: "untrusted" }]);

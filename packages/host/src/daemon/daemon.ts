@@ -17,6 +17,9 @@ import { type Repeating, repeat } from "./repeat.ts";
 import { createWaker } from "./waker.ts";
 
 const defaultConcurrency = 16;
+const pollMs = 250;
+/** Longer, since a process sends its own at once, and each search reads all that are unsent. */
+const notificationPollMs = 1000;
 
 export interface DaemonHost {
   parts: Parts;
@@ -66,8 +69,8 @@ export async function startDaemon(
   const stopping = new AbortController();
   const signal = AbortSignal.any([stopping.signal, parts.closing]);
   const loops: Repeating[] = [];
-  function keep(subject: string, turn: () => Promise<unknown>): Repeating {
-    const loop = repeat(turn, signal, (error) => onError(subject, error));
+  function keep(subject: string, turn: () => Promise<unknown>, everyMs = pollMs): Repeating {
+    const loop = repeat(turn, everyMs, signal, (error) => onError(subject, error));
     loops.push(loop);
     return loop;
   }
@@ -76,7 +79,7 @@ export async function startDaemon(
   waking = keep("The search for due runs", compute?.serve ? createDispatcher(parts, compute) : waker.sweep);
   for (const { trigger, step } of schedules) keep(`Trigger ${trigger.name}`, step);
   const { notifier } = parts;
-  if (notifier) keep("The search for notifications", () => notifier.sweep());
+  if (notifier) keep("The search for notifications", () => notifier.sweep(), notificationPollMs);
 
   async function handBack(runIds: string[]): Promise<void> {
     if (compute?.serve) return;

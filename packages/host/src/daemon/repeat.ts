@@ -1,6 +1,5 @@
 import { backoffMs } from "./backoff.ts";
 
-const pollMs = 250;
 /** A store that was away is soon tried again. */
 const longestPauseMs = 15_000;
 
@@ -14,6 +13,7 @@ export interface Repeating {
 /** Takes turns until the signal aborts. A turn that gives true is followed at once, and one that fails, later. */
 export function repeat(
   turn: () => Promise<unknown>,
+  pollMs: number,
   signal: AbortSignal,
   onError: (error: unknown) => void,
 ): Repeating {

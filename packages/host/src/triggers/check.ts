@@ -24,8 +24,11 @@ export async function checkTriggers(
       ReinsError.is(error) && error.problems.length > 0 ? error.problems : [problemOf(error, "error")],
     );
     for (const problem of found) {
-      const named = { ...problem, message: `Trigger "${trigger.name}": ${problem.message}` };
-      problems.push(problem.line === undefined ? locate({ ...named, file: undefined, path }) : named);
+      // One with no line, such as a missing file, is shown at the trigger.
+      const { severity, message, hint, file, line } = problem;
+      if (line === undefined)
+        problems.push(locate({ severity, message: file ? `${file}: ${message}` : message, hint, path }));
+      else problems.push({ ...problem, message: `Trigger "${trigger.name}": ${message}` });
     }
     try {
       if (trigger.webhook) signingKeyOf(trigger.name, trigger.webhook);

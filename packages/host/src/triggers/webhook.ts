@@ -13,6 +13,7 @@ import { openState, type Trigger, triggersOf, wasDelivered, writeState } from ".
 type WebhookTrigger = Trigger & { webhook: NonNullable<TriggerConfig["webhook"]> };
 
 const maxBodyBytes = 1024 * 1024;
+const maxDepth = 64;
 const defaultPerMinute = 120;
 const minuteMs = 60_000;
 
@@ -103,8 +104,15 @@ function isPing(headers: Headers, text: string): boolean {
 function eventOf({ services }: Parts, text: string, type: VariableType): Json {
   const event = parseTyped(text, type);
   if (!fitsType(event, type)) throw new ReinsError("INVALID_INPUT", `The body is not JSON of the type ${type}.`);
+  if (isDeeperThan(event, maxDepth))
+    throw new ReinsError("INVALID_INPUT", `The body nests more than ${maxDepth} deep.`);
   // Refusing it would tell the sender that it had guessed a secret.
   return JSON.parse(services.secrets.stringify(event));
+}
+
+function isDeeperThan(value: Json, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
 }
 
 /** Only a signed delivery that is new gets here, so neither strangers nor replays use up the allowance. */
