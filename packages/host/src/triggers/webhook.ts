@@ -1,5 +1,12 @@
 // Receives a webhook trigger's deliveries. Whoever sent one may be a stranger, so an error tells nothing of the host.
-import { isJsonObject, type Json, ReinsError, type TriggerConfig, type VariableType } from "@reins/core";
+import {
+  isJsonObject,
+  type Json,
+  nestsDeeperThan,
+  ReinsError,
+  type TriggerConfig,
+  type VariableType,
+} from "@reins/core";
 import { fitsType, parseTyped } from "@reins/engine";
 import type { TriggerFiring, WebhookDelivery, WebhookReceipt } from "../api/triggers.ts";
 import { prepareExamined } from "../definitions/prepare.ts";
@@ -104,15 +111,11 @@ function isPing(headers: Headers, text: string): boolean {
 function eventOf({ services }: Parts, text: string, type: VariableType): Json {
   const event = parseTyped(text, type);
   if (!fitsType(event, type)) throw new ReinsError("INVALID_INPUT", `The body is not JSON of the type ${type}.`);
-  if (isDeeperThan(event, maxDepth))
+  if (nestsDeeperThan(maxDepth, event)) {
     throw new ReinsError("INVALID_INPUT", `The body nests more than ${maxDepth} deep.`);
+  }
   // Refusing it would tell the sender that it had guessed a secret.
   return JSON.parse(services.secrets.stringify(event));
-}
-
-function isDeeperThan(value: Json, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
 }
 
 /** Only a signed delivery that is new gets here, so neither strangers nor replays use up the allowance. */
