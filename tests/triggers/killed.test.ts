@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { openHost } from "@reins/host";
-import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { announce } from "../../examples/unpaid-order/shop.ts";
+import { seeded } from "../support/choices.ts";
 import { project, repository, start } from "../support/cli.ts";
 import { startReceiver } from "../support/host.ts";
 import { freePort, hasPostgres, needs, startPostgres } from "../support/services.ts";
@@ -53,7 +53,8 @@ async function outcomeOn(settings, commands, ports) {
 
   const processes = [];
   async function keepKilling(args, seed) {
-    const lifetimes = fc.sample(fc.noBias(fc.nat(900)), { seed, numRuns: lives - 1 });
+    const { below } = seeded(seed + 20);
+    const lifetimes = Array.from({ length: lives - 1 }, () => below(900));
     for (const lifetime of [...lifetimes, undefined]) {
       const started = start(args, { cwd, env: { SHOP_SECRET: secret } });
       processes.push(started);

@@ -133,7 +133,7 @@ test("an inspector's address with its token is refused", async () => {
   await expect(open()).rejects.toThrow("no token");
 });
 
-test("in a Slack message, any text stays text and within Slack's limits", () => {
+test("in a Slack message, any text stays text and within Slack's limits", async () => {
   const piece = fc.constantFrom(
     "<!channel>",
     "<@U1>",
@@ -146,7 +146,7 @@ test("in a Slack message, any text stays text and within Slack's limits", () => 
     "x",
   );
   const text = fc.tuple(fc.array(piece), fc.nat(900)).map(([pieces, times]) => pieces.join("").repeat(times));
-  const property = fc.property(text, text, text, (reason, preview, name) => {
+  const property = fc.asyncProperty(text, text, text, (reason, preview, name) => {
     const approval = { id: "run.1", kind: "tool", tool: "shell", reason, preview };
     const event = { type: "approval.requested", runId: "run", approval };
     const message = messageOf({ format: "slack" }, event, name);
@@ -159,5 +159,5 @@ test("in a Slack message, any text stays text and within Slack's limits", () => 
     expect(message.blocks.at(-1).text.text).toContain("reins approve run.1");
     if (preview.length > 3000) expect(message.blocks.at(-2).text.text).toContain("Cut short");
   });
-  fc.assert(property, { seed: 20, numRuns: 100 });
+  await fc.assert(property, { seed: 20, numRuns: 100 });
 });

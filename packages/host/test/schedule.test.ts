@@ -31,9 +31,9 @@ function firings(schedule, from, to) {
   return times;
 }
 
-test("a fixed time fires once on the day when the clocks change, as soon as the wall clock has reached it", () => {
+test("a fixed time fires once on the day when the clocks change, as soon as the wall clock has reached it", async () => {
   const hours = fc.uniqueArray(fc.constantFrom(0, 1, 2, 3, 14), { minLength: 1, maxLength: 2 });
-  const property = fc.property(
+  const property = fc.asyncProperty(
     fc.constantFrom(...around),
     hours,
     fc.constantFrom(0, 15, 30, 45),
@@ -48,7 +48,7 @@ test("a fixed time fires once on the day when the clocks change, as soon as the 
       expect(found).toEqual([...expected].toSorted());
     },
   );
-  fc.assert(property, { seed: 20, numRuns: 200 });
+  await fc.assert(property, { seed: 20, numRuns: 200 });
 });
 
 test("a step keeps its pace through the change", () => {
@@ -58,10 +58,10 @@ test("a step keeps its pace through the change", () => {
   }
 });
 
-test("daemons that look at different moments agree on the latest firing", () => {
+test("daemons that look at different moments agree on the latest firing", async () => {
   const patterns = fc.constantFrom("30 2 * * *", "0 1,2 * * *", "20 */30 * * * *", "0 0 * * 0");
   const offset = fc.integer({ min: dayMs, max: 3 * dayMs });
-  const property = fc.property(
+  const property = fc.asyncProperty(
     fc.constantFrom(...around),
     patterns,
     offset,
@@ -73,7 +73,7 @@ test("daemons that look at different moments agree on the latest firing", () => 
       expect(schedule.latestBetween(earlier, later)).toBe(firings(schedule, earlier, later).at(-1));
     },
   );
-  fc.assert(property, { seed: 20, numRuns: 60 });
+  await fc.assert(property, { seed: 20, numRuns: 60 });
 });
 
 test("the latest of ten years of seconds is found", () => {
