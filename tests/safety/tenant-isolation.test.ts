@@ -80,6 +80,7 @@ const moves = {
   approve: ({ host, me, approvalId }) => host.approve(approvalId, { by: me.mark }),
   deny: ({ host, me, approvalId }) => host.deny(approvalId, { note: me.mark }),
   grants: ({ host }) => host.grants(),
+  quotas: ({ host }) => host.quotas(),
   revokeGrant: ({ host }) => host.revokeGrant("none"),
   suggestPolicy: ({ host, runId, pick }) => host.suggestPolicy(pick([undefined, [runId]])),
   export: ({ host, runId }) => Array.fromAsync(host.export(runId)),

@@ -113,6 +113,10 @@ export const commands: Record<string, Command> = {
     help: "Take a grant back",
     load: () => import("./commands/grants-revoke.ts"),
   },
+  quotas: {
+    help: "Show what is used of each quota",
+    load: () => import("./commands/quotas.ts"),
+  },
   cancel: {
     args: "<run>",
     help: "Stop a run for good, from any process",

@@ -74,6 +74,11 @@ export function describeNextSteps(
     // The message names a flag only if the run's own budget is used up. No flag raises the host's limits.
     const flag = /--max-[a-z-]+/.exec(message)?.[0];
     lines.push("Go on with:", flag ? resume(flag, "HIGHER") : resume());
+  } else if (reason === "quota") {
+    lines.push("See what is used with:", command("quotas"));
+    const when = until ? `After ${until}` : "When it is this run's turn";
+    lines.push(`${when}, or once you have raised it under \`quotas\` in the host configuration, go on with:`);
+    lines.push(command("resume", "--all"));
   } else if (reason === "signal") {
     if (until) lines.push(`Or, after ${until}, go on without it:`, resume());
   } else if (until && approvals.length === 0) {

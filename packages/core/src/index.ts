@@ -28,6 +28,7 @@ export * from "./schemas/manifest.ts";
 export * from "./schemas/message.ts";
 export * from "./schemas/permission.ts";
 export * from "./schemas/policy.ts";
+export { type Quota, type QuotaInput, quotaSchema } from "./schemas/quota.ts";
 export * from "./schemas/runtime-name.ts";
 export type {
   ApprovalStep,

@@ -361,6 +361,11 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       return revokeGrant(settings, tenant, grantId);
     },
 
+    async quotas(options?: unknown) {
+      refuseUnknownOptions("quotas", options, []);
+      return parts.quotas.usage(tenant);
+    },
+
     async *export(runId, options) {
       const run = await find(runId);
       yield* exportRun(storeForStreaming, run, options?.onWarning);

@@ -12,6 +12,7 @@ import type {
   Json,
   ModelProfile,
   ProposedCall,
+  QuotaInput,
   RunEvent,
   Runtime,
   RuntimeConfig,
@@ -39,6 +40,7 @@ type WidenedKeys =
   | "envelope"
   | "instructions"
   | "experts"
+  | "quotas"
   | "codeMode";
 
 /** The host configuration, in which code may also give adapter objects and callbacks. */
@@ -57,6 +59,8 @@ export interface HostOptions extends Omit<HostConfigInput, WidenedKeys> {
     | ((task: { principal: AgentPrincipal; stepId?: string; expert?: string }) => Awaitable<string | undefined>);
   experts?: string | (string | ExpertInput)[];
   codeMode?: HostConfigInput["codeMode"] | Isolate;
+  /** A function is asked as each attempt at a run starts, and while a run waits. If it throws, the run fails. */
+  quotas?: QuotaInput[] | ((principal: AgentPrincipal) => Awaitable<QuotaInput[]>);
   conditions?: ConditionLanguage;
   /** Such as `testClock()` of `@reins/testkit`. Workers in other processes do not share it. */
   clock?: Clock;

@@ -6,6 +6,7 @@ import { budgetSchema } from "./manifest.ts";
 import { providerOptionsSchema } from "./message.ts";
 import { policySchema } from "./policy.ts";
 import { notifySchema, triggerSchema } from "./triggers.ts";
+import { quotaSchema } from "./quota.ts";
 
 const name = z.string().min(1);
 const names = z.array(name);
@@ -251,6 +252,7 @@ export const hostConfigSchema = z.strictObject({
   triggers: z.record(name, triggerSchema).optional().describe("What a daemon starts, on a schedule or for a webhook."),
   notify: z.array(notifySchema).optional().describe("Who is told of which events."),
   limits: limitsSchema.optional().describe("Limits of every run."),
+  quotas: z.array(quotaSchema).optional().describe("Limits that runs share. Past one, a run waits."),
 });
 export type HostConfig = z.infer<typeof hostConfigSchema>;
 export type HostConfigInput = z.input<typeof hostConfigSchema>;

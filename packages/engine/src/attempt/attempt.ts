@@ -20,7 +20,7 @@ import { createPlanner } from "../language/graph.ts";
 import { runManifest } from "../steps/manifest.ts";
 import { earlierOf } from "../task/earlier.ts";
 import { warnOfUnreadMessages } from "../task/steering.ts";
-import { completedEnding, type Ending, reasonFor, stateAfter, stoppedEnding } from "./ending.ts";
+import { completedEnding, type Ending, eitherOf, reasonFor, stateAfter, stoppedEnding } from "./ending.ts";
 import { createFeed, type Feed } from "./feed.ts";
 import { fileLogOf } from "./file-log.ts";
 import { rootLabels } from "./labels.ts";
@@ -96,6 +96,10 @@ export function runAttempt(
   const { oracle } = options;
   const scope: Scope = new Scope({ journal, oracle, hydrate: (entry) => hydrate(store, id, entry) }, root);
 
+  const quotas = definition.dryRun
+    ? undefined
+    : services.quotas?.({ lease, definition, ledger, flush: () => scope.flush() });
+
   inbox.onChange(() => {
     const cancellation = inbox.cancellation();
     if (cancellation) stop.abort(new Halt({ type: "cancelled", ...cancellation }));
@@ -140,6 +144,9 @@ export function runAttempt(
     const { move } = options;
     if (move) scope.child(keys.moves).child(`[${move.position}]`).mark({ type: "value", value: move.request });
     if (attempt > 1) journal.setState({ status: "running" });
+    // An attempt that only records an ending, or that has no client, needs no place.
+    const willWork = Boolean(definition.open) === Boolean(options.work);
+    if (quotas && willWork) await quotas.enter();
 
     const { manifest, execution } = definition;
     const width = execution?.mode === "parallel" ? (execution.maxConcurrency ?? 4) : Infinity;
@@ -157,6 +164,7 @@ export function runAttempt(
       root: scope,
       caller: { principal: definition.principal, ended: ended.promise },
       budget: createBudgetGuard(ledger, limits, clock),
+      quotas,
       envelopes: await services.calls.envelopes(definition.principal),
       planner: createPlanner(services.conditions, definition.experts, execution?.mode === "sequential"),
       slots: createLimiter(Math.min(width, limits.concurrency)),
@@ -209,8 +217,9 @@ export function runAttempt(
           (output) => completedEnding(definition, ledger, output),
           (thrown) => stoppedEnding(definition, ledger, reasonFor(thrown, stop.signal)),
         );
+      const turn = quotas && (await quotas.leave(body.type === "run.suspended"));
       const entry = journal.append({ key: "" }, body);
-      journal.setState(stateAfter(entry.body, alarm.wake()));
+      journal.setState(stateAfter(entry.body, eitherOf(alarm.wake(), turn)));
       await journal.close();
       return toEvent(id, entry) as Ending;
     } catch (error) {

@@ -54,3 +54,9 @@ function wakeOf({ reason, until }: BodyOf<"run.suspended">, awaited: Wake): Wake
   if (until === undefined) return awaited;
   return { ...awaited, at: Math.min(Date.parse(until), awaited.at ?? Infinity) };
 }
+
+export function eitherOf(wake: Wake, other: Wake | undefined): Wake {
+  if (!other) return wake;
+  const at = Math.min(wake.at ?? Infinity, other.at ?? Infinity);
+  return { ...(at < Infinity && { at }), keys: [...wake.keys, ...other.keys] };
+}

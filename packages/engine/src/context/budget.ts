@@ -1,12 +1,8 @@
 import type { Budget, Clock } from "@reins/core";
 import type { Ledger } from "../journal/ledger.ts";
 import { suspend } from "./halt.ts";
+import type { Spend } from "./quota.ts";
 import { unlessAborted } from "./timing.ts";
-
-interface Spend {
-  totalTokens: number;
-  costUsd: number;
-}
 
 export interface BudgetGuard {
   limit: Budget;

@@ -17,6 +17,7 @@ import type { Alarm } from "./alarm.ts";
 import type { BudgetGuard } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Limiter } from "./limiter.ts";
+import type { QuotaGuard } from "./quota.ts";
 import type { Services } from "./services.ts";
 import type { Pause } from "./timing.ts";
 import type { Caller, Workspace } from "./workspace.ts";
@@ -52,6 +53,7 @@ export interface RunContext {
   inbox: Inbox;
   alarm: Alarm;
   budget: BudgetGuard;
+  quotas?: QuotaGuard;
   envelopes: Envelope[];
   planner: Planner;
   /** Bounds the steps that work at once. */

@@ -29,6 +29,7 @@ import type {
 } from "@reins/core";
 import type { Secrets } from "../journal/secrets.ts";
 import type { Entry } from "../journal/tree.ts";
+import type { GuardedAttempt, QuotaGuard } from "./quota.ts";
 import type { FileLog, ToolRequest, Workspace } from "./workspace.ts";
 
 /** Every limit but these has a default. */
@@ -159,6 +160,8 @@ export interface Services extends RunServices {
   code: CodeServices;
   /** Present if the policy has `labels`. */
   labels?: LabelServices;
+  /** Present if the host has quotas. */
+  quotas?(attempt: GuardedAttempt): QuotaGuard;
   /** The host's own folder, with nothing recorded. */
   workspace: Omit<Workspace, "worktree">;
   /** Where an attempt starts: that folder or a copy of it, checked against what the run has recorded. */

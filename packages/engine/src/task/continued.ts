@@ -22,6 +22,7 @@ import { repeatedWrite, restoreHistory, watchPastCalls } from "./harness-history
 import { checkRequest, inlineArtifacts } from "./model-call.ts";
 import { offerOf } from "./offer.ts";
 import { watchRepeatedFailures } from "./repeated-failures.ts";
+import { createHarnessReservation, reserveCall } from "./reservation.ts";
 import { withModelRetries } from "./retries.ts";
 import { countCalls, type Round, type RoundResult } from "./round.ts";
 import { createSlot } from "./slot.ts";
@@ -82,6 +83,17 @@ async function start(
   const slot = createSlot(run.modelCalls, boundary.signal);
   const submit = createSequencer(toolset, run.services.limits.maxToolOutputBytes);
   const stream = textStream(run);
+  const { quotas } = run;
+  const reservation =
+    quotas &&
+    createHarnessReservation(() => {
+      const model = modelOf(runtime, task);
+      const price = run.services.tasks.price(model, round.runtime);
+      return reserveCall({ ...frame, signal: boundary.signal }, quotas, { model, price, request: task });
+    });
+  function guardToolCall(work: () => Promise<ToolResult>): Promise<ToolResult> {
+    return boundary.guard(reservation ? () => reservation.releaseDuring(work) : work);
+  }
 
   const context: ContinueContext = {
     signal: boundary.signal,
@@ -89,7 +101,7 @@ async function start(
     text: (text) => stream.write(scope.with({ turn: round.used.turns + 1 }), text),
     notice: (level, message) => noticeOnce(frame, level, message),
     callTool: (call) =>
-      boundary.guard(async () => {
+      guardToolCall(async () => {
         const at = scope.child(`call[${round.used.calls}]`, { turn: Math.max(1, round.used.turns) });
         countCalls(frame, round, 1);
         const tool = toolset.find(call.name);
@@ -123,13 +135,18 @@ async function start(
       } as const;
       scope.child(`turn[${turn}]`, { turn }).mark({ type: "model.completed", ...reply });
       // A spent budget stops the harness at its next call. Stopping it here could throw away a finished answer.
-      await boundary.guard(async () => checkTurns());
+      await boundary.guard(async () => {
+        if (quotas) await quotas.count();
+        if (quotas && reply.usage.costUsd === undefined) await quotas.refuseUnpriced(model);
+        checkTurns();
+      });
     },
   };
   const running = (async () => {
     await slot.acquire();
     boundary.signal.throwIfAborted();
     run.budget.check();
+    if (reservation) await reservation.take();
     scope.with({ turn: round.used.turns + 1 }).begin({ type: "model.started", model: modelOf(runtime, task) }, "retry");
     await scope.flush();
     boundary.signal.throwIfAborted();
@@ -142,6 +159,7 @@ async function start(
   } finally {
     await Promise.race([running.catch(() => {}), delay(shutdownMs, undefined, { ref: false })]);
     slot.close();
+    if (reservation) await reservation.close();
   }
 }
 

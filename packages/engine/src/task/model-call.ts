@@ -13,30 +13,18 @@ import { readArtifact, referenceOf } from "../context/artifacts.ts";
 import type { Frame } from "../context/frame.ts";
 import { errorFrom, errorInfo } from "../context/halt.ts";
 import { noticeOnce } from "../context/notices.ts";
+import type { QuotaGuard, Settle } from "../context/quota.ts";
 import type { ResolvedModel } from "../context/services.ts";
 import { unlessAborted, withDeadline } from "../context/timing.ts";
 import type { BodyOf } from "../journal/record.ts";
 import { withCost } from "./accounting.ts";
-import { costOf } from "./cost.ts";
 import { repairLog } from "./repair-log.ts";
+import { estimateOf, reserveCall, sizeOf } from "./reservation.ts";
 import { withModelRetries } from "./retries.ts";
 import { textStream } from "./text-stream.ts";
 
-/** Reserved for an answer whose length nothing bounds. */
-const assumedOutputTokens = 8192;
 /** How often a reply with no answer is tried. It is lower than for other failures, since each try is billed. */
 const maxNonAnswers = 3;
-const sizes = new WeakMap<Message, number>();
-
-function sizeOf({ instructions, tools, messages }: ModelRequest): number {
-  let bytes = Buffer.byteLength(instructions) + (tools.length > 0 ? Buffer.byteLength(JSON.stringify(tools)) : 0);
-  for (const message of messages) {
-    const size = sizes.get(message) ?? Buffer.byteLength(JSON.stringify(message));
-    sizes.set(message, size);
-    bytes += size;
-  }
-  return bytes;
-}
 
 export function checkRequest({ manifest }: Frame, request: ModelRequest): void {
   const { maxMessagesPerPrompt = Infinity, maxInputBytes } = manifest.limits ?? {};
@@ -100,12 +88,6 @@ export async function callModel(
         : (asked.maxOutputTokens ?? resolved.maxOutputTokens),
     providerOptions: resolved.options,
   };
-  const estimate = (): { totalTokens: number; costUsd: number } => {
-    const inputTokens = Math.ceil(sizeOf(request) / 4);
-    const outputTokens = request.maxOutputTokens ?? assumedOutputTokens;
-    const usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
-    return { totalTokens: usage.totalTokens, costUsd: costOf(usage, price) ?? 0 };
-  };
   const once = async (): Promise<ModelReply> => {
     frame.signal.throwIfAborted();
     scope.note({ type: "model.started", model: model.id });
@@ -128,10 +110,23 @@ export async function callModel(
     return ms === undefined ? send(frame.signal) : withDeadline(frame.signal, { ms, error }, send);
   };
 
+  let settle: Settle | undefined;
+  /** Each try has a reservation of its own, so none is held while a provider asks to be left alone. */
+  const onceWithin = async (quotas: QuotaGuard): Promise<ModelReply> => {
+    settle = await reserveCall(frame, quotas, { model: model.id, price, request });
+    try {
+      return await once();
+    } catch (error) {
+      await settle();
+      throw error;
+    }
+  };
+
   let nonAnswers = 0;
   const untilAnswered = async (): Promise<BodyOf<"model.completed">> => {
     if (nonAnswers > 0) run.budget.check();
-    const reply = await run.modelCalls(once);
+    const { quotas } = run;
+    const reply = await run.modelCalls(quotas ? () => onceWithin(quotas) : once);
     const { message, finishReason, finishDetail = "", usage } = reply;
     const priced = withCost(frame, model.id, usage, price);
     const body = { type: "model.completed", model: model.id, message, finishReason, usage: priced } as const;
@@ -149,6 +144,7 @@ export async function callModel(
     }
     // It was paid for, so it is counted. It is not this call's result, so a resume asks again.
     scope.child("discarded").note(body);
+    await settle?.();
     nonAnswers++;
     throw new ReinsError("MODEL_NO_ANSWER", `${model.id} gave no answer. ${finishDetail}`.trim(), {
       hint: "Resume the run to ask again. If it keeps happening, use another model, or reword the task.",
@@ -161,7 +157,7 @@ export async function callModel(
   try {
     const body = await scope.effect<BodyOf<"model.completed" | "value">>(async () => {
       checkRequest(frame, request);
-      release = await run.budget.reserve(estimate, frame.signal);
+      release = await run.budget.reserve(() => estimateOf(request, price), frame.signal);
       try {
         return await withModelRetries(frame, model.id, untilAnswered);
       } catch (error) {
@@ -173,5 +169,6 @@ export async function callModel(
     return { message: body.message, finishReason: body.finishReason, usage: body.usage };
   } finally {
     release();
+    if (settle) await settle();
   }
 }

@@ -29,6 +29,7 @@ import type { CompareOptions, Comparison, StartedComparison } from "./comparison
 import type { Conversation, MessageInput, SendOptions, Sent } from "./conversation.ts";
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
+import type { QuotaUsage } from "./quotas.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
 import type {
   AnswerOptions,
@@ -165,6 +166,9 @@ export interface Host {
   grants(): Promise<Grant[]>;
   /** Takes a grant back, also from runs that are going. Rejects with `GRANT_NOT_FOUND`. */
   revokeGrant(grantId: string): Promise<Grant>;
+
+  /** What is used of each quota. A tenant's view has its own and its principals', and not the host's. */
+  quotas(): Promise<QuotaUsage[]>;
 
   /** The lines of one file that holds the whole run, each ending in a newline. `onWarning` hears what it leaves out. */
   export(runId: string, options?: { onWarning?(problem: Problem): void }): AsyncIterable<string>;

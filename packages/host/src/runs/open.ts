@@ -109,6 +109,9 @@ function endedEarlyError(runId: string, result: RunResult): ReinsError {
     const { code, message, hint } = result.error;
     return new ReinsError(code, message, { hint });
   }
+  if (result.status === "suspended" && result.reason === "quota") {
+    return new ReinsError("QUOTA_FULL", result.message, { hint: "Open it when a run has ended." });
+  }
   return new ReinsError("RUN_FINISHED", `Run ${runId} is ${result.status}, so it takes no calls.`, {
     hint: "Use another run id.",
   });

@@ -10,7 +10,7 @@ const startingMs = 60_000;
 
 /** Removes the finished runs that last changed at least `olderThanMs` ago and that no run continues. Gives their ids. */
 export async function prune(
-  { storage: { store }, files, notifier }: Parts,
+  { storage: { store }, files, notifier, quotas }: Parts,
   tenant: string | undefined,
   options: { olderThanMs: number },
 ): Promise<string[]> {
@@ -30,6 +30,7 @@ export async function prune(
     ...((await notifier?.unsentRunIds()) ?? []),
   ]);
   const unneeded = expired.filter(({ id }) => !needed.has(id));
+  await quotas.cleanUp(tenant);
   const removed = await removeUnlessContinued(store, unneeded);
 
   const { removeUnusedFiles } = await import("../workspace/clean-up.ts");

@@ -8,7 +8,7 @@ import type { DaemonHost } from "../daemon/daemon.ts";
 import { preflight } from "../definitions/preflight.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
-import { dueJob } from "./due-jobs.ts";
+import { dispatchIfDue, dueJob } from "./due-jobs.ts";
 import { dueRuns } from "./find.ts";
 import { partsFor } from "./resume.ts";
 
@@ -58,8 +58,15 @@ export async function serveQueue(daemonHost: DaemonHost, host: Host, options: Wo
   const serving = compute.serve({
     ...options,
     signal: AbortSignal.any([options.signal, parts.closing]),
-    perform: (job, signal) => host.work(job, { signal, onStart }),
+    async perform(job, signal) {
+      const isDone = await host.work(job, { signal, onStart });
+      // The job may have freed a place. If this fails, the next search for due jobs makes up for it.
+      const woken = parts.quotas.guard ? await parts.quotas.wake().catch(() => []) : [];
+      for (const runId of woken) await dispatchIfDue(parts, runId);
+      return isDone;
+    },
     async due() {
+      await parts.quotas.wake();
       const jobs: Job[] = [];
       for await (const run of dueRuns(store, clock.now())) {
         const job = await dueJob(parts, run);

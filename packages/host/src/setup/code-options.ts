@@ -1,7 +1,7 @@
 // A configuration written in code may hold adapter objects and callbacks, which the schema cannot check.
 import { isJsonObject } from "@reins/core";
 
-const callbackOptions = ["authorize", "redactResult", "onEvent", "credentials", "envelope", "instructions"];
+const callbackOptions = ["authorize", "redactResult", "onEvent", "credentials", "envelope", "instructions", "quotas"];
 
 /** For each option that may be an adapter object, a method by which to recognize one. */
 const adapterMethods = new Map([

@@ -25,6 +25,7 @@ import { createListeners } from "./listeners.ts";
 import { createModels } from "./models.ts";
 import { createMoves } from "./moves.ts";
 import { importPackage, refuseOldNode } from "./packages.ts";
+import { createQuotas, type Quotas } from "./quotas.ts";
 import { createRuntimes, type Runtimes } from "./runtimes.ts";
 import { openSandbox, withHostFileGuard } from "./sandbox.ts";
 import { secretsOf } from "./secrets.ts";
@@ -46,6 +47,7 @@ export interface Parts {
   connections: Connections;
   /** Present if `notify` is set. */
   notifier?: Notifier;
+  quotas: Quotas;
   sandbox(): Promise<Sandbox>;
   compute(): Promise<OpenedCompute>;
   /** Aborts when the host begins to close. */
@@ -97,6 +99,9 @@ export async function assemble(
 
   const artifacts = await openArtifacts(settings);
   const storage = owner?.storage ?? artifacts.wrapStore(await openStore(settings));
+
+  const clock = options.clock ?? systemClock;
+  const quotas = await createQuotas(settings, storage.store, clock);
 
   const confinement = lazy((): Promise<Confinement> => confinementOf(settings, storage.paths));
   const guard = lazy(async () => {
@@ -217,6 +222,7 @@ export async function assemble(
       },
     },
     labels: policy.labels && labelServices(settings, { conditions, confinement }),
+    quotas: quotas.guard,
     workspace,
     openWorkspace: (log) => openWorkspace(files, workspace, log),
   };
@@ -274,6 +280,7 @@ export async function assemble(
     files,
     connections,
     notifier,
+    quotas,
     sandbox,
     close,
   };

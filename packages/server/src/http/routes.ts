@@ -178,6 +178,12 @@ routes.get("/api/triggers", async (context) => {
   return jsonResponse(await host.triggers());
 });
 
+routes.get("/api/quotas", async (context) => {
+  const { host } = context.var.caller;
+  parseQuery(context, nothing);
+  return jsonResponse(await host.quotas());
+});
+
 routes.get("/api/grants", async (context) => {
   const { host } = context.var.caller;
   parseQuery(context, nothing);

@@ -1,0 +1,30 @@
+import type { QuotaUsage } from "@reins/host";
+import type { Invocation } from "../invocation.ts";
+import { printResult, printStderr } from "../output.ts";
+import { formatColumns } from "../text.ts";
+
+export default async function quotas({ flags, openHost }: Invocation): Promise<void> {
+  const host = await openHost();
+  const found = await host.quotas();
+  if (found.length === 0 && !flags.json) return printStderr("No quota is in use.");
+  const header = ["PER", "FOR", "COST", "TOKENS", "RUNS", "WAITING", "RESETS"];
+  await printResult(flags, found, () => formatColumns([header, ...found.map(rowOf)]));
+}
+
+function rowOf(quota: QuotaUsage): string[] {
+  const { per, limits, used, waiting, resetsAt = "-" } = quota;
+  return [
+    per,
+    subjectOf(quota),
+    limits.maxCostUsd === undefined ? "-" : `$${used.costUsd.toFixed(4)} of $${limits.maxCostUsd}`,
+    limits.maxTotalTokens === undefined ? "-" : `${used.totalTokens} of ${limits.maxTotalTokens}`,
+    limits.concurrentRuns === undefined ? "-" : `${used.concurrentRuns} of ${limits.concurrentRuns}`,
+    String(waiting),
+    resetsAt,
+  ];
+}
+
+function subjectOf({ tenant, principal }: QuotaUsage): string {
+  const name = [tenant, principal?.id].filter((part) => part !== undefined).join("/") || "-";
+  return principal?.actsFor === undefined ? name : `${name} as ${principal.actsFor}`;
+}

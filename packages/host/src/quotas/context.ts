@@ -1,0 +1,73 @@
+// What all work on quotas needs: the store, the counters, and the quotas that apply to a principal.
+import {
+  type AgentPrincipal,
+  type Clock,
+  messageOf,
+  type Quota,
+  quotaSchema,
+  ReinsError,
+  type Store,
+} from "@reins/core";
+import { z } from "zod";
+import type { Settings } from "../setup/settings.ts";
+import type { Subject } from "./counter.ts";
+import { type Counters, createCounters, type ValueStore } from "./counter-store.ts";
+
+/** The quotas that share one counter. */
+export interface Applied {
+  subject: Subject;
+  quotas: Quota[];
+}
+
+export interface QuotaContext {
+  store: ValueStore;
+  clock: Clock;
+  counters: Counters;
+  /** Absent if the quotas are a function. */
+  fixed?: Quota[];
+  /** Narrowest first. Every run takes counters in this order, so no two wait for each other. */
+  appliedTo(principal: AgentPrincipal): Promise<Applied[]>;
+}
+
+const answerWithinMs = 10_000;
+
+export function subjectOf(per: Quota["per"], { tenant, id, actsFor }: AgentPrincipal): Subject {
+  if (per === "host") return { per };
+  return per === "tenant" ? { per, tenant } : { per, tenant, principal: { id, actsFor } };
+}
+
+async function ask(quotasOf: (principal: AgentPrincipal) => unknown, principal: AgentPrincipal): Promise<Quota[]> {
+  const timeout = Promise.withResolvers<never>();
+  const timer = setTimeout(() => timeout.reject(new Error("It gave no answer in 10 s.")), answerWithinMs);
+  try {
+    const answer = await Promise.race([quotasOf(structuredClone(principal)), timeout.promise]);
+    const parsed = z.array(quotaSchema).safeParse(answer);
+    if (!parsed.success) throw new Error(z.prettifyError(parsed.error).replace(/^✖ /gm, "").replace(/\s+/g, " "));
+    return parsed.data;
+  } catch (error) {
+    throw new ReinsError("QUOTA_UNKNOWN", `The host's \`quotas\` function failed. ${messageOf(error)}`, {
+      hint: "It must give a list of quotas, which may be empty. Mend it, and resume the run.",
+      cause: error,
+    });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function createQuotaContext({ config, options }: Settings, given: Store, clock: Clock): QuotaContext {
+  const store = given as ValueStore;
+  const quotasOf = typeof options.quotas === "function" ? options.quotas : undefined;
+  const configured = config.quotas ?? [];
+  return {
+    store,
+    clock,
+    counters: createCounters(store, clock),
+    fixed: quotasOf ? undefined : configured,
+    async appliedTo(principal) {
+      const all = quotasOf ? await ask(quotasOf, principal) : configured;
+      return (["principal", "tenant", "host"] as const)
+        .map((per) => ({ subject: subjectOf(per, principal), quotas: all.filter((quota) => quota.per === per) }))
+        .filter(({ quotas }) => quotas.length > 0);
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import type { Clock, Store } from "@reins/core";
+import type { GuardedAttempt } from "@reins/engine";
+import type { Settings } from "../setup/settings.ts";
+import { cleanUp } from "./clean-up.ts";
+import { createQuotaContext } from "./context.ts";
+import { createGuard } from "./guard.ts";
+import { quotaUsage } from "./usage.ts";
+import { wakeWaiters } from "./wake.ts";
+
+/** All of quotas that is loaded only when it is used. */
+export function openQuotas(settings: Settings, store: Store, clock: Clock) {
+  const context = createQuotaContext(settings, store, clock);
+  return {
+    guard: (attempt: GuardedAttempt) => createGuard(context, attempt),
+    wake: () => wakeWaiters(context),
+    usage: (tenant: string | undefined) => quotaUsage(context, tenant),
+    cleanUp: (tenant: string | undefined) => cleanUp(context, tenant),
+  };
+}
