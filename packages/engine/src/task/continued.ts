@@ -90,7 +90,7 @@ async function start(
       const model = modelOf(runtime, task);
       const price = run.services.tasks.price(model, round.runtime);
       return reserveCall({ ...frame, signal: boundary.signal }, quotas, { model, price, request: task });
-    });
+    }, boundary.signal);
   function guardToolCall(work: () => Promise<ToolResult>): Promise<ToolResult> {
     return boundary.guard(reservation ? () => reservation.releaseDuring(work) : work);
   }
@@ -144,9 +144,9 @@ async function start(
   };
   const running = (async () => {
     await slot.acquire();
+    if (reservation) await reservation.take();
     boundary.signal.throwIfAborted();
     run.budget.check();
-    if (reservation) await reservation.take();
     scope.with({ turn: round.used.turns + 1 }).begin({ type: "model.started", model: modelOf(runtime, task) }, "retry");
     await scope.flush();
     boundary.signal.throwIfAborted();

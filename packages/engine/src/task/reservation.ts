@@ -63,7 +63,7 @@ export interface HarnessReservation {
   close(): Promise<void>;
 }
 
-export function createHarnessReservation(reserve: () => Promise<Settle>): HarnessReservation {
+export function createHarnessReservation(reserve: () => Promise<Settle>, stopped: AbortSignal): HarnessReservation {
   let settle: Settle | undefined;
   let toolCalls = 0;
   let closed = false;
@@ -76,7 +76,11 @@ export function createHarnessReservation(reserve: () => Promise<Settle>): Harnes
 
   async function take(): Promise<void> {
     if (toolCalls > 0 || closed) return;
-    const taken = await reserve();
+    const taken = await reserve().catch((error) => {
+      // A harness that has stopped makes no call, and whatever stopped it is the cause to report.
+      if (!stopped.aborted) throw error;
+    });
+    if (!taken) return;
     // Another tool call may have come meanwhile.
     if (toolCalls > 0 || closed || settle) await taken();
     else settle = taken;

@@ -14,6 +14,7 @@ import { type Definition, nameOf, runtimeOfDelegate, stepsOf, toolsNamedBy, type
 import { checkDisallowedTools } from "../checks/disallowed-tools.ts";
 import { requireProxy, usesProxy } from "../network/proxy.ts";
 import { problemOf } from "../problem.ts";
+import { unpricedError } from "../quotas/messages.ts";
 import { readVariable } from "../setup/environment.ts";
 import type { Parts } from "../setup/parts.ts";
 import { checkWorktrees } from "./check-worktrees.ts";
@@ -27,7 +28,7 @@ type Path = Visit["path"];
  */
 export async function preflight(
   { settings, services, runtimes, toolbox, connections, sandbox, storage }: Parts,
-  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "moves" | "fork" | "worktree">,
+  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "moves" | "fork" | "worktree" | "dryRun">,
   lacking: Problem["severity"],
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
@@ -64,6 +65,12 @@ export async function preflight(
     }
   }
 
+  async function checkModel(choice: ModelChoice | undefined): Promise<void> {
+    const { model, price } = await services.tasks.model(choice);
+    const needsPrice = !definition.dryRun && settings.config.quotas?.some(({ maxCostUsd }) => maxCostUsd !== undefined);
+    if (needsPrice && !price) throw unpricedError(model.id);
+  }
+
   async function checkTask(
     visit: Visit,
     runtime: RuntimeName,
@@ -77,7 +84,7 @@ export async function preflight(
       reportAt((await runtimes.status(runtime)).problems, visit.path),
     );
     if ((await runtimes.open(runtime).catch(() => undefined))?.durability === "replayed") {
-      await checkOnce(`model ${JSON.stringify(model)}`, visit.path, () => services.tasks.model(model));
+      await checkOnce(`model ${JSON.stringify(model)}`, visit.path, () => checkModel(model));
     }
     if (!expert) return;
     problems.push(...(await checkDisallowedTools({ toolbox, settings }, expert, visit.connections).catch(() => [])));

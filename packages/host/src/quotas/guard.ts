@@ -197,6 +197,7 @@ export function createGuard(context: QuotaContext, { lease, definition, ledger, 
 
       const { subject, needs, until } = blocked;
       try {
+        await removeWaiter(store, { subject, runId });
         await saveWaiter(store, { runId, createdAt: await createdAt(), principal, subject, needs, inboxKey });
         return { at: until, keys: [inboxKey] };
       } catch {

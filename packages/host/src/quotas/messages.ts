@@ -35,6 +35,6 @@ export function tooSmallError(subject: Subject, quota: Quota, limit: SpendLimit,
 
 export function unpricedError(model: string): ReinsError {
   return new ReinsError("MODEL_UNPRICED", `${model} has no price, so a quota's maxCostUsd cannot count it.`, {
-    hint: "Give it a `price` under `models` in the host configuration, or limit maxTotalTokens instead.",
+    hint: "Give it a `price` under `models` in the host configuration, or limit maxTotalTokens instead. On a harness, name the model in full.",
   });
 }

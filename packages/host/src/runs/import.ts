@@ -97,6 +97,8 @@ export async function importRun(store: Store, file: string, tenant: string | und
 
   for (const { header, definition, records, blobs, inbox } of missing) {
     const { run, state } = header;
+    // Its turn in line stayed in the other store, so it is due at once, and meets this one's quotas.
+    if (state.suspension?.reason === "quota") state.wake = { at: 0, keys: [] };
     await noteFollowUp(store, run.id, definition);
     try {
       await store.create(run, newClaim(1000), { position: 0, records, blobs, state, release: true });

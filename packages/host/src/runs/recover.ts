@@ -4,7 +4,8 @@ import type { RecoverOptions, Run } from "../api/run.ts";
 import { problemOf } from "../problem.ts";
 import type { Parts } from "../setup/parts.ts";
 import { isReservedForWorker } from "./due-jobs.ts";
-import { dueRuns, unfinishedRuns } from "./find.ts";
+import { unfinishedRuns } from "./find.ts";
+import { nextRuns } from "./next-runs.ts";
 
 const defaultConcurrency = 16;
 
@@ -45,18 +46,9 @@ export async function recover(
 
   // A run that waits for one of these options is never due by itself.
   const hasAnswers = inDoubt !== undefined || Object.values(budget ?? {}).some(Boolean);
-  async function* candidates(): AsyncGenerator<StoredRun> {
-    // Those that a quota now has room for come first, and in its order.
-    const woken = new Set(await parts.quotas.wake());
-    for (const runId of woken) {
-      const run = await store.get(runId);
-      if (run && (tenant === undefined || run.tenant === tenant)) yield run;
-    }
-    const others = hasAnswers ? await unfinishedRuns(store, tenant) : dueRuns(store, clock.now(), tenant);
-    for await (const run of others) if (!woken.has(run.id)) yield run;
-  }
-
-  for await (const listed of candidates()) {
+  if (hasAnswers) await parts.quotas.wake();
+  const candidates = hasAnswers ? await unfinishedRuns(store, tenant) : nextRuns(parts, tenant);
+  for await (const listed of candidates) {
     if (!(await canGoOn(listed))) continue;
     await waitForPlace();
     if (signal?.aborted || parts.closing.aborted) break;

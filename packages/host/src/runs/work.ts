@@ -9,7 +9,7 @@ import { preflight } from "../definitions/preflight.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { dispatchIfDue, dueJob } from "./due-jobs.ts";
-import { dueRuns } from "./find.ts";
+import { nextRuns } from "./next-runs.ts";
 import { partsFor } from "./resume.ts";
 
 export async function work(
@@ -66,9 +66,8 @@ export async function serveQueue(daemonHost: DaemonHost, host: Host, options: Wo
       return isDone;
     },
     async due() {
-      await parts.quotas.wake();
       const jobs: Job[] = [];
-      for await (const run of dueRuns(store, clock.now())) {
+      for await (const run of nextRuns(parts)) {
         const job = await dueJob(parts, run);
         if (job) jobs.push(job);
       }
