@@ -191,6 +191,36 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
     expect((await host.get("timed")).attempts).toBe(3);
   });
 
+  test("with no sweep, a run that waits for a quota goes on when a place is free, and when the period turns", async () => {
+    const askedAt = [];
+    const answer = Promise.withResolvers();
+    const server = await startModelServer(() => {
+      askedAt.push(Date.now());
+      return answer.promise;
+    });
+    onTestFinished(server.close);
+    const config = {
+      ...on("quotas", { sweepEvery: "1d" }),
+      providers: { scripted: { type: "openai-compatible", baseUrl: server.url } },
+      models: { default: "scripted/model" },
+      quotas: [{ per: "tenant", period: "2s", maxTotalTokens: 1000, concurrentRuns: 1 }],
+    };
+    const worker = startWorker(command, configured(config));
+    onTestFinished(() => worker.kill());
+    await worker.ready;
+    const host = (await client(config)).forTenant("limited");
+    const agent = manifestOf({ id: "ask", type: "prompt", prompt: "Go" });
+    await host.run(agent, { detach: true });
+    await expect.poll(() => askedAt.length, soon).toBe(1);
+    const { runId, message } = await (await host.run(agent)).result();
+    expect(message).toContain("concurrentRuns is 1");
+
+    const answeredAt = Date.now();
+    answer.resolve({ text: "Done.", usage: { inputTokens: 1, outputTokens: 1000 } });
+    await expect.poll(async () => (await host.get(runId)).status, soon).toBe("completed");
+    expect(Math.floor(askedAt[1] / 2000)).toBeGreaterThan(Math.floor(answeredAt / 2000));
+  });
+
   test("a client is told when no worker serves its queue, and the run waits until it is cancelled", async () => {
     const host = await client(on("unserved", { startTimeout: "200ms" }));
     const run = await host.run(manifestOf(gate));

@@ -35,12 +35,14 @@ test("runs get a free place oldest first, and a new one does not pass them", asy
     message: expect.stringContaining("every place"),
   });
   expect(await recover()).toEqual([]);
+  expect(await host.replay("a1")).toMatchObject({ matches: true });
   expect(await submit("b1")).toMatchObject({ status: "completed" });
 
   await open.close();
   expect((await submit("a4")).message).toContain("ahead in line");
   expect(await drain()).toEqual(["a3", "a1", "a2", "a4"]);
   expect((await host.get("a2")).attempts).toBe(2);
+  expect(await host.replay("a2")).toMatchObject({ matches: true });
 });
 
 test("under the host's quota, tenants take turns", async () => {

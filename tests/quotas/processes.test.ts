@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createHost } from "@reins/host";
 import { startModelServer } from "@reins/testkit";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { project, start } from "../support/cli.ts";
 import { hasPostgres, needs, startPostgres } from "../support/services.ts";
 import { calls, dollarReply, profile } from "./support.ts";
@@ -38,7 +38,7 @@ function testsOn(locate) {
   test("50 concurrent runs in three processes pass a tenant's cost quota by less than one call", async () => {
     let inFlight = 0;
     let mostInFlight = 0;
-    const { host, server, startWorkers } = await stage(locate(), { per: "tenant", maxCostUsd: 20.5 }, async () => {
+    const { host, server, startWorkers } = await stage(await locate(), { per: "tenant", maxCostUsd: 20.5 }, async () => {
       mostInFlight = Math.max(mostInFlight, ++inFlight);
       await sleep(200);
       inFlight--;
@@ -63,7 +63,7 @@ function testsOn(locate) {
     let isKilled = false;
     const script = ({ prompt }) => (isKilled || prompt === "Go" ? dollarReply : new Promise(() => {}));
     const quota = { per: "host", maxCostUsd: 4, concurrentRuns: 2 };
-    const { host, server, startWorkers } = await stage(locate(), quota, script);
+    const { host, server, startWorkers } = await stage(await locate(), quota, script);
     const [worker] = await startWorkers(calls(2), [2]);
     await expect.poll(() => server.requests.length, soon).toBe(4);
     const { runId } = await (await host.run(calls(1))).result();
@@ -83,12 +83,10 @@ function testsOn(locate) {
 
 describe("on SQLite", () => testsOn(() => `sqlite:${join(project(), "reins.db")}`));
 
-describe.runIf(needs("Postgres", hasPostgres))("on Postgres", () => {
-  let postgres;
-  let schemas = 0;
-  beforeAll(async () => {
-    postgres = await startPostgres();
-  });
-  afterAll(() => postgres.stop());
-  testsOn(() => `${postgres.url}?schema=quotas${schemas++}`);
-});
+describe.runIf(needs("Postgres", hasPostgres))("on Postgres", () =>
+  testsOn(async () => {
+    const postgres = await startPostgres();
+    onTestFinished(postgres.stop);
+    return postgres.url;
+  }),
+);

@@ -132,18 +132,16 @@ test("a refused request gives its reservation back, and a reply with no answer i
 });
 
 test("a summary is counted", async () => {
-  const page = { name: "page", description: "A page.", kind: "read", run: () => "text ".repeat(600) };
-  let turns = 0;
-  const script = ({ tools }) =>
-    tools.length > 0 && ++turns < 8
-      ? { text: "so ".repeat(900), calls: [{ name: "page" }], usage: { outputTokens: 100 } }
-      : dollarReply;
-  const model = scriptedModel(script);
-  const models = { default: { model, ...profile, contextWindow: 4000 } };
-  const { run, used } = await quotaHost(daily({ maxCostUsd: 100 }), { models, actions: [page] });
-  const result = await run(manifest([prompt("read", "Go", { tools: ["page"] })]));
-  expect(result.status).toBe("completed");
-  expect(model.requests.length).toBeGreaterThan(turns);
+  const model = scriptedModel(() => ({ text: "Yes.", usage: { outputTokens: 100 } }));
+  const models = { default: { model, ...profile, contextWindow: 8000 } };
+  const { host, used } = await quotaHost(daily({ maxCostUsd: 100 }), { models });
+  const hasSummary = () => model.requests.some(({ instructions }) => instructions.startsWith("Summarise"));
+  const expert = { key: "talker", instruction: "Talk." };
+  for (let earlier: string | undefined; !hasSummary(); ) {
+    const result = await (await host.runExpert(expert, "words ".repeat(500), { continue: earlier })).result();
+    expect(result.status).toBe("completed");
+    earlier = result.runId;
+  }
   expect(await used()).toMatchObject({ costUsd: model.requests.length });
 });
 
@@ -189,7 +187,7 @@ test("a replay and a dry run use nothing, a fork only what it adds, and pruning 
   await (await host.fork(runId, { from: "s1" })).result();
   expect(await run(calls(2), { dryRun: true })).toMatchObject({ status: "completed" });
   const waiting = await run(calls(1));
-  for (const id of [runId, waiting.runId]) expect(await host.replay(id)).toMatchObject({ same: true });
+  for (const id of [runId, waiting.runId]) expect(await host.replay(id)).toMatchObject({ matches: true });
 
   await host.cancel(waiting.runId);
   expect(await host.prune({ olderThanMs: 0 })).toHaveLength(4);

@@ -1,6 +1,6 @@
 import { memoryStore } from "@reins/store-memory";
 import { testClock } from "@reins/testkit";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   emptyCounter,
