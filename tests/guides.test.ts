@@ -26,7 +26,7 @@ test("the coder's page prints what it shows", async () => {
 });
 
 test("every guide is followed", () => {
-  // It needs harnesses, and has a test of its own in tests/workspace.
-  const followed = ["five-fixes.md", ...guides.map(({ name }) => name)];
+  // These have tests of their own in tests/workspace.
+  const followed = ["ci.md", "five-fixes.md", ...guides.map(({ name }) => name)];
   expect(readdirSync(join(repository, "docs/guides")).sort()).toEqual(followed.sort());
 });

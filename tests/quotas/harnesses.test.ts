@@ -16,6 +16,7 @@ describe.runIf(hasHarnesses)("a real harness, with a scripted model", () => {
       actions: [{ name: "look", kind: "read", run: () => "Seen." }],
     });
     const result = await run(manifest([prompt("ask", "Go", { runtime, tools: ["look"] })]));
+    expect(result.error).toBeUndefined();
     expect(result).toMatchObject({ reason: "quota", usage: { costUsd: 2 } });
     expect(server.requests).toHaveLength(2);
     expect(await host.quotas()).toMatchObject([{ used: { costUsd: 2 }, reserved: { costUsd: 0 } }]);

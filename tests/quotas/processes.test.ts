@@ -38,12 +38,16 @@ function testsOn(locate) {
   test("50 concurrent runs in three processes pass a tenant's cost quota by less than one call", async () => {
     let inFlight = 0;
     let mostInFlight = 0;
-    const { host, server, startWorkers } = await stage(await locate(), { per: "tenant", maxCostUsd: 20.5 }, async () => {
-      mostInFlight = Math.max(mostInFlight, ++inFlight);
-      await sleep(200);
-      inFlight--;
-      return dollarReply;
-    });
+    const { host, server, startWorkers } = await stage(
+      await locate(),
+      { per: "tenant", maxCostUsd: 20.5 },
+      async () => {
+        mostInFlight = Math.max(mostInFlight, ++inFlight);
+        await sleep(200);
+        inFlight--;
+        return dollarReply;
+      },
+    );
     const workers = await startWorkers(calls(2), [17, 17, 16]);
     const ended = await Promise.all(workers.map(({ result }) => result));
     expect(ended.map(({ code, stderr }) => [code, stderr])).toEqual(Array(3).fill([0, ""]));

@@ -312,3 +312,13 @@ test("a conversation takes an image, a message and a follow-up, and is read as o
   const messages = [{ content: [{ text: "Be brief." }] }, { content: query }, { role: "assistant" }];
   expect((await get("runs/two/conversation")).body.runs).toMatchObject([{ status: "cancelled" }, { messages }]);
 });
+
+test("what is used of each quota can be read", async () => {
+  const quotas = [{ per: "tenant", period: "3650d", maxTotalTokens: 100_000 }];
+  const script = [{ text: "Hi.", usage: { inputTokens: 3, outputTokens: 4 } }];
+  const { get, host } = await served({ script, hostOptions: { quotas } });
+  await (await host.forTenant("acme").run(manifestOf(ask))).result();
+
+  expect((await get("quotas")).body).toMatchObject([{ per: "tenant", tenant: "acme", used: { totalTokens: 7 } }]);
+  expect((await get("quotas?tenant=other")).status).toBe(400);
+});
