@@ -6,7 +6,10 @@ import { profile, quotaHost, usage } from "./support.ts";
 
 describe.runIf(hasHarnesses)("a real harness, with a scripted model", () => {
   test.each(harnessNames)("%s is stopped before the call that a quota has no room for", async (runtime) => {
-    const script = ({ tools }) => ({ calls: [{ name: tools.find((name) => name.endsWith("look")), input: {} }], usage });
+    const script = ({ tools }) => ({
+      calls: [{ name: tools.find((name) => name.endsWith("look")), input: {} }],
+      usage,
+    });
     const [server, proxy] = await Promise.all([modelServer(script), deadEnd()]);
     const env = { ...compileCache, ...proxy.env };
     const { run, host } = await quotaHost([{ per: "host", period: "1d", maxCostUsd: 2 }], {
