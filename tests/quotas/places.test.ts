@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { memoryStore } from "@reins/store-memory";
 import { expect, test, vi } from "vitest";
 import { project } from "../support/cli.ts";
@@ -126,4 +127,23 @@ test("a run whose lease has expired loses its place, and is counted once if it g
   answer.resolve(dollarReply);
   expect(await slow.result()).toMatchObject({ status: "completed" });
   expect(await other.used()).toEqual({ costUsd: 3, totalTokens: 330, concurrentRuns: 0 });
+});
+
+test("two daemons work a line off by themselves, never with more runs at once than there are places", async () => {
+  let atWork = 0;
+  let mostAtWork = 0;
+  async function script() {
+    mostAtWork = Math.max(mostAtWork, ++atWork);
+    await sleep(300);
+    atWork--;
+    return dollarReply;
+  }
+  const store = memoryStore();
+  const hosts = await Promise.all([0, 1].map(async () => (await quotaHost(places(3), { store, script })).host));
+  await Promise.all(hosts.map((host) => host.daemon()));
+  await Promise.all(Array.from({ length: 8 }, (_, index) => hosts[index % 2].run(calls(1))));
+
+  await expect.poll(() => hosts[0].runs({ status: ["completed"] }), { timeout: 20_000 }).toHaveLength(8);
+  expect(mostAtWork).toBe(3);
+  expect(await store.listValues({ prefix: "quota" })).toEqual([]);
 });

@@ -100,7 +100,9 @@ test.each([
 
 test("a store that keeps no values is refused by name", async () => {
   const store = { ...memoryStore(), setValue: undefined };
-  await expect(createHost({ store, quotas: daily({ maxCostUsd: 1 }) })).rejects.toThrow("has no setValue");
+  await expect(createHost({ store, quotas: daily({ maxCostUsd: 1 }) })).rejects.toThrow(
+    "`quotas` needs a store that keeps named values",
+  );
 });
 
 test("a cost quota refuses an unpriced model, and a token quota takes it", async () => {

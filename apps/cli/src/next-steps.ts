@@ -78,7 +78,7 @@ export function describeNextSteps(
     lines.push("See what is used with:", command("quotas"));
     const when = until ? `After ${until}` : "When it is this run's turn";
     lines.push(`${when}, or once you have raised it under \`quotas\` in the host configuration, go on with:`);
-    lines.push(command("resume", "--all"));
+    lines.push(command("resume", "--all"), "A daemon does that by itself.");
   } else if (reason === "signal") {
     if (until) lines.push(`Or, after ${until}, go on without it:`, resume());
   } else if (until && approvals.length === 0) {

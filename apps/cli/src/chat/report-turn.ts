@@ -45,6 +45,7 @@ function adviceFor({ reason }: Suspension): string | undefined {
   if (reason === "approval" || reason === "input") return "/resume asks again. A message goes on without the answer.";
   if (reason === "rate-limit") return "/resume goes on, later or after /runtime NAME or /model MODEL.";
   if (reason === "budget") return "A message goes on, with the budget anew.";
+  if (reason === "quota") return "/resume goes on, once the quota has room. `reins quotas` shows what is used.";
   return undefined;
 }
 

@@ -5,8 +5,8 @@ import { jsonObjectSchema } from "./json.ts";
 import { budgetSchema } from "./manifest.ts";
 import { providerOptionsSchema } from "./message.ts";
 import { policySchema } from "./policy.ts";
-import { notifySchema, triggerSchema } from "./triggers.ts";
 import { quotaSchema } from "./quota.ts";
+import { notifySchema, triggerSchema } from "./triggers.ts";
 
 const name = z.string().min(1);
 const names = z.array(name);

@@ -3,13 +3,15 @@ import { hasCode, type StoredRun } from "@reins/core";
 import { isReady, latestJob } from "@reins/engine";
 import type { Run } from "../api/run.ts";
 import { isReservedForWorker, ownComputeName } from "../runs/due-jobs.ts";
-import { dueRuns } from "../runs/find.ts";
+import { nextRuns } from "../runs/next-runs.ts";
 import type { Parts } from "../setup/parts.ts";
 import { backoffMs } from "./backoff.ts";
 import { restAfterCrash, wasHandedBack } from "./notes.ts";
 
 /** An attempt that gets nowhere records its start, its ending and perhaps its settings. */
 const recordsOfIdleAttempt = 3;
+const quotaRestFactor = 4;
+const maxQuotaRestMs = 30_000;
 
 export interface WakerOptions {
   concurrency: number;
@@ -85,9 +87,25 @@ export function createWaker(parts: Parts, { concurrency, signal, resume, log, on
     going.set(attempt, ended);
   }
 
+  let quotasRestUntil = 0;
+  /** A long line, or a slow `quotas` function, is looked at less often, so that it does not hold up other runs. */
+  async function wakeForQuotas(): Promise<string[]> {
+    const startedAt = performance.now();
+    if (startedAt < quotasRestUntil) return [];
+    try {
+      return await parts.quotas.wake();
+    } catch (error) {
+      onError("The search for runs that wait for a quota", error);
+      return [];
+    } finally {
+      const tookMs = performance.now() - startedAt;
+      quotasRestUntil = performance.now() + Math.min(tookMs * quotaRestFactor, maxQuotaRestMs);
+    }
+  }
+
   async function sweep(): Promise<void> {
     const noLongerDue = new Set(resting.keys());
-    for await (const run of dueRuns(store, clock.now())) {
+    for await (const run of nextRuns(parts.services, await wakeForQuotas())) {
       if (signal.aborted) return;
       noLongerDue.delete(run.id);
       if (inHand.has(run.id) || (resting.get(run.id)?.until ?? 0) > performance.now()) continue;

@@ -1,17 +1,10 @@
 // What all work on quotas needs: the store, the counters, and the quotas that apply to a principal.
-import {
-  type AgentPrincipal,
-  type Clock,
-  messageOf,
-  type Quota,
-  quotaSchema,
-  ReinsError,
-  type Store,
-} from "@reins/core";
+import { type AgentPrincipal, type Clock, messageOf, type Quota, quotaSchema, ReinsError } from "@reins/core";
 import { z } from "zod";
 import type { Settings } from "../setup/settings.ts";
+import type { ValueStore } from "../setup/values.ts";
 import type { Subject } from "./counter.ts";
-import { type Counters, createCounters, type ValueStore } from "./counter-store.ts";
+import { type Counters, createCounters } from "./counter-store.ts";
 
 /** The quotas that share one counter. */
 export interface Applied {
@@ -54,8 +47,7 @@ async function ask(quotasOf: (principal: AgentPrincipal) => unknown, principal: 
   }
 }
 
-export function createQuotaContext({ config, options }: Settings, given: Store, clock: Clock): QuotaContext {
-  const store = given as ValueStore;
+export function createQuotaContext({ config, options }: Settings, store: ValueStore, clock: Clock): QuotaContext {
   const quotasOf = typeof options.quotas === "function" ? options.quotas : undefined;
   const configured = config.quotas ?? [];
   return {

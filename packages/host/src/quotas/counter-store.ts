@@ -1,11 +1,10 @@
 // Keeps counters in the store's named values, and changes them by compare-and-set.
 import { setTimeout as delay } from "node:timers/promises";
-import type { Clock, Store } from "@reins/core";
+import type { Clock } from "@reins/core";
 import { sha256 } from "@reins/engine";
+import type { ValueStore } from "../setup/values.ts";
 import { type Counter, emptyCounter, type Subject, tidy } from "./counter.ts";
 import { counterPrefix } from "./keys.ts";
-
-export type ValueStore = Store & Required<Pick<Store, "getValue" | "listValues" | "setValue" | "removeValue">>;
 
 export interface Counters {
   get(subject: Subject): Promise<Counter>;

@@ -1,8 +1,9 @@
 // The runs that wait for a counter, and the order in which they are served.
 import type { AgentPrincipal } from "@reins/core";
 import { sha256 } from "@reins/engine";
+import type { ValueStore } from "../setup/values.ts";
 import type { Counter, Subject } from "./counter.ts";
-import { idOf, type ValueStore } from "./counter-store.ts";
+import { idOf } from "./counter-store.ts";
 import { waiterPrefix } from "./keys.ts";
 
 /** Each is a value of its own, so that a long line does not slow the counter down. */

@@ -1,6 +1,7 @@
-import type { Clock, Store } from "@reins/core";
+import type { Clock } from "@reins/core";
 import type { GuardedAttempt } from "@reins/engine";
 import type { Settings } from "../setup/settings.ts";
+import type { ValueStore } from "../setup/values.ts";
 import { cleanUp } from "./clean-up.ts";
 import { createQuotaContext } from "./context.ts";
 import { createGuard } from "./guard.ts";
@@ -8,7 +9,7 @@ import { quotaUsage } from "./usage.ts";
 import { wakeWaiters } from "./wake.ts";
 
 /** All of quotas that is loaded only when it is used. */
-export function openQuotas(settings: Settings, store: Store, clock: Clock) {
+export function openQuotas(settings: Settings, store: ValueStore, clock: Clock) {
   const context = createQuotaContext(settings, store, clock);
   return {
     guard: (attempt: GuardedAttempt) => createGuard(context, attempt),

@@ -1,21 +1,22 @@
 import type { StoredRun } from "@reins/core";
-import type { Parts } from "../setup/parts.ts";
+import type { RunServices } from "@reins/engine";
 import { dueRuns } from "./find.ts";
 
 /**
- * The runs that may be able to go on, in the order in which to take them up: first those that a quota now has room for,
- * with tenants taking turns. Ask `isReady` of each.
+ * The runs that may be able to go on, in the order in which to take them up: first those that quotas have `woken`, in
+ * which tenants take turns. Ask `isReady` of each.
  */
 export async function* nextRuns(
-  { services: { store, clock }, quotas }: Parts,
+  { store, clock }: RunServices,
+  woken: string[],
   tenant?: string,
 ): AsyncGenerator<StoredRun> {
-  const woken = new Set(await quotas.wake());
   for (const runId of woken) {
     const run = await store.get(runId);
     if (run && (tenant === undefined || run.tenant === tenant)) yield run;
   }
+  const given = new Set(woken);
   for await (const run of dueRuns(store, clock.now(), tenant)) {
-    if (!woken.has(run.id)) yield run;
+    if (!given.has(run.id)) yield run;
   }
 }

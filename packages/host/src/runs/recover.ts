@@ -46,8 +46,8 @@ export async function recover(
 
   // A run that waits for one of these options is never due by itself.
   const hasAnswers = inDoubt !== undefined || Object.values(budget ?? {}).some(Boolean);
-  if (hasAnswers) await parts.quotas.wake();
-  const candidates = hasAnswers ? await unfinishedRuns(store, tenant) : nextRuns(parts, tenant);
+  const woken = await parts.quotas.wake();
+  const candidates = hasAnswers ? await unfinishedRuns(store, tenant) : nextRuns(parts.services, woken, tenant);
   for await (const listed of candidates) {
     if (!(await canGoOn(listed))) continue;
     await waitForPlace();

@@ -67,7 +67,7 @@ export async function serveQueue(daemonHost: DaemonHost, host: Host, options: Wo
     },
     async due() {
       const jobs: Job[] = [];
-      for await (const run of nextRuns(parts)) {
+      for await (const run of nextRuns(parts.services, await parts.quotas.wake())) {
         const job = await dueJob(parts, run);
         if (job) jobs.push(job);
       }

@@ -170,7 +170,6 @@ export async function assemble(
   };
   const workspace = { place, ...servicesIn(settings, { confinement, guard }) };
 
-  const clock = options.clock ?? systemClock;
   let notifier = owner?.notifier;
   if (config.notify && !owner) {
     const { createNotifier } = await import("../notify/notifier.ts");

@@ -1,9 +1,10 @@
-import { type Clock, ReinsError, type Store } from "@reins/core";
+import type { Clock, Store } from "@reins/core";
 import type { Services } from "@reins/engine";
 import type { QuotaUsage } from "../api/quotas.ts";
 import { counterPrefix, waiterPrefix } from "../quotas/keys.ts";
 import { lazy } from "./lazy.ts";
 import type { Settings } from "./settings.ts";
+import { keepsValues, requireValues } from "./values.ts";
 
 export interface Quotas {
   /** Absent if the host has no quotas. */
@@ -16,17 +17,12 @@ export interface Quotas {
 
 export async function createQuotas(settings: Settings, store: Store, clock: Clock): Promise<Quotas> {
   const hasQuotas = typeof settings.options.quotas === "function" || Boolean(settings.config.quotas?.length);
-  const missing = (["getValue", "listValues", "setValue", "removeValue"] as const).filter((name) => !store[name]);
-  if (hasQuotas && missing.length > 0) {
-    throw new ReinsError("INVALID_INPUT", `Quotas are kept in the store, and this one has no ${missing.join(", ")}.`, {
-      hint: "Use a store that keeps named values, as all of Reins's own do, or remove `quotas`.",
-    });
-  }
-
-  const open = lazy(async () => (await import("../quotas/open.ts")).openQuotas(settings, store, clock));
+  const open = lazy(async () =>
+    (await import("../quotas/open.ts")).openQuotas(settings, requireValues(store, "quotas"), clock),
+  );
   /** Runs may still wait, and counters remain, after the operator has removed every quota. */
   async function isInUse(prefix: string): Promise<boolean> {
-    return hasQuotas || Boolean((await store.listValues?.({ prefix }))?.length);
+    return hasQuotas || (keepsValues(store) && (await store.listValues({ prefix })).length > 0);
   }
 
   return {
