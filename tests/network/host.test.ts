@@ -262,7 +262,7 @@ test("policy check judges a host, a fetch, and the URLs in a command", async () 
   });
 });
 
-test("policy compile carries the list to Claude Code, and never gives another harness the whole network", async () => {
+test("policy compile carries the list to Claude Code and Codex, and never gives another harness the whole network", async () => {
   const out = project();
   async function compile(target, allow) {
     const { host } = await testHost(echo, { policy: online, network: { allow } });
@@ -274,7 +274,11 @@ test("policy compile carries the list to Claude Code, and never gives another ha
   await compile("claude-code", ["old.test", "*.a.test"]);
   expect(await compile("claude-code", ["*.a.test"])).toBe("stricter");
   expect(JSON.parse(read(".claude/settings.json")).sandbox.network.allowedDomains).toEqual(["*.a.test"]);
-  for (const target of ["codex", "gemini", "cursor"]) expect(await compile(target, ["a.test"])).toBe("not expressible");
+  for (const target of ["gemini", "cursor"]) expect(await compile(target, ["a.test"])).toBe("not expressible");
+  expect(await compile("codex", ["a.test", "b.test:8443"])).toBe("stricter");
+  expect(read(".codex/config.toml").match(/.*= "allow"/g)).toEqual(['"a.test" = "allow"']);
+  await compile("codex", ["b.test:8443", "*"]);
+  expect(read(".codex/config.toml")).not.toContain("allow");
   expect(read(".codex/config.toml")).toMatch(/network\]\nenabled = false/);
   expect(JSON.parse(read(".gemini/settings.json")).tools.sandboxNetworkAccess).toBe(false);
   expect(JSON.parse(read(".cursor/cli.json")).permissions.deny).toContain("Shell(*)");

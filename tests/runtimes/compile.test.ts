@@ -1,9 +1,12 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { defaultPolicy, type Policy } from "@reins/core";
 import cursor from "@reins/runtime-cursor";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { project } from "../support/cli.ts";
 import { compileCache } from "../support/compile-cache.ts";
 import { needs } from "../support/services.ts";
@@ -125,6 +128,19 @@ test.each([
   expect(compiled.fidelity["safety.dangerous_shell_commands.ask"]).toBe(fidelity);
 });
 
+test("under a list of hosts, Codex keeps the user's proxy settings, and no target opens the rest", async () => {
+  const opened = await compile("codex", { ...policy, targets: { codex: { network_access: true } } }, {}, [
+    "a.test:8443",
+  ]);
+  expect(opened.files[".codex/config.toml"]).toContain("enabled = false");
+  expect(opened.fidelity["targets.codex.network_access"]).toBe("not expressible");
+
+  const mine = '[features.network_proxy]\nenabled = false\ndomains = { "b.test" = "allow" }\n';
+  const merged = await compile("codex", policy, { ".codex/config.toml": mine }, ["a.test"]);
+  expect(merged.files[".codex/config.toml"]).toContain(mine.replace("false", "true"));
+  expect(merged.fidelity["network.allow"]).toBe("not expressible");
+});
+
 test("a rules file of the user's own is not replaced", async () => {
   await expect(compile("codex", policy, { ".codex/rules/reins.rules": "# Mine\n" })).rejects.toThrow(
     "did not write it",
@@ -236,6 +252,26 @@ describe.runIf(hasHarnesses)("the real programs", () => {
     const results = JSON.stringify(server.requests.at(-1).results);
     expect(results).toContain("Plain notes.");
     expect(results).not.toContain("TOP-SECRET");
+  });
+
+  test.runIf(process.platform === "linux")("Codex reaches a listed host with a command, and no other", async () => {
+    const reached: string[] = [];
+    const urls = [];
+    for (const address of ["127.0.0.2", "127.0.0.3"]) {
+      const site = createServer((_, response) => response.end(String(reached.push(address))));
+      await once(site.listen(0, address), "listening");
+      onTestFinished(() => void site.close().closeAllConnections());
+      urls.push(`http://${address}:${(site.address() as AddressInfo).port}`);
+    }
+    const { run } = await compiledProject("codex", { ...policy, targets: {} }, undefined, ["127.0.0.2"]);
+    const cmd = `curl -s ${urls[0]}; curl -s --noproxy '*' ${urls[1]}; curl -s ${urls[1]}`;
+    const server = await modelServer([{ calls: [{ name: "exec_command", input: { cmd } }] }, "Done."]);
+    const provider = `model_providers.p={name="p",base_url="${server.url}",wire_api="responses"}`;
+
+    const direct = { HTTP_PROXY: undefined };
+    await run(["exec", "-c", provider, "-c", "model_provider=p", "-m", "gpt-5.5", "Fetch."], direct);
+
+    expect(reached).toEqual(["127.0.0.2"]);
   });
 
   test("Gemini CLI cannot read a protected file with its file tool", async () => {

@@ -11,19 +11,23 @@ import {
   pathGlobs,
   type Read,
 } from "@reins/harness-kit/compile";
+import { expressibleHosts, hostEdits, hostsField } from "./compile-hosts.ts";
 import { tiers } from "./models.ts";
 import { toml } from "./toml.ts";
 
+const settingsFile = ".codex/config.toml";
 const profile = ["permissions", "reins"];
 
 /** States a policy as Codex's project settings and rules, and reports how faithfully each field is kept. */
-export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
+export async function compilePolicy(policy: Policy, read: Read, allowedHosts?: string[]): Promise<CompiledPolicy> {
   const { model, runtime } = policy;
   const target = policy.targets?.codex ?? {};
   const manual = runtime.approval === "manual";
   // Codex asks only when the sandbox is in the way, so `manual` needs one in which nothing can be written.
   const mode = target.sandbox_mode ?? (manual ? "read-only" : runtime.filesystem);
-  const network = target.network_access ?? runtime.network_access;
+  // Under a list of hosts, `targets` can turn the network off, but cannot open the rest of it.
+  const network = !allowedHosts && (target.network_access ?? runtime.network_access);
+  const hosts = target.network_access === false ? [] : expressibleHosts(allowedHosts ?? []);
   const approval = target.approval_policy ?? (runtime.approval === "full-auto" ? "never" : "on-request");
   const search = network && runtime.tools.includes("web_search");
   const { globs, stricter } = pathGlobs(policy);
@@ -41,11 +45,13 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
   if (mode !== "danger-full-access") {
     edits.push(
       { path: [...profile, "extends"], value: mode === "read-only" ? ":read-only" : ":workspace" },
-      { path: [...profile, "network", "enabled"], value: network },
+      { path: [...profile, "network", "enabled"], value: network || hosts.length > 0 },
       ...globs.flatMap(denials),
     );
+    if (hosts.length > 0) edits.push(...hostEdits(profile, hosts, await mergeSettings(settingsFile, toml, [], read)));
   }
-  const { files, at } = await mergeSettings(".codex/config.toml", toml, edits, read);
+  const merged = await mergeSettings(settingsFile, toml, edits, read);
+  const { files, at } = merged;
   const rules = prefixes.map((words) => `prefix_rule(pattern = ${JSON.stringify(words)}, decision = "prompt")`);
 
   const overridden =
@@ -91,9 +97,13 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
   const obstacles: Record<string, string | false> = {
     sandbox_mode: at("sandbox_mode") !== mode && overridden,
     approval_policy: approval === "untrusted" && "Codex no longer starts with untrusted, so on-request is used.",
-    network_access: overridden,
+    network_access: overridden || (target.network_access === true && !network && "network.allow narrows it."),
   };
   for (const key of Object.keys(target)) fields.push(inTheWay(field(`targets.codex.${key}`, "exact"), obstacles[key]));
+  if (allowedHosts) {
+    const isOff = target.network_access === false && "targets.codex.network_access turns the network off.";
+    fields.push(hostsField(profile, allowedHosts, merged, overridden || isOff));
+  }
 
   const rulesFile = await generatedFile(".codex/rules/reins.rules", rules, read);
   return { files: { ...files, ...rulesFile }, fields };

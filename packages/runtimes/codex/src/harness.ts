@@ -23,7 +23,7 @@ export const codex: Harness = {
     { path: "/etc/codex/managed_config.toml", matching: /^[^#\n]*(mcp_servers|features|web_search)/m },
   ],
   drive,
-  compilePolicy: async (policy, read) => (await import("./compile.ts")).compilePolicy(policy, read),
+  compilePolicy: async (...given) => (await import("./compile.ts")).compilePolicy(...given),
 };
 
 async function login(): Promise<Account | undefined> {
