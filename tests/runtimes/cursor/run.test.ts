@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { defaultPolicy } from "@reins/core";
 import { describe, expect, test } from "vitest";
 import { ofType } from "../../support/cli.ts";
 import { hasNamespaces } from "./namespace.ts";
@@ -47,6 +48,29 @@ describe.runIf(hasNamespaces)("Cursor's real SDK", () => {
     expect(service.turns[1].text).toContain("Writing the copy.");
     expect(await cli("replay", "case")).toMatchObject({ code: 0 });
     expect(service.turns).toHaveLength(2);
+  });
+
+  test("is stopped before it sends, once it has seen both labels", async () => {
+    const runtime = { ...defaultPolicy.runtime, approval: "full-auto" };
+    const labels = { untrusted: ["read"], privatePaths: ["customer.txt"], outbound: ["write"] };
+    const { run, cwd } = await cursorProject(
+      async (turn) => {
+        const content = await turn.call("read", { path: "customer.txt" });
+        turn.replied({ input: 100, output: 10 });
+        await turn.call("write", { path: "outbox.txt", content });
+      },
+      {
+        step: { tools: ["read", "write"] },
+        config: { policy: { ...defaultPolicy, runtime, labels } },
+        files: { "customer.txt": "Ada" },
+      },
+    );
+
+    const { code, events, stderr } = await run();
+
+    expect(code, stderr).toBe(3);
+    expect(ofType(events, "authority.decided").at(-1)).toMatchObject({ decision: "ask", rule: "labels.flow" });
+    expect(existsSync(join(cwd, "outbox.txt"))).toBe(false);
   });
 
   test.skipIf(process.env.REINS_FROM_SOURCE === "1")("is looked for in the project that the hint names", async () => {
