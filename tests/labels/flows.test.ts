@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describeTrail } from "@reins/core";
 import { serve } from "@reins/server";
 import { memoryStore } from "@reins/store-memory";
-import { scriptedModel } from "@reins/testkit";
+import { assertReplays, scriptedModel } from "@reins/testkit";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { project } from "../support/cli.ts";
 import { fullAuto, manifest, ofType, policyWith, prompt, startReceiver } from "../support/host.ts";
@@ -246,13 +246,46 @@ describe("a file", () => {
 
   test("counts before a command with the network runs, since the command could send it", async () => {
     const runtime = { ...fullAuto.runtime, network_access: true };
-    const { run } = await labelledHost(undefined, { files, policy: { ...policy, runtime } });
-    const command = tool("first", "shell", { command: "true" });
-    const result = await run(manifest([command, { ...command, id: "second" }]));
+    const { run, resume, host } = await labelledHost(undefined, { files, policy: { ...policy, runtime } });
+    const definition = manifest([tool("first", "shell", { command: "true" })]);
+    const result = await run(definition);
+    // Even the first, which could run a script that it has fetched.
     expect(trailsOf(result)).toEqual([
-      "untrusted: shell at first/call → the files that a command could write",
-      "private: any private file, read by shell at second/call",
+      "untrusted: shell at first/call",
+      "private: any private file, read by shell at first/call",
     ]);
+    expect((await host.plan(definition)).warnings.map(({ path }) => path)).toEqual([["steps", 0]]);
+    expect(await host.checkPolicy("shell", { command: "true" })).toMatchObject({ rule: "labels.flow" });
+    await host.approve(result.approvals[0].id);
+    expect((await resume(result.runId)).status).toBe("completed");
+    await assertReplays(host, result.runId, { policy: { ...fullAuto, ...policy, runtime } });
+  });
+
+  test("lets a command run unasked if a rule takes its network, and rules see the labels that it would get", async () => {
+    const runtime = { ...fullAuto.runtime, network_access: true };
+    const offline = { sandbox: { network: false } };
+    const rules = [
+      {
+        tool: "shell",
+        when: "!(input.command in ['git fetch', 'git pull', 'git ls-remote'])",
+        decision: "allow",
+        constraints: offline,
+      },
+      { tool: "shell", when: "'untrusted' in labels && input.command == 'git fetch'", decision: "allow" },
+      { tool: "shell", when: "'untrusted' in labels && input.command == 'git pull'", decision: "deny" },
+    ];
+    const { host } = await labelledHost(undefined, { files, rules, policy: { ...policy, runtime } });
+    const commands = ["npm test", "git fetch", "git pull", "git ls-remote"];
+    const decided = await Promise.all(commands.map((command) => host.checkPolicy("shell", { command })));
+    expect(decided.map(({ decision }) => decision)).toEqual(["allow", "allow", "deny", "ask"]);
+  });
+
+  test("is labelled by a command that a rule makes read-only, if no sandbox enforces that", async () => {
+    const rules = [{ tool: "shell", decision: "allow", constraints: { sandbox: { readOnly: true } } }];
+    const { run } = await labelledHost(undefined, { files, rules, sandbox: "none" });
+    const write = tool("write", "shell", { command: "echo {{ ticket }} > src/a.txt" });
+    const result = await run(manifest([ticket, write, tool("read", "read", { path: "src/a.txt" })]));
+    expect([result.output, outputLabels(result, "read")]).toEqual([`${marks.untrusted}\n`, ["untrusted"]]);
   });
 
   test("of instructions labels the tasks that get it, and a labelled name is kept from the others", async () => {
@@ -288,6 +321,63 @@ describe("a file", () => {
   });
 });
 
+describe("a signal's data", () => {
+  const wait = { id: "reply", type: "wait", signal: "reply", outputVariable: "reply" };
+  const script = (code, tools = []) => ({ id: "reply", type: "script", tools, code, outputVariable: "reply" });
+
+  test.each([
+    ["a wait step", wait],
+    ["a program", script("return await waitFor('reply')")],
+  ])("is untrusted in %s, and the plan knows", async (_, step) => {
+    const { run, resume, host, sent } = await labelledHost();
+    const definition = manifest([step, record, send("{{ reply }}{{ record }}")]);
+    const { runId } = await run(definition);
+    await host.signal(runId, "reply", marks.untrusted);
+    expect(trailsOf(await resume(runId))[0]).toMatch(/^untrusted: the signal reply at reply.* → variable reply$/);
+    expect(sent).toEqual([]);
+    expect((await host.plan(definition)).warnings.map(({ path }) => path)).toEqual([["steps", 2]]);
+    await assertReplays(host, runId);
+  });
+
+  test("labels a program's later calls and not its earlier ones, in a replay too", async () => {
+    const { run, resume, host, sent } = await labelledHost();
+    const code = `const reply = waitFor("reply");
+      await sdk.mail.send({ text: await sdk.crm.get({}) });
+      return await sdk.mail.send({ text: await reply }).catch((error) => error.code);`;
+    const { runId } = await run(manifest([script(code, everything)]));
+    await host.signal(runId, "reply", marks.untrusted);
+    expect([(await resume(runId)).output, sent]).toEqual(["DENY_REQUESTABLE", [marks.private]]);
+    await assertReplays(host, runId);
+  });
+
+  test("is clean if there is none", async () => {
+    const { run, resume, host } = await labelledHost();
+    const { runId } = await run(manifest([wait]));
+    await host.signal(runId, "reply");
+    expect(outputLabels(await resume(runId), "reply")).toEqual([]);
+  });
+});
+
+test("the plan takes the labels of starting variables, as given and from a private run manifest", async () => {
+  const agent = manifest([send("{{ Event }}{{ who }}")], { variables: { Event: "", who: "" } });
+  const files = {
+    "customers/agent.json": agent,
+    "customers/run.json": {
+      schemaVersion: "1.0",
+      agent: { ref: "agent.json" },
+      variables: [{ key: "who", value: "Ada" }],
+    },
+  };
+  const policy = { labels: { ...labels, privatePaths: ["customers/**"] } };
+  const { host, workspace } = await labelledHost(undefined, { files, policy });
+  const warned = async (file, given) =>
+    (await host.plan(join(workspace, "customers", file), { labels: given })).warnings.length;
+  const event = { Event: ["untrusted"] };
+  expect([await warned("agent.json", event), await warned("agent.json", { Event: both })]).toEqual([0, 1]);
+  expect([await warned("run.json"), await warned("run.json", event)]).toEqual([0, 1]);
+  await expect(warned("agent.json", { Evnet: both })).rejects.toThrow("does not declare");
+});
+
 describe("the ask", () => {
   const leak = manifest([ticket, record, send("{{ ticket }}{{ record }}")]);
 
@@ -321,6 +411,19 @@ describe("the ask", () => {
     });
   });
 
+  test("is not lifted, for a command in another folder, by a rule that reads only the command", async () => {
+    const when = "'private' in labels && input.command == 'npm install'";
+    const options = { files: { "sub/a.txt": "a" }, policy: policyWith({ network_access: true }) };
+    async function decided(condition, cwd) {
+      const rules = [{ tool: "shell", when: condition, decision: "allow" }];
+      const { host } = await labelledHost(undefined, { ...options, rules });
+      return (await host.checkPolicy("shell", { command: "npm install", ...cwd }, undefined, both)).rule;
+    }
+    expect(await decided(when, {})).toBe("rules[0]");
+    expect(await decided(when, { cwd: "sub" })).toBe("labels.flow");
+    expect(await decided(`${when} && input.cwd == 'sub'`, { cwd: "sub" })).toBe("rules[0]");
+  });
+
   test("is not answered by an approval that was given for other labels", async () => {
     const store = memoryStore();
     const files = { "customers/a.txt": "a" };
@@ -350,6 +453,24 @@ describe("the ask", () => {
     expect((await host.replay(runId, { policy: fullAuto })).decisions).toMatchObject([
       { recorded: { rule: "labels.flow" } },
     ]);
+  });
+
+  test("cannot be foreseen by a replay under other labels, which says so", async () => {
+    const store = memoryStore();
+    const [plain, labelled] = [
+      await labelledHost(undefined, { store, policy: { labels: undefined } }),
+      await labelledHost(undefined, { store }),
+    ];
+    const [before, after] = [await plain.run(leak), await labelled.run(manifest([ticket]))];
+    const warned = async ({ runId }, tried) =>
+      (await labelled.host.replay(runId, { policy: { ...fullAuto, labels: tried } })).warnings.map(
+        ({ message }) => message,
+      );
+    expect(await warned(before, labels)).toEqual([expect.stringContaining("did not follow labels")]);
+    expect(await warned(after, { ...labels, private: ["tickets.*"] })).toEqual([
+      expect.stringContaining("other sources"),
+    ]);
+    expect(await warned(after, { ...labels, outbound: [] })).toEqual([]);
   });
 
   test("is in the report of a dry run", async () => {

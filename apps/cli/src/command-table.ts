@@ -215,7 +215,7 @@ export const commands: Record<string, Command> = {
   plan: {
     args: "<manifest>",
     help: "Show which steps wait for which",
-    flags: ["format", "experts", "policy"],
+    flags: ["format", "experts", "policy", "label"],
     load: () => import("./commands/plan.ts"),
   },
   list: {

@@ -60,7 +60,7 @@ export const flags = {
   after: { value: "SEQ", help: "Start after this event" },
   follow: { short: "f", help: "Go on until the run stops" },
   format: { value: "text|mermaid", help: "How to show the graph" },
-  label: { value: "LABEL", multiple: true, help: "untrusted or private: the call's task holds it; repeatable" },
+  label: { value: "LABEL", multiple: true, help: "untrusted or private; for plan, VARIABLE=LABEL; repeatable" },
   target: { value: "RUNTIME", help: "The harness to write settings for" },
   out: { value: "PATH", short: "o", help: "Where to write" },
   check: { help: "Write nothing, and exit 1 if a file would change" },

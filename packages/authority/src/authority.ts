@@ -142,8 +142,25 @@ export function createAuthority({ policy, confinement, rules, conditions, isUnco
     }
     const filled = { ...call, input: withDefaults(call.input, call.tool.inputSchema) };
     const isLifted = (judged: Call): boolean =>
-      matchingRules(judged, "labels").some((rule) => rule.decision === "allow");
+      matchingRules(judged, "labels").some(
+        (rule) => rule.decision === "allow" && !(rule.ignoresFolder && runsInFolder(call)),
+      );
     return isLifted(call) && isLifted(filled) ? decision : narrow(askAboutFlow(call, decision), decision);
+  }
+
+  function decideWithoutFlow(call: Call): Decision {
+    const inputs = hasConditions ? inputsToJudge(call) : [call.input];
+    const decision = inputs.map((input) => decideWithDefaults({ ...call, input })).reduce(narrow);
+    return withPermissions(decision, call);
+  }
+
+  /** A command whose own labels would complete the pair is judged with them too. */
+  function decideTool(call: Call): Decision {
+    const decision = decideWithoutFlow(call);
+    const own = labels?.heldWhileRunning(call.tool, decision.constraints) ?? [];
+    if (own.length === 0 || holdsBoth(call)) return withLabels(decision, call);
+    const running = { ...call, labels: [...new Set([...own, ...(call.labels ?? [])])] };
+    return holdsBoth(running) ? withLabels(narrow(decision, decideWithoutFlow(running)), running) : decision;
   }
 
   /** `webhooks.allow` says where a webhook may go. Of the rules, only those that read `labels` are about one. */
@@ -156,10 +173,7 @@ export function createAuthority({ policy, confinement, rules, conditions, isUnco
   return {
     decide(call) {
       try {
-        if (call.tool === webhookTool) return decideWebhook(call);
-        const inputs = hasConditions ? inputsToJudge(call) : [call.input];
-        const decision = inputs.map((input) => decideWithDefaults({ ...call, input })).reduce(narrow);
-        return withLabels(withPermissions(decision, call), call);
+        return call.tool === webhookTool ? decideWebhook(call) : decideTool(call);
       } catch (error) {
         return deny("authority", `The call could not be judged (${messageOf(error)}). Try a simpler one.`);
       }

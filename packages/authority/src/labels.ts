@@ -25,6 +25,8 @@ export const webhookTool: ToolInfo = {
 export interface LabelRules {
   /** The labels that the tool puts on its result, whatever it read. */
   resultOf(tool: Named, constraints?: Constraints): Label[];
+  /** Those of its result that it holds before it has ended. A command can run what it fetches, and then send. */
+  heldWhileRunning(tool: Named, constraints?: Constraints): Label[];
   sends(tool: Named, constraints?: Constraints): boolean;
 }
 
@@ -39,13 +41,17 @@ export function labelRules({ labels = {}, runtime }: Policy, isUnconfined = fals
     return id === "web_fetch" || id === "web_search";
   }
 
+  function resultOf(tool: Named, constraints: Constraints | undefined): Label[] {
+    const found: Label[] = [];
+    if (usesNetwork(tool, constraints) || isListed(labels.untrusted, tool)) found.push("untrusted");
+    if (isListed(labels.private, tool)) found.push("private");
+    return found;
+  }
+
   return {
-    resultOf(tool, constraints) {
-      const found: Label[] = [];
-      if (usesNetwork(tool, constraints) || isListed(labels.untrusted, tool)) found.push("untrusted");
-      if (isListed(labels.private, tool)) found.push("private");
-      return found;
-    },
+    resultOf,
+    heldWhileRunning: (tool, constraints) =>
+      tool.id === "shell" && usesNetwork(tool, constraints) ? resultOf(tool, constraints) : [],
     sends: (tool, constraints) =>
       tool === webhookTool || usesNetwork(tool, constraints) || isListed(labels.outbound, tool),
   };

@@ -65,7 +65,7 @@ export { stepsOf, type Visit } from "./language/walk.ts";
 export { pastAnswers, pastCalls, pastPlace } from "./replay/decisions.ts";
 export { keepSteps } from "./replay/fork.ts";
 export { labelsLeftBy } from "./replay/inherited-labels.ts";
-export { type Recording, readRecording } from "./replay/recording.ts";
+export { followsLabels, type Recording, readRecording } from "./replay/recording.ts";
 export { coderKey, runtimeOfDelegate, runtimeOfStep, worksOn } from "./task/choices.ts";
 export { findEarlierRun, identityOf, openingOf } from "./task/earlier.ts";
 export { fallbacksFrom } from "./task/move/fallback.ts";

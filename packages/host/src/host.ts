@@ -378,7 +378,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     prune: (options) => prune(parts, tenant, options),
     validate: (file) => validate(parts, file),
-    plan: (manifest) => plan(parts, manifest),
+    plan: (manifest, options) => plan(parts, manifest, options),
 
     async experts(filter) {
       refuseUnknownOptions("experts", filter, ["runtime"]);

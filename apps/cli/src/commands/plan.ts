@@ -1,5 +1,6 @@
+import type { Label } from "@reins/core";
 import type { PlannedStep } from "@reins/host";
-import { reportProblems } from "../errors.ts";
+import { badInput, reportProblems } from "../errors.ts";
 import { parseChoice } from "../flag-values.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
@@ -7,12 +8,24 @@ import { indent, oneLine } from "../text.ts";
 
 export default async function plan({ args: [manifest = ""], flags, openHost }: Invocation): Promise<void> {
   const format = parseChoice("format", flags.format ?? "text", ["text", "mermaid"]);
+  const labels = flags.label && parseLabels(flags.label);
   const host = await openHost();
-  const planned = await host.plan(manifest);
+  const planned = await host.plan(manifest, { labels });
   reportProblems(planned.warnings);
   if (format === "text") return printResult(flags, planned, () => `${planned.name}\n${formatOutline(planned.steps)}`);
   const mermaid = `flowchart TD\n${formatFlowchart(planned.steps, "s")}`;
   await printResult(flags, { ...planned, mermaid }, () => mermaid);
+}
+
+function parseLabels(given: string[]): Record<string, Label[]> {
+  const labels = new Map<string, Label[]>();
+  for (const text of given) {
+    const [, name, label = ""] = /^([^=]+)=(.*)$/.exec(text) ?? [];
+    if (name === undefined)
+      throw badInput(`--label ${text} names no variable.`, "Write it as --label event=untrusted.");
+    labels.set(name, [...(labels.get(name) ?? []), parseChoice("label", label, ["untrusted", "private"] as const)]);
+  }
+  return Object.fromEntries(labels);
 }
 
 function formatOutline(steps: PlannedStep[]): string {

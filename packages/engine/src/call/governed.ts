@@ -24,7 +24,7 @@ import { capDenial } from "./caps.ts";
 import { execute } from "./execute.ts";
 import { recoverInDoubtCall } from "./in-doubt.ts";
 import type { Authorized, Caller } from "./invoke.ts";
-import { flowOf, labelsOfResult, labelsToJudge, recordCallLabels, withCallLabels } from "./labels.ts";
+import { flowOf, labelsOfResult, labelsToJudge, recordCallLabels, withCallLabels, withOwnLabels } from "./labels.ts";
 import { refuseRedactedInput } from "./redaction.ts";
 import { inputMismatch } from "./schemas.ts";
 import type { AnyTool, CallOutcome, Toolset } from "./toolset.ts";
@@ -131,7 +131,7 @@ async function authorize(frame: Frame, tool: AnyTool, input: Json): Promise<Auth
   const known = frame.labels && (await labelsToJudge(frame, call));
   if (known) call.labels = labelNames(known.judged);
   const decision = await unlessAborted(frame.signal, frame.workspace.authorize(call));
-  const labels = known && { ...known, own: (await frame.workspace.labels?.resultOf(call, decision)) ?? [] };
+  const labels = known && (await withOwnLabels(frame, call, decision, known));
   if (tool.source !== "action" || !("run" in tool)) return { call, decision, labels };
   const blastRadius = (await tool.blastRadius?.(input)) ?? 0;
   if (!(blastRadius >= 0 && blastRadius < Infinity)) {

@@ -1,5 +1,5 @@
 // The labels of a governed call: those that it is judged with, and those that its result and its files get.
-import type { Decision, Label, ProposedCall } from "@reins/core";
+import type { Decision, ProposedCall } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
 import { hold, labelFile, labelsInReach } from "../context/labels.ts";
 import type { Reach } from "../context/workspace.ts";
@@ -8,14 +8,14 @@ import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import { labelsUnder } from "../journal/recorded-labels.ts";
 import type { Entry } from "../journal/tree.ts";
-import { ifAny, joinLabels, type Labels, labelsBeyond } from "../labels/sets.ts";
+import { ifAny, joinLabels, type Labels, labelNames, labelsBeyond } from "../labels/sets.ts";
 
 export interface CallLabels {
   /** Those of the task when it asked for the call, and those of the files that the call can read. */
   judged: Labels;
   reach: Reach;
   /** What the tool itself puts on its result. */
-  own: Label[];
+  own: Labels;
 }
 
 /**
@@ -47,6 +47,21 @@ export async function labelsToJudge(frame: Frame, call: ProposedCall): Promise<O
   return { reach, judged: joinLabels(heldWhenAsked(frame), labelsInReach(frame, call.tool.id, reach)) };
 }
 
+/** Adds the tool's own labels. If one of them is why the call asks, it counts among those that it was judged with. */
+export async function withOwnLabels(
+  { scope, workspace }: Frame,
+  call: ProposedCall,
+  decision: Decision,
+  { reach, judged }: Omit<CallLabels, "own">,
+): Promise<CallLabels> {
+  const names = (await workspace.labels?.resultOf(call, decision)) ?? [];
+  const own = names.map((label) => ({ label, source: call.tool.id, path: scope.path, via: [] }));
+  if (decision.rule !== "labels.flow") return { reach, judged, own };
+  const held = labelNames(judged);
+  const completing = own.filter(({ label }) => !held.includes(label));
+  return { reach, judged: joinLabels(judged, completing), own };
+}
+
 /** The labels that an approval is given for, if it is about them. Other labels are another question. */
 export function flowOf({ rule }: Decision, labels: CallLabels | undefined): Labels | undefined {
   return rule === "labels.flow" ? labels?.judged : undefined;
@@ -58,12 +73,11 @@ export function flowOf({ rule }: Decision, labels: CallLabels | undefined): Labe
  */
 export function recordCallLabels(frame: Frame, { tool }: ProposedCall, decision: Decision, labels: CallLabels): void {
   const { scope, worktreeKey = "" } = frame;
-  const own = labels.own.map((label) => ({ label, source: tool.id, path: scope.path, via: [] }));
-  const brought = joinLabels(own, labelsInReach(frame, tool.id, labels.reach));
+  const brought = joinLabels(labels.own, labelsInReach(frame, tool.id, labels.reach));
   if (brought.length > 0) scope.child(keys.brought(digestOf(brought))).mark({ type: "labels", labels: brought });
   hold(frame, brought);
 
-  if (decision.constraints?.sandbox?.readOnly) return;
+  if (decision.constraints?.sandbox?.readOnly && !labels.reach.isUnconfined) return;
   const held = frame.labels?.held ?? [];
   for (const path of labels.reach.writes) labelFile(frame, { worktree: worktreeKey, path, labels: held });
 }

@@ -7,6 +7,7 @@ import type { WaitRequest } from "../language/time.ts";
 import type { Frame, RunContext } from "./frame.ts";
 import { Halt } from "./halt.ts";
 import { signalKey } from "./inbox.ts";
+import { hold } from "./labels.ts";
 import { idOfWait, type Wait as WaitDefinition, waitFor } from "./wait.ts";
 
 type Ended = BodyOf<"wait.ended">;
@@ -15,17 +16,22 @@ type Ended = BodyOf<"wait.ended">;
 const justEnded = new WeakMap<RunContext, { time: number; record(): void }[]>();
 
 /** Gives the end of a timer or of a wait for a signal at this frame's key, or suspends the run until then. */
-export function awaitTimeOrSignal(frame: Frame, request: WaitRequest): Promise<Ended> {
+export async function awaitTimeOrSignal(frame: Frame, request: WaitRequest): Promise<Ended> {
   const { run } = frame;
   run.oracle?.input(frame.scope.child(keys.wait), request);
   if (run.definition.dryRun && request.signal !== undefined) {
     const message = `The signal "${request.signal}" cannot be made up.`;
-    return Promise.reject(new Halt({ type: "dry-run-ended", message }));
+    throw new Halt({ type: "dry-run-ended", message });
   }
-  return waitFor<Ended>(frame, keys.wait, async (scope) => {
+  const ended = await waitFor<Ended>(frame, keys.wait, async (scope) => {
     const wait = run.journal.ledger.waits.get(frame.scope.key) ?? begin(frame, scope, request);
     return wait.signal === undefined ? timer(frame, wait) : signalWait(run, wait, wait.signal);
   });
+  // Whoever sends a signal often passes on what an outsider wrote, as with a trigger's payload.
+  if (ended.received && ended.output !== null) {
+    hold(frame, [{ label: "untrusted", source: `the signal ${ended.wait.signal}`, path: frame.scope.path, via: [] }]);
+  }
+  return ended;
 }
 
 /** The deadline is worked out here, once. Every later attempt reads it from this record. */

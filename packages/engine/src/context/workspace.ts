@@ -61,6 +61,8 @@ export interface FolderRequest extends Pick<InstructionsRequest, "principal" | "
 export interface Reach {
   reads: string[];
   writes: string[];
+  /** No sandbox holds it to a rule's `readOnly`. */
+  isUnconfined?: boolean;
   /** What it can read of the policy's `privatePaths`, in words for a person. */
   privatePaths: string[];
 }

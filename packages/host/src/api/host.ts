@@ -178,7 +178,11 @@ export interface Host {
 
   /** Checks any kind of definition. What the host lacks is a warning. Never rejects over the file's content. */
   validate(file: string): Promise<Validation>;
-  plan(manifest: ManifestInput | string): Promise<{ name: string; steps: PlannedStep[]; warnings: Problem[] }>;
+  /** `labels` are those that the starting variables will have. */
+  plan(
+    manifest: ManifestInput | string,
+    options?: Pick<RunOptions, "labels">,
+  ): Promise<{ name: string; steps: PlannedStep[]; warnings: Problem[] }>;
   experts(filter?: { runtime?: string }): Promise<{ experts: (Expert & { file?: string })[]; warnings: Problem[] }>;
   /** The commands and skills that `ask` takes as `/name`. Each `file` starts at the workspace. */
   commands(): Promise<{ name: string; file: string }[]>;

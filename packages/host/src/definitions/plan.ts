@@ -1,4 +1,4 @@
-import { type Manifest, type ManifestInput, refuseErrors, type Step } from "@reins/core";
+import { isJsonObject, type Manifest, type ManifestInput, refuseErrors, type Step } from "@reins/core";
 import {
   childrenOf,
   createPlanner,
@@ -8,8 +8,11 @@ import {
   type StepNode,
   stepsOf,
 } from "@reins/engine";
+import { parseValue } from "@reins/formats";
+import { z } from "zod";
 import type { Host } from "../api/host.ts";
 import type { PlannedStep } from "../api/summary.ts";
+import { checkLabelledNames, variableLabelsSchema } from "../labels/initial.ts";
 import type { Parts } from "../setup/parts.ts";
 import { examine } from "./examine.ts";
 import { taskOfStep } from "./task-of-step.ts";
@@ -73,9 +76,16 @@ export function planOf(manifest: Manifest, planner: Planner, fallbacks?: Map<Ste
   return planSteps(manifest.steps, planner, (name) => spellings.get(name) ?? name, fallbacks);
 }
 
-export async function plan(parts: Parts, source: ManifestInput | string): ReturnType<Host["plan"]> {
+const planOptionsSchema = z.object({ labels: variableLabelsSchema.optional() });
+
+export async function plan(parts: Parts, source: ManifestInput | string, options?: unknown): ReturnType<Host["plan"]> {
+  // A program may pass a run's options, or an index from `map`.
+  const parsed = parseValue(planOptionsSchema, isJsonObject(options) ? options : {});
+  refuseErrors(parsed.problems);
+  const labels = parsed.value?.labels;
   const examined = await examine(parts, source);
   const { name, manifest, experts, planner, problems } = examined;
+  if (manifest) problems.push(...checkLabelledNames({ manifest }, labels));
   refuseErrors(problems);
 
   const fallbacks = new Map<Step, string[]>();
@@ -88,7 +98,9 @@ export async function plan(parts: Parts, source: ManifestInput | string): Return
   }
   if (manifest && parts.settings.policy.labels) {
     const { forecastFlows } = await import("../labels/forecast.ts");
-    problems.push(...(await forecastFlows(parts, { ...examined, manifest })));
+    problems.push(...(await forecastFlows(parts, { ...examined, manifest }, labels)));
+  } else if (labels) {
+    problems.push({ severity: "warning", message: "The policy has no `labels`, so no variable holds any." });
   }
   return { name, steps: planOf(manifest as Manifest, planner, fallbacks), warnings: problems };
 }

@@ -4,7 +4,6 @@ import {
   executionSchema,
   expertSchema,
   jsonObjectSchema,
-  labelSchema,
   type Manifest,
   type ManifestInput,
   type Problem,
@@ -19,7 +18,7 @@ import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { RunOptions } from "../api/run.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
-import { checkLabelledNames, initialLabels } from "../labels/initial.ts";
+import { checkLabelledNames, initialLabels, variableLabelsSchema } from "../labels/initial.ts";
 import { addOfferedServers } from "../setup/offered-servers.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
@@ -52,7 +51,7 @@ interface StepAfter {
 const runOptionsSchema = z.strictObject({
   variables: jsonObjectSchema.optional(),
   textVariables: z.record(z.string(), z.string()).optional(),
-  labels: z.record(z.string(), z.array(labelSchema)).optional(),
+  labels: variableLabelsSchema.optional(),
   sourceFiles: z.array(z.string()).optional(),
   runId: runIdSchema.optional(),
   principal: principalSchema.optional(),

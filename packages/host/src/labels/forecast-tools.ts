@@ -9,6 +9,8 @@ export interface PossibleTool {
   /** For a server's tools, this may be a pattern. */
   id: string;
   result: Label[];
+  /** Those of its result that it holds before it has ended. */
+  whileRunning?: Label[];
   sends: boolean;
   readsFiles: boolean;
   writesFiles: boolean;
@@ -77,6 +79,7 @@ export async function possibleToolsFinder(
       .map((tool) => ({
         id: tool.id,
         result: rules.resultOf(tool),
+        whileRunning: rules.heldWhileRunning(tool),
         sends: rules.sends(tool),
         readsFiles: tool.source === "builtin" && fileReaders.includes(tool.id),
         writesFiles: tool.source === "builtin" && fileWriters.includes(tool.id),

@@ -26,7 +26,7 @@ import type { Examined } from "../definitions/examine.ts";
 import { placeOf } from "../setup/confinement.ts";
 import type { Parts } from "../setup/parts.ts";
 import { type PossibleTool, possibleToolsFinder } from "./forecast-tools.ts";
-import { privateAmong } from "./initial.ts";
+import { initialLabels, privateAmong } from "./initial.ts";
 
 type Labels = LabelTrail[];
 
@@ -41,8 +41,17 @@ interface Place {
   isOptional: boolean;
 }
 
+function canTakeSignal(step: Step): boolean {
+  if (step.type === "wait") return step.signal !== undefined;
+  return step.type === "script" && /\bwaitFor\b/.test(step.code);
+}
+
 /** Assumes that every condition can go either way, and that a model can call all its tools in any order. */
-export async function forecastFlows(parts: Parts, examined: Examined & { manifest: Manifest }): Promise<Problem[]> {
+export async function forecastFlows(
+  parts: Parts,
+  examined: Examined & { manifest: Manifest },
+  given: Record<string, Label[]> | undefined,
+): Promise<Problem[]> {
   const { planner, experts, locate } = examined;
   const { policy } = parts.settings;
   const toolsOf = await possibleToolsFinder(parts, experts);
@@ -109,10 +118,15 @@ export async function forecastFlows(parts: Parts, examined: Examined & { manifes
       reader && (await canReadPrivateFile(step)) ? [trail("private", `a private file, read by ${reader.id}`)] : [],
       readsArtifacts ? through(artifacts, "an artifact") : [],
     );
-    const held = joinLabels(input, ...tools.map(({ id, result }) => result.map((label) => trail(label, id))));
+    const held = joinLabels(
+      input,
+      canTakeSignal(step) ? [trail("untrusted", "a signal")] : [],
+      ...tools.map(({ id, result }) => result.map((label) => trail(label, id))),
+    );
+    const running = tools.flatMap(({ id, whileRunning = [] }) => whileRunning.map((label) => trail(label, id)));
 
     // A step that makes one call has not seen its result when it sends.
-    const whenSending = step.type === "tool" || step.type === "webhook" ? input : held;
+    const whenSending = step.type === "tool" || step.type === "webhook" ? joinLabels(input, running) : held;
     const senders = tools.filter(({ sends }) => sends).map(({ id }) => id);
     if (senders.length > 0 && labelNames(whenSending).length === 2) warn(step, place, senders, whenSending);
     if (tools.some(({ writesFiles }) => writesFiles)) files = joinLabels(files, held);
@@ -121,11 +135,11 @@ export async function forecastFlows(parts: Parts, examined: Examined & { manifes
   }
 
   function warn({ id }: Step, { path }: Place, senders: string[], labels: Labels): void {
-    const trails = labels.map((trail) => `\n  ${describeTrail(trail)}`).join("");
+    const trails = labels.map(describeTrail).join("; ");
     warnings.set(path.join("/"), {
       severity: "warning",
       path,
-      message: `The step "${id}" can come to hold both labels, and then asks before ${senders.join(" or ")} sends.${trails}`,
+      message: `The step "${id}" can come to hold both labels, and then asks before ${senders.join(" or ")} sends (${trails}).`,
       hint: "Read the untrusted text in a step of its own, whose outputSchema has only enums, booleans and numbers.",
     });
   }
@@ -192,11 +206,13 @@ export async function forecastFlows(parts: Parts, examined: Examined & { manifes
     return outputs;
   }
 
-  const { manifest } = examined;
+  const { manifest, run } = examined;
+  const fromFiles = run ? [{ paths: [run.file], names: Object.keys(run.variables) }] : [];
+  const { variables = {} } = (await initialLabels(parts, undefined, given, fromFiles)) ?? {};
   await visitBlock(manifest.steps, {
     manifest,
     path: ["steps"],
-    variables: new Map(),
+    variables: new Map(Object.entries(variables).map(([name, labels]) => [name.toLowerCase(), labels])),
     steeredBy: [],
     isOptional: false,
   });

@@ -1,12 +1,18 @@
 // The labels that a run starts with: those of its variables, and those that it takes over from an earlier run.
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { didYouMean, type Label, type Problem } from "@reins/core";
+import { didYouMean, type Label, labelSchema, type Problem } from "@reins/core";
 import { type Definition, type InitialLabels, joinLabels, type KeptStep, labelsLeftBy } from "@reins/engine";
+import { z } from "zod";
 import type { Parts } from "../setup/parts.ts";
 
+export const variableLabelsSchema = z.record(z.string(), z.array(labelSchema));
+
 /** A misspelt name would leave its variable without the label. */
-export function checkLabelledNames({ manifest }: Definition, labels: Record<string, Label[]> = {}): Problem[] {
+export function checkLabelledNames(
+  { manifest }: Pick<Definition, "manifest">,
+  labels: Record<string, Label[]> = {},
+): Problem[] {
   const declared = (manifest.variables ?? []).map(({ key }) => key);
   return Object.keys(labels)
     .filter((name) => !declared.includes(name))

@@ -45,6 +45,7 @@ export function reachFinder(
   const ofCommand: Reach = {
     reads: [""],
     writes: confinement.writable || isUnconfined(settings) ? [""] : [],
+    isUnconfined: isUnconfined(settings),
     privatePaths: patterns.length > 0 ? ["any private file"] : [],
   };
 

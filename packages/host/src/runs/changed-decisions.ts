@@ -1,6 +1,7 @@
 import { join, relative, sep } from "node:path";
-import type { Confinement, Policy } from "@reins/core";
-import { pastCalls, pastPlace, type Recording, type Workspace } from "@reins/engine";
+import { isDeepStrictEqual } from "node:util";
+import type { Confinement, Policy, Problem } from "@reins/core";
+import { followsLabels, pastCalls, pastPlace, type Recording, type Workspace } from "@reins/engine";
 import type { ChangedDecision } from "../api/replay.ts";
 import { confinementOf } from "../setup/confinement.ts";
 import { createGovernance } from "../setup/governance.ts";
@@ -54,6 +55,21 @@ export async function changedDecisions(parts: Parts, recording: Recording, polic
     changed.push({ path, stepId, tool: tool.id, input, recorded, replayed, message });
   }
   return changed;
+}
+
+/** Calls are judged with the labels that they had. Without this, a policy that gives others would seem to change nothing. */
+export function labelsNotJudged({ settings }: Parts, recording: Recording, { labels }: Policy): Problem[] {
+  if (!labels) return [];
+  const warning = (message: string): Problem[] => [
+    { severity: "warning", message, hint: "To see where it could ask, use `reins plan` with this policy." },
+  ];
+  if (!followsLabels(recording)) return warning("The run did not follow labels, so this policy's are not tried.");
+  const today = settings.policy.labels;
+  const sources = ["untrusted", "private", "privatePaths"] as const;
+  if (sources.every((list) => isDeepStrictEqual(labels[list] ?? [], today?.[list] ?? []))) return [];
+  return warning(
+    "This policy labels other sources than the host's, but each call is judged with the labels that it had.",
+  );
 }
 
 /** Today's bounds, around the folder that a recorded call was made in. */

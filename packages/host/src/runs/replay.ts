@@ -18,7 +18,7 @@ import type { ReplayOptions, ReplayReport } from "../api/replay.ts";
 import { examineEdit } from "../definitions/edit.ts";
 import { refuseIgnoredRestrictions } from "../method-options.ts";
 import type { Parts } from "../setup/parts.ts";
-import { changedDecisions } from "./changed-decisions.ts";
+import { changedDecisions, labelsNotJudged } from "./changed-decisions.ts";
 import type { RunFinder } from "./find.ts";
 import { importRun } from "./import.ts";
 import { differencesFrom, recordingOf, variablesStillDeclared } from "./recording.ts";
@@ -49,7 +49,7 @@ export async function replay(
     matches: difference === undefined && decisions.length === 0,
     ...(difference && { difference }),
     decisions,
-    warnings: edit?.warnings ?? [],
+    warnings: [...(edit?.warnings ?? []), ...(policy ? labelsNotJudged(parts, recording, policy) : [])],
   };
 }
 
