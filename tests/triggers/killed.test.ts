@@ -2,7 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { openHost } from "@reins/host";
+import { createHost, openHost } from "@reins/host";
+import { testClock } from "@reins/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { announce } from "../../examples/unpaid-order/shop.ts";
 import { seeded } from "../support/choices.ts";
@@ -13,7 +14,7 @@ import { hasTemporal, startTemporal } from "../support/temporal.ts";
 import { quick } from "./support.ts";
 
 const secret = `whsec_${Buffer.from("the shop's own signing secret").toString("base64")}`;
-const eventually = { timeout: 100_000, interval: 100 };
+const eventually = { timeout: 100_000, interval: 250 };
 const lives = 4;
 
 const expected = {
@@ -23,10 +24,16 @@ const expected = {
     "Order 3 is dropped: nobody answered.",
     "Order 4 is paid: ship it.",
   ],
-  runs: 4,
+  runs: [...Array(3).fill("tick"), ...Array(4).fill("unpaid-order")],
   mails: ["Order 1 is still unpaid.", "Order 3 is still unpaid."],
   notifications: [...Array(2).fill("approval.requested"), ...Array(4).fill("run.completed")],
 };
+
+function threeFiringsAfter(now) {
+  const first = new Date(Math.ceil((now + 1000) / 3000) * 3000);
+  const second = first.getUTCSeconds();
+  return `${second}-${second + 2} ${first.getUTCMinutes()} ${first.getUTCHours()} * * *`;
+}
 
 /** `commands` each keep one process going. It is killed a seeded time after it has come up, several times over. */
 async function outcomeOn(settings, commands, ports) {
@@ -36,7 +43,8 @@ async function outcomeOn(settings, commands, ports) {
     run: "agent.yaml",
     variables: { patience, mailer: `${url}/mail` },
   });
-  const tick = { cron: "* * * * * *", run: "tick.yaml", missed: "all", overlap: "allow" };
+  const now = Date.now();
+  const tick = { cron: threeFiringsAfter(now), run: "tick.yaml", missed: "all", overlap: "allow" };
   const cwd = project({
     "agent.yaml": readFileSync(join(repository, "examples/unpaid-order/agent.yaml")),
     "tick.yaml": quick,
@@ -48,6 +56,15 @@ async function outcomeOn(settings, commands, ports) {
       notify: [{ on: ["approval.requested", "run.completed"], url: `${url}/chat` }],
     },
   });
+  // A schedule counts from when a daemon first sees it, which must not depend on how fast the processes start.
+  const earlier = await createHost({
+    store: settings.store ?? `sqlite:${join(cwd, ".reins/reins.db")}`,
+    clock: testClock(now),
+    triggers: { tick: { ...tick, run: join(cwd, tick.run) } },
+  });
+  await earlier.daemon();
+  await earlier.close();
+
   const host = await openHost({ cwd });
   onTestFinished(() => host.close());
 
@@ -95,24 +112,15 @@ async function outcomeOn(settings, commands, ports) {
     ...new Map(requests.filter((each) => each.url === path).map(({ key, body }) => [key, body])).values(),
   ];
   const notifications = () => byKey("/chat").filter(({ runId }) => ids.includes(runId));
-  const ticks = (await host.runs()).filter(({ id }) => id.startsWith("tick.")).map(({ id }) => id);
-  const statuses = async () =>
-    new Set(await Promise.all([...ids, ...ticks].map(async (id) => (await host.get(id)).status)));
-  await expect.poll(statuses, eventually).toEqual(new Set(["completed"]));
+  const statuses = async () => (await host.runs()).map(({ status }) => status);
+  await expect.poll(statuses, eventually).toEqual(Array(expected.runs.length).fill("completed"));
   await expect.poll(() => notifications().length, eventually).toBeGreaterThanOrEqual(expected.notifications.length);
   for (const { child } of processes) child.kill("SIGKILL");
   await Promise.all(processes.map(({ result }) => result));
 
-  // One run for every second, with none left out.
-  const seconds = ticks
-    .map((id) => Date.parse(id.replace(/^tick\.(....)(..)(..T..)(..)(..Z).*/, "$1-$2-$3:$4:$5")) / 1000)
-    .toSorted();
-  expect(seconds.length).toBeGreaterThan(1);
-  expect(seconds).toEqual(seconds.map((_, index) => seconds[0] + index));
-
   return {
     outputs: await Promise.all(ids.map(async (id) => (await host.get(id)).output)),
-    runs: (await host.runs()).filter(({ name }) => name === "unpaid-order").length,
+    runs: (await host.runs()).map(({ name }) => name).toSorted(),
     mails: byKey("/mail")
       .map(({ text }) => text)
       .toSorted(),
