@@ -125,6 +125,20 @@ test("the body is labelled untrusted", async () => {
   expect(completed.labels).toMatchObject([{ label: "untrusted" }]);
 });
 
+test("the plan of a webhook's manifest takes the body as untrusted", async () => {
+  const { host, run } = await hooked({
+    policy: { ...defaultPolicy, labels: { private: ["read"], outbound: ["write"] } },
+  });
+  const steps = [
+    { id: "record", type: "tool", tool: "read", input: { path: "a.txt" }, outputVariable: "record" },
+    { id: "send", type: "tool", tool: "write", input: { path: "b.txt", content: "{{ event }}{{ record }}" } },
+  ];
+  const definition = { ...shows("object"), steps };
+  writeFileSync(run, JSON.stringify(definition));
+  expect((await host.plan(run)).warnings).toMatchObject([{ path: ["steps", 1] }]);
+  expect((await host.plan(definition)).warnings).toEqual([]);
+});
+
 test("a tenant's view has no other's webhook", async () => {
   const { host } = await hooked();
   const received = host.forTenant("a").receiveWebhook("github", signedByGitHub("{}"));

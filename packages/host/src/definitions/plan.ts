@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { isJsonObject, type Manifest, type ManifestInput, refuseErrors, type Step } from "@reins/core";
 import {
   childrenOf,
@@ -76,6 +77,13 @@ export function planOf(manifest: Manifest, planner: Planner, fallbacks?: Map<Ste
   return planSteps(manifest.steps, planner, (name) => spellings.get(name) ?? name, fallbacks);
 }
 
+function isRunByWebhook({ settings }: Parts, source: ManifestInput | string): boolean {
+  if (typeof source !== "string") return false;
+  const file = resolve(settings.cwd, source);
+  const triggers = Object.values(settings.config.triggers ?? {});
+  return triggers.some(({ webhook, run }) => webhook !== undefined && resolve(settings.baseDir, run) === file);
+}
+
 const planOptionsSchema = z.object({ labels: variableLabelsSchema.optional() });
 
 export async function plan(parts: Parts, source: ManifestInput | string, options?: unknown): ReturnType<Host["plan"]> {
@@ -98,7 +106,9 @@ export async function plan(parts: Parts, source: ManifestInput | string, options
   }
   if (manifest && parts.settings.policy.labels) {
     const { forecastFlows } = await import("../labels/forecast.ts");
-    problems.push(...(await forecastFlows(parts, { ...examined, manifest }, labels)));
+    const given = { ...labels };
+    if (isRunByWebhook(parts, source)) given.event = [...(given.event ?? []), "untrusted"];
+    problems.push(...(await forecastFlows(parts, { ...examined, manifest }, given)));
   } else if (labels) {
     problems.push({ severity: "warning", message: "The policy has no `labels`, so no variable holds any." });
   }
