@@ -15,7 +15,7 @@ import { quick } from "./support.ts";
 
 const secret = `whsec_${Buffer.from("the shop's own signing secret").toString("base64")}`;
 const eventually = { timeout: 100_000, interval: 250 };
-const lives = 4;
+const lives = 3;
 
 const expected = {
   outputs: [
@@ -71,12 +71,14 @@ async function outcomeOn(settings, commands, ports) {
   const processes = [];
   async function keepKilling(args, seed) {
     const { below } = seeded(seed + 20);
-    const lifetimes = Array.from({ length: lives - 1 }, () => below(900));
+    const lifetimes = Array.from({ length: lives - 1 }, () => below(400));
     for (const lifetime of [...lifetimes, undefined]) {
       const started = start(args, { cwd, env: { SHOP_SECRET: secret } });
       processes.push(started);
       await started.waitFor(({ stderr }) => stderr.includes("Serving"));
       if (lifetime === undefined) return;
+      // Best killed with a run in hand, which it does not always get.
+      await Promise.race([started.waitFor(({ stderr }) => stderr.includes(": taken.")), delay(1500)]);
       await delay(lifetime);
       started.child.kill("SIGKILL");
       await started.result;

@@ -76,7 +76,8 @@ export async function startDaemon(
   }
 
   const waker = createWaker(parts, { concurrency, signal, resume, log, onError });
-  waking = keep("The search for due runs", compute?.serve ? createDispatcher(parts, compute) : waker.sweep);
+  if (!compute?.serve) waking = keep("The search for due runs", waker.sweep);
+  else if (settings.config.triggers) waking = keep("The search for runs to queue", createDispatcher(parts, compute));
   for (const { trigger, step } of schedules) keep(`Trigger ${trigger.name}`, step);
   const { notifier } = parts;
   if (notifier) keep("The search for notifications", () => notifier.sweep(), notificationPollMs);
