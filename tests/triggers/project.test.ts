@@ -1,11 +1,13 @@
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { openHost } from "@reins/host";
+import { createHost, openHost } from "@reins/host";
+import { testClock } from "@reins/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { project, reins, start } from "../support/cli.ts";
 import { codeBlocks } from "../support/docs.ts";
-import { fullAuto, manifest, prompt } from "../support/host.ts";
-import { quick } from "./support.ts";
+import { fullAuto, manifest, prompt, startReceiver } from "../support/host.ts";
+import { fileOf, quick, soon } from "./support.ts";
 
 test("no agent can write what a trigger runs, in this project or in one inside it", async () => {
   const trigger = (run) => ({ cron: "0 3 * * *", run });
@@ -54,4 +56,38 @@ test("the manual's configuration is checked, served from a sub-folder, and liste
   expect(JSON.parse(listed.stdout)).toMatchObject([{ name: "nightly", next: expect.any(String) }, { name: "pushed" }]);
   daemon.child.kill("SIGTERM");
   expect((await daemon.result).code).toBe(0);
+});
+
+test("a worker with no daemon fires schedules and notifies, on the file store, and needs no webhook's secret", async () => {
+  const { url, requests } = await startReceiver();
+  const clock = testClock("2030-01-01T00:00:00Z");
+  const serving = Promise.withResolvers<void>();
+  const compute = {
+    name: "queue",
+    reach: "machine",
+    streams: false,
+    dispatch: async (job) => void (await host.work(job)),
+    async serve({ signal }) {
+      serving.resolve();
+      await once(signal, "abort");
+    },
+    async close() {},
+  };
+  const run = fileOf(quick);
+  const host = await createHost({
+    store: `file:${project()}`,
+    clock,
+    compute,
+    triggers: {
+      hourly: { cron: "0 * * * *", run },
+      pushed: { webhook: { scheme: "github", secretEnv: "NOT_SET" }, run },
+    },
+    notify: [{ on: ["run.completed"], url }],
+  });
+  const working = host.worker({ signal: new AbortController().signal });
+  await serving.promise;
+  clock.advance("1h");
+  await expect.poll(() => requests.map(({ body }) => body.runId), soon).toEqual([expect.stringMatching(/^hourly\./)]);
+  await host.close();
+  await working;
 });
