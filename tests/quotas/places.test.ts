@@ -60,8 +60,8 @@ test("runs that wait for their own tenant hold up no other tenant", async () => 
 });
 
 test("when the host's period turns, one tenant's backlog does not take it all", async () => {
-  const { run, host, clock } = await quotaHost([{ per: "host", period: "1d", maxCostUsd: 2 }]);
-  await run(calls(2), as("a"));
+  const { run, host, clock } = await quotaHost([{ per: "host", period: "1d", maxCostUsd: 1 }]);
+  await run(calls(1), as("a"));
   for (const runId of ["a1", "a2", "a3", "b1"]) await run(calls(1), { runId, ...as(runId[0]) });
   clock.advance("1d");
   await Promise.all((await host.recover({ concurrency: 1 })).map((each) => each.result()));

@@ -35,7 +35,7 @@ export interface Counter {
   /** The latest period of each length. */
   periods: { length: number; endsAt: number; spent: Spend }[];
   holders: Holder[];
-  /** The tenants that last got a place, as `turnOf` names them, the latest last. */
+  /** The tenants that last got a place or made a call, as `turnOf` names them, the latest last. */
   turns: string[];
 }
 

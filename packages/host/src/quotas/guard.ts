@@ -25,7 +25,7 @@ import {
   spendLimits,
   spendOf,
 } from "./counter.ts";
-import { removeWaiter, saveWaiter, type Waiter } from "./line.ts";
+import { noteTurn, removeWaiter, saveWaiter, type Waiter } from "./line.ts";
 import { exhaustedMessage, tooSmallError, unpricedError } from "./messages.ts";
 import { admit } from "./places.ts";
 import { reclaim } from "./reclaim.ts";
@@ -116,7 +116,9 @@ export function createGuard(context: QuotaContext, { lease, definition, ledger, 
         if (hasLeft) return "replaced";
         counter.quotas = quotas;
         settle(counter, id, total, settled, clock.now());
-        return reserve(counter, id, { quotas, total, reservation }, clock.now());
+        const result = reserve(counter, id, { quotas, total, reservation }, clock.now());
+        if (result === "reserved") noteTurn(counter, id.tenant);
+        return result;
       });
       if (outcome === "reserved") return;
       if (outcome === "replaced") throw new Halt({ type: "store-failed", error: storeErrors.leaseLost(runId) });

@@ -46,24 +46,32 @@ export function noteTurn(counter: Counter, tenant: string | undefined): void {
  * A tenant's runs go oldest first, and tenants take turns: first the one with the fewest runs at work, and among equals
  * the one that was served longest ago.
  */
-export function inOrder<Run extends InLine>(runs: Run[], counter?: Counter): Run[] {
+export function inOrder<Run extends InLine>(runs: Run[], counter: Counter): Run[] {
   const ahead = new Map<string | undefined, number>();
-  for (const { tenant, hasPlace } of counter?.holders ?? []) {
+  for (const { tenant, hasPlace } of counter.holders) {
     if (hasPlace) ahead.set(tenant, (ahead.get(tenant) ?? 0) + 1);
   }
+
+  const tenants = new Set(runs.map(({ principal }) => principal.tenant));
+  const lastTurns = new Map([...tenants].map((tenant) => [tenant, counter.turns.indexOf(turnOf(tenant))]));
 
   const oldestFirst = runs.toSorted((a, b) => a.createdAt - b.createdAt || (a.runId < b.runId ? -1 : 1));
   const ranked = oldestFirst.map((run) => {
     const { tenant } = run.principal;
     const round = ahead.get(tenant) ?? 0;
     ahead.set(tenant, round + 1);
-    return { run, round, lastTurn: counter?.turns.length ? counter.turns.indexOf(turnOf(tenant)) : -1 };
+    return { run, round, lastTurn: lastTurns.get(tenant) ?? -1 };
   });
   return ranked.sort((a, b) => a.round - b.round || a.lastTurn - b.lastTurn).map(({ run }) => run);
 }
 
 function keyOf(subject: Subject, runId = ""): string {
   return `${waiterPrefix}${idOf(subject)}:${runId}`;
+}
+
+export async function getWaiter(store: ValueStore, subject: Subject, runId: string): Promise<Waiter | undefined> {
+  const stored = await store.getValue(keyOf(subject, runId));
+  return stored && JSON.parse(stored.value);
 }
 
 export async function listWaiters(

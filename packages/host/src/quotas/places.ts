@@ -1,7 +1,7 @@
 // Admits a run under `concurrentRuns`.
 import type { Applied, QuotaContext } from "./context.ts";
-import { type Counter, type HolderId, placeLimitOf, placesTaken, takePlace } from "./counter.ts";
-import { hasMissedTurn, inOrder, listWaiters, noteTurn, type Waiter } from "./line.ts";
+import { type HolderId, placeLimitOf, placesTaken, takePlace } from "./counter.ts";
+import { getWaiter, hasMissedTurn, inOrder, listWaiters, noteTurn, type Waiter } from "./line.ts";
 import { noPlaceMessage } from "./messages.ts";
 import { holdsAnything, reclaim } from "./reclaim.ts";
 import { wakeLine } from "./wake.ts";
@@ -15,27 +15,32 @@ export async function admit(
 ): Promise<string | undefined> {
   const { store, clock, counters } = context;
   const limit = placeLimitOf(quotas);
-  const waiters = (await listWaiters(store, { subject })).filter(({ needs }) => needs === "place");
-  const inLine = waiters.filter((waiter) => !hasMissedTurn(waiter, clock.now()));
-  const isWoken = inLine.some(({ runId, wokenAt }) => runId === run.runId && wokenAt !== undefined);
-  const others = inLine.filter(({ runId }) => runId !== run.runId);
+  const stored = await counters.get(subject);
+  // Its own earlier attempt may be among those that have crashed.
+  const counter = await reclaim(
+    context,
+    stored,
+    placesTaken(stored) >= limit ? stored.holders.filter(holdsAnything) : [],
+  );
+  if (placesTaken(counter) >= limit) return noPlaceMessage(subject, limit, true);
+
+  // The line may be long, so it is read only by a run that could otherwise pass those in it.
+  const own = await getWaiter(store, subject, run.runId);
+  const isWoken = own?.needs === "place" && own.wokenAt !== undefined && !hasMissedTurn(own, clock.now());
+  const others = (isWoken ? [] : await listWaiters(store, { subject })).filter(
+    (waiter) => waiter.needs === "place" && waiter.runId !== run.runId && !hasMissedTurn(waiter, clock.now()),
+  );
   const promised = others.filter(({ wokenAt }) => wokenAt !== undefined);
   const asleep = others.filter(({ wokenAt }) => wokenAt === undefined);
 
-  /** Gives the counter if it has no place. */
-  function tryToEnter(counter: Counter): Counter | undefined {
-    const stillToCome = promised.filter(({ runId }) => !counter.holders.some((holder) => holder.runId === runId));
-    const ahead = isWoken ? 0 : stillToCome.length + inOrder([...asleep, run], counter).indexOf(run);
-    counter.quotas = quotas;
-    if (!takePlace(counter, id, limit, ahead)) return counter;
-    noteTurn(counter, id.tenant);
+  const refusing = await counters.update(subject, (latest) => {
+    const stillToCome = promised.filter(({ runId }) => !latest.holders.some((holder) => holder.runId === runId));
+    const ahead = stillToCome.length + inOrder([...asleep, run], latest).indexOf(run);
+    latest.quotas = quotas;
+    if (!takePlace(latest, id, limit, ahead)) return latest;
+    noteTurn(latest, id.tenant);
     return undefined;
-  }
-
-  let refusing = await counters.update(subject, tryToEnter);
-  if (!refusing) return undefined;
-  const reclaimed = await reclaim(context, refusing, refusing.holders.filter(holdsAnything));
-  if (reclaimed !== refusing) refusing = await counters.update(subject, tryToEnter);
+  });
   if (!refusing) return undefined;
 
   const isFull = placesTaken(refusing) >= limit;

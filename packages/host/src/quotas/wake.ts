@@ -72,5 +72,6 @@ export async function wakeWaiters(context: QuotaContext): Promise<string[]> {
     const counter = await reclaim(context, stored, stored.holders.filter(holdsAnything));
     for (const waiter of await wakeLine(context, counter, waiters)) ready.push(waiter);
   }
-  return inOrder(ready).map(({ runId }) => runId);
+  if (ready.length === 0) return [];
+  return inOrder(ready, await context.counters.get({ per: "host" })).map(({ runId }) => runId);
 }
