@@ -117,6 +117,17 @@ export const commands: Record<string, Command> = {
     help: "Show what is used of each quota",
     load: () => import("./commands/quotas.ts"),
   },
+  login: {
+    args: "<connection>",
+    help: "Sign in to an MCP server, in a browser",
+    flags: ["no-browser"],
+    load: () => import("./commands/login.ts"),
+  },
+  logout: {
+    args: "<connection>",
+    help: "Forget the sign-in to an MCP server",
+    load: () => import("./commands/logout.ts"),
+  },
   cancel: {
     args: "<run>",
     help: "Stop a run for good, from any process",

@@ -68,6 +68,7 @@ export const flags = {
   "hooks-port": { value: "N", help: "Also receive webhooks on this port, which serves nothing else" },
   "hooks-address": { value: "IP", help: "Where that port listens; 127.0.0.1 by default" },
   mcp: { value: "NAME", multiple: true, help: "Enable this server of .mcp.json; repeatable" },
+  "no-browser": { help: "Only print the address of the sign-in page" },
   http: { help: "Serve over HTTP on 127.0.0.1, with a token" },
   live: { help: "Also make one small real call with a tool to each configured model and harness" },
   timeout: { value: "DURATION", help: "How long a live check may take; 1m by default" },

@@ -24,11 +24,11 @@ declare function waitFor(signal: string, options?: { timeout?: number | string }
 declare const vars: { [name: string]: any };`;
 
 /** The SDK as a `.d.ts` file of globals. */
-export function declarations(tools: ToolInfo[]): string {
+export function declarations(tools: ToolInfo[], options: { only?: string[]; sdkAlone?: boolean } = {}): string {
   const aliases: Aliases = new Map();
-  const sdk = `declare const sdk: ${namespaceType(sdkTree(tools), "", aliases)};`;
+  const sdk = `declare const sdk: ${namespaceType(sdkTree(tools, options.only), "", aliases)};`;
   const types = [...aliases].map(([name, type]) => `type ${name} = ${type};`);
-  return `${[preamble, ...types, sdk].join("\n\n")}\n`;
+  return `${[...(options.sdkAlone ? [] : [preamble]), ...types, sdk].join("\n\n")}\n`;
 }
 
 function namespaceType(node: SdkNode, outer: string, aliases: Aliases): string {

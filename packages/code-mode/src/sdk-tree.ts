@@ -36,10 +36,12 @@ export function sdkEntries(tools: ToolInfo[]): SdkEntry[] {
     });
 }
 
-export function sdkTree(tools: ToolInfo[]): SdkNode {
+/** With `only`, the other tools are left out, but still keep their places. */
+export function sdkTree(tools: ToolInfo[], only?: string[]): SdkNode {
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const root: SdkNode = { children: new Map() };
   for (const { tool, paths } of sdkEntries(tools)) {
+    if (only && !only.includes(tool)) continue;
     let node = root;
     for (const key of paths[0]) {
       const child = node.children.get(key) ?? { children: new Map() };

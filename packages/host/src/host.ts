@@ -366,6 +366,18 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       return parts.quotas.usage(tenant);
     },
 
+    async login(connection, options) {
+      refuseUnknownOptions("login", options, ["open", "principal", "signal"]);
+      const { login } = await import("./logins/methods.ts");
+      return login(parts, connection, principalOf(options?.principal), options);
+    },
+
+    async logout(connection, options) {
+      refuseUnknownOptions("logout", options, ["principal"]);
+      const { logout } = await import("./logins/methods.ts");
+      return logout(parts, connection, principalOf(options?.principal));
+    },
+
     async *export(runId, options) {
       const run = await find(runId);
       yield* exportRun(storeForStreaming, run, options?.onWarning);

@@ -5,6 +5,7 @@ export type * from "./api/comparison.ts";
 export type * from "./api/conversation.ts";
 export type * from "./api/diagnostics.ts";
 export type * from "./api/host.ts";
+export type * from "./api/logins.ts";
 export type * from "./api/open-run.ts";
 export type * from "./api/quotas.ts";
 export type * from "./api/replay.ts";

@@ -18,6 +18,20 @@ export async function backgroundFetch(address: string | URL, init: RequestInit =
   return new Response(withSizeLimit(response.body, isLongLived), response);
 }
 
+const authTimeoutMs = 30_000;
+
+/** For an authorization server. The reply is read whole, under a deadline that also keeps the process alive. */
+export async function authFetch(address: string | URL, init: RequestInit = {}): Promise<Response> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(new Error(`no answer within ${authTimeoutMs} ms`)), authTimeoutMs);
+  try {
+    const response = await backgroundFetch(address, { ...init, signal: deadline.signal });
+    return response.body ? new Response(await response.arrayBuffer(), response) : response;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 /** The SDK passes on little more than an error's message, so that has to hold the cause and the hint. */
 function throwCause(error: unknown): never {
   const cause = error instanceof TypeError ? (error.cause ?? error) : error;

@@ -2,6 +2,7 @@ import { type ConnectionConfig, didYouMean, isJsonObject, ReinsError, type Tool 
 import { qualifiedName } from "./qualified-name.ts";
 import type { ReconnectingClient } from "./reconnecting-client.ts";
 import { type RemoteTool, readTools } from "./remote-tool.ts";
+import { type ResourceTool, resourceTools } from "./resources.ts";
 import { toolOutput } from "./result.ts";
 import { type ConnectionSetup, describeServer, type Server, withoutSecrets } from "./setup.ts";
 import type { ToolList } from "./tool-list.ts";
@@ -44,10 +45,15 @@ function offeredTools(
 ): Pick<Connection, "tools" | "listed" | "warnings"> {
   const { name, config } = server;
   const { tools: listed, warnings } = readTools(list.entries);
+  if (config.resources && !client.hasResources()) warnings.push({ text: "declares no resources" });
+  for (const tool of config.resources && client.hasResources() ? resourceTools(server, client) : []) {
+    if (!listed.has(tool.name)) listed.set(tool.name, tool);
+    else warnings.push({ tool: tool.name, text: `has its own tool "${tool.name}", which is used in place of Reins's` });
+  }
 
   function isWanted(tool: string): boolean {
     if (config.tools && !config.tools.includes(tool)) return false;
-    return config.mode !== "read" || (config.readTools?.includes(tool) ?? false);
+    return config.mode !== "read" || isReadOnly(server, listed.get(tool) ?? { name: tool });
   }
 
   const tools = [...listed.values()]
@@ -66,10 +72,18 @@ function offeredTools(
   return { tools, listed: [...listed.keys()], warnings: [...new Set([...serverWarnings, ...absent])] };
 }
 
-function asTool(server: Server, client: ReconnectingClient, remote: RemoteTool): Tool & { remoteName: string } {
+/** The server's own `readOnlyHint` is not trusted. */
+function isReadOnly({ config }: Server, tool: { name: string } | ResourceTool): boolean {
+  return "run" in tool || (config.readTools?.includes(tool.name) ?? false);
+}
+
+function asTool(
+  server: Server,
+  client: ReconnectingClient,
+  remote: RemoteTool | ResourceTool,
+): Tool & { remoteName: string } {
   const { name, config } = server;
-  // The server's own `readOnlyHint` is not trusted.
-  const isReadOnly = config.readTools?.includes(remote.name) ?? false;
+  const isRead = isReadOnly(server, remote);
   const { description, inputSchema, outputSchema } = remote;
   return {
     id: `${name}__${remote.name}`,
@@ -80,18 +94,19 @@ function asTool(server: Server, client: ReconnectingClient, remote: RemoteTool):
     ...(outputSchema && { outputSchema }),
     source: "mcp",
     realm: name,
-    kind: isReadOnly ? "read" : "write",
+    kind: isRead ? "read" : "write",
     risk: "low",
     irreversible: false,
-    recovery: isReadOnly ? "retry" : "ask",
+    recovery: isRead ? "retry" : "ask",
     timeoutMs: () => config.toolTimeoutMs,
-    async run(input, { signal }) {
+    async run(input, context) {
       if (!isJsonObject(input)) {
         throw new ReinsError("INVALID_ARGUMENTS", `The arguments of ${remote.name} must be an object.`, {
           hint: "Pass {} if it takes none.",
         });
       }
-      return toolOutput(server, remote.name, await client.call(remote, input, signal));
+      if ("run" in remote) return remote.run(input, context);
+      return toolOutput(server, remote.name, await client.call(remote, input, context));
     },
   };
 }

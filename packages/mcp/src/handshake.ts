@@ -21,11 +21,11 @@ export function simplifyHandshake(transport: Transport): void {
 }
 
 function essentialFields({ protocolVersion, capabilities }: Record<string, unknown>): Record<string, unknown> {
-  const tools = isJsonObject(capabilities) ? capabilities.tools : undefined;
+  const { tools, resources } = isJsonObject(capabilities) ? capabilities : {};
   const listChanged = isJsonObject(tools) && tools.listChanged === true;
   return {
     protocolVersion,
-    capabilities: tools ? { tools: { listChanged } } : {},
+    capabilities: { ...(tools ? { tools: { listChanged } } : {}), ...(resources ? { resources: {} } : {}) },
     serverInfo: { name: "", version: "" },
   };
 }

@@ -1,3 +1,4 @@
 export { type Connection, connect } from "./connect.ts";
+export { login, logout } from "./login/index.ts";
 export { qualifiedName } from "./qualified-name.ts";
-export type { ConnectionSetup } from "./setup.ts";
+export type { ConnectionSetup, LoginStore } from "./setup.ts";

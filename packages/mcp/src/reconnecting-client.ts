@@ -1,7 +1,8 @@
-import { ProtocolError, SdkHttpError } from "@modelcontextprotocol/client";
+import { type Client, ProtocolError, SdkHttpError } from "@modelcontextprotocol/client";
 import { type JsonObject, ReinsError } from "@reins/core";
-import { authProviderFor } from "./auth.ts";
-import { callFailure, relistWarning } from "./failure.ts";
+import { authFor } from "./auth.ts";
+import { callFailure, relistWarning, signInNeeded } from "./failure.ts";
+import type { Caller } from "./questions.ts";
 import type { RemoteTool } from "./remote-tool.ts";
 import { openSession, type Session } from "./session.ts";
 import type { Server } from "./setup.ts";
@@ -12,9 +13,19 @@ import { abortable, withDeadline } from "./waiting.ts";
 export interface ReconnectingClient {
   /** The server's tools, read again if they may have changed. It is the same object while they have not. */
   list(): Promise<ToolList>;
-  call(tool: RemoteTool, input: JsonObject, signal: AbortSignal): Promise<JsonObject>;
+  call(tool: RemoteTool, input: JsonObject, caller: Caller): Promise<JsonObject>;
+  /** A request about resources, made for the tool `name`. */
+  read(name: string, request: ResourceRequest, caller: Caller): Promise<JsonObject>;
+  hasResources(): boolean;
   close(): Promise<void>;
 }
+
+interface ResourceRequest {
+  method: "resources/list" | "resources/templates/list" | "resources/read";
+  params: JsonObject;
+}
+
+type Send = (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<Record<string, unknown>>;
 
 const maxTimerMs = 2 ** 31 - 1;
 const pingMs = 3000;
@@ -22,7 +33,7 @@ const unknownSession = /session[ _-]?id|session (not found|expired)|(invalid|unk
 
 /** A connection that outlives its sessions: one that has died or hung is replaced before the next call. */
 export async function openReconnectingClient(server: Server): Promise<ReconnectingClient> {
-  const auth = authProviderFor(server);
+  const auth = authFor(server);
   const closing = new AbortController();
   let session = await openSession(server, auth, closing.signal);
   let recovery: Promise<void> | undefined;
@@ -52,27 +63,40 @@ export async function openReconnectingClient(server: Server): Promise<Reconnecti
     return session;
   }
 
-  async function call(tool: RemoteTool, input: JsonObject, signal: AbortSignal, mayRetry = true): Promise<JsonObject> {
-    const { name, inputSchema } = tool;
+  async function request(name: string, send: Send, caller: Caller, mayRetry = true): Promise<JsonObject> {
+    const { signal } = caller;
     const current = await readySession(signal);
-    const timeout = server.config.toolTimeoutMs ?? maxTimerMs;
+    // A caller that can ask a person keeps the time itself, since it stops the clock while they think.
+    const timeout = caller.ask ? maxTimerMs : (server.config.toolTimeoutMs ?? maxTimerMs);
     inFlight++;
+    const leave = current.questions.enter(caller);
     try {
-      // With no output schema, the SDK cannot refuse the result of a call that has already run. The engine checks it.
-      const toolDefinition = { name, inputSchema: { ...inputSchema, type: "object" as const } };
-      const reply = await current.client.callTool({ name, arguments: input }, { signal, timeout, toolDefinition });
-      return uncheckedReply(reply);
+      return uncheckedReply(await send(current.client, { signal, timeout }));
     } catch (error) {
-      if (current === session) needsPing = true;
+      const refusal = signInNeeded(server, error);
+      if (current === session && !refusal) needsPing = true;
       signal.throwIfAborted();
+      // A model is shown the error, and only a person can sign in.
+      if (refusal) caller.warn?.(`${refusal.message} ${refusal.hint}`);
       const retries = mayRetry && isExpired(current, error);
-      if (!retries) throw callFailure(server, name, error, current.diagnosis());
+      if (!retries) throw refusal ?? callFailure(server, name, error, current.diagnosis());
       current.ended = true;
     } finally {
       inFlight--;
-      if (!server.config.readTools?.includes(name)) current.noteWrite();
+      leave();
     }
-    return call(tool, input, signal, false);
+    return request(name, send, caller, false);
+  }
+
+  async function call({ name, inputSchema }: RemoteTool, input: JsonObject, caller: Caller): Promise<JsonObject> {
+    // With no output schema, the SDK cannot refuse the result of a call that has already run. The engine checks it.
+    const toolDefinition = { name, inputSchema: { ...inputSchema, type: "object" as const } };
+    const send: Send = (client, options) => client.callTool({ name, arguments: input }, { ...options, toolDefinition });
+    try {
+      return await request(name, send, caller);
+    } finally {
+      if (!server.config.readTools?.includes(name)) session.noteWrite();
+    }
   }
 
   async function currentList(mayRetry = true): Promise<ToolList> {
@@ -99,6 +123,8 @@ export async function openReconnectingClient(server: Server): Promise<Reconnecti
       return list;
     },
     call,
+    read: (name, asked, caller) => request(name, (client, options) => client.request(asked, options), caller),
+    hasResources: () => session.client.getServerCapabilities()?.resources !== undefined,
     async close() {
       const message = `The connection "${server.name}" is closed.`;
       closing.abort(new ReinsError("CONNECTION_FAILED", message, { hint: "The host is shutting down." }));

@@ -6,7 +6,6 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { Auth } from "./auth.ts";
-import { backgroundFetch } from "./background-fetch.ts";
 import { streamEnded } from "./failure.ts";
 import type { Server } from "./setup.ts";
 import { waitAtMost } from "./waiting.ts";
@@ -14,9 +13,9 @@ import { waitAtMost } from "./waiting.ts";
 const terminateSessionMs = 1000;
 
 /** The SDK's HTTP transports, made to fail a call as soon as its reply can no longer arrive. */
-export function remoteTransport({ config }: Server, authProvider: Auth | undefined): Transport {
+export function remoteTransport({ config }: Server, auth: Auth): Transport {
   const url = new URL(config.url ?? "");
-  const options = { authProvider, fetch: backgroundFetch, requestInit: { headers: config.headers } };
+  const options = { ...auth, requestInit: { headers: config.headers } };
 
   if (config.transport === "sse") {
     const transport = new SSEClientTransport(url, options);

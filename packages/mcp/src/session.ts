@@ -1,9 +1,10 @@
 import { Client, type Transport } from "@modelcontextprotocol/client";
-import { messageOf } from "@reins/core";
+import { type JsonObject, messageOf } from "@reins/core";
 import type { Auth } from "./auth.ts";
 import { startFailure } from "./failure.ts";
 import { simplifyHandshake } from "./handshake.ts";
 import { type ListChanges, watchListChanges } from "./list-changes.ts";
+import { createQuestions, type Questions } from "./questions.ts";
 import { remoteTransport } from "./remote.ts";
 import type { Server } from "./setup.ts";
 import { type StdioTransport, stdioTransport } from "./stdio.ts";
@@ -14,6 +15,7 @@ import { abortable, withDeadline } from "./waiting.ts";
 /** One connection to a server, from its handshake until it closes or is lost. */
 export interface Session {
   client: Client;
+  questions: Questions;
   list: ToolList;
   /** Whether `list` may be out of date. */
   isStale(): boolean;
@@ -33,7 +35,7 @@ const unsupportedVersion = /-32022|unsupported protocol version/i;
 /** Connects and lists the tools, all within the connection's deadline. Leaves nothing running if it fails. */
 export async function openSession(
   server: Server,
-  auth: Auth | undefined,
+  auth: Auth,
   closing: AbortSignal,
   mode: "legacy" | "auto" = "legacy",
 ): Promise<Session> {
@@ -42,15 +44,27 @@ export async function openSession(
   const transport: Transport & Partial<StdioTransport> = command
     ? stdioTransport(server, command)
     : remoteTransport(server, auth);
+  // In a shared session, a question could reach another tenant.
+  const takesQuestions = !server.config.shared;
+  const capabilities = takesQuestions ? { elicitation: { form: { applyDefaults: true } } } : {};
   // An empty logger keeps the SDK off standard output, which belongs to the run's result.
-  const options = { logger: {}, versionNegotiation: { mode } };
+  const options = { logger: {}, capabilities, versionNegotiation: { mode } };
   const client = new Client({ name: "reins", version: "0.1.0" }, options);
+  const questions = createQuestions();
+  if (takesQuestions) {
+    client.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) => {
+      // The SDK has refused the other mode, in which a server sends a link.
+      const schema = "requestedSchema" in params ? (params.requestedSchema as JsonObject) : {};
+      return questions.answer({ message: params.message, schema }, mcpReq.signal);
+    });
+  }
 
   let closed: Promise<void> | undefined;
   let changes: ListChanges | undefined;
   let changesListed = 0;
   const session: Session = {
     client,
+    questions,
     list: { entries: [], warnings: [] },
     isStale: () => changes?.count() !== changesListed,
     relist: () => withDeadline(readList(), timeout),
@@ -70,7 +84,7 @@ export async function openSession(
   async function readList(): Promise<void> {
     // Counted first, so that a change during the listing leaves the list stale.
     const count = changes?.count() ?? 0;
-    const list = await listTools(client, timeout);
+    const list = await listTools(client, timeout, server.config.resources);
     if (transport.hasOtherOutput?.())
       list.warnings.push("prints other text than MCP on standard output, which is ignored");
     session.list = list;

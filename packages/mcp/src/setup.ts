@@ -1,5 +1,14 @@
 import { type ConnectionConfig, ReinsError } from "@reins/core";
 
+/** Keeps one principal's sign-in to one connection, as text. */
+export interface LoginStore {
+  read(): Promise<string | undefined>;
+  /** Without a text, removes the sign-in. */
+  write(text: string | undefined): Promise<void>;
+  /** Runs `work` while no other caller does, in any process. */
+  exclusively<Value>(work: () => Promise<Value>): Promise<Value>;
+}
+
 export interface ConnectionSetup {
   cwd: string;
   /** The environment that a stdio server inherits. Its connection's own `env` overrides it. */
@@ -8,6 +17,8 @@ export interface ConnectionSetup {
   wrap?(argv: string[]): Promise<{ argv: string[]; dispose(): Promise<void> }>;
   /** The bearer token for `auth.type: oauth`. Asked again when the server refuses the last one. */
   credentials?(request: { connection: string; profile: string }): Promise<string>;
+  /** The sign-in, for a connection that has no other credentials. */
+  login?: LoginStore;
   /** Called with each token that is obtained, so that it can be redacted. */
   onSecret?(secret: string): void;
 }
@@ -49,12 +60,23 @@ export function describeServer(name: string, config: ConnectionConfig, setup: Co
   if (auth?.type === "oauth" && !setup.credentials) {
     refuse("uses auth.type oauth, and the host has no credentials callback", "Supply one, or use a bearer token.");
   }
+  if (auth?.type === "login" && auth.clientSecret && !auth.clientId) {
+    refuse("has a clientSecret and no clientId", "Add auth.clientId.");
+  }
 
   const named = Object.entries({ ...config.env, ...config.headers }).filter(([key]) => secretName.test(key));
   const secrets = new Set(named.map(([, value]) => value.replace(/^(Bearer|Basic) /i, "")));
-  if (auth?.type === "bearer") secrets.add(auth.token);
-  if (auth?.type === "client_credentials") secrets.add(auth.clientSecret);
+  for (const [key, value] of Object.entries(auth ?? {})) {
+    if (secretName.test(key) && typeof value === "string") secrets.add(value);
+  }
   return { name, config, setup, secrets };
+}
+
+/** Has a token that was obtained redacted from now on, and returns it. */
+export function registerSecret({ setup, secrets }: Server, secret: string): string {
+  if (secret && !secrets.has(secret)) setup.onSecret?.(secret);
+  secrets.add(secret);
+  return secret;
 }
 
 export function withoutSecrets({ secrets }: Server, text: string): string {

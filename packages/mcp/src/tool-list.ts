@@ -14,9 +14,13 @@ const maxPages = 200;
 const maxCharacters = 16 * 1024 * 1024;
 
 /** Reads every page. When paging goes wrong, the tools read so far are kept. */
-export async function listTools(client: Client, timeout: number): Promise<ToolList> {
+export async function listTools(client: Client, timeout: number, usesResources = false): Promise<ToolList> {
   if (!client.getServerCapabilities()?.tools) {
-    return { entries: [], warnings: ["declares no tools, and Reins uses nothing else of a server"] };
+    const hasResources = client.getServerCapabilities()?.resources !== undefined;
+    const advice = hasResources
+      ? "so set `resources: true` to use its resources"
+      : "and Reins uses nothing else of a server";
+    return { entries: [], warnings: usesResources ? [] : [`declares no tools, ${advice}`] };
   }
 
   async function readPage(cursor: string | undefined): Promise<JsonObject> {

@@ -2,7 +2,8 @@ import type { Transport } from "@modelcontextprotocol/client";
 import type { JsonObject } from "@reins/core";
 
 const uncheckedKey = "reins/unchecked";
-const fields = ["tools", "nextCursor", "content", "structuredContent", "isError"];
+const emptyLists = { tools: [], content: [], resources: [], resourceTemplates: [], contents: [] };
+const fields = [...Object.keys(emptyLists), "nextCursor", "structuredContent", "isError"];
 
 /**
  * The SDK refuses a whole reply over one odd tool or content block. So it is given an empty list or result, with the
@@ -13,12 +14,12 @@ export function carryRepliesUnchecked(transport: Transport): void {
   transport.onmessage = (message, extra) => {
     if (!("result" in message) || !fields.some((field) => field in message.result)) return deliver?.(message, extra);
     const envelope = Object.entries(message.result).filter(([key]) => !fields.includes(key));
-    const result = { ...Object.fromEntries(envelope), tools: [], content: [], [uncheckedKey]: message.result };
+    const result = { ...Object.fromEntries(envelope), ...emptyLists, [uncheckedKey]: message.result };
     deliver?.({ ...message, result }, extra);
   };
 }
 
-/** A list of tools or a call's result, as the server sent it. Any field may be missing or of the wrong type. */
+/** A list or a result, as the server sent it. Any field may be missing or of the wrong type. */
 export function uncheckedReply(result: Record<string, unknown>): JsonObject {
   // It was parsed from JSON.
   return (result[uncheckedKey] ?? {}) as JsonObject;

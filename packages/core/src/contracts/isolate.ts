@@ -49,8 +49,8 @@ export interface Program {
 
 /** Runs code that can reach nothing but its SDK. */
 export interface Isolate {
-  /** The SDK's types, as a `.d.ts` file. */
-  declarations(tools: ToolInfo[]): string;
+  /** The SDK's types, as a `.d.ts` file. `only` names the tools to declare, and `sdkAlone` leaves out the other globals. */
+  declarations(tools: ToolInfo[], options?: { only?: string[]; sdkAlone?: boolean }): string;
   start(source: ProgramSource): Promise<Program>;
   close(): Promise<void>;
 }

@@ -73,6 +73,11 @@ export interface ToolContext extends ActionContext {
   recordConnection?(decision: HostDecision): Promise<void>;
   /** For a tool with `recover`, which calls it once, just before its change. Resolves when the note is durable. */
   saveNote?(note: Json): Promise<void>;
+  /**
+   * Asks a person, for an MCP server. Gives an answer that fits `schema`, or nothing for a refusal. If no answer comes
+   * soon, the call's `signal` aborts and the run suspends. `withdrawn` says that the server has stopped waiting.
+   */
+  ask?(question: { message: string; schema: JsonObject }, withdrawn: AbortSignal): Promise<JsonObject | undefined>;
   /** An artifact of this run, by id or name. */
   readArtifact(reference: string): Promise<Uint8Array | undefined>;
 }

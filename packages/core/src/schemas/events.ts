@@ -48,6 +48,7 @@ export const approvalSchema = z.object({
   tool: z.string().optional(),
   input: jsonSchema.optional(),
   reason: z.string(),
+  schema: jsonObjectSchema.optional().describe("For an MCP server's question: the fields that its answer must have."),
   preview: z.string().optional().describe("The exact command, the diff, or the Action's dry run."),
   premises: premisesSchema.optional().describe("If these or the preview change before the call runs, it asks again."),
   grantable: z
@@ -188,6 +189,10 @@ function buildEventSchema() {
       instructions: z.string().optional(),
       messages: z.array(messageSchema),
       tools: z.array(z.string()).optional(),
+      toolSearch: z
+        .boolean()
+        .optional()
+        .describe("Its model was given a search in place of its MCP tools and Actions."),
       place: placeSchema.optional(),
       labels,
     }),
@@ -225,7 +230,12 @@ function buildEventSchema() {
       tokensBefore: z.number(),
       tokensAfter: z.number(),
     }),
-    event("tool.proposed", "A call was asked for.", { tool, input: jsonSchema, parentCallId: z.string().optional() }),
+    event("tool.proposed", "A call was asked for.", {
+      tool,
+      input: jsonSchema,
+      parentCallId: z.string().optional(),
+      via: z.string().optional().describe("The tool through which a model called one that it had searched for."),
+    }),
     event("authority.decided", "The host judged a call.", { tool, ...decisionSchema.shape, facts, labels }),
     event("tool.started", "A call began.", {
       tool,

@@ -77,6 +77,33 @@ export const connectionSchema = z.strictObject({
         issuer: name.optional().describe("The only authorization server that may be sent the secret."),
         scopes: names.optional().describe("The scopes to ask for."),
       }),
+      z.strictObject({
+        type: z.literal("login").describe("Use the sign-in of `reins login`. The default, without `auth`."),
+        clientId: name.optional().describe("A client that is already registered. By default Reins registers one."),
+        clientSecret: name.optional().describe(secret),
+        clientMetadataUrl: name.optional().describe("An HTTPS document that describes the client, used as its id."),
+        issuer: name.optional().describe("The only authorization server that may be used."),
+        scopes: names.optional().describe("The scopes to ask for. By default those that the server names."),
+        port: z.int().min(1).max(65_535).optional().describe("Of `http://127.0.0.1:PORT/callback`. Any by default."),
+      }),
+      z.strictObject({
+        type: z.literal("private_key_jwt").describe("As `client_credentials`, with a signature in place of a secret."),
+        clientId: name.describe("The OAuth client's id."),
+        privateKey: name.describe(`In PKCS #8 PEM. ${secret}`),
+        algorithm: name.describe("Such as `ES256` or `RS256`."),
+        issuer: name.optional().describe("The only authorization server that may be sent a signature."),
+        scopes: names.optional().describe("The scopes to ask for."),
+      }),
+      z.strictObject({
+        type: z.literal("cross_app").describe("Exchange an ID token of the company's identity provider for a token."),
+        clientId: name.describe("The OAuth client's id."),
+        clientSecret: name.describe(secret),
+        issuer: name.optional().describe("The only authorization server that may be sent the secret."),
+        idpUrl: name.describe("The identity provider's issuer."),
+        idpClientId: name.describe("The client's id there."),
+        idpClientSecret: name.optional().describe(secret),
+        idToken: name.describe(secret),
+      }),
     ])
     .optional()
     .describe("How to authenticate to `url`."),
@@ -85,6 +112,7 @@ export const connectionSchema = z.strictObject({
   mode: z.enum(["read", "read_write"]).optional().describe("`read` offers only `readTools`. `read_write` by default."),
   tools: names.optional().describe("The tools to offer. All by default."),
   readTools: names.optional().describe("The tools that change nothing. A server's own hints never count."),
+  resources: z.boolean().optional().describe("Also offer the read tools `list_resources` and `read_resource`."),
   required: z.boolean().optional().describe("Fail the run if the server cannot be reached."),
   shared: z.boolean().optional().describe("All principals use one session. By default each has its own."),
   connectTimeoutMs: timeoutSchema.optional().describe("To start and list its tools. 30 s by default."),
@@ -113,6 +141,11 @@ export const limitsSchema = budgetSchema.extend({
     .describe("Equal failures of one call, with no success between, that stop a task. 6 by default."),
   maxDepth: count.describe("Delegates and sub-runs within each other. 5 by default."),
   maxToolOutputBytes: count.describe("Of one result shown to a model; the rest is paged. 30,000 by default."),
+  maxListedTools: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("A task with more MCP tools and Actions than this gets a search in their place. 40 by default."),
   codeMemoryBytes: count.describe("For the processes of one `code` step. 1 GiB by default."),
   toolTimeoutMs: timeoutSchema.optional().describe("For a tool with no limit of its own. 10 minutes by default."),
   modelRetries: z.int().min(0).optional().describe("Further tries of a model call that failed. 5 by default."),
@@ -123,7 +156,7 @@ export const limitsSchema = budgetSchema.extend({
     .int()
     .min(0)
     .optional()
-    .describe("A timer with no more than this left is waited for in the process. 1 minute by default."),
+    .describe("How long a timer, or an MCP server's question, is waited for in the process. 1 minute by default."),
   approvalTimeoutMs: z
     .int()
     .positive()

@@ -1,6 +1,7 @@
 // Reads and answers a run's approvals from outside any attempt, through the run's inbox.
 import { type Answer, type Approval, answerSchema, ReinsError, type Store, type StoredRun } from "@reins/core";
 import { answerOf, hasExpired, postExpiry, secretInAnswer } from "../context/approval.ts";
+import { fitToForm } from "../context/form.ts";
 import { answerKey } from "../context/inbox.ts";
 import type { RunServices } from "../context/services.ts";
 import { readDefinition } from "../journal/history.ts";
@@ -48,8 +49,9 @@ export async function answerApproval(
     const refusal = secretInAnswer(secrets, approval, answer);
     if (refusal) throw refusal;
     const now = clock.now();
+    const fitted = hasExpired(approval, now) ? answer : await fitToForm(approval, answer);
     if (hasExpired(approval, now)) await postExpiry(store, approval);
-    else if (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(answer, now)))) return approval;
+    else if (await store.post(run.id, answerKey(id), secrets.stringify(answerOf(fitted, now)))) return approval;
   }
   const earlier = run && (await store.inbox(run.id)).get(answerKey(id));
   if (!earlier) {

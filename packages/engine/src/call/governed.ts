@@ -33,6 +33,8 @@ export interface CallOptions {
   caller?: Caller;
   /** The `run_code` call whose program makes this one. */
   parentCallId?: string;
+  /** The tool through which a model made this call. */
+  via?: string;
   /** For a program: an `ask` comes back as `DENY_REQUESTABLE`, until the program requests it with a reason. */
   requestable?: boolean;
   reason?: string;
@@ -60,7 +62,8 @@ export async function governedCall(
   const { scope } = frame;
   const tool = toolset.find(call.name);
   const input = call.unparsed ?? call.input;
-  const proposal = { type: "tool.proposed", tool: call.name, input, parentCallId: options.parentCallId } as const;
+  const { parentCallId, via } = options;
+  const proposal = { type: "tool.proposed", tool: call.name, input, parentCallId, via } as const;
   scope.child(keys.proposed).mark(proposal, digestOf([call.name, input]));
   const completed = await scope.effect<BodyOf<"tool.completed">>(async () => {
     let outcome: CallOutcome;

@@ -5,6 +5,7 @@ import { Halt, suspend } from "../context/halt.ts";
 import { keys } from "../journal/keys.ts";
 import type { Entry } from "../journal/tree.ts";
 import { redactedResult } from "./redact-result.ts";
+import { hasAsked, settleQuestions } from "./server-questions.ts";
 import type { AnyTool, CallOutcome } from "./toolset.ts";
 
 /**
@@ -21,6 +22,8 @@ export async function recoverInDoubtCall(
   // If the repeat already has a decision, the operator has allowed it. It may only have been waiting for an approval.
   const hasDecision = (): boolean => scope.children(keys.decision.prefix).length > 0;
   let intent = scope.slot.intent;
+  const refused = intent && (await settleQuestions(frame));
+  if (refused) return refused;
   if (!intent && repeats && !hasDecision()) intent = repeats;
   if (intent?.recovery !== "ask" && intent?.recovery !== "check") return undefined;
   if (intent === repeats) return askOperator(frame, call, intent, "its step failed without a usable result");
@@ -28,7 +31,11 @@ export async function recoverInDoubtCall(
   if (workspace.tracker?.wasRolledBack(scope.key)) return undefined;
   const found = intent.recovery === "check" ? await askTool(frame, tool, call, intent) : "unknown";
   if (found === "retry") return undefined;
-  return found === "unknown" ? askOperator(frame, call, intent, "no result was recorded") : found;
+  if (found !== "unknown") return found;
+  const how = hasAsked(frame)
+    ? "was cut short after its server asked a question. A retry sends it again, and gives the server the recorded answer"
+    : "no result was recorded";
+  return askOperator(frame, call, intent, how);
 }
 
 async function askTool(

@@ -18,6 +18,7 @@ import { connectionRecorder } from "./connections.ts";
 import { clip } from "./excerpt.ts";
 import type { CallLabels } from "./labels.ts";
 import { redactText } from "./redaction.ts";
+import { withQuestions } from "./server-questions.ts";
 import type { AnyTool } from "./toolset.ts";
 
 export interface Authorized {
@@ -72,7 +73,7 @@ export function invoke<Value>(
       }),
     grace: (reason: unknown) => (tool.kind === "write" && isSuspension(reason) ? writeGraceMs : 0),
   };
-  return withDeadline(frame.signal, deadline, (signal) => {
+  return withDeadline(frame.signal, deadline, (signal, pause) => {
     const context: ToolContext = {
       runId: run.id,
       principal: structuredClone(call.principal),
@@ -91,6 +92,12 @@ export function invoke<Value>(
       },
       readArtifact: async (reference) => (await readArtifact(frame, reference))?.content,
     };
+    if (tool.source === "mcp") {
+      const input = call.input;
+      return withQuestions(frame, { tool, input, context, pause }, async (asking) =>
+        work(structuredClone(input), asking),
+      );
+    }
     const working = (async () => work(structuredClone(call.input), context))();
     const isTracked = frame.workspace.tracker && tool.kind === "write" && tool.source === "builtin";
     if (!isTracked) return unlessAborted(signal, working);

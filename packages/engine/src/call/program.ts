@@ -17,13 +17,20 @@ const guide = `Run a TypeScript program: the body of an async function with \`sd
 It has no imports, network or files: only the SDK below. Loop, branch and use Promise.all as you need.
 A call that needs approval throws an error with the code DENY_REQUESTABLE. Catch it and \`await error.request("why")\`, which waits for a person and gives the call's result, or throws with the code DENIED.`;
 
-/** `run_code`: the one tool through which a program reaches all the others. */
-export async function codeTool({ run }: Frame, inner: Toolset, variables: Variables): Promise<EngineTool> {
+/** `run_code`: the one tool through which a program reaches all the others. With `partly`, it declares only some. */
+export async function codeTool(
+  { run }: Frame,
+  inner: Toolset,
+  variables: Variables,
+  partly?: { only: string[]; search: string },
+): Promise<EngineTool> {
   const names = Object.keys(variables.all()).slice(0, 100).join(", ");
-  const types = (await run.services.calls.isolate()).declarations(inner.visible);
+  const types = (await run.services.calls.isolate()).declarations(inner.visible, partly && { only: partly.only });
+  const more =
+    partly && `\`sdk\` has many more members than are declared below. Find them with ${partly.search} first.`;
   return engineTool({
     name: "run_code",
-    description: [guide, names && `vars holds: ${names}.`, types].filter(Boolean).join("\n\n"),
+    description: [guide, more, names && `vars holds: ${names}.`, types].filter(Boolean).join("\n\n"),
     inputSchema: { type: "object", properties: { code: { type: "string" } }, required: ["code"] },
     ordered: true,
     perform(frame, input) {

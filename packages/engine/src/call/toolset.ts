@@ -27,6 +27,10 @@ export interface Toolset {
   all: AnyTool[];
   /** What a model or a program is told of. */
   visible: AnyTool[];
+  /** With a search, the few that a model is told of at the start. */
+  listed?: AnyTool[];
+  /** The name of the tool through which it calls the others. */
+  forwarder?: string;
   /** Also finds a tool that was asked for and is not offered, so that calling it gets a denial with its rule. */
   find(name: string): AnyTool | undefined;
 }

@@ -4,18 +4,24 @@ import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Secrets } from "../journal/secrets.ts";
+import { fitToForm } from "./form.ts";
 import type { Frame } from "./frame.ts";
+import { errorInfo } from "./halt.ts";
 import { answerKey } from "./inbox.ts";
-import { unlessAborted } from "./timing.ts";
+import { onAbort, unlessAborted } from "./timing.ts";
 import { idOfWait, waitFor } from "./wait.ts";
 
-export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason"> {
+export interface Question extends Pick<Approval, "kind" | "tool" | "input" | "reason" | "schema"> {
   /** The preview, and what else the approval rests on, such as a file's hash. Computed only if someone is asked. */
   details?(): Promise<Pick<Approval, "preview" | "premises" | "grantable" | "labels">>;
   /** What identifies the question besides `tool` and `input`, such as resolved paths. A new value asks again. */
   binding?: unknown;
   /** The host's `approvalTimeoutMs` holds too. */
   timeoutMs?: number;
+  /** With nobody to prompt, how long to wait in this process for an answer from elsewhere. */
+  holdMs?: number;
+  /** Ends the wait in this process. The question stays pending. */
+  release?: AbortSignal;
 }
 
 export function questionKey({ tool, input, binding }: Pick<Question, "tool" | "input" | "binding">): string {
@@ -23,8 +29,12 @@ export function questionKey({ tool, input, binding }: Pick<Question, "tool" | "i
 }
 
 /** Gives the answer to a question asked at this frame's key, or suspends the run until there is one. */
-export function awaitAnswer(frame: Frame, question: Question): Promise<BodyOf<"approval.resolved">> {
-  return waitFor<BodyOf<"approval.resolved">>(frame, questionKey(question), async (scope) => {
+export function awaitAnswer(
+  frame: Frame,
+  question: Question,
+  key = questionKey(question),
+): Promise<BodyOf<"approval.resolved">> {
+  return waitFor<BodyOf<"approval.resolved">>(frame, key, async (scope) => {
     const approval = await request(frame, scope, question);
     const { id, expiresAt } = approval;
     const { inbox, services } = frame.run;
@@ -41,7 +51,7 @@ export function awaitAnswer(frame: Frame, question: Question): Promise<BodyOf<"a
       result,
       inboxKey: () => answerKey(id),
       deadline: expiresAt === undefined ? undefined : { at: Date.parse(expiresAt), result: expire },
-      waitInProcess: () => askInProcess(frame, approval),
+      waitInProcess: () => waitInProcess(frame, approval, question),
       suspension: {
         reason: question.kind === "input" ? "input" : "approval",
         message: `Waiting for an answer to ${approval.id}: ${question.reason}`,
@@ -58,7 +68,7 @@ async function request(frame: Frame, scope: Scope, question: Question): Promise<
   const pending = run.journal.ledger.pending.get(frame.scope.key);
   if (pending?.id === id) return pending;
 
-  const { kind, tool, input, reason } = question;
+  const { kind, tool, input, reason, schema } = question;
   const details = await question.details?.();
   const { clock, limits } = run.services;
   const now = clock.now();
@@ -71,6 +81,7 @@ async function request(frame: Frame, scope: Scope, question: Question): Promise<
     tool,
     input,
     reason,
+    schema,
     ...details,
     requestedAt: new Date(now).toISOString(),
     expiresAt: timeoutMs < Infinity ? new Date(now + timeoutMs).toISOString() : undefined,
@@ -91,38 +102,66 @@ export async function postExpiry(store: Store, { id, runId, expiresAt = "" }: Ap
   return expiry;
 }
 
-/** Asks through the `ask` option. The answer goes to the inbox like any other, so the first wins wherever it was given. */
-async function askInProcess({ run, scope, signal }: Frame, approval: Approval): Promise<void> {
+/** How often the `ask` option is asked for an answer that fits the question's schema. */
+const maxPrompts = 3;
+
+async function waitInProcess(frame: Frame, approval: Approval, { holdMs, release }: Question): Promise<void> {
+  const { run, signal } = frame;
   const { inbox, services } = run;
   const { ask } = run.options;
-  if (!ask) return;
-  await run.asking(async () => {
-    signal.throwIfAborted();
-    const { clock } = services;
-    if (inbox.answer(approval.id) || hasExpired(approval, clock.now())) return;
+  if (!ask && !holdMs) return;
 
+  /** Runs `wait` until it is of no more use. */
+  async function whileOpen(wait: (needless: AbortSignal) => Promise<void>, until: number): Promise<void> {
+    signal.throwIfAborted();
+    if (inbox.answer(approval.id) || hasExpired(approval, services.clock.now()) || release?.aborted) return;
     const needless = new AbortController();
-    const { expiresAt } = approval;
-    const stopTimer = expiresAt === undefined ? undefined : clock.at(Date.parse(expiresAt), () => needless.abort());
+    const stopTimer = until < Infinity ? services.clock.at(until, () => needless.abort()) : undefined;
     const stopWatching = inbox.onChange(() => {
       if (inbox.answer(approval.id)) needless.abort();
     });
-    const promptSignal = AbortSignal.any([signal, needless.signal]);
+    try {
+      await wait(AbortSignal.any([signal, needless.signal, ...(release ? [release] : [])]));
+    } finally {
+      stopWatching();
+      stopTimer?.();
+    }
+    signal.throwIfAborted();
+  }
+
+  const expiry = approval.expiresAt === undefined ? Infinity : Date.parse(approval.expiresAt);
+  if (ask) return run.asking(() => whileOpen((needless) => askInProcess(frame, approval, needless), expiry));
+  const hold = (needless: AbortSignal): Promise<void> => new Promise((resolve) => onAbort(needless, resolve));
+  return whileOpen(hold, Math.min(expiry, services.clock.now() + (holdMs ?? 0)));
+}
+
+/** Asks through the `ask` option. The answer goes to the inbox like any other, so the first wins wherever it was given. */
+async function askInProcess({ run, scope, signal }: Frame, approval: Approval, needless: AbortSignal): Promise<void> {
+  const { inbox, services, options } = run;
+  const { clock, secrets, store } = services;
+  const refuse = (refusal: unknown): undefined => {
+    const { message, hint = "" } = errorInfo(refusal, "INVALID_INPUT");
+    scope.note({ type: "notice", level: "warning", message: `${message} ${hint}` });
+  };
+
+  for (let prompts = 0; prompts < maxPrompts && !needless.aborted; prompts++) {
     // A prompt that fails has given no answer, so the approval stays pending.
-    const given = await unlessAborted(promptSignal, (async () => ask(approval, promptSignal))()).catch(() => undefined);
-    stopWatching();
-    stopTimer?.();
+    const given = await unlessAborted(needless, (async () => options.ask?.(approval, needless))()).catch(
+      () => undefined,
+    );
     signal.throwIfAborted();
     if (!given || hasExpired(approval, clock.now())) return;
 
-    const refusal = secretInAnswer(services.secrets, approval, given);
-    if (refusal) {
-      scope.note({ type: "notice", level: "warning", message: `${refusal.message} ${refusal.hint}` });
-      return;
+    const secret = secretInAnswer(secrets, approval, given);
+    if (secret) return refuse(secret);
+    const answer = await fitToForm(approval, given).catch(refuse);
+    if (answer) {
+      await store.post(run.id, answerKey(approval.id), secrets.stringify(answerOf(answer, clock.now())));
+      return inbox.refresh();
     }
-    await services.store.post(run.id, answerKey(approval.id), services.secrets.stringify(answerOf(given, clock.now())));
-    await inbox.refresh();
-  });
+    // The reason is shown before the next prompt.
+    await scope.flush();
+  }
 }
 
 /**

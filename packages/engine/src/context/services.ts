@@ -42,6 +42,7 @@ export const defaultLimits: EngineLimits = {
   maxRepeatedFailures: 6,
   maxDepth: 5,
   maxToolOutputBytes: 30_000,
+  maxListedTools: 40,
   codeMemoryBytes: 1024 ** 3,
   toolTimeoutMs: 600_000,
   modelRetries: 5,

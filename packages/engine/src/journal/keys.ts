@@ -104,6 +104,8 @@ export const keys = {
   decision: family("decision"),
   /** A question to a person, and the answer. */
   approval: family("approval"),
+  /** A question that an MCP server asked during its call. */
+  asked: family("asked"),
   /** A timer or a wait for a signal, of a step or of a program. */
   wait: "@wait",
   /** What a tool saved just before its change, for the intent at that position. */

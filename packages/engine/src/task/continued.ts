@@ -25,6 +25,7 @@ import { watchRepeatedFailures } from "./repeated-failures.ts";
 import { createHarnessReservation, reserveCall } from "./reservation.ts";
 import { withModelRetries } from "./retries.ts";
 import { countCalls, type Round, type RoundResult } from "./round.ts";
+import { meantCall } from "./search/tools.ts";
 import { createSlot } from "./slot.ts";
 import { textStream } from "./text-stream.ts";
 import { resultPager } from "./tools.ts";
@@ -100,8 +101,9 @@ async function start(
     resumed: past.messages.length > 0 || (round.earlierLegs.length > 0 && messages.at(-1)?.role === "tool"),
     text: (text) => stream.write(scope.with({ turn: round.used.turns + 1 }), text),
     notice: (level, message) => noticeOnce(frame, level, message),
-    callTool: (call) =>
+    callTool: (given) =>
       guardToolCall(async () => {
+        const { call, via } = meantCall(round.toolset, given);
         const at = scope.child(`call[${round.used.calls}]`, { turn: Math.max(1, round.used.turns) });
         countCalls(frame, round, 1);
         const tool = toolset.find(call.name);
@@ -109,7 +111,7 @@ async function start(
         if (repeats) at.child(keys.repeats).mark({ type: "value", value: true });
         else if (tool?.kind === "write") past.written.clear();
         const work = (): Promise<ToolResult> =>
-          submit(within(frame, at), call, { forcedAsk: repeats ? repeatedWrite : undefined });
+          submit(within(frame, at), call, { via, forcedAsk: repeats ? repeatedWrite : undefined });
         // Calls are in one batch until the harness is given a result.
         const batch = nextBatch;
         // A delegate, or a program that calls one, needs a slot of its own.
@@ -121,7 +123,7 @@ async function start(
         // The harness calls its model as soon as it has this, so it must be durable and within the budget.
         await at.flush();
         run.budget.check();
-        return result;
+        return via ? { ...result, name: via } : result;
       }),
     async replied({ model, text, usage }) {
       stream.end();

@@ -26,6 +26,7 @@ import { repeatedWrite, writesBeforeMove } from "./harness-history.ts";
 import { callModel, inlineArtifacts } from "./model-call.ts";
 import { watchRepeatedFailures } from "./repeated-failures.ts";
 import { countCalls, type Round, type RoundResult, type Unfinished } from "./round.ts";
+import { meantCall } from "./search/tools.ts";
 import { resultPager } from "./tools.ts";
 
 /** Thrown at the first model call that a leg had not made when the task left it. */
@@ -137,13 +138,17 @@ async function drive(
         countCalls(frame, round, calls.length);
         const submit = createSequencer(toolset, maxOutputBytes);
         const turnScope = scopeOf(turn);
-        const placed = calls.map((call, index) => ({ call, scope: turnScope.child(`call[${index}]`) }));
+        const placed = calls.map((call, index) => ({
+          ...meantCall(round.toolset, call),
+          scope: turnScope.child(`call[${index}]`),
+        }));
         // The model sees a turn's results together, so it has seen none while one is missing.
         const isNew = placed.some(({ scope }) => !scope.slot.result);
         const finished = await allFinished(
-          placed.map(async ({ call, scope }) => {
-            const result = await submit(within(frame, scope), call, { forcedAsk: askIfRepeated(scope, call) });
-            return { scope, call, result, batch: turn, isNew };
+          placed.map(async ({ call, via, scope }) => {
+            const result = await submit(within(frame, scope), call, { via, forcedAsk: askIfRepeated(scope, call) });
+            // A provider may match a result to its call by name.
+            return { scope, call, result: via ? { ...result, name: via } : result, batch: turn, isNew };
           }),
         );
         const results = finished.map(watch);

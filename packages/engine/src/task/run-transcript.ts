@@ -15,6 +15,7 @@ import { hydrate, readPages } from "../journal/codec.ts";
 import { keys } from "../journal/keys.ts";
 import { type BodyOf, type JournalRecord, parentKey } from "../journal/record.ts";
 import { withWarning } from "./repeated-failures.ts";
+import { callAsMade } from "./transcript.ts";
 
 export interface RunTranscript {
   /** The run's last task of its own. Absent if it stopped before one began. */
@@ -99,14 +100,14 @@ async function add(draft: Draft, { key, role, body }: JournalRecord, load: () =>
     if (role === "intent" && body.type !== "approval.requested") known.started = true;
     if (key === callKey && body.type === "tool.completed") {
       await load();
-      known.result = toolResult(known.call.id, body);
+      known.result = { ...toolResult(known.call.id, body), name: known.call.name };
     } else if (key === `${callKey}/${keys.repeated}` && body.type === "value" && known.result) {
       known.result = withWarning(known.result, String(body.value));
     }
   } else if (callKey !== undefined) {
     if (body.type !== "tool.proposed" || key !== `${callKey}/${keys.proposed}`) return;
     await load();
-    addHarnessCall(draft, callKey, { id: body.callId ?? "call", name: body.tool, input: body.input });
+    addHarnessCall(draft, callKey, callAsMade(body));
   } else if (body.type === "model.completed" && (name === keys.model || name.startsWith("turn["))) {
     await load();
     addReply(draft, parentKey(key), body.message);

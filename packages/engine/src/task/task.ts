@@ -35,6 +35,7 @@ import { offerOf } from "./offer.ts";
 import { underPermissions } from "./permissions.ts";
 import { placeInstructions, placeOfTask, withPlaceUpdate } from "./place.ts";
 import type { Round } from "./round.ts";
+import { usesSearch, withSearch, withSearchInCode } from "./search/tools.ts";
 import { steeringOf } from "./steering.ts";
 import { hostTools, isListed, skillTools } from "./tools.ts";
 
@@ -74,8 +75,10 @@ async function openToolset(frame: Frame, spec: TaskSpec, route: Route): Promise<
 }
 
 /** In code mode the model has one tool, which runs a program that calls the others. */
-async function toolsetForModel(frame: Frame, spec: TaskSpec, toolset: Toolset): Promise<Toolset> {
-  return spec.step?.mode === "code" ? toolsetOf(frame, [await codeTool(frame, toolset, spec.variables)]) : toolset;
+async function toolsetForModel(frame: Frame, spec: TaskSpec, granted: Toolset, searches: boolean): Promise<Toolset> {
+  if (spec.step?.mode !== "code") return searches ? withSearch(frame, granted) : granted;
+  if (searches) return withSearchInCode(frame, granted, spec.variables);
+  return toolsetOf(frame, [await codeTool(frame, granted, spec.variables)]);
 }
 
 function offer(frame: Frame, tool: AnyTool): ToolDefinition[] {
@@ -114,7 +117,8 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
   const outputSchema = step?.outputSchema;
   const route = routeOf(frame, spec);
   const granted = await openToolset(frame, spec, route);
-  const toolset = await toolsetForModel(frame, spec, granted);
+  const searches = usesSearch(frame, granted);
+  const toolset = await toolsetForModel(frame, spec, granted, searches);
   const messages = await messagesOf(frame, granted, spec);
   const started = await scope.child(keys.task).derive<BodyOf<"task.started">>(async () => {
     const tools = toolset.visible.map(({ name }) => name);
@@ -143,6 +147,7 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
       messages: withPlaceUpdate(messages, place),
       instructions: instructions || undefined,
       tools: tools.length > 0 ? tools : undefined,
+      toolSearch: searches || undefined,
       place,
       labels: frame.labels && (await labelsAtStart(frame, { messages, instructionFiles, place })),
     };
@@ -150,13 +155,14 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
   hold(frame, started.labels);
 
   const offered = new Set(started.tools);
+  const { visible, listed = visible } = toolset;
   const task: Task = {
     id: digestOf([run.id, scope.key]),
     instructions: started.instructions ?? "",
     messages: step && run.earlier ? run.earlier.messages.concat(started.messages) : started.messages,
     outputSchema,
     maxOutputTokens: step?.maxOutputTokens,
-    tools: toolset.visible.filter(({ name }) => offered.has(name)).flatMap((tool) => offer(frame, tool)),
+    tools: listed.filter(({ name }) => offered.has(name)).flatMap((tool) => offer(frame, tool)),
     reasoning: lowerEffort(services.tasks.reasoning, expert?.reasoning),
     maxTurns: Math.min(services.limits.maxTurns, expert?.maxTurns ?? Infinity),
     ...services.tasks.harnessModel(spec.model, spec.runtime),

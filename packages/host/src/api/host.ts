@@ -28,6 +28,7 @@ import type {
 import type { CompareOptions, Comparison, StartedComparison } from "./comparison.ts";
 import type { Conversation, MessageInput, SendOptions, Sent } from "./conversation.ts";
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
+import type { LoginOptions, LoginResult, LogoutResult } from "./logins.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { QuotaUsage } from "./quotas.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
@@ -169,6 +170,11 @@ export interface Host {
 
   /** What is used of each quota. A tenant's view has its own and its principals', and not the host's. */
   quotas(): Promise<QuotaUsage[]>;
+
+  /** Signs a principal in to a connection's server, by OAuth in a browser. */
+  login(connection: string, options: LoginOptions): Promise<LoginResult>;
+  /** Forgets that sign-in, also in runs that are going. */
+  logout(connection: string, options?: Pick<LoginOptions, "principal">): Promise<LogoutResult>;
 
   /** The lines of one file that holds the whole run, each ending in a newline. `onWarning` hears what it leaves out. */
   export(runId: string, options?: { onWarning?(problem: Problem): void }): AsyncIterable<string>;

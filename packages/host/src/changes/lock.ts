@@ -1,4 +1,4 @@
-// Lets one undo or apply at a time change a project's files. Each contender leaves a file, and goes ahead only if it
+// Lets one process at a time do something, such as an undo. Each contender leaves a file, and goes ahead only if it
 // then sees no other. Nobody ever takes over another's file, so one that a dead process left is safe to remove.
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
@@ -11,11 +11,15 @@ const maxWaitMs = 120_000;
 /** A holder on another machine, or in another container, counts as dead once its file is this old. */
 const expiryMs = 60_000;
 
-export async function withLock<Value>(folder: string, work: () => Promise<Value>): Promise<Value> {
+export async function withLock<Value>(
+  folder: string,
+  work: () => Promise<Value>,
+  whenBusy = "Another undo or apply is still changing this project's files.",
+): Promise<Value> {
   const file = join(folder, randomUUID());
   let renewal: NodeJS.Timeout | undefined;
   try {
-    await acquire(folder, file);
+    await acquire(folder, file, whenBusy);
     renewal = setInterval(() => utimes(file, new Date(), new Date()).catch(() => {}), expiryMs / 10);
     return await work();
   } finally {
@@ -24,7 +28,7 @@ export async function withLock<Value>(folder: string, work: () => Promise<Value>
   }
 }
 
-async function acquire(folder: string, file: string): Promise<void> {
+async function acquire(folder: string, file: string, whenBusy: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const deadline = Date.now() + maxWaitMs;
   while (Date.now() < deadline) {
@@ -36,7 +40,7 @@ async function acquire(folder: string, file: string): Promise<void> {
     await rm(file);
     await sleep(20 + Math.random() * 100);
   }
-  throw new ReinsError("RUN_BUSY", "Another undo or apply is still changing this project's files.", {
+  throw new ReinsError("RUN_BUSY", whenBusy, {
     hint: "Try again when it has ended.",
   });
 }

@@ -51,7 +51,7 @@ function toolsMatching(
   { actions, connections, definition }: KnownTools,
   isAboutLabels: boolean,
 ): { builtIns: string[]; matchedActions: ToolInfo[]; matchesOthers: boolean } {
-  const otherNames = ["run_code", ...definition.names, ...(isAboutLabels ? ["webhook"] : [])];
+  const otherNames = ["run_code", "search_tools", ...definition.names, ...(isAboutLabels ? ["webhook"] : [])];
   return {
     builtIns: builtInTools.filter((name) => namesTool(pattern, name)),
     matchedActions: actions.filter(({ id }) => namesTool(pattern, id)),

@@ -10,7 +10,7 @@ import { harnessLogins } from "./harness-logins.ts";
 import { hasPlaceholderBit } from "./placeholder.ts";
 import { configNames } from "./project-names.ts";
 import type { Settings } from "./settings.ts";
-import { chatHistoryFolder, grantsFolder } from "./state-folder.ts";
+import { chatHistoryFolder, grantsFolder, loginsFolder } from "./state-folder.ts";
 import { tryStat } from "./try-read.ts";
 import { worktreesFolder } from "./worktrees-folder.ts";
 
@@ -70,6 +70,7 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
       ...storePaths,
       worktreesFolder(),
       grantsFolder(),
+      loginsFolder(),
       chatHistoryFolder(),
       ...snapshots,
     ]),

@@ -15,6 +15,7 @@ import type { Caller, CallServices, Secrets, ServerSkill, ToolRequest } from "@r
 import { networkEnvironment } from "@reins/http-kit";
 import type { Connection, ConnectionSetup } from "@reins/mcp";
 import { checkDisallowedOnServer, checkListedOnServer } from "../checks/server-tools.ts";
+import { loginStore } from "../logins/files.ts";
 import { usesProxy } from "../network/proxy.ts";
 import { placeholders } from "../network/secrets.ts";
 import { identityOf } from "../principal.ts";
@@ -47,6 +48,8 @@ export interface Connections {
   /** A connection's settings, with a `.mcp.json` read and the environment filled in. */
   settingsOf(name: string): Promise<ConnectionConfig>;
   skill: CallServices["skill"];
+  /** After a sign-in, so that a refusal from before it is not remembered. */
+  forgetFailures(): void;
   close(): Promise<void>;
 }
 
@@ -111,6 +114,8 @@ export function createConnections(
       credentials: credentials && ((request) => credentials({ ...request, principal: structuredClone(principal) })),
       onSecret: parts.tokens.collect(owner, `a token of the connection "${name}"`, closed),
     };
+    // A server that a skill or an editor names gets no sign-in, whatever it is called.
+    if (server.declared && own.url) setup.login = loginStore(baseDir, name, owner);
     if (!own.sandbox) return connect(name, own, setup);
     if (!usesProxy(settings)) return connect(name, own, { ...setup, wrap });
 
@@ -249,6 +254,7 @@ export function createConnections(
       const server = { key: `skill:${name}:${launch}`, name, settings: () => skillSettings(name, skill) };
       return { launch, open: (request) => skillTools(server, skill, request) };
     },
+    forgetFailures: sessions.forgetFailures,
     close: sessions.close,
   };
 }

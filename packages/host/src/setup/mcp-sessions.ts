@@ -11,12 +11,15 @@ type Start = (closed: Promise<void>) => Promise<Connection>;
 interface Sessions {
   /** The session under `key`, which `start` opens if there is none. It stays open at least until `until` resolves. */
   hold(key: string, until: Promise<unknown>, start: Start): Promise<Connection>;
+  /** Lets the next use of a session that failed to start try again at once. */
+  forgetFailures(): void;
   close(): Promise<void>;
 }
 
 interface Session {
   connection: Promise<Connection>;
   holds: Set<Promise<unknown>>;
+  hasFailed?: boolean;
   onClosed(): void;
 }
 
@@ -45,7 +48,10 @@ export function createSessions(): Sessions {
     const forget = (): void => {
       if (open.get(key) === session) discard(key);
     };
-    session.connection.catch(() => setTimeout(forget, failureMemoryMs).unref());
+    session.connection.catch(() => {
+      session.hasFailed = true;
+      setTimeout(forget, failureMemoryMs).unref();
+    });
     open.set(key, session);
     return session;
   }
@@ -67,6 +73,9 @@ export function createSessions(): Sessions {
         until.then(() => release(key, session, until));
       }
       return session.connection;
+    },
+    forgetFailures() {
+      for (const [key, { hasFailed }] of open) if (hasFailed) discard(key);
     },
     async close() {
       for (const key of open.keys()) discard(key);

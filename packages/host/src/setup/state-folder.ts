@@ -14,6 +14,11 @@ export function grantsFolder(): string {
   return join(stateFolder(), "grants");
 }
 
+/** The folder that holds this user's sign-ins to MCP servers. No agent can read or write it. */
+export function loginsFolder(): string {
+  return join(stateFolder(), "logins");
+}
+
 /** The folder that holds what this user has typed at `reins chat`. No agent can read or write it. */
 export function chatHistoryFolder(): string {
   return join(stateFolder(), "chat-history");
