@@ -2,10 +2,10 @@ import {
   type AuthProvider,
   ClientCredentialsProvider,
   CrossAppAccessProvider,
-  discoverAndRequestJwtAuthGrant,
   type FetchLike,
   type OAuthClientProvider,
   PrivateKeyJwtProvider,
+  requestJwtAuthorizationGrant,
 } from "@modelcontextprotocol/client";
 import { authFetch, backgroundFetch } from "./background-fetch.ts";
 import { usesLogin } from "./login/saved.ts";
@@ -67,8 +67,8 @@ function unattendedProvider(server: Server): OAuthClientProvider | undefined {
       ...client,
       clientSecret: auth.clientSecret,
       async assertion({ authorizationServerUrl, resourceUrl, scope }) {
-        const { jwtAuthGrant } = await discoverAndRequestJwtAuthGrant({
-          idpUrl: auth.idpUrl,
+        const { jwtAuthGrant } = await requestJwtAuthorizationGrant({
+          tokenEndpoint: auth.idpTokenUrl,
           clientId: auth.idpClientId,
           clientSecret: auth.idpClientSecret,
           idToken: auth.idToken,

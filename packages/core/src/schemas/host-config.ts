@@ -99,7 +99,7 @@ export const connectionSchema = z.strictObject({
         clientId: name.describe("The OAuth client's id."),
         clientSecret: name.describe(secret),
         issuer: name.optional().describe("The only authorization server that may be sent the secret."),
-        idpUrl: name.describe("The identity provider's issuer."),
+        idpTokenUrl: name.describe("The identity provider's token endpoint."),
         idpClientId: name.describe("The client's id there."),
         idpClientSecret: name.optional().describe(secret),
         idToken: name.describe(secret),

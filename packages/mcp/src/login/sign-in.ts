@@ -2,8 +2,10 @@ import { randomBytes } from "node:crypto";
 import {
   auth,
   computeScopeUnion,
+  discoverOAuthServerInfo,
   extractWWWAuthenticateParams,
   type FetchLike,
+  IssuerMismatchError,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
 } from "@modelcontextprotocol/client";
@@ -54,7 +56,10 @@ export async function signIn(server: Server, { store, open, signal }: LoginReque
   const options = { serverUrl: url, resourceMetadataUrl: challenge.resourceMetadataUrl, scope, fetchFn: authFetch };
 
   async function authorize(): Promise<Grant> {
-    await auth(provider, options);
+    await auth(provider, options).catch(async (error) => {
+      progress.discovery = await discoverOnOwnOrigin(url, error);
+      await auth(provider, options);
+    });
     const { page } = progress;
     // The server chose this address, and a browser would also open a file or another program.
     if (!page || !isProtected(page)) throw new Error("its sign-in page is not an https address");
@@ -81,6 +86,18 @@ export async function signIn(server: Server, { store, open, signal }: LoginReque
   } finally {
     listener.close();
   }
+}
+
+/**
+ * A server of the 2025-03-26 protocol is its own authorization server, and may name an issuer with a path. The SDK
+ * refuses that. It is accepted within the server's origin, where it cannot pose as anyone else. Otherwise throws `error`.
+ */
+async function discoverOnOwnOrigin(url: string, error: unknown): Promise<OAuthDiscoveryState> {
+  if (!(error instanceof IssuerMismatchError)) throw error;
+  const found = await discoverOAuthServerInfo(url, { fetchFn: authFetch, skipIssuerMetadataValidation: true });
+  const issuer = URL.parse(found.authorizationServerMetadata?.issuer ?? "");
+  if (found.resourceMetadata || issuer?.origin !== new URL(url).origin) throw error;
+  return found;
 }
 
 function isProtected({ protocol, hostname }: URL): boolean {
