@@ -23,6 +23,7 @@ const shownFor: Record<string, Metric[]> = {
   "follow-ups-200": ["ms", "stored"],
   "approvals-50": ["ms", "stored"],
   "approvals-500": ["ms", "stored"],
+  "tools-500": ["firstRequest", "brokenPrefixes"],
   tokens: ["firstRequest", "brokenPrefixes"],
   install: ["packages", "installed"],
 };
@@ -123,6 +124,8 @@ export function targetsTable(results: Results): string {
   const tenTimes = (metric: Metric): number => figure("approvals-500", metric) / figure("approvals-50", metric);
   add("500 approvals in turn against 50: processor time", tenTimes("ms"), "≤", 12);
   add("500 approvals in turn against 50: store", tenTimes("stored"), "≤", 12);
+  const manyTools = figure("tools-500", "firstRequest") / figure("tools-500", "firstRequest", "with-20");
+  add("the first request with 500 tools against that with 20", manyTools, "≤", 1.5);
   const firstRequests = figure("tokens", "firstRequest") / figure("tokens", "firstRequest", "claude-code");
   add("the coder's first request against Claude Code's", firstRequests, "≤", 0.5);
   add("the coder's requests that change the one before", figure("tokens", "brokenPrefixes"), "≤", 0, "");

@@ -31,7 +31,7 @@ function piecesOf({ tools, system, messages }) {
   return [tools, system, ...blocks].map((piece) => JSON.stringify(piece, canonical));
 }
 
-function figuresOf(bodies) {
+export function figuresOf(bodies) {
   const requests = bodies.map(piecesOf);
   const keepsPrefix = (pieces, at) => at === 0 || requests[at - 1].every((piece, index) => piece === pieces[index]);
   return {

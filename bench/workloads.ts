@@ -111,6 +111,16 @@ export const workloads: Workload[] = [
     ],
   },
   {
+    name: "tools-500",
+    size: 500,
+    expected: "Archived.",
+    subjects: [
+      { name: "reins", module: "./tools.js", task: "searched" },
+      { name: "all-listed", module: "./tools.js", task: "listed" },
+      { name: "with-20", module: "./tools.js", task: "twenty" },
+    ],
+  },
+  {
     name: "tokens",
     size: 30,
     expected: "Fixed.",

@@ -58,6 +58,7 @@ test("only what was granted is found or called, and rules judge the real argumen
     search("refund"),
     forward("shop__refund_all", {}),
     forward("orders__refund", {}),
+    forward("bank__refund", {}),
     forward("shop__refund_order", { order: 13 }),
     forward("shop__refund_order", { order: "seven" }),
     calling("call_tool", { name: "shop__report_1", order: 7 }),
@@ -68,17 +69,16 @@ test("only what was granted is found or called, and rules judge the real argumen
   const { run, model } = await testHost(script, {
     connections,
     policy: fullAuto,
-    actions: [action("orders.refund", () => expect.unreachable())],
-    rules: [
-      { tool: "shop__refund_all", decision: "deny" },
-      { tool: "shop__refund_order", when: "input.order == 13", decision: "deny" },
-    ],
+    actions: ["orders.refund", "bank.refund"].map((name) => action(name, () => expect.unreachable())),
+    rules: [{ tool: "shop__refund_order", when: "input.order == 13", decision: "deny" }],
   });
-  await run(ask());
+  // The step asks for the bank's Action, which the principal may not use. It does not ask for the other two refunds.
+  const principal = { id: "clerk", envelope: { actions: ["orders.*"] } };
+  await run(ask({ tools: ["shop__refund_order", "shop__report_*", "bank.refund"] }), { principal });
   const [found, ...rest] = outputsOf(model);
   expect(found).toMatchObject({ tools: [{ name: "shop__refund_order" }], otherMatches: [] });
   const invalid = "INVALID_ARGUMENTS";
-  expect(rest).toEqual(["DENIED", "UNKNOWN_TOOL", "DENIED", invalid, invalid, invalid, "refund_order"]);
+  expect(rest).toEqual(["UNKNOWN_TOOL", "UNKNOWN_TOOL", "DENIED", "DENIED", invalid, invalid, invalid, "refund_order"]);
 });
 
 test("in code mode the search gives declarations, and a program calls what it found", async () => {

@@ -22,12 +22,7 @@ function isSearchable({ source }: AnyTool): boolean {
 export function usesSearch({ run, scope }: Frame, granted: Toolset): boolean {
   const started = run.oracle ? run.oracle.resultAt(scope.child(keys.task)) : scope.peek(keys.task)?.body;
   if (started?.type === "task.started") return started.toolSearch === true;
-  if (granted.visible.filter(isSearchable).length <= run.services.limits.maxListedTools) return false;
-  // If a rule denies the search, the tools are listed.
-  return run.services.calls.offers(
-    searchTool(granted, "", () => ({})),
-    run.envelopes,
-  );
+  return granted.visible.filter(isSearchable).length > run.services.limits.maxListedTools;
 }
 
 /** The model finds a tool with `search_tools`, and calls it through `call_tool`. */
@@ -36,12 +31,8 @@ export function withSearch(frame: Frame, granted: Toolset): Toolset {
   const search = searchTool(granted, `Call one with ${call.name}.`, (found) => ({
     tools: found.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
   }));
-  const toolset = toolsetOf(frame, [...granted.all, search]);
   return {
-    // The forwarding tool does nothing itself, so no rule hides it.
-    all: [...toolset.all, call],
-    visible: [...toolset.visible, call],
-    find: (name) => (name === call.name ? call : toolset.find(name)),
+    ...toolsetOf(frame, [...granted.all, search, call]),
     listed: [...granted.visible.filter((tool) => !isSearchable(tool)), search, call],
     forwarder: call.name,
   };
