@@ -103,6 +103,23 @@ test("a call that needs another scope names it, and the next sign-in asks for bo
   expect(server.writes).toBe(1);
 });
 
+test("a token is renewed shortly before it expires", async () => {
+  const server = await hostedServer();
+  const { host, run } = await hostOf(server.url);
+  await host.login("wiki", { open });
+  const [path] = savedFiles();
+  const saved = JSON.parse(readFileSync(path, "utf8"));
+  expect((saved.grant.renewAt - Date.now()) / 3_600_000).toBeCloseTo(1, 1);
+  writeFileSync(path, JSON.stringify({ ...saved, grant: { ...saved.grant, renewAt: Date.now() } }));
+  expect((await run(whoami)).output).toBe("ann");
+  expect(server.refreshes).toBe(1);
+});
+
+test("a server on the older SSE transport says that it needs a sign-in too", async () => {
+  const { run } = await hostOf((await hostedServer()).url, { transport: "sse" });
+  expect((await run(whoami)).error.hint).toContain("`reins login wiki`");
+});
+
 test("an outage of the authorization server keeps the sign-in, and its refusal ends it", async () => {
   const server = await hostedServer();
   const { host, run } = await hostOf(server.url);

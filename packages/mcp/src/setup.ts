@@ -9,6 +9,13 @@ export interface LoginStore {
   exclusively<Value>(work: () => Promise<Value>): Promise<Value>;
 }
 
+export interface LoginRequest {
+  store: LoginStore;
+  /** Shows a person the sign-in page. If their browser cannot reach this machine, it gives the address that it ended at. */
+  open(url: string): unknown;
+  signal: AbortSignal;
+}
+
 export interface ConnectionSetup {
   cwd: string;
   /** The environment that a stdio server inherits. Its connection's own `env` overrides it. */

@@ -1,13 +1,6 @@
 import { type ConnectionConfig, ReinsError } from "@reins/core";
-import { describeServer, type LoginStore } from "../setup.ts";
+import { describeServer, type LoginRequest, type LoginStore } from "../setup.ts";
 import { readAnyLogin, usesLogin } from "./saved.ts";
-
-export interface LoginRequest {
-  store: LoginStore;
-  /** Shows a person the sign-in page. If their browser cannot reach this machine, it gives the address that it ended at. */
-  open(url: string): unknown;
-  signal: AbortSignal;
-}
 
 /** Signs in to a remote server by OAuth, and gives the scopes that were granted. */
 export async function login(name: string, config: ConnectionConfig, request: LoginRequest): Promise<string[]> {

@@ -14,9 +14,8 @@ import { authFetch, backgroundFetch } from "../background-fetch.ts";
 import { loginFailure } from "../failure.ts";
 import { quote } from "../remote-tool.ts";
 import { openSession } from "../session.ts";
-import { registerSecret, type Server } from "../setup.ts";
+import { type LoginRequest, registerSecret, type Server } from "../setup.ts";
 import { abortable } from "../waiting.ts";
-import type { LoginRequest } from "./index.ts";
 import { listenForRedirect, readPastedRedirect } from "./redirect.ts";
 import { type Grant, readLogin, renewalTime, writeLogin } from "./saved.ts";
 
