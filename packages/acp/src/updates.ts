@@ -33,8 +33,8 @@ export function note(text: string): SessionUpdate {
   return agentText(`\n\n> Reins: ${text.replaceAll("\n", "\n> ")}\n\n`);
 }
 
-export function questionNote({ reason }: Approval): SessionUpdate {
-  return note(`${reason}\nYour next message is the answer.`);
+export function questionNote({ reason, preview }: Approval): SessionUpdate {
+  return note([reason, preview, "Your next message is the answer."].filter(Boolean).join("\n"));
 }
 
 /** `isNew` says whether a notice has yet to be shown in this session. */
