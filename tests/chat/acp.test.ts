@@ -204,7 +204,7 @@ describe("reins acp with the protocol's client", () => {
       },
     );
     await run("run", "guide", "Hi", "--run-id", "first");
-    await run("run", "guide", "Set up", "--run-id", "second", "--continue", "first");
+    await run("run", "guide", "Set up", "--run-id", "second", "--continue", "first", "--model", "local/chosen");
     const editor = await openEditor(env);
     await editor.load("first", cwd);
     expect(await editor.prompt("first", "the usual")).toBe("end_turn");
@@ -217,6 +217,9 @@ describe("reins acp with the protocol's client", () => {
       { agent: expect.stringMatching(/Which port\?.*Noted\.$/s) },
     ]);
     expect(server.requests.at(-1)?.results).toMatchObject([{ output: "the usual" }]);
+
+    await editor.prompt("first", "Thanks.");
+    expect(server.requests.at(-1)).toMatchObject({ prompt: "Thanks.", body: { model: "chosen" } });
   });
 });
 

@@ -58,7 +58,9 @@ test.runIf(hasHarnesses && hasTerminal)(
     first.release();
     await terminal.waitFor(/echo entry.*Approve\?[^\n]*:$/s);
     terminal.type(`y${keys.enter}`);
-    await terminal.waitFor(/moved from claude-code to codex.*Logged, with the tides\.\n[^\n]*Changed 1 file/s);
+    await terminal.waitFor(
+      /moved from claude-code to codex.*Logged, with the tides\.\n[^\n]*type \/runtime codex\n[^\n]*Changed 1 file/s,
+    );
     terminal.type(keys.ctrlD);
     expect((await terminal.result).code).toBe(0);
     const runId = /--continue (\S+)/.exec(terminal.screen())?.[1] ?? "";

@@ -253,6 +253,13 @@ describe("reins chat with piped input", () => {
     expect(values.map((line) => JSON.parse(line)).at(-1).runIds).toHaveLength(3);
   });
 
+  test("--continue keeps the model that was chosen, until it is given up", async () => {
+    const { cwd, env, server } = await repositoryWith(() => "done");
+    await reins(["chat"], { cwd, env, input: "/model local/other\none\n" });
+    await reins(["chat", "--continue", "last"], { cwd, env, input: "two\n/model default\nthree\n" });
+    expect(server.requests.map(({ body }) => body.model)).toEqual(["other", "other", "test"]);
+  });
+
   test("no line answers an approval: the chat stops, and says how to go on", async () => {
     const { cwd, env, server } = await repositoryWith([write("a.txt", "one"), "done"]);
     const { code, stderr } = await reins(["chat"], { cwd, env, input: "write it\ny\n" });

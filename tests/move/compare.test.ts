@@ -13,8 +13,8 @@ const write = (content) => ({ calls: [{ name: "write", input: { path: "answer.tx
 const writer = (content) => (request) => (request.results.length === 0 ? write(content) : `Wrote ${content}.`);
 const check = "grep -q right answer.txt";
 
-async function comparing(native, runtimes, options = {}) {
-  const workspace = repositoryWith({ "answer.txt": "none" });
+async function comparing(native, runtimes, { files = {}, ...options } = {}) {
+  const workspace = repositoryWith({ "answer.txt": "none", ...files });
   const harnessesByName = Object.entries(runtimes).map(([name, script]) => [name, harnessOf(script)]);
   const made = await movingHost(
     { default: native },
@@ -95,6 +95,16 @@ test.each([
 
   const unchecked = { ...row, files: [{ path: "answer.txt" }] };
   expect(rows).toMatchObject([unchecked, unchecked]);
+});
+
+test("the check, which runs the coder's code, cannot read what the team's settings deny the coder", async () => {
+  const files = { ".claude/settings.json": { permissions: { deny: ["Read(./vault/**)"] } }, "vault/key": "the-key" };
+  const { host, expectReplays } = await comparing(writer("cat vault/key"), { [good]: () => "No." }, { files });
+
+  const [row] = await (await host.compare("Answer.", { runtimes: ["native", good], check: "sh answer.txt" })).result();
+
+  expect(row.check).toMatchObject({ exitCode: 1, output: expect.not.stringContaining("the-key") });
+  await expectReplays(row.runId);
 });
 
 test.each([

@@ -99,6 +99,15 @@ async function lastRunOf(host: Host, sessionId: string): Promise<RunDetail> {
   throw new ReinsError("INVALID_INPUT", "A session is named by a run's whole id.", { hint: `Use ${run.id}.` });
 }
 
+type Choice = RunDetail["chosen"];
+
+/** A conversation stays where it was held unless told otherwise, so that its transcript goes to no other vendor unasked. */
+function choiceFor(given: Choice = {}, earlier: Choice = {}): Choice {
+  const runtime = given.runtime ?? earlier.runtime;
+  const staysOnRuntime = (runtime ?? "native") === (earlier.runtime ?? "native");
+  return { runtime, model: given.model ?? (staysOnRuntime ? earlier.model : undefined) };
+}
+
 function createSession(
   host: Host,
   { id, lastRunId }: { id: string; lastRunId?: string },
@@ -143,7 +152,8 @@ function createSession(
       return host.resume(question.runId, { ask });
     }
 
-    const options = { ...runOptions, ask, sourceFiles, runId: last ? undefined : id, continue: last?.id };
+    const choice = choiceFor(runOptions, last?.name === expert ? last.chosen : undefined);
+    const options = { ...runOptions, ...choice, ask, sourceFiles, runId: last ? undefined : id, continue: last?.id };
     const run = await (expert === coder ? host.ask(message, options) : host.runExpert(expert, message, options));
     lastRunId = run.id;
     return run;

@@ -10,6 +10,7 @@ export { isQueued, latestJob, type Order, performJob, postJob } from "./attempt/
 export {
   cancelRun,
   endForFollowUp,
+  followUpThatEnded,
   isReady,
   refuseIfContinued,
   resumeRun,

@@ -114,7 +114,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     return withCancel(live.track(attempt, warnings));
   }
 
-  /** `runParts` differs from the host's parts for a fork of a run that was started under another policy. */
+  /** `runParts` differs from the host's parts for a fork or a follow-up of a run that was started under another policy. */
   async function start(prepared: Prepared, options: RunOptions, runParts = parts): Promise<Run> {
     await noteFollowUp(store, prepared.id, prepared.definition);
     if (options.detach) return withCancel(await startDetached(runParts, prepared));
@@ -131,20 +131,21 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     const { continue: earlierRunId, ...options } = request.options;
     const earlier = earlierRunId === undefined ? undefined : await sourceRunOf(earlierRunId, options.principal);
     const principal = earlier ? earlier.principal : principalOf(options.principal);
-    const followUp = earlier && (await followUpOf(parts, earlier.run));
+    const runParts = earlier ? await underPolicyOf(parts, earlier.run.id) : parts;
+    const followUp = earlier && (await followUpOf(runParts, earlier.run));
     if (attachments) refuseSecrets(services.secretsFor(principal), attachments);
     const inherited = earlier && (await inheritFiles(store, earlier.run.id, options.worktree, () => true));
     const runOptions = { ...options, principal, worktree: inherited?.worktree ?? options.worktree };
-    const prepared = await prepareExpert(parts, expert, query, runOptions, {
+    const prepared = await prepareExpert(runParts, expert, query, runOptions, {
       ...followUp?.origin,
       attachments,
       command,
       files: inherited?.files,
-      labels: earlier && (await labelsOfFollowUp(parts, earlier.run.id)),
+      labels: earlier && (await labelsOfFollowUp(runParts, earlier.run.id)),
     });
     refuseUnreadable(attachments ?? [], prepared.definition);
     const ready = followUp ? await followUp.takeOver(prepared) : prepared;
-    return start({ ...ready, warnings: [...warnings, ...ready.warnings] }, options);
+    return start({ ...ready, warnings: [...warnings, ...ready.warnings] }, options, runParts);
   }
 
   async function resume(run: StoredRun, options: ResumeOptions): Promise<Run> {

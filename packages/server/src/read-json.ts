@@ -1,8 +1,29 @@
 import { messageOf, ReinsError } from "@reins/core";
 
+/** A higher limit for one kind of body. */
+export interface Allowance {
+  maxBytes: number;
+  isFor(body: unknown): boolean;
+}
+
 /** The request's body as JSON, or `undefined` if it is empty. */
-export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
-  const bytes = await readBytes(request, maxBytes);
+export async function readJson(request: Request, maxBytes: number, allowance?: Allowance): Promise<unknown> {
+  const bytes = await readBytes(request, allowance?.maxBytes ?? maxBytes);
+  if (bytes.length <= maxBytes) return parseJson(request, bytes);
+  try {
+    const body = parseJson(request, bytes);
+    if (allowance?.isFor(body)) return body;
+  } catch {
+    // What cannot be parsed has no allowance.
+  }
+  throw tooLarge(maxBytes);
+}
+
+function tooLarge(maxBytes: number): ReinsError {
+  return new ReinsError("BODY_TOO_LARGE", `The request's body is over ${maxBytes} bytes.`);
+}
+
+function parseJson(request: Request, bytes: Buffer): unknown {
   if (bytes.length === 0) return undefined;
 
   if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? "")) {
@@ -22,14 +43,13 @@ export async function readJson(request: Request, maxBytes: number): Promise<unkn
  * Node adapter may replace the global `Request`, which a library must not do to its user's process.
  */
 export async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
-  const tooLarge = (): ReinsError => new ReinsError("BODY_TOO_LARGE", `The request's body is over ${maxBytes} bytes.`);
-  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge();
+  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
 
   // One buffer, since a list of a million one-byte chunks would take far more memory than the limit.
   const buffer = Buffer.allocUnsafe(maxBytes);
   let size = 0;
   for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    if (size + chunk.length > maxBytes) throw tooLarge();
+    if (size + chunk.length > maxBytes) throw tooLarge(maxBytes);
     buffer.set(chunk, size);
     size += chunk.length;
   }

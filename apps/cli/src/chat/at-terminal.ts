@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode } from "@reins/core";
+import { type EventOf, hasCode } from "@reins/core";
 import { findProject, type Run } from "@reins/host";
 import { askAtTerminal } from "../attempt/ask.ts";
 import { exitCodes, reportError } from "../errors.ts";
@@ -13,7 +13,7 @@ import { asText, escapeControls, formatCount } from "../text.ts";
 import type { Conversation } from "./conversation.ts";
 import { openHistory } from "./history.ts";
 import { openLineEditor } from "./line-editor.ts";
-import { recallTurn, reportTurn } from "./report-turn.ts";
+import { recallTurn, reportFallback, reportTurn } from "./report-turn.ts";
 import { type Chat, commandNames, slashCommandIn } from "./slash-commands.ts";
 import { createTurnView, frameMs, type TurnView } from "./turn-view.ts";
 
@@ -74,10 +74,12 @@ export async function chatAtTerminal(conversation: Conversation): Promise<number
     const view = createTurnView({ showsReply: process.stdout.isTTY, shown, user });
     const frames = setInterval(editor.refresh, frameMs);
     let hasChangedFiles = false;
+    const moves: EventOf<"task.moved">[] = [];
     turn = { run: starting.catch(() => undefined), view };
     try {
       for await (const event of (await starting).events()) {
         hasChangedFiles ||= event.type === "workspace.changed";
+        if (event.type === "task.moved") moves.push(event);
         if (flags.json) await printJson(event);
         else view.show(event);
       }
@@ -89,6 +91,7 @@ export async function chatAtTerminal(conversation: Conversation): Promise<number
 
     const result = await (await starting).result();
     if (result.status === "completed" && !process.stdout.isTTY && !flags.json) await print(asText(result.output));
+    if (result.status === "completed") reportFallback(moves);
     await reportTurn(conversation, result, performance.now() - startedAt, hasChangedFiles);
   }
 

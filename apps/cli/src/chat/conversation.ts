@@ -1,6 +1,5 @@
 // A conversation is a chain of runs. Each message starts one that continues the last.
 import type { AttemptOptions, ConversationRun, Host, Run } from "@reins/host";
-import { fileName } from "../describe-changes.ts";
 import { reportProblems } from "../errors.ts";
 import { budgetFromFlags } from "../flag-values.ts";
 import type { Flags } from "../flags.ts";
@@ -20,8 +19,6 @@ export interface Conversation {
   runIds: string[];
   /** The turn that `--continue` named. */
   earlierTurn?: ConversationRun;
-  /** The files whose changes were undone since the last message. The model would otherwise take them to be there. */
-  undone: Set<string>;
   /** Starts the run for a message. */
   say(text: string, ask?: AttemptOptions["ask"]): Promise<Run>;
   /** Goes on with the last run. */
@@ -40,9 +37,11 @@ export async function openConversation({ args, flags: given, openHost }: Invocat
   // An Expert's run is one step, and both have the Expert's name.
   const isExpertsRun = earlier?.steps.length === 1 && earlier.steps[0]?.id === earlier.name;
   const expert = args[0] ?? (isExpertsRun ? earlier.name : coder);
-  const undone = new Set<string>();
   const shownWarnings = new Set<string>();
-  let lastChoice: Pick<Flags, "runtime" | "model"> = {};
+  // A conversation stays where it was held, so that its transcript goes to no other vendor unasked.
+  let lastChoice: Pick<Flags, "runtime" | "model"> = (expert === earlier?.name && earlier.chosen) || {};
+  flags.runtime ??= lastChoice.runtime;
+  if ((flags.runtime ?? "native") === (lastChoice.runtime ?? "native")) flags.model ??= lastChoice.model;
 
   // A wrong name is refused now, and not after the person has typed a long message.
   await host.plan({ schemaVersion: "1.0", steps: [{ id: "chat", type: "prompt", expert, prompt: "Hello." }] });
@@ -61,14 +60,9 @@ export async function openConversation({ args, flags: given, openHost }: Invocat
   async function say(text: string, ask?: AttemptOptions["ask"]): Promise<Run> {
     const { runtime, model, worktree } = flags;
     const options = { runtime, model, worktree, budget, ask, continue: runIds.at(-1) };
-    const note = undone.size > 0 ? `(I have undone your changes to ${[...undone].map(fileName).join(", ")}.)` : "";
-    const run =
-      expert === coder
-        ? await host.ask(text, { ...options, input: note })
-        : await host.runExpert(expert, note ? `${text}\n\n${note}` : text, options);
+    const run = await (expert === coder ? host.ask(text, options) : host.runExpert(expert, text, options));
     runIds.push(run.id);
     lastChoice = { runtime, model };
-    undone.clear();
     warnOnce(run);
     return run;
   }
@@ -101,7 +95,6 @@ export async function openConversation({ args, flags: given, openHost }: Invocat
     teamCommands: async () => (expert === coder ? host.commands().catch(() => []) : []),
     runIds,
     earlierTurn: past?.runs.at(-1),
-    undone,
     say,
     resume,
     printHowToContinue,

@@ -1,4 +1,4 @@
-import { type Suspension, textOf } from "@reins/core";
+import { type EventOf, type Suspension, textOf } from "@reins/core";
 import type { ConversationRun, RunResult } from "@reins/host";
 import { describeNextSteps } from "../next-steps.ts";
 import { printStderr } from "../output.ts";
@@ -39,6 +39,15 @@ export async function reportTurn(
 
   const changes = hasChangedFiles ? await describeChanges(conversation, result.runId) : "";
   printStderr(`${formatDuration(durationMs)}, ${formatUsage(result.usage)}.${changes}\n`, "dim");
+}
+
+/** A fallback is for one turn, so the next would meet the same limit or outage first. */
+export function reportFallback(moves: EventOf<"task.moved">[]): void {
+  const first = moves.find(({ reason }) => reason !== "requested");
+  const last = moves.at(-1);
+  if (!first || !last || last.reason === "requested" || first.from === last.to) return;
+  const command = last.to === last.runtime ? `/runtime ${last.runtime}` : `/model ${last.model ?? last.to}`;
+  printStderr(`The next turn tries ${first.from} first. To stay on ${last.to}, type ${command}`, "dim");
 }
 
 function adviceFor({ reason }: Suspension): string | undefined {

@@ -123,14 +123,17 @@ function styleInPatch(line: string): Style | undefined {
 }
 
 async function undoLastChanges({ conversation, confirm }: Chat): Promise<void> {
-  const { host, flags, runIds, undone } = conversation;
+  const { host, flags, runIds } = conversation;
+  let hasSeenWorktree = false;
   for (const runId of runIds.toReversed()) {
     const { canUndo, folders, unavailable } = await host.changes(runId);
+    // The last run in a worktree answers for all that was applied from it.
+    const isInWorktree = folders.some(({ path, worktree }) => path === "." && worktree);
+    if (isInWorktree && hasSeenWorktree) continue;
+    hasSeenWorktree ||= isInWorktree;
     // Passing over a turn whose changes are unknown would undo an earlier one in its place.
     if (!canUndo && unavailable === undefined) continue;
-    const result = await undoAndReport(host, runId, flags, confirm);
-    // A worktree keeps what is undone in the user's files.
-    if (!folders.some(({ worktree }) => worktree)) for (const { path } of result?.files ?? []) undone.add(path);
+    await undoAndReport(host, runId, flags, confirm);
     return;
   }
   printStderr("This conversation has nothing to undo in your files.");
@@ -189,6 +192,5 @@ function totalOf(usages: Usage[]): Usage {
 function startAgain({ conversation }: Chat): void {
   conversation.printHowToContinue();
   conversation.runIds.length = 0;
-  conversation.undone.clear();
   printStderr("This is a new conversation.");
 }

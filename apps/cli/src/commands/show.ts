@@ -47,6 +47,7 @@ function formatSummary(run: RunDetail): string {
     ["Name", run.name],
   ];
   if (run.continues) rows.push(["Continues", run.continues]);
+  if (run.continuedBy) rows.push(["Continued by", run.continuedBy]);
   if (run.forkedFrom) rows.push(["Forked from", `${run.forkedFrom.runId}, at ${run.forkedFrom.stepId}`]);
   rows.push(
     ["Status", describeStatus(run)],

@@ -130,10 +130,16 @@ export async function endForFollowUp(services: Services, run: StoredRun, continu
   await runAttempt(services, lease, history, {}).ending;
 }
 
+/** The id of the run that cancelled this one by continuing it. */
+export async function followUpThatEnded(store: Store, { id, state }: StoredRun): Promise<string | undefined> {
+  if (state.status !== "cancelled") return undefined;
+  return JSON.parse((await store.inbox(id, [cancelKey])).get(cancelKey) ?? "{}").continuedBy;
+}
+
 /** Refuses to resume a run whose conversation has gone on without it. */
-export async function refuseIfContinued(store: Store, { id, state }: StoredRun): Promise<void> {
-  if (state.status !== "cancelled") return;
-  const { continuedBy } = JSON.parse((await store.inbox(id)).get(cancelKey) ?? "{}");
+export async function refuseIfContinued(store: Store, run: StoredRun): Promise<void> {
+  const { id } = run;
+  const continuedBy = await followUpThatEnded(store, run);
   if (continuedBy === undefined) return;
   throw new ReinsError("RUN_FINISHED", `Run ${id} was continued by run ${continuedBy}, so it cannot be resumed.`, {
     hint: `Go on from there, with \`--continue ${continuedBy}\`.`,

@@ -14,6 +14,7 @@ import { isSuspension } from "../context/halt.ts";
 import { unlessAborted, withDeadline } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
+import { readEarlierResult } from "../task/earlier-results.ts";
 import { connectionRecorder } from "./connections.ts";
 import { clip } from "./excerpt.ts";
 import type { CallLabels } from "./labels.ts";
@@ -90,7 +91,8 @@ export function invoke<Value>(
         scope.child(keys.note(scope.slot.intent?.position ?? 0)).mark({ type: "value", value: note });
         await scope.flush();
       },
-      readArtifact: async (reference) => (await readArtifact(frame, reference))?.content,
+      readArtifact: async (reference) =>
+        (await readArtifact(frame, reference))?.content ?? readEarlierResult(frame, reference),
     };
     if (tool.source === "mcp") {
       const input = call.input;

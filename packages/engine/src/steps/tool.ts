@@ -10,6 +10,7 @@ import { commandTemplateOf } from "../language/kinds.ts";
 import { fillCommand } from "../language/shell-template.ts";
 import { fillValue } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
+import { underPermissions } from "../task/permissions.ts";
 import { hostTools } from "../task/tools.ts";
 
 /** Errors after which the call may still have taken effect, since the tool itself did not report a failure. */
@@ -22,7 +23,9 @@ function inDoubtIntentOf(failed: Scope | undefined): Entry | undefined {
   return !error || inconclusive.has(error.code) ? intent : undefined;
 }
 
-export async function runTool(frame: Frame, step: ToolStep, variables: Variables, failed?: Scope): Promise<Json> {
+export async function runTool(outer: Frame, step: ToolStep, variables: Variables, failed?: Scope): Promise<Json> {
+  // A comparison's check runs code that the coder wrote, so it must not be a way around the coder's rules.
+  const frame = outer.run.definition.comparison ? await underPermissions(outer) : outer;
   const input = fillValue(step.input ?? {}, variables);
   const command = commandTemplateOf(step);
   if (command !== undefined && isJsonObject(input)) {

@@ -134,6 +134,10 @@ export interface RunDetail extends RunSummary {
   forkedFrom?: { runId: string; stepId: string };
   /** The run whose conversation this one goes on with. */
   continues?: string;
+  /** The follow-up that cancelled it before it had completed. If it had failed by then, `error` says why. */
+  continuedBy?: string;
+  /** What it was told to run on, at its start or by a resume. A fallback is not a choice. */
+  chosen?: { runtime?: string; model?: string };
   /** The id of the comparison that it is part of. */
   comparison?: string;
   /** The run came from `openRun`, so only its client can continue it. */

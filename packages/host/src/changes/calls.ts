@@ -36,9 +36,17 @@ export function findCall({ run, calls, folders }: RunFiles, reference: string): 
     path = paths[0];
   }
 
-  const inside = known.filter((call) => isWithin(path, call.path));
+  // A follow-up has the parts of the earlier runs too. Their paths recur in each run, and only the ids differ.
+  const isOfThisRun = calls.some(({ callId }) => callId === reference);
+  function isInside(call: { path: string; callId?: string }): boolean {
+    if (!isWithin(path, call.path)) return false;
+    if (path === reference) return true;
+    return call.path === path ? call.callId === reference : isOfThisRun;
+  }
+
+  const inside = known.filter(isInside);
   return {
-    includes: (part) => isWithin(path, part.path),
+    includes: (part) => isInside({ path: part.path, callId: part.call?.callId }),
     end: inside.reduce((latest, { end }) => Math.max(latest, end), 0),
   };
 }

@@ -3,6 +3,7 @@ import { ReinsError, refuseErrors } from "@reins/core";
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { ApplyOptions, ApplyResult, DiffOptions, RunDiff, UndoOptions, UndoResult } from "../api/changes.ts";
+import { noteUndo } from "../conversation/undone.ts";
 import { apply } from "./apply.ts";
 import { diff } from "./diff.ts";
 import type { Target } from "./run-files.ts";
@@ -35,14 +36,15 @@ export function diffRun(target: Target, given: DiffOptions | undefined, isTenant
   return diff(target, parseOptions(diffSchema, given), isTenantView);
 }
 
-export function undoRun(target: Target, given: UndoOptions | undefined): Promise<UndoResult> {
+export async function undoRun(target: Target, given: UndoOptions | undefined): Promise<UndoResult> {
   const options = parseOptions(undoSchema, given);
   if (options.redo && options.to !== undefined) {
     throw new ReinsError("INVALID_INPUT", "A redo takes back the latest undo whole, so it cannot stop at a call.", {
       hint: "Redo first, and then undo to that call.",
     });
   }
-  return undo(target, options);
+  const result = await undo(target, options);
+  return options.dryRun ? result : noteUndo(target.store, target.run, result, options.redo);
 }
 
 export function applyRun(target: Target, given: ApplyOptions | undefined): Promise<ApplyResult> {

@@ -8,6 +8,7 @@ import { readFileHistory } from "../workspace/history.ts";
 import type { WorkspaceParts } from "../workspace/parts.ts";
 import { kindOfChange } from "../workspace/recorder.ts";
 import { foldersOf, hasChanges, type Part, placeOf, type RunFolder } from "./folders.ts";
+import { inheritedOperations } from "./inherited-log.ts";
 import { type KnownCall, readRecords } from "./records.ts";
 import { readUndoLog, type UndoLog } from "./undo-log.ts";
 
@@ -34,9 +35,10 @@ export function isLive(run: StoredRun): boolean {
 export async function readRunFiles(target: Target): Promise<RunFiles> {
   const { workspace, store, run } = target;
   const { files, calls, untracked } = await readRecords(store, run.id);
-  const { manifest } = await readDefinition(store, run.id);
-  const folders = foldersOf(await readFileHistory(store, run.id, files), files, manifest);
+  const definition = await readDefinition(store, run.id);
+  const folders = foldersOf(await readFileHistory(store, run.id, files), files, definition.manifest);
   const log = await readUndoLog(workspace.settings, run);
+  if (log.operations.length === 0) log.operations = await inheritedOperations(target, definition, files);
 
   const own = folders.find(({ key }) => key === undefined);
   if (own && !isLive(run)) await addCutShortCalls(workspace, own, log);

@@ -13,6 +13,7 @@ import {
 } from "@reins/engine";
 import type { Prepared } from "../definitions/prepare.ts";
 import type { Parts } from "../setup/parts.ts";
+import { withUndoNotes } from "./undone.ts";
 
 export interface FollowUp {
   origin: Pick<Definition, "continues" | "earlierPlace">;
@@ -46,14 +47,18 @@ export async function followUpOf({ services }: Parts, run: StoredRun): Promise<F
       // A dry run changes nothing, so the earlier run can still be resumed.
       if (!definition.dryRun) await endForFollowUp(services, run, id);
 
-      let mailbox = mailboxOf(await store.inbox(runId));
+      const inbox = await store.inbox(runId);
+      let mailbox = mailboxOf(inbox);
       while (!definition.dryRun && !(await closeMailbox(store, runId, mailbox))) {
         mailbox = mailboxOf(await store.inbox(runId));
       }
       const unread = mailbox.messages.filter((_, index) => !read.has(index)).map(({ message }) => message);
       const changesModel = moved !== undefined || modelChoiceOf(earlier) !== modelChoiceOf(definition);
       const continues = { ...pointer, ...(changesModel && { changesModel }), ...(unread.length > 0 && { unread }) };
-      return { ...prepared, definition: { ...definition, continues } };
+      const told = withUndoNotes(definition, inbox, services.secretsFor(definition.principal));
+      // A host made in code has no `--policy` of its own to record, so the earlier run's is carried over.
+      const policyFile = definition.policyFile ?? earlier.policyFile;
+      return { ...prepared, definition: { ...told, continues, policyFile } };
     },
   };
 }

@@ -36,7 +36,7 @@ export async function conversationOf(store: Store, run: StoredRun): Promise<Conv
 }
 
 /** A run can be continued more than once, so its follow-ups are a tree. A dry run is no part of it. */
-async function newestFrom(store: Store, first: StoredRun): Promise<StoredRun> {
+export async function newestFrom(store: Store, first: StoredRun): Promise<StoredRun> {
   const runs = new Map([[first.id, first]]);
   let newest = first;
   for (const run of runs.values()) {

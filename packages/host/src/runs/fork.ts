@@ -65,11 +65,24 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
         : `The step "${id}" has no result in run ${runId}, so it runs too.`;
     warnings.push({ severity: "warning", message });
   }
+  warnings.push(...messagesLeftOut(recording, isKept));
   warnings.push(...(await checkKeptSteps(parts, recording, prepared.definition, before, isKept)));
 
   // A host made in code has no `--policy` of its own to record, so the earlier run's is carried over.
   const definition = { ...prepared.definition, policyFile: prepared.definition.policyFile ?? earlier.policyFile };
   return { ...prepared, definition, warnings: [...prepared.warnings, ...warnings] };
+}
+
+/** A message may have told a step what not to do, so it is not dropped in silence. */
+function messagesLeftOut({ runId, entries }: Recording, isKept: (id: string) => boolean): Problem[] {
+  const steered = entries.filter(({ body }) => body.type === "message.received").map(({ key }) => topLevelStepOf(key));
+  return [...new Set(steered)]
+    .filter((id) => !isKept(id))
+    .map((id) => ({
+      severity: "warning",
+      message: `The step "${id}" read messages that were sent to run ${runId}. It runs again without them.`,
+      hint: `\`reins events ${runId}\` shows them. Put them in its prompt, or send them to the new run.`,
+    }));
 }
 
 /** A fork goes on where the earlier run was moved to, in all that its own options do not choose. */

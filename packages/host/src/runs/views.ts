@@ -1,9 +1,11 @@
 // Turns what the store holds about a run into the values that the host's API returns.
-import { ReinsError, type Store, type StoredRun } from "@reins/core";
+import { type ErrorInfo, ReinsError, type Store, type StoredRun } from "@reins/core";
 import {
   approvalsOf,
+  decode,
   type Ending,
   findArtifact,
+  followUpThatEnded,
   type History,
   hydrate,
   isHeld,
@@ -15,6 +17,10 @@ import {
 } from "@reins/engine";
 import type { RunDetail, RunResult } from "../api/run.ts";
 import type { RunSummary } from "../api/summary.ts";
+import { choiceAfter } from "./choice.ts";
+import { moveRequestsOf } from "./move.ts";
+
+const maxRecordsOfCancelling = 100;
 
 export function summaryOf(run: StoredRun): RunSummary {
   const { id, name, tenant, state, createdAt, updatedAt } = run;
@@ -56,7 +62,7 @@ export async function resultOf(store: Store, ending: Ending): Promise<RunResult>
   };
 }
 
-function stepStatus({ root, last }: History, id: string): RunDetail["steps"][number]["status"] {
+function stepStatus({ root }: History, id: string, hasFailed: boolean): RunDetail["steps"][number]["status"] {
   const slot = root.children?.get(nameOf(id));
   const resultType = slot?.result?.body.type;
   if (resultType === "step.completed") return "completed";
@@ -64,7 +70,20 @@ function stepStatus({ root, last }: History, id: string): RunDetail["steps"][num
   if (resultType) return "failed";
 
   if (!slot?.intent) return "pending";
-  return last.body.type === "run.failed" ? "failed" : "started";
+  return hasFailed ? "failed" : "started";
+}
+
+/** Why the run's last attempt failed. Cancelling a failed run, as a follow-up does, does not hide that. */
+async function failureOf(store: Store, runId: string, { ledger, last }: History): Promise<ErrorInfo | undefined> {
+  const hasStopped = last.body.type === "run.failed" || last.body.type === "run.cancelled";
+  if (!hasStopped || ledger.lastFailure === 0) return undefined;
+  const since = (await store.read(runId, ledger.lastFailure, maxRecordsOfCancelling)).map((line) =>
+    decode(runId, line),
+  );
+  const [failure] = since;
+  if (!failure || since.some(({ body }) => body.type === "run.resumed")) return undefined;
+  const { body } = await hydrate(store, runId, failure);
+  return body.type === "run.failed" ? body.error : undefined;
 }
 
 export async function detailOf(store: Store, run: StoredRun, now: number): Promise<RunDetail> {
@@ -78,6 +97,9 @@ export async function detailOf(store: Store, run: StoredRun, now: number): Promi
   // as unreported, but there may never be a next attempt.
   if (summary.abandoned && requests.size > 0) usage.unreportedCalls = (usage.unreportedCalls ?? 0) + requests.size;
 
+  const error = await failureOf(store, run.id, history);
+  const continuedBy = await followUpThatEnded(store, run);
+  const chosen = choiceAfter([definition, ...moveRequestsOf(history)]);
   const keptAnswers = await keptAnswersOf(store, run);
   return {
     ...summary,
@@ -86,12 +108,18 @@ export async function detailOf(store: Store, run: StoredRun, now: number): Promi
     approvals: (await approvalsOf(store, run, now)).open,
     ...(keptAnswers.length > 0 && { keptAnswers }),
     ...(definition.continues && { continues: definition.continues.runId }),
+    ...(continuedBy !== undefined && { continuedBy }),
+    ...((chosen.runtime ?? chosen.model) !== undefined && { chosen }),
     ...(definition.comparison && { comparison: definition.comparison.id }),
     ...(definition.open && { open: true }),
     ...(definition.fork && { forkedFrom: { runId: definition.fork.runId, stepId: definition.fork.stepId } }),
     ...(body.type === "run.completed" && { output: body.output }),
-    ...(body.type === "run.failed" && { error: body.error }),
-    steps: definition.manifest.steps.map(({ id, type }) => ({ id, type, status: stepStatus(history, id) })),
+    ...(error && { error }),
+    steps: definition.manifest.steps.map(({ id, type }) => ({
+      id,
+      type,
+      status: stepStatus(history, id, error !== undefined),
+    })),
   };
 }
 

@@ -1,12 +1,20 @@
+import { isJsonObject } from "@reins/core";
 import type { MessageInput } from "@reins/host";
 import { Hono } from "hono";
 import { z } from "zod";
+import type { Allowance } from "../read-json.ts";
 import { jsonResponse } from "../responses.ts";
 import type { ApiEnv } from "./context.ts";
 import { parseBody } from "./input.ts";
 
 /** Room for the largest message that the host takes. */
 const maxMessageBodyBytes = 9 * 1024 * 1024;
+
+/** A run's first message may be as large as a later one, if it is in parts. */
+export const forQuestionInParts: Allowance = {
+  maxBytes: maxMessageBodyBytes,
+  isFor: (body) => isJsonObject(body) && "expert" in body && Array.isArray(body.query),
+};
 
 /** The host checks the parts. */
 export const messageInput = z.union([z.string(), z.array(z.unknown())]).transform((given) => given as MessageInput);

@@ -2,7 +2,7 @@
 import { ReinsError, refuseErrors } from "@reins/core";
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
-import { readJson } from "../read-json.ts";
+import { type Allowance, readJson } from "../read-json.ts";
 import type { ApiContext } from "./context.ts";
 
 export const maxBodyBytes = 1024 * 1024;
@@ -25,8 +25,8 @@ export function parseQuery<Value>(context: ApiContext, schema: z.ZodType<Value>)
 }
 
 /** An empty body counts as `{}`. */
-export async function readBody(context: ApiContext, maxBytes = maxBodyBytes): Promise<unknown> {
-  const body = await readJson(context.req.raw, maxBytes);
+export async function readBody(context: ApiContext, maxBytes = maxBodyBytes, allowance?: Allowance): Promise<unknown> {
+  const body = await readJson(context.req.raw, maxBytes, allowance);
   return body ?? {};
 }
 

@@ -8,9 +8,9 @@ import { resumeWaitMs } from "./auto-resumer.ts";
 import { changeRoutes } from "./change-routes.ts";
 import { clipFields } from "./clip.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
-import { conversationRoutes } from "./conversation-routes.ts";
+import { conversationRoutes, forQuestionInParts } from "./conversation-routes.ts";
 import { findApproval } from "./find-approval.ts";
-import { parseBody, parseQuery, readBody, refuseInQuery, validate, wholeNumber } from "./input.ts";
+import { maxBodyBytes, parseBody, parseQuery, readBody, refuseInQuery, validate, wholeNumber } from "./input.ts";
 import { signalRoutes } from "./signal-routes.ts";
 import { streamEvents } from "./stream.ts";
 import { submitKeys, submitRun } from "./submit.ts";
@@ -63,7 +63,7 @@ routes.post("/api/session", (context) => jsonResponse({ key: context.var.caller.
 
 routes.post("/api/runs", async (context) => {
   refuseInQuery(context, submitKeys);
-  const body = await readBody(context);
+  const body = await readBody(context, maxBodyBytes, forQuestionInParts);
   const { id, warnings } = await submitRun(context.var.caller, body);
   return jsonResponse({ id, warnings }, 201, { Location: `/api/runs/${encodeURIComponent(id)}` });
 });
