@@ -99,7 +99,10 @@ test("a worktree that was applied in an earlier turn is applied again from there
   await host.apply("4");
   expect(content()).toBe("none");
 
-  await host.undo("4", { to: (await host.changes("4")).folders[0].calls[0].callId });
+  // Each turn's write has the same path.
+  const [first] = (await host.changes("4")).folders[0].calls;
+  expect((await host.diff("4", { call: first.path })).patch).toMatch(/^-two$.*^\+none$/ms);
+  await host.undo("4", { to: first.callId });
   expect(content()).toBe("one");
 });
 

@@ -9,12 +9,12 @@ import {
   type ToolContext,
 } from "@reins/core";
 import { readArtifact } from "../context/artifacts.ts";
+import { readEarlierResult } from "../context/earlier-results.ts";
 import type { Frame } from "../context/frame.ts";
 import { isSuspension } from "../context/halt.ts";
 import { unlessAborted, withDeadline } from "../context/timing.ts";
 import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
-import { readEarlierResult } from "../task/earlier-results.ts";
 import { connectionRecorder } from "./connections.ts";
 import { clip } from "./excerpt.ts";
 import type { CallLabels } from "./labels.ts";

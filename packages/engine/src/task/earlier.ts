@@ -1,16 +1,8 @@
 // Follows a run's pointer to the conversation that it continues.
-import {
-  type AgentPrincipal,
-  type Message,
-  type Part,
-  ReinsError,
-  type Store,
-  type StoredRun,
-  textMessage,
-} from "@reins/core";
+import { type Message, type Part, type Store, textMessage } from "@reins/core";
 import type { Earlier } from "../context/frame.ts";
 import { digestOf } from "../journal/digest.ts";
-import { readDefinition } from "../journal/history.ts";
+import { findEarlierRun, identityOf } from "../journal/earlier-run.ts";
 import type { Definition, RunPointer } from "../journal/record.ts";
 import { redaction } from "../journal/redact.ts";
 import type { Secrets } from "../journal/secrets.ts";
@@ -20,27 +12,6 @@ import { readTranscript } from "./run-transcript.ts";
 /** What a pointer names never changes, so a follow-up in the same process reads only the run before it. */
 const caches = new WeakMap<Store, Map<string, Earlier>>();
 const maxCached = 32;
-
-/** A key that is equal for principals who are the same caller, whatever their other fields say. */
-export function identityOf({ tenant, id, actsFor }: AgentPrincipal): string {
-  return JSON.stringify([tenant, id, actsFor]);
-}
-
-/** The run that a pointer names. Another run that has since taken its id, or another principal's, does not count. */
-export async function findEarlierRun(
-  store: Store,
-  pointer: RunPointer,
-  principal: AgentPrincipal,
-): Promise<{ run: StoredRun; definition: Definition }> {
-  const run = await store.get(pointer.runId);
-  if (run?.createdAt === pointer.createdAt && run.length >= pointer.length) {
-    const definition = await readDefinition(store, run.id);
-    if (identityOf(definition.principal) === identityOf(principal)) return { run, definition };
-  }
-  throw new ReinsError("RUN_NOT_FOUND", `The conversation began in run ${pointer.runId}, which this store lacks.`, {
-    hint: "Import that run, or start a new conversation.",
-  });
-}
 
 /** The conversation up to and including the run that `definition` continues, as its model is to be sent it. */
 export async function earlierOf(store: Store, secrets: Secrets, definition: Definition): Promise<Earlier | undefined> {

@@ -1,6 +1,7 @@
 import { ReinsError } from "@reins/core";
 import { listPaths } from "../workspace/content.ts";
 import type { Part } from "./folders.ts";
+import type { KnownCall } from "./records.ts";
 import type { RunFiles } from "./run-files.ts";
 
 export interface FoundCall {
@@ -11,10 +12,10 @@ export interface FoundCall {
 }
 
 /** Finds a call by its path or its id. A step's path stands for all its calls. */
-export function findCall({ run, calls, folders }: RunFiles, reference: string): FoundCall {
+export function findCall({ run, calls, folders, inheritedUntil }: RunFiles, reference: string): FoundCall {
   // A fork has the parts of its kept steps, and none of their other records.
   const parts = folders.flatMap((folder) => folder.parts);
-  const known = [...calls, ...parts.map(({ path, call, position }) => ({ path, callId: call?.callId, end: position }))];
+  const known = [...calls, ...parts.map(callOf)];
 
   let path = reference;
   if (!known.some((call) => isWithin(reference, call.path))) {
@@ -36,19 +37,21 @@ export function findCall({ run, calls, folders }: RunFiles, reference: string): 
     path = paths[0];
   }
 
-  // A follow-up has the parts of the earlier runs too. Their paths recur in each run, and only the ids differ.
-  const isOfThisRun = calls.some(({ callId }) => callId === reference);
-  function isInside(call: { path: string; callId?: string }): boolean {
-    if (!isWithin(path, call.path)) return false;
-    if (path === reference) return true;
-    return call.path === path ? call.callId === reference : isOfThisRun;
-  }
+  // A follow-up has the parts of the earlier runs too, and the same paths recur in each. Its own calls come first.
+  const isNamed = (call: KnownCall): boolean =>
+    path === reference ? isWithin(path, call.path) : call.callId === reference;
+  const isOwn = known.some((call) => call.end > inheritedUntil && isNamed(call));
+  const isInside = (call: KnownCall): boolean =>
+    isOwn ? call.end > inheritedUntil && isWithin(path, call.path) : isNamed(call);
 
-  const inside = known.filter(isInside);
   return {
-    includes: (part) => isInside({ path: part.path, callId: part.call?.callId }),
-    end: inside.reduce((latest, { end }) => Math.max(latest, end), 0),
+    includes: (part) => isInside(callOf(part)),
+    end: known.filter(isInside).reduce((latest, { end }) => Math.max(latest, end), 0),
   };
+}
+
+function callOf({ path, call, position }: Part): KnownCall {
+  return { path, callId: call?.callId, end: position };
 }
 
 function isWithin(outer: string, path: string): boolean {

@@ -1,13 +1,15 @@
 // A follow-up's worktree holds the earlier runs' changes too, so it must know which of them have been applied.
 import { isDeepStrictEqual } from "node:util";
+import type { Store } from "@reins/core";
 import { type Definition, type Entry, type FileBody, findEarlierRun } from "@reins/engine";
+import type { Settings } from "../setup/settings.ts";
 import { readRecords } from "./records.ts";
-import type { Target } from "./run-files.ts";
 import { type Operation, readUndoLog } from "./undo-log.ts";
 
 /** The operations of the nearest earlier run that has any, by the positions of the same parts among `records`. */
 export async function inheritedOperations(
-  { workspace, store }: Target,
+  settings: Settings,
+  store: Store,
   definition: Definition,
   records: Entry<FileBody>[],
 ): Promise<Operation[]> {
@@ -16,7 +18,7 @@ export async function inheritedOperations(
   while (later.continues && later.files?.runId === later.continues.runId && !visited.has(later.continues.runId)) {
     visited.add(later.continues.runId);
     const earlier = await findEarlierRun(store, later.continues, later.principal);
-    const { operations } = await readUndoLog(workspace.settings, earlier.run);
+    const { operations } = await readUndoLog(settings, earlier.run);
     later = earlier.definition;
     if (operations.length === 0) continue;
 

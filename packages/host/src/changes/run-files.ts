@@ -23,6 +23,8 @@ export interface RunFiles extends Target {
   folders: RunFolder[];
   calls: KnownCall[];
   log: UndoLog;
+  /** The parts up to this position are those of the runs that this one continues. */
+  inheritedUntil: number;
   /** Why nothing is known of what the run changed. */
   unavailable?: string;
   warnings: Problem[];
@@ -38,7 +40,8 @@ export async function readRunFiles(target: Target): Promise<RunFiles> {
   const definition = await readDefinition(store, run.id);
   const folders = foldersOf(await readFileHistory(store, run.id, files), files, definition.manifest);
   const log = await readUndoLog(workspace.settings, run);
-  if (log.operations.length === 0) log.operations = await inheritedOperations(target, definition, files);
+  if (log.operations.length === 0)
+    log.operations = await inheritedOperations(workspace.settings, store, definition, files);
 
   const own = folders.find(({ key }) => key === undefined);
   if (own && !isLive(run)) await addCutShortCalls(workspace, own, log);
@@ -46,7 +49,8 @@ export async function readRunFiles(target: Target): Promise<RunFiles> {
   const parts = folders.flatMap((folder) => folder.parts);
   const failed = parts.filter(({ failure }) => failure !== undefined);
   const missed = [...untracked, ...failed.map(({ path }) => path)];
-  const known = { ...target, folders, calls, log };
+  const inherited = definition.continues && !definition.fork ? (definition.files?.records.length ?? 0) : 0;
+  const known = { ...target, folders, calls, log, inheritedUntil: files[inherited - 1]?.position ?? -1 };
   if (missed.length === 0) return { ...known, warnings: [] };
 
   const reason = failed[0]?.failure ?? whyNoSnapshots(run);

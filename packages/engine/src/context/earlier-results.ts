@@ -1,11 +1,12 @@
 // A follow-up's model is shown the earlier runs' cut results, each with the id by which to page it.
-import type { Frame } from "../context/frame.ts";
-import { hold } from "../context/labels.ts";
+
 import { readBlob } from "../journal/codec.ts";
+import { findEarlierRun } from "../journal/earlier-run.ts";
 import { readHistory } from "../journal/history.ts";
 import { cutResultsFolder } from "../journal/keys.ts";
 import { through } from "../labels/sets.ts";
-import { findEarlierRun } from "./earlier.ts";
+import type { Frame } from "./frame.ts";
+import { hold } from "./labels.ts";
 
 /** The whole of a result that was cut in a run which this one continues. Their other artifacts stay their own. */
 export async function readEarlierResult(frame: Frame, id: string): Promise<Uint8Array | undefined> {
