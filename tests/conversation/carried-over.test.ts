@@ -46,12 +46,16 @@ test("a follow-up stays under the policy that the conversation was started with"
   async function say(text, options, chosenPolicy?) {
     const host = await openHost({ cwd, policy: chosenPolicy });
     onTestFinished(() => host.close());
-    return finished(host.ask(text, options));
+    const run = await host.ask(text, options);
+    return { ...(await run.result()), warnings: run.warnings.map(({ message }) => message).join() };
   }
   await say("Look around.", { runId: "first" }, "strict.yaml");
 
   expect(await say("a.txt one", { runId: "second", continue: "first" })).toMatchObject({ status: "completed" });
-  expect(await say("a.txt one", { runId: "third", continue: "second" })).toMatchObject({ status: "completed" });
+  expect(await say("a.txt one", { runId: "third", continue: "second" })).toMatchObject({
+    status: "completed",
+    warnings: expect.stringMatching(/stays under.*strict\.yaml/),
+  });
   expect(existsSync(join(cwd, "a.txt"))).toBe(false);
 
   await say("a.txt one", { continue: "third" }, "loose.yaml");

@@ -28,7 +28,7 @@ import type { AnswerOptions, Approved, ResumeOptions, Run, RunOptions } from "./
 import type { Target } from "./changes/run-files.ts";
 import { coderRequest, type ExpertRequest } from "./coder/ask.ts";
 import { copyExpert } from "./coder/copy.ts";
-import { followUpOf } from "./conversation/follow-up.ts";
+import { followUpOf, keptPolicyWarnings } from "./conversation/follow-up.ts";
 import { questionOf, refuseSecrets, refuseUnreadable } from "./conversation/message.ts";
 import { daemonMethods } from "./daemon/methods.ts";
 import { expertCatalog } from "./definitions/experts.ts";
@@ -145,7 +145,8 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     });
     refuseUnreadable(attachments ?? [], prepared.definition);
     const ready = followUp ? await followUp.takeOver(prepared) : prepared;
-    return start({ ...ready, warnings: [...warnings, ...ready.warnings] }, options, runParts);
+    const allWarnings = [...warnings, ...keptPolicyWarnings(parts, runParts), ...ready.warnings];
+    return start({ ...ready, warnings: allWarnings }, options, runParts);
   }
 
   async function resume(run: StoredRun, options: ResumeOptions): Promise<Run> {

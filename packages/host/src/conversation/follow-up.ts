@@ -1,5 +1,5 @@
 // Starts a run that goes on from an earlier one's conversation.
-import { ReinsError, type StoredRun, storeErrors } from "@reins/core";
+import { type Problem, ReinsError, type StoredRun, storeErrors } from "@reins/core";
 import {
   closeMailbox,
   type Definition,
@@ -13,6 +13,7 @@ import {
 } from "@reins/engine";
 import type { Prepared } from "../definitions/prepare.ts";
 import type { Parts } from "../setup/parts.ts";
+import { chosenPolicy } from "../setup/settings.ts";
 import { withUndoNotes } from "./undone.ts";
 
 export interface FollowUp {
@@ -61,6 +62,14 @@ export async function followUpOf({ services }: Parts, run: StoredRun): Promise<F
       return { ...prepared, definition: { ...told, continues, policyFile } };
     },
   };
+}
+
+/** The policy that a follow-up keeps may also allow more than the host's own, so the person is told of it. */
+export function keptPolicyWarnings(hostParts: Parts, runParts: Parts): Problem[] {
+  const file = runParts === hostParts ? undefined : chosenPolicy(runParts.settings);
+  if (file === undefined) return [];
+  const message = `The conversation stays under the policy that it had: ${file}.`;
+  return [{ severity: "warning", message, hint: "Name another with --policy." }];
 }
 
 /** All in a definition that decides who answers. */
