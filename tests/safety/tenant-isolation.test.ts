@@ -97,6 +97,12 @@ const moves = {
   compilePolicy: ({ host, folder }) => host.compilePolicy("codex", { out: folder, check: true }),
   sdk: ({ host, principal }) => host.sdk(principal),
   doctor: ({ host }) => host.doctor(),
+  ownerOf: ({ host, runId }) => host.ownerOf(runId),
+  async ownedBy({ host, principal = { id: "local" }, runId }) {
+    const owned = host.ownedBy(principal);
+    return [await owned.runs(), await owned.find(runId)];
+  },
+  actions: ({ host }) => host.actions(),
   forTenant: ({ host, me, other, pick }) => host.forTenant(pick([me, other]).name).runs(),
   close: ({ host }) => host.close(),
 };

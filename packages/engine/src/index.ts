@@ -33,7 +33,7 @@ export { sleep, unlessAborted } from "./context/timing.ts";
 export type * from "./context/workspace.ts";
 export { decode, hydrate, readBlob, readPages } from "./journal/codec.ts";
 export { sha256 } from "./journal/digest.ts";
-export { findEarlierRun, identityOf } from "./journal/earlier-run.ts";
+export { findEarlierRun, identityOf, ownerDigestOf } from "./journal/earlier-run.ts";
 export * from "./journal/file-records.ts";
 export { type History, readDefinition, readHistory } from "./journal/history.ts";
 export { keys } from "./journal/keys.ts";

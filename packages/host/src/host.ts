@@ -52,6 +52,7 @@ import { importRun } from "./runs/import.ts";
 import { startDetached, startOnCompute } from "./runs/jobs.ts";
 import { createLiveAttempts, type LiveAttempts } from "./runs/live-attempts.ts";
 import { openRun } from "./runs/open.ts";
+import { ownedRuns, ownerOf } from "./runs/owners.ts";
 import { proceed } from "./runs/proceed.ts";
 import { prune } from "./runs/prune.ts";
 import { recover } from "./runs/recover.ts";
@@ -430,6 +431,10 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     sdk: async (principal) => sdkOf(parts, principalOf(principal)),
     doctor: (options) => doctor(parts, principalOf(), options),
+
+    ownerOf: async (runId) => ownerOf(store, await find(runId)),
+    ownedBy: (principal) => ownedRuns(store, principalOf(principal)),
+    actions: async () => (await parts.toolbox.actions()).map(({ id, name }) => ({ id, name })),
 
     forTenant(id) {
       const leavesTenant = tenant !== undefined && id !== tenant;

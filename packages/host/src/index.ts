@@ -8,6 +8,7 @@ export type * from "./api/host.ts";
 export type * from "./api/logins.ts";
 export type * from "./api/open-run.ts";
 export type * from "./api/quotas.ts";
+export type * from "./api/owners.ts";
 export type * from "./api/replay.ts";
 export type * from "./api/run.ts";
 export type * from "./api/signals.ts";

@@ -166,6 +166,15 @@ export const journalCases: StoreCases = {
     for (const filter of [{ status: [] }, { limit: 0 }, { tenant: "ACME" }]) assert.equal(await ids(filter), "");
   },
 
+  async "a list by owner has that owner's runs and those with none, and no run that is known to be another's"(store) {
+    await begin(store, {}, { id: "a", createdAt: 1, owner: "ada" });
+    await begin(store, {}, { id: "b", createdAt: 2 });
+    await begin(store, {}, { id: "c", createdAt: 3, owner: "cy" });
+    const keepsOwners = (await store.get("c"))?.owner === "cy";
+    const ids = (await store.list({ owner: "ada" })).map((run) => run.id);
+    assert.deepEqual(ids, keepsOwners ? ["b", "a"] : ["c", "b", "a"]);
+  },
+
   async "the first message under a key wins, and needs no lease"(store) {
     await begin(store, { release: true });
     await begin(store, {}, { id: "b" });

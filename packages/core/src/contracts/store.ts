@@ -27,6 +27,8 @@ export interface NewRun {
   id: string;
   name: string;
   tenant?: string;
+  /** A digest of its principal's identity. A store need not keep it, and a run of an earlier version has none. */
+  owner?: string;
   /** Milliseconds since 1970, as all times in a store are. */
   createdAt: number;
 }
@@ -69,6 +71,8 @@ export interface RunFilter {
   /** Any of these. */
   status?: RunStatus[];
   tenant?: string;
+  /** Leaves out the runs that have another `owner`, but not those that have none. */
+  owner?: string;
   updatedBefore?: number;
   limit?: number;
 }

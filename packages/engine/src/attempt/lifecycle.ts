@@ -3,6 +3,7 @@ import { dueTimeOf, hasCode, ReinsError, type Store, type StoredRun } from "@rei
 import { cancelKey } from "../context/inbox.ts";
 import type { RunServices, Services } from "../context/services.ts";
 import { encode, hydrate } from "../journal/codec.ts";
+import { ownerDigestOf } from "../journal/earlier-run.ts";
 import { type History, readDefinition, readHistory } from "../journal/history.ts";
 import { isHeld, newClaim, releaseLease, takeLease } from "../journal/lease.ts";
 import { emptyLedger, tally } from "../journal/ledger.ts";
@@ -23,8 +24,9 @@ async function create(services: RunServices, id: string, wanted: Definition, sta
   const json = secrets.stringify({ type: "created", format: journalFormat, definition: wanted, artifacts });
   const record = { key: "", time: services.clock.now(), body: JSON.parse(json) as BodyOf<"created"> };
   const { definition } = record.body;
+  const owner = ownerDigestOf(definition.principal);
   const lease = await services.store.create(
-    { id, name: definition.name, tenant: definition.principal.tenant, createdAt: record.time },
+    { id, name: definition.name, tenant: definition.principal.tenant, owner, createdAt: record.time },
     newClaim(services.limits.leaseMs),
     {
       position: 0,

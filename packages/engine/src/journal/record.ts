@@ -30,6 +30,8 @@ export interface Definition {
   experts: Record<string, Expert>;
   variables: JsonObject;
   principal: AgentPrincipal;
+  /** The application's own notes on the run. */
+  metadata?: JsonObject;
   /** Stands for the run's id in idempotency keys. */
   idempotencyPrefix?: string;
   runtime?: RuntimeName;

@@ -31,6 +31,7 @@ import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./d
 import type { LoginOptions, LoginResult, LogoutResult } from "./logins.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { QuotaUsage } from "./quotas.ts";
+import type { OwnedRuns, RunOwner } from "./owners.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
 import type {
   AnswerOptions,
@@ -214,6 +215,13 @@ export interface Host {
   /** The types of the code-mode SDK that this principal would see. */
   sdk(principal?: PrincipalInput): Promise<string>;
   doctor(options?: DoctorOptions): Promise<Diagnosis[]>;
+
+  /** Whose a run is, and what it was started with. */
+  ownerOf(runId: string): Promise<RunOwner>;
+  /** The runs that have this principal's `tenant`, `id` and `actsFor`. */
+  ownedBy(principal: PrincipalInput): OwnedRuns;
+  /** The application's Actions. `name` is what models and events call one. */
+  actions(): Promise<{ id: string; name: string }[]>;
 
   /** A view of this host in which other tenants' runs do not exist. */
   forTenant(tenant: string): Host;

@@ -6,6 +6,7 @@ import type {
   Execution,
   Grant,
   Json,
+  JsonObject,
   Label,
   PrincipalInput,
   Problem,
@@ -79,6 +80,8 @@ export interface RunOptions extends AttemptOptions {
   /** The files that `variables`, or an Expert's question, were read from. One of `privatePaths` makes them private. */
   sourceFiles?: string[];
   runId?: string;
+  /** The application's own notes, kept with the run. No model or rule sees them, and `ownerOf` gives them back. */
+  metadata?: JsonObject;
   principal?: PrincipalInput;
   runtime?: string;
   model?: string;

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { AgentPrincipal } from "@reins/core";
+import type { AgentPrincipal, JsonObject } from "@reins/core";
 import { sha256 } from "@reins/engine";
 
 /** Sorts by time, and is short enough to type. */
@@ -13,9 +13,14 @@ export function isGeneratedId(id: string): boolean {
 
 /**
  * Once a run is pruned, another tenant may choose its id. With the same idempotency keys, that tenant would be sent
- * the replies that a receiver kept for the first.
+ * the replies that a receiver kept for the first. So would a run of the same tenant, unless its `metadata` tells it apart.
  */
-export function idempotencyPrefixOf(chosenId: string | undefined, { tenant }: AgentPrincipal): string | undefined {
-  if (chosenId === undefined || tenant === undefined) return undefined;
-  return `${chosenId}~${sha256(tenant).slice(0, 16)}`;
+export function idempotencyPrefixOf(
+  chosenId: string | undefined,
+  { tenant }: AgentPrincipal,
+  metadata?: JsonObject,
+): string | undefined {
+  const distinction = metadata ? JSON.stringify([tenant, metadata]) : tenant;
+  if (chosenId === undefined || distinction === undefined) return undefined;
+  return `${chosenId}~${sha256(distinction).slice(0, 16)}`;
 }

@@ -16,7 +16,7 @@ export interface RunFinder {
 }
 
 /** Finds all runs or, with a `scope`, only those of its tenant. A scope with no tenant has the runs that have none. */
-export function runFinder(store: Store, scope?: { tenant?: string }): RunFinder {
+export function runFinder(store: Pick<Store, "get" | "list">, scope?: { tenant?: string }): RunFinder {
   const isVisible = (run: StoredRun): boolean => scope === undefined || run.tenant === scope.tenant;
 
   async function lookUp(runId: string): Promise<StoredRun | undefined> {

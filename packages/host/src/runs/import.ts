@@ -22,6 +22,7 @@ import {
   journalFormat,
   newClaim,
   noteFollowUp,
+  ownerDigestOf,
   readDefinition,
   runIdOf,
   sha256,
@@ -99,9 +100,10 @@ export async function importRun(store: Store, file: string, tenant: string | und
     const { run, state } = header;
     // Its turn in line stayed in the other store, so it is due at once, and meets this one's quotas.
     if (state.suspension?.reason === "quota") state.wake = { at: 0, keys: [] };
+    const owner = ownerDigestOf(definition.principal);
     await noteFollowUp(store, run.id, definition);
     try {
-      await store.create(run, newClaim(1000), { position: 0, records, blobs, state, release: true });
+      await store.create({ ...run, owner }, newClaim(1000), { position: 0, records, blobs, state, release: true });
     } catch (error) {
       throw hasCode(error, "RUN_EXISTS") ? alreadyThere(file, run.id) : error;
     }

@@ -206,12 +206,13 @@ export function fileStore(dir: string): Store {
         () => undefined,
       ),
     get: (runId) => withStoreErrors(() => summarize(find(runId))),
-    list: ({ status, tenant, updatedBefore = Infinity, limit } = {}) =>
+    list: ({ status, tenant, owner, updatedBefore = Infinity, limit } = {}) =>
       withStoreErrors(() =>
         runFolders(runs)
           .flatMap((folder) => summarize(load(folder)) ?? [])
           .filter((run) => (status?.includes(run.state.status) ?? true) && run.updatedAt < updatedBefore)
           .filter((run) => tenant === undefined || run.tenant === tenant)
+          .filter((run) => owner === undefined || (run.owner ?? owner) === owner)
           .sort((a, b) => b.createdAt - a.createdAt)
           .slice(0, limit),
       ),

@@ -99,10 +99,11 @@ export function memoryStore(): Store {
       const entry = entries.get(runId);
       return entry && summarize(entry);
     },
-    async list({ status, tenant, updatedBefore = Infinity, limit } = {}) {
+    async list({ status, tenant, owner, updatedBefore = Infinity, limit } = {}) {
       return [...entries.values()]
         .filter((entry) => (status?.includes(entry.state.status) ?? true) && entry.updatedAt < updatedBefore)
         .filter((entry) => tenant === undefined || entry.run.tenant === tenant)
+        .filter((entry) => owner === undefined || (entry.run.owner ?? owner) === owner)
         .reverse()
         .sort((a, b) => b.run.createdAt - a.run.createdAt)
         .slice(0, limit)

@@ -10,6 +10,8 @@ interface RunRow {
   id: string;
   name: string;
   tenant: string | null;
+  /** Format 1 lacks it. */
+  owner?: string | null;
   created_at: string;
   updated_at: string;
   state: string;
@@ -46,8 +48,16 @@ export function postgresStore(url: string): Store {
 
   return {
     paths: () => [],
-    async create({ id, name, tenant, createdAt }, { holder, ttlMs }, first) {
-      await change("create", id, { name, tenant, created_at: createdAt, holder, ttl_ms: ttlMs, ...detailsOf(first) });
+    async create({ id, name, tenant, owner, createdAt }, { holder, ttlMs }, first) {
+      await change("create", id, {
+        name,
+        tenant,
+        owner,
+        created_at: createdAt,
+        holder,
+        ttl_ms: ttlMs,
+        ...detailsOf(first),
+      });
       return { runId: id, holder, ttlMs, fence: 1 };
     },
     async acquire(runId, { holder, ttlMs }, replacing) {
@@ -87,11 +97,14 @@ export function postgresStore(url: string): Store {
       const [row] = await query<RunRow>(`${selectRuns} WHERE id = $1`, [runId]);
       return row && summarize(row);
     },
-    async list({ status, tenant, updatedBefore = Infinity, limit = Infinity } = {}) {
+    async list({ status, tenant, owner, updatedBefore = Infinity, limit = Infinity } = {}) {
+      const owners = owner === undefined ? [] : [owner];
+      const byOwner = owners.length > 0 ? "AND (owner = $5 OR owner IS NULL)" : "";
       const rows = await query<RunRow>(
         `${selectRuns} WHERE ($1::text[] IS NULL OR status = ANY ($1)) AND ($2::text IS NULL OR tenant = $2)
-         AND updated_at < $3::float8 ORDER BY created_at DESC, key DESC LIMIT $4`,
-        [status, tenant, updatedBefore, Math.min(limit, Number.MAX_SAFE_INTEGER)],
+         AND updated_at < $3::float8 ${byOwner} ORDER BY created_at DESC, key DESC LIMIT $4`,
+        [status, tenant, updatedBefore, Math.min(limit, Number.MAX_SAFE_INTEGER), ...owners],
+        { upgrade: owners.length > 0 },
       );
       return rows.map(summarize);
     },
@@ -147,11 +160,12 @@ function detailsOf({ position, records, blobs, state, release }: Commit): Record
 }
 
 function summarize(row: RunRow): StoredRun {
-  const { id, name, tenant, length, holder, fence, live } = row;
+  const { id, name, tenant, owner, length, holder, fence, live } = row;
   return {
     id,
     name,
     ...(tenant !== null && { tenant }),
+    ...(owner && { owner }),
     createdAt: Number(row.created_at),
     updatedAt: Number(row.updated_at),
     state: JSON.parse(row.state),

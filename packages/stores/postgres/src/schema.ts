@@ -49,7 +49,7 @@ CREATE FUNCTION reins_change(
   _holder text = NULL, _ttl_ms double precision = NULL, _fence integer = NULL,
   _position integer = NULL, _count integer = 0, _records text = NULL, _hashes text[] = NULL, _contents bytea[] = NULL,
   _status text = NULL, _state text = NULL, _release boolean = false, _key text = NULL, _message bytea = NULL,
-  _due_at double precision = 0, _wake_keys text[] = NULL
+  _due_at double precision = 0, _wake_keys text[] = NULL, _owner text = NULL
 ) RETURNS integer LANGUAGE plpgsql SET lock_timeout = '5s' AS $$
 DECLARE
   target reins_runs;
@@ -59,8 +59,9 @@ BEGIN
   ${beginOnce}
 
   IF _action = 'create' THEN
-    INSERT INTO reins_runs (id, name, tenant, created_at, updated_at, status, state, holder, expires_at)
-    VALUES (_run, _name, _tenant, _created_at, 0, _status, _state, _holder, ${nowMs} + _ttl_ms) ON CONFLICT DO NOTHING;
+    INSERT INTO reins_runs (id, name, tenant, owner, created_at, updated_at, status, state, holder, expires_at)
+    VALUES (_run, _name, _tenant, _owner, _created_at, 0, _status, _state, _holder, ${nowMs} + _ttl_ms)
+    ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN RAISE SQLSTATE '${refusals.runExists}'; END IF;
   END IF;
 
@@ -141,7 +142,8 @@ END $$;`;
  */
 export const upgrade = `
 CREATE TABLE reins_values (key text COLLATE "C" PRIMARY KEY, tenant text, value bytea NOT NULL, version text NOT NULL);
-ALTER TABLE reins_runs ADD COLUMN due_at double precision DEFAULT 0, ADD COLUMN wake_keys text[];
+ALTER TABLE reins_runs ADD COLUMN due_at double precision DEFAULT 0, ADD COLUMN wake_keys text[], ADD COLUMN owner text;
+CREATE INDEX ON reins_runs (owner);
 CREATE INDEX ON reins_runs (due_at, key) WHERE status IN ('running', 'suspended') AND due_at IS NOT NULL;
 DROP FUNCTION IF EXISTS reins_change;
 ${changeFunction}

@@ -32,6 +32,8 @@ const schema = `
 const toFormat2 = `
   ALTER TABLE runs ADD COLUMN due_at INTEGER DEFAULT 0;
   CREATE INDEX runs_by_due_time ON runs (due_at) WHERE status IN ('running', 'suspended') AND due_at IS NOT NULL;
+  ALTER TABLE runs ADD COLUMN owner TEXT;
+  CREATE INDEX runs_by_owner ON runs (owner);
   CREATE TABLE named_values (key TEXT PRIMARY KEY, tenant TEXT, value TEXT NOT NULL, version TEXT NOT NULL) WITHOUT ROWID;
   PRAGMA user_version = 2;`;
 

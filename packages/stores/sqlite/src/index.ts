@@ -28,6 +28,8 @@ interface RunRow extends LeaseRow {
   id: string;
   name: string;
   tenant: string | null;
+  /** Format 1 lacks it. */
+  owner?: string | null;
   created_at: number;
   updated_at: number;
   state: string;
@@ -110,8 +112,15 @@ export function sqliteStore(file: string): Store {
   }
 
   function summarize(row: RunRow): StoredRun {
-    const { id, name, tenant, holder, fence, length } = row;
-    const run = { id, name, ...(tenant !== null && { tenant }), createdAt: row.created_at, updatedAt: row.updated_at };
+    const { id, name, tenant, owner, holder, fence, length } = row;
+    const run = {
+      id,
+      name,
+      ...(tenant !== null && { tenant }),
+      ...(owner && { owner }),
+      createdAt: row.created_at,
+      updatedAt: row.updated_at,
+    };
     const lease = holder !== null && { lease: { holder, fence, live: isLive(row) } };
     try {
       return { ...run, state: JSON.parse(row.state), length, ...lease };
@@ -125,11 +134,13 @@ export function sqliteStore(file: string): Store {
     create: (run, claim, first) =>
       connection.create((sql) => {
         const added = sql.get<LeaseRow>(
-          `INSERT INTO runs (id, name, tenant, created_at, updated_at, status, state, fence) VALUES (?, ?, ?, ?, 0, '', '', 0)
+          `INSERT INTO runs (id, name, tenant, owner, created_at, updated_at, status, state, fence)
+           VALUES (?, ?, ?, ?, ?, 0, '', '', 0)
            ON CONFLICT DO NOTHING RETURNING key, fence, holder, expires_at, 0 AS length`,
           run.id,
           run.name,
           run.tenant ?? null,
+          run.owner ?? null,
           run.createdAt,
         );
         if (!added) throw storeErrors.runExists(run.id);
@@ -176,17 +187,20 @@ export function sqliteStore(file: string): Store {
       const row = await connection.read((sql) => sql.get<RunRow>(`SELECT *, ${length} FROM runs WHERE id = ?`, runId));
       return row && summarize(row);
     },
-    async list({ status, tenant, updatedBefore = Infinity, limit = Infinity } = {}) {
-      const rows = await connection.read((sql) =>
-        sql.all<RunRow>(
+    async list({ status, tenant, owner, updatedBefore = Infinity, limit = Infinity } = {}) {
+      const rows = await connection.read((sql) => {
+        const owners = owner === undefined || isFormat1(sql) ? [] : [owner];
+        const byOwner = owners.length > 0 ? "AND (owner = ? OR owner IS NULL)" : "";
+        return sql.all<RunRow>(
           `SELECT *, ${length} FROM runs WHERE coalesce(instr(?, status), 1) AND tenant IS coalesce(?, tenant) AND updated_at < ?
-           ORDER BY created_at DESC, key DESC LIMIT ?`,
+           ${byOwner} ORDER BY created_at DESC, key DESC LIMIT ?`,
           status?.join() ?? null,
           tenant ?? null,
           updatedBefore,
+          ...owners,
           Math.min(limit, Number.MAX_SAFE_INTEGER),
-        ),
-      );
+        );
+      });
       return rows?.map(summarize) ?? [];
     },
     async due({ now, tenant, limit = Infinity }) {
