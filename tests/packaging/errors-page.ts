@@ -5,7 +5,7 @@ import { errorMeanings } from "./error-meanings.ts";
 
 /** The ways in which the source gives an error its code. */
 const codePatterns = [
-  /ReinsError\(\s*"([A-Z][A-Z\d_]+)"/g,
+  /(?:Reins|Caller)Error\(\s*"([A-Z][A-Z\d_]+)"/g,
   /\bcode: "([A-Z][A-Z\d_]+)"/g,
   // A helper that takes a code and then a message, such as fail("CODE_FAILED", "ran out of memory").
   /\w\(\s*"([A-Z][A-Z\d]*_[A-Z\d_]+)",\s*["`](?![A-Z\d_]+")/g,

@@ -1,16 +1,12 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerOptions } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type ServerOptions } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, ReinsError } from "@reins/core";
-import { addDefaultHeaders, errorResponse } from "./responses.ts";
+import { addDefaultHeaders, baseHeaders, errorResponse } from "./responses.ts";
 
 const loopbackNames = ["127.0.0.1", "localhost"];
 const discardTimeoutMs = 5000;
-const baseHeaders = {
-  "Cache-Control": "no-store",
-  "X-Content-Type-Options": "nosniff",
-};
 
 export interface Listener {
   /** `http://127.0.0.1:PORT` */
@@ -42,26 +38,7 @@ export async function listen(
     return response;
   }
 
-  /** For a request whose path or `Host` does not make a URL. */
-  function refuseMalformed(error: unknown): Response {
-    const response = errorResponse(new ReinsError("INVALID_INPUT", `The request is malformed: ${messageOf(error)}.`));
-    addDefaultHeaders(response, baseHeaders);
-    return response;
-  }
-
-  const listener = getRequestListener(respond, {
-    // Otherwise the adapter replaces `Request` and `Response` for the whole process.
-    overrideGlobalObjects: false,
-    // Completes the URL of a request with no `Host`, which `requireOwnOrigin` then refuses.
-    hostname: "127.0.0.1",
-    // The adapter's own clean-up stalls on a body that was partly read. `discardRestOfBody` takes its place.
-    autoCleanupIncoming: false,
-    errorHandler: refuseMalformed,
-  });
-  const server = createServer(timeouts, (incoming, outgoing) => {
-    outgoing.once("finish", () => discardRestOfBody(incoming));
-    listener(incoming, outgoing);
-  });
+  const server = createServer(timeouts, toListener(respond));
 
   server.listen(port, address);
   await once(server, "listening").catch((cause: NodeJS.ErrnoException) => {
@@ -80,6 +57,32 @@ export async function listen(
         server.closeAllConnections();
       }),
   };
+}
+
+/** Node's form of a Fetch handler. */
+export function toListener(
+  respond: (request: Request, incoming: IncomingMessage) => Promise<Response>,
+): RequestListener {
+  const listener = getRequestListener((request, { incoming }) => respond(request, incoming as IncomingMessage), {
+    // Otherwise the adapter replaces `Request` and `Response` for the whole process.
+    overrideGlobalObjects: false,
+    // Completes the URL of a request with no `Host`, which `requireOwnOrigin` then refuses.
+    hostname: "127.0.0.1",
+    // The adapter's own clean-up stalls on a body that was partly read. `discardRestOfBody` takes its place.
+    autoCleanupIncoming: false,
+    errorHandler: refuseMalformed,
+  });
+  return (incoming, outgoing) => {
+    outgoing.once("finish", () => discardRestOfBody(incoming));
+    listener(incoming, outgoing);
+  };
+}
+
+/** For a request whose path or `Host` does not make a URL. */
+function refuseMalformed(error: unknown): Response {
+  const response = errorResponse(new ReinsError("INVALID_INPUT", `The request is malformed: ${messageOf(error)}.`));
+  addDefaultHeaders(response, baseHeaders);
+  return response;
 }
 
 /**

@@ -19,6 +19,7 @@ const statusByErrorCode: Record<string, number> = {
   SIGNAL_LIMIT: 413,
   UNSUPPORTED_MEDIA_TYPE: 415,
   TOO_MANY_DELIVERIES: 429,
+  TOO_MANY_REQUESTS: 429,
   STORE_UNAVAILABLE: 503,
   TRIGGER_FAILED: 503,
 };
@@ -50,6 +51,11 @@ export function addDefaultHeaders(response: Response, headers: Record<string, st
     if (!response.headers.has(name)) response.headers.set(name, value);
   }
 }
+
+export const baseHeaders = {
+  "Cache-Control": "no-store",
+  "X-Content-Type-Options": "nosniff",
+};
 
 /** For every response of the API and the page, since a browser loads these. */
 export const browserHeaders = {

@@ -1,10 +1,10 @@
 import { ReinsError } from "@reins/core";
-import { Hono, type MiddlewareHandler } from "hono";
+import { type Env, Hono, type MiddlewareHandler } from "hono";
 import { addDefaultHeaders, browserHeaders, errorResponse } from "../responses.ts";
 import type { ApiEnv, Caller } from "./context.ts";
 import { routes } from "./routes.ts";
 
-const apiHeaders = {
+export const apiHeaders = {
   ...browserHeaders,
   "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
 };
@@ -20,10 +20,7 @@ export function createApiHandler(
     context.set("caller", await authenticate(context.req.raw));
     await next();
   });
-  for (const [path, routesAtPath] of Map.groupBy(routes.routes, (route) => route.path)) {
-    const methods = routesAtPath.map((route) => route.method);
-    app.use(path, allowMethods(methods), requireValidEncoding);
-  }
+  guardRoutes(app, routes.routes);
   app.route("/", routes);
   app.notFound(({ req }) => errorResponse(new ReinsError("NOT_FOUND", `There is nothing at ${req.path}.`)));
   app.onError(errorResponse);
@@ -33,6 +30,17 @@ export function createApiHandler(
     addDefaultHeaders(response, apiHeaders);
     return response;
   };
+}
+
+/** Refuses, before any of these routes is run, a method that its path does not take and a path that cannot be decoded. */
+export function guardRoutes<Environment extends Env>(
+  app: Hono<Environment>,
+  table: { method: string; path: string }[],
+): void {
+  for (const [path, routesAtPath] of Map.groupBy(table, (route) => route.path)) {
+    const methods = routesAtPath.map((route) => route.method);
+    app.use(path, allowMethods(methods), requireValidEncoding);
+  }
 }
 
 /** Answers 405 to any other method. That includes HEAD, for which Hono would run the GET route and its long poll. */
@@ -47,12 +55,12 @@ function allowMethods(methods: string[]): MiddlewareHandler {
 }
 
 /** Hono would pass a parameter that it cannot decode to the route as it is. */
-const requireValidEncoding: MiddlewareHandler = ({ req }, next) => {
+const requireValidEncoding: MiddlewareHandler = async ({ req }, next) => {
   for (const segment of req.path.split("/")) {
     try {
       decodeURIComponent(segment);
     } catch {
-      throw new ReinsError("INVALID_INPUT", `${segment} is not properly percent-encoded.`);
+      return errorResponse(new ReinsError("INVALID_INPUT", `${segment} is not properly percent-encoded.`));
     }
   }
   return next();

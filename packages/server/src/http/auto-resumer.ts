@@ -24,7 +24,12 @@ export interface AutoResumer {
   close(): Promise<void>;
 }
 
-export function createAutoResumer(host: Host, onError: (error: unknown) => void = () => {}): AutoResumer {
+/** `onResumed` is given each attempt as it starts. */
+export function createAutoResumer(
+  host: Host,
+  onError: (error: unknown) => void = () => {},
+  onResumed?: (run: Run) => void,
+): AutoResumer {
   const closed = new AbortController();
   /** By run id: resolves when every attempt that this server has started or queued for the run has ended. */
   const activeRuns = new Map<string, Promise<unknown>>();
@@ -45,7 +50,9 @@ export function createAutoResumer(host: Host, onError: (error: unknown) => void 
     if (closed.signal.aborted) return undefined;
     const start = host.proceed(runId, { signal: closed.signal });
     pendingStarts.add(start);
-    return start.finally(() => pendingStarts.delete(start));
+    const run = await start.finally(() => pendingStarts.delete(start));
+    if (run) onResumed?.(run);
+    return run;
   }
 
   function resumeAfterAnswer(runId: string): Promise<ErrorInfo | undefined> {
@@ -56,6 +63,7 @@ export function createAutoResumer(host: Host, onError: (error: unknown) => void 
   }
 
   function trackResumed(run: Run): void {
+    onResumed?.(run);
     track(run.id, run.result());
   }
 

@@ -10,34 +10,22 @@ import { clipFields } from "./clip.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
 import { conversationRoutes, forQuestionInParts } from "./conversation-routes.ts";
 import { findApproval } from "./find-approval.ts";
-import { maxBodyBytes, parseBody, parseQuery, readBody, refuseInQuery, validate, wholeNumber } from "./input.ts";
+import { maxBodyBytes, parseBody, parseQuery, readBody, refuseInQuery, validate } from "./input.ts";
+import {
+  approvalQuery,
+  approvalsQuery,
+  eventParams,
+  eventsHeaders,
+  eventsQuery,
+  resultQuery,
+  runsQuery,
+} from "./queries.ts";
 import { signalRoutes } from "./signal-routes.ts";
 import { streamEvents } from "./stream.ts";
 import { submitKeys, submitRun } from "./submit.ts";
+import { waitForStop } from "./wait-for-stop.ts";
 
-const afterEveryEvent = 2 ** 31 - 1;
-
-const clip = wholeNumber.pipe(z.number().min(256)).optional();
-const statuses = z
-  .string()
-  .transform((list) => list.split(","))
-  .pipe(z.array(z.enum(["running", "suspended", "completed", "failed", "cancelled"])));
 const by = z.string().min(1).max(200).optional();
-
-const listQuery = z.strictObject({
-  status: statuses.optional(),
-  limit: wholeNumber.pipe(z.number().min(1)).default(100),
-});
-const eventsQuery = z.strictObject({
-  after: wholeNumber.optional(),
-  follow: z.enum(["true", "false"]).optional(),
-  clip,
-});
-const eventsHeaders = z.object({ "last-event-id": wholeNumber.optional() });
-const eventParams = z.object({ seq: wholeNumber.pipe(z.number().min(1)) });
-const resultQuery = z.strictObject({ wait: wholeNumber.pipe(z.number().max(3600)).default(30) });
-const approvalsQuery = z.strictObject({ run: z.string().optional(), clip });
-const approvalQuery = z.strictObject({ clip });
 const resumeBody = z.strictObject({
   inDoubt: z.enum(["retry", "skip", "fail"]).optional(),
   budget: budgetSchema.optional(),
@@ -70,7 +58,7 @@ routes.post("/api/runs", async (context) => {
 
 routes.get("/api/runs", async (context) => {
   const { host } = context.var.caller;
-  return jsonResponse(await host.runs(parseQuery(context, listQuery)));
+  return jsonResponse(await host.runs(parseQuery(context, runsQuery)));
 });
 
 routes.get("/api/runs/:id", async (context) => {
@@ -88,17 +76,7 @@ routes.get("/api/runs/:id/result", async (context) => {
   const id = context.req.param("id");
   const { wait } = parseQuery(context, resultQuery);
 
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), wait * 1000);
-  const signal = AbortSignal.any([context.req.raw.signal, timeout.signal]);
-  try {
-    // The events end when the run stops. None of them is needed, so none is read.
-    for await (const _ of resumer.follow(id, { after: afterEveryEvent, signal })) {
-      if (signal.aborted) break;
-    }
-  } finally {
-    clearTimeout(timer);
-  }
+  await waitForStop(resumer, id, wait, context.req.raw.signal);
 
   const result = resultOf(await host.get(id));
   return result ? jsonResponse(result) : jsonResponse({ runId: id, status: "running" }, 202);

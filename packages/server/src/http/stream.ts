@@ -1,12 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { RunEvent } from "@reins/core";
+import type { Context } from "hono";
 import { stream } from "hono/streaming";
 import type { StreamingApi } from "hono/utils/stream";
 import { describeError } from "../responses.ts";
 import { clipFields } from "./clip.ts";
-import type { ApiContext } from "./context.ts";
 
-const keepAliveMs = 15_000;
+type SentEvent = { type: string; seq?: number };
+
+export const keepAliveMs = 15_000;
 const maxBatchLength = 64 * 1024;
 
 /**
@@ -15,9 +16,9 @@ const maxBatchLength = 64 * 1024;
  * The messages are formatted here because Hono's `streamSSE` makes one write for each, and a run can have 60,000.
  */
 export function streamEvents(
-  context: ApiContext,
+  context: Context,
   clip: number | undefined,
-  readEvents: (signal: AbortSignal) => AsyncIterable<RunEvent>,
+  readEvents: (signal: AbortSignal) => AsyncIterable<SentEvent>,
 ): Response {
   context.header("Content-Type", "text/event-stream; charset=utf-8");
   return stream(context, (output) => {
@@ -31,7 +32,7 @@ export function streamEvents(
 /** Events that are ready together leave in one write. No more are read while the client is behind. */
 async function writeEvents(
   output: StreamingApi,
-  events: AsyncIterable<RunEvent>,
+  events: AsyncIterable<SentEvent>,
   clip: number | undefined,
 ): Promise<void> {
   let batch = "";
@@ -65,7 +66,7 @@ async function writeEvents(
   }
 }
 
-function formatEvent(event: RunEvent, clip: number | undefined): string {
+function formatEvent(event: SentEvent, clip: number | undefined): string {
   let data = JSON.stringify(event);
   if (clip !== undefined && data.length > clip) data = JSON.stringify(clipFields(event, clip));
   const idLine = event.seq === undefined ? "" : `id: ${event.seq}\n`;

@@ -1,0 +1,110 @@
+import type { ReinsError } from "@reins/core";
+import type { Host } from "@reins/host";
+import { type Context, Hono } from "hono";
+import { createLiveReplies } from "../chat/live-replies.ts";
+import { apiHeaders, guardRoutes } from "../http/api.ts";
+import { createAutoResumer } from "../http/auto-resumer.ts";
+import { parseBody, parseQuery } from "../http/input.ts";
+import { addDefaultHeaders, baseHeaders, errorResponse, jsonResponse } from "../responses.ts";
+import { callerRoutes } from "./caller-routes.ts";
+import { refuseCrossSite } from "./cross-site.ts";
+import { CallerError, errorForCaller, readingInput } from "./errors.ts";
+import { describeApi } from "./openapi.ts";
+import { operatorRoutes, useOperatorRoute } from "./operator-routes.ts";
+import { parseCaller } from "./parse-caller.ts";
+import type { Route, RouteInput } from "./route.ts";
+import { settingsOf } from "./settings.ts";
+import { atOnce, perMinute } from "./throttle.ts";
+import type { Handler, HandlerOptions } from "./types.ts";
+import { beginVisit, identityOf, type Shared, type Visit } from "./visit.ts";
+
+const descriptionRoute = { method: "GET", path: "/api/openapi.json" };
+
+/** The HTTP API for an application's own users, as a function from `Request` to `Response`. */
+export function createHandler(host: Host, options: HandlerOptions): Handler {
+  const settings = settingsOf(options);
+  const { basePath, limits } = settings;
+  const countRequest = perMinute(limits.requestsPerMinute, "requests");
+  const countStart = perMinute(limits.startsPerMinute, "messages and starts");
+  const closing = new AbortController();
+
+  function report(error: unknown): void {
+    // A logger that fails must not take the request, or the process, with it.
+    (async () => settings.onError(error))().catch(() => {});
+  }
+
+  const liveReplies = createLiveReplies();
+  const shared: Shared = {
+    rootHost: host,
+    settings,
+    resumer: createAutoResumer(host, report, liveReplies.watch),
+    liveReplies,
+    closed: closing.signal,
+    takeStream: atOnce(limits.openStreams, "open streams"),
+    report,
+  };
+
+  async function admit(request: Request, context: unknown): Promise<Visit> {
+    closing.signal.throwIfAborted();
+    refuseCrossSite(request, settings.trustedOrigins);
+    const given = await settings.authenticate(request, context);
+    if (!given) throw new CallerError("UNAUTHORIZED", "You are not signed in.");
+    const caller = parseCaller(given);
+    countRequest(identityOf(caller.principal));
+    return beginVisit(shared, caller);
+  }
+
+  async function useRoute(route: Route, visit: Visit, context: Context): Promise<Response> {
+    if (route.startsWork) countStart(visit.identity);
+    const maxBytes = route.takesFiles ? limits.messageBytes : limits.bodyBytes;
+    const body = await readingInput(() => route.body && parseBody(context, route.body, maxBytes));
+    // A route with no keys of its own leaves the query to the application and its framework.
+    const query = await readingInput(() => route.query && parseQuery(context, route.query));
+    const params = context.req.param() as RouteInput<unknown, unknown>["params"];
+    return route.handle(visit, { params, query, body, context });
+  }
+
+  // Some frameworks take the base path off, and others leave it. The rest stays encoded, so a route has one spelling.
+  function getPath(request: Request): string {
+    const { pathname } = new URL(request.url);
+    return pathname.startsWith(`${basePath}/api/`) ? pathname.slice(basePath.length) : pathname;
+  }
+
+  const app = new Hono<{ Bindings: { visit: Visit } }>({ getPath });
+  guardRoutes(app, [descriptionRoute, ...callerRoutes, ...operatorRoutes]);
+  let description: object | undefined;
+  app.get(descriptionRoute.path, () => {
+    description ??= describeApi(basePath);
+    return jsonResponse(description);
+  });
+  for (const route of callerRoutes) {
+    app.on(route.method, route.path, (context) => useRoute(route, context.env.visit, context));
+  }
+  for (const route of operatorRoutes) {
+    app.on(route.method, route.path, ({ env, req }) => useOperatorRoute(env.visit, route, req.raw, req.path));
+  }
+  app.notFound(() => refusal(new CallerError("NOT_FOUND", "There is nothing at this path.")));
+  app.onError((error, { env }) => refusal(env.visit.errorOf(error)));
+
+  async function handle(request: Request, context?: unknown): Promise<Response> {
+    const response = await admit(request, context)
+      .then((visit) => app.fetch(request, { visit }))
+      .catch((error) => refusal(errorForCaller(error, report)));
+    addDefaultHeaders(response, { ...baseHeaders, ...apiHeaders });
+    return response;
+  }
+
+  async function close(): Promise<void> {
+    closing.abort(new CallerError("STORE_UNAVAILABLE", "The server is stopping. Try again."));
+    await shared.resumer.close();
+  }
+
+  return Object.assign(handle, { close });
+}
+
+function refusal(error: ReinsError): Response {
+  const response = errorResponse(error);
+  const afterMs = error.retry?.afterMs;
+  if (afterMs !== undefined) response.headers.set("Retry-After", String(Math.ceil(afterMs / 1000)));
+  return response;
+}
