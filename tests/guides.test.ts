@@ -10,6 +10,7 @@ const guides = [
   { name: "embedding.md", installsPackages: true, exitCodes: [0, 0] },
   { name: "first-agent.md", installsPackages: false, exitCodes: [0, 0, 0, 2] },
   { name: "network-and-labels.md", installsPackages: false, exitCodes: [0, 0, 0, 2, 3, 0, 0] },
+  { name: "product-chat.md", installsPackages: true, exitCodes: [0] },
   { name: "tools-and-approvals.md", installsPackages: false, exitCodes: [3, 0, 0, 0, 0, 0] },
 ];
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { memoryStore } from "@reins/store-memory";
 import { validateUIMessages } from "ai";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { project } from "../../../tests/support/cli.ts";
 import { manifest, prompt, startReceiver } from "../../../tests/support/host.ts";
@@ -240,19 +240,43 @@ describe("an approval", () => {
     expect(refunds).toEqual([]);
   });
 
-  test("inside a program is shown, and answered like any other", async () => {
-    const code = `try { await orders.refund({ id: "A1" }) } catch (error) { await error.request("Lost.") }`;
-    const script = [{ calls: [{ name: "run_code", input: { code } }] }, "Done."];
+  test("inside a delegate is shown, and answered like any other", async () => {
+    const clerk = { key: "clerk", instruction: "Refund.", tools: ["orders.*"] };
+    function script({ tools, turn }) {
+      const isClerk = !tools.includes("delegate__clerk");
+      if (turn > 1) return isClerk ? "The clerk's own words." : "Done.";
+      return { calls: [isClerk ? refundCall : { name: "delegate__clerk", input: { query: "Refund A1." } }] };
+    }
+    const agents = { support: { ...support, delegates: ["clerk"] } };
     const { as, refunds } = await product({
       script,
-      agents: { support: { ...support, codeMode: true } },
+      agents,
+      hostOptions: { experts: [clerk] },
       canApprove: () => true,
     });
     const chat = as("ann").chat();
     await chat.sendMessage({ text: "Go" });
     await chat.addToolApprovalResponse({ id: approvalIn(chat.lastMessage).id, approved: true });
-    await until(() => expect(outline(chat.lastMessage)).toContain("Done."));
+    await shows(chat, ["tool-orders__refund output-available", "tool-delegate__clerk output-available", "Done."]);
+    expect(JSON.stringify(chat.messages)).not.toContain("own words");
     expect(refunds).toHaveLength(1);
+  });
+
+  test("that is a question takes its answer from `reason`", async () => {
+    const skills = { person: { type: "interactiveSkill", tools: { ask: { inputSchema: { type: "object" } } } } };
+    const script = ({ turn, results }) =>
+      turn === 1 ? { calls: [{ name: "ask", input: { text: "Which order?" } }] } : `So ${results[0].output}.`;
+    const { as } = await product({
+      script,
+      agents: { support: { ...support, skills } },
+      canApprove: ({ approval }) => approval.kind === "input",
+    });
+    const chat = as("ann").chat();
+    await chat.sendMessage({ text: "Go" });
+    const { id, requestReason } = approvalIn(chat.lastMessage);
+    expect(requestReason).toBe("Which order?");
+    await chat.addToolApprovalResponse({ id, approved: true, reason: "A1" });
+    await shows(chat, ["tool-ask output-available", "So A1."]);
   });
 
   test("in a chat whose id is used again after a prune has another idempotency key", async () => {
@@ -301,8 +325,7 @@ describe("a reply that is being written", () => {
     let calls = 0;
     const { as } = await product({ script: () => (calls++ === 0 ? { text: "AAAABBBB", cut: true } : "Whole.") });
     const chat = as("ann").chat();
-    const sending = chat.sendMessage({ text: "Hello" });
-    await sending;
+    await chat.sendMessage({ text: "Hello" });
     expect([calls, outline(chat.lastMessage)]).toEqual([2, ["Whole."]]);
   });
 

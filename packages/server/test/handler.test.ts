@@ -1,10 +1,11 @@
 import { createHandler, toNodeHandler } from "@reins/server";
 import { memoryStore } from "@reins/store-memory";
 import express from "express";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Hono } from "hono";
+import { mount } from "hono/mount";
 import { describe, expect, test, vi } from "vitest";
-import { fullAuto, manifest, prompt } from "../../../tests/support/host.ts";
+import { manifest, prompt } from "../../../tests/support/host.ts";
 import { callerRoutes } from "../src/handler/caller-routes.ts";
 import { routes } from "../src/http/routes.ts";
 import { toListener } from "../src/listen.ts";
@@ -226,7 +227,10 @@ describe("approving", () => {
 });
 
 describe("what a customer receives", () => {
-  const rules = [{ tool: "orders.get", decision: "deny", reason: "SECRET-RULE" }];
+  const rules = [
+    { tool: "orders.get", decision: "deny", reason: "SECRET-RULE" },
+    { tool: "orders.refund", decision: "ask", reason: "SECRET-ASK" },
+  ];
   const calls = [
     lookUpCall,
     { name: "read", input: { path: "notes.txt" } },
@@ -239,9 +243,7 @@ describe("what a customer receives", () => {
     const { as, root } = await product({
       script,
       files: { "notes.txt": "SECRET-FILE", "big.txt": "SECRET-FILE ".repeat(9000) },
-      hostOptions: {
-        policy: { ...fullAuto, rules: [...rules, { tool: "orders.refund", decision: "ask", reason: "SECRET-ASK" }] },
-      },
+      hostOptions: { rules },
       callers: { ann: { ...users.ann, reveal } },
       canApprove: bossApproves,
     });
@@ -404,12 +406,12 @@ const inHono = (app) => toListener(async (request) => app.fetch(request));
 
 test.each([
   ["Hono", (handle) => inHono(new Hono().all("/agents/*", ({ req }) => handle(req.raw)))],
-  ["Hono, which takes the base path off", (handle) => inHono(new Hono().mount("/agents", handle))],
+  ["Hono, which takes the base path off", (handle) => inHono(new Hono().all("/agents/*", mount(handle)))],
   ["Express", (handle) => express().use("/agents", toNodeHandler(handle))],
   ["Express, behind its JSON parser", (handle) => express().use(express.json()).use("/agents", toNodeHandler(handle))],
-])("it works under a base path in %s", async (_, mount) => {
+])("it works under a base path in %s", async (_, listenerOf) => {
   const { handle } = await product({ basePath: "/agents" });
-  const url = `${await listenTo(mount(handle))}/agents`;
+  const url = `${await listenTo(listenerOf(handle))}/agents`;
   const ann = clientOf(url, "ann");
   const chat = ann.chat();
   await chat.sendMessage({ text: "Hello" });

@@ -16,10 +16,11 @@ test.each([[[]], [everything]])(
     const { body: description } = await ann.get("openapi.json");
     expect(await new Validator().validate(structuredClone(description))).toEqual({ valid: true });
 
-    const ajv = new Ajv2020({ strict: false });
+    const ajv = new Ajv2020({ strict: false, validateFormats: false, inlineRefs: false, validateSchema: false });
     const { components, paths } = description;
+    ajv.addSchema({ components }, "api");
     function expectFit(schema, value, label) {
-      ajv.validate({ ...schema, components }, value);
+      ajv.validate(schema.$ref ? `api${schema.$ref}` : schema, value);
       expect(ajv.errors, label).toBeNull();
     }
 

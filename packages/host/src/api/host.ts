@@ -30,8 +30,8 @@ import type { Conversation, MessageInput, SendOptions, Sent } from "./conversati
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
 import type { LoginOptions, LoginResult, LogoutResult } from "./logins.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
-import type { QuotaUsage } from "./quotas.ts";
 import type { OwnedRuns, RunOwner } from "./owners.ts";
+import type { QuotaUsage } from "./quotas.ts";
 import type { ForkOptions, ReplayOptions, ReplayReport } from "./replay.ts";
 import type {
   AnswerOptions,
