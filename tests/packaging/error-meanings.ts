@@ -20,7 +20,6 @@ export const errorMeanings: Record<string, Record<string, string>> = {
     ABANDONED: "In telemetry: the process died.",
     "RUN_FAILED STEP_FAILED MODEL_FAILED INTERNAL UNEXPECTED": "A failure with no code of its own.",
     SYSTEM_ERROR: "The operating system refused the command something.",
-    AGENT_NOT_FOUND: "The [handler](handler.md) offers no agent of that name.",
     TOO_MANY_REQUESTS: "A caller has passed one of the [handler's limits](handler.md#limits).",
     "UNAUTHORIZED FORBIDDEN NOT_FOUND METHOD_NOT_ALLOWED BODY_TOO_LARGE UNSUPPORTED_MEDIA_TYPE":
       "The [HTTP API](http-api.md#errors) refused the request.",

@@ -65,7 +65,7 @@ test("whatever the model does, the stream, a resumed stream and the history end 
   let chats = 0;
   const property = fc.asyncProperty(
     fc.array(reply, { maxLength: 2 }),
-    fc.infiniteStream(fc.boolean()),
+    fc.array(fc.boolean(), { minLength: 6, maxLength: 6 }),
     async (given, verdicts) => {
       replies = given;
       const chat = as("ann").chat(`c${chats++}`);
@@ -73,7 +73,7 @@ test("whatever the model does, the stream, a resumed stream and the history end 
       await until(async () => {
         for (const { state, approval } of chat.status === "ready" ? chat.lastMessage.parts : []) {
           if (state === "approval-requested")
-            await chat.addToolApprovalResponse({ id: approval.id, approved: verdicts.next().value });
+            await chat.addToolApprovalResponse({ id: approval.id, approved: verdicts.pop() });
         }
         expect([chat.error, chat.status, chat.lastMessage.metadata.status]).toEqual([undefined, "ready", "completed"]);
       });

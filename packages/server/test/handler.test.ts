@@ -153,7 +153,7 @@ describe("starting", () => {
   test("takes only the offered agents", async () => {
     const { as, host } = await product({ agents: { support, report }, files: { "agent.json": report } });
     for (const body of [{ manifest: "agent.json" }, { expert: "coder", query: "x" }, { agent: "constructor" }]) {
-      expect((await as("ann").post("runs", body)).body.error.code).toBe("AGENT_NOT_FOUND");
+      expect((await as("ann").post("runs", body)).body.error.code).toBe("NOT_FOUND");
     }
     for (const body of [{ manifest: report }, { agent: "report", principal: { id: "bob" } }, { agent: "support" }]) {
       expect((await as("ann").post("runs", body)).status).toBe(400);

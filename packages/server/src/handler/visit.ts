@@ -73,7 +73,7 @@ export async function beginVisit({ rootHost, ...shared }: Shared, caller: Handle
     agent(name) {
       const agent = settings.agents.get(name);
       if (agent) return agent;
-      throw new CallerError("AGENT_NOT_FOUND", `No agent named ${JSON.stringify(name.slice(0, 100))} is offered.`);
+      throw new CallerError("NOT_FOUND", `No agent named ${JSON.stringify(name.slice(0, 100))} is offered.`);
     },
     require(permission) {
       if (allow.includes(permission)) return;
