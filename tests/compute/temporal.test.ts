@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { createHost } from "@reins/host";
 import { startModelServer } from "@reins/testkit";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { payer, twoModels } from "../conversation/two-models.ts";
 import { command, reins } from "../support/cli.ts";
 import { freePort, hasPostgres, needs, type Postgres, startPostgres } from "../support/services.ts";
 import { hasTemporal, type QueueWorker, startTemporal, startWorker, type Temporal } from "../support/temporal.ts";
@@ -53,6 +54,25 @@ describe.skipIf(!needs("Postgres", hasPostgres) || !needs("Temporal", hasTempora
         return createHost(on("suite"));
       },
     });
+  });
+
+  test("a run on a worker is sent a message, moved and continued", { timeout: 120_000 }, async () => {
+    const { cwd, second, paid } = await twoModels(({ prompt }) => `Heard: ${prompt}`, on("talk"));
+    const worker = startWorker(command, cwd);
+    onTestFinished(() => worker.kill());
+    const host = await client(on("talk"));
+    await worker.ready;
+
+    const { runId, reason } = await (await host.runExpert(payer, "Pay.")).result();
+    expect(reason).toBe("rate-limit");
+    await host.send(runId, "In euros.");
+    const moved = await (await host.resume(runId, { model: "spare" })).result();
+    const followUp = await (await host.runExpert(payer, "Thanks.", { continue: runId, model: "spare" })).result();
+
+    expect([moved.output, followUp.output]).toEqual(["Heard: In euros.", "Heard: Thanks."]);
+    expect(JSON.stringify(second.requests.at(-1).body)).toMatch(/Pay\..*In euros\..*Thanks\./);
+    expect(paid()).toBe("paid\n");
+    expect((await host.conversation(runId)).latest).toBe(followUp.runId);
   });
 
   describe("with a worker", () => {
