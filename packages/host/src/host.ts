@@ -281,10 +281,12 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     get: async (runId) => detailOf(store, await find(runId), services.clock.now()),
 
-    async runs(filter) {
-      refuseUnknownOptions("runs", filter, ["status", "limit"]);
+    async runs(filter?: Parameters<Host["runs"]>[0]) {
+      refuseUnknownOptions("runs", filter, ["status", "limit", "origins"]);
       const runs = await store.list({ status: filter?.status, limit: filter?.limit, tenant });
-      return runs.map(summaryOf);
+      if (!filter?.origins) return runs.map(summaryOf);
+      const { withOrigins } = await import("./conversation/thread.ts");
+      return withOrigins(store, runs);
     },
 
     async *events(runId, options = {}) {
@@ -294,10 +296,18 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       yield* followEvents(storeForStreaming(run), run.id, options, liveAttempt);
     },
 
-    async conversation(runId) {
-      const { conversationOf } = await import("./conversation/thread.ts");
+    async conversation(runId, options) {
+      const { conversationOf, outlineOf } = await import("./conversation/thread.ts");
       const run = await find(runId);
+      if (options?.outline) return outlineOf(store, storeForStreaming(run), run);
       return conversationOf(storeForStreaming(run), run);
+    },
+
+    async followUp(runId, message, options) {
+      const { prepareFollowUp } = await import("./conversation/go-on.ts");
+      const run = await find(runId);
+      const runParts = await underPolicyOf(parts, run.id);
+      return start(await prepareFollowUp(runParts, run, message, options), {}, runParts);
     },
 
     async graph(runId) {

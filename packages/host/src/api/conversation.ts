@@ -24,6 +24,15 @@ export interface Sent {
   id: string;
 }
 
+export interface FollowUpOptions {
+  /** A second follow-up with the same id fails with `RUN_EXISTS`, so one whose outcome is unknown can be repeated. */
+  runId?: string;
+  /** A key or a file. By default, the Expert as the earlier run pinned it. A manifest's run needs one. */
+  expert?: string;
+  runtime?: string;
+  model?: string;
+}
+
 export interface ConversationRun extends RunSummary {
   /** Where its task last was. */
   runtime?: string;

@@ -26,7 +26,7 @@ import type {
   UndoResult,
 } from "./changes.ts";
 import type { CompareOptions, Comparison, StartedComparison } from "./comparison.ts";
-import type { Conversation, MessageInput, SendOptions, Sent } from "./conversation.ts";
+import type { Conversation, FollowUpOptions, MessageInput, SendOptions, Sent } from "./conversation.ts";
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
 import type { LoginOptions, LoginResult, LogoutResult } from "./logins.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
@@ -131,6 +131,8 @@ export interface Host {
   get(runId: string): Promise<RunDetail>;
   /** Newest first. */
   runs(filter?: { status?: RunStatus[]; limit?: number }): Promise<RunSummary[]>;
+  /** With `origins`, each has its `origin`. */
+  runs(filter?: { status?: RunStatus[]; limit?: number; origins?: boolean }): Promise<RunSummary[]>;
   /**
    * The recorded events whose `seq` is above `after`. With `follow`, waits for more until the run is no longer running.
    * With both `follow` and `deltas`, adds the live `text.delta`s of an attempt in this process.
@@ -139,8 +141,13 @@ export interface Host {
     runId: string,
     options?: { after?: number; follow?: boolean; deltas?: boolean; signal?: AbortSignal },
   ): AsyncIterable<RunEvent>;
-  /** What was said in a run and in those that it continues. For the whole thread, ask again for its `latest`. */
-  conversation(runId: string): Promise<Conversation>;
+  /**
+   * What was said in a run and in those that it continues. For the whole thread, ask again for its `latest`.
+   * In an `outline`, each run has its `origin` and no `messages`.
+   */
+  conversation(runId: string, options?: { outline?: boolean }): Promise<Conversation>;
+  /** Continues a stopped run with its own Expert, principal, policy, budget, runtime and model. */
+  followUp(runId: string, message: MessageInput, options?: FollowUpOptions): Promise<Run>;
   /** The dependency graph of the manifest that the run was started with. */
   graph(runId: string): Promise<{ name: string; steps: PlannedStep[] }>;
   /** Every call with its arguments, decisions, approvals and result. */

@@ -19,6 +19,22 @@ export interface RunSummary {
   usage?: Usage;
   createdAt: string;
   updatedAt: string;
+  /** Only where it was asked for. */
+  origin?: RunOrigin;
+}
+
+/** What a run was started for. Questions are cut at 200 characters. */
+export interface RunOrigin {
+  /** The first run of its conversation, which may be this one, and that run's question. */
+  conversation: { id: string; title?: string };
+  /** Its place in the conversation, from 1. */
+  turn: number;
+  /** Absent for a manifest's run. */
+  question?: string;
+  continues?: string;
+  comparison?: string;
+  /** The runtime that was named for it. */
+  runtime?: string;
 }
 
 export interface PlannedStep {

@@ -12,6 +12,8 @@ export const wholeNumber = z
   .regex(/^\d{1,9}$/, "Give a whole number.")
   .transform(Number);
 
+export const trueOrFalse = z.enum(["true", "false"]).transform((given) => given === "true");
+
 export function validate<Value>(schema: z.ZodType<Value>, given: unknown): Value {
   const { value, problems } = parseValue(schema, given);
   refuseErrors(problems);
