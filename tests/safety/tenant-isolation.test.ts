@@ -65,7 +65,8 @@ const moves = {
   triggers: ({ host }) => host.triggers(),
   receiveWebhook: ({ host, other }) => host.receiveWebhook(other.name, { headers: new Headers(), body: Buffer.of() }),
   get: ({ host, runId }) => host.get(runId),
-  runs: ({ host, other, pick }) => host.runs(pick([undefined, { limit: 2 }, { origins: true }, { tenant: other.name }])),
+  runs: ({ host, other, pick }) =>
+    host.runs(pick([undefined, { limit: 2 }, { origins: true }, { tenant: other.name }])),
   events: ({ host, runId }) => Array.fromAsync(host.events(runId, { follow: true, deltas: true })),
   conversation: ({ host, runId, pick }) => host.conversation(runId, { outline: pick([false, true]) }),
   followUp: async ({ host, me, runId }) => finished(await host.followUp(runId, me.mark)),

@@ -4,9 +4,10 @@ import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { clipLength } from "./data/api.ts";
 import { usePolled } from "./data/hooks.ts";
-import { runLink } from "./data/links.ts";
 import { useRoute } from "./data/route.ts";
+import { linkToRow } from "./data/run-list.ts";
 import { Empty, ErrorMessage } from "./parts/common.tsx";
+import { Comparison } from "./views/comparison.tsx";
 import { Inbox } from "./views/inbox.tsx";
 import { RunPage } from "./views/run.tsx";
 import { type RunFilter, Sidebar } from "./views/sidebar.tsx";
@@ -19,20 +20,20 @@ function RunErrorBoundary({ children }: { children: JSX.Element }): JSX.Element 
 }
 
 export function App(): JSX.Element {
-  const { inInbox, runId: id, tab, address } = useRoute();
+  const { page, runId: id, tab, address } = useRoute();
   const [filter, setFilter] = useState<RunFilter>({ status: "", limit: 100 });
   const statusQuery = filter.status ? `&status=${filter.status}` : "";
-  const runList = usePolled<RunSummary[]>(`runs?limit=${filter.limit}${statusQuery}`);
+  const runList = usePolled<RunSummary[]>(`runs?origins=true&limit=${filter.limit}${statusQuery}`);
   const approvalList = usePolled<Approval[]>(`approvals?clip=${clipLength}`);
   const approvals = approvalList.value ?? [];
   // Until the approvals have loaded, the page would say that there are none, and then shift to make room for them.
   const isReady = approvalList.value !== undefined || approvalList.error !== undefined;
   const runs = runList.value ?? [];
-  const newest = runs[0]?.id;
+  const newest = runs[0] && linkToRow(runs[0]);
 
   useEffect(() => {
-    if (!id && !inInbox && newest) location.replace(runLink(newest));
-  }, [id, inInbox, newest]);
+    if (!id && !page && newest) location.replace(newest);
+  }, [id, page, newest]);
   useEffect(() => {
     document.title = approvals.length > 0 ? `(${approvals.length}) Reins` : "Reins";
   }, [approvals.length]);
@@ -47,15 +48,20 @@ export function App(): JSX.Element {
         runs={runs}
         filter={filter}
         id={id}
-        tab={tab}
-        inInbox={inInbox}
+        tab={tab === "comparison" ? undefined : tab}
+        page={page}
         onFilter={setFilter}
-        waiting={approvals.length}
+        approvals={approvals}
       />
       <main tabIndex={-1}>
         <ErrorMessage message={(runList.error ?? approvalList.error)?.message} />
-        {isReady && inInbox && <Inbox approvals={approvals} runs={runs} />}
-        {isReady && id && (
+        {isReady && page === "inbox" && <Inbox approvals={approvals} runs={runs} />}
+        {id && tab === "comparison" && (
+          <RunErrorBoundary key={id}>
+            <Comparison runId={id} />
+          </RunErrorBoundary>
+        )}
+        {isReady && id && tab !== "comparison" && (
           <RunErrorBoundary key={id}>
             <RunPage
               id={id}
@@ -66,7 +72,7 @@ export function App(): JSX.Element {
             />
           </RunErrorBoundary>
         )}
-        {!id && !inInbox && runList.value?.length === 0 && (
+        {!id && !page && runList.value?.length === 0 && (
           <Empty icon="model" title="No runs yet">
             Start one with <code>reins run agent.yaml</code>, and it appears here.
           </Empty>

@@ -7,6 +7,7 @@ import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { needs } from "../../../tests/support/services.ts";
 import { page as inspector } from "../src/index.ts";
+import { contrasts } from "./contrast.ts";
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
@@ -73,4 +74,14 @@ export function isInSight(locator) {
     const hits = [top + 2, bottom - 2].map((y) => document.elementFromPoint(middle, y));
     return left >= 0 && right <= innerWidth && hits.every((hit) => element.contains(hit));
   });
+}
+
+/** The pieces of text that are too faint, in light or in dark. */
+export async function faintText(page) {
+  const measured = [];
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    measured.push(...(await page.evaluate(contrasts)));
+  }
+  return measured.filter(({ ratio }) => ratio < 4.5);
 }

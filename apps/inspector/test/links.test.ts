@@ -10,7 +10,7 @@ test("a link leads back to its run and item, whatever their names hold", () => {
   const { pick, some } = seeded(2);
   const name = () => `x${some(6, () => pick([..."a/%#?@[] é😀.", "%2F"])).join("")}`;
   for (let round = 0; round < 500; round++) {
-    const route = { inInbox: false, runId: name(), tab: "calls", address: name() };
+    const route = { runId: name(), tab: "calls", address: name() };
 
     const { hash } = new URL(runLink(route.runId, route.tab, route.address), "http://127.0.0.1");
 

@@ -40,16 +40,25 @@ export async function get<Value>(path: string, signal?: AbortSignal): Promise<Va
   return response.json();
 }
 
-export async function post<Value>(path: string, body: object = {}): Promise<Value> {
+/** A `body` that is a string is JSON already. */
+export async function post<Value>(path: string, body: object | string = {}): Promise<Value> {
   const headers = { "Content-Type": "application/json" };
-  const response = await request(path, { method: "POST", headers, body: JSON.stringify(body) });
+  const json = typeof body === "string" ? body : JSON.stringify(body);
+  const response = await request(path, { method: "POST", headers, body: json });
   return response.json();
 }
 
 /** A run's events in batches, until it stops. `EventSource` is of no use here, since it cannot send the token. */
-export async function* eventBatches(id: string, after: number, signal: AbortSignal): AsyncGenerator<RunEvent[]> {
+export async function* eventBatches(
+  id: string,
+  after: number,
+  { signal, follow = true }: { signal?: AbortSignal; follow?: boolean },
+): AsyncGenerator<RunEvent[]> {
   const headers = { "Last-Event-ID": String(after) };
-  const response = await request(`${runPath(id, "events")}?clip=${clipLength}`, { headers, signal });
+  const response = await request(`${runPath(id, "events")}?clip=${clipLength}${follow ? "" : "&follow=false"}`, {
+    headers,
+    signal,
+  });
   if (!response.body) return;
   for await (const { events, failure } of readEventStream(response.body)) {
     yield events;

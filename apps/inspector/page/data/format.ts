@@ -27,6 +27,16 @@ export function ago(time: string): string {
   return `${Math.floor(hours / 24)} d ago`;
 }
 
+/** Such as "in 3 h", to the nearest unit. */
+export function fromNow(time: string): string {
+  const seconds = Math.ceil((Date.parse(time) - Date.now()) / 1000);
+  if (seconds < 60) return `in ${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 100) return `in ${minutes} min`;
+  const hours = Math.round(minutes / 60);
+  return hours < 48 ? `in ${hours} h` : `in ${count(Math.round(hours / 24))} d`;
+}
+
 export function dollars(amount: number | undefined): string {
   if (amount === undefined) return "–";
   if (amount > 0 && amount < 0.0001) return "< $0.0001";

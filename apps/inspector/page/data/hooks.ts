@@ -77,9 +77,9 @@ export function useRunRecord(id: string): { record: RunRecord; error?: ApiError 
       while (!signal.aborted && !isOver()) {
         const next = nextPoll(signal);
         try {
-          for await (const batch of eventBatches(id, record.seq, signal)) {
+          for await (const batch of eventBatches(id, record.seq, { signal })) {
             for (const event of batch) record.add(event);
-            if (batch.some(({ type }) => /^(approval|run)\./.test(type))) refresh();
+            if (batch.some(({ type }) => /^(approval|run|message|wait)\./.test(type))) refresh();
             timer ??= setTimeout(repaint, repaintMs);
           }
         } catch (error) {

@@ -1,6 +1,8 @@
-/** `#/inbox`, or `#/runs/ID/TAB/ADDRESS`, where the address names a step, a pass or a call. */
+const pages = ["inbox", "triggers", "quotas"] as const;
+
+/** One of the `pages`, such as `#/inbox`, or `#/runs/ID/TAB/ADDRESS`, where the address names a step, a pass or a call. */
 export interface Route {
-  inInbox: boolean;
+  page?: (typeof pages)[number];
   runId?: string;
   tab?: string;
   address?: string;
@@ -8,8 +10,8 @@ export interface Route {
 
 export function parseRoute(hash: string): Route {
   const [section, runId, tab, ...address] = hash.slice("#/".length).split("/").map(decodeOrKeep);
-  if (section !== "runs") return { inInbox: section === "inbox" };
-  return { inInbox: false, runId, tab, address: address.join("/") || undefined };
+  if (section !== "runs") return { page: pages.find((name) => name === section) };
+  return { runId, tab, address: address.join("/") || undefined };
 }
 
 function decodeOrKeep(part: string): string {

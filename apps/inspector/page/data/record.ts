@@ -22,6 +22,9 @@ export class RunRecord {
   readonly answers = new Map<string, EventOf<"approval.resolved">>();
   stepCount = 0;
   seq = 0;
+  /** Rises with every event, streamed text included. */
+  version = 0;
+  hasTask = false;
   /** The sequence number of the latest change to files, or 0. */
   lastChangeSeq = 0;
   name?: string;
@@ -70,6 +73,7 @@ export class RunRecord {
 
   add(event: RunEvent): void {
     this.seq = event.seq ?? this.seq;
+    this.version++;
     if (event.type === "run.started") {
       this.name = event.name;
       this.forkedFrom = event.forkedFrom;
@@ -107,6 +111,7 @@ export class RunRecord {
       }
       case "task.started":
         this.#markRunning(this.#itemAt(path)).task = event;
+        this.hasTask = true;
         break;
       case "model.started":
       case "model.retrying":

@@ -8,6 +8,7 @@ import { useAction } from "../data/hooks.ts";
 import { runLink } from "../data/links.ts";
 import { lookUpOutcome, sendAnswer, type Verdict } from "../data/outcomes.ts";
 import { useSeen, useSteadiness } from "../data/visibility.ts";
+import { deadlineOf } from "../data/waiting.ts";
 import { ErrorMessage } from "./common.tsx";
 import { Icon } from "./icon.tsx";
 import { OutcomeLine } from "./outcome.tsx";
@@ -149,6 +150,11 @@ export function ApprovalCard({ card, runName }: { card: Card; runName?: string }
             {runName !== undefined && <a href={runLink(approval.runId)}>{runName}</a>}
             {approval.stepId !== undefined && <span>{approval.stepId}</span>}
             <time title={approval.requestedAt}>{ago(approval.requestedAt)}</time>
+            {approval.expiresAt && !outcome && (
+              <time title={new Date(approval.expiresAt).toLocaleString()}>
+                {deadlineOf({ verb: "expires", until: approval.expiresAt })}
+              </time>
+            )}
           </span>
         </header>
         <Request approval={approval} whole />

@@ -89,7 +89,7 @@ function describeChanges({ files }: EventOf<"workspace.changed">): string {
 }
 
 /** Returns nothing for a type of event that the page does not know. */
-function describeNote(event: RunEvent): string | undefined {
+export function describeNote(event: RunEvent): string | undefined {
   switch (event.type) {
     case "approval.resolved":
       return describeAnswer(event);
@@ -208,11 +208,41 @@ interface Props {
   link: string;
 }
 
-/** One item of a run, without its children. */
-export function Entry({ item, now, open, link }: Props): JSX.Element {
-  const { kind, task, proposal, decision, reply, draft, outcome, spend } = item;
+export function EntryBody({ item, open }: Pick<Props, "item" | "open">): JSX.Element {
+  const { kind, task, proposal, decision, reply, draft, outcome } = item;
   // The output of a completed task is the model's last reply, which has an entry of its own.
   const repeatsReply = task !== undefined && item.status === "completed";
+  return (
+    <div class="body">
+      {decision && (
+        <p class="decision-line">
+          <DecisionBadge decision={decision.decision} /> <code>{decision.rule}</code> {decision.reason}
+          {decision.constraints && <code> {JSON.stringify(decision.constraints)}</code>}
+        </p>
+      )}
+      <Labels title="Holds" labels={(decision ?? task)?.labels} />
+      {proposal && (
+        <FullEvent event={proposal}>{({ tool, input }) => <Input tool={tool} input={input} open={open} />}</FullEvent>
+      )}
+      {task && <FullEvent event={task}>{(whole) => <Task task={whole} />}</FullEvent>}
+      {reply && <FullEvent event={reply}>{({ message }) => <MessageView message={message} />}</FullEvent>}
+      {kind === "turn" && !reply && (draft || item.status === "running") && (
+        <div class={`text prose ${item.status === "running" ? "streaming" : ""}`}>
+          <pre>{draft}</pre>
+        </div>
+      )}
+      <Notes item={item} />
+      {outcome && !repeatsReply && (
+        <FullEvent event={outcome}>{(whole) => <Outcome event={whole} open={open} />}</FullEvent>
+      )}
+      <Labels title={kind === "call" ? "Its result brings" : "Its output holds"} labels={outcome?.labels} />
+    </div>
+  );
+}
+
+/** One item of a run, without its children. */
+export function Entry({ item, now, open, link }: Props): JSX.Element {
+  const { kind, spend } = item;
   const figures = [
     spend.totalTokens > 0 && `${formatTokens(spend)} ${spend.totalTokens === 1 ? "token" : "tokens"}`,
     Boolean(spend.costUsd) && formatCost(spend),
@@ -231,30 +261,7 @@ export function Entry({ item, now, open, link }: Props): JSX.Element {
         <span class="figures">{figures.filter(Boolean).join(" · ")}</span>
         <StatusIcon status={item.status} />
       </header>
-      <div class="body">
-        {decision && (
-          <p class="decision-line">
-            <DecisionBadge decision={decision.decision} /> <code>{decision.rule}</code> {decision.reason}
-            {decision.constraints && <code> {JSON.stringify(decision.constraints)}</code>}
-          </p>
-        )}
-        <Labels title="Holds" labels={(decision ?? task)?.labels} />
-        {proposal && (
-          <FullEvent event={proposal}>{({ tool, input }) => <Input tool={tool} input={input} open={open} />}</FullEvent>
-        )}
-        {task && <FullEvent event={task}>{(whole) => <Task task={whole} />}</FullEvent>}
-        {reply && <FullEvent event={reply}>{({ message }) => <MessageView message={message} />}</FullEvent>}
-        {kind === "turn" && !reply && (draft || item.status === "running") && (
-          <div class={`text prose ${item.status === "running" ? "streaming" : ""}`}>
-            <pre>{draft}</pre>
-          </div>
-        )}
-        <Notes item={item} />
-        {outcome && !repeatsReply && (
-          <FullEvent event={outcome}>{(whole) => <Outcome event={whole} open={open} />}</FullEvent>
-        )}
-        <Labels title={kind === "call" ? "Its result brings" : "Its output holds"} labels={outcome?.labels} />
-      </div>
+      <EntryBody item={item} open={open} />
     </article>
   );
 }

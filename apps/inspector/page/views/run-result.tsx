@@ -4,10 +4,12 @@ import { post, runPath } from "../data/api.ts";
 import { remedyFor } from "../data/failures.ts";
 import { useAction, useTicks } from "../data/hooks.ts";
 import type { RunRecord } from "../data/record.ts";
+import { descendants } from "../data/tree.ts";
 import { ErrorMessage } from "../parts/common.tsx";
 import { Notes } from "../parts/entry.tsx";
 import { FullEvent } from "../parts/full-event.tsx";
-import { Value } from "../parts/text.tsx";
+import { chosenIn, PlaceFields } from "../parts/place.tsx";
+import { Collapsible, Value } from "../parts/text.tsx";
 import { BudgetForm, exhaustedBudget } from "./budget.tsx";
 import type { RunDetail } from "./view.ts";
 
@@ -32,7 +34,7 @@ export function RunResult({ id, record, abandoned, detail, hasOpenApprovals }: P
   const { busy, error, run } = useAction();
   const resumableAt = new Date((ending?.type === "run.suspended" && ending.until) || 0);
   const mustWait = resumableAt.getTime() > Date.now();
-  useTicks(mustWait);
+  useTicks(mustWait && resumableAt.getTime() - Date.now() < 60_000);
 
   const resume = (body: object): unknown => run(() => post(runPath(id, "resume"), body));
   const resumeButton = (label = "Resume", body: object = {}): JSX.Element => (
@@ -50,6 +52,19 @@ export function RunResult({ id, record, abandoned, detail, hasOpenApprovals }: P
     if (detail?.open) return <p class="quiet">Only the client that opened this run can go on with it.</p>;
     return detail && <div class="actions">{controls}</div>;
   }
+
+  function onMove(event: JSX.TargetedSubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const place = chosenIn(event.currentTarget);
+    if (Object.keys(place).length === 0) event.currentTarget.querySelector("input")?.focus();
+    else if (!busy) resume(place);
+  }
+  const hasOpenTask = (): boolean =>
+    descendants(record.root).some(({ task, status }) => task && status !== "completed");
+  const isStuck =
+    abandoned ||
+    (ending?.type === "run.failed" && remedyFor(ending.error, record) === "resume") ||
+    (ending?.type === "run.suspended" && (ending.reason === "rate-limit" || ending.reason === "interrupted"));
 
   function afterFailure(failure: ErrorInfo): JSX.Element | undefined {
     switch (remedyFor(failure, record)) {
@@ -94,6 +109,10 @@ export function RunResult({ id, record, abandoned, detail, hasOpenApprovals }: P
             {resumeControls(resumeButton())}
           </>
         );
+      case "timer":
+      case "signal":
+        // Its waits are shown above. Before one of them is due, a resume would only suspend it again.
+        return suspension.until && !mustWait ? resumeControls(resumeButton()) : undefined;
       case "budget":
         return outOfBudget(suspension);
       case "in-doubt":
@@ -139,6 +158,17 @@ export function RunResult({ id, record, abandoned, detail, hasOpenApprovals }: P
           <Waiting>No worker holds this run. Its finished work is kept.</Waiting>
           {resumeControls(resumeButton())}
         </>
+      )}
+      {isStuck && detail && !detail.open && hasOpenTask() && (
+        <Collapsible title="Go on with another runtime or model">
+          <p class="quiet">It is sent the whole transcript. Finished calls are not repeated.</p>
+          <form class="actions move" onSubmit={onMove}>
+            <PlaceFields listId="resume-runtimes" />
+            <button type="submit" class="button" aria-disabled={busy}>
+              Move the run
+            </button>
+          </form>
+        </Collapsible>
       )}
       <ErrorMessage message={error} />
       <Notes item={record.root} />

@@ -3,7 +3,7 @@ import type { RunSummary } from "@reins/host";
 import type { JSX } from "preact";
 import { post, runPath } from "../data/api.ts";
 import { useCards } from "../data/cards.ts";
-import { count, duration, isScripted, plural } from "../data/format.ts";
+import { count, duration, isScripted, oneLine, plural } from "../data/format.ts";
 import { useAction, usePolled, useRunRecord, useShortcuts, useTicks } from "../data/hooks.ts";
 import { runLink } from "../data/links.ts";
 import { type Outcome, useOutcomes } from "../data/outcomes.ts";
@@ -19,6 +19,7 @@ import { Artifacts } from "./artifacts.tsx";
 import { Breadcrumbs } from "./breadcrumbs.tsx";
 import { Calls } from "./calls.tsx";
 import { Changes } from "./changes.tsx";
+import { Conversation } from "./conversation.tsx";
 import { Graph } from "./graph.tsx";
 import { Passes } from "./passes.tsx";
 import { useRunOutcomes } from "./run-outcomes.ts";
@@ -27,6 +28,7 @@ import { Timeline } from "./timeline.tsx";
 import { Transcript } from "./transcript.tsx";
 import { Usage } from "./usage.tsx";
 import type { RunDetail, ViewProps } from "./view.ts";
+import { Waits } from "./waits.tsx";
 
 const maxApprovals = 10;
 /** All running runs, however the sidebar is filtered. This list says whether a run has been abandoned. */
@@ -40,6 +42,7 @@ const tabs: { name: string; View(props: ViewProps): JSX.Element; size?(record: R
   { name: "artifacts", View: Artifacts, size: (record) => record.artifacts.length },
   { name: "usage", View: Usage },
   { name: "changes", View: Changes },
+  { name: "conversation", View: Conversation },
 ];
 
 interface Props {
@@ -111,9 +114,13 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
     if (confirm("Cancel this run for good?")) void cancelling.run(() => post(runPath(id, "cancel")));
   };
 
+  const inThread = current === "conversation";
+  const waits = (endStatus === "suspended" ? detail?.waits : !ending && summary?.waits) || [];
+  const title = summary?.origin?.conversation.title;
+
   // With nothing selected, the details show the running step. Not while there are cards, which it could push out of
   // sight.
-  const followsRun = live && cards.length === 0 && current !== "transcript";
+  const followsRun = live && cards.length === 0 && current !== "transcript" && !inThread;
   const runningStep = followsRun ? record.root.children.findLast((step) => step.status === "running") : undefined;
   const shown = selected ?? runningStep;
   /**
@@ -121,6 +128,9 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
    */
   const isShownBesideItem = ({ id: approvalId, lost }: Outcome): boolean =>
     tabOutcomes.has(approvalId) && (lost !== undefined || record.answers.get(approvalId)?.path !== shown?.path);
+  // A thread shows the answer itself, so it takes the whole width unless something needs the user.
+  const hasProblem = cancelling.error !== undefined || (error !== undefined && error.code !== "UNREACHABLE");
+  const isWide = inThread && !shown && !mayBeResumed && !hasProblem && cards.length + waits.length === 0;
   const viewProps = { id, record, now, live, selected, onSelect, linkTo };
 
   return (
@@ -128,7 +138,7 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
       <header class="top">
         <div class="title">
           <div>
-            <h1>{record.name ?? summary?.name ?? id}</h1>
+            <h1>{title ? oneLine(title) : (record.name ?? summary?.name ?? id)}</h1>
             <output class={`pill is-${statusPill.status}`} aria-label="Status">
               <Icon name={statusPill.status} />
               {statusPill.label}
@@ -136,8 +146,14 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
             {[...record.models.keys()].some(isScripted) && <ScriptedBadge />}
           </div>
           <p class="quiet">
+            {title && <span>{summary?.name}</span>}
             <code>{id}</code>
             {record.startedAt && <time>{new Date(record.startedAt).toLocaleString()}</time>}
+            {summary?.origin?.comparison && (
+              <a class="link" href={runLink(id, "comparison")}>
+                Compare the results
+              </a>
+            )}
             {record.forkedFrom && (
               <span>
                 forked from{" "}
@@ -171,7 +187,7 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
           </a>
         ))}
       </nav>
-      <div class={`panes ${abandoned ? "abandoned" : ""}`}>
+      <div class={`panes ${abandoned ? "abandoned" : ""} ${isWide ? "single" : ""}`}>
         <div class="view">
           <View {...viewProps} />
         </div>
@@ -185,7 +201,8 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
               <ApprovalCard key={card.approval.id} card={card} />
             ))}
             {queued > 0 && <p class="quiet">{plural(queued, "more approval")} to follow.</p>}
-            {(!shown || mayBeResumed) && (
+            <Waits runId={id} waits={waits} />
+            {((!shown && !inThread) || mayBeResumed) && (
               <RunResult
                 key={ending?.seq}
                 id={id}
@@ -210,7 +227,9 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
               />
             </>
           )}
-          {!shown && current !== "transcript" && <p class="hint">Select a step or a call to see what it did.</p>}
+          {!shown && current !== "transcript" && !inThread && (
+            <p class="hint">Select a step or a call to see what it did.</p>
+          )}
         </aside>
       </div>
     </>

@@ -1,9 +1,12 @@
+import type { Approval } from "@reins/core";
 import type { RunSummary } from "@reins/host";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { ago, count } from "../data/format.ts";
+import { ago, count, oneLine, plural } from "../data/format.ts";
 import { useShortcuts } from "../data/hooks.ts";
-import { runLink } from "../data/links.ts";
+import type { Route } from "../data/links.ts";
+import { linkToRow, rowFor, rowsOf } from "../data/run-list.ts";
+import { awaitedBy, deadlineOf } from "../data/waiting.ts";
 import { displayStatus } from "../parts/common.tsx";
 import { Icon, StatusIcon } from "../parts/icon.tsx";
 
@@ -16,12 +19,39 @@ interface Props {
   runs: RunSummary[];
   filter: RunFilter;
   onFilter(filter: RunFilter): void;
-  /** The number of open approvals. */
-  waiting: number;
+  approvals: Approval[];
   /** The run that is open, and its tab. */
   id: string | undefined;
   tab: string | undefined;
-  inInbox: boolean;
+  page: Route["page"];
+}
+
+/** A long conversation is one row, so more runs are loaded until there are this many rows. */
+const minRows = 20;
+const maxLoadedUnasked = 800;
+
+function Names({ run, approvals }: { run: RunSummary; approvals: Approval[] }): JSX.Element {
+  const { name, id, origin } = run;
+  const title = origin?.conversation.title;
+  const facts = [name, origin?.runtime, origin && origin.turn > 1 && plural(origin.turn, "turn")];
+  if (origin?.comparison) facts.splice(0, 1, "compared");
+  const [awaited, ...more] = awaitedBy(run, approvals);
+  return (
+    <span class="names">
+      <span class="heading">
+        <b class="label" title={title}>
+          {title ? oneLine(title) : name}
+        </b>
+        <time title={run.createdAt}>{ago(run.createdAt)}</time>
+      </span>
+      <small title={id}>{title ? facts.filter(Boolean).join(" · ") : id}</small>
+      {awaited && (
+        <small class="awaited" title={awaited.until && new Date(awaited.until).toLocaleString()}>
+          {[awaited.what, deadlineOf(awaited), more.length > 0 && `${more.length} more`].filter(Boolean).join(" · ")}
+        </small>
+      )}
+    </span>
+  );
 }
 
 function ThemeSwitch(): JSX.Element {
@@ -46,17 +76,24 @@ function ThemeSwitch(): JSX.Element {
   );
 }
 
-export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: Props): JSX.Element {
+export function Sidebar({ runs, filter, onFilter, approvals, id, tab, page }: Props): JSX.Element {
   const [search, setSearch] = useState("");
   /** On a phone, the list is behind a button. */
   const [unfolded, setUnfolded] = useState(false);
-  useEffect(() => setUnfolded(false), [id, inInbox]);
+  useEffect(() => setUnfolded(false), [id, page]);
   const searchBox = useRef<HTMLInputElement>(null);
-  const wanted = search.trim().toLowerCase();
-  const shown = runs.filter((run) => `${run.name} ${run.id} ${run.tenant ?? ""}`.toLowerCase().includes(wanted));
+  const shown = rowsOf(runs, search);
+  const current = rowFor(id, shown, runs);
+  const approvalsByRun = Map.groupBy(approvals, ({ runId }) => runId);
+  const hasOlder = runs.length >= filter.limit;
+  const loadOlder = (): void => onFilter({ ...filter, limit: filter.limit * 2 });
+  const needsMore = hasOlder && filter.limit < maxLoadedUnasked && search === "" && shown.length < minRows;
+  useEffect(() => {
+    if (needsMore) loadOlder();
+  }, [needsMore, runs.length]);
   function openNeighbour(offset: number): void {
-    const next = shown[shown.findIndex((run) => run.id === id) + offset];
-    if (next) location.assign(runLink(next.id, tab));
+    const next = shown[(current ? shown.indexOf(current) : -1) + offset];
+    if (next) location.assign(linkToRow(next, tab));
   }
   useShortcuts({
     "/": () => searchBox.current?.focus(),
@@ -72,10 +109,10 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
         <b>Reins</b>
         <ThemeSwitch />
       </header>
-      <a class="nav-link" href="#/inbox" aria-current={inInbox && "page"}>
+      <a class="nav-link" href="#/inbox" aria-current={page === "inbox" && "page"}>
         <Icon name="inbox" />
         Inbox
-        {waiting > 0 && <span class="count urgent">{count(waiting)}</span>}
+        {approvals.length > 0 && <span class="count urgent">{count(approvals.length)}</span>}
       </a>
       <button type="button" class="button unfold" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
         Runs
@@ -103,23 +140,19 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
           <li key={run.id}>
             <a
               class="nav-link"
-              href={runLink(run.id, tab)}
-              aria-current={run.id === id && "page"}
+              href={linkToRow(run, tab)}
+              aria-current={run === current && "page"}
               onClick={() => setUnfolded(false)}
             >
               <StatusIcon {...displayStatus(run)} />
-              <span class="names">
-                <b>{run.name}</b>
-                <small>{run.id}</small>
-              </span>
-              <time title={run.createdAt}>{ago(run.createdAt)}</time>
+              <Names run={run} approvals={approvalsByRun.get(run.id) ?? []} />
             </a>
           </li>
         ))}
-        {shown.length === 0 && (wanted || filter.status) && <li class="hint">No run matches.</li>}
-        {runs.length >= filter.limit && (
+        {shown.length === 0 && (search || filter.status) && <li class="hint">No run matches.</li>}
+        {hasOlder && (
           <li class="hint">
-            <button type="button" class="link" onClick={() => onFilter({ ...filter, limit: filter.limit * 2 })}>
+            <button type="button" class="link" onClick={loadOlder}>
               Load older runs
             </button>
           </li>
@@ -127,7 +160,7 @@ export function Sidebar({ runs, filter, onFilter, waiting, id, tab, inInbox }: P
       </ul>
       <footer>
         <kbd>/</kbd> find <kbd>i</kbd> inbox <kbd>[</kbd>
-        <kbd>]</kbd> runs <kbd>1–7</kbd> views
+        <kbd>]</kbd> runs <kbd>1–8</kbd> views
       </footer>
     </nav>
   );

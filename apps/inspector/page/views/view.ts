@@ -1,4 +1,4 @@
-import type { Answer, Approval } from "@reins/core";
+import type { Answer, Approval, Wait } from "@reins/core";
 import type { RunRecord } from "../data/record.ts";
 import type { Item } from "../data/tree.ts";
 
@@ -19,6 +19,7 @@ export interface ViewProps {
 export interface RunDetail {
   /** The run has no steps of its own: a client opened it, and makes its calls. */
   open?: boolean;
+  waits?: Wait[];
   /** Answers that have been given, and that the run will act on when it is resumed. */
   keptAnswers?: (Answer & { approval: Approval })[];
 }

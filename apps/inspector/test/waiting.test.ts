@@ -1,0 +1,85 @@
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { scriptedHarness } from "../../../tests/support/harness.ts";
+import { fullAuto } from "../../../tests/support/host.ts";
+import { hasSandbox, repositoryWith, temporaryStateFolder } from "../../../tests/workspace/repository.ts";
+import { faintText, hasChromium, manifestOf, scripted, useBrowser } from "./browser.ts";
+import { shot } from "./shot.ts";
+
+describe.runIf(hasChromium)("what runs wait for", () => {
+  const { served } = useBrowser();
+
+  test("is in the list and on the run, and a signal is delivered once", async () => {
+    const { host, open } = await served(scripted([]));
+    const order = manifestOf(
+      "order",
+      { id: "paid", type: "wait", signal: "payment", timeout: "7d" },
+      { id: "paid-again", type: "wait", signal: "payment" },
+    );
+    await (await host.run(manifestOf("cool-off", { id: "nap", type: "wait", for: "3d" }))).result();
+    await (await host.run(manifestOf("sign", { id: "ok", type: "approval", prompt: "Ship?", timeout: "5h" }))).result();
+    const { runId } = await (await host.run(order)).result();
+    const { page, button, details } = await open();
+
+    await page.getByRole("link", { name: /cool-off.+Timer · ends in 3 d/ }).waitFor();
+    await page.getByRole("link", { name: /sign.+Approval · expires in 5 h/ }).waitFor();
+    await page.getByRole("link", { name: /order.+Signal payment · times out in 7 d/ }).waitFor();
+    await page.getByLabel("Data of payment").fill("{cents: 500}");
+    await button("Send the signal").click();
+    await page.getByRole("alert").getByText("The data is not JSON").waitFor();
+    await shot(page, "signal");
+    expect(await faintText(page)).toEqual([]);
+    await page.getByLabel("Data of payment").fill('{"cents": 500}');
+    await button("Send the signal").dblclick();
+
+    await details.getByText("It has no timeout.").waitFor();
+    const ended = (await Array.fromAsync(host.events(runId))).filter(({ type }) => type === "wait.ended");
+    expect(ended).toMatchObject([{ output: { cents: 500 }, received: { by: "ada" } }]);
+    expect(await button("Resume").count()).toBe(0);
+    await page.keyboard.press("]");
+    await details.getByText("expires in 5 h").waitFor();
+    await page.keyboard.press("]");
+    await details.getByRole("region", { name: "Timer" }).getByText("ends in 3 d").waitFor();
+  });
+
+  test.runIf(hasSandbox)("a comparison's results are side by side", async () => {
+    temporaryStateFolder();
+    const cwd = repositoryWith({ "answer.txt": "none\n" });
+    vi.spyOn(process, "cwd").mockReturnValue(cwd);
+    onTestFinished(() => void vi.restoreAllMocks());
+    const input = (content) => ({ path: "answer.txt", content });
+    const { models, store } = scripted([{ calls: [{ name: "write", input: input("wrong\n") }] }, "I wrote **wrong**."]);
+    const other = scriptedHarness((results) =>
+      results.length === 0 ? { calls: [["write", input("right\n")]] } : { text: "Done." },
+    );
+    const { host, open } = await served({
+      store,
+      models: { default: { model: models.default, price: { input: 3, output: 15 } } },
+      runtimes: { "acme/other": other },
+      policy: fullAuto,
+      snapshots: true,
+    });
+    const runtimes = ["native", "acme/other", "acme/missing"];
+    const comparison = await host.compare("Give the answer.", { runtimes, check: "grep right answer.txt" });
+    const [first, second] = await comparison.result();
+    const { page } = await open();
+
+    await page.getByRole("link", { name: "Compare the results" }).click();
+    const row = (name) =>
+      page
+        .getByRole("row")
+        .filter({ has: page.getByRole("rowheader", { name }) })
+        .getByRole("cell");
+    await row("Diff").nth(1).getByText("+right").waitFor();
+    await row("Diff").nth(0).getByText("+wrong").waitFor();
+    await shot(page, "compare");
+    expect(await page.getByRole("columnheader").allInnerTexts()).toEqual(runtimes);
+    expect(await row("Status").allInnerTexts()).toEqual(["completed", "completed", expect.stringMatching(/^did not/)]);
+    expect(await row("Check").locator(".pill").allInnerTexts()).toEqual(["failed with exit code 1", "passed"]);
+    expect(await row("Tokens").nth(1).innerText()).toBe(String(second.usage.totalTokens));
+    expect(await row("Cost").allInnerTexts()).toEqual([expect.stringMatching(/^\$0\.\d+$/), "–", "–"]);
+    expect(await row("Apply").locator("pre").allInnerTexts()).toEqual(
+      [first, second].map(({ runId }) => `reins apply ${runId}`),
+    );
+    expect(await faintText(page)).toEqual([]);
+  });
+});
