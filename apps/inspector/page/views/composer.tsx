@@ -45,6 +45,8 @@ export function Composer({ conversationId, run, isLatest, onSent }: Props): JSX.
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   useShortcuts({ m: () => box.current?.focus() });
+  const keepButton = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => keepButton.current?.focus(), [isConfirming]);
   useLayoutEffect(() => {
     if (handOver.hadFocus) box.current?.focus();
     handOver.hadFocus = false;
@@ -54,7 +56,8 @@ export function Composer({ conversationId, run, isLatest, onSent }: Props): JSX.
   const takesMessages = isLive || run.status === "suspended";
   const isResumable = !isLive && run.status !== "completed" && run.status !== "cancelled";
   const isManifest = run.origin?.question === undefined;
-  const canSend = !isSending && (text.trim() !== "" || files.length > 0);
+  const isAsking = isConfirming && isResumable;
+  const canSend = !isSending && !isAsking && (text.trim() !== "" || files.length > 0);
 
   function edit(change: Partial<Draft>): void {
     // Other words are another message. What is typed during a request follows that request's words.
@@ -75,6 +78,7 @@ export function Composer({ conversationId, run, isLatest, onSent }: Props): JSX.
   }
 
   function submit(): void {
+    if (isAsking) return;
     if (takesMessages) send("messages");
     else if (isResumable) setConfirming(canSend);
     else send("follow-ups");
@@ -120,11 +124,19 @@ export function Composer({ conversationId, run, isLatest, onSent }: Props): JSX.
       onDrop={(event) => onFiles(event, event.dataTransfer)}
     >
       <ErrorMessage message={fileError ?? (sending.error && `${sending.error}\nYour message is still here.`)} />
-      {isConfirming && isResumable && (
+      {isAsking && (
         <div class="callout is-waiting" role="alert">
           This run can still be resumed. A new turn ends it for good: its approvals lapse, and its waits are dropped.
           <div class="actions">
-            <button type="button" class="button" onClick={() => setConfirming(false)}>
+            <button
+              type="button"
+              class="button"
+              ref={keepButton}
+              onClick={() => {
+                setConfirming(false);
+                box.current?.focus();
+              }}
+            >
               Keep the run
             </button>
             <button type="button" class="button" onClick={(click) => click.detail < 2 && send("follow-ups")}>
@@ -133,7 +145,7 @@ export function Composer({ conversationId, run, isLatest, onSent }: Props): JSX.
           </div>
         </div>
       )}
-      <div class="box">
+      <div class="editor">
         {files.length > 0 && (
           <ul class="actions" aria-label="Attachments">
             {files.map((file, index) => (
@@ -181,15 +193,20 @@ export function Composer({ conversationId, run, isLatest, onSent }: Props): JSX.
               input.value = "";
             }}
           />
-          {!isLive && isManifest && (
+          {(!takesMessages || isAsking) && isManifest && (
             <label class="quiet">
               Expert <input name="expert" defaultValue="coder" autocomplete="off" />
             </label>
           )}
-          {(!takesMessages || isConfirming) && <PlaceFields listId="follow-up-runtimes" />}
+          {(!takesMessages || isAsking) && <PlaceFields listId="follow-up-runtimes" />}
           <span class="grow" />
           {run.status === "suspended" && (
-            <button type="button" class="button" aria-disabled={!canSend} onClick={() => setConfirming(canSend)}>
+            <button
+              type="button"
+              class="button"
+              aria-disabled={!canSend}
+              onClick={() => canSend && setConfirming(true)}
+            >
               Start a new turn
             </button>
           )}

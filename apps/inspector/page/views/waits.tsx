@@ -16,7 +16,7 @@ function refuseIfNotJson(text: string): void {
     JSON.parse(text);
   } catch (error) {
     const message = `The data is not JSON: ${(error as Error).message}.`;
-    throw new ApiError({ code: "INVALID_INPUT", message, hint: "Put text in double quotes." });
+    throw new ApiError({ code: "INVALID_INPUT", message, hint: "Names and text need double quotes." });
   }
 }
 
@@ -65,7 +65,13 @@ function SignalForm({ runId, name }: { runId: string; name: string }): JSX.Eleme
         onInput={(event) => setText(event.currentTarget.value)}
       />
       <ErrorMessage message={error} />
-      <button type="submit" class="button" aria-disabled={busy}>
+      {/* The second click of two may land on the form of the next wait. */}
+      <button
+        type="submit"
+        class="button"
+        aria-disabled={busy}
+        onClick={(click) => click.detail > 1 && click.preventDefault()}
+      >
         Send the signal
       </button>
     </form>
