@@ -1,11 +1,10 @@
 // Going on with a run when nothing but its id is known, as the inspector does.
-import { join } from "node:path";
 import { openHost } from "@reins/host";
-import { memoryStore } from "@reins/store-memory";
 import { scriptedModel } from "@reins/testkit";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { served } from "../../packages/server/test/served.ts";
+import { modelServer } from "../runtimes/support.ts";
 import { project } from "../support/cli.ts";
 import { fullAuto, manifest, policyWith, prompt, testHost } from "../support/host.ts";
 import { callsWork, helper, image, linesOf, work } from "./support.ts";
@@ -40,21 +39,27 @@ test("a follow-up keeps the Expert, the model, the budget and a dry run, and rep
 });
 
 test("a run that was started under a stricter policy is followed up under it", async () => {
+  const server = await modelServer(({ prompt, messages }) =>
+    prompt === "Work." && messages.at(-1).role === "user"
+      ? { calls: [{ name: "write", input: { path: "a.txt", content: "a" } }] }
+      : "Done.",
+  );
+  const models = { default: { provider: "openai-compatible", model: "scripted", baseUrl: `${server.url}/v1` } };
   const cwd = project({
-    "reins.config.yaml": { policy: "loose.yaml" },
+    "reins.config.yaml": { policy: "loose.yaml", models, snapshots: false },
     "loose.yaml": fullAuto,
     "strict.yaml": policyWith({ approval: "manual" }),
   });
-  const shared = { cwd, store: memoryStore(), models: { default: scriptedModel(worksIfTold) }, actions: [work()] };
-  const strict = await openHost({ ...shared, policy: join(cwd, "strict.yaml") });
-  const loose = await openHost(shared);
+  const writer = { ...helper, tools: ["write"] };
+  const strict = await openHost({ cwd, policy: "strict.yaml" });
+  const loose = await openHost({ cwd });
   onTestFinished(async () => void (await Promise.all([strict.close(), loose.close()])));
 
-  const first = await ended(strict.runExpert(helper, "Hello."));
+  const first = await ended(strict.runExpert(writer, "Hello."));
   const second = await ended(loose.followUp(first.runId, "Hello again."));
 
   expect(await ended(loose.followUp(second.runId, "Work."))).toMatchObject({ status: "suspended", reason: "approval" });
-  expect(await ended(loose.runExpert(helper, "Work."))).toMatchObject({ status: "completed" });
+  expect(await ended(loose.runExpert(writer, "Work."))).toMatchObject({ status: "completed" });
 });
 
 test("over HTTP, a bad follow-up ends nothing, and one that is repeated starts one run", async () => {

@@ -12,6 +12,7 @@ import { Inbox } from "./views/inbox.tsx";
 import { RunPage } from "./views/run.tsx";
 import { type RunFilter, Sidebar } from "./views/sidebar.tsx";
 import { SignIn } from "./views/sign-in.tsx";
+import { Triggers } from "./views/triggers.tsx";
 
 /** A record that cannot be drawn must not take the list of runs down with it. */
 function RunErrorBoundary({ children }: { children: JSX.Element }): JSX.Element {
@@ -56,6 +57,7 @@ export function App(): JSX.Element {
       <main tabIndex={-1}>
         <ErrorMessage message={(runList.error ?? approvalList.error)?.message} />
         {isReady && page === "inbox" && <Inbox approvals={approvals} runs={runs} />}
+        {page === "triggers" && <Triggers />}
         {id && tab === "comparison" && (
           <RunErrorBoundary key={id}>
             <Comparison runId={id} />

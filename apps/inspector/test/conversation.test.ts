@@ -5,6 +5,7 @@ import { faintText, hasChromium, isInSight, manifestOf, phone, scripted, useBrow
 import { hostile } from "./scene.ts";
 import { shot } from "./shot.ts";
 
+const soon = { timeout: 15_000 };
 const helper = { key: "helper", instruction: "Help.", tools: ["tides.get"] };
 const png = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
@@ -42,10 +43,9 @@ describe.runIf(hasChromium)("a conversation", () => {
   test("is steered while it works, moved at a rate limit, and continued with files, by keyboard", async () => {
     const called = Promise.withResolvers();
     const first = scriptedModel([lookUp, { status: 429, headers: { "retry-after": "7200" } }], "first");
-    const second = scriptedModel(
-      ({ prompt }) => (prompt === "And Faro?" ? { text: "Faro is later.", stall: true } : answer),
-      "second",
-    );
+    const watched = Promise.withResolvers();
+    const unfinished = watched.promise.then(() => ({ text: "Faro is later, by about an hour.", stall: true }));
+    const second = scriptedModel(({ prompt }) => (prompt === "And Faro?" ? unfinished : answer), "second");
     const server = await served({
       store: "memory:",
       policy: fullAuto,
@@ -71,7 +71,7 @@ describe.runIf(hasChromium)("a conversation", () => {
 
     await thread.getByRole("heading", { name: "Tides at Porto" }).waitFor();
     await expect
-      .poll(() => thread.locator(".turn > :not(header)").allInnerTexts())
+      .poll(() => thread.locator(".turn > :not(header)").allInnerTexts(), soon)
       .toEqual([
         "When is high water in *Porto*?",
         "I will look it up.",
@@ -87,6 +87,7 @@ describe.runIf(hasChromium)("a conversation", () => {
     await shot(page, "thread");
     await thread.locator(".call summary").press("Enter");
     await thread.locator(".call").getByText("06:12").waitFor();
+    expect(await isInSight(thread.locator(".call > summary"))).toBe(true);
     expect(await faintText(page)).toEqual([]);
 
     await page.locator("input[type=file]").setInputFiles([
@@ -97,16 +98,20 @@ describe.runIf(hasChromium)("a conversation", () => {
     ]);
     await page
       .getByRole("alert")
-      .getByText(/ports.zip is not a PNG.+film.png is 6.0 MB/s)
+      .getByText(/ports.zip is not a PNG.+film.png would pass the 6.0 MB/s)
       .waitFor();
     await box.fill("And Faro?");
     await shot(page, "files");
     await button("Continue").dblclick();
     await page.keyboard.type("i typed on", { delay: 30 });
 
+    await thread.getByText("Thinking").waitFor();
+    watched.resolve();
     await thread.locator("[aria-busy]").getByText("Faro").waitFor();
     await thread.getByRole("button", { name: "ports.ts 24.0 kB" }).waitFor();
-    await expect.poll(() => thread.getByRole("img", { name: /Attached/ }).evaluate((img) => img.naturalWidth)).toBe(1);
+    await expect
+      .poll(() => thread.getByRole("img", { name: /Attached/ }).evaluate((img) => img.naturalWidth), soon)
+      .toBe(1);
     expect(await box.inputValue()).toBe("i typed on");
     await shot(page, "streaming");
     expect(await server.host.runs()).toMatchObject([{ status: "running" }, { id: run.id }]);
@@ -149,11 +154,11 @@ describe.runIf(hasChromium)("a conversation", () => {
     await button("End it and continue").click();
     await page.getByRole("alert").getByText("The server does not answer").waitFor();
     expect(await box.inputValue()).toBe("Never mind.");
-    await button("Send").click();
-    await expect.poll(() => box.inputValue().catch(() => "")).toBe("");
+    await Promise.all([page.waitForResponse(/follow-ups/), button("Send").click()]);
     await page.unroute(/conversation\?/);
 
     await thread.getByText("Heard: Never mind.").waitFor();
+    expect(await box.inputValue()).toBe("");
     await thread.getByText("was ended by the next message").waitFor();
     expect(await server.host.runs()).toMatchObject([{ status: "completed" }, { id: runId, status: "cancelled" }]);
   });
@@ -171,8 +176,8 @@ describe.runIf(hasChromium)("a conversation", () => {
 
     await page.getByRole("link", { name: /older/ }).waitFor();
     await page.getByRole("link", { name: /Question 1 .+200 turns/ }).waitFor();
-    await expect.poll(() => thread.getByRole("article").count()).toBe(10);
-    await expect.poll(() => isInSight(answerTo(200))).toBe(true);
+    await expect.poll(() => thread.getByRole("article").count(), soon).toBe(10);
+    await expect.poll(() => isInSight(answerTo(200)), soon).toBe(true);
     await shot(page, "long");
 
     await host.followUp(run.id, "Question 201");

@@ -1,4 +1,7 @@
+import { join } from "node:path";
+import { testClock } from "@reins/testkit";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { project } from "../../../tests/support/cli.ts";
 import { scriptedHarness } from "../../../tests/support/harness.ts";
 import { fullAuto } from "../../../tests/support/host.ts";
 import { hasSandbox, repositoryWith, temporaryStateFolder } from "../../../tests/workspace/repository.ts";
@@ -39,6 +42,32 @@ describe.runIf(hasChromium)("what runs wait for", () => {
     await details.getByText("expires in 5 h").waitFor();
     await page.keyboard.press("]");
     await details.getByRole("region", { name: "Timer" }).getByText("ends in 3 d").waitFor();
+  });
+
+  test("each trigger has its last and its next firing", async () => {
+    const run = join(
+      project({ "a.json": manifestOf("nightly", { id: "a", type: "prompt", prompt: "Go." }) }),
+      "a.json",
+    );
+    const triggers = {
+      often: { cron: "* * * * *", run },
+      yearly: { cron: "0 3 1 1 *", timezone: "Europe/Berlin", run },
+    };
+    const clock = testClock(Date.now() - 3_600_000);
+    const { host, open } = await served({ ...scripted(["Done."]), triggers, clock });
+    const daemon = await host.daemon({ log: () => {} });
+    clock.advance("1m");
+    await expect.poll(() => host.runs(), { timeout: 15_000 }).toMatchObject([{ status: "completed" }]);
+    await daemon.stop();
+    const { page, reaches } = await open();
+
+    await page.getByRole("link", { name: "Triggers" }).click();
+    await page.getByRole("row", { name: /yearly.+Europe\/Berlin Never/ }).waitFor();
+    const often = page.getByRole("row", { name: /often.+started.+overdue.+Is reins daemon running/ });
+    await often.waitFor();
+    await shot(page, "triggers");
+    await often.getByRole("link").click();
+    await reaches("completed");
   });
 
   test.runIf(hasSandbox)("a comparison's results are side by side", async () => {

@@ -16,8 +16,8 @@ export async function readAttachment(file: File, room: number): Promise<Attachme
   const { name, size } = file;
   if (size === 0) throw new Error(`${name} is empty.`);
   if (size > room) {
-    const most = `A message holds ${bytes(maxAttachedBytes)} of files.`;
-    throw new Error(`${name} is ${bytes(size)}. ${most} Put it in the workspace, and name it in the text.`);
+    const most = `${bytes(maxAttachedBytes)} of files that a message holds`;
+    throw new Error(`${name} would pass the ${most}. Put it in the workspace, and name it in the text.`);
   }
 
   const content = new Uint8Array(await file.arrayBuffer());

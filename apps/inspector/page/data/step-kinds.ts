@@ -1,7 +1,7 @@
 // All that the page knows about particular kinds of step. A new kind needs no line here: it gets `unknownKind`.
 
 export interface StepKind {
-  icon: "step" | "prompt" | "tool" | "code" | "loop" | "child" | "approval" | "webhook";
+  icon: "step" | "prompt" | "tool" | "code" | "loop" | "child" | "approval" | "webhook" | "clock";
   /**
    * What could give the step other data when it is tried again, which decides whether a resume is worth offering.
    * - `nothing`: it only holds other steps, whose results are recorded.
@@ -21,7 +21,7 @@ const kinds = new Map<string | undefined, StepKind>([
   ["code", { icon: "code", newDataFrom: "anything" }],
   ["webhook", { icon: "webhook", newDataFrom: "anything" }],
   ["approval", { icon: "approval", newDataFrom: "calls" }],
-  ["wait", { icon: "step", newDataFrom: "nothing" }],
+  ["wait", { icon: "clock", newDataFrom: "nothing" }],
   ["loop", { icon: "loop", newDataFrom: "nothing" }],
   ["sub-run", { icon: "child", newDataFrom: "nothing" }],
 ]);

@@ -11,6 +11,12 @@ import { Composer } from "./composer.tsx";
 import { Turn } from "./turn.tsx";
 import type { ViewProps } from "./view.ts";
 
+const nearEnd = 40;
+
+function distanceFromEnd(area: HTMLElement): number {
+  return area.scrollHeight - area.scrollTop - area.clientHeight;
+}
+
 function Thread({ id, record, now, outline }: ViewProps & { outline: Outline }): JSX.Element {
   const { runs, latest } = outline;
   const [earlier, setEarlier] = useState(() => keptRecords(runs.slice(-turnsPerPage, -1)));
@@ -25,7 +31,7 @@ function Thread({ id, record, now, outline }: ViewProps & { outline: Outline }):
     return loading.run(async () => {
       const loaded = await loadRecords(runs.slice(Math.max(0, hiddenCount - howMany), hiddenCount));
       const area = scroller.current;
-      if (area && fromEnd.current !== 0) fromEnd.current = area.scrollHeight - area.scrollTop - area.clientHeight;
+      if (area && fromEnd.current !== 0) fromEnd.current = distanceFromEnd(area);
       setEarlier((known) => new Map([...known, ...loaded]));
     });
   }
@@ -35,7 +41,11 @@ function Thread({ id, record, now, outline }: ViewProps & { outline: Outline }):
 
   function keepPlace(): void {
     const area = scroller.current;
-    if (!area || fromEnd.current === undefined) return;
+    if (!area) return;
+    if (fromEnd.current === undefined) {
+      if (distanceFromEnd(area) < nearEnd) fromEnd.current = 0;
+      return;
+    }
     area.scrollTop = area.scrollHeight - area.clientHeight - fromEnd.current;
     if (fromEnd.current > 0) fromEnd.current = undefined;
   }
@@ -48,9 +58,14 @@ function Thread({ id, record, now, outline }: ViewProps & { outline: Outline }):
   const lastTop = useRef(0);
   function onScroll({ currentTarget: area }: { currentTarget: HTMLElement }): void {
     // The thread may have grown since it was last scrolled to its end, so only a move upwards lets go of that.
-    if (area.scrollHeight - area.scrollTop - area.clientHeight < 40) fromEnd.current = 0;
+    if (distanceFromEnd(area) < nearEnd) fromEnd.current = 0;
     else if (area.scrollTop < lastTop.current) fromEnd.current = undefined;
     lastTop.current = area.scrollTop;
+  }
+
+  /** What the reader unfolds must stay where it is. */
+  function onUnfold({ target }: Event): void {
+    if (target instanceof Element && target.closest("summary, .more")) fromEnd.current = undefined;
   }
 
   async function goOnTo(runId: string): Promise<void> {
@@ -83,7 +98,14 @@ function Thread({ id, record, now, outline }: ViewProps & { outline: Outline }):
         </nav>
       )}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
-      <section class="thread" aria-label="Conversation" tabIndex={0} ref={scroller} onScroll={onScroll}>
+      <section
+        class="thread"
+        aria-label="Conversation"
+        tabIndex={0}
+        ref={scroller}
+        onScroll={onScroll}
+        onClickCapture={onUnfold}
+      >
         <div>
           {hiddenCount > 0 && (
             <button type="button" class="button" onClick={() => loading.busy || showEarlier(turnsPerPage)}>

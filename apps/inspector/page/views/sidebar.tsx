@@ -3,12 +3,12 @@ import type { RunSummary } from "@reins/host";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { ago, count, oneLine, plural } from "../data/format.ts";
-import { useShortcuts } from "../data/hooks.ts";
+import { usePolled, useShortcuts } from "../data/hooks.ts";
 import type { Route } from "../data/links.ts";
 import { linkToRow, rowFor, rowsOf } from "../data/run-list.ts";
 import { awaitedBy, deadlineOf } from "../data/waiting.ts";
 import { displayStatus } from "../parts/common.tsx";
-import { Icon, StatusIcon } from "../parts/icon.tsx";
+import { Icon, type IconName, StatusIcon } from "../parts/icon.tsx";
 
 export interface RunFilter {
   status: string;
@@ -51,6 +51,28 @@ function Names({ run, approvals }: { run: RunSummary; approvals: Approval[] }): 
         </small>
       )}
     </span>
+  );
+}
+
+interface PageLinkProps {
+  /** Also the path of its list in the API. */
+  name: "triggers" | "quotas";
+  label: string;
+  icon: IconName;
+  page: Route["page"];
+  /** The list is fetched again when this changes. */
+  version: string;
+}
+
+/** A link to a page that most hosts have no use for. It is there only if the page has something to show. */
+function PageLink({ name, label, icon, page, version }: PageLinkProps): JSX.Element | null {
+  const { value } = usePolled<unknown[]>(name, version);
+  if (!value?.length && page !== name) return null;
+  return (
+    <a class="nav-link occasional" href={`#/${name}`} aria-current={page === name && "page"}>
+      <Icon name={icon} />
+      {label}
+    </a>
   );
 }
 
@@ -114,6 +136,7 @@ export function Sidebar({ runs, filter, onFilter, approvals, id, tab, page }: Pr
         Inbox
         {approvals.length > 0 && <span class="count urgent">{count(approvals.length)}</span>}
       </a>
+      <PageLink name="triggers" label="Triggers" icon="clock" page={page} version="" />
       <button type="button" class="button unfold" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
         Runs
       </button>
