@@ -44,9 +44,9 @@ test("a run that was started under a stricter policy is followed up under it", a
       ? { calls: [{ name: "write", input: { path: "a.txt", content: "a" } }] }
       : "Done.",
   );
-  const models = { default: { provider: "openai-compatible", model: "scripted", baseUrl: `${server.url}/v1` } };
+  const providers = { local: { type: "openai-compatible", baseUrl: server.url } };
   const cwd = project({
-    "reins.config.yaml": { policy: "loose.yaml", models, snapshots: false },
+    "reins.config.yaml": { policy: "loose.yaml", providers, models: { default: "local/scripted" }, snapshots: false },
     "loose.yaml": fullAuto,
     "strict.yaml": policyWith({ approval: "manual" }),
   });

@@ -45,7 +45,7 @@ describe.runIf(hasChromium)("a conversation", () => {
     const first = scriptedModel([lookUp, { status: 429, headers: { "retry-after": "7200" } }], "first");
     const watched = Promise.withResolvers();
     const unfinished = watched.promise.then(() => ({ text: "Faro is later, by about an hour.", stall: true }));
-    const second = scriptedModel(({ prompt }) => (prompt === "And Faro?" ? unfinished : answer), "second");
+    const second = scriptedModel(({ prompt }) => (prompt.startsWith("And Faro?") ? unfinished : answer), "second");
     const server = await served({
       store: "memory:",
       policy: fullAuto,
@@ -105,6 +105,7 @@ describe.runIf(hasChromium)("a conversation", () => {
     await button("Continue").dblclick();
     await page.keyboard.type("i typed on", { delay: 30 });
 
+    await shot(page, "debug");
     await thread.getByText("Thinking").waitFor();
     watched.resolve();
     await thread.locator("[aria-busy]").getByText("Faro").waitFor();

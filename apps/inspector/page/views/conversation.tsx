@@ -97,10 +97,10 @@ function Thread({ id, record, now, outline }: ViewProps & { outline: Outline }):
           </select>
         </nav>
       )}
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
       <section
         class="thread"
         aria-label="Conversation"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it
         tabIndex={0}
         ref={scroller}
         onScroll={onScroll}
