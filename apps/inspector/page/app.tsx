@@ -9,6 +9,7 @@ import { linkToRow } from "./data/run-list.ts";
 import { Empty, ErrorMessage } from "./parts/common.tsx";
 import { Comparison } from "./views/comparison.tsx";
 import { Inbox } from "./views/inbox.tsx";
+import { Quotas } from "./views/quotas.tsx";
 import { RunPage } from "./views/run.tsx";
 import { type RunFilter, Sidebar } from "./views/sidebar.tsx";
 import { SignIn } from "./views/sign-in.tsx";
@@ -58,6 +59,7 @@ export function App(): JSX.Element {
         <ErrorMessage message={(runList.error ?? approvalList.error)?.message} />
         {isReady && page === "inbox" && <Inbox approvals={approvals} runs={runs} />}
         {page === "triggers" && <Triggers />}
+        {page === "quotas" && <Quotas />}
         {id && tab === "comparison" && (
           <RunErrorBoundary key={id}>
             <Comparison runId={id} />

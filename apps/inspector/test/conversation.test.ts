@@ -105,7 +105,6 @@ describe.runIf(hasChromium)("a conversation", () => {
     await button("Continue").dblclick();
     await page.keyboard.type("i typed on", { delay: 30 });
 
-    await shot(page, "debug");
     await thread.getByText("Thinking").waitFor();
     watched.resolve();
     await thread.locator("[aria-busy]").getByText("Faro").waitFor();

@@ -70,6 +70,22 @@ describe.runIf(hasChromium)("what runs wait for", () => {
     await reaches("completed");
   });
 
+  test("a run that waits for a quota says so, and leads to what is used of it", async () => {
+    const quotas = [{ per: "tenant", period: "3650d", maxTotalTokens: 1000, concurrentRuns: 5 }];
+    const reply = { text: "Done.", usage: { inputTokens: 900, outputTokens: 300 } };
+    const { host, open } = await served({ ...scripted([reply]), quotas });
+    const ask = manifestOf("ask", { id: "a", type: "prompt", prompt: "Go." });
+    for (const runId of ["spends", "waits"]) await (await host.forTenant("acme").run(ask, { runId })).result();
+    const { page } = await open();
+
+    await page.getByRole("link", { name: /waits Quota · ends in / }).waitFor();
+    await page.getByRole("link", { name: "See what is used" }).click();
+    await page.getByRole("row", { name: /acme tenant No limit 1,200 of 1,000 0 of 5 in .+ 1 run$/ }).waitFor();
+    await page.getByRole("link", { name: "Quotas" }).waitFor();
+    await shot(page, "quotas");
+    expect(await faintText(page)).toEqual([]);
+  });
+
   test.runIf(hasSandbox)("a comparison's results are side by side", async () => {
     temporaryStateFolder();
     const cwd = repositoryWith({ "answer.txt": "none\n" });

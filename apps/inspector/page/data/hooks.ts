@@ -141,7 +141,7 @@ export function useShortcuts(shortcuts: Record<string, () => void>): void {
   latest.current = shortcuts;
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {
-      const typing = event.target instanceof Element && event.target.closest("input, textarea, select");
+      const typing = event.target instanceof Element && event.target.closest("input, textarea, select, .composer");
       const action = latest.current[event.key];
       if (!action || typing || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();

@@ -77,9 +77,8 @@ async function loadRecord(run: RunSummary): Promise<RunRecord> {
 /** What the view of the next run starts with, so that it is whole at once and no key that is pressed meanwhile is lost. */
 export const handOver: { outline?: Conversation; hadFocus?: boolean } = {};
 
-export async function prepareHandOver(runId: string): Promise<void> {
+export async function loadThread(runId: string): Promise<Conversation> {
   const outline = await get<Conversation>(outlinePath(runId));
   await loadRecords(outline.runs.slice(-turnsPerPage, -1));
-  handOver.outline = outline;
-  handOver.hadFocus = document.activeElement?.closest(".composer") != null;
+  return outline;
 }

@@ -210,7 +210,13 @@ export function Composer({ conversationId, run, isLatest, onSent }: Props): JSX.
               Start a new turn
             </button>
           )}
-          <button type="submit" class="button primary" aria-disabled={!canSend}>
+          {/* A click leaves the focus in the box, for the next words. */}
+          <button
+            type="submit"
+            class="button primary"
+            aria-disabled={!canSend}
+            onMouseDown={(event) => event.preventDefault()}
+          >
             {takesMessages ? "Send" : "Continue"}
           </button>
         </div>

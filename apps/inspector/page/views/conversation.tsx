@@ -5,7 +5,7 @@ import { oneLine, plural } from "../data/format.ts";
 import { useAction, usePolled } from "../data/hooks.ts";
 import { runLink } from "../data/links.ts";
 import { replaceRoute } from "../data/route.ts";
-import { handOver, keptRecords, loadRecords, outlinePath, prepareHandOver, turnsPerPage } from "../data/thread.ts";
+import { handOver, keptRecords, loadRecords, loadThread, outlinePath, turnsPerPage } from "../data/thread.ts";
 import { Empty, ErrorMessage } from "../parts/common.tsx";
 import { Composer } from "./composer.tsx";
 import { Turn } from "./turn.tsx";
@@ -70,8 +70,11 @@ function Thread({ id, record, now, outline }: ViewProps & { outline: Outline }):
 
   async function goOnTo(runId: string): Promise<void> {
     // Without it, the next view loads by itself.
-    await prepareHandOver(runId).catch(() => {});
-    if (scroller.current?.isConnected) replaceRoute(runLink(runId, "conversation"));
+    const next = await loadThread(runId).catch(() => undefined);
+    if (!scroller.current?.isConnected) return;
+    handOver.outline = next;
+    handOver.hadFocus = Boolean(document.activeElement?.closest(".composer"));
+    replaceRoute(runLink(runId, "conversation"));
   }
   // A reader who is at the end of the newest run follows the conversation when it goes on, wherever that is done.
   const wasLatest = useRef(latest === id);

@@ -113,6 +113,17 @@ export function RunResult({ id, record, abandoned, detail, hasOpenApprovals }: P
       case "signal":
         // Its waits are shown above. Before one of them is due, a resume would only suspend it again.
         return suspension.until && !mustWait ? resumeControls(resumeButton()) : undefined;
+      case "quota":
+        // The quota may have been raised, or a place freed, so there is no time before which a resume is useless.
+        return (
+          <>
+            <Waiting>{message}</Waiting>
+            <a class="link" href="#/quotas">
+              See what is used
+            </a>
+            {resumeControls(resumeButton())}
+          </>
+        );
       case "budget":
         return outOfBudget(suspension);
       case "in-doubt":

@@ -137,6 +137,7 @@ export function Sidebar({ runs, filter, onFilter, approvals, id, tab, page }: Pr
         {approvals.length > 0 && <span class="count urgent">{count(approvals.length)}</span>}
       </a>
       <PageLink name="triggers" label="Triggers" icon="clock" page={page} version="" />
+      <PageLink name="quotas" label="Quotas" icon="gauge" page={page} version={`${runs[0]?.id} ${runs[0]?.status}`} />
       <button type="button" class="button unfold" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
         Runs
       </button>
