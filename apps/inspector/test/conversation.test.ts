@@ -3,7 +3,6 @@ import { describe, expect, test } from "vitest";
 import { fullAuto } from "../../../tests/support/host.ts";
 import { faintText, hasChromium, isInSight, manifestOf, phone, scripted, useBrowser } from "./browser.ts";
 import { hostile } from "./scene.ts";
-import { shot } from "./shot.ts";
 
 const soon = { timeout: 15_000 };
 const helper = { key: "helper", instruction: "Help.", tools: ["tides.get"] };
@@ -64,7 +63,6 @@ describe.runIf(hasChromium)("a conversation", () => {
     called.resolve("06:12");
     await page.getByRole("link", { name: /Rate limit · ends in 2 h/ }).waitFor();
     await page.getByText("Go on with another runtime or model").click();
-    await shot(page, "limit");
     await page.getByLabel("Model").fill("second");
     await page.keyboard.press("Enter");
     await reaches("completed");
@@ -84,7 +82,6 @@ describe.runIf(hasChromium)("a conversation", () => {
       ["https://example.com/tides", "noopener noreferrer"],
     ]);
     expect(await thread.locator("img, script").count()).toBe(0);
-    await shot(page, "thread");
     await thread.locator(".call summary").press("Enter");
     await thread.locator(".call").getByText("06:12").waitFor();
     expect(await isInSight(thread.locator(".call > summary"))).toBe(true);
@@ -101,7 +98,6 @@ describe.runIf(hasChromium)("a conversation", () => {
       .getByText(/ports.zip is not a PNG.+film.png would pass the 6.0 MB/s)
       .waitFor();
     await box.fill("And Faro?");
-    await shot(page, "files");
     await button("Continue").dblclick();
     await page.keyboard.type("i typed on", { delay: 30 });
 
@@ -113,7 +109,6 @@ describe.runIf(hasChromium)("a conversation", () => {
       .poll(() => thread.getByRole("img", { name: /Attached/ }).evaluate((img) => img.naturalWidth), soon)
       .toBe(1);
     expect(await box.inputValue()).toBe("i typed on");
-    await shot(page, "streaming");
     expect(await server.host.runs()).toMatchObject([{ status: "running" }, { id: run.id }]);
     expect(second.requests.at(-1).messages.at(-1).content).toMatchObject([
       { text: "And Faro?" },
@@ -138,7 +133,6 @@ describe.runIf(hasChromium)("a conversation", () => {
     await button("Start a new turn").click();
     await page.getByRole("alert").getByText("This run can still be resumed").waitFor();
     await page.getByLabel("Runtime").fill("nowhere");
-    await shot(page, "warn");
     await button("End it and continue").click();
     await page
       .getByRole("alert")
@@ -178,7 +172,6 @@ describe.runIf(hasChromium)("a conversation", () => {
     await page.getByRole("link", { name: /Question 1 .+200 turns/ }).waitFor();
     await expect.poll(() => thread.getByRole("article").count(), soon).toBe(10);
     await expect.poll(() => isInSight(answerTo(200)), soon).toBe(true);
-    await shot(page, "long");
 
     await host.followUp(run.id, "Question 201");
     await button(/Show more \(79\d,\d+ characters hidden/).waitFor();

@@ -6,7 +6,6 @@ import { scriptedHarness } from "../../../tests/support/harness.ts";
 import { fullAuto } from "../../../tests/support/host.ts";
 import { hasSandbox, repositoryWith, temporaryStateFolder } from "../../../tests/workspace/repository.ts";
 import { faintText, hasChromium, manifestOf, scripted, useBrowser } from "./browser.ts";
-import { shot } from "./shot.ts";
 
 describe.runIf(hasChromium)("what runs wait for", () => {
   const { served } = useBrowser();
@@ -29,7 +28,6 @@ describe.runIf(hasChromium)("what runs wait for", () => {
     await page.getByLabel("Data of payment").fill("{cents: 500}");
     await button("Send the signal").click();
     await page.getByRole("alert").getByText("The data is not JSON").waitFor();
-    await shot(page, "signal");
     expect(await faintText(page)).toEqual([]);
     await page.getByLabel("Data of payment").fill('{"cents": 500}');
     await button("Send the signal").dblclick();
@@ -65,7 +63,6 @@ describe.runIf(hasChromium)("what runs wait for", () => {
     await page.getByRole("row", { name: /yearly.+Europe\/Berlin Never/ }).waitFor();
     const often = page.getByRole("row", { name: /often.+started.+overdue.+Is reins daemon running/ });
     await often.waitFor();
-    await shot(page, "triggers");
     await often.getByRole("link").click();
     await reaches("completed");
   });
@@ -78,11 +75,10 @@ describe.runIf(hasChromium)("what runs wait for", () => {
     for (const runId of ["spends", "waits"]) await (await host.forTenant("acme").run(ask, { runId })).result();
     const { page } = await open();
 
-    await page.getByRole("link", { name: /waits Quota · ends in / }).waitFor();
+    await page.getByRole("link", { name: /waits Quota · resets in / }).waitFor();
     await page.getByRole("link", { name: "See what is used" }).click();
     await page.getByRole("row", { name: /acme tenant No limit 1,200 of 1,000 0 of 5 in .+ 1 run$/ }).waitFor();
     await page.getByRole("link", { name: "Quotas" }).waitFor();
-    await shot(page, "quotas");
     expect(await faintText(page)).toEqual([]);
   });
 
@@ -116,7 +112,6 @@ describe.runIf(hasChromium)("what runs wait for", () => {
         .getByRole("cell");
     await row("Diff").nth(1).getByText("+right").waitFor();
     await row("Diff").nth(0).getByText("+wrong").waitFor();
-    await shot(page, "compare");
     expect(await page.getByRole("columnheader").allInnerTexts()).toEqual(runtimes);
     expect(await row("Status").allInnerTexts()).toEqual(["completed", "completed", expect.stringMatching(/^did not/)]);
     expect(await row("Check").locator(".pill").allInnerTexts()).toEqual(["failed with exit code 1", "passed"]);

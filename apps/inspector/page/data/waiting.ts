@@ -23,6 +23,8 @@ const reasons: Record<Suspension["reason"], string> = {
   quota: "Quota",
 };
 
+const verbs: Record<string, string> = { approval: "expires", input: "expires", signal: "times out", quota: "resets" };
+
 export function awaitedOfWait({ signal, until }: Wait): Awaited {
   if (signal === undefined) return { what: "Timer", verb: "ends", until };
   return { what: `Signal ${oneLine(signal)}`, verb: "times out", until };
@@ -43,7 +45,7 @@ export function awaitedBy({ status, suspension, waits = [] }: RunSummary, approv
 
   const { reason, until } = suspension;
   const isListed = ["approval", "input", "timer", "signal"].includes(reason) && awaited.length > 0;
-  const verb = reason === "approval" || reason === "input" ? "expires" : "ends";
+  const verb = verbs[reason] ?? "ends";
   return isListed ? awaited : [{ what: reasons[reason] ?? reason, verb, until }, ...awaited];
 }
 

@@ -130,7 +130,9 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
     tabOutcomes.has(approvalId) && (lost !== undefined || record.answers.get(approvalId)?.path !== shown?.path);
   // A thread shows the answer itself, so it takes the whole width unless something needs the user.
   const hasProblem = cancelling.error !== undefined || (error !== undefined && error.code !== "UNREACHABLE");
-  const isWide = inThread && !shown && !mayBeResumed && !hasProblem && cards.length + waits.length === 0;
+  const hasLostAnswer = outcomes.some(({ lost }) => lost !== undefined);
+  const isWide =
+    inThread && !shown && !mayBeResumed && !hasProblem && !hasLostAnswer && cards.length + waits.length === 0;
   const viewProps = { id, record, now, live, selected, onSelect, linkTo };
 
   return (
