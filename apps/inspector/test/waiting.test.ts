@@ -121,5 +121,13 @@ describe.runIf(hasChromium)("what runs wait for", () => {
       [first, second].map(({ runId }) => `reins apply ${runId}`),
     );
     expect(await faintText(page)).toEqual([]);
+
+    // The better one is taken further on its own runtime, without the check.
+    await page.getByRole("columnheader").getByRole("link", { name: "acme/other" }).click();
+    await page.getByLabel("Message", { exact: true }).fill("Thanks.");
+    await page.keyboard.press("Enter");
+    await page.getByRole("article", { name: "Turn 2" }).getByText("Done.").waitFor();
+    const [{ id }] = await host.runs();
+    expect(await host.get(id)).toMatchObject({ continues: second.runId, steps: [{ id: "coder" }] });
   });
 });
