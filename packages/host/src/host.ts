@@ -307,7 +307,9 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       const { prepareFollowUp } = await import("./conversation/go-on.ts");
       const run = await find(runId);
       const runParts = await underPolicyOf(parts, run.id);
-      return start(await prepareFollowUp(runParts, run, message, options), {}, runParts);
+      const prepared = await prepareFollowUp(runParts, run, message, options);
+      const warnings = [...keptPolicyWarnings(parts, runParts), ...prepared.warnings];
+      return start({ ...prepared, warnings }, {}, runParts);
     },
 
     async graph(runId) {

@@ -47,10 +47,7 @@ export async function prepareFollowUp(
       ? await prepareExamined(parts, pinnedQuestion(parts, run, earlier), { ...runOptions, variables }, origin)
       : await prepareExpert(parts, options.expert, query, runOptions, origin);
   refuseUnreadable(attachments ?? [], prepared.definition);
-
-  // A host made in code has no `--policy` of its own to record, so the earlier run's is carried over.
-  const policyFile = prepared.definition.policyFile ?? earlier.policyFile;
-  return followUp.takeOver({ ...prepared, definition: { ...prepared.definition, policyFile } });
+  return followUp.takeOver(prepared);
 }
 
 type Place = { runtime?: string; model?: string };
