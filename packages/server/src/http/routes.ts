@@ -10,7 +10,7 @@ import { clipFields } from "./clip.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
 import { conversationRoutes, forQuestionInParts } from "./conversation-routes.ts";
 import { findApproval } from "./find-approval.ts";
-import { maxBodyBytes, parseBody, parseQuery, readBody, refuseInQuery, validate } from "./input.ts";
+import { maxBodyBytes, parseBody, parseQuery, readBody, refuseInQuery, trueOrFalse, validate } from "./input.ts";
 import {
   approvalQuery,
   approvalsQuery,
@@ -26,6 +26,7 @@ import { submitKeys, submitRun } from "./submit.ts";
 import { waitForStop } from "./wait-for-stop.ts";
 
 const by = z.string().min(1).max(200).optional();
+const listQuery = runsQuery.extend({ origins: trueOrFalse.optional() });
 const resumeBody = z.strictObject({
   inDoubt: z.enum(["retry", "skip", "fail"]).optional(),
   budget: budgetSchema.optional(),
@@ -58,7 +59,7 @@ routes.post("/api/runs", async (context) => {
 
 routes.get("/api/runs", async (context) => {
   const { host } = context.var.caller;
-  return jsonResponse(await host.runs(parseQuery(context, runsQuery)));
+  return jsonResponse(await host.runs(parseQuery(context, listQuery)));
 });
 
 routes.get("/api/runs/:id", async (context) => {
