@@ -25,6 +25,46 @@ async function startServer(data, port = "0") {
   return { url: new URL(/http\S+/.exec(line)[0]), kill };
 }
 
+test("one message to two processes at once starts one turn, which the other finishes when its own is killed", async () => {
+  const data = project();
+  const servers = await Promise.all([startServer(data), startServer(data)]);
+  function api({ url }, user, path, body) {
+    const headers = { "x-demo-user": `acme-${user}`, "content-type": "application/json" };
+    return fetch(`${url}api/${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) });
+  }
+  const messages = [{ id: "m1", role: "user", parts: [{ type: "text", text: "Where is order A1?" }] }];
+  const [one, other] = await Promise.all(
+    servers.map((server) => api(server, "customer", "chat/support", { id: "c", messages })),
+  );
+
+  /** Reads on, and gives all so far. */
+  function readerOf({ body }) {
+    const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+    let text = "";
+    return async (wanted) => {
+      while (!text.includes(wanted)) text += (await reader.read()).value ?? expect.unreachable(text);
+      return text;
+    };
+  }
+  const readOne = readerOf(one);
+  const [, approvalId] = /"approvalId":"(.*?)"/.exec(await readOne('"waitingFor":"approval"'));
+  // A chat that is read on the second server could take the answer up there. This one is opened once the first has it.
+  await other.body.cancel();
+  await api(servers[0], "supervisor", `approvals/${approvalId}/approve`, {});
+  await readOne("Good");
+  const readOther = readerOf(await api(servers[1], "customer", "chat/support/c/stream"));
+  await readOther('"refunded":4200');
+  await servers[0].kill();
+
+  const streamed = await readOther("[DONE]");
+  expect(streamed.match(/"delta":"Good/g)).toHaveLength(1);
+  expect(streamed).toContain('"status":"completed"');
+  const runs = await (await api(servers[1], "customer", "runs")).json();
+  expect(runs).toHaveLength(1);
+  expect(await (await api(servers[1], "customer", `runs/${runs[0].id}/events`)).text()).toMatch(/(run\.resumed.*){2}/s);
+  expect(readFileSync(join(data, "refunds.txt"), "utf8")).toBe("acme A1 4200\n");
+}, 180_000);
+
 describe.skipIf(!hasChromium)("the support chat", () => {
   const { visit } = useBrowser();
 

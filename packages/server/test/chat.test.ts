@@ -172,6 +172,19 @@ describe("files", () => {
     expect(await as("ann").history()).toEqual(plain(chat.messages));
   });
 
+  test.each([
+    ["application/pdf", 5_000_000, undefined],
+    ["application/pdf", 7_000_000, "too large"],
+    ["application/zip", 10, "Send a PNG"],
+  ])("of the type %s and %i bytes are taken, or refused with the cause", async (mediaType, bytes, cause) => {
+    const { as, host } = await product({ script: [{ text: "Read.", usage: { inputTokens: 1 } }] });
+    const url = `data:${mediaType};base64,${Buffer.alloc(bytes).toString("base64")}`;
+    const chat = as("ann").chat();
+    await chat.sendMessage({ files: [{ type: "file", mediaType, url }] });
+    expect(chat.error?.message).toEqual(cause && expect.stringContaining(cause));
+    expect(await host.runs()).toHaveLength(cause ? 0 : 1);
+  });
+
   test("are never fetched", async () => {
     const { as, host } = await product();
     const { url, requests } = await startReceiver();

@@ -278,6 +278,23 @@ describe("what a customer receives", () => {
     expect(await everythingFor(reveal)).toEqual(expected);
   });
 
+  test("has no artifact that holds a tool's whole result, unless tools are revealed", async () => {
+    const big = "SECRET-FILE ".repeat(9000);
+    const { as } = await product({
+      script: [{ calls: [{ name: "big", input: {} }] }, "Done."],
+      agents: { support: { ...support, tools: ["big"] } },
+      hostOptions: { actions: [{ name: "big", kind: "read", run: () => big }] },
+      callers: { trusted: { ...users.ann, reveal: ["tools"] }, bob: { ...users.bob, reveal: ["tools"] } },
+    });
+    const { runId } = await as("ann").run("Go");
+    const [{ id, name }] = (await as("trusted").get("runs/last/artifacts")).body;
+    for (const reference of [id, encodeURIComponent(name)]) {
+      const path = `runs/${runId}/artifacts/${reference}`;
+      expect((await as("trusted").get(path)).text).toBe(big);
+      expect([(await as("ann").get(path)).status, (await as("bob").get(path)).status]).toEqual([404, 404]);
+    }
+  });
+
   test("has no manifest's prompt, and nothing of a hidden Action but its name", async () => {
     const agent = manifest([prompt("write", "SECRET-PROMPT", { tools: ["orders.get"] })]);
     const { as } = await product({

@@ -14,26 +14,44 @@ export async function* followTurn(visit: Visit, runId: string, signal: AbortSign
   let last: RunEvent | undefined;
   let lastEventAt = performance.now();
   while (!signal.aborted) {
-    const untilNextCheck = new AbortController();
-    const timer = setTimeout(() => untilNextCheck.abort(), checkEveryMs);
-    const either = AbortSignal.any([signal, untilNextCheck.signal]);
-    try {
-      await takeUp(visit, runId, either);
-      for await (const event of visit.host.events(runId, { after: last?.seq, follow: true, signal: either })) {
-        last = event;
-        lastEventAt = performance.now();
-        yield event;
-      }
-      // The events did not end by themselves, so an attempt may be going on.
-      if (either.aborted) continue;
-
-      if (last && endsAttempt(last) && last.type !== "run.suspended") return;
-      const hasWaitedEnough = performance.now() - lastEventAt >= visit.settings.limits.waitMs;
-      if (hasWaitedEnough || (await waitsForCaller(visit, runId))) return;
-      await delay(checkEveryMs, undefined, { signal: either }).catch(() => {});
-    } finally {
-      clearTimeout(timer);
+    await takeUp(visit, runId, signal);
+    for await (const event of eventsUntilStopped(visit, runId, last?.seq, signal)) {
+      last = event;
+      lastEventAt = performance.now();
+      yield event;
     }
+
+    if (last && endsAttempt(last) && last.type !== "run.suspended") return;
+    const hasWaitedEnough = performance.now() - lastEventAt >= visit.settings.limits.waitMs;
+    if (hasWaitedEnough || (await waitsForCaller(visit, runId))) return;
+    await delay(checkEveryMs, undefined, { signal }).catch(() => {});
+  }
+}
+
+/** A run whose process has died still counts as running, so its events would never end unless it were taken up. */
+async function* eventsUntilStopped(
+  visit: Visit,
+  runId: string,
+  after: number | undefined,
+  clientLeft: AbortSignal,
+): AsyncGenerator<RunEvent> {
+  const ended = new AbortController();
+  const signal = AbortSignal.any([clientLeft, ended.signal]);
+  async function keepAtWork(): Promise<never> {
+    for (;;) {
+      await delay(checkEveryMs, undefined, { signal });
+      await takeUp(visit, runId, signal);
+    }
+  }
+  keepAtWork().catch((error) => {
+    if (!signal.aborted) ended.abort(error);
+  });
+
+  try {
+    yield* visit.host.events(runId, { after, follow: true, signal });
+    ended.signal.throwIfAborted();
+  } finally {
+    ended.abort();
   }
 }
 

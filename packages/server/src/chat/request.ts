@@ -2,7 +2,7 @@
 import type { MessagePart } from "@reins/host";
 import { z } from "zod";
 import { CallerError, readingInput } from "../handler/errors.ts";
-import { messageSchema } from "../handler/input-schemas.ts";
+import { partsSchema } from "../handler/input-schemas.ts";
 import { validate } from "../http/input.ts";
 
 const id = z.string().min(1).max(200);
@@ -60,8 +60,7 @@ export async function parseChatRequest(body: z.infer<typeof chatBody>): Promise<
     return { kind: "answers", runId: message.id, answers, shownUpTo: progress.safeParse(message.metadata).data?.seq };
   }
   const parts = message.parts.filter((part) => part.type !== "text" || part.text.trim() !== "").map(partOf);
-  if (parts.length === 0) throw new CallerError("INVALID_INPUT", "The message is empty.");
-  await readingInput(() => validate(messageSchema, parts));
+  await readingInput(() => validate(partsSchema, parts));
   return { kind: "message", id: message.id, parts, regenerates };
 }
 
@@ -74,8 +73,7 @@ function partOf(part: z.infer<typeof userPart>): MessagePart {
     });
   }
   const data = part.url.slice(start.length);
-  // A browser gives no type for a file whose ending it does not know.
-  const mediaType = part.mediaType.split(";")[0]?.trim().toLowerCase() || "application/octet-stream";
+  const mediaType = part.mediaType.split(";")[0]?.trim().toLowerCase() ?? "";
   if (mediaType.startsWith("image/")) return { type: "image", data, mediaType };
   return { type: "file", data, mediaType, ...(part.filename !== undefined && { name: part.filename }) };
 }
