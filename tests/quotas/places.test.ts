@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { memoryStore } from "@reins/store-memory";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { project } from "../support/cli.ts";
 import { manifest } from "../support/host.ts";
 import { as, calls, dollarReply, quotaHost } from "./support.ts";
@@ -146,4 +146,35 @@ test("two daemons work a line off by themselves, never with more runs at once th
   await expect.poll(() => hosts[0].runs({ status: ["completed"] }), { timeout: 20_000 }).toHaveLength(8);
   expect(mostAtWork).toBe(3);
   expect(await store.listValues({ prefix: "quota" })).toEqual([]);
+});
+
+test("one recover works the whole line off, and gives each run once", async () => {
+  const { open, recover } = await withLine(places(1), ["a1", "a2", "a3"]);
+  await open.close();
+  expect(await recover()).toMatchObject(["a1", "a2", "a3"].map((runId) => ({ runId, status: "completed" })));
+});
+
+test("a daemon works a long line off in order, without a pause or a reading of the whole line for each run", async () => {
+  const store = memoryStore();
+  const listValues = vi.spyOn(store, "listValues");
+  const ids = Array.from({ length: 150 }, (_, index) => `a${index}`);
+  const { host, open } = await withLine(places(1), ids, { store });
+  await open.close();
+  // No poll comes and no remembered order grows old, however slow the machine is.
+  const now = vi.spyOn(performance, "now").mockReturnValue(0);
+  const setRealTimeout = setTimeout;
+  const timers = vi
+    .spyOn(globalThis, "setTimeout")
+    .mockImplementation((run, ms, ...rest) => setRealTimeout(run, ms === 250 ? 600_000 : ms, ...rest));
+  onTestFinished(() => {
+    timers.mockRestore();
+    now.mockRestore();
+  });
+
+  listValues.mockClear();
+  const log = [];
+  await host.daemon({ log: (line) => log.push(line) });
+  const completed = () => log.flatMap((line) => line.match(/Run (\w+): completed/)?.[1] ?? []);
+  await expect.poll(completed, { timeout: 30_000 }).toEqual(ids);
+  expect(listValues.mock.calls.length).toBeLessThan(5);
 });

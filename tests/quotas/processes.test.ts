@@ -63,10 +63,10 @@ function testsOn(locate) {
     ]);
   });
 
-  test("a process that is killed gives back its places and reservations, and keeps what it spent", async () => {
+  test("a process that is killed gives back its places and reservations, and its calls count, also those in flight", async () => {
     let isKilled = false;
     const script = ({ prompt }) => (isKilled || prompt === "Go" ? dollarReply : new Promise(() => {}));
-    const quota = { per: "host", maxCostUsd: 4, concurrentRuns: 2 };
+    const quota = { per: "host", maxCostUsd: 6, concurrentRuns: 2 };
     const { host, server, startWorkers } = await stage(await locate(), quota, script);
     const [worker] = await startWorkers(calls(2), [2]);
     await expect.poll(() => server.requests.length, soon).toBe(4);
@@ -81,7 +81,7 @@ function testsOn(locate) {
     const crashed = await host.forTenant("acme").recover();
     const results = await Promise.all(crashed.map((run) => run.result()));
     expect(results.map(({ status }) => status).sort()).toEqual(["completed", "suspended"]);
-    expect(await host.quotas()).toMatchObject([{ used: { costUsd: 4, concurrentRuns: 0 }, reserved: { costUsd: 0 } }]);
+    expect(await host.quotas()).toMatchObject([{ used: { costUsd: 6, concurrentRuns: 0 }, reserved: { costUsd: 0 } }]);
   });
 }
 

@@ -182,21 +182,47 @@ test("a harness that answers with an unpriced model is stopped", async () => {
   expect(await run.result()).toMatchObject({ error: { code: "MODEL_UNPRICED" } });
 });
 
-test("a replay and a dry run use nothing, a fork only what it adds, and pruning resets nothing", async () => {
+test("a replay uses nothing, a fork only what it adds, and pruning resets nothing", async () => {
   const store = memoryStore();
   const { run, host, used, clock } = await quotaHost(daily({ maxCostUsd: 3 }), { store });
   const { runId } = await run(calls(2));
   await (await host.fork(runId, { from: "s1" })).result();
-  expect(await run(calls(2), { dryRun: true })).toMatchObject({ status: "completed" });
   const waiting = await run(calls(1));
   for (const id of [runId, waiting.runId]) expect(await host.replay(id)).toMatchObject({ matches: true });
 
   await host.cancel(waiting.runId);
-  expect(await host.prune({ olderThanMs: 0 })).toHaveLength(4);
+  expect(await host.prune({ olderThanMs: 0 })).toHaveLength(3);
   expect(await used()).toMatchObject({ costUsd: 3 });
   clock.advance("1d");
   await host.prune({ olderThanMs: 0 });
   expect(await store.listValues()).toEqual([]);
+});
+
+test("a dry run is counted, waits, and needs a price, since its calls are billed", async () => {
+  const { run, used, clock, recover } = await quotaHost(daily({ maxCostUsd: 2 }));
+  expect(await run(calls(3), { dryRun: true })).toMatchObject({ reason: "quota" });
+  expect(await used()).toMatchObject({ costUsd: 2 });
+  clock.advance("1d");
+  expect(await recover()).toMatchObject([{ status: "completed", output: { dryRun: true } }]);
+
+  const unpriced = await quotaHost(daily({ maxCostUsd: 1 }), { models: { default: scriptedModel(() => "Yes.") } });
+  await expect(unpriced.run(calls(1), { dryRun: true })).rejects.toThrow("has no price");
+});
+
+test("calls that are cancelled before they give their usage still use a quota up", async () => {
+  const { host, run, model } = await quotaHost(daily({ maxTotalTokens: 2000 }), {
+    script: () => new Promise(() => {}),
+  });
+  const long = calls(1, "word ".repeat(800));
+  for (const count of [1, 2]) {
+    const started = await host.run(long);
+    await expect.poll(() => model.requests).toHaveLength(count);
+    await host.cancel(started.id);
+    await started.result();
+  }
+  const [{ used }] = await host.quotas();
+  expect(used.totalTokens / 1000).toBeCloseTo(2, 0);
+  expect(await run(long)).toMatchObject({ reason: "quota" });
 });
 
 test("with no quota, a run touches no value", async () => {
@@ -207,7 +233,7 @@ test("with no quota, a run touches no value", async () => {
   expect(touched).toEqual([]);
 });
 
-test("wherever a run crashes, the counter ends with exactly what its journal holds", async () => {
+test("wherever a run crashes, the counter ends with exactly what its journal holds, lost calls included", async () => {
   const quotas = daily({ maxCostUsd: 100, concurrentRuns: 1 });
   const models = { default: { model: scriptedModel(() => dollarReply), ...profile } };
   const stores = [];
@@ -219,7 +245,13 @@ test("wherever a run crashes, the counter ends with exactly what its journal hol
   });
   expect(crashes).toBeGreaterThan(8);
   for (const store of stores) {
-    const { used } = await quotaHost(quotas, { store });
-    expect(await used()).toEqual({ costUsd: 3, totalTokens: 330, concurrentRuns: 0 });
+    const { used, host } = await quotaHost(quotas, { store });
+    const [{ id }] = await host.runs();
+    const records = (await store.read(id)).join("\n");
+    const lostAt = records.indexOf('"model.unreported"');
+    // A lost call counts as the largest before it, or as its input: "Go" in its message is 57 bytes, and free.
+    const isFirst = lostAt < records.indexOf('"model.completed"');
+    const lost = lostAt < 0 ? [0, 0] : isFirst ? [0, 15] : [1, 110];
+    expect(await used()).toEqual({ costUsd: 3 + lost[0], totalTokens: 330 + lost[1], concurrentRuns: 0 });
   }
 });

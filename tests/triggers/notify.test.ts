@@ -60,6 +60,17 @@ test("a receiver that is down is tried again under the same key, when it asks, a
   expect(await host.prune({ olderThanMs: 0 })).toHaveLength(1);
 });
 
+test("what was unsent to a receiver that is no longer configured goes with its run", async () => {
+  catchWarnings();
+  const { open, store } = await notified(() => ({ status: 500 }));
+  const first = await open();
+  await (await first.run(quick)).result();
+  await first.close();
+  expect(await store.listValues()).toHaveLength(1);
+  expect(await (await open({ notify: [] })).prune({ olderThanMs: 0 })).toHaveLength(1);
+  expect(await store.listValues()).toEqual([]);
+});
+
 test("a process that dies at any write leaves each recorded event to be sent, and no other", async () => {
   catchWarnings();
   const { open, requests, store, clock } = await notified();

@@ -1,6 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { openHost } from "@reins/host";
 import { scriptedModel } from "@reins/testkit";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { command, project } from "../support/cli.ts";
 import { manifest, prompt } from "../support/host.ts";
 import { soon, world } from "./support.ts";
 
@@ -91,4 +93,42 @@ test("a run whose process keeps dying is left to rest, and one whose process die
   await expect.poll(() => ids("suspended"), soon).toEqual(["unlucky"]);
   await delay(300);
   expect(await ids("running")).toEqual(["fatal"]);
+});
+
+test("runs that a person interrupted long ago are not read at every poll, and are taken up once they move on", async () => {
+  const { models, requests, release } = heldModel();
+  const { daemon, open, store, clock, ids } = world({ models });
+  const person = await open();
+  const run = await person.run(manifest([prompt("ask", "Hello?"), nap]));
+  await expect.poll(() => requests.length, soon).toBe(1);
+  run.interrupt();
+  await run.result();
+
+  let sweeps = 0;
+  const read = vi.fn(store.read);
+  async function due(filter) {
+    sweeps++;
+    return (await store.due(filter)).map((each) => ({ ...each, updatedAt: each.updatedAt - 3_600_000 }));
+  }
+  await daemon({ store: { ...store, read, due } });
+  await expect.poll(() => sweeps, soon).toBeGreaterThan(2);
+  expect(read).toHaveBeenCalledTimes(1);
+
+  release();
+  expect(await (await person.resume(run.id)).result()).toMatchObject({ reason: "timer" });
+  clock.advance("1d");
+  await expect.poll(() => ids("completed"), soon).toEqual([run.id]);
+});
+
+test("with `compute: process`, a daemon hands a due run to a child process", async () => {
+  const cwd = project({ "reins.config.yaml": { compute: "process", limits: { maxSleepMs: 0 } } });
+  const host = await openHost({ cwd, workerCommand: [...command, "worker", "--stdio"] });
+  onTestFinished(() => host.close());
+  const steps = [{ id: "paid", type: "wait", signal: "payment" }];
+  const { runId } = await (await host.run(manifest(steps))).result();
+  const log = [];
+  await host.daemon({ log: (line) => log.push(line) });
+  await host.signal(runId, "payment", 500);
+  await expect.poll(() => log, { timeout: 45_000 }).toEqual([`Run ${runId}: taken.`, `Run ${runId}: completed.`]);
+  expect(await host.get(runId)).toMatchObject({ attempts: 2, output: 500 });
 });

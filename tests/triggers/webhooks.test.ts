@@ -102,6 +102,20 @@ test("a GitHub delivery starts one run: at once on two hosts, under a new delive
   expect(await ids()).toEqual([]);
 });
 
+test("a pruned delivery is remembered for 90 days, and then leaves nothing in the store", async () => {
+  const { host, store, clock } = await hooked();
+  await host.cancel((await host.receiveWebhook("github", signedByGitHub("{}"))).id);
+  for (const [wait, remembered] of [
+    ["0d", 1],
+    ["89d", 1],
+    ["1d", 0],
+  ]) {
+    clock.advance(wait);
+    await host.prune({ olderThanMs: 0 });
+    expect(await store.listValues({ prefix: "pruned-delivery/" })).toHaveLength(remembered);
+  }
+});
+
 test("GitHub's ping starts nothing, its form is read, and long numbers and secrets are minded", async () => {
   const { host, shown } = await hooked();
   const ping = signedByGitHub('{"zen":"Keep it logically awesome.","hook_id":1}', { "x-github-event": "push" });

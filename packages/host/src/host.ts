@@ -46,7 +46,7 @@ import type { HostOptions, OpenOptions } from "./options.ts";
 import { parsePrincipal } from "./principal.ts";
 import { dispatchIfDue } from "./runs/due-jobs.ts";
 import { exportRun } from "./runs/export.ts";
-import { findSourceRun, runFinder, type SourceRun, unfinishedRuns } from "./runs/find.ts";
+import { findSourceRun, runFinder, runsWithApprovals, type SourceRun } from "./runs/find.ts";
 import { followEvents } from "./runs/follow.ts";
 import { importRun } from "./runs/import.ts";
 import { startDetached, startOnCompute } from "./runs/jobs.ts";
@@ -356,7 +356,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     async approvals(runId, options?: unknown) {
       // `ids.map(host.approvals)` passes an index as the second argument, which must not be refused.
       if (typeof options === "object") refuseUnknownOptions("approvals", options, []);
-      const runs = runId === undefined ? await unfinishedRuns(store, tenant) : [await find(runId)];
+      const runs = runId === undefined ? await runsWithApprovals(store, tenant) : [await find(runId)];
       const byRun = await Promise.all(runs.map((run) => approvalsOf(store, run, services.clock.now())));
       const unanswered = byRun.flatMap(({ open }) => open);
       return unanswered.sort((a, b) => Date.parse(a.requestedAt) - Date.parse(b.requestedAt));

@@ -150,6 +150,13 @@ export const journalCases: StoreCases = {
     assert.ok(((await store.get("a"))?.updatedAt ?? 0) > before);
   },
 
+  async "a list of the runs with pending approvals misses none"(store) {
+    const pending: RunState["pending"] = [{ id: "1", runId: "a", kind: "tool", reason: "Risky", requestedAt: "today" }];
+    const lease = await begin(store);
+    await store.append(lease, { position: 0, records: [], state: { status: "suspended", pending } });
+    assert.deepEqual(await store.list({ onlyPending: true }), [await store.get("a")]);
+  },
+
   async "runs are listed newest first, and filtered before they are limited"(store) {
     const ids = async (filter?: RunFilter): Promise<string> => (await store.list(filter)).map((run) => run.id).join("");
     assert.equal(await ids(), "");

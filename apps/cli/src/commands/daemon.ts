@@ -17,6 +17,9 @@ export default async function daemon({ flags, openHost }: Invocation): Promise<v
 
   // Closing the host stops it.
   await host.daemon({ concurrency, log: (line) => printStderr(`${new Date().toISOString()} ${oneLine(line, 1200)}`) });
+  if ((await host.triggers()).length === 0) {
+    printStderr("No triggers are configured. If yours are in another folder's configuration, name it with --config.");
+  }
   await serveUntil(interruption, host, flags, options);
 }
 

@@ -74,6 +74,8 @@ export interface RunFilter {
   /** Leaves out the runs that have another `owner`, but not those that have none. */
   owner?: string;
   updatedBefore?: number;
+  /** Only runs whose state has `pending` approvals are wanted. A store may give the others too. */
+  onlyPending?: boolean;
   limit?: number;
 }
 

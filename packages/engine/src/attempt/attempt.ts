@@ -96,9 +96,7 @@ export function runAttempt(
   const { oracle } = options;
   const scope: Scope = new Scope({ journal, oracle, hydrate: (entry) => hydrate(store, id, entry) }, root);
 
-  const quotas = definition.dryRun
-    ? undefined
-    : services.quotas?.({ lease, definition, ledger, flush: () => scope.flush() });
+  const quotas = services.quotas?.({ lease, definition, ledger, flush: () => scope.flush() });
 
   inbox.onChange(() => {
     const cancellation = inbox.cancellation();

@@ -88,7 +88,8 @@ export interface Host {
   proceed(runId: string, options?: AttemptOptions & { signal?: AbortSignal }): Promise<Run | undefined>;
   /**
    * Resumes every run that was abandoned or interrupted, has an answer or a signal that it waits for, or whose time has
-   * come. Only `concurrency` of them go at once, and it resolves when the last has started.
+   * come. Only `concurrency` of them go at once, and it resolves when the last has started. That includes the runs in
+   * line for a place under a quota, for as long as those that it has started free places.
    */
   recover(options?: RecoverOptions): Promise<Run[]>;
   /**

@@ -75,7 +75,7 @@ export async function startDaemon(
     return loop;
   }
 
-  const waker = createWaker(parts, { concurrency, signal, resume, log, onError });
+  const waker = createWaker(parts, { concurrency, signal, resume, hurry: () => waking?.hurry(), log, onError });
   if (!compute?.serve) waking = keep("The search for due runs", waker.sweep);
   else if (settings.config.triggers) waking = keep("The search for runs to queue", createDispatcher(parts, compute));
   for (const { trigger, step } of schedules) keep(`Trigger ${trigger.name}`, step);

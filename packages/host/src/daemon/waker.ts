@@ -12,11 +12,14 @@ import { restAfterCrash, wasHandedBack } from "./notes.ts";
 const recordsOfIdleAttempt = 3;
 const quotaRestFactor = 4;
 const maxQuotaRestMs = 30_000;
+const maxPassedOverMs = 10 * 60_000;
 
 export interface WakerOptions {
   concurrency: number;
   signal: AbortSignal;
   resume(run: StoredRun): Promise<Run>;
+  /** Asks for the next sweep to come at once. */
+  hurry(): void;
   log(line: string): void;
   onError(subject: string, error: unknown): void;
 }
@@ -28,12 +31,15 @@ export interface Waker {
   going: Map<Run, Promise<void>>;
 }
 
-export function createWaker(parts: Parts, { concurrency, signal, resume, log, onError }: WakerOptions): Waker {
+export function createWaker(parts: Parts, { concurrency, signal, resume, hurry, log, onError }: WakerOptions): Waker {
   const { store, clock } = parts.services;
   const going = new Map<Run, Promise<void>>();
   const inHand = new Set<string>();
   /** Runs that failed to go on, with the real time until which each is left alone. */
   const resting = new Map<string, { failures: number; until: number }>();
+  /** Runs that are due and must stay stopped, each with its length and the real time at which to look again. */
+  const passedOver = new Map<string, { length: number; until: number }>();
+  let quotasRestUntil = 0;
   let place = Promise.withResolvers<void>();
   signal.addEventListener("abort", () => place.resolve(), { once: true });
 
@@ -64,8 +70,20 @@ export function createWaker(parts: Parts, { concurrency, signal, resume, log, on
     resting.delete(before.id);
   }
 
+  /** Such runs pile up. A note that hands one back comes as it stops, so the older it is, the less often it is looked at. */
+  function passOver({ id, length, state, updatedAt }: StoredRun): void {
+    if (state.suspension?.reason !== "interrupted") return;
+    passedOver.set(id, { length, until: performance.now() + Math.min(Date.now() - updatedAt, maxPassedOverMs) });
+  }
+
+  function isLeftAlone({ id, length }: StoredRun): boolean {
+    const passed = passedOver.get(id);
+    const until = Math.max(resting.get(id)?.until ?? 0, passed?.length === length ? passed.until : 0);
+    return inHand.has(id) || until > performance.now();
+  }
+
   async function take(listed: StoredRun): Promise<void> {
-    if (!(await isForThisDaemon(listed))) return;
+    if (!(await isForThisDaemon(listed))) return passOver(listed);
     while (going.size >= concurrency && !signal.aborted) {
       place = Promise.withResolvers<void>();
       await place.promise;
@@ -83,11 +101,14 @@ export function createWaker(parts: Parts, { concurrency, signal, resume, log, on
         going.delete(attempt);
         inHand.delete(run.id);
         place.resolve();
+        if (run.state.suspension?.reason !== "quota") return;
+        // Its place is free for the next in line.
+        quotasRestUntil = 0;
+        hurry();
       });
     going.set(attempt, ended);
   }
 
-  let quotasRestUntil = 0;
   /** A long line, or a slow `quotas` function, is looked at less often, so that it does not hold up other runs. */
   async function wakeForQuotas(): Promise<string[]> {
     const startedAt = performance.now();
@@ -104,14 +125,17 @@ export function createWaker(parts: Parts, { concurrency, signal, resume, log, on
   }
 
   async function sweep(): Promise<void> {
-    const noLongerDue = new Set(resting.keys());
+    const noLongerDue = new Set([...resting.keys(), ...passedOver.keys()]);
     for await (const run of nextRuns(parts.services, await wakeForQuotas())) {
       if (signal.aborted) return;
       noLongerDue.delete(run.id);
-      if (inHand.has(run.id) || (resting.get(run.id)?.until ?? 0) > performance.now()) continue;
+      if (isLeftAlone(run)) continue;
       await take(run).catch((error) => rest(run.id, error));
     }
-    for (const runId of noLongerDue) resting.delete(runId);
+    for (const runId of noLongerDue) {
+      resting.delete(runId);
+      passedOver.delete(runId);
+    }
   }
 
   return { sweep, going };

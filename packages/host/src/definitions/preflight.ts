@@ -28,7 +28,7 @@ type Path = Visit["path"];
  */
 export async function preflight(
   { settings, services, runtimes, toolbox, connections, sandbox, storage }: Parts,
-  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "moves" | "fork" | "worktree" | "dryRun">,
+  definition: Pick<Definition, "manifest" | "experts" | "runtime" | "model" | "moves" | "fork" | "worktree">,
   lacking: Problem["severity"],
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
@@ -67,7 +67,7 @@ export async function preflight(
 
   async function checkModel(choice: ModelChoice | undefined): Promise<void> {
     const { model, price } = await services.tasks.model(choice);
-    const needsPrice = !definition.dryRun && settings.config.quotas?.some(({ maxCostUsd }) => maxCostUsd !== undefined);
+    const needsPrice = settings.config.quotas?.some(({ maxCostUsd }) => maxCostUsd !== undefined);
     if (needsPrice && !price) throw unpricedError(model.id);
   }
 

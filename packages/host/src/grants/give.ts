@@ -3,7 +3,7 @@ import { describeScope, findGrant, widenToPrefix } from "@reins/authority";
 import { type Approval, type Grant, hasCode, type Problem, type StoredRun } from "@reins/core";
 import { answerApproval, approvalsOf, readDefinition } from "@reins/engine";
 import type { AnswerOptions, Approved } from "../api/run.ts";
-import { unfinishedRuns } from "../runs/find.ts";
+import { runsWithApprovals } from "../runs/find.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { readGrants, saveGrant } from "./files.ts";
@@ -60,7 +60,7 @@ async function remoteWorkerWarnings(parts: Parts): Promise<Problem[]> {
 async function answerCovered({ services }: Parts, grant: Grant): Promise<Approval[]> {
   const { store } = services;
   const covered: Approval[] = [];
-  for (const run of await unfinishedRuns(store, grant.principal.tenant)) {
+  for (const run of await runsWithApprovals(store, grant.principal.tenant)) {
     const { open } = await approvalsOf(store, run);
     if (open.length === 0) continue;
     // A run whose journal cannot be read keeps its approvals, and its resume reports the cause.

@@ -20,9 +20,11 @@ export interface Unsent {
 
 export type Entry = Unsent & Pick<StoredValue, "key" | "tenant" | "version">;
 
+const entryPrefix = "notification/";
+
 /** By the URL as it is written, so that a variable's new value still gets what the old one refused. */
 function prefixOf({ url, format = "json" }: NotifyConfig): string {
-  return `notification/${sha256(`${format} ${url}`).slice(0, 16)}/`;
+  return `${entryPrefix}${sha256(`${format} ${url}`).slice(0, 16)}/`;
 }
 
 /** An entry that an earlier attempt left for the same place serves for this event too. */
@@ -52,4 +54,12 @@ export async function changeEntry(
   const { key, tenant, version, ...unsent } = { ...entry, ...changes };
   const written = await store.setValue({ key, tenant, value: JSON.stringify(unsent) }, version);
   return written === undefined ? undefined : { ...entry, ...changes, version: written };
+}
+
+/** Those of a receiver that is no longer configured are never sent, so they are removed once their runs are. */
+export async function removeOrphanedEntries(store: ValueStore, tenant: string | undefined): Promise<void> {
+  for (const { key, value, version } of await store.listValues({ prefix: entryPrefix, tenant })) {
+    const { runId } = JSON.parse(value) as Unsent;
+    if (!(await store.get(runId))) await store.removeValue(key, version);
+  }
 }

@@ -9,6 +9,12 @@ export interface Subject {
   principal?: { id: string; actsFor?: string };
 }
 
+/** A run's whole usage so far. */
+export interface Total extends Spend {
+  /** Calls that may have been billed, and gave no usage. */
+  unreportedCalls?: number;
+}
+
 /** One attempt at a run, as a counter knows it. */
 export interface Holder {
   runId: string;
@@ -21,9 +27,17 @@ export interface Holder {
    * How much of the run's total is counted, from its first model call on. Only what the journal holds beyond this is
    * ever added, so it does not matter who counts, or how often.
    */
-  counted?: Spend;
+  counted?: Total;
+  /** What each of its unreported calls counts as. If they were free, stopping calls just before their end would be too. */
+  assumed?: Spend;
   hasPlace: boolean;
   reservations: { id: number; spend: Spend }[];
+}
+
+export interface NextCall {
+  reservation: Holder["reservations"][number];
+  /** What it counts as if it gives no usage. */
+  assumed?: Spend;
 }
 
 export type HolderId = Pick<Holder, "runId" | "fence" | "tenant" | "periods">;
@@ -59,8 +73,8 @@ export function emptyCounter(subject: Subject): Counter {
   return { subject, quotas: [], periods: [], holders: [], turns: [] };
 }
 
-export function spendOf({ totalTokens, costUsd = 0 }: Usage): Spend {
-  return { totalTokens, costUsd };
+export function spendOf({ totalTokens, costUsd = 0, unreportedCalls }: Usage): Total {
+  return { totalTokens, costUsd, unreportedCalls };
 }
 
 function sum(a: Spend, b: Spend): Spend {
@@ -109,17 +123,21 @@ function holderOf({ holders }: Counter, runId: string): Holder | undefined {
 function claim(counter: Counter, id: HolderId): Holder | undefined {
   const known = holderOf(counter, id.runId);
   if (known && known.fence >= id.fence) return known.fence === id.fence ? known : undefined;
-  const holder = { ...id, counted: known?.counted, hasPlace: false, reservations: [] };
+  const holder = { ...id, counted: known?.counted, assumed: known?.assumed, hasPlace: false, reservations: [] };
   counter.holders = [...counter.holders.filter((other) => other !== known), holder];
   return holder;
 }
 
-function count(counter: Counter, holder: Holder, total: Spend, now: number): void {
-  const { counted } = holder;
+function count(counter: Counter, holder: Holder, total: Total, now: number): void {
+  const { counted, assumed = noSpend } = holder;
   if (!counted) return;
   const latest = larger(counted, total);
-  const added = { totalTokens: latest.totalTokens - counted.totalTokens, costUsd: latest.costUsd - counted.costUsd };
-  holder.counted = latest;
+  const unreportedBefore = counted.unreportedCalls ?? 0;
+  const unreportedCalls = Math.max(unreportedBefore, total.unreportedCalls ?? 0);
+  const addedTo = (measure: keyof Spend): number =>
+    latest[measure] - counted[measure] + (unreportedCalls - unreportedBefore) * assumed[measure];
+  const added = { totalTokens: addedTo("totalTokens"), costUsd: addedTo("costUsd") };
+  holder.counted = { ...latest, unreportedCalls };
   if (added.totalTokens === 0 && added.costUsd === 0) return;
 
   for (const length of holder.periods) {
@@ -130,7 +148,7 @@ function count(counter: Counter, holder: Holder, total: Spend, now: number): voi
 }
 
 /** `total` is always the run's whole usage so far, and must be durable. `released` names reservations. */
-export function settle(counter: Counter, id: HolderId, total: Spend, released: number[], now: number): void {
+export function settle(counter: Counter, id: HolderId, total: Total, released: number[], now: number): void {
   const holder = holderOf(counter, id.runId) && claim(counter, id);
   if (!holder) return;
   count(counter, holder, total, now);
@@ -151,7 +169,7 @@ export function takePlace(counter: Counter, id: HolderId, limit: number, ahead: 
 export function reserve(
   counter: Counter,
   id: HolderId,
-  { quotas, total, reservation }: { quotas: Quota[]; total: Spend; reservation: Holder["reservations"][number] },
+  { quotas, total, reservation, assumed = noSpend }: NextCall & { quotas: Quota[]; total: Total },
   now: number,
 ): Exhausted | "reserved" | "busy" | "replaced" {
   const holder = claim(counter, id);
@@ -163,6 +181,7 @@ export function reserve(
   if (exhausted) return exhausted;
   if (exhaustedOf(counter, quotas, now, reservedIn(counter))) return "busy";
   holder.reservations.push(reservation);
+  holder.assumed = larger(holder.assumed ?? noSpend, assumed);
   return "reserved";
 }
 
@@ -170,7 +189,7 @@ export function reserve(
  * Counts the rest of an attempt's spending, and frees what it holds. One that `mayGoOn`, since it has only been silent,
  * stays known, so that nothing of it is counted again.
  */
-export function release(counter: Counter, id: HolderId, total: Spend, now: number, mayGoOn = false): void {
+export function release(counter: Counter, id: HolderId, total: Total, now: number, mayGoOn = false): void {
   const holder = holderOf(counter, id.runId);
   if (!holder || holder.fence > id.fence) return;
   count(counter, holder, total, now);

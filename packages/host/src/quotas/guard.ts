@@ -6,7 +6,6 @@ import {
   Halt,
   type PlannedCall,
   type QuotaGuard,
-  type Spend,
   sleep,
   suspend,
   unlessAborted,
@@ -15,15 +14,16 @@ import type { Applied, QuotaContext } from "./context.ts";
 import {
   type Counter,
   type Exhausted,
-  type Holder,
   type HolderId,
   larger,
+  type NextCall,
   placeLimitOf,
   release,
   reserve,
   settle,
   spendLimits,
   spendOf,
+  type Total,
 } from "./counter.ts";
 import { noteTurn, removeWaiter, saveWaiter, type Waiter } from "./line.ts";
 import { exhaustedMessage, tooSmallError, unpricedError } from "./messages.ts";
@@ -76,7 +76,7 @@ export function createGuard(context: QuotaContext, { lease, definition, ledger, 
   const createdAt = async (): Promise<number> => (await store.get(runId))?.createdAt ?? clock.now();
 
   /** Only what is durable is counted. A reply that a crash takes back is asked for, and counted, again. */
-  async function recorded(): Promise<Spend> {
+  async function recorded(): Promise<Total> {
     const total = spendOf(ledger.usage);
     await flush();
     return total;
@@ -105,7 +105,7 @@ export function createGuard(context: QuotaContext, { lease, definition, ledger, 
     return suspend("quota", exhaustedMessage(subject, exhausted), new Date(exhausted.endsAt).toISOString());
   }
 
-  async function reserveIn(applied: Applied, reservation: Holder["reservations"][number], signal: AbortSignal) {
+  async function reserveIn(applied: Applied, next: NextCall, signal: AbortSignal) {
     const { subject, quotas } = applied;
     const id = idIn(applied);
     for (let polls = 0; ; polls++) {
@@ -116,7 +116,7 @@ export function createGuard(context: QuotaContext, { lease, definition, ledger, 
         if (hasLeft) return "replaced";
         counter.quotas = quotas;
         settle(counter, id, total, settled, clock.now());
-        const result = reserve(counter, id, { quotas, total, reservation }, clock.now());
+        const result = reserve(counter, id, { ...next, quotas, total }, clock.now());
         if (result === "reserved") noteTurn(counter, id.tenant);
         return result;
       });
@@ -179,7 +179,9 @@ export function createGuard(context: QuotaContext, { lease, definition, ledger, 
       }
       const reserving = oneAtATime(async () => {
         const reservation = { id, spend: larger(call.estimate, ledger.largestCall) };
-        for (const applied of counting) await reserveIn(applied, reservation, signal);
+        for (const applied of counting) {
+          await reserveIn(applied, { reservation, assumed: larger(call.least(), ledger.largestCall) }, signal);
+        }
       });
       try {
         await unlessAborted(signal, reserving);

@@ -69,9 +69,9 @@ function keyOf(subject: Subject, runId = ""): string {
   return `${waiterPrefix}${idOf(subject)}:${runId}`;
 }
 
-export async function getWaiter(store: ValueStore, subject: Subject, runId: string): Promise<Waiter | undefined> {
+export async function getWaiter(store: ValueStore, subject: Subject, runId: string): Promise<StoredWaiter | undefined> {
   const stored = await store.getValue(keyOf(subject, runId));
-  return stored && JSON.parse(stored.value);
+  return stored && { ...JSON.parse(stored.value), version: stored.version };
 }
 
 export async function listWaiters(

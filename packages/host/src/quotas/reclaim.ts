@@ -12,9 +12,13 @@ export function holdsAnything({ hasPlace, reservations }: Holder): boolean {
 export async function reclaim(context: QuotaContext, counter: Counter, holders = counter.holders): Promise<Counter> {
   const { store, clock, counters } = context;
 
-  async function recordedBy({ runId, counted }: Holder) {
+  async function recordedBy({ runId, counted }: Holder, mayGoOn: boolean) {
+    if (!counted) return noSpend;
     try {
-      return counted ? spendOf((await readHistory(store, runId)).ledger.usage) : noSpend;
+      const { usage, requests } = (await readHistory(store, runId)).ledger;
+      // The next attempt will record a dead one's requests as unreported, but there may never be a next attempt.
+      const lost = mayGoOn ? 0 : requests.size;
+      return spendOf({ ...usage, unreportedCalls: (usage.unreportedCalls ?? 0) + lost });
     } catch (error) {
       // A journal that is gone or cannot be read must not keep other runs waiting.
       if (hasCode(error, "RUN_NOT_FOUND", "STORE_DAMAGED")) return noSpend;
@@ -29,7 +33,7 @@ export async function reclaim(context: QuotaContext, counter: Counter, holders =
 
     // A lease that has expired still holds until another is taken.
     const mayGoOn = lease !== undefined && !isKnownDead(lease.holder);
-    const total = await recordedBy(holder);
+    const total = await recordedBy(holder, mayGoOn);
     await counters.update(counter.subject, (latest) => release(latest, holder, total, clock.now(), mayGoOn));
     return true;
   }

@@ -3,6 +3,7 @@ import { hasCode, type Quota } from "@reins/core";
 import type { QuotaContext } from "./context.ts";
 import { type Counter, exhaustedOf, placeLimitOf, placesTaken } from "./counter.ts";
 import { idOf } from "./counter-store.ts";
+import type { Fronts } from "./fronts.ts";
 import { hasMissedTurn, inOrder, listWaiters, removeWaiter, type StoredWaiter, saveWaiter } from "./line.ts";
 import { holdsAnything, reclaim } from "./reclaim.ts";
 
@@ -62,8 +63,13 @@ export async function wakeLine(
 }
 
 /** Does that for every counter, and gives the runs' ids with tenants taking turns. */
-export async function wakeWaiters(context: QuotaContext): Promise<string[]> {
-  const lines = Map.groupBy(await listWaiters(context.store), ({ subject }) => idOf(subject));
+export async function wakeWaiters(context: QuotaContext, fronts: Fronts, mustReadAll: boolean): Promise<string[]> {
+  const atFronts = mustReadAll ? undefined : await fronts.read();
+  const startedAt = performance.now();
+  const lines = Map.groupBy(atFronts ?? (await listWaiters(context.store)), ({ subject }) => idOf(subject));
+  const tookMs = performance.now() - startedAt;
+
+  const ordered: StoredWaiter[][] = [];
   const ready: StoredWaiter[] = [];
   for (const waiters of lines.values()) {
     const [first] = waiters;
@@ -71,7 +77,9 @@ export async function wakeWaiters(context: QuotaContext): Promise<string[]> {
     const stored = await context.counters.get(first.subject);
     const counter = await reclaim(context, stored, stored.holders.filter(holdsAnything));
     for (const waiter of await wakeLine(context, counter, waiters)) ready.push(waiter);
+    if (!atFronts) ordered.push(inOrder(waiters, counter));
   }
+  if (!atFronts) fronts.remember(ordered, tookMs);
   if (ready.length === 0) return [];
   return inOrder(ready, await context.counters.get({ per: "host" })).map(({ runId }) => runId);
 }

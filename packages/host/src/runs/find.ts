@@ -66,6 +66,12 @@ export async function unfinishedRuns(store: Store, tenant?: string): Promise<Sto
   return newestFirst.reverse();
 }
 
+/** The unfinished runs that may have an open approval, oldest first. */
+export async function runsWithApprovals(store: Store, tenant?: string): Promise<StoredRun[]> {
+  const newestFirst = await store.list({ status: ["running", "suspended"], tenant, onlyPending: true });
+  return newestFirst.reverse();
+}
+
 /**
  * The runs that may be able to go on at `now`, each once. It includes those that are running, so ask `isReady` of each.
  * Pages are read as they are needed, oldest run first within each.

@@ -1,4 +1,4 @@
-import type { StoredRun } from "@reins/core";
+import type { Store, StoredRun } from "@reins/core";
 import type { RunServices } from "@reins/engine";
 import { dueRuns } from "./find.ts";
 
@@ -11,12 +11,16 @@ export async function* nextRuns(
   woken: string[],
   tenant?: string,
 ): AsyncGenerator<StoredRun> {
-  for (const runId of woken) {
-    const run = await store.get(runId);
-    if (run && (tenant === undefined || run.tenant === tenant)) yield run;
-  }
+  yield* runsOf(store, woken, tenant);
   const given = new Set(woken);
   for await (const run of dueRuns(store, clock.now(), tenant)) {
     if (!given.has(run.id)) yield run;
+  }
+}
+
+export async function* runsOf(store: Store, runIds: string[], tenant?: string): AsyncGenerator<StoredRun> {
+  for (const runId of runIds) {
+    const run = await store.get(runId);
+    if (run && (tenant === undefined || run.tenant === tenant)) yield run;
   }
 }

@@ -1,16 +1,17 @@
 import { hasCode, messageOf, ReinsError, type Store, type StoredRun } from "@reins/core";
 import { followUpsOf, notedFollowUps } from "@reins/engine";
 import { refuseUnknownOptions } from "../method-options.ts";
+import { removeOrphanedEntries } from "../notify/outbox.ts";
 import type { Parts } from "../setup/parts.ts";
 import { keepsValues } from "../setup/values.ts";
-import { claimedRunIds, rememberDelivery } from "../triggers/state.ts";
+import { claimedRunIds, forgetOldDeliveries, rememberDelivery } from "../triggers/state.ts";
 
 /** How long a follow-up is given to appear in the store, once it has left its note on the run that it continues. */
 const startingMs = 60_000;
 
 /** Removes the finished runs that last changed at least `olderThanMs` ago and that no run continues. Gives their ids. */
 export async function prune(
-  { storage: { store }, files, notifier, quotas }: Parts,
+  { storage: { store }, services: { clock }, files, notifier, quotas }: Parts,
   tenant: string | undefined,
   options: { olderThanMs: number },
 ): Promise<string[]> {
@@ -31,7 +32,11 @@ export async function prune(
   ]);
   const unneeded = expired.filter(({ id }) => !needed.has(id));
   await quotas.cleanUp(tenant);
-  const removed = await removeUnlessContinued(store, unneeded);
+  const removed = await removeUnlessContinued(store, unneeded, clock.now());
+  if (keepsValues(store)) {
+    await forgetOldDeliveries(store, tenant, clock.now());
+    await removeOrphanedEntries(store, tenant);
+  }
 
   const { removeUnusedFiles } = await import("../workspace/clean-up.ts");
   await removeUnusedFiles(files, removed).catch((error) => {
@@ -48,7 +53,7 @@ export async function prune(
   return removed;
 }
 
-async function removeUnlessContinued(store: Store, newestFirst: StoredRun[]): Promise<string[]> {
+async function removeUnlessContinued(store: Store, newestFirst: StoredRun[], now: number): Promise<string[]> {
   const removed = new Set<string>();
 
   async function isContinued(run: StoredRun): Promise<boolean> {
@@ -74,7 +79,7 @@ async function removeUnlessContinued(store: Store, newestFirst: StoredRun[]): Pr
           kept.push(run);
           continue;
         }
-        if (keepsValues(store)) await rememberDelivery(store, run);
+        if (keepsValues(store)) await rememberDelivery(store, run, now);
         await store.remove(run.id);
         removed.add(run.id);
       } catch (error) {

@@ -5,7 +5,7 @@ import { problemOf } from "../problem.ts";
 import type { Parts } from "../setup/parts.ts";
 import { isReservedForWorker } from "./due-jobs.ts";
 import { unfinishedRuns } from "./find.ts";
-import { nextRuns } from "./next-runs.ts";
+import { nextRuns, runsOf } from "./next-runs.ts";
 
 const defaultConcurrency = 16;
 
@@ -29,48 +29,67 @@ export async function recover(
 
   await parts.notifier?.sweep(tenant);
 
-  const resumed: Run[] = [];
+  /** The latest attempt at each run. One that found no place under a quota may get a second. */
+  const resumed = new Map<string, Run>();
+  let inLine = new Set<string>();
   let going = 0;
+  let ended = 0;
   let stopWaiting = (): void => {};
+  const isStopped = (): boolean => Boolean(signal?.aborted) || parts.closing.aborted;
   function onEnded(): void {
     going--;
+    ended++;
     stopWaiting();
   }
-  async function waitForPlace(): Promise<void> {
+  async function waitForEnding(): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
     stopWaiting = resolve;
     signal?.addEventListener("abort", stopWaiting);
-    if (going >= concurrency && !signal?.aborted) await promise;
+    if (!signal?.aborted) await promise;
     signal?.removeEventListener("abort", stopWaiting);
+  }
+
+  async function takeUp(candidates: AsyncIterable<StoredRun> | StoredRun[]): Promise<void> {
+    for await (const listed of candidates) {
+      if (!(await canGoOn(listed))) continue;
+      if (going >= concurrency) await waitForEnding();
+      if (isStopped()) break;
+      // The list may be old by now.
+      const run = await store.get(listed.id);
+      if (!run || run.tenant !== listed.tenant || !(await canGoOn(run))) continue;
+
+      inLine.delete(run.id);
+      try {
+        const started = await resume(run);
+        going++;
+        started.result().then(onEnded, onEnded);
+        resumed.set(run.id, started);
+        options.onResumed?.(started);
+      } catch (error) {
+        // Another process has taken or removed the run since it was listed.
+        if (hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) continue;
+        if (!hasCode(error, "INVALID_INPUT", "STORE_DAMAGED", "STORE_TOO_NEW")) throw error;
+        // One run that cannot be resumed must not keep the others waiting.
+        options.onSkipped?.(problemOf(error, "warning"));
+      }
+    }
   }
 
   // A run that waits for one of these options is never due by itself.
   const hasAnswers = inDoubt !== undefined || Object.values(budget ?? {}).some(Boolean);
-  const woken = await parts.quotas.wake();
-  const candidates = hasAnswers ? await unfinishedRuns(store, tenant) : nextRuns(parts.services, woken, tenant);
-  for await (const listed of candidates) {
-    if (!(await canGoOn(listed))) continue;
-    await waitForPlace();
-    if (signal?.aborted || parts.closing.aborted) break;
-    // The list may be old by now.
-    const run = await store.get(listed.id);
-    if (!run || run.tenant !== listed.tenant || !(await canGoOn(run))) continue;
+  const woken = await parts.quotas.wake({ mustReadAll: true });
+  await takeUp(hasAnswers ? await unfinishedRuns(store, tenant) : nextRuns(parts.services, woken, tenant));
 
-    try {
-      const started = await resume(run);
-      going++;
-      started.result().then(onEnded, onEnded);
-      resumed.push(started);
-      options.onResumed?.(started);
-    } catch (error) {
-      // Another process has taken or removed the run since it was listed.
-      if (hasCode(error, "RUN_BUSY", "RUN_NOT_FOUND")) continue;
-      if (!hasCode(error, "INVALID_INPUT", "STORE_DAMAGED", "STORE_TOO_NEW")) throw error;
-      // One run that cannot be resumed must not keep the others waiting.
-      options.onSkipped?.(problemOf(error, "warning"));
-    }
+  // Each run that ends may free a place. Runs that join the line later are not waited for, or this might never end.
+  if (resumed.size > 0) inLine = new Set(await parts.quotas.waitingForPlace(tenant));
+  for (const runId of woken) if (resumed.has(runId)) inLine.delete(runId);
+  for (let endedBefore = 0; inLine.size > 0 && (going > 0 || ended > endedBefore); ) {
+    if (ended === endedBefore) await waitForEnding();
+    if (isStopped()) break;
+    endedBefore = ended;
+    await takeUp(runsOf(store, await parts.quotas.wake(), tenant));
   }
-  return resumed;
+  return [...resumed.values()];
 }
 
 /** Whether the options supply what a suspended run is waiting for. */

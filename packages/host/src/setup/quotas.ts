@@ -10,7 +10,8 @@ export interface Quotas {
   /** Absent if the host has no quotas. */
   guard: Services["quotas"];
   /** Makes the waiting runs due that now have room, and gives their ids in the order in which to resume them. */
-  wake(): Promise<string[]>;
+  wake(options?: { mustReadAll?: boolean }): Promise<string[]>;
+  waitingForPlace(tenant: string | undefined): Promise<string[]>;
   usage(tenant: string | undefined): Promise<QuotaUsage[]>;
   cleanUp(tenant: string | undefined): Promise<void>;
 }
@@ -27,7 +28,9 @@ export async function createQuotas(settings: Settings, store: Store, clock: Cloc
 
   return {
     guard: hasQuotas ? (await open()).guard : undefined,
-    wake: async () => ((await isInUse(waiterPrefix)) ? (await open()).wake() : []),
+    wake: async ({ mustReadAll = false } = {}) =>
+      (await isInUse(waiterPrefix)) ? (await open()).wake(mustReadAll) : [],
+    waitingForPlace: async (tenant) => (hasQuotas ? (await open()).waitingForPlace(tenant) : []),
     usage: async (tenant) => (hasQuotas ? (await open()).usage(tenant) : []),
     async cleanUp(tenant) {
       if (await isInUse(counterPrefix)) await (await open()).cleanUp(tenant);

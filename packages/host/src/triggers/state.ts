@@ -28,6 +28,8 @@ export interface Versioned {
 
 const statePrefix = "trigger/";
 const prunedPrefix = "pruned-delivery/";
+/** Senders try again for a few days. */
+const rememberedForMs = 90 * 24 * 60 * 60_000;
 
 export function triggersOf({ triggers = {} }: { triggers?: Record<string, TriggerConfig> }): Trigger[] {
   return Object.entries(triggers).map(([name, trigger]) => ({ ...trigger, name }));
@@ -73,8 +75,14 @@ export async function claimedRunIds(store: ValueStore): Promise<string[]> {
 }
 
 /** Before a delivery's run is pruned, so that the same delivery still starts nothing. Only its id is kept. */
-export async function rememberDelivery(store: ValueStore, { id, tenant }: StoredRun): Promise<void> {
-  if (isDeliveredRunId(id)) await store.setValue({ key: prunedPrefix + id, tenant, value: "pruned" }, undefined);
+export async function rememberDelivery(store: ValueStore, { id, tenant }: StoredRun, now: number): Promise<void> {
+  if (isDeliveredRunId(id)) await store.setValue({ key: prunedPrefix + id, tenant, value: String(now) }, undefined);
+}
+
+export async function forgetOldDeliveries(store: ValueStore, tenant: string | undefined, now: number): Promise<void> {
+  for (const { key, value, version } of await store.listValues({ prefix: prunedPrefix, tenant })) {
+    if (now - Number(value) >= rememberedForMs) await store.removeValue(key, version);
+  }
 }
 
 export async function wasDelivered(store: ValueStore, runId: string): Promise<boolean> {

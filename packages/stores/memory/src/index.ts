@@ -99,11 +99,12 @@ export function memoryStore(): Store {
       const entry = entries.get(runId);
       return entry && summarize(entry);
     },
-    async list({ status, tenant, owner, updatedBefore = Infinity, limit } = {}) {
+    async list({ status, tenant, owner, updatedBefore = Infinity, onlyPending, limit } = {}) {
       return [...entries.values()]
         .filter((entry) => (status?.includes(entry.state.status) ?? true) && entry.updatedAt < updatedBefore)
         .filter((entry) => tenant === undefined || entry.run.tenant === tenant)
         .filter((entry) => owner === undefined || (entry.run.owner ?? owner) === owner)
+        .filter((entry) => !onlyPending || entry.state.pending.length > 0)
         .reverse()
         .sort((a, b) => b.run.createdAt - a.run.createdAt)
         .slice(0, limit)

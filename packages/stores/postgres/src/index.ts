@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Commit, dueTimeOf, type Store, type StoredRun, storeErrors } from "@reins/core";
 import { lazyConnection } from "./connection.ts";
 import { channelOf, lazyListener } from "./listener.ts";
-import { nowMs } from "./schema.ts";
+import { hasPending, nowMs } from "./schema.ts";
 import { serverAt } from "./server.ts";
 import { valueMethods } from "./values.ts";
 
@@ -97,12 +97,13 @@ export function postgresStore(url: string): Store {
       const [row] = await query<RunRow>(`${selectRuns} WHERE id = $1`, [runId]);
       return row && summarize(row);
     },
-    async list({ status, tenant, owner, updatedBefore = Infinity, limit = Infinity } = {}) {
+    async list({ status, tenant, owner, updatedBefore = Infinity, onlyPending, limit = Infinity } = {}) {
       const owners = owner === undefined ? [] : [owner];
       const byOwner = owners.length > 0 ? "AND (owner = $5 OR owner IS NULL)" : "";
+      const byPending = onlyPending ? `AND ${hasPending}` : "";
       const rows = await query<RunRow>(
         `${selectRuns} WHERE ($1::text[] IS NULL OR status = ANY ($1)) AND ($2::text IS NULL OR tenant = $2)
-         AND updated_at < $3::float8 ${byOwner} ORDER BY created_at DESC, key DESC LIMIT $4`,
+         AND updated_at < $3::float8 ${byOwner} ${byPending} ORDER BY created_at DESC, key DESC LIMIT $4`,
         [status, tenant, updatedBefore, Math.min(limit, Number.MAX_SAFE_INTEGER), ...owners],
         { upgrade: owners.length > 0 },
       );

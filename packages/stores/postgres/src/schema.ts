@@ -136,6 +136,9 @@ BEGIN
   RETURN outcome;
 END $$;`;
 
+/** A query uses the index below only if it has these very words. */
+export const hasPending = `strpos(state, '"pending":[{') > 0`;
+
 /**
  * From format 1. Like `schema`, it is sent as one message, so it is one transaction. Of workers that send it together,
  * one creates the first table; the rest wait for it, fail on the duplicate and find the schema complete.
@@ -145,6 +148,7 @@ CREATE TABLE reins_values (key text COLLATE "C" PRIMARY KEY, tenant text, value 
 ALTER TABLE reins_runs ADD COLUMN due_at double precision DEFAULT 0, ADD COLUMN wake_keys text[], ADD COLUMN owner text;
 CREATE INDEX ON reins_runs (owner);
 CREATE INDEX ON reins_runs (due_at, key) WHERE status IN ('running', 'suspended') AND due_at IS NOT NULL;
+CREATE INDEX ON reins_runs (created_at) WHERE ${hasPending};
 DROP FUNCTION IF EXISTS reins_change;
 ${changeFunction}
 ${setValueFunction}

@@ -28,12 +28,16 @@ const schema = `
   PRAGMA application_id = ${applicationId};
   PRAGMA user_version = 1;`;
 
+/** A query uses the index below only if it has these very words. JSON functions would throw on a damaged state. */
+export const hasPending = `instr(state, '"pending":[{') > 0`;
+
 // The default makes every unfinished run of format 1 due, also one that a process of that version is still to write.
 const toFormat2 = `
   ALTER TABLE runs ADD COLUMN due_at INTEGER DEFAULT 0;
   CREATE INDEX runs_by_due_time ON runs (due_at) WHERE status IN ('running', 'suspended') AND due_at IS NOT NULL;
   ALTER TABLE runs ADD COLUMN owner TEXT;
   CREATE INDEX runs_by_owner ON runs (owner);
+  CREATE INDEX runs_with_approvals ON runs (created_at) WHERE ${hasPending};
   CREATE TABLE named_values (key TEXT PRIMARY KEY, tenant TEXT, value TEXT NOT NULL, version TEXT NOT NULL) WITHOUT ROWID;
   PRAGMA user_version = 2;`;
 

@@ -13,6 +13,7 @@ import {
   storeErrors,
 } from "@reins/core";
 import { lazyConnection, type Sql } from "./connection.ts";
+import { hasPending } from "./database.ts";
 import { isIntact, packRecords, unpackRecords } from "./records.ts";
 import { isFormat1, valueMethods } from "./values.ts";
 
@@ -187,13 +188,14 @@ export function sqliteStore(file: string): Store {
       const row = await connection.read((sql) => sql.get<RunRow>(`SELECT *, ${length} FROM runs WHERE id = ?`, runId));
       return row && summarize(row);
     },
-    async list({ status, tenant, owner, updatedBefore = Infinity, limit = Infinity } = {}) {
+    async list({ status, tenant, owner, updatedBefore = Infinity, onlyPending, limit = Infinity } = {}) {
       const rows = await connection.read((sql) => {
         const owners = owner === undefined || isFormat1(sql) ? [] : [owner];
         const byOwner = owners.length > 0 ? "AND (owner = ? OR owner IS NULL)" : "";
+        const byPending = onlyPending ? `AND ${hasPending}` : "";
         return sql.all<RunRow>(
           `SELECT *, ${length} FROM runs WHERE coalesce(instr(?, status), 1) AND tenant IS coalesce(?, tenant) AND updated_at < ?
-           ${byOwner} ORDER BY created_at DESC, key DESC LIMIT ?`,
+           ${byOwner} ${byPending} ORDER BY created_at DESC, key DESC LIMIT ?`,
           status?.join() ?? null,
           tenant ?? null,
           updatedBefore,
