@@ -6,6 +6,7 @@ import type { Examined } from "../definitions/examine.ts";
 import { type Prepared, prepareExamined, prepareExpert } from "../definitions/prepare.ts";
 import { labelsOfFollowUp } from "../labels/initial.ts";
 import { refuseUnknownOptions } from "../method-options.ts";
+import { choiceAfter } from "../runs/choice.ts";
 import { moveRequestsOf } from "../runs/move.ts";
 import type { Parts } from "../setup/parts.ts";
 import { inheritFiles } from "../workspace/inherit.ts";
@@ -33,7 +34,7 @@ export async function prepareFollowUp(
   const { worktree, files } = await inheritFiles(store, run.id, undefined, () => true);
 
   const runOptions = {
-    ...placeAfter([earlier, ...moveRequestsOf(history), options]),
+    ...choiceAfter([earlier, ...moveRequestsOf(history), options]),
     runId: options.runId,
     principal: earlier.principal,
     budget: earlier.budget,
@@ -48,18 +49,6 @@ export async function prepareFollowUp(
       : await prepareExpert(parts, options.expert, query, runOptions, origin);
   refuseUnreadable(attachments ?? [], prepared.definition);
   return followUp.takeOver(prepared);
-}
-
-type Place = { runtime?: string; model?: string };
-
-/** The last choice holds. A model is named for one runtime, so it does not follow to another. */
-function placeAfter(choices: Place[]): Place {
-  let place: Place = {};
-  for (const { runtime = place.runtime, model } of choices) {
-    const staysOnRuntime = (runtime ?? "native") === (place.runtime ?? "native");
-    place = { runtime, model: model ?? (staysOnRuntime ? place.model : undefined) };
-  }
-  return place;
 }
 
 /** The step that asked the earlier question, without a comparison's check. It was examined when its run started. */
