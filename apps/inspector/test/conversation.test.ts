@@ -157,6 +157,18 @@ describe.runIf(hasChromium)("a conversation", () => {
     expect(await server.host.runs()).toMatchObject([{ status: "completed" }, { id: runId, status: "cancelled" }]);
   });
 
+  test("still says why a turn failed, once the next has ended it", async () => {
+    const server = await served(scripted(({ prompt }) => (prompt === "First." ? { status: 401 } : "Done.")));
+    const { runId } = await (await server.host.runExpert({ ...helper, tools: [] }, "First.")).result();
+    await (await server.host.followUp(runId, "Again.")).result();
+
+    const { thread } = await opened(server);
+    await thread
+      .getByRole("article", { name: "Turn 1" })
+      .getByText(/^Failed: .*401/)
+      .waitFor();
+  });
+
   test("of 200 runs is one row, is drawn ten turns at a time, and is followed when it goes on elsewhere", async () => {
     const huge = `${"[ (](*a ".repeat(100_000)}the end`;
     const server = await served(scripted(({ prompt }) => (prompt === "Question 201" ? huge : `Answer to ${prompt}`)));

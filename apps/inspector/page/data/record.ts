@@ -31,6 +31,8 @@ export class RunRecord {
   forkedFrom?: EventOf<"run.started">["forkedFrom"];
   startedAt?: string;
   ending?: Ending;
+  /** Why the last attempt failed. It stays if the run is then cancelled, as by a follow-up. */
+  failure?: EventOf<"run.failed">;
   /** The sequence number of the latest failure that the run was resumed from, or 0. */
   resumedFailureSeq = 0;
   /** The working time of the latest event. */
@@ -91,6 +93,7 @@ export class RunRecord {
       case "run.suspended":
       case "run.cancelled":
         this.ending = event;
+        if (event.type === "run.failed") this.failure = event;
         this.#stopAll(event.type === "run.suspended" ? "waiting" : "stopped");
         break;
       case "step.started":
@@ -158,6 +161,7 @@ export class RunRecord {
     this.#origin = origin;
     if (this.ending?.type === "run.failed") this.resumedFailureSeq = this.ending.seq ?? 0;
     this.ending = undefined;
+    this.failure = undefined;
   }
 
   #addStep(event: RunEvent, path: string): Item {

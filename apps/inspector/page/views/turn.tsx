@@ -85,8 +85,8 @@ function Reply({ item: { reply, draft } }: { item: Item }): JSX.Element {
   );
 }
 
-function endingOf({ ending }: RunRecord): string | undefined {
-  if (ending?.type === "run.failed") return `Failed: ${oneLine(ending.error.message)}`;
+function endingOf({ ending, failure }: RunRecord): string | undefined {
+  if (failure) return `Failed: ${oneLine(failure.error.message)}`;
   if (ending?.type !== "run.cancelled") return undefined;
   if (ending.continuedBy) return "It had not finished, and was ended by the next message.";
   return ending.by ? `Cancelled by ${oneLine(ending.by)}.` : "Cancelled.";
