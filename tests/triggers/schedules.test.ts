@@ -144,3 +144,19 @@ test("a store without named values is refused by name", async () => {
   const host = await open({ store: { ...store, setValue: undefined } });
   await expect(host.daemon()).rejects.toThrow("`triggers` needs a store that keeps named values");
 });
+
+test("a firing that waits for the last run says so, for as long as it does", async () => {
+  const { daemon, clock, ids } = world({ triggers: { hourly: hourly(asks, { overlap: "wait" }) } });
+  const { host, stop } = await daemon();
+  const waitsFor = async () => (await host.triggers())[0].waitsFor;
+  clock.advance("1h");
+  await expect.poll(() => ids("suspended"), soon).toHaveLength(1);
+  await stop();
+  expect(await waitsFor()).toBeUndefined();
+
+  clock.advance("1h");
+  const [runId] = await ids();
+  expect(await waitsFor()).toBe(runId);
+  await host.cancel(runId);
+  expect(await waitsFor()).toBeUndefined();
+});

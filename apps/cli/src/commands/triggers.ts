@@ -7,12 +7,16 @@ export default async function triggers({ flags, openHost }: Invocation): Promise
   const host = await openHost();
   const found = await host.triggers();
   if (found.length === 0 && !flags.json) return printStderr("No triggers.");
-  const rows = found.map((each) => [each.name, when(each), oneLine(each.run), each.next ?? "-", describe(each.last)]);
+  const rows = found.map((each) => [each.name, when(each), oneLine(each.run), nextOf(each), describe(each.last)]);
   await printResult(flags, found, () => formatColumns([["TRIGGER", "WHEN", "RUNS", "NEXT", "LAST"], ...rows]));
 }
 
 function when({ kind, cron, timezone, scheme }: TriggerStatus): string {
   return kind === "cron" ? `${cron} (${timezone})` : `webhook (${scheme})`;
+}
+
+function nextOf({ next = "-", waitsFor }: TriggerStatus): string {
+  return waitsFor === undefined ? next : `after ${waitsFor}`;
 }
 
 function describe(firing: TriggerFiring | undefined): string {

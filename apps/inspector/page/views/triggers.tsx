@@ -28,8 +28,15 @@ function Last({ firing }: { firing: TriggerFiring | undefined }): JSX.Element {
   );
 }
 
-function Next({ trigger: { kind, next } }: { trigger: TriggerStatus }): JSX.Element {
+function Next({ trigger: { kind, next, waitsFor } }: { trigger: TriggerStatus }): JSX.Element {
   if (next === undefined) return <span class="quiet">{kind === "webhook" ? "At the next delivery" : "Never"}</span>;
+  if (waitsFor !== undefined) {
+    return (
+      <a class="link" href={runLink(waitsFor)}>
+        When its last run has ended
+      </a>
+    );
+  }
   const lateMs = Date.now() - Date.parse(next);
   return (
     <>

@@ -22,6 +22,8 @@ export interface TriggerStatus {
   last?: TriggerFiring;
   /** When a schedule fires next. A time in the past means that the firing is overdue, as when no daemon runs. */
   next?: string;
+  /** The unfinished run that holds the next firing back, under `overlap: wait`. */
+  waitsFor?: string;
 }
 
 export interface WebhookDelivery {

@@ -7,7 +7,16 @@ import { requireValues } from "../setup/values.ts";
 import { scheduledRunId } from "./run-ids.ts";
 import { parseSchedule } from "./schedule.ts";
 import { describeFailure, examineTrigger, queueRun, runOptionsOf } from "./start.ts";
-import { openState, readState, scheduleNameOf, type Trigger, type TriggerState, writeState } from "./state.ts";
+import {
+  isUnfinished,
+  openState,
+  overlapOf,
+  readState,
+  scheduleNameOf,
+  type Trigger,
+  type TriggerState,
+  writeState,
+} from "./state.ts";
 
 /** A firing that is made later than this counts as missed. */
 const onTimeMs = 60_000;
@@ -22,7 +31,8 @@ export interface CronTrigger {
 }
 
 export function cronTrigger(parts: Parts, trigger: Trigger, onFiring: (firing: TriggerFiring) => void): CronTrigger {
-  const { name, cron = "", timezone, missed = "once", overlap = missed === "all" ? "wait" : "skip" } = trigger;
+  const { name, cron = "", timezone, missed = "once" } = trigger;
+  const overlap = overlapOf(trigger);
   const { clock } = parts.services;
   const store = requireValues(parts.services.store, "triggers");
   const schedule = parseSchedule(cron, timezone);
@@ -60,7 +70,7 @@ export function cronTrigger(parts: Parts, trigger: Trigger, onFiring: (firing: T
 
     const time = missed === "all" ? first : (schedule.latestBetween(cursor, now) ?? first);
     if (isTooLate(time)) return { cursor: time, last: skipped(time, "No daemon was running at that time.") };
-    if (overlap !== "allow" && (await isUnfinished(lastRunId))) {
+    if (overlap !== "allow" && (await isUnfinished(store, trigger, lastRunId))) {
       return overlap === "wait" ? undefined : { cursor: time, last: skipped(time, `Run ${lastRunId} is unfinished.`) };
     }
     return { cursor: time, claimed: { time, runId: scheduledRunId(name, salt, time) } };
@@ -89,12 +99,6 @@ export function cronTrigger(parts: Parts, trigger: Trigger, onFiring: (firing: T
 
   function isTooLate(time: number): boolean {
     return missed === "skip" && clock.now() - time > onTimeMs;
-  }
-
-  async function isUnfinished(runId: string | undefined): Promise<boolean> {
-    const run = runId === undefined ? undefined : await store.get(runId);
-    if (!run || run.tenant !== trigger.principal?.tenant) return false;
-    return run.state.status === "running" || run.state.status === "suspended";
   }
 
   return { begin, step };

@@ -39,6 +39,16 @@ export function scheduleNameOf({ cron, timezone = "UTC" }: Trigger): string {
   return `${cron} ${timezone}`;
 }
 
+export function overlapOf({ missed, overlap }: Trigger): NonNullable<Trigger["overlap"]> {
+  return overlap ?? (missed === "all" ? "wait" : "skip");
+}
+
+export async function isUnfinished(store: ValueStore, trigger: Trigger, runId: string | undefined): Promise<boolean> {
+  const run = runId === undefined ? undefined : await store.get(runId);
+  if (!run || run.tenant !== trigger.principal?.tenant) return false;
+  return run.state.status === "running" || run.state.status === "suspended";
+}
+
 function keyOf({ name, principal }: Trigger): string {
   return `${statePrefix}${name}/${principal?.tenant ?? ""}`;
 }
