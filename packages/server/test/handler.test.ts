@@ -419,6 +419,17 @@ test.each([
   expect(() => createHandler(host, { agents: {}, authenticate() {}, ...options })).toThrow(cause);
 });
 
+test.each([
+  ["/shop/agents/api/runs", 200],
+  ["/agents/api/runs", 200],
+  ["/other/api/runs", 404],
+])("under a base path whose start a framework may take off, as Next.js does, %s gives %i", async (path, status) => {
+  const { handle } = await product({ basePath: "/shop/agents" });
+  expect((await handle(new Request(`https://shop.example${path}`, { headers: { "x-user": "ann" } }))).status).toBe(
+    status,
+  );
+});
+
 const inHono = (app) => toListener(async (request) => app.fetch(request));
 
 test.each([

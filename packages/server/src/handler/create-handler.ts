@@ -64,13 +64,7 @@ export function createHandler(host: Host, options: HandlerOptions): Handler {
     return route.handle(visit, { params, query, body, context });
   }
 
-  // Some frameworks take the base path off, and others leave it. The rest stays encoded, so a route has one spelling.
-  function getPath(request: Request): string {
-    const { pathname } = new URL(request.url);
-    return pathname.startsWith(`${basePath}/api/`) ? pathname.slice(basePath.length) : pathname;
-  }
-
-  const app = new Hono<{ Bindings: { visit: Visit } }>({ getPath });
+  const app = new Hono<{ Bindings: { visit: Visit } }>({ getPath: (request) => pathWithin(basePath, request) });
   guardRoutes(app, [descriptionRoute, ...callerRoutes, ...operatorRoutes]);
   let description: object | undefined;
   app.get(descriptionRoute.path, () => {
@@ -100,6 +94,15 @@ export function createHandler(host: Host, options: HandlerOptions): Handler {
   }
 
   return Object.assign(handle, { close });
+}
+
+/** A framework may take the base path off, or the start of it. The rest stays encoded, so a route has one spelling. */
+function pathWithin(basePath: string, request: Request): string {
+  const { pathname } = new URL(request.url);
+  for (let left = basePath; left !== ""; left = left.replace(/^\/[^/]+/, "")) {
+    if (pathname.startsWith(`${left}/api/`)) return pathname.slice(left.length);
+  }
+  return pathname;
 }
 
 function refusal(error: ReinsError): Response {
