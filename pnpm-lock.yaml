@@ -1140,6 +1140,12 @@ importers:
       acpx:
         specifier: ^0.19.1
         version: 0.19.1(bare-buffer@3.7.4)
+      ai:
+        specifier: ^7.1.5
+        version: 7.1.5(zod@4.6.7)
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
       publint:
         specifier: ^0.3.25
         version: 0.3.25

@@ -12,7 +12,7 @@ import { build } from "rolldown";
 import { repository, workspacePackages } from "./workspace.ts";
 
 /** What a user's configuration, Actions or manifest may import without installing it. */
-const importable = ["@reins/core", "@reins/formats", "@reins/host", "@reins/testkit"];
+const importable = ["@reins/core", "@reins/formats", "@reins/host", "@reins/server", "@reins/testkit"];
 /** Started by path, as a thread or a process, from beside the code that starts them. */
 const programs = [
   "@reins/code-mode/worker",
@@ -27,6 +27,7 @@ const cliDependencies = packages.find(({ name }) => name === "@reins/cli")?.depe
 const peers = packages
   .flatMap(({ peerDependencies = {} }) => Object.keys(peerDependencies))
   .filter((name) => !(name in cliDependencies));
+const external = [...peers, "jexl", "unbash"];
 
 /** The source file of each specifier that the workspace exports, such as `@reins/cli/main`. */
 const sources = new Map<string, string>();
@@ -49,7 +50,7 @@ await build({
     ...Object.fromEntries([...importable, ...programs].map((specifier) => [basename(specifier), specifier])),
   },
   platform: "node",
-  external: (id) => !id.startsWith("@reins/") && peers.some((peer) => id === peer || id.startsWith(`${peer}/`)),
+  external: (id) => !id.startsWith("@reins/") && external.some((name) => id === name || id.startsWith(`${name}/`)),
   // The bundler adds `import` or `require` as each use calls for. Naming `import` would give `pg` the wrong `pg-pool`.
   // A UMD `main` hides its `require`s from the bundler, so `module` comes first.
   resolve: { conditionNames: ["@reins/source", "node", "default"], mainFields: ["module", "main"] },
@@ -61,7 +62,8 @@ await build({
     dir: dist,
     cleanDir: true,
     // Core's error class gets a chunk of its own, so that help and usage errors load none of core's schemas.
-    codeSplitting: { groups: [{ name: "error", test: /core.src.error\.ts$/ }] },
+    // The engine's location goes there too: in the host's chunk, it would say that this is an application's bundle.
+    codeSplitting: { groups: [{ name: "error", test: /(core.src.error|engine.src.location)\.ts$/ }] },
     comments: { legal: true, annotation: false, jsdoc: false },
   },
 });

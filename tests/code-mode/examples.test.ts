@@ -87,9 +87,9 @@ test("the code-mode page's agent does what the page says", async () => {
   expect(await run(...args)).toMatchObject({ code: 0, stderr: expect.stringContaining("over MCP as run desk") });
 });
 
-test("the embedding page's program prints what its comments say", async () => {
+test.each(["agent.ts", "app.ts"])("the embedding page's %s prints what its comments say", async (name) => {
   const cwd = projectFrom("docs/embedding.md");
-  const promised = [...readFileSync(join(cwd, "app.ts"), "utf8").matchAll(/console\.log.*; \/\/ (.*)/g)];
-  const { code, stdout, stderr } = await reins(["app.ts"], { command: node, cwd });
+  const promised = [...readFileSync(join(cwd, name), "utf8").matchAll(/console\.log.*; \/\/ (.*)/g)];
+  const { code, stdout, stderr } = await reins([name], { command: node, cwd });
   expect([code, stderr, stdout]).toEqual([0, "", promised.map(([, line]) => `${line}\n`).join("")]);
 });

@@ -7,6 +7,8 @@ export const errorMeanings: Record<string, Record<string, string>> = {
     INVALID_INPUT: "A bad definition, option or configuration. Nothing was started.",
     "RUN_NOT_FOUND APPROVAL_NOT_FOUND ARTIFACT_NOT_FOUND EVENT_NOT_FOUND GRANT_NOT_FOUND COMPARISON_NOT_FOUND":
       "There is none, or it is another tenant's.",
+    AGENT_NOT_FOUND: "The run needs an [agent's code](embedding.md#finding-the-tools-again) that this host lacks.",
+    RUN_INCOMPLETE: "The run of a `generate` is suspended or was cancelled.",
     RUN_EXISTS: "The id is taken.",
     RUN_BUSY: "A live worker holds the run.",
     "RUN_FINISHED RUN_CLOSED": "The run has ended, or takes no more calls.",

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync } from "node:fs";
+import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -21,6 +21,26 @@ describe.runIf(await hasRegistry())("npm install of the git repository", () => {
   }, installMs);
 
   commandWorks(cwd, "reins");
+
+  test("the library can be imported, with its types", async () => {
+    const program = `import { createHost, defineAgent } from "reins";
+      import "reins/server";
+      import { scriptedModel } from "reins/testkit";
+      import { z } from "zod";
+      const host = await createHost({ store: "memory:", models: { default: scriptedModel(['{"stars":4}']) } });
+      const agent = defineAgent({ instruction: "Rate it.", output: z.object({ stars: z.int() }) });
+      const { stars } = await host.generate(agent, "Hi");
+      // @ts-expect-error: the types are the real ones, and not \`any\`.
+      stars satisfies string;
+      // @ts-expect-error: also those that come from another package.
+      (await host.get("last")).usage satisfies string;
+      console.log(stars);`;
+    writeFileSync(join(cwd, "library.ts"), program);
+    const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--target", "esnext"];
+    const checking = run(join(repository, "node_modules/.bin/tsc"), [...flags, "library.ts"], { cwd });
+    expect((await checking.catch((error) => error)).stdout).toBe("");
+    expect(await run(process.execPath, ["library.ts"], { cwd })).toMatchObject({ stdout: "4\n" });
+  });
 
   test("a harness adapter is there", async () => {
     expect(await reins(["policy", "compile", "--target", "codex"], installedIn(cwd))).toMatchObject({ code: 0 });

@@ -1,13 +1,17 @@
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkPackage, createPackageFromTarballData } from "@arethetypeswrong/core";
+import { startModelServer } from "@reins/testkit";
+import { build } from "esbuild";
 import { publint } from "publint";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { stringify } from "yaml";
 import { sizeOf } from "../../scripts/install-size.ts";
 import { installPacked } from "../../scripts/local-registry.ts";
 import { pack } from "../../scripts/pack.ts";
 import { withDependencies, workspacePackages } from "../../scripts/workspace.ts";
 import { project, reins, repository } from "../support/cli.ts";
+import { fullAuto } from "../support/host.ts";
 import { commandWorks, emptyProject, hasRegistry, installedIn, installMs, run } from "./installed.ts";
 
 const online = await hasRegistry();
@@ -93,6 +97,38 @@ describe.runIf(online)("@reins/host, installed alone", () => {
     expect(checked.stdout).toBe("");
     expect(await node("program.js")).toMatchObject({ stdout: "ada published <DRAFT TIDES.>\n", stderr: "" });
     expect(existsSync(join(cwd, ".reins/reins.db"))).toBe(true);
+  });
+
+  describe("and bundled by esbuild", () => {
+    beforeAll(() => install(cwd, "@reins/server", "@ai-sdk/anthropic", "zod"), installMs);
+
+    test.each([
+      ["app.mjs", { format: "esm" }],
+      ["app.cjs", {}],
+    ])("as %s, runs where there is no node_modules", async (name, format) => {
+      const write = { id: "a", type: "tool", tool: "write", input: { path: "note.txt", content: "Hello." } };
+      const folder = project({
+        "policy.yaml": stringify(fullAuto),
+        "write.json": { schemaVersion: "1.0", steps: [write] },
+      });
+      copyFileSync(join(import.meta.dirname, "fixtures/bundled.js"), join(cwd, "app.js"));
+      const options = { entryPoints: ["app.js"], outfile: join(folder, name), absWorkingDir: cwd };
+      expect((await build({ ...options, bundle: true, platform: "node", ...format })).warnings).toEqual([]);
+
+      const model = await startModelServer([{ calls: [{ name: "double", input: { number: 21 } }] }, '{"answer":42}']);
+      onTestFinished(() => model.close());
+      const env = { ...process.env, ANTHROPIC_API_KEY: "test-key", GOOGLE_GENERATIVE_AI_API_KEY: "test-key" };
+      const { stdout } = await run(process.execPath, [name, model.url], { cwd: folder, env });
+      expect(JSON.parse(stdout)).toEqual({
+        output: { answer: 42 },
+        written: "completed",
+        push: "ask",
+        provider: expect.stringContaining("npm install @ai-sdk/google"),
+        codeMode: expect.stringContaining("@reins/code-mode cannot run from a bundle"),
+        server: true,
+      });
+      expect(JSON.stringify(model.requests[1])).toContain("42");
+    });
   });
 });
 

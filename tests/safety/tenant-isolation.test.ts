@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
+import { defineAgent } from "@reins/host";
 import { expect, test } from "vitest";
 import { seeded } from "../support/choices.ts";
 import { project } from "../support/cli.ts";
@@ -11,6 +12,7 @@ import { startInboxServer } from "./inbox-server.ts";
 // its own.
 
 const expert = { key: "helper", instruction: "Help." };
+const agent = defineAgent({ instruction: "Help." });
 const tool = (id, name, input = {}) => ({ id, type: "tool", tool: name, input });
 
 function agentOf({ mark }, waits) {
@@ -38,6 +40,10 @@ const moves = {
   },
   runExpert: async ({ host, me, principal, runId, pick }) =>
     finished(await host.runExpert(expert, me.mark, { principal, continue: pick([undefined, runId, runId]) })),
+  generate: ({ host, me, principal, runId, pick }) =>
+    host.generate(agent, me.mark, { principal, continue: pick([undefined, runId]) }),
+  addAgent: ({ host }) => host.addAgent(agent),
+  erase: ({ host, other, pick }) => host.erase(pick([undefined, { tenant: other.name }])),
   ask: async ({ host, me, principal, runId, pick }) =>
     finished(await host.ask(me.mark, { principal, continue: pick([undefined, runId, runId]) })),
   async compare({ host, me, principal }) {

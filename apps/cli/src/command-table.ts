@@ -144,6 +144,12 @@ export const commands: Record<string, Command> = {
     flags: ["older-than"],
     load: () => import("./commands/runs-prune.ts"),
   },
+  erase: {
+    args: "<tenant>",
+    help: "Remove all that a tenant has, for good",
+    flags: ["confirm"],
+    load: () => import("./commands/erase.ts"),
+  },
   show: {
     args: "<run>",
     help: "Show a run's status and output",

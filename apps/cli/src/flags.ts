@@ -44,6 +44,7 @@ export const flags = {
   call: { value: "CALL", help: "Only this call, by its id or path" },
   to: { value: "CALL", help: "Only what came after this call, by its id or path" },
   redo: { help: "Take back the latest undo" },
+  confirm: { help: "Go ahead, though it cannot be undone" },
   yes: { short: "y", help: "Do not ask about files that changed during a command" },
   branch: { value: "NAME", help: "Make this git branch, and change no file" },
 

@@ -121,6 +121,7 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
     setValue: store.setValue?.bind(store),
     removeValue: store.removeValue?.bind(store),
     purge: store.purge?.bind(store),
+    scrub: store.scrub?.bind(store),
     watch: store.watch?.bind(store),
     close: () => store.close(),
   };

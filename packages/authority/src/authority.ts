@@ -100,9 +100,12 @@ export function createAuthority({ policy, confinement, rules, conditions, isUnco
   }
 
   function decide(call: Call): Decision {
-    const denied = denial(call);
-    if (denied) return denied;
+    const decision = denial(call) ?? byRulesOrMode(call);
+    if (!call.facts.needsApproval) return decision;
+    return narrow(decision, ask("action.needsApproval", `${call.tool.id} itself asks for approval of this call.`));
+  }
 
+  function byRulesOrMode(call: Call): Decision {
     const command = commandOf(call);
     const shell = command === undefined ? undefined : analyse(command);
     if (shell?.tooLarge) return deny("limits.command", `${shell.tooLarge} Split it up, or put it in a file.`);

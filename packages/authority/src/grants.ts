@@ -18,6 +18,7 @@ const alwaysAsking = ["resume.repeated-write", flowRule];
 export function grantableScope(call: Call, decision: Decision, workspace: string): GrantScope | undefined {
   const { rule } = decision;
   if (decision.decision !== "ask" || call.tool.irreversible || alwaysAsking.includes(rule)) return undefined;
+  if (call.facts.needsApproval) return undefined;
   const scope = scopeOf(call, workspace);
   // Otherwise the first "always" for any edit would end a team's `Edit(migrations/**)` unseen.
   const isAskedByProject = call.permissions?.some((permission) => ruleOf(permission) === rule);

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { load } from "../load-jexl.cjs";
 
 /** The syntax tree of jexl 2.3, which ships no types. */
 export type Node =
@@ -22,7 +22,7 @@ let loaded: Jexl | undefined;
 function jexl(): Jexl {
   if (loaded) return loaded;
   // Loaded on first use, and with `require`, since compiling a condition is synchronous.
-  const library: { Jexl: new () => Jexl } = createRequire(import.meta.url)("jexl");
+  const library = load() as { Jexl: new () => Jexl };
   loaded = new library.Jexl();
   return loaded;
 }

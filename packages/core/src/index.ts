@@ -42,6 +42,7 @@ export type {
 } from "./schemas/steps.ts";
 export type { NotifyConfig, TriggerConfig } from "./schemas/triggers.ts";
 export { typeOfValue, type Variable, type VariableType } from "./schemas/variables.ts";
+export { describeIssues, isStandardSchema, jsonSchemaOf, requireJsonSchema } from "./standard-schema.ts";
 export { storeErrors } from "./store-errors.ts";
 export { withinTime } from "./time-limit.ts";
 export { unsetVariable } from "./unset-variable.ts";

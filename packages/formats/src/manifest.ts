@@ -12,6 +12,7 @@ import { warnOfMistypedDeclarations } from "./declarations.ts";
 import { limits } from "./limits.ts";
 import { checkSize, type Size } from "./measure.ts";
 import { isModule } from "./module.ts";
+import { type WithStandardSchemas, withJsonSchemas } from "./output-schemas.ts";
 import { realPathOf } from "./paths.ts";
 import { error, type Path, quote, valueAt } from "./problems.ts";
 import { salvage } from "./salvage.ts";
@@ -45,8 +46,10 @@ interface LinkState {
 const inlined = new WeakSet<object>();
 
 /** Gives a manifest written in TypeScript its type. */
-export function defineManifest(manifest: ManifestInput): ManifestInput {
-  return manifest;
+export function defineManifest(manifest: ManifestInput): ManifestInput;
+export function defineManifest(manifest: WithStandardSchemas<ManifestInput>): ManifestInput;
+export function defineManifest(manifest: unknown): unknown {
+  return withJsonSchemas(manifest);
 }
 
 export async function loadManifest(file: string): Promise<LoadedManifest> {
@@ -55,7 +58,7 @@ export async function loadManifest(file: string): Promise<LoadedManifest> {
 
 /** Checks a manifest that was given in code. Each `manifestRef` is relative to `baseDir`. */
 export function parseManifest(value: unknown, baseDir: string): Promise<LoadedManifest> {
-  return load(sourceOf(value), baseDir, []);
+  return load(sourceOf(withJsonSchemas(value)), baseDir, []);
 }
 
 async function load(source: Source, folder: string, chain: string[]): Promise<LoadedManifest> {

@@ -7,7 +7,7 @@ import { error } from "./problems.ts";
 import { fileError, unreadable } from "./text.ts";
 
 const ownPackage = /^(@reins\/|zod(\/|$))/;
-const ownLocations = new Set([import.meta.url]);
+const ownLocations = new Set([import.meta.url].filter(Boolean));
 /** The files asked for and the local files that they import. The hook leaves every other module alone. */
 const userModules = new Set<string>();
 /** The modification time of each file when it was first imported. */

@@ -4,6 +4,7 @@ import type { ZodType } from "zod";
 import { limits } from "./limits.ts";
 import { measure, type Size } from "./measure.ts";
 import { isModule, loadModule } from "./module.ts";
+import { withJsonSchemas } from "./output-schemas.ts";
 import { error, hasErrors } from "./problems.ts";
 import { type Checked, check } from "./schema.ts";
 import { parseJson } from "./syntax/json.ts";
@@ -48,7 +49,7 @@ interface ReadOptions {
 
 export async function readSource(file: string, { whenEmpty, isAllData = false }: ReadOptions = {}): Promise<Source> {
   try {
-    if (isModule(file)) return sourceOf(await loadModule(file), file);
+    if (isModule(file)) return sourceOf(withJsonSchemas(await loadModule(file)), file);
     const text = await readText(file);
     const parsed = await parseText(file, text).catch((cause) => {
       throw pastingMistake(cause, text) ?? cause;

@@ -23,8 +23,12 @@ import {
   worksOn,
 } from "@reins/engine";
 import { resolveOwnPackagesFrom } from "@reins/formats";
+import { isAgent } from "./agents/define.ts";
+import { outputOf, requireAgent, supplyAgent, withParsedOutput } from "./agents/runs.ts";
+import type { Agent } from "./api/agent.ts";
+import type { MessageInput } from "./api/conversation.ts";
 import type { Host } from "./api/host.ts";
-import type { AnswerOptions, Approved, ResumeOptions, Run, RunOptions } from "./api/run.ts";
+import type { AnswerOptions, Approved, ExpertRunOptions, ResumeOptions, Run, RunOptions } from "./api/run.ts";
 import type { Target } from "./changes/run-files.ts";
 import { coderRequest, type ExpertRequest } from "./coder/ask.ts";
 import { copyExpert } from "./coder/copy.ts";
@@ -62,6 +66,7 @@ import { tenantCheckedStore } from "./runs/tenant-checked-store.ts";
 import { traceOf } from "./runs/trace.ts";
 import { artifactOf, detailOf, summaryOf } from "./runs/views.ts";
 import { serveQueue, work } from "./runs/work.ts";
+import { ownUrl, provideRequire } from "./setup/bundled.ts";
 import { isInline } from "./setup/compute.ts";
 import { assemble, type Parts } from "./setup/parts.ts";
 import { parseRuntimeName } from "./setup/runtimes.ts";
@@ -71,13 +76,15 @@ import { inheritFiles } from "./workspace/inherit.ts";
 
 /** A host from a configuration given in code. Relative paths start at the working folder. */
 export async function createHost(options: HostOptions = {}): Promise<Host> {
+  provideRequire();
   const parts = await assemble(await settingsFrom(options));
   return buildHost(parts, createLiveAttempts(parts.services.store));
 }
 
 /** A host from a configuration file, as the `reins` command finds it. */
 export async function openHost(options: OpenOptions = {}): Promise<Host> {
-  resolveOwnPackagesFrom(import.meta.url);
+  provideRequire();
+  resolveOwnPackagesFrom(ownUrl);
   const settings = await withOtlp(await openSettings(options));
   const parts = await assemble(settings);
   return buildHost(parts, createLiveAttempts(parts.services.store));
@@ -191,7 +198,17 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       return start(prepared, options);
     },
 
-    runExpert: async (expert, query, options = {}) => startExpert(expert, { ...questionOf(query), options }),
+    runExpert: (async (expert: ExpertInput | string, query: MessageInput, options: ExpertRunOptions = {}) => {
+      const run = await startExpert(expert, { ...questionOf(query), options });
+      return isAgent(expert) ? withParsedOutput(run, expert) : run;
+    }) as Host["runExpert"],
+
+    async generate(agent, query, options) {
+      requireAgent(agent, "generate");
+      return outputOf(await host.runExpert(agent, query, options));
+    },
+
+    addAgent: (agent) => parts.agents.declare(requireAgent(agent, "addAgent")),
     ask: async (text, options = {}) => startExpert(coderKey, await coderRequest(parts, text, options)),
 
     async compare(text, options) {
@@ -210,11 +227,13 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
       return openRun(parts, { lookUp, track }, { ...options, principal });
     },
 
-    async resume(runId, options = {}) {
+    resume: (async (runId: string, { agent, ...options }: ResumeOptions & { agent?: Agent } = {}) => {
       const run = await find(runId);
       refuseIgnoredRestrictions("resume", options, ["budget", "ask", "inDoubt", "runtime", "model"], run);
-      return resume(run, options);
-    },
+      if (agent === undefined) return resume(run, options);
+      await supplyAgent(parts, run, requireAgent(agent, "resume"));
+      return withParsedOutput(await resume(run, options), agent);
+    }) as Host["resume"],
 
     async proceed(runId, { signal, ...options } = {}) {
       const run = await find(runId);
@@ -404,6 +423,13 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     },
 
     prune: (options) => prune(parts, tenant, options),
+
+    async erase(options?: unknown) {
+      refuseUnknownOptions("erase", options, []);
+      const { erase } = await import("./erase/erase.ts");
+      return parts.beforeClosing(erase(parts, live, tenant));
+    },
+
     validate: (file) => validate(parts, file),
     plan: (manifest, options) => plan(parts, manifest, options),
 

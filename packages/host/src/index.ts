@@ -1,9 +1,12 @@
 export { type Action, type AgentPrincipal, type Approval, defineAction, ReinsError, type RunEvent } from "@reins/core";
 export { defineManifest } from "@reins/formats";
+export { defineAgent } from "./agents/define.ts";
+export type * from "./api/agent.ts";
 export type * from "./api/changes.ts";
 export type * from "./api/comparison.ts";
 export type * from "./api/conversation.ts";
 export type * from "./api/diagnostics.ts";
+export type * from "./api/erasure.ts";
 export type * from "./api/host.ts";
 export type * from "./api/logins.ts";
 export type * from "./api/open-run.ts";

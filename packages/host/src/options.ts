@@ -20,6 +20,7 @@ import type {
   Store,
   Telemetry,
 } from "@reins/core";
+import type { AiSdkTool } from "./api/agent.ts";
 
 type Awaitable<Value> = Value | Promise<Value>;
 
@@ -52,7 +53,10 @@ export interface HostOptions extends Omit<HostConfigInput, WidenedKeys> {
   /** A compute given as an object stays open when the host closes. */
   compute?: HostConfigInput["compute"] | Compute;
   runtimes?: Record<string, RuntimeConfig | Runtime>;
-  actions?: string | Action<Record<string, unknown>>[];
+  actions?:
+    | string
+    | Action<Record<string, unknown>>[]
+    | (Action<Record<string, unknown>> | (AiSdkTool & { name: string }))[];
   envelope?: EnvelopeInput | ((principal: AgentPrincipal) => Awaitable<EnvelopeInput>);
   instructions?:
     | string

@@ -17,8 +17,7 @@ export function providerModel(
   // A header such as `Bearer abc` may be quoted back without its first word.
   const headerWords = Object.values(headers).flatMap((value) => value.split(/\s+/));
   const fetch = watchedFetch(options.fetch);
-  const loadFrom = (settings: Provider): Promise<SdkModel> =>
-    load(settings, modelId, fetch).catch((error) => Promise.reject(explainMissing(provider, error)));
+  const loadFrom = (settings: Provider): Promise<SdkModel> => load(settings, modelId, fetch);
   const asksUsage = compatible && provider.includeUsage !== false;
 
   return modelFor({
@@ -67,15 +66,17 @@ async function load(provider: Provider, modelId: string, fetch: typeof globalThi
 
   // Given no key, a package would read the vendor's own from the environment and send it to this base URL.
   const settings = { baseURL, headers, apiKey: apiKey ?? "none", fetch };
+  // A `catch` on the import itself also tells a bundler that the package may be absent.
+  const explain = (error: unknown): Promise<never> => Promise.reject(explainMissing(provider, error));
   switch (type) {
     case "anthropic":
-      return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(modelId);
+      return (await import("@ai-sdk/anthropic").catch(explain)).createAnthropic(settings)(modelId);
     case "openai":
-      return (await import("@ai-sdk/openai")).createOpenAI(settings)(modelId);
+      return (await import("@ai-sdk/openai").catch(explain)).createOpenAI(settings)(modelId);
     case "google":
-      return (await import("@ai-sdk/google")).createGoogle(settings)(modelId);
+      return (await import("@ai-sdk/google").catch(explain)).createGoogle(settings)(modelId);
     case "openai-compatible": {
-      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible").catch(explain);
       const { includeUsage = true, supportsStructuredOutputs } = provider;
       return createOpenAICompatible({
         name,

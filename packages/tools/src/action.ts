@@ -2,14 +2,16 @@ import { inspect, isDeepStrictEqual } from "node:util";
 import {
   type ActionContext,
   type actionSchema,
+  describeIssues,
+  isStandardSchema,
   type Json,
+  jsonSchemaOf,
   messageOf,
   ReinsError,
   type Tool,
   type ToolContext,
 } from "@reins/core";
 import type { z } from "zod";
-import { describeIssues, isStandardSchema, jsonSchemaOf } from "./standard-schema.ts";
 
 type ParsedAction = z.infer<typeof actionSchema>;
 
@@ -61,6 +63,15 @@ export function actionTool(action: ParsedAction): Tool {
     tool.premises = async (input) => {
       const resolvedInput = toDisplayJson(await parseInput(action, input));
       return isDeepStrictEqual(resolvedInput, input) ? {} : { resolvedInput };
+    };
+  }
+
+  const { needsApproval } = action;
+  if (needsApproval) {
+    tool.inspect = async (input) => {
+      const asks =
+        needsApproval === true || (await Reflect.apply(needsApproval, action, [await parseInput(action, input)]));
+      return asks ? { needsApproval: true } : {};
     };
   }
 

@@ -2,8 +2,10 @@ import {
   type Approval,
   type CallFacts,
   type Confinement,
+  describeIssues,
   type Json,
   type JsonObject,
+  jsonSchemaOf,
   ReinsError,
   type Sandbox,
   type Tool,
@@ -11,7 +13,6 @@ import {
   type ToolOutput,
 } from "@reins/core";
 import { z } from "zod";
-import { describeIssues, jsonSchemaOf } from "./standard-schema.ts";
 
 /** What the host gives the built-in tools. */
 export interface ToolsetSetup {

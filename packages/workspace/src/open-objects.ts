@@ -26,6 +26,6 @@ export const openObjects = withFileErrorHints(async (folder: string): Promise<Ob
     patch: withFileErrorHints((changes, options) => patch(store, changes, options?.prefix)),
     stat: withFileErrorHints((changes) => stat(store, changes)),
     folder: (path, rules) => openFolder(() => locate(store, path), rules),
-    collect: withFileErrorHints((keep) => collect(store, keep)),
+    collect: withFileErrorHints((keep, recordedBefore) => collect(store, keep, recordedBefore)),
   };
 });

@@ -63,9 +63,9 @@ export interface ObjectStore {
   folder(path: string, rules: FolderRules): Folder;
   /**
    * Deletes all objects but these, each folder's latest snapshot, and what a live process has stored in the last hour.
-   * A tree is kept with its content.
+   * A tree is kept with its content. `recordedBefore` shortens that hour: all that is older and needed is in `keep`.
    */
-  collect(keep: string[]): Promise<void>;
+  collect(keep: string[], recordedBefore?: number): Promise<void>;
 }
 
 export interface Snapshot {

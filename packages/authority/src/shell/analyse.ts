@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import type { Command, Redirection, SyntaxNode } from "unbash";
+import { bashParser } from "../bash-parser.ts";
 import { quote } from "../verdicts.ts";
 import { display, isComputed, textOf, textOfParts, unknownMark } from "./words.ts";
 import { unwrap } from "./wrappers.ts";
@@ -7,14 +7,6 @@ import { unwrap } from "./wrappers.ts";
 const maxCommandLength = 100_000;
 const maxSyntaxDepth = 200;
 const maxWrapperDepth = 20;
-
-let parser: typeof import("unbash") | undefined;
-
-/** Loaded at the first command, since it takes longer to load than all the rest of a run's tools. */
-export function bashParser(): typeof import("unbash") {
-  parser ??= createRequire(import.meta.url)("unbash") as typeof import("unbash");
-  return parser;
-}
 
 export interface Analysis {
   /** The words of every simple command, wrappers and what they wrap alike. */

@@ -1,5 +1,6 @@
 import type { WordPart } from "unbash";
-import { analyse, bashParser } from "./analyse.ts";
+import { bashParser } from "../bash-parser.ts";
+import { analyse } from "./analyse.ts";
 
 /**
  * The words of a command line that starts one program and does nothing else. Undefined for any other line: one with a

@@ -145,6 +145,8 @@ export interface Store {
   removeValue?(key: string, expected: string): Promise<boolean>;
   /** Erases what removed runs have left in the store's files. It may be slow, so it follows a batch of removals. */
   purge?(): Promise<void>;
+  /** The same, where that is too disruptive for each `prune`. Only the erasure of a tenant calls it, after `purge`. */
+  scrub?(): Promise<void>;
   /** Calls back when the run's journal or inbox may have changed. Without it, readers poll. Returns how to stop. */
   watch?(runId: string, changed: () => void): () => void;
   /** The absolute paths of its files and folders on this machine, existing or not. The host hides them from agents. */

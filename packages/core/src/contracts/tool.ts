@@ -35,6 +35,8 @@ export interface CallFacts {
   command?: string;
   /** The URL or service that it would reach. */
   network?: string;
+  /** The Action itself wants a person to approve this call. */
+  needsApproval?: boolean;
 }
 
 /** The text on either side of a piece that was cut from it. */

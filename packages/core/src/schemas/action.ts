@@ -26,6 +26,7 @@ export const actionSchema = z.strictObject({
   timeoutMs: timeoutSchema.optional(),
   input: anySchema.optional(),
   output: anySchema.optional(),
+  needsApproval: z.union([z.boolean(), callback]).optional(),
   blastRadius: callback.optional(),
   dryRun: callback.optional(),
   run: callback,
@@ -44,12 +45,16 @@ interface Typed<Given, Parsed> {
   readonly "~standard": { readonly types?: { readonly input: Given; readonly output: Parsed } | undefined };
 }
 
-type ActionFields = Omit<z.input<typeof actionSchema>, "input" | "output" | "blastRadius" | "dryRun" | "run">;
+type ActionFields = Omit<
+  z.input<typeof actionSchema>,
+  "input" | "output" | "needsApproval" | "blastRadius" | "dryRun" | "run"
+>;
 
 export interface Action<Input = JsonObject, Output = unknown> extends ActionFields {
   input?: Typed<unknown, Input> | JsonObject;
   output?: Typed<Output, unknown> | JsonObject;
   // Only the schemas decide the types: a function that disagrees with them is an error, not a wider type.
+  needsApproval?: boolean | { check(input: NoInfer<Input>): boolean | Promise<boolean> }["check"];
   blastRadius?(input: NoInfer<Input>): number | Promise<number>;
   dryRun?(input: NoInfer<Input>, context: ActionContext): unknown;
   run(input: NoInfer<Input>, context: ActionContext): NoInfer<Output> | Promise<NoInfer<Output>>;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { jsonObjectSchema } from "./json.ts";
+import { type JsonObject, jsonObjectSchema } from "./json.ts";
 import { reasoningSchema } from "./policy.ts";
 import { runtimeNameSchema } from "./runtime-name.ts";
 import { modelChoiceSchema } from "./steps.ts";
@@ -56,5 +56,13 @@ export const expertSchema = z.strictObject({
   maxTurns: z.int().positive().optional(),
 });
 
-export type Expert = z.infer<typeof expertSchema>;
+export type Expert = z.infer<typeof expertSchema> & {
+  /** What a run records of an agent's code. No file can set it. */
+  agent?: {
+    /** Tells the object that the run started with from others of the same key. */
+    instance: string;
+    actions: string[];
+    outputSchema?: JsonObject;
+  };
+};
 export type ExpertInput = Omit<z.input<typeof expertSchema>, "runtime"> & { runtime?: string | string[] };

@@ -268,6 +268,10 @@ export const hostConfigSchema = z.strictObject({
     .boolean()
     .optional()
     .describe("`false` reads no instruction file, skill or command from the workspace."),
+  discoverExperts: z
+    .boolean()
+    .optional()
+    .describe("`false` looks for no Expert in the project or its packages, but those of `experts`."),
   experts: z.union([name, names]).optional().describe("Further files or folders of Experts."),
   actions: name.optional().describe("A module whose default export is an array of Actions."),
   envelope: envelopeSchema

@@ -8,6 +8,7 @@ import type {
   Envelope,
   ExecRequest,
   ExecResult,
+  Expert,
   Isolate,
   Json,
   Label,
@@ -111,7 +112,16 @@ export interface MoveServices {
 }
 
 /** What a governed call needs, whichever workspace it is made in. */
+/** The part of an agent that no journal can hold. */
+export interface AgentCode {
+  tools: Tool[];
+  /** Says what is wrong with an answer that fits the JSON Schema, such as a refinement that it fails. */
+  checkOutput(value: Json): Promise<string | undefined>;
+}
+
 export interface CallServices {
+  /** For an Expert that has `agent`. */
+  agent?(expert: Expert): Promise<AgentCode>;
   envelopes(principal: AgentPrincipal): Promise<Envelope[]>;
   /** The project's own `deny` and `ask` rules. Rejects if they cannot be read. */
   permissions(warn: (message: string) => void): Promise<Permission[]>;

@@ -13,6 +13,10 @@ import { readTranscript } from "./run-transcript.ts";
 const caches = new WeakMap<Store, Map<string, Earlier>>();
 const maxCached = 32;
 
+export function forgetConversations(store: Store): void {
+  caches.delete(store);
+}
+
 /** The conversation up to and including the run that `definition` continues, as its model is to be sent it. */
 export async function earlierOf(store: Store, secrets: Secrets, definition: Definition): Promise<Earlier | undefined> {
   const { continues, principal } = definition;

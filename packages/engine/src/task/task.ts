@@ -21,6 +21,7 @@ import { keys } from "../journal/keys.ts";
 import type { BodyOf } from "../journal/record.ts";
 import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
 import type { Variables } from "../language/variables.ts";
+import { agentTools, checkAgentOutput } from "./agent.ts";
 import { readStructured, refuseIncomplete } from "./answer.ts";
 import { coderKey, lowerEffort } from "./choices.ts";
 import { promptOfCommand } from "./command.ts";
@@ -58,7 +59,10 @@ async function openToolset(frame: Frame, spec: TaskSpec, route: Route): Promise<
   const { expert, step, ceiling, runtime, model } = spec;
   const allowed = (tool: AnyTool): boolean => !isListed(expert?.disallowedTools, tool);
   const wanted = [...(step?.tools ?? []), ...(expert?.tools ?? [])];
-  const asked = (await hostTools(frame, wanted, expert?.disallowedTools)).filter(allowed);
+  const actions = expert?.agent ? await agentTools(frame, expert) : [];
+  const isReplaced = (tool: AnyTool): boolean => actions.some(({ name }) => name === tool.name);
+  const found = await hostTools(frame, wanted, expert?.disallowedTools);
+  const asked = found.filter((tool) => allowed(tool) && !isReplaced(tool));
   const granted = asked.filter(({ id }) => !ceiling || ceiling.has(id));
   const withheld = asked.filter((tool) => !granted.includes(tool) && expert?.tools.includes(tool.name));
   if (withheld.length > 0) {
@@ -71,7 +75,7 @@ async function openToolset(frame: Frame, spec: TaskSpec, route: Route): Promise<
   }
   const parent = { runtime, model, route, granted: new Set(granted.map(({ id }) => id)) };
   const own = expert ? [...(await skillTools(frame, expert)), ...delegateTools(frame, { expert, ...parent })] : [];
-  return toolsetOf(frame, [...granted, ...own.filter(allowed)]);
+  return toolsetOf(frame, [...granted, ...actions.filter(allowed), ...own.filter(allowed)]);
 }
 
 /** In code mode the model has one tool, which runs a program that calls the others. */
@@ -114,7 +118,7 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
   const { run, scope, permissions } = frame;
   const { services, definition } = run;
   const { expert, step } = spec;
-  const outputSchema = step?.outputSchema;
+  const outputSchema = step?.outputSchema ?? expert?.agent?.outputSchema;
   const route = routeOf(frame, spec);
   const granted = await openToolset(frame, spec, route);
   const searches = usesSearch(frame, granted);
@@ -197,7 +201,10 @@ export async function runTask(outerFrame: Frame, spec: TaskSpec): Promise<Json> 
       continue;
     }
     refuseIncomplete(result, step?.completionPolicy);
-    const answer = outputSchema ? await readStructured(result.text, outputSchema) : { value: result.text };
+    let answer = outputSchema ? await readStructured(result.text, outputSchema) : { value: result.text };
+    if (expert?.agent?.outputSchema && !step?.outputSchema && "value" in answer) {
+      answer = await checkAgentOutput(frame, expert, answer.value);
+    }
     const sent = "value" in answer ? await round.steering?.afterAnswer(at.scope) : undefined;
     if (sent?.length) {
       answersFollowed++;

@@ -21,12 +21,18 @@ export const usualPlaces = ["reins.toml", "perstack.toml", ".claude/agents"];
 const dataFile = /\.(md|markdown|toml|ya?ml|jsonc?)$/i;
 
 /** Searches `sources`, the usual places in `cwd`, then installed packages. The first Expert with a key wins. */
-export async function findExperts(options: { cwd: string; sources?: string[] }): Promise<FoundExperts> {
+export async function findExperts(options: {
+  cwd: string;
+  sources?: string[];
+  /** `false` searches only `sources`. */
+  discover?: boolean;
+}): Promise<FoundExperts> {
   const cwd = resolve(options.cwd);
-  const { paths, warnings } = await packagedExperts(cwd);
+  const { discover = true } = options;
+  const { paths, warnings } = discover ? await packagedExperts(cwd) : { paths: [], warnings: [] };
   const places = [
     ...(options.sources ?? []).map((source) => resolve(cwd, source)),
-    ...usualPlaces.map((place) => join(cwd, place)).filter(existsSync),
+    ...(discover ? usualPlaces : []).map((place) => join(cwd, place)).filter(existsSync),
     ...paths,
   ];
 

@@ -25,7 +25,10 @@ const unusualSpaces = /[^\S \t\n]/g;
  * repeated keys and cannot be stopped at a limit.
  */
 export async function parseJson(text: string): Promise<Parsed> {
-  const { visit, printParseErrorCode } = await import("jsonc-parser");
+  // Only Node can load its main file, and only a bundler can load its ES modules.
+  const { visit, printParseErrorCode } = await import("jsonc-parser").catch(
+    () => import("jsonc-parser/lib/esm/main.js") as never,
+  );
   const positionOf = positionsIn(text);
   const countValue = valueCounter();
   const problems: Problem[] = [];

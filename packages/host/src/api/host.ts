@@ -16,6 +16,7 @@ import type {
   RunStatus,
   WorkerOptions,
 } from "@reins/core";
+import type { Agent, AgentRun } from "./agent.ts";
 import type {
   ApplyOptions,
   ApplyResult,
@@ -29,6 +30,7 @@ import type { CompareOptions, Comparison, StartedComparison } from "./comparison
 import type { Conversation, FollowUpOptions, MessageInput, SendOptions, Sent } from "./conversation.ts";
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
 import type { LoginOptions, LoginResult, LogoutResult } from "./logins.ts";
+import type { Erasure } from "./erasure.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { OwnedRuns, RunOwner } from "./owners.ts";
 import type { QuotaUsage } from "./quotas.ts";
@@ -62,6 +64,8 @@ export interface Host {
   warnings: Problem[];
   /** Starts a manifest, given as a value or as the path of a manifest or run manifest. */
   run(manifest: ManifestInput | string, options?: RunOptions): Promise<Run>;
+  /** Starts an agent. The result's `output` has the type of the agent's. */
+  runExpert<Output>(agent: Agent<Output>, query: MessageInput, options?: ExpertRunOptions): Promise<AgentRun<Output>>;
   /** Starts one Expert, given as a value, a key or a file. */
   runExpert(expert: ExpertInput | string, query: string, options?: ExpertRunOptions): Promise<Run>;
   /** The question may hold images and files. */
@@ -79,6 +83,12 @@ export interface Host {
   comparison(runId: string): Promise<Comparison>;
   /** Opens a run in which the caller makes the governed calls. `reins mcp` serves one. */
   openRun(options?: OpenRunOptions): Promise<OpenRun>;
+  /** Runs an agent to its end. Rejects with the run's error, or with `RUN_INCOMPLETE` if it suspends or is cancelled. */
+  generate<Output>(agent: Agent<Output>, query: MessageInput, options?: ExpertRunOptions): Promise<Output>;
+  /** Has this host use the agent's tools for any stored run of its key, as listing it in `experts` does. */
+  addAgent(agent: Agent): void;
+  /** Continues a run with the tools of `agent`, and gives a result of its type. */
+  resume<Output>(runId: string, options: ResumeOptions & { agent: Agent<Output> }): Promise<AgentRun<Output>>;
   /** Continues a suspended, abandoned or failed run. A completed run gives its result again, with no new event. */
   resume(runId: string, options?: ResumeOptions): Promise<Run>;
   /**
@@ -190,6 +200,8 @@ export interface Host {
   import(file: string): Promise<RunSummary>;
   /** Removes finished runs that last changed at least this long ago, and gives their ids. */
   prune(options: { olderThanMs: number }): Promise<string[]>;
+  /** On a tenant's view: cancels and removes all that the tenant has, for good. If it rejects, call it again. */
+  erase(): Promise<Erasure>;
 
   /** Checks any kind of definition. What the host lacks is a warning. Never rejects over the file's content. */
   validate(file: string): Promise<Validation>;

@@ -30,7 +30,10 @@ export async function checkRestrictions(parts: Parts, subject: Subject = {}): Pr
   if (rules.length === 0 && !hasEnvelope && !labels) return patternProblems;
 
   // Actions that cannot be loaded are reported by whatever needs them.
-  const actions = await toolbox.actions().catch(() => undefined);
+  const actions = await Promise.all([toolbox.actions(), parts.agents.knownTools(subject.definition?.experts)]).then(
+    (lists) => lists.flat(),
+    () => undefined,
+  );
   if (!actions) return patternProblems;
 
   const { checkEnvelope, checkLabelTargets, checkRuleTargets, readsLabels } = await import("./rules.ts");

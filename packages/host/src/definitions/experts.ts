@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { parse, resolve } from "node:path";
-import { didYouMean, type Expert, expertSchema, isJsonObject, type Problem } from "@reins/core";
-import { findExperts, loadExperts, parseValue } from "@reins/formats";
+import { didYouMean, type Expert, isJsonObject, type Problem } from "@reins/core";
+import { findExperts, loadExperts } from "@reins/formats";
+import { parseExpert } from "../agents/registry.ts";
 import { coder } from "../coder/expert.ts";
 import { lazy } from "../setup/lazy.ts";
 import type { Settings } from "../setup/settings.ts";
@@ -16,17 +17,18 @@ export interface ExpertCatalog {
 
 /** Every Expert that a key can name: those given in code first, then those in files and installed packages. */
 export async function expertCatalog({ config, options, baseDir, cwd }: Settings): Promise<ExpertCatalog> {
-  const given = [options.experts ?? []]
-    .flat()
-    .filter(isJsonObject)
-    .map((expert) => parseValue(expertSchema, expert));
+  const given = [options.experts ?? []].flat().filter(isJsonObject).map(parseExpert);
   const sources = [config.experts ?? []].flat().map((source) => resolve(baseDir, source));
   const catalog: ExpertCatalog = {
     experts: given.flatMap(({ value }) => value ?? []),
     problems: given.flatMap(({ problems }) => problems),
   };
   for (const folder of new Set([cwd, baseDir])) {
-    const { experts, broken, warnings } = await findExperts({ cwd: folder, sources: folder === cwd ? sources : [] });
+    const { experts, broken, warnings } = await findExperts({
+      cwd: folder,
+      sources: folder === cwd ? sources : [],
+      discover: config.discoverExperts,
+    });
     const taken = new Set(catalog.experts.map(({ key }) => key));
     catalog.experts.push(...experts.filter(({ key }) => !taken.has(key)));
     catalog.problems.push(...warnings, ...broken.flatMap(({ problems }) => problems));

@@ -2,7 +2,6 @@ import {
   budgetSchema,
   type ExpertInput,
   executionSchema,
-  expertSchema,
   jsonObjectSchema,
   type Manifest,
   type ManifestInput,
@@ -16,9 +15,13 @@ import {
 import { checkInputs, type Definition, parseTyped } from "@reins/engine";
 import { parseValue } from "@reins/formats";
 import { z } from "zod";
+import { isAgent } from "../agents/define.ts";
+import { parseExpert } from "../agents/registry.ts";
+import { checkAgents, refuseUndeclaredAgents } from "../agents/runs.ts";
 import type { RunOptions } from "../api/run.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
 import { checkLabelledNames, initialLabels, variableLabelsSchema } from "../labels/initial.ts";
+import { isInline } from "../setup/compute.ts";
 import { addOfferedServers } from "../setup/offered-servers.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
@@ -116,6 +119,8 @@ export async function prepareExamined(
     ...(await preflightWhereItRuns(parts, definition)).map((problem) => (problem.path ? locate(problem) : problem)),
   );
   refuseErrors(problems);
+  if (given.detach || !isInline(parts.settings)) refuseUndeclaredAgents(parts, experts);
+  await checkAgents(parts, experts);
   const envelopes = await parts.services.calls.envelopes(principal);
   problems.push(...(await checkRestrictions(parts, { definition, envelopes })));
   return { id: chosenId ?? newRunId(), definition, warnings: problems };
@@ -138,8 +143,9 @@ export async function prepareExpert(
   { after, ...origin }: Omit<Origin, "fork"> & { after?: StepAfter } = {},
 ): Promise<Prepared> {
   const pinner = createPinner(parts.settings);
-  const parsed = typeof source === "string" ? undefined : parseValue(expertSchema, source);
+  const parsed = typeof source === "string" ? undefined : parseExpert(source);
   refuseErrors(parsed?.problems ?? []);
+  if (isAgent(source)) parts.agents.remember(source);
   const outcome = parsed?.value
     ? { name: await pinner.pinValue(parsed.value) }
     : await pinner.pin(String(source), parts.settings.cwd);

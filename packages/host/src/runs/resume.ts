@@ -1,6 +1,7 @@
 import { budgetSchema, messageOf, type Problem, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
 import { type Attempt, readDefinition, refuseIfContinued, resumeRun } from "@reins/engine";
 import { parseValue } from "@reins/formats";
+import { checkAgents } from "../agents/runs.ts";
 import type { ResumeOptions } from "../api/run.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
@@ -25,8 +26,12 @@ export async function underPolicyOf(parts: Parts, id: string): Promise<Parts> {
 }
 
 /** The parts to resume a run with. A completed or cancelled run makes no more calls, so its policy file may be gone. */
-export async function partsFor(parts: Parts, { id, state }: StoredRun): Promise<Parts> {
-  return state.status === "completed" || state.status === "cancelled" ? parts : underPolicyOf(parts, id);
+export async function partsFor(parts: Parts, run: StoredRun): Promise<Parts> {
+  return hasEnded(run) ? parts : underPolicyOf(parts, run.id);
+}
+
+function hasEnded({ state }: StoredRun): boolean {
+  return state.status === "completed" || state.status === "cancelled";
 }
 
 /** Starts a new attempt at a stored run, in this process or on the host's compute. */
@@ -43,6 +48,10 @@ export async function resumeAttempt(
 
   await refuseIfContinued(hostParts.services.store, run);
   const parts = await partsFor(hostParts, run);
+  if (isInline(parts.settings) && !hasEnded(run)) {
+    // Found out now, the run stays as it is for a host that has the agent.
+    await checkAgents(parts, (await readDefinition(parts.services.store, run.id)).experts);
+  }
   const isMoved = runtime !== undefined || model !== undefined;
   const { move, warnings } = isMoved ? await checkMove(parts, run, { runtime, model }) : {};
   const options = { budget: parsedBudget.value, inDoubt, ask, move };

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { actionSchema, builtInTools, type Problem, ReinsError, refuseErrors, type Tool } from "@reins/core";
 import { loadModule, parseValue } from "@reins/formats";
+import { fromAiSdkTool, isAiSdkTool } from "../agents/ai-sdk-tool.ts";
 import type { Settings } from "./settings.ts";
 
 /** The application's Actions as tools, from the module that the configuration names or from the list given in code. */
@@ -11,14 +12,23 @@ export async function loadActions({ config, options, baseDir }: Settings): Promi
   if (!Array.isArray(given)) {
     throw new ReinsError("INVALID_INPUT", `The default export of ${file} must be an array of Actions.`);
   }
+  return actionTools(given, "actions", file);
+}
 
+/** `setting` and `file` say where the list was given, for its problems. */
+export async function actionTools(given: unknown[], setting: string, file?: string): Promise<Tool[]> {
   const { actionTool } = await import("@reins/tools");
   const takenNames = new Set<string>([...builtInTools, "run_code"]);
   const tools: Tool[] = [];
   const problems: Problem[] = [];
-  for (const [index, action] of given.entries()) {
+  for (const [index, entry] of given.entries()) {
+    const action = isAiSdkTool(entry) ? fromAiSdkTool(entry) : (entry as Record<string, unknown>);
     const report = (problem: Problem): void => {
-      problems.push({ ...problem, file, path: ["actions", index, ...(problem.path ?? [])] });
+      problems.push({
+        ...problem,
+        file,
+        path: [setting, setting === "tools" ? String(action.name) : index, ...(problem.path ?? [])],
+      });
     };
 
     const parsed = actionSchema.safeParse(action);

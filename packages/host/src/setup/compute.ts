@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { type Compute, type ComputeContext, ReinsError } from "@reins/core";
+import { ownUrl } from "./bundled.ts";
 import { hasMethod } from "./code-options.ts";
 import { expand } from "./environment.ts";
 import { importPackage } from "./packages.ts";
@@ -13,12 +14,7 @@ function invalidInput(message: string, hint: string): ReinsError {
 
 /** Looks for `@reins/worker` beside the host, in the project, in the working folder and beside the running script. */
 function installedWorkerCommand({ baseDir, cwd }: Settings): string[] {
-  const places = [
-    import.meta.url,
-    join(baseDir, "package.json"),
-    join(cwd, "package.json"),
-    resolve(process.argv[1] ?? ""),
-  ];
+  const places = [ownUrl, join(baseDir, "package.json"), join(cwd, "package.json"), resolve(process.argv[1] ?? "")];
   const conditions = process.execArgv.filter((flag) => flag.startsWith("--conditions="));
   for (const place of places) {
     try {

@@ -50,6 +50,7 @@ export interface Connections {
   skill: CallServices["skill"];
   /** After a sign-in, so that a refusal from before it is not remembered. */
   forgetFailures(): void;
+  closeSessionsOf(tenant: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -131,8 +132,11 @@ export function createConnections(
     // A caller that is not an attempt has no `ended`, and holds the session only while the tools are listed.
     const listed = Promise.withResolvers<void>();
     try {
-      const connection = await sessions.hold(key, ended ?? listed.promise, (closed) =>
-        start(server, principal, closed),
+      const connection = await sessions.hold(
+        key,
+        ended ?? listed.promise,
+        (closed) => start(server, principal, closed),
+        server.declared?.shared ? undefined : principal.tenant,
       );
       await connection.refresh();
       return {
@@ -255,6 +259,7 @@ export function createConnections(
       return { launch, open: (request) => skillTools(server, skill, request) };
     },
     forgetFailures: sessions.forgetFailures,
+    closeSessionsOf: sessions.closeOf,
     close: sessions.close,
   };
 }

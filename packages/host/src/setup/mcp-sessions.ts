@@ -10,9 +10,11 @@ type Start = (closed: Promise<void>) => Promise<Connection>;
 
 interface Sessions {
   /** The session under `key`, which `start` opens if there is none. It stays open at least until `until` resolves. */
-  hold(key: string, until: Promise<unknown>, start: Start): Promise<Connection>;
+  hold(key: string, until: Promise<unknown>, start: Start, tenant?: string): Promise<Connection>;
   /** Lets the next use of a session that failed to start try again at once. */
   forgetFailures(): void;
+  /** Closes the sessions that were opened for this tenant alone. */
+  closeOf(tenant: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -20,6 +22,7 @@ interface Session {
   connection: Promise<Connection>;
   holds: Set<Promise<unknown>>;
   hasFailed?: boolean;
+  tenant?: string;
   onClosed(): void;
 }
 
@@ -65,8 +68,9 @@ export function createSessions(): Sessions {
   }
 
   return {
-    hold(key, until, start) {
+    hold(key, until, start, tenant) {
       const session = open.get(key) ?? add(key, start);
+      session.tenant = tenant;
       idle.delete(key);
       if (!session.holds.has(until)) {
         session.holds.add(until);
@@ -76,6 +80,12 @@ export function createSessions(): Sessions {
     },
     forgetFailures() {
       for (const [key, { hasFailed }] of open) if (hasFailed) discard(key);
+    },
+    async closeOf(tenant) {
+      for (const [key, session] of open) {
+        if (session.tenant === tenant) discard(key);
+      }
+      await Promise.all(closing);
     },
     async close() {
       for (const key of open.keys()) discard(key);

@@ -2,26 +2,37 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf, ReinsError } from "@reins/core";
+import { isBundled } from "./bundled.ts";
 
-/** Adapters that are installed separately from the host. Each import is a literal, so that a bundler can find it. */
+function rethrow(error: unknown): never {
+  throw error;
+}
+
+/**
+ * Adapters that are installed separately from the host. Each import is a literal, so that a bundler can find it, and has
+ * a `catch`, which tells the bundler that it may be absent.
+ */
 const firstParty = {
-  "@reins/artifacts": () => import("@reins/artifacts"),
-  "@reins/code-mode": () => import("@reins/code-mode"),
-  "@reins/egress": () => import("@reins/egress"),
-  "@reins/mcp": () => import("@reins/mcp"),
-  "@reins/compute-modal": () => import("@reins/compute-modal"),
-  "@reins/compute-process": () => import("@reins/compute-process"),
-  "@reins/compute-temporal": () => import("@reins/compute-temporal"),
-  "@reins/otel": () => import("@reins/otel"),
-  "@reins/otlp": () => import("@reins/otlp"),
-  "@reins/runtime-claude-code": () => import("@reins/runtime-claude-code"),
-  "@reins/runtime-codex": () => import("@reins/runtime-codex"),
-  "@reins/runtime-cursor": () => import("@reins/runtime-cursor"),
-  "@reins/runtime-gemini": () => import("@reins/runtime-gemini"),
-  "@reins/sandbox-docker": () => import("@reins/sandbox-docker"),
-  "@reins/sandbox-modal": () => import("@reins/sandbox-modal"),
-  "@reins/store-postgres": () => import("@reins/store-postgres"),
+  "@reins/artifacts": () => import("@reins/artifacts").catch(rethrow),
+  "@reins/code-mode": () => import("@reins/code-mode").catch(rethrow),
+  "@reins/egress": () => import("@reins/egress").catch(rethrow),
+  "@reins/mcp": () => import("@reins/mcp").catch(rethrow),
+  "@reins/compute-modal": () => import("@reins/compute-modal").catch(rethrow),
+  "@reins/compute-process": () => import("@reins/compute-process").catch(rethrow),
+  "@reins/compute-temporal": () => import("@reins/compute-temporal").catch(rethrow),
+  "@reins/otel": () => import("@reins/otel").catch(rethrow),
+  "@reins/otlp": () => import("@reins/otlp").catch(rethrow),
+  "@reins/runtime-claude-code": () => import("@reins/runtime-claude-code").catch(rethrow),
+  "@reins/runtime-codex": () => import("@reins/runtime-codex").catch(rethrow),
+  "@reins/runtime-cursor": () => import("@reins/runtime-cursor").catch(rethrow),
+  "@reins/runtime-gemini": () => import("@reins/runtime-gemini").catch(rethrow),
+  "@reins/sandbox-docker": () => import("@reins/sandbox-docker").catch(rethrow),
+  "@reins/sandbox-modal": () => import("@reins/sandbox-modal").catch(rethrow),
+  "@reins/store-postgres": () => import("@reins/store-postgres").catch(rethrow),
 };
+
+/** These start files of their own as threads or processes, which an application's bundle does not hold. */
+const neverBundled = ["@reins/code-mode", "@reins/compute-temporal", "@reins/runtime-cursor"];
 
 type FirstParty = typeof firstParty;
 type ModuleOf<Name> = Name extends keyof FirstParty ? Awaited<ReturnType<FirstParty[Name]>> : Record<string, unknown>;
@@ -49,7 +60,9 @@ export async function importPackage<Name extends string>(name: Name, projectDir:
     return import(pathToFileURL(file).href);
   }
 
-  const loaders = Object.hasOwn(firstParty, name) ? [firstParty[name as keyof FirstParty], fromProject] : [fromProject];
+  const isLeftOut = isBundled && neverBundled.includes(name);
+  const loaders =
+    Object.hasOwn(firstParty, name) && !isLeftOut ? [firstParty[name as keyof FirstParty], fromProject] : [fromProject];
   for (const load of loaders) {
     try {
       return (await load()) as ModuleOf<Name>;
@@ -59,6 +72,11 @@ export async function importPackage<Name extends string>(name: Name, projectDir:
         cause: error,
       });
     }
+  }
+  if (isLeftOut) {
+    throw new ReinsError("INVALID_INPUT", `The package ${name} cannot run from a bundle, as it has files of its own.`, {
+      hint: `Run \`npm install ${name}\` in ${projectDir}, where the bundle runs.`,
+    });
   }
   throw new ReinsError("INVALID_INPUT", `The package ${name} is not installed.`, {
     hint: `Run \`npm install ${name}\`.`,

@@ -3,6 +3,7 @@ import { jexlConditions } from "@reins/condition-jexl";
 import { type Confinement, type Isolate, type Problem, refuseErrors, type Sandbox } from "@reins/core";
 import { defaultLimits, type Services, systemClock } from "@reins/engine";
 import { httpFetch } from "@reins/http-kit";
+import { type Agents, createAgents } from "../agents/registry.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { readPermissions } from "../conventions/settings.ts";
 import { folderLabels, labelServices } from "../labels/services.ts";
@@ -43,6 +44,7 @@ export interface Parts {
   storage: OpenedStore;
   runtimes: Runtimes;
   toolbox: Toolbox;
+  agents: Agents;
   files: WorkspaceParts;
   connections: Connections;
   /** Present if `notify` is set. */
@@ -57,6 +59,8 @@ export interface Parts {
   beforeClosing<Value>(work: Promise<Value>): Promise<Value>;
   /** Parts with the same store and settings, but the policy that this file now holds. They close with these parts. */
   underPolicy(policyFile: string): Promise<Parts>;
+  /** Closes a tenant's MCP sessions, under every policy. */
+  closeSessionsOf(tenant: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -70,7 +74,7 @@ async function openIsolate({ config, options, baseDir }: Settings): Promise<Isol
 /** `owner` is given only by `underPolicy`: the new parts then share its store, and do not close it. */
 export async function assemble(
   settings: Settings,
-  owner?: Pick<Parts, "storage" | "closing" | "notifier">,
+  owner?: Pick<Parts, "storage" | "agents" | "closing" | "notifier">,
 ): Promise<Parts> {
   refuseOldNode();
   const { config, options, policy } = settings;
@@ -90,6 +94,7 @@ export async function assemble(
   }
   refuseErrors(warnings);
 
+  const agents = owner?.agents ?? createAgents(settings);
   const place = placeOf(settings);
   const configuredSecrets = secretsOf(settings);
   const tokens = createTokens(configuredSecrets);
@@ -198,6 +203,7 @@ export async function assemble(
       permissions: (warn) => readPermissions(place.workspace, warn),
       offers: governance.offers,
       grantable: governance.grantable,
+      agent: agents.codeOf,
       skill: connections.skill,
       redactResult: redactResult && (async (output, call) => redactResult(output, call)),
       isolate,
@@ -231,7 +237,8 @@ export async function assemble(
   async function underPolicy(policyFile: string): Promise<Parts> {
     const changed = await withPolicy(settings, policyFile);
     const key = JSON.stringify([policyFile, changed.policy]);
-    const variant = variants.get(key) ?? (await assemble(changed, { storage, notifier, closing: closing.signal }));
+    const variant =
+      variants.get(key) ?? (await assemble(changed, { storage, agents, notifier, closing: closing.signal }));
     variants.set(key, variant);
     return variant;
   }
@@ -267,6 +274,9 @@ export async function assemble(
   return {
     closing: owner?.closing ?? closing.signal,
     underPolicy,
+    async closeSessionsOf(tenant) {
+      await Promise.all([connections, ...variants.values()].map((each) => each.closeSessionsOf(tenant)));
+    },
     beginClosing: () => closing.abort(),
     beforeClosing,
     compute,
@@ -276,6 +286,7 @@ export async function assemble(
     storage,
     runtimes,
     toolbox,
+    agents,
     files,
     connections,
     notifier,

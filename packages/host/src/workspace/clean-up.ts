@@ -28,11 +28,19 @@ export async function noteUser({ settings, storage }: WorkspaceParts, runId: str
   await writeFile(userFile(settings, runId), JSON.stringify({ runId, store: storage.identity }));
 }
 
-/** `removed` are the runs that were just pruned. It also covers those that another machine removed from a shared store. */
-export async function removeUnusedFiles(parts: WorkspaceParts, removed: string[]): Promise<void> {
+/**
+ * `removed` are the runs that were just pruned. It also covers those that another machine removed from a shared store.
+ * False if the objects had to be left alone. `recordedBefore` is that of `collect`.
+ */
+export async function removeUnusedFiles(
+  parts: WorkspaceParts,
+  removed: string[],
+  recordedBefore?: number,
+): Promise<boolean> {
   const { settings, storage } = parts;
   const users = await readUsers(settings);
-  if (users.length === 0) return;
+  // An erasure that was cut short may have left objects and no user.
+  if (users.length === 0 && recordedBefore === undefined) return true;
 
   const justRemoved = new Set(removed);
   const needed: string[][] = [];
@@ -50,7 +58,8 @@ export async function removeUnusedFiles(parts: WorkspaceParts, removed: string[]
   }
 
   const { objects } = await parts.snapshots();
-  if (knowsAll) await objects.collect(needed.flat());
+  if (knowsAll) await objects.collect(needed.flat(), recordedBefore);
+  return knowsAll;
 }
 
 /** For a store whose runs end with it. Nothing could apply or prune their worktrees later. */

@@ -3,6 +3,7 @@ import { type Commit, dueTimeOf, type Store, type StoredRun, storeErrors } from 
 import { lazyConnection } from "./connection.ts";
 import { channelOf, lazyListener } from "./listener.ts";
 import { hasPending, nowMs } from "./schema.ts";
+import { scrub } from "./scrub.ts";
 import { serverAt } from "./server.ts";
 import { valueMethods } from "./values.ts";
 
@@ -133,6 +134,7 @@ export function postgresStore(url: string): Store {
       await change("remove", runId, {});
     },
     ...valueMethods(query),
+    scrub: () => scrub(query),
     watch: listener.watch,
     async close() {
       await Promise.all([listener.close(), close()]);

@@ -16,7 +16,7 @@ async function namesIn(folder: string): Promise<string[]> {
 }
 
 /** The last second whose objects no live process can be about to record. Git compares whole seconds. */
-async function expirySecond(store: string): Promise<number> {
+async function expirySecond(store: string, recordedBefore: number): Promise<number> {
   const second = Math.floor(Date.now() / 1000);
   await sleep(1020 - (Date.now() % 1000));
 
@@ -26,7 +26,7 @@ async function expirySecond(store: string): Promise<number> {
     if (!mayBeAlive(writer)) await rm(marker, { force: true });
     const since = statOf(marker)?.mtimeMs;
     if (since === undefined) continue;
-    expiry = Math.min(expiry, Math.floor(Math.max(since, Date.now() - graceMs) / 1000) - 1);
+    expiry = Math.min(expiry, Math.floor(Math.max(since, Date.now() - graceMs, recordedBefore) / 1000) - 1);
   }
   return expiry;
 }
@@ -56,8 +56,8 @@ async function latestTrees(store: string, expiry: number): Promise<string[]> {
   return trees;
 }
 
-export async function collect(store: string, keep: string[]): Promise<void> {
-  const expiry = await expirySecond(store);
+export async function collect(store: string, keep: string[], recordedBefore = 0): Promise<void> {
+  const expiry = await expirySecond(store, recordedBefore);
   await removeLeftovers(join(store, "scratch"), expiry);
   const present = await sizesOf(inStore(store), [...keep, ...(await latestTrees(store, expiry))]);
   const refs = [...present.keys()].map((oid) => `${oid} refs/keep/${oid}\n`);

@@ -2,6 +2,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type HostConfig, hostConfigSchema } from "@reins/core";
 import { loadConfig } from "@reins/formats";
+import { isBundled, ownUrl } from "../bundled.ts";
 import { readConnectionSettings } from "../connection-settings.ts";
 import { expand } from "../environment.ts";
 import type { Settings } from "../settings.ts";
@@ -29,7 +30,8 @@ const dataConfigAt = cachedByFile(async (file): Promise<HostConfig | undefined> 
 /** The files of Reins itself, and those that this configuration or any other in the workspace makes it read or run. */
 export async function configuredFiles(settings: Settings, workspace: string, configs: string[]): Promise<CodeFiles> {
   const code = createCodeFiles(workspace);
-  code.addPackageAround(fileURLToPath(import.meta.url));
+  if (isBundled) code.addFile(fileURLToPath(ownUrl));
+  else code.addPackageAround(fileURLToPath(ownUrl));
   if (settings.opened?.workerCommand) addCommand(code, settings.opened.workerCommand, settings.cwd);
   code.addFile(process.execPath);
   for (const name of usualPrograms) addProgram(code, name, settings.cwd);

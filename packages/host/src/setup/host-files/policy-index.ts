@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { storeFolder } from "../project-names.ts";
@@ -20,6 +20,10 @@ const indexFile = (workspace: string): string => join(workspace, storeFolder, "r
 
 export function readPolicyIndex(workspace: string): PolicyIndex | undefined {
   return tryRead(() => indexSchema.parse(JSON.parse(readFileSync(indexFile(workspace), "utf8"))));
+}
+
+export function removePolicyIndex(workspace: string): void {
+  rmSync(indexFile(workspace), { force: true });
 }
 
 export function writePolicyIndex(workspace: string, index: PolicyIndex): void {

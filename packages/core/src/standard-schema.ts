@@ -1,4 +1,5 @@
-import { formatPath, isJsonObject, type JsonObject } from "@reins/core";
+import { formatPath, ReinsError } from "./error.ts";
+import { isJsonObject, type JsonObject } from "./schemas/json.ts";
 
 interface Issue {
   readonly message: string;
@@ -18,8 +19,8 @@ interface StandardSchema {
 
 const maxIssuesShown = 5;
 
-export function isStandardSchema(schema: object | undefined): schema is StandardSchema {
-  return schema !== undefined && "~standard" in schema;
+export function isStandardSchema(schema: unknown): schema is StandardSchema {
+  return "~standard" in Object(schema);
 }
 
 /** Converts a Standard Schema to JSON Schema, if its library can. A JSON Schema is returned unchanged. */
@@ -31,6 +32,15 @@ export function jsonSchemaOf(schema: object | undefined, side: "input" | "output
   if (!isJsonObject(converted)) return undefined;
   const { $schema: _dialect, ...rest } = converted;
   return rest;
+}
+
+/** The JSON Schema of what a model must write to satisfy `schema`. `subject` names it in the error. */
+export function requireJsonSchema(schema: object, subject: string): JsonObject {
+  const converted = jsonSchemaOf(schema, "input");
+  if (converted) return converted;
+  throw new ReinsError("INVALID_INPUT", `${subject} cannot convert itself to JSON Schema, which the model needs.`, {
+    hint: "Use zod 4.2 or ArkType 2.1.28 or later, or wrap Valibot's in toStandardJsonSchema of @valibot/to-json-schema.",
+  });
 }
 
 export function describeIssues(issues: readonly Issue[]): string {
