@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineAgent } from "@reins/host";
+import { createHandler } from "@reins/server";
 import { scriptedModel } from "@reins/testkit";
 import { jsonSchema, tool, zodSchema } from "ai";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -145,6 +146,30 @@ describe("a resumed run finds its tools", () => {
 
     expect((await lacking.resume(first, { agent: agent("given") })).output).toContain("given");
     expect((await (await open({ experts: [agent("listed")] })).resume(second)).output).toContain("listed");
+  });
+
+  test("behind a handler, after a restart", async () => {
+    const store = `sqlite:${join(project(), "runs.db")}`;
+    async function serve(result) {
+      const { host } = await testHost(refunds, { store });
+      const agents = { support: refunder(() => result) };
+      const handle = createHandler(host, { agents, authenticate: () => ({ principal: { id: "ada" } }) });
+      return { host, handle };
+    }
+    const before = await serve("before");
+    const body = JSON.stringify({
+      id: "chat",
+      messages: [{ id: "1", role: "user", parts: [{ type: "text", text: "Hi" }] }],
+    });
+    const request = { method: "POST", headers: { "content-type": "application/json" }, body };
+    const reply = await before.handle(new Request("http://localhost/api/chat/support", request));
+    expect(await reply.text()).toContain('"toolName":"refund"');
+    await before.host.close();
+
+    const { host } = await serve("after");
+    const [approval] = await host.approvals();
+    await host.approve(approval.id);
+    expect((await finish(host.resume(approval.runId))).output).toContain("after");
   });
 
   test("never in a second agent of its key", async () => {

@@ -1,5 +1,6 @@
 // Never run: `tsc` checks it, with the rest of the source. Each `@ts-expect-error` fails if its line is accepted.
 import { createHost, defineAction, defineAgent, defineManifest } from "@reins/host";
+import { createHandler } from "@reins/server";
 import { jsonSchema, tool } from "ai";
 import { expectTypeOf } from "vitest";
 import { z } from "zod";
@@ -33,6 +34,7 @@ const agent = defineAgent({
 expectTypeOf(await host.generate(agent, "Hi")).toEqualTypeOf<{ stars: number; at: Date }>();
 expectTypeOf(await host.generate(defineAgent({ instruction: "Help." }), "Hi")).toEqualTypeOf<string>();
 await createHost({ experts: [agent] });
+createHandler(host, { agents: { agent }, authenticate: () => undefined });
 
 for (const run of [await host.runExpert(agent, "Hi"), await host.resume("id", { agent })]) {
   const result = await run.result();

@@ -125,7 +125,7 @@ describe.runIf(online)("@reins/host, installed alone", () => {
         push: "ask",
         provider: expect.stringContaining("npm install @ai-sdk/google"),
         codeMode: expect.stringContaining("@reins/code-mode cannot run from a bundle"),
-        server: true,
+        server: 200,
       });
       expect(JSON.stringify(model.requests[1])).toContain("42");
     });

@@ -472,7 +472,11 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
 
     ownerOf: async (runId) => ownerOf(store, await find(runId)),
     ownedBy: (principal) => ownedRuns(store, principalOf(principal)),
-    actions: async () => (await parts.toolbox.actions()).map(({ id, name }) => ({ id, name })),
+
+    async actions() {
+      const tools = [...(await parts.toolbox.actions()), ...(await parts.agents.knownTools())];
+      return tools.map(({ id, name }) => ({ id, name }));
+    },
 
     forTenant(id) {
       const leavesTenant = tenant !== undefined && id !== tenant;

@@ -29,8 +29,8 @@ import type {
 import type { CompareOptions, Comparison, StartedComparison } from "./comparison.ts";
 import type { Conversation, FollowUpOptions, MessageInput, SendOptions, Sent } from "./conversation.ts";
 import type { Diagnosis, DoctorOptions, PolicySuggestion, Validation } from "./diagnostics.ts";
-import type { LoginOptions, LoginResult, LogoutResult } from "./logins.ts";
 import type { Erasure } from "./erasure.ts";
+import type { LoginOptions, LoginResult, LogoutResult } from "./logins.ts";
 import type { OpenRun, OpenRunOptions } from "./open-run.ts";
 import type { OwnedRuns, RunOwner } from "./owners.ts";
 import type { QuotaUsage } from "./quotas.ts";

@@ -1,5 +1,5 @@
 // Removes all that a tenant has. Each part finds its own work, so a call that was cut short is finished by the next.
-import { tenantLoginsFolder } from "../logins/files.ts";
+
 import { rm } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, ReinsError, type StoredRun } from "@reins/core";
@@ -7,6 +7,7 @@ import { cancelRun, forgetConversations } from "@reins/engine";
 import type { Erasure } from "../api/erasure.ts";
 import { removeGrant } from "../grants/files.ts";
 import { listGrants } from "../grants/manage.ts";
+import { tenantLoginsFolder } from "../logins/files.ts";
 import { createCounters } from "../quotas/counter-store.ts";
 import type { LiveAttempts } from "../runs/live-attempts.ts";
 import { placeOf } from "../setup/confinement.ts";

@@ -1,5 +1,5 @@
 import type { ReinsError } from "@reins/core";
-import type { Host } from "@reins/host";
+import type { Agent, Host } from "@reins/host";
 import { type Context, Hono } from "hono";
 import { createLiveReplies } from "../chat/live-replies.ts";
 import { apiHeaders, guardRoutes } from "../http/api.ts";
@@ -24,6 +24,10 @@ const descriptionRoute = { method: "GET", path: "/api/openapi.json" };
 export function createHandler(host: Host, options: HandlerOptions): Handler {
   const settings = settingsOf(options);
   const { basePath, limits } = settings;
+  for (const { expert } of settings.agents.values()) {
+    // So that a run which an earlier process began finds the agent's tools.
+    if (typeof expert === "object" && "actions" in expert) host.addAgent(expert as Agent);
+  }
   const countRequest = perMinute(limits.requestsPerMinute, "requests");
   const countStart = perMinute(limits.startsPerMinute, "messages and starts");
   const closing = new AbortController();
