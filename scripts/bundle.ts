@@ -3,7 +3,7 @@
  * import becomes a chunk, so a command loads a few files, and only those of the adapters that it uses.
  *
  * Left out, and found at run time: peer dependencies, which users install, and what code reaches by `require`. The
- * root's `dependencies` hold the latter, and a zod for users' own files.
+ * root's `dependencies` hold the latter, a zod for users' own files, and the AI SDK's types for the library's.
  */
 import { existsSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";

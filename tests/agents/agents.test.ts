@@ -148,6 +148,14 @@ describe("a resumed run finds its tools", () => {
     expect((await (await open({ experts: [agent("listed")] })).resume(second)).output).toContain("listed");
   });
 
+  test("but needs none to be cancelled", async () => {
+    const store = `sqlite:${join(project(), "runs.db")}`;
+    const [first, lacking] = [await testHost(refunds, { store }), await testHost(refunds, { store })];
+    const runId = await suspend(first.host, refunder(vi.fn()));
+    await lacking.host.cancel(runId);
+    expect((await lacking.host.get(runId)).status).toBe("cancelled");
+  });
+
   test("behind a handler, after a restart", async () => {
     const store = `sqlite:${join(project(), "runs.db")}`;
     async function serve(result) {

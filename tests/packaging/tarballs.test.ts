@@ -108,7 +108,10 @@ describe.runIf(online)("@reins/host, installed alone", () => {
     ])("as %s, runs where there is no node_modules", async (name, format) => {
       const write = { id: "a", type: "tool", tool: "write", input: { path: "note.txt", content: "Hello." } };
       const folder = project({
-        "policy.yaml": stringify(fullAuto),
+        "policy.yaml": stringify({
+          ...fullAuto,
+          safety: { protected_paths: [], dangerous_shell_commands: { ask: ["git push*"] } },
+        }),
         "write.json": { schemaVersion: "1.0", steps: [write] },
       });
       copyFileSync(join(import.meta.dirname, "fixtures/bundled.js"), join(cwd, "app.js"));
