@@ -192,6 +192,9 @@ importers:
 
   .:
     dependencies:
+      '@ai-sdk/provider':
+        specifier: ^4.0.40
+        version: 4.0.40
       '@jitl/quickjs-wasmfile-release-sync':
         specifier: 0.32.0
         version: 0.32.0

@@ -43,7 +43,7 @@ const moves = {
   generate: ({ host, me, principal, runId, pick }) =>
     host.generate(agent, me.mark, { principal, continue: pick([undefined, runId]) }),
   addAgent: ({ host }) => host.addAgent(agent),
-  erase: ({ host, other, pick }) => host.erase(pick([undefined, { tenant: other.name }])),
+  erase: ({ host }) => host.erase(),
   ask: async ({ host, me, principal, runId, pick }) =>
     finished(await host.ask(me.mark, { principal, continue: pick([undefined, runId, runId]) })),
   async compare({ host, me, principal }) {
@@ -158,11 +158,13 @@ test.each([1, 2])("no tenant sees or changes what is another's (seed %i)", { tim
     await learn(me);
   }
   // Each tenant makes every move, in a random order. The doctor starts programs, so once is enough for it.
-  const names = Object.keys(moves);
+  const names = Object.keys(moves).filter((name) => name !== "erase");
   const repeated = names.filter((name) => name !== "doctor");
   const pending = tenants.flatMap((me) => [...names, ...repeated, ...repeated].map((name) => ({ me, name })));
-  while (pending.length > 0) {
-    const [{ me, name }] = pending.splice(below(pending.length), 1);
+  // Erasing comes last, since it leaves the other moves nothing to try.
+  const last = tenants.map((me) => ({ me, name: "erase" }));
+  while (last.length > 0) {
+    const { me, name } = pending.length > 0 ? pending.splice(below(pending.length), 1)[0] : last.pop();
     const other = tenants.find((tenant) => tenant !== me);
     const turn = {
       host: me.host,
