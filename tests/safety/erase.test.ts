@@ -8,6 +8,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { loginStore } from "../../packages/host/src/logins/files.ts";
 import { project, reins, repository, start } from "../support/cli.ts";
 import { fullAuto, manifest, testHost } from "../support/host.ts";
+import { hasS3, s3Keys, startS3 } from "../support/s3.ts";
 import { hasPostgres, needs, startPostgres } from "../support/services.ts";
 import { startInboxServer } from "./inbox-server.ts";
 
@@ -61,8 +62,8 @@ async function stateOf(view) {
   return { runs, exports, grants: await view.grants(), quotas: await view.quotas() };
 }
 
-async function eraseOneOfTwo(store) {
-  const { host } = await testHost(script, { store, quotas });
+async function eraseOneOfTwo(store, artifacts) {
+  const { host } = await testHost(script, { store, artifacts, quotas });
   for (const tenant of [gone, kept]) await populate(host, tenant);
   const before = await stateOf(host.forTenant(kept));
   return async () => {
@@ -103,6 +104,24 @@ test.runIf(needs("Postgres", hasPostgres))("nor in the files of Postgres's table
   expect(await tablesWith(gone)).not.toEqual([]);
   await erase();
   expect(await tablesWith(gone)).toEqual([]);
+});
+
+test.runIf(needs("rclone", hasS3))("nor in a bucket", async () => {
+  privateFolders();
+  for (const [name, value] of Object.entries({ ...s3Keys, AWS_SESSION_TOKEN: undefined })) vi.stubEnv(name, value);
+  const s3 = await startS3();
+  onTestFinished(s3.stop);
+  const objectsWith = (text) => s3.objects("erased").filter((file) => readFileSync(file).includes(text));
+
+  const erase = await eraseOneOfTwo("memory:", {
+    type: "s3",
+    endpoint: s3.endpoint,
+    bucket: s3.bucket,
+    prefix: "erased",
+  });
+  expect(objectsWith(gone)).not.toEqual([]);
+  await erase();
+  expect(objectsWith(gone)).toEqual([]);
 });
 
 test("worktrees and snapshots go too, and an erasure that was cut short is finished by the next", async () => {
