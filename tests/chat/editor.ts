@@ -9,7 +9,13 @@ const { session } = methods.agent;
 /** `choose` gives the id of an option, or nothing for `cancelled`. */
 type Choose = (request: RequestPermissionRequest) => string | undefined | Promise<string | undefined>;
 
-export async function openEditor(env: Record<string, string>, args: string[] = [], choose: Choose = () => undefined) {
+/** With `fill`, the editor has forms. */
+export async function openEditor(
+  env: Record<string, string>,
+  args: string[] = [],
+  choose: Choose = () => undefined,
+  fill = undefined,
+) {
   // Editors need not start an agent in the project.
   const started = start(["acp", ...args], { cwd: project(), env });
   const bytes = started.child.stdout.pipe(new PassThrough());
@@ -23,9 +29,15 @@ export async function openEditor(env: Record<string, string>, args: string[] = [
       const optionId = await choose(params);
       return { outcome: optionId ? { outcome: "selected", optionId } : { outcome: "cancelled" } };
     })
+    .onRequest(methods.client.elicitation.create, ({ params }) => fill(params))
     .connect(ndJsonStream(Writable.toWeb(started.child.stdin), Readable.toWeb(bytes)));
   const clientInfo = { name: "test-editor", version: "1" };
-  const initialized = await agent.request(methods.agent.initialize, { protocolVersion: 1, clientInfo });
+  const clientCapabilities = fill && { elicitation: { form: {} } };
+  const initialized = await agent.request(methods.agent.initialize, {
+    protocolVersion: 1,
+    clientInfo,
+    clientCapabilities,
+  });
 
   return {
     agent,

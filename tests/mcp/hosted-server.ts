@@ -85,7 +85,7 @@ export async function hostedServer() {
       authorization_endpoint: state.page || `${origin}/authorize`,
       token_endpoint: `${origin}/token`,
       registration_endpoint: `${origin}/register`,
-      revocation_endpoint: `${origin}/revoke`,
+      revocation_endpoint: state.revokeAt ?? `${origin}/revoke`,
       response_types_supported: ["code"],
       code_challenge_methods_supported: ["S256"],
     };

@@ -70,6 +70,16 @@ test("a connection whose url was edited gets no token, even on the same origin",
   expect(await host.logout("wiki")).toMatchObject({ wasSignedIn: true });
 });
 
+test("a logout sends no token to an address that is not known to be safe without TLS", async () => {
+  const server = await hostedServer();
+  // This reaches the same server, by a name that is not one of loopback's.
+  server.revokeAt = `${server.origin.replace("127.0.0.1", "[::ffff:127.0.0.1]")}/revoke`;
+  const { host } = await hostOf(server.url);
+  await host.login("wiki", { open });
+  expect(await host.logout("wiki")).toMatchObject({ wasSignedIn: true, revoked: false });
+  expect([server.revoked, savedFiles()]).toEqual([0, []]);
+});
+
 test("a sign-in is one principal's, unless the connection is shared", async () => {
   const server = await hostedServer();
   const { host, run } = await hostOf(server.url);

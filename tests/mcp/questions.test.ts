@@ -2,8 +2,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { serve } from "@reins/server";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { here, reference } from "../../packages/mcp/test/support.ts";
+import { bossApproves, outline, product } from "../../packages/server/test/product.ts";
+import { openEditor, threadOf } from "../chat/editor.ts";
+import { repositoryWith } from "../chat/support.ts";
 import { calling, exported } from "../replay/support.ts";
 import { project, reins, start } from "../support/cli.ts";
 import { echo, fullAuto, manifest, ofType, prompt, testHost } from "../support/host.ts";
@@ -100,6 +103,72 @@ test("after kill -9 the question is still pending, and the write is repeated onl
   expect(done()).toEqual(["began book"]);
   expect((await reins(["resume", runId, "--in-doubt", "retry"], { cwd })).stdout.trim()).toBe("9 aisle");
   expect(done()).toEqual(["began book", "began book", "accept"]);
+});
+
+test("with no terminal, a held question is shown at once, and another process answers it with text kept as typed", async () => {
+  const { connections } = airline();
+  const cwd = project({ "reins.config.yaml": { connections, policy: fullAuto }, "agent.json": calls("air__tag") });
+  const first = start(["run", "agent.json"], { cwd });
+  let id: string;
+  await first.waitFor(({ stderr }) => (id = /Which version.*reins approve (\S+) --response/s.exec(stderr)?.[1]));
+  await reins(["approve", id, "--response", "1.10"], { cwd });
+  expect(await first.result).toMatchObject({ code: 0, stdout: "v1.10\n" });
+});
+
+describe("in a product", () => {
+  async function bookingChat(canApprove) {
+    const { connections, done } = airline();
+    const { as, host } = await product({
+      script: ({ results: [result] }) => (result ? `Seat ${result.output}.` : calling("air__book", { fare: "staff" })),
+      agents: { support: { key: "support", instruction: "Book.", tools: ["air__book"] } },
+      hostOptions: { connections, policy: fullAuto },
+      canApprove,
+    });
+    return { as, host, done };
+  }
+
+  test("a chat's client answers while the call is held, and the write runs once", async () => {
+    const { as, done } = await bookingChat(() => true);
+    const chat = as("ann").chat();
+    await chat.sendMessage({ text: "Go" });
+    const { approval } = chat.lastMessage.parts.find(({ state }) => state === "approval-requested");
+    expect(approval.requestReason).toContain("Which seat?");
+    await chat.addToolApprovalResponse({ id: approval.id, approved: true, reason: '{"row": 7}' });
+    await vi.waitFor(() => expect(outline(chat.lastMessage).at(-1)).toBe("Seat 7 aisle."), { timeout: 20_000 });
+    expect(outline(chat.lastMessage)).toEqual(["tool-air__book output-available", "Seat 7 aisle."]);
+    expect(done()).toEqual(["began book", "accept"]);
+  });
+
+  test("a customer who cannot answer sees neither the question nor the call's arguments", async () => {
+    const { as, host } = await bookingChat(bossApproves);
+    await as("ann").post("runs", { agent: "support", query: "Go" });
+    await vi.waitFor(async () => expect(await host.approvals()).toHaveLength(1), { timeout: 20_000 });
+    const { body, text } = await as("ann").get("approvals");
+    expect(body).toHaveLength(1);
+    expect(text).not.toMatch(/staff|Which seat/);
+    expect((await as("boss").get("approvals")).text).toMatch(/staff.*Which seat/);
+  });
+});
+
+test("an editor that has forms is asked in one, and the write runs once", async () => {
+  const { connections, done } = airline();
+  const experts = { experts: { clerk: { instruction: "Book.", tools: ["air__book"] } } };
+  const { cwd, env, server } = await repositoryWith([calling("air__book"), calling("air__book"), "Done."], {
+    approval: "full-auto",
+    config: { connections, experts: "experts.yaml" },
+    files: { "experts.yaml": experts },
+  });
+  const replies = [{ action: "accept", content: { row: 7 } }, { action: "decline" }];
+  const fill = vi.fn(() => replies.shift());
+  const editor = await openEditor(env, ["clerk"], undefined, fill);
+  expect(await editor.prompt(await editor.open(cwd), "Go")).toBe("end_turn");
+  expect(fill.mock.calls[0][0]).toMatchObject({
+    message: 'The MCP server "air" asks: Which seat?',
+    requestedSchema: { required: ["row"] },
+    toolCallId: threadOf(editor.updates).find(({ toolCallId }) => toolCallId).toolCallId,
+  });
+  expect(server.requests.at(-1).results).toMatchObject([{ output: "7 aisle" }, { output: "decline" }]);
+  expect(done()).toEqual(["began book", "accept", "began book", "decline"]);
 });
 
 test("a shared session takes no questions, since one could reach another tenant", async () => {

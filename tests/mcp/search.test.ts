@@ -81,6 +81,36 @@ test("only what was granted is found or called, and rules judge the real argumen
   expect(rest).toEqual(["UNKNOWN_TOOL", "UNKNOWN_TOOL", "DENIED", "DENIED", invalid, invalid, invalid, "refund_order"]);
 });
 
+test("a rule about every tool leaves the search alone, and one that names it does not", async () => {
+  const onlyShop = { tool: "*", when: "tool.realm != 'shop'", decision: "deny" };
+  async function outputsUnder(...rules) {
+    const script = [search("refund an order"), forward("read", { path: "a" }), "Done."];
+    const { run, model } = await testHost(script, { connections, rules });
+    await run(ask());
+    return outputsOf(model);
+  }
+  expect(await outputsUnder(onlyShop)).toMatchObject([{ otherMatches: [] }, "DENIED"]);
+  expect((await outputsUnder({ tool: "search_tools", decision: "deny" }))[0]).toBe("DENIED");
+});
+
+test("a user's tools keep the names search_tools and call_tool, and can still be called by them", async () => {
+  const names = ["search_tools", "call_tool"];
+  const script = [
+    ...names.map((name) => calling(name, {})),
+    calling("reins_search_tools", { query: "order" }),
+    "Done.",
+  ];
+  const actions = names.map((name) => action(name, () => `own ${name}`));
+  const { run, model } = await testHost(script, { connections, actions, policy: fullAuto });
+  await run(ask({ tools: ["shop__*", ...names] }));
+  expect(model.requests[0].tools).toEqual(["reins_search_tools", "reins_call_tool"]);
+  expect(outputsOf(model)).toMatchObject([
+    "own search_tools",
+    "own call_tool",
+    { tools: [{ name: "shop__refund_order" }] },
+  ]);
+});
+
 test("in code mode the search gives declarations, and a program calls what it found", async () => {
   const code = "return await sdk.shop.refund_order({ order: 7 });";
   const script = [search("refund an order"), calling("run_code", { code }), "Done."];

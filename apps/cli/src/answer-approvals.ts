@@ -13,7 +13,7 @@ import { reportGrant } from "./report-grant.ts";
 export async function answerApprovals(
   invocation: Invocation,
   verdict: "approve" | "deny",
-  response?: Json,
+  response?: { text: string; value: Json },
 ): Promise<number> {
   const { args, flags } = invocation;
   if (budgetFromFlags(flags) && !flags.resume) {
@@ -24,11 +24,15 @@ export async function answerApprovals(
 
   const host = await invocation.openHost();
   const approved = verdict === "approve";
-  const answer = { by: actingUser(flags), note: flags.note, response };
+  const answer = { by: actingUser(flags), note: flags.note, response: response?.value };
+  const pending = response ? await host.approvals() : [];
   const answered: Approved[] = [];
   for (const id of new Set(args)) {
     const covered = answered.flatMap((earlier) => earlier.covered ?? []).find((each) => each.id === id);
-    const approval = covered ?? (await host[verdict](id, { ...answer, always, prefix, wake: !flags.resume }));
+    // A form reads the text by its field's type. Parsed here, the version 1.10 would become 1.1.
+    const isForm = pending.some((each) => each.id === id && each.schema);
+    const given = isForm ? { ...answer, response: response?.text } : answer;
+    const approval = covered ?? (await host[verdict](id, { ...given, always, prefix, wake: !flags.resume }));
     answered.push(approval);
     printStderr(`${approved ? "Approved" : "Denied"} ${id}.`);
     reportGrant(flags, approval);

@@ -38,6 +38,12 @@ export function describeApproval(approval: Approval): string {
   return lines.join("\n");
 }
 
+/** An MCP server's question, for a run that cannot prompt. */
+export function describeHeldQuestion(flags: Flags, question: Approval): string {
+  const command = suggestedCommand(flags, "approve", question.id, "--response", "ANSWER");
+  return `Question ${describeApproval(question)}\nThe call is held open for now. Answer from elsewhere:\n${indent(command)}`;
+}
+
 /** What a suspended run waits for, and the commands that continue it. */
 export function describeNextSteps(
   flags: Flags,

@@ -2,6 +2,7 @@ import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { scriptedModel } from "@reins/testkit";
 import { describe, expect, test } from "vitest";
+import { here } from "../../../packages/mcp/test/support.ts";
 import { project, reins, start } from "../../../tests/support/cli.ts";
 import { hasChromium, manifestOf, scripted, useBrowser } from "./browser.ts";
 import { files, hostile, release, releaseHost } from "./scene.ts";
@@ -63,6 +64,24 @@ describe.runIf(hasChromium)("the inspector in Chromium", () => {
     page.on("dialog", (dialog) => dialog.accept());
     await button("Cancel run").click();
     await reaches("cancelled");
+  });
+
+  test("an MCP server's form says why an answer does not fit, and takes the next", async () => {
+    const args = [here("fixtures/asking-server.mjs"), join(project(), "log"), "legacy"];
+    const { host, open } = await served({
+      connections: { air: { command: process.execPath, args, readTools: ["quote"] } },
+    });
+    const run = await host.run(manifestOf("seat", { id: "quote", type: "tool", tool: "air__quote", input: {} }));
+    const { page, button } = await open();
+    await page.getByText("An MCP server has a question").waitFor();
+    await page.getByText("row (integer, required): From the front.").first().waitFor();
+
+    await page.getByLabel("Your answer").fill('{"row": 0}');
+    await button("Answer").press("Enter");
+    await page.getByText("does not fit the question").waitFor();
+    await page.getByLabel("Your answer").fill('{"row": 7}');
+    await button("Answer").press("Enter");
+    expect(await run.result()).toMatchObject({ status: "completed", output: "7 aisle" });
   });
 
   test("a question is answered and a command denied from the inbox, by keyboard", async () => {

@@ -24,6 +24,7 @@ const capabilities: InitializeResponse["agentCapabilities"] = {
 export async function serveAcp(options: AcpOptions): Promise<void> {
   const sessions = new Map<string, Session>();
   let by = "editor";
+  let hasForms = false;
 
   function sessionOf(sessionId: string): Session {
     const session = sessions.get(sessionId);
@@ -32,7 +33,7 @@ export async function serveAcp(options: AcpOptions): Promise<void> {
   }
 
   async function open(setup: SessionSetup, client: AgentContext): Promise<Session> {
-    const session = await openSession(options, setup, { client, by });
+    const session = await openSession(options, setup, { client, by, hasForms });
     const earlier = sessions.get(session.id);
     sessions.set(session.id, session);
     await earlier?.close();
@@ -45,6 +46,7 @@ export async function serveAcp(options: AcpOptions): Promise<void> {
   const app = agent({ name: "reins" })
     .onRequest(initialize, ({ params }) => {
       by = params.clientInfo?.name ?? by;
+      hasForms = Boolean(params.clientCapabilities?.elicitation?.form);
       const agentInfo = options.version ? { name: "reins", title: "Reins", version: options.version } : undefined;
       // The only version that is spoken. A client that cannot speak it disconnects.
       return { protocolVersion: 1, agentCapabilities: capabilities, authMethods: [], agentInfo };

@@ -4,7 +4,6 @@ import { randomBytes } from "node:crypto";
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import {
-  type AgentContext,
   type ContentBlock,
   type McpServer,
   methods,
@@ -21,6 +20,8 @@ import { type Ask, questionIn, runTurn, type TurnContext } from "./turn.ts";
 import { createTranslator, note, questionNote, userUpdates } from "./updates.ts";
 
 const coder = "coder";
+
+type Editor = Pick<TurnContext, "client" | "by" | "hasForms">;
 
 export interface SessionSetup {
   /** Absent for a new session. */
@@ -49,11 +50,7 @@ export function checkFolder(cwd: string): void {
   throw new ReinsError("INVALID_INPUT", `The session's cwd, ${JSON.stringify(cwd)}, is not a folder's absolute path.`);
 }
 
-export async function openSession(
-  options: AcpOptions,
-  setup: SessionSetup,
-  editor: Pick<TurnContext, "client" | "by">,
-): Promise<Session> {
+export async function openSession(options: AcpOptions, setup: SessionSetup, editor: Editor): Promise<Session> {
   const { sessionId, cwd, mcpServers = [], additionalDirectories = [], systemPrompt } = setup;
   checkFolder(cwd);
   if (additionalDirectories.length > 0 || systemPrompt) {
@@ -112,11 +109,12 @@ function createSession(
   host: Host,
   { id, lastRunId }: { id: string; lastRunId?: string },
   { expert, runOptions }: AcpOptions & { expert: string },
-  { client, by }: { client: AgentContext; by: string },
+  editor: Editor,
 ): Session {
+  const { client, by } = editor;
   const shownNotes = new Set<string>();
   const translator = createTranslator(host, isNew);
-  const context: TurnContext = { sessionId: id, client, by, translator, serverAnswers: new Map(), show, warn };
+  const context: TurnContext = { sessionId: id, ...editor, translator, serverAnswers: new Map(), show, warn };
   let cancellation = new AbortController();
   let queue: Promise<unknown> = Promise.resolve();
 

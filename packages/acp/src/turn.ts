@@ -4,6 +4,7 @@ import { type AgentContext, methods, type SessionUpdate, type StopReason } from 
 import { type Approval, hasCode } from "@reins/core";
 import type { AttemptOptions, Run, RunResult } from "@reins/host";
 import { protocolError } from "./errors.ts";
+import { askInForm } from "./form.ts";
 import { permissionRequest } from "./permission.ts";
 import { note, questionNote, type Translator } from "./updates.ts";
 
@@ -15,6 +16,8 @@ export interface TurnContext {
   client: AgentContext;
   /** Who is recorded as answering. */
   by: string;
+  /** The editor can show a form. */
+  hasForms: boolean;
   translator: Translator;
   /** The lasting answers about MCP servers, by what was shown. Each turn is a new run, which would ask again. */
   serverAnswers: Map<string | undefined, boolean>;
@@ -34,14 +37,15 @@ export async function runTurn(
   start: (ask: Ask) => Promise<Run>,
   cancelled: AbortSignal,
 ): Promise<StopReason> {
-  const { sessionId, client, by, translator, serverAnswers, show } = context;
+  const { sessionId, client, by, hasForms, translator, serverAnswers, show } = context;
   const started = Promise.withResolvers<void>();
   /** Settles once the editor has been sent every event so far. */
   let shown = started.promise;
 
   async function ask(approval: Approval, signal: AbortSignal): ReturnType<Ask> {
-    // A question suspends the run, and the next prompt answers it.
-    if (approval.kind === "input") return undefined;
+    const isForm = hasForms && approval.schema !== undefined;
+    // Any other question suspends the run, and the next prompt answers it.
+    if (approval.kind === "input" && !isForm) return undefined;
     const isServer = approval.kind === "skill";
     const remembered = isServer ? serverAnswers.get(approval.preview) : undefined;
     if (remembered !== undefined) return { approved: remembered, by };
@@ -50,6 +54,11 @@ export async function runTurn(
     await nextTurn();
     await shown;
     const call = translator.callOf(approval);
+    if (isForm) {
+      const answer = await askInForm(client, { sessionId, toolCallId: call?.toolCallId }, approval, signal);
+      return answer && { ...answer, by };
+    }
+
     const request = permissionRequest(approval, call);
     const { toolCallId, title, kind } = request.toolCall;
     if (!call) await show([{ sessionUpdate: "tool_call", toolCallId, title: title ?? "", kind: kind ?? "other" }]);

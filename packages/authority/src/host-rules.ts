@@ -50,6 +50,8 @@ export function compileRules(
   return (call, only) =>
     rules.flatMap(({ tool, when, decision, reason, constraints }, index): RuleVerdict[] => {
       if (only === "labels" && !readLabels[index]) return [];
+      // The search stands for the list of tools, which no rule ever withheld. So only a rule that names it applies.
+      if (isToolSearch(call) && tool !== call.tool.id) return [];
       // A definition can choose the name that the model sees, through an alias or a skill. So a rule that allows is
       // matched against the tool's id only.
       const names = decision === "allow" ? [call.tool.id] : [call.tool.id, call.tool.name];
@@ -65,6 +67,10 @@ export function compileRules(
       const ignoresFolder = readsInput(conditions[index], "command") && !readsInput(conditions[index], "cwd");
       return [{ decision, rule, reason: stated, constraints, ignoresFolder }];
     });
+}
+
+function isToolSearch({ tool }: Call): boolean {
+  return tool.source === "engine" && tool.realm === "reins:search";
 }
 
 function readsInput(condition: Condition | undefined, field: string): boolean {

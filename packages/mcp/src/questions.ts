@@ -12,6 +12,9 @@ export interface Questions {
   answer(question: Question, withdrawn: AbortSignal): Promise<ElicitResult>;
 }
 
+/** A question is never cut, and it is copied into the run's state and onto every screen that lists approvals. */
+const maxQuestionLength = 100_000;
+
 interface Call {
   caller: Caller;
   isAsking: boolean;
@@ -66,6 +69,11 @@ export function createQuestions(): Questions {
       const call = await ownerOf(withdrawn);
       try {
         if (!call.caller.ask) return { action: "cancel" };
+        if (JSON.stringify(question).length > maxQuestionLength) {
+          const refusal = `An MCP server's question was refused, since it has over ${maxQuestionLength} characters.`;
+          call.caller.warn?.(refusal);
+          throw new Error(refusal);
+        }
         const content = await call.caller.ask(question, withdrawn);
         return content ? { action: "accept", content: content as ElicitResult["content"] } : { action: "decline" };
       } catch {

@@ -1,4 +1,5 @@
 // A server's resources, as two tools that only read.
+import { isUtf8 } from "node:buffer";
 import { hasCode, isJsonObject, type Json, type JsonObject, type ToolOutput } from "@reins/core";
 import type { Caller } from "./questions.ts";
 import type { ReconnectingClient } from "./reconnecting-client.ts";
@@ -11,6 +12,7 @@ export interface ResourceTool extends RemoteTool {
 }
 
 const shownFields = ["uri", "uriTemplate", "name", "title", "description", "mimeType", "size"];
+const textTypes = /^text\/|[/+](json|xml|yaml)\s*(;|$)/i;
 const maxTemplatePages = 20;
 
 export function resourceTools(server: Server, client: ReconnectingClient): ResourceTool[] {
@@ -62,11 +64,19 @@ export function resourceTools(server: Server, client: ReconnectingClient): Resou
     },
     async run({ uri = "" }, caller) {
       const { contents } = await client.read(read.name, { method: "resources/read", params: { uri } }, caller);
-      const content = [contents ?? []].flat().map((resource) => ({ type: "resource", resource }));
+      const content = [contents ?? []].flat().map((resource) => ({ type: "resource", resource: decoded(resource) }));
       return toolOutput(server, read.name, { content });
     },
   };
   return [list, read];
+}
+
+/** A server that reads its files as bytes sends text as a blob too. */
+function decoded(resource: Json): Json {
+  if (!isJsonObject(resource) || typeof resource.blob !== "string") return resource;
+  if (!textTypes.test(String(resource.mimeType))) return resource;
+  const bytes = Buffer.from(resource.blob, "base64");
+  return isUtf8(bytes) ? { text: bytes.toString() } : resource;
 }
 
 function entriesOf(listed: Json | undefined): Json[] {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { createQuestions } from "../src/questions.ts";
 
 test("however calls overlap, each ends, and a question reaches only the call that asked it", async () => {
@@ -29,4 +29,14 @@ test("however calls overlap, each ends, and a question reaches only the call tha
   });
   await fc.assert(property, { seed: 1, numRuns: 500 });
   expect(answered).toBeGreaterThan(300);
+});
+
+test("a question that is too long to read reaches nobody, and is warned of", async () => {
+  const questions = createQuestions();
+  const { signal } = new AbortController();
+  const caller = { signal, ask: vi.fn(), warn: vi.fn() };
+  questions.enter(caller);
+  await expect(questions.answer({ message: "x".repeat(100_000), schema: {} }, signal)).rejects.toThrow("not answered");
+  expect(caller.ask).not.toHaveBeenCalled();
+  expect(caller.warn).toHaveBeenCalledWith(expect.stringContaining("over 100000 characters"));
 });

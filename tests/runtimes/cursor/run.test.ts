@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from "node:path";
 import { defaultPolicy } from "@reins/core";
 import { describe, expect, test } from "vitest";
+import { listing, scriptedServer, tool } from "../../../packages/mcp/test/fixtures/scripted.ts";
 import { ofType } from "../../support/cli.ts";
 import { hasNamespaces } from "./namespace.ts";
 import { apiKey } from "./stand-in.ts";
@@ -48,6 +49,25 @@ describe.runIf(hasNamespaces)("Cursor's real SDK", () => {
     expect(service.turns[1].text).toContain("Writing the copy.");
     expect(await cli("replay", "case")).toMatchObject({ code: 0 });
     expect(service.turns).toHaveLength(2);
+  });
+
+  test("searches many tools, and calls the one that it finds", async () => {
+    const shop = scriptedServer({ pages: listing(tool("find_order"), tool("report")) });
+    const { run } = await cursorProject(
+      async (turn) => {
+        const { tools } = JSON.parse(await turn.call("search_tools", { query: "order" }));
+        answer(turn, await turn.call("call_tool", { name: tools[0].name, input: {} }));
+      },
+      {
+        step: { tools: ["shop__*"] },
+        config: { connections: { shop: { ...shop, readTools: ["find_order"] } }, limits: { maxListedTools: 1 } },
+      },
+    );
+
+    const result = await run();
+
+    expect(outputOf(result), result.stderr).toBe("find_order");
+    expect(ofType(result.events, "tool.proposed")[1]).toMatchObject({ tool: "shop__find_order", via: "call_tool" });
   });
 
   test("is stopped before it sends, once it has seen both labels", async () => {

@@ -4,6 +4,7 @@ import { exitCodes, reportError, reportProblems } from "../errors.ts";
 import { budgetFromFlags } from "../flag-values.ts";
 import { catchInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
+import { describeHeldQuestion } from "../next-steps.ts";
 import { printJson } from "../output.ts";
 import { askAtTerminal } from "./ask.ts";
 import { reportChangedFiles } from "./changed-files.ts";
@@ -81,6 +82,10 @@ export async function runInForeground(
       mayHaveChangedFiles ||= event.type === "workspace.changed" || event.type === "run.resumed";
       if (flags.json) await printJson(event);
       else showEvent(event);
+      // The run holds the server's call open for a while before it suspends, and must not seem to hang.
+      if (!ask && !flags.json && event.type === "approval.requested" && event.approval.schema) {
+        view.add({ text: describeHeldQuestion(flags, event.approval), style: "yellow" });
+      }
     }
 
     const result = await run.result();

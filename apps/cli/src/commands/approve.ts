@@ -3,8 +3,8 @@ import { answerApprovals } from "../answer-approvals.ts";
 import type { Invocation } from "../invocation.ts";
 
 export default function approve(invocation: Invocation): Promise<number> {
-  const { response } = invocation.flags;
-  return answerApprovals(invocation, "approve", response === undefined ? undefined : jsonOrText(response));
+  const { response: text } = invocation.flags;
+  return answerApprovals(invocation, "approve", text === undefined ? undefined : { text, value: jsonOrText(text) });
 }
 
 function jsonOrText(text: string): Json {

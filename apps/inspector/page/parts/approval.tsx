@@ -18,7 +18,7 @@ const lookUpAgainMs = 3000;
 
 function titleOf(approval: Approval): string {
   const { kind, tool, stepId } = approval;
-  if (kind === "input") return "The agent has a question";
+  if (kind === "input") return approval.schema ? "An MCP server has a question" : "The agent has a question";
   if (kind === "skill") return "Start this skill?";
   if (kind === "step") return escapeInvisible(`Go on past ${stepId}?`);
   if (tool === undefined) return escapeInvisible(`Approve this ${kind}?`);

@@ -40,7 +40,8 @@ function describeValues(field: JsonObject): string {
 export async function fitToForm({ schema }: Approval, given: Given): Promise<Given> {
   if (!schema || !given.approved) return given;
   const fields = fieldsOf(schema);
-  const values = valuesOf(fields, given.response ?? {});
+  // As for any question, a note stands in for a response. It is all that a chat's client can send.
+  const values = valuesOf(fields, given.response ?? (given.note || {}));
   const defaults = fields.flatMap(([name, field]) => (field.default === undefined ? [] : [[name, field.default]]));
   const response = isJsonObject(values) ? { ...Object.fromEntries(defaults), ...values } : values;
   const wrong = await mismatch({ ...schema, type: "object", additionalProperties: false }, response);

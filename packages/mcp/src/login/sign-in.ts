@@ -16,6 +16,7 @@ import { quote } from "../remote-tool.ts";
 import { openSession } from "../session.ts";
 import { type LoginRequest, registerSecret, type Server } from "../setup.ts";
 import { abortable } from "../waiting.ts";
+import { isProtected } from "./protected.ts";
 import { listenForRedirect, readPastedRedirect } from "./redirect.ts";
 import { type Grant, readLogin, renewalTime, writeLogin } from "./saved.ts";
 
@@ -31,8 +32,6 @@ interface Progress {
   client?: Grant["client"];
   tokens?: Parameters<OAuthClientProvider["saveTokens"]>[0];
 }
-
-const loopbackNames = ["localhost", "127.0.0.1", "[::1]"];
 
 /** Signs in and saves the tokens. An earlier sign-in stays as it is until this one has succeeded. */
 export async function signIn(server: Server, { store, open, signal }: LoginRequest): Promise<string[]> {
@@ -97,10 +96,6 @@ async function discoverOnOwnOrigin(url: string, error: unknown): Promise<OAuthDi
   const issuer = URL.parse(found.authorizationServerMetadata?.issuer ?? "");
   if (found.resourceMetadata || issuer?.origin !== new URL(url).origin) throw error;
   return found;
-}
-
-function isProtected({ protocol, hostname }: URL): boolean {
-  return protocol === "https:" || (protocol === "http:" && loopbackNames.includes(hostname));
 }
 
 /** What the server says to a client with no token. One that lets it in may still offer a sign-in. */

@@ -1,6 +1,6 @@
 // Follows a turn across its attempts, and sees that it has a worker for as long as somebody is reading.
 import { setTimeout as delay } from "node:timers/promises";
-import { endsAttempt, hasCode, type RunEvent } from "@reins/core";
+import { type Approval, endsAttempt, hasCode, type RunEvent } from "@reins/core";
 import type { Visit } from "../handler/visit.ts";
 
 /** How often a reader looks whether the turn's process has died, or whether somebody has answered. */
@@ -13,12 +13,15 @@ const checkEveryMs = 500;
 export async function* followTurn(visit: Visit, runId: string, signal: AbortSignal): AsyncGenerator<RunEvent> {
   let last: RunEvent | undefined;
   let lastEventAt = performance.now();
+  const heldQuestionAfter = watchHeldQuestion();
   while (!signal.aborted) {
     await takeUp(visit, runId, signal);
     for await (const event of eventsUntilStopped(visit, runId, last?.seq, signal)) {
       last = event;
       lastEventAt = performance.now();
       yield event;
+      const question = heldQuestionAfter(event);
+      if (question && (await holdsForCaller(visit, question))) return;
     }
 
     if (last && endsAttempt(last) && last.type !== "run.suspended") return;
@@ -53,6 +56,33 @@ async function* eventsUntilStopped(
   } finally {
     ended.abort();
   }
+}
+
+/**
+ * An MCP server's question does not suspend the run at once, since its call is held open. Gives that question when no
+ * other call is going: only then does a client send an answer, and only once its stream has ended.
+ */
+function watchHeldQuestion(): (event: RunEvent) => Approval | undefined {
+  const calls = new Set<string | undefined>();
+  const questions = new Map<string, Approval>();
+  return (event) => {
+    if (event.type === "tool.started") calls.add(event.path);
+    if (event.type === "tool.completed") calls.delete(event.path);
+    if (event.type === "approval.requested" && event.approval.schema) questions.set(event.approval.id, event.approval);
+    if (event.type === "approval.resolved") questions.delete(event.approval.id);
+    if (event.type === "run.suspended" || event.type === "run.resumed" || calls.size === 0) {
+      calls.clear();
+      questions.clear();
+    }
+    return calls.size <= questions.size ? questions.values().next().value : undefined;
+  };
+}
+
+async function holdsForCaller(visit: Visit, question: Approval): Promise<boolean> {
+  const { status } = await visit.owned.find(question.runId);
+  const isOpen =
+    status === "running" && (await visit.host.approvals(question.runId)).some(({ id }) => id === question.id);
+  return isOpen && visit.canApprove(question);
 }
 
 async function waitsForCaller(visit: Visit, runId: string): Promise<boolean> {

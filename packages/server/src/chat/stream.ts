@@ -90,6 +90,8 @@ function endingAfter(last: View<"Event"> | undefined): UIMessageChunk {
   if (last?.type === "run.failed") return { type: "error", errorText: last.error.message };
   if (last?.type === "run.cancelled") return { type: "abort" };
   if (last?.type === "run.completed") return { type: "finish", finishReason: "stop" };
-  const waitsForAnswer = last?.type === "run.suspended" && (last.reason === "approval" || last.reason === "input");
+  const waitsForAnswer =
+    last?.type === "approval.requested" ||
+    (last?.type === "run.suspended" && (last.reason === "approval" || last.reason === "input"));
   return { type: "finish", finishReason: waitsForAnswer ? "tool-calls" : "other" };
 }

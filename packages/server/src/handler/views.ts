@@ -42,9 +42,12 @@ export function summaryView(viewer: Viewer, run: RunSummary): View<"RunSummary">
 /** Whoever can answer is shown all of what they would approve. */
 export function approvalView(viewer: Viewer, approval: Approval, canApprove?: boolean): View<"Approval"> {
   const { id, runId, kind, stepId, tool, requestedAt, expiresAt } = approval;
-  const showsInput = canApprove || kind === "input" || viewer.seesCallsOf(tool ?? "");
+  const seesCall = canApprove || viewer.seesCallsOf(tool ?? "");
+  // An Expert's question is put to the user. An MCP server's is part of a call, and is as private as that call.
+  const showsQuestion = kind === "input" && (approval.schema === undefined || seesCall);
+  const showsInput = seesCall || showsQuestion;
   // A tool's or a skill's reason comes from a rule. A step's prompt is written for whoever answers it.
-  const showsReason = viewer.sees("rules") || kind === "input" || (kind === "step" && canApprove);
+  const showsReason = kind === "input" ? showsQuestion : viewer.sees("rules") || (kind === "step" && canApprove);
   return {
     id,
     runId,

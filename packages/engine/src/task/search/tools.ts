@@ -98,7 +98,7 @@ function searchTool(granted: Toolset, howToCall: string, describe: (found: AnyTo
   const sources = [...new Set(prefixes)].sort().slice(0, maxSourcesNamed).join(", ");
   let rank: ((query: string) => AnyTool[]) | undefined;
 
-  return engineTool({
+  const search = engineTool({
     name: freeName(granted, "search_tools"),
     description:
       `Find more tools. You have many that are not listed, from: ${sources}. ` +
@@ -126,4 +126,6 @@ function searchTool(granted: Toolset, howToCall: string, describe: (found: AnyTo
       }
     },
   });
+  // Rules know the search by this realm, whatever name it had to take.
+  return { ...search, realm: "reins:search" };
 }
