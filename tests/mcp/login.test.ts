@@ -70,6 +70,13 @@ test("a connection whose url was edited gets no token, even on the same origin",
   expect(await host.logout("wiki")).toMatchObject({ wasSignedIn: true });
 });
 
+// The conformance suite's scenario for this also passes a client that does nothing.
+test("a server that names another address as its resource gets no sign-in", async () => {
+  const { host } = await hostOf(`${(await hostedServer()).origin}/other`);
+  await expect(host.login("wiki", { open })).rejects.toThrow(/resource.*does not match/);
+  expect(savedFiles()).toEqual([]);
+});
+
 test("a logout sends no token to an address that is not known to be safe without TLS", async () => {
   const server = await hostedServer();
   // This reaches the same server, by a name that is not one of loopback's.
