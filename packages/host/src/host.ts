@@ -72,7 +72,7 @@ import { assemble, type Parts } from "./setup/parts.ts";
 import { parseRuntimeName } from "./setup/runtimes.ts";
 import { openSettings, settingsFrom } from "./setup/settings.ts";
 import { withOtlp } from "./setup/telemetry.ts";
-import { inheritFiles } from "./workspace/inherit.ts";
+import { continueFiles } from "./workspace/inherit.ts";
 
 /** A host from a configuration given in code. Relative paths start at the working folder. */
 export async function createHost(options: HostOptions = {}): Promise<Host> {
@@ -142,7 +142,7 @@ function buildHost(parts: Parts, live: LiveAttempts, tenant?: string): Host {
     const runParts = earlier ? await underPolicyOf(parts, earlier.run.id) : parts;
     const followUp = earlier && (await followUpOf(runParts, earlier.run));
     if (attachments) refuseSecrets(services.secretsFor(principal), attachments);
-    const inherited = earlier && (await inheritFiles(store, earlier.run.id, options.worktree, () => true));
+    const inherited = earlier && (await continueFiles(store, earlier.run.id, options.worktree));
     const runOptions = { ...options, principal, worktree: inherited?.worktree ?? options.worktree };
     const prepared = await prepareExpert(runParts, expert, query, runOptions, {
       ...followUp?.origin,

@@ -7,5 +7,6 @@ export { type GitStatus, gitStatus } from "./status.ts";
 export type * from "./types.ts";
 export { type CreatedWorktree, createWorktree } from "./worktree/create.ts";
 export { removeWorktree } from "./worktree/home.ts";
+export { moveWorktree } from "./worktree/move.ts";
 export { openWorktree } from "./worktree/open.ts";
 export { rebuildWorktree } from "./worktree/rebuild.ts";

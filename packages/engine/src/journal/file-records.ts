@@ -83,9 +83,12 @@ export interface AfterCall {
 /** `worktree` is the key of the sub-run or pass that owns one, or "" for the run's own. Absent, it is the user's folder. */
 export type FileBody = { type: "files" } & (WorktreeBase | WorktreeCopy | BeforeCall | AfterCall);
 
-/** The records of an earlier run's worktrees, which a fork or a follow-up takes over as its own. */
+/** What a fork or a follow-up takes over of an earlier run's worktrees. */
 export interface InheritedFiles {
   runId: string;
+  /** They begin as the run in `continues` left them. The records and blobs stay with the runs that made them. */
+  continued?: boolean;
+  /** Copies of records of `runId`, which this run holds as its own, since a fork outlives that run. */
   records: { key: string; body: FileBody }[];
 }
 

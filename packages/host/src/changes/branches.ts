@@ -56,7 +56,7 @@ function messageFor({ run }: RunFiles, from: string): string {
 
 /** The commit, and the user's uncommitted work, with which a worktree began. */
 async function originOf(
-  { workspace, store, run }: RunFiles,
+  { workspace, blobs, run }: RunFiles,
   base: WorktreeBase | undefined,
   confinement: Confinement,
 ): Promise<{ origin: WorktreeOrigin; leftOut: LeftOutFile[] }> {
@@ -80,7 +80,7 @@ async function originOf(
     return file && !file.leftOut && isSameVersion(file.version, change.after) ? undefined : check(change);
   });
 
-  const lacking = await restoreContent(objects, { store, runId: run.id }, kept, ["after"]);
+  const lacking = await restoreContent(objects, blobs, kept, ["after"]);
   if (lacking.length > 0) throw contentMissing(lacking);
   return { origin: { commit: base.commit, prefix, changes: kept }, leftOut };
 }

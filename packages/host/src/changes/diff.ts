@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { readBlob } from "@reins/engine";
 import type { FileChange } from "@reins/workspace";
 import type { DiffFile, DiffOptions, LeftOutFile, RunDiff } from "../api/changes.ts";
+import { readContent } from "../workspace/content.ts";
 import { findCall } from "./calls.ts";
 import { type ChangeCheck, protectedCheck } from "./closed-paths.ts";
 import { type Part, selectFolders } from "./folders.ts";
 import { netChanges } from "./net-changes.ts";
-import { changesIn, leftOutOf, readRunFiles, refuseUnavailable, type Target } from "./run-files.ts";
+import { changesIn, leftOutOf, type RunFiles, readRunFiles, refuseUnavailable, type Target } from "./run-files.ts";
 
 /** A change, and which of the run's folders it was made in. */
 interface Listed {
@@ -23,9 +23,9 @@ export async function diff(target: Target, options: DiffOptions, isTenantView: b
     .filter((parts) => parts.length > 0);
 
   const isProtected = protectedCheck(await target.workspace.confinement());
-  const isWithheld = isTenantView ? await journalOnlyCheck(target, partsByFolder.flat()) : undefined;
+  const isWithheld = isTenantView ? await journalOnlyCheck(files, partsByFolder.flat()) : undefined;
   const { listed, leftOut } = await listChanges(
-    target,
+    files,
     partsByFolder,
     (each) => isProtected(each) ?? isWithheld?.(each),
   );
@@ -50,7 +50,7 @@ export async function diff(target: Target, options: DiffOptions, isTenantView: b
 }
 
 async function listChanges(
-  target: Target,
+  files: RunFiles,
   partsByFolder: Part[][],
   check: ChangeCheck,
 ): Promise<{ listed: Listed[]; leftOut: LeftOutFile[] }> {
@@ -62,7 +62,7 @@ async function listChanges(
     [before?.oid, before?.mode, after?.oid, after?.mode, path].join(" ");
 
   for (const [folder, parts] of partsByFolder.entries()) {
-    const net = await netChanges(target, parts, check);
+    const net = await netChanges(files, parts, check);
     const changes = net.changes.filter((change) => !seen.has(identityOf(change)));
     for (const change of changes) seen.add(identityOf(change));
     listed.push(changes.map((change) => ({ change, folder })));
@@ -96,13 +96,13 @@ async function render(
 }
 
 /** All tenants share the object store, which also has the files that hold secrets. A tenant sees what its journal has. */
-async function journalOnlyCheck({ store, run }: Target, parts: Part[]): Promise<ChangeCheck> {
+async function journalOnlyCheck({ blobs }: RunFiles, parts: Part[]): Promise<ChangeCheck> {
   const inJournal = new Set<string>();
   const withheld = new Set<string>();
   for (const { path, before, after } of changesIn(parts)) {
     for (const version of [before, after]) {
       if (!version || inJournal.has(version.oid)) continue;
-      if (version.blob) inJournal.add(objectIdOf(await readBlob(store, run.id, version.blob)));
+      if (version.blob) inJournal.add(objectIdOf(await readContent(blobs, version.blob)));
       if (!inJournal.has(version.oid)) withheld.add(path);
     }
   }

@@ -15,7 +15,7 @@ export async function inheritedOperations(
 ): Promise<Operation[]> {
   const visited = new Set<string>();
   let later = definition;
-  while (later.continues && later.files?.runId === later.continues.runId && !visited.has(later.continues.runId)) {
+  while (later.continues && hasEarlierFiles(later) && !visited.has(later.continues.runId)) {
     visited.add(later.continues.runId);
     const earlier = await findEarlierRun(store, later.continues, later.principal);
     const { operations } = await readUndoLog(settings, earlier.run);
@@ -30,7 +30,11 @@ export async function inheritedOperations(
   return [];
 }
 
-/** Where each of `originals` is among `records`, which begin with copies of them, in order. */
+function hasEarlierFiles({ files, continues }: Definition): boolean {
+  return files !== undefined && (files.continued === true || files.runId === continues?.runId);
+}
+
+/** Where each of `originals` is among `records`, which begin with the same records, in order. */
 function copiesOf(originals: Entry<FileBody>[], records: Entry<FileBody>[]): Map<number, number> {
   const positions = new Map<number, number>();
   for (const { key, body, position } of originals) {

@@ -4,7 +4,7 @@ import { noteUser } from "../workspace/clean-up.ts";
 import { restoreContent } from "../workspace/content.ts";
 import { type ChangeCheck, sift } from "./closed-paths.ts";
 import type { Part } from "./folders.ts";
-import { changesIn, leftOutOf, type Target } from "./run-files.ts";
+import { changesIn, leftOutOf, type RunFiles } from "./run-files.ts";
 
 export interface NetChanges {
   changes: FileChange[];
@@ -12,11 +12,11 @@ export interface NetChanges {
 }
 
 /** The net effect of these parts of one folder, with as much of its content in the object store as the journal has. */
-export async function netChanges(target: Target, parts: Part[], check: ChangeCheck): Promise<NetChanges> {
-  const { workspace, store, run } = target;
+export async function netChanges(files: RunFiles, parts: Part[], check: ChangeCheck): Promise<NetChanges> {
+  const { workspace, blobs, run } = files;
   const { kept, leftOut } = sift(changesIn(parts), check);
   const { objects } = await workspace.snapshots();
   await noteUser(workspace, run.id);
-  await restoreContent(objects, { store, runId: run.id }, kept);
+  await restoreContent(objects, blobs, kept);
   return { changes: await objects.squash(kept), leftOut: leftOutOf(parts, leftOut) };
 }

@@ -2,7 +2,7 @@
 import { messageOf, type Problem, ReinsError, type Store, type StoredRun } from "@reins/core";
 import { isHeld, isQueued, type RecordedChange, readDefinition } from "@reins/engine";
 import type { ChangedFile, LeftOutFile } from "../api/changes.ts";
-import { listPaths } from "../workspace/content.ts";
+import { type BlobSource, listPaths } from "../workspace/content.ts";
 import { changesOfCutShortCall } from "../workspace/cut-short.ts";
 import { readFileHistory } from "../workspace/history.ts";
 import type { WorkspaceParts } from "../workspace/parts.ts";
@@ -25,6 +25,7 @@ export interface RunFiles extends Target {
   log: UndoLog;
   /** The parts up to this position are those of the runs that this one continues. */
   inheritedUntil: number;
+  blobs: BlobSource;
   /** Why nothing is known of what the run changed. */
   unavailable?: string;
   warnings: Problem[];
@@ -36,7 +37,7 @@ export function isLive(run: StoredRun): boolean {
 
 export async function readRunFiles(target: Target): Promise<RunFiles> {
   const { workspace, store, run } = target;
-  const { files, calls, untracked } = await readRecords(store, run.id);
+  const { files, inheritedUntil, holders, calls, untracked } = await readRecords(store, run.id);
   const definition = await readDefinition(store, run.id);
   const folders = foldersOf(await readFileHistory(store, run.id, files), files, definition.manifest);
   const log = await readUndoLog(workspace.settings, run);
@@ -49,8 +50,7 @@ export async function readRunFiles(target: Target): Promise<RunFiles> {
   const parts = folders.flatMap((folder) => folder.parts);
   const failed = parts.filter(({ failure }) => failure !== undefined);
   const missed = [...untracked, ...failed.map(({ path }) => path)];
-  const inherited = definition.continues && !definition.fork ? (definition.files?.records.length ?? 0) : 0;
-  const known = { ...target, folders, calls, log, inheritedUntil: files[inherited - 1]?.position ?? -1 };
+  const known = { ...target, folders, calls, log, inheritedUntil, blobs: { store, runId: run.id, holders } };
   if (missed.length === 0) return { ...known, warnings: [] };
 
   const reason = failed[0]?.failure ?? whyNoSnapshots(run);

@@ -9,7 +9,7 @@ import { refuseUnknownOptions } from "../method-options.ts";
 import { choiceAfter } from "../runs/choice.ts";
 import { moveRequestsOf } from "../runs/move.ts";
 import type { Parts } from "../setup/parts.ts";
-import { inheritFiles } from "../workspace/inherit.ts";
+import { continueFiles } from "../workspace/inherit.ts";
 import { followUpOf } from "./follow-up.ts";
 import { parseMessage, questionOf, refuseSecrets, refuseUnreadable } from "./message.ts";
 import { askedIn } from "./origins.ts";
@@ -31,7 +31,7 @@ export async function prepareFollowUp(
   const earlier = history.definition;
   const followUp = await followUpOf(parts, run);
   refuseSecrets(secretsFor(earlier.principal), attachments ?? []);
-  const { worktree, files } = await inheritFiles(store, run.id, undefined, () => true);
+  const { worktree, files } = await continueFiles(store, run.id, undefined);
 
   const runOptions = {
     ...choiceAfter([earlier, ...moveRequestsOf(history), options]),

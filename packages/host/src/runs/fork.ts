@@ -7,7 +7,7 @@ import { type Prepared, prepareExamined } from "../definitions/prepare.ts";
 import { labelsOfFork } from "../labels/initial.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
-import { inheritFiles } from "../workspace/inherit.ts";
+import { forkFiles } from "../workspace/inherit.ts";
 import { moveRequestsOf } from "./move.ts";
 import { differencesFrom, recordingOf, variablesStillDeclared } from "./recording.ts";
 
@@ -24,7 +24,7 @@ export async function prepareFork(parts: Parts, runId: string, forkOptions: Fork
   const kept = keepSteps(recording, before, examined.planner);
   const isKept = (id: string): boolean => Object.hasOwn(kept, nameOf(id));
 
-  const { worktree, files, warnings } = await inheritFiles(parts.services.store, runId, options.worktree, (name) =>
+  const { worktree, files, warnings } = await forkFiles(parts.services.store, runId, options.worktree, (name) =>
     Object.hasOwn(kept, name),
   );
 

@@ -10,6 +10,20 @@ const maxBlobBytes = 64 * 1024 * 1024;
 /** Content by its object id. */
 export type Contents = Map<string, Uint8Array>;
 
+/** By a blob's hash, the earlier run of the conversation that has it. */
+export type BlobHolders = Map<string, string>;
+
+/** Where the blobs that a run's records name are, its earlier runs' records included. */
+export interface BlobSource {
+  store: Store;
+  runId: string;
+  holders: BlobHolders;
+}
+
+export function readContent({ store, runId, holders }: BlobSource, hash: string): Promise<Uint8Array> {
+  return readBlob(store, holders.get(hash) ?? runId, hash);
+}
+
 /** Reads as much of these versions' content as the journal may hold. */
 export async function contentForJournal(
   objects: ObjectStore,
@@ -47,7 +61,7 @@ export function withBlobs(log: FileLog, changes: FileChange[], contents: Content
 /** Puts into the object store what it lacks of these changes. Gives the paths whose content the journal lacks too. */
 export async function restoreContent(
   objects: ObjectStore,
-  { store, runId }: { store: Store; runId: string },
+  source: BlobSource,
   changes: RecordedChange[],
   sides: ("before" | "after")[] = ["before", "after"],
 ): Promise<string[]> {
@@ -59,7 +73,8 @@ export async function restoreContent(
   async function writeBatch(): Promise<void> {
     const oids = await objects.write(batch.map(({ content }) => content));
     if (batch.some(({ oid }, index) => oid !== oids[index])) {
-      throw new ReinsError("STORE_DAMAGED", `The journal of run ${runId} has a file whose content is not as recorded.`);
+      const message = `The journal of run ${source.runId} has a file whose content is not as recorded.`;
+      throw new ReinsError("STORE_DAMAGED", message);
     }
     batch = [];
     batchBytes = 0;
@@ -67,7 +82,7 @@ export async function restoreContent(
 
   for (const { oid, blob } of versions) {
     if (blob === undefined || !missing.delete(oid)) continue;
-    const content = await readBlob(store, runId, blob);
+    const content = await readContent(source, blob);
     batch.push({ oid, content });
     batchBytes += content.length;
     if (batchBytes > maxBlobBytes) await writeBatch();

@@ -1,6 +1,7 @@
 // Gives an attempt the workspace that it starts in. The code for git loads only once a call or a worktree needs it.
 import type { ChangeTracker, FileLog, Workspace } from "@reins/engine";
 import { lazy } from "../setup/lazy.ts";
+import { readEarlierFiles } from "./earlier-files.ts";
 import { readFileHistory } from "./history.ts";
 import type { WorkspaceParts } from "./parts.ts";
 import type { Recording } from "./recorder.ts";
@@ -19,11 +20,12 @@ export async function openWorkspace(
     await noteUser(parts, log.runId);
     return opened;
   });
-  const recording: Recording = { log, snapshots, storesContent: !parts.settings.options.redactResult };
+  const earlier = await readEarlierFiles(log.store, definition);
+  const recording: Recording = { log, earlier, snapshots, storesContent: !parts.settings.options.redactResult };
   if (log.records.length === 0) {
     for (const { key, body } of definition.files?.records ?? []) log.append(key, body);
   }
-  const files = await readFileHistory(log.store, log.runId, log.records);
+  const files = await readFileHistory(log.store, log.runId, [...earlier.records, ...log.records]);
 
   const opener = lazy(async () => {
     const { worktreeOpener } = await import("./worktrees.ts");
@@ -32,10 +34,10 @@ export async function openWorkspace(
   const worktree = async (key: string): Promise<Workspace> => (await opener())(key);
   if (definition.worktree) return worktree("");
 
-  const earlier = files.get(undefined);
-  if (earlier) {
+  const recorded = files.get(undefined);
+  if (recorded) {
     const { catchUpWithFolder } = await import("./folder-tracker.ts");
-    await catchUpWithFolder(recording, earlier);
+    await catchUpWithFolder(recording, recorded);
   }
 
   // Tenants share the folder, so what changes during one's command may be another's data.

@@ -1,4 +1,5 @@
 // The shape of a `files` record. A run may have been imported, and its records name paths and git objects.
+import { ReinsError } from "@reins/core";
 import { z } from "zod";
 
 const oid = z.string().regex(/^[0-9a-f]{40}$/);
@@ -53,4 +54,12 @@ const bodySchema = z.discriminatedUnion("kind", [
 export function faultOfRecord(body: unknown): string | undefined {
   const issue = bodySchema.safeParse(body).error?.issues[0];
   return issue && `${issue.path.join(".")}: ${issue.message}`;
+}
+
+export function refuseMalformed(runId: string, position: number, body: unknown): void {
+  const fault = faultOfRecord(body);
+  if (fault === undefined) return;
+  throw new ReinsError("STORE_DAMAGED", `Record ${position} of run ${runId} is malformed. ${fault}`, {
+    hint: "No file was changed. If the run was imported, export it again from where it ran.",
+  });
 }

@@ -3,11 +3,13 @@ import { isAbsolute, relative, sep } from "node:path";
 import type { AfterCall, BeforeCall, FileLog, RecordedChange, TrackedCall } from "@reins/engine";
 import type { FileChange, LeftOut, Snapshot } from "@reins/workspace";
 import { type Contents, contentForJournal, listPaths, withBlobs } from "./content.ts";
+import type { EarlierFiles } from "./earlier-files.ts";
 import type { Snapshots } from "./snapshots.ts";
 
 /** What every part that records an attempt's files needs. */
 export interface Recording {
   log: FileLog;
+  earlier: EarlierFiles;
   snapshots(): Promise<Snapshots>;
   /** False if the application redacts results itself. Reins cannot tell what it would hide in a file. */
   storesContent: boolean;

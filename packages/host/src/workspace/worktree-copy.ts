@@ -1,7 +1,8 @@
-// Puts a worktree on this machine's disk: a new copy, the one that an earlier attempt left, or one rebuilt from the journal.
-import type { RecordedChange, WorktreeBase } from "@reins/engine";
+// Puts a worktree on this machine's disk: a new copy, one that an earlier attempt or run left, or one rebuilt from the journal.
+import type { RecordedChange, RecordedVersion, WorktreeBase } from "@reins/engine";
 import {
   createWorktree,
+  moveWorktree,
   openWorktree,
   rebuildWorktree,
   type Snapshot,
@@ -9,7 +10,7 @@ import {
   type WorktreeRequest,
 } from "@reins/workspace";
 import { contentMissing, listPaths, restoreContent, withBlobs } from "./content.ts";
-import { changesOf, type FolderHistory, firstToLast } from "./history.ts";
+import { changesOf, type FolderHistory, firstToLast, readFileHistory } from "./history.ts";
 import { contentOf, type Recording } from "./recorder.ts";
 
 export type Origin = Pick<WorktreeBase, "commit" | "prefix" | "changes">;
@@ -24,16 +25,18 @@ export interface Copy {
 
 export interface CopyRequest {
   key: string;
-  home: string;
+  /** Where a run has this worktree. */
+  homeIn(runId: string): string;
   history: FolderHistory;
   /** For a worktree that begins as another is. Without it, it begins as the user's workspace is. */
   startFrom?(): Promise<Origin>;
 }
 
-export async function copyFor(recording: Recording, { key, home, history, startFrom }: CopyRequest): Promise<Copy> {
+export async function copyFor(recording: Recording, wanted: CopyRequest): Promise<Copy> {
+  const { key, homeIn, history, startFrom } = wanted;
   const { log, snapshots } = recording;
   const { objects, rules, workspace } = await snapshots();
-  const request = { source: workspace, home, rules };
+  const request = { source: workspace, home: homeIn(log.runId), rules };
 
   if (!history.base) {
     const copy = startFrom
@@ -50,6 +53,9 @@ export async function copyFor(recording: Recording, { key, home, history, startF
     const { leftOut } = await existing.files.snapshot();
     return { worktree: existing, origin: history.base, snapshot: { tree, leftOut }, isNew: false };
   }
+
+  const taken = history.copy ? undefined : await takeOver(recording, request, wanted);
+  if (taken) return recordCopy(recording, key, { ...taken, origin: history.base, isNew: false });
 
   const copy = await rebuild(recording, request, history.base, changesOf(history));
   if (!history.copy) return recordCopy(recording, key, copy);
@@ -71,6 +77,26 @@ export function originAfter(origin: Origin, changes: RecordedChange[]): Origin {
   return { commit, prefix, changes: firstToLast([...origin.changes, ...fromTop]) };
 }
 
+/** Moves the copy of the run that this one continues here. That run has ended, and would otherwise leave it behind. */
+async function takeOver(
+  { log, earlier: { previous }, snapshots }: Recording,
+  request: WorktreeRequest,
+  { key, homeIn }: CopyRequest,
+): Promise<Pick<Copy, "worktree" | "snapshot"> | undefined> {
+  // Neither a dry run nor a fork takes anything away from another run.
+  if (!previous || log.definition.dryRun || log.definition.fork) return undefined;
+  const left = (await readFileHistory(log.store, previous.runId, previous.records)).get(key);
+  // A call that was cut short may have left half of its work there.
+  if (!left?.copy || !left.tree || left.unfinished.size > 0) return undefined;
+  const { objects } = await snapshots();
+  if ((await objects.missing([left.tree])).length > 0) return undefined;
+
+  const worktree = await moveWorktree(objects, request, { home: homeIn(previous.runId), id: left.copy.id });
+  if (!worktree) return undefined;
+  const { leftOut } = await worktree.files.snapshot();
+  return { worktree, snapshot: { tree: left.tree, leftOut } };
+}
+
 async function create({ log, snapshots }: Recording, request: WorktreeRequest): Promise<Copy> {
   const { objects } = await snapshots();
   const { worktree, origin, tree, leftOut } = await createWorktree(objects, request);
@@ -81,14 +107,15 @@ async function create({ log, snapshots }: Recording, request: WorktreeRequest): 
 }
 
 async function rebuild(
-  { log, snapshots }: Recording,
+  { log, earlier, snapshots }: Recording,
   request: WorktreeRequest,
   origin: Origin,
   recorded: RecordedChange[],
 ): Promise<Copy> {
   const { objects } = await snapshots();
   const changes = firstToLast(recorded);
-  const lacking = await restoreContent(objects, log, [...origin.changes, ...changes], ["after"]);
+  const source = { store: log.store, runId: log.runId, holders: earlier.holders };
+  const lacking = await restoreContent(objects, source, [...origin.changes, ...changes], ["after"]);
   if (lacking.length > 0) throw contentMissing(lacking);
   const { worktree, tree } = await rebuildWorktree(objects, request, origin, changes);
   return { worktree, origin, snapshot: { tree, leftOut: [] }, isNew: true };
@@ -100,7 +127,11 @@ async function recordBase(recording: Recording, key: string, { commit, prefix, c
     recording,
     changes.map(({ after }) => after),
   );
-  const origin = { commit, prefix, changes: withBlobs(recording.log, changes, contents) };
+  // A record names no blob but its own run's.
+  const own = (version?: RecordedVersion): RecordedVersion | undefined =>
+    version?.blob && recording.earlier.holders.has(version.blob) ? { ...version, blob: undefined } : version;
+  const ownChanges = changes.map(({ path, before, after }) => ({ path, before: own(before), after: own(after) }));
+  const origin = { commit, prefix, changes: withBlobs(recording.log, ownChanges, contents) };
   recording.log.append(key, { type: "files", kind: "base", worktree: key, ...origin });
   return origin;
 }

@@ -17,8 +17,8 @@ export function worktreeOpener(parts: WorkspaceParts, recording: Recording, file
 
   async function open(key: string, startFrom?: () => Promise<Origin>): Promise<Workspace> {
     const history = files.get(key) ?? emptyHistory();
-    const home = worktreeHome(parts.settings, log.runId, key);
-    const copy = await copyFor(recording, { key, home, history, startFrom });
+    const homeIn = (runId: string): string => worktreeHome(parts.settings, runId, key);
+    const copy = await copyFor(recording, { key, homeIn, history, startFrom });
 
     const settings = log.definition.worktree ? await settingsForWorktreeRun(parts) : parts.settings;
     const { confinement, guard } = await confineWorktree(settings, log.store, await parts.confinement(), copy.worktree);
