@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { project } from "../support/cli.ts";
 import { fullAuto, ofType, testHost } from "../support/host.ts";
 import { cloneOf, filesIn, hasSandbox, read, repositoryWith, temporaryStateFolder } from "../workspace/repository.ts";
 
@@ -20,8 +21,9 @@ function script({ prompt, messages, results }) {
 
 const expert = { key: "worker", instruction: "Work.", tools: ["read", "write", "shell"] };
 
-async function conversationIn(workspace) {
-  const { host } = await testHost(script, { workspace, policy: fullAuto });
+async function conversationIn(workspace, tenant?: string) {
+  const { host: whole } = await testHost(script, { workspace, policy: fullAuto });
+  const host = tenant ? whole.forTenant(tenant) : whole;
   async function say(runId, query, earlier, options = {}) {
     const from = earlier ? { continue: earlier } : { worktree: true };
     const run = await host.runExpert(expert, query, { runId, ...from, ...options });
@@ -71,7 +73,9 @@ test("another machine shows, rebuilds and applies the work of all the turns", as
 
   temporaryStateFolder();
   const there = await conversationIn(clone);
-  await there.host.import(here.host.export("2"));
+  const file = join(project(), "runs.jsonl");
+  writeFileSync(file, await here.exported("2"));
+  await there.host.import(file);
   await there.say("3", "write d.txt three", "2");
 
   const written = { "a.txt": "none", "b.txt": "one", "c.txt": "two", "d.txt": "three" };
@@ -82,7 +86,8 @@ test("another machine shows, rebuilds and applies the work of all the turns", as
 
 test("two follow-ups of one run stay apart, and a fork of one begins where that one began", async () => {
   temporaryStateFolder();
-  const { host, say, folderOf, changedBy } = await conversationIn(repositoryWith({ "a.txt": "none" }));
+  // A tenant's diff shows only what the journals hold.
+  const { host, say, folderOf, changedBy } = await conversationIn(repositoryWith({ "a.txt": "none" }), "acme");
   await say("1", "write b.txt one");
   await Promise.all([say("left", "write left.txt x", "1"), say("right", "write right.txt x", "1")]);
 
