@@ -70,6 +70,11 @@ describe("the output", () => {
   });
 });
 
+test("an AI SDK model as an agent's `model` is refused, with where it goes", () => {
+  const refusal = expect.objectContaining({ hint: expect.stringContaining("createHost({ models") });
+  expect(() => defineAgent({ instruction: "Help.", model: scriptedModel([]) })).toThrow(refusal);
+});
+
 describe("the host decides", () => {
   test("a write waits, and generate says so", async () => {
     const run = vi.fn();

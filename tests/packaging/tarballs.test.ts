@@ -100,7 +100,7 @@ describe.runIf(online)("@reins/host, installed alone", () => {
   });
 
   describe("and bundled by esbuild", () => {
-    beforeAll(() => install(cwd, "@reins/server", "@ai-sdk/anthropic", "zod"), installMs);
+    beforeAll(() => install(cwd, "@reins/server", "@ai-sdk/anthropic", "ai", "zod"), installMs);
 
     test.each([
       ["app.mjs", { format: "esm" }],

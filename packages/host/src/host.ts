@@ -66,7 +66,7 @@ import { tenantCheckedStore } from "./runs/tenant-checked-store.ts";
 import { traceOf } from "./runs/trace.ts";
 import { artifactOf, detailOf, summaryOf } from "./runs/views.ts";
 import { serveQueue, work } from "./runs/work.ts";
-import { ownUrl, provideRequire } from "./setup/bundled.ts";
+import { ownUrl } from "./setup/bundled.ts";
 import { isInline } from "./setup/compute.ts";
 import { assemble, type Parts } from "./setup/parts.ts";
 import { parseRuntimeName } from "./setup/runtimes.ts";
@@ -76,14 +76,12 @@ import { continueFiles } from "./workspace/inherit.ts";
 
 /** A host from a configuration given in code. Relative paths start at the working folder. */
 export async function createHost(options: HostOptions = {}): Promise<Host> {
-  provideRequire();
   const parts = await assemble(await settingsFrom(options));
   return buildHost(parts, createLiveAttempts(parts.services.store));
 }
 
 /** A host from a configuration file, as the `reins` command finds it. */
 export async function openHost(options: OpenOptions = {}): Promise<Host> {
-  provideRequire();
   resolveOwnPackagesFrom(ownUrl);
   const settings = await withOtlp(await openSettings(options));
   const parts = await assemble(settings);

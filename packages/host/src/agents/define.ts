@@ -18,6 +18,11 @@ export function defineAgent<Inputs, Output = string>(options: AgentOptions<Input
       hint: "Write tools: { refund }. Name the host's own tools in `hostTools`.",
     });
   }
+  if ("specificationVersion" in Object(expert.model)) {
+    throw new ReinsError("INVALID_INPUT", "An agent's `model` is a name, since a stored run must find it again.", {
+      hint: 'Give the AI SDK\'s model to createHost({ models: { fast: model } }), and write model: "fast".',
+    });
+  }
   if (output !== undefined) {
     if (!isStandardSchema(output)) {
       throw new ReinsError("INVALID_INPUT", "An agent's `output` must be a Standard Schema, such as zod's.");
