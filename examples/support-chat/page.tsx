@@ -46,6 +46,9 @@ function Chat({ history }: { history: Message[] }) {
     void sendMessage({ text: String(form.get("text")) });
   }
 
+  // A message whose reply never arrived is sent again, and starts no second turn. A turn that failed goes on.
+  const tryAgain = () => (turn === "failed" ? regenerate() : sendMessage());
+
   return (
     <>
       {messages.map(({ id, role, parts }) => (
@@ -59,7 +62,7 @@ function Chat({ history }: { history: Message[] }) {
       {error && !isUnfinished && (
         <p role="alert">
           That did not work.{" "}
-          <button type="button" onClick={() => regenerate()}>
+          <button type="button" onClick={tryAgain}>
             Try again
           </button>
         </p>

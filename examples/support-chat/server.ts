@@ -11,6 +11,8 @@ const data = resolve(process.env.DATA ?? join(import.meta.dirname, ".reins"));
 const host = await createHost({
   store: `sqlite:${join(data, "reins.db")}`,
   models: { default: model },
+  // Otherwise the model is sent the AGENTS.md of the folder that the server starts in.
+  conventions: false,
   actions: shopActions(join(data, "refunds.txt")),
 });
 

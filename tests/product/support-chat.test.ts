@@ -118,5 +118,14 @@ describe.skipIf(!hasChromium)("the support chat", () => {
     await button("Send").waitFor();
     expect(await reply()).toEqual(whole);
     expect(readFileSync(refundsFile, "utf8")).toBe("acme A1 4200\n");
+
+    // The next turn finishes, but its response is lost.
+    await page.route("**/api/chat/support", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await page.getByLabel("Message").fill("Thanks");
+    await button("Send").click();
+    await button("Try again").click();
+    await page.getByText("I will look into it.").waitFor();
+    await page.getByRole("button", { name: "Stop", disabled: true }).waitFor();
+    expect(await page.getByRole("alert").count()).toBe(0);
   });
 });

@@ -1,5 +1,6 @@
 // Every chat here is the AI SDK's real client, over HTTP.
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { memoryStore } from "@reins/store-memory";
 import { validateUIMessages } from "ai";
 import * as fc from "fast-check";
@@ -133,6 +134,7 @@ describe("the history is the server's", () => {
     await chat.sendMessage({ text: "Hello" });
     await chat.regenerate();
     expect(chat.error.message).toContain("cannot be regenerated");
+    expect(chat.messages.map(outline)).toEqual([["Hello"], ["You said: Hello"]]);
     await chat.sendMessage({ text: "Goodbye", messageId: chat.messages[0].id });
     expect(chat.error.message).toContain("cannot be edited");
     expect(model.requests).toHaveLength(1);
@@ -370,6 +372,35 @@ test("a turn that failed says so, and `regenerate` goes on from there without re
   await chat.regenerate();
   expect(chat.messages.map(outline)).toEqual([["Hello"], ["tool-orders__get output-available", "Done."]]);
   expect(model.requests.map(({ turn }) => turn)).toEqual([1, 2, 2]);
+});
+
+test("on a compute whose workers are slow to start, each attempt is one job, and the stream waits for it", async () => {
+  let isDown = true;
+  const script = ({ turn }) =>
+    turn === 1 ? { text: "One moment.", calls: [refundCall] } : isDown ? { status: 400, text: "No." } : "Done.";
+  const store = `sqlite:${join(project(), "runs.db")}`;
+  const worker = await product({ script, hostOptions: { store } });
+  let jobs = 0;
+  const compute = {
+    name: "slow",
+    reach: "machine",
+    streams: false,
+    async dispatch(job, listener) {
+      // A resumed run waits for longer than a reader does between two looks at it.
+      void delay(jobs++ === 0 ? 0 : 700)
+        .then(() => worker.host.work(job))
+        .then(() => listener.ended(), listener.ended);
+    },
+    async close() {},
+  };
+  const { as } = await product({ hostOptions: { store, compute }, canApprove: () => true });
+  const chat = as("ann").chat();
+  await chat.sendMessage({ text: "refund" });
+  await chat.addToolApprovalResponse({ id: approvalIn(chat.lastMessage).id, approved: true });
+  await until(() => expect(chat.error?.message).toBe("The run failed."));
+  isDown = false;
+  await chat.regenerate();
+  expect([outline(chat.lastMessage), jobs, worker.refunds.length]).toEqual([refunded, 3, 1]);
 });
 
 test("a manifest cannot be chatted with", async () => {

@@ -23,7 +23,7 @@ import {
 
 const nameOf = ({ method, path }) => `${method} ${path}`;
 const everyRoute = [...new Map([...routes.routes, ...callerRoutes].map((route) => [nameOf(route), route])).values()];
-const bodies = { "/api/runs/:id/messages": { message: "Hello" } };
+const bodies = { "/api/runs/:id/messages": { message: "Hello" }, "/api/runs/:id/follow-ups": { message: "Hello" } };
 
 /** Calls a route of the table with a run's id, or an approval's, in its path. */
 function call(client, { method, path }, { runId, approvalId }) {
@@ -181,6 +181,25 @@ describe("starting", () => {
     expect((await as("trusted").post(path, body)).status).toBeLessThan(300);
   });
 
+  test("allowing follow-ups allows no other agent, no other choice, and no word in another's run", async () => {
+    const allow = ["POST /api/runs/:id/follow-ups"];
+    const callers = { ann: { ...users.ann, allow }, boss: { ...users.boss, allow } };
+    const experts = [{ key: "internal", instruction: "Not offered." }];
+    const { as, host } = await product({ callers, hostOptions: { experts } });
+    const { runId } = await as("ann").run("Hello");
+    const followUp = async (user, more) =>
+      (await as(user).post(`runs/${runId}/follow-ups`, { message: "And?", ...more })).status;
+
+    expect(await followUp("boss")).toBe(404);
+    expect(await followUp("ann", { expert: "internal" })).toBe(400);
+    for (const choice of [{ model: "default" }, { runtime: "native" }, { runId: "mine" }]) {
+      expect(await followUp("ann", choice)).toBe(403);
+    }
+    expect(await host.runs()).toHaveLength(1);
+    expect(await followUp("ann")).toBe(201);
+    expect((await as("ann").get("runs/last/result")).body.output).toBe("You said: And?");
+  });
+
   test("an allowed signal goes to the caller's own `last`, from the caller", async () => {
     const waits = manifest([{ id: "paid", type: "wait", signal: "paid" }]);
     const { as, host } = await product({ agents: { waits }, callers: { ann: { ...users.ann, allow: ["signals"] } } });
@@ -327,6 +346,18 @@ describe("what a customer receives", () => {
   });
 });
 
+test("the application is told why a run failed, however it was set to work", async () => {
+  const { as, errors } = await product({ script: () => ({ status: 400, text: "THE-CAUSE" }) });
+  const chat = as("ann").chat();
+  await chat.sendMessage({ text: "Hello" });
+  await chat.regenerate();
+  const { runId } = await as("ann").run("Hello");
+  const reported = [chat.lastMessage.id, chat.lastMessage.id, runId].map((id) =>
+    expect.stringMatching(`Run ${id} failed: .*THE-CAUSE`),
+  );
+  await vi.waitFor(() => expect(errors.map(String)).toEqual(reported));
+});
+
 describe("limits", () => {
   test("on size", async () => {
     const { as, host } = await product({ limits: { bodyBytes: 100, messageBytes: 1000 } });
@@ -365,6 +396,23 @@ describe("limits", () => {
     await open.body.cancel();
     await vi.waitFor(async () => expect((await as("ann").get(`runs/${id}/result?wait=0`)).status).toBe(202));
   });
+
+  test.each(["chat/support/c1/stream", "runs/last/events"])(
+    "on open streams free %s when its request is aborted and nobody reads it",
+    async (path) => {
+      const { as, handle, url } = await product({ limits: { openStreams: 1 } });
+      await as("ann").chat().sendMessage({ text: "Hello" });
+      const open = (signal) => handle(new Request(`${url}/api/${path}`, { headers: { "x-user": "ann" }, signal }));
+      const isFreed = () => vi.waitFor(async () => expect((await as("ann").get(path)).status).toBe(200), 10_000);
+
+      await open(AbortSignal.abort());
+      await isFreed();
+      const later = new AbortController();
+      await open(later.signal);
+      later.abort();
+      await isFreed();
+    },
+  );
 
   test("no body is taken for the server's own fault", async () => {
     const { as, errors } = await product({ limits: { startsPerMinute: 1000 } });

@@ -10,7 +10,7 @@ test.each([[[]], [everything]])(
   "the description is valid, and fits every route's real replies (%j)",
   async (reveal) => {
     const gate = manifest([{ id: "gate", type: "approval", prompt: "Go on?" }]);
-    const callers = { ann: { ...users.ann, reveal } };
+    const callers = { ann: { ...users.ann, reveal, allow: ["POST /api/runs/:id/follow-ups"] } };
     const { as } = await product({ agents: { support, gate }, callers, canApprove: () => true });
     const ann = as("ann");
     const { body: description } = await ann.get("openapi.json");
@@ -54,6 +54,8 @@ test.each([[[]], [everything]])(
     const events = [...(await use("GET", "runs/{id}/events", { id })).text.matchAll(/^data: ({"type.*)/gm)];
     expect(events.length).toBeGreaterThan(10);
     for (const [, event] of events) expectFit({ $ref: "#/components/schemas/Event" }, JSON.parse(event), event);
+
+    expect((await use("POST", "runs/{id}/follow-ups", { id, body: { message: "Thanks." } })).status).toBe(201);
 
     const waiting = await ann.run({ agent: "gate" });
     await use("POST", "approvals/{id}/deny", waiting.approvals[0]);

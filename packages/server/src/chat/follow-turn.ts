@@ -16,6 +16,7 @@ export async function* followTurn(visit: Visit, runId: string, signal: AbortSign
   const heldQuestionAfter = watchHeldQuestion();
   while (!signal.aborted) {
     await takeUp(visit, runId, signal);
+    const wasResuming = visit.resumer.resuming(runId);
     for await (const event of eventsUntilStopped(visit, runId, last?.seq, signal)) {
       last = event;
       lastEventAt = performance.now();
@@ -24,11 +25,22 @@ export async function* followTurn(visit: Visit, runId: string, signal: AbortSign
       if (question && (await holdsForCaller(visit, question))) return;
     }
 
+    // On a compute, the run stays as it stopped until a worker has started.
+    const resuming = visit.resumer.resuming(runId) ?? wasResuming;
+    if (resuming && last?.type !== "run.completed" && last?.type !== "run.cancelled") {
+      await Promise.race([resuming, pause(signal)]);
+      continue;
+    }
+
     if (last && endsAttempt(last) && last.type !== "run.suspended") return;
     const hasWaitedEnough = performance.now() - lastEventAt >= visit.settings.limits.waitMs;
     if (hasWaitedEnough || (await waitsForCaller(visit, runId))) return;
-    await delay(checkEveryMs, undefined, { signal }).catch(() => {});
+    await pause(signal);
   }
+}
+
+function pause(signal: AbortSignal): Promise<void> {
+  return delay(checkEveryMs, undefined, { signal }).catch(() => {});
 }
 
 /** A run whose process has died still counts as running, so its events would never end unless it were taken up. */
@@ -95,7 +107,8 @@ async function waitsForCaller(visit: Visit, runId: string): Promise<boolean> {
 /** Resumes a run whose process died or stopped, whose time has come, or whose answers nobody has read. */
 async function takeUp({ owned, host, resumer }: Visit, runId: string, signal: AbortSignal): Promise<void> {
   const { status, abandoned, suspension, dueAt } = await owned.find(runId);
-  if (status !== "suspended" && !abandoned) return;
+  // Each further resume would send a compute another job.
+  if ((status !== "suspended" && !abandoned) || resumer.resuming(runId)) return;
 
   const isDue = dueAt !== undefined && Date.parse(dueAt) <= Date.now();
   const needsNothing = abandoned || isDue || suspension?.reason === "interrupted";

@@ -26,7 +26,7 @@ export const chatRoutes: Route[] = [
       const chat = chatOf(visit, params.agent, body.id);
       const request = await parseChatRequest(body);
       return streamTurn(visit, context, async () =>
-        request.kind === "message" ? { runId: await turnFor(visit, chat, request) } : takeAnswers(visit, chat, request),
+        request.kind === "message" ? turnFor(visit, chat, request) : takeAnswers(visit, chat, request),
       );
     },
   }),

@@ -1,10 +1,10 @@
 import type { UIMessageChunk } from "ai";
 import type { Context } from "hono";
-import { stream } from "hono/streaming";
 import type { StreamingApi } from "hono/utils/stream";
 import type { View } from "../handler/view-schemas.ts";
 import type { Visit } from "../handler/visit.ts";
 import { keepAliveMs } from "../http/stream.ts";
+import { streamToClient } from "../http/stream-to-client.ts";
 import { followTurn } from "./follow-turn.ts";
 import { createTranslator } from "./translate.ts";
 
@@ -20,6 +20,8 @@ export interface Position {
   runId: string;
   /** The client already shows the events up to this `seq`, and adds to that. */
   shownUpTo?: number;
+  /** The stream ends with this error, after the reply. */
+  refusal?: string;
 }
 
 /** Responds with the turn that `begin` gives. The turn goes on whether or not the client stays. */
@@ -32,16 +34,14 @@ export async function streamTurn(visit: Visit, context: Context, begin: () => Pr
   });
 
   for (const [name, value] of Object.entries(streamHeaders)) context.header(name, value);
-  return stream(context, (output) => {
-    const cancelled = new AbortController();
-    output.onAbort(() => cancelled.abort());
-    const signal = AbortSignal.any([context.req.raw.signal, cancelled.signal, visit.closed]);
+  return streamToClient(context, (output, clientLeft) => {
+    const signal = AbortSignal.any([clientLeft, visit.closed]);
     return writeTurn(visit, position, output, signal).finally(release);
   });
 }
 
 async function writeTurn(visit: Visit, position: Position, output: StreamingApi, signal: AbortSignal): Promise<void> {
-  const { runId, shownUpTo = 0 } = position;
+  const { runId, shownUpTo = 0, refusal } = position;
   const translator = createTranslator(visit);
   let writesInFlight = 0;
   let hasEnded = false;
@@ -74,7 +74,7 @@ async function writeTurn(visit: Visit, position: Position, output: StreamingApi,
       sendLiveText();
     }
     visit.closed.throwIfAborted();
-    ending = endingAfter(last);
+    ending = refusal === undefined ? endingAfter(last) : { type: "error", errorText: refusal };
   } catch (error) {
     ending = { type: "error", errorText: visit.errorOf(error).message };
   } finally {

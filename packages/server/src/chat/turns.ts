@@ -8,6 +8,7 @@ import { CallerError } from "../handler/errors.ts";
 import type { View } from "../handler/view-schemas.ts";
 import type { Visit } from "../handler/visit.ts";
 import type { NewMessage } from "./request.ts";
+import type { Position } from "./stream.ts";
 
 export const chatRunPrefix = "chat_";
 /** Each try that fails has lost to another request, or has stopped the turn before. */
@@ -79,8 +80,8 @@ export async function chatsWith(visit: Visit, agent: string, limit: number): Pro
   return chats;
 }
 
-/** Gives the id of the run that answers this message, which it starts unless the chat already has the message. */
-export async function turnFor(visit: Visit, chat: Chat, message: NewMessage): Promise<string> {
+/** Gives the run that answers this message, which it starts unless the chat already has the message. */
+export async function turnFor(visit: Visit, chat: Chat, message: NewMessage): Promise<Position> {
   const digest = digestOf(message.parts, 32);
   for (let tries = 0; tries < maxTries; tries++) {
     const turns = await turnsOf(visit, chat);
@@ -102,7 +103,8 @@ export async function turnFor(visit: Visit, chat: Chat, message: NewMessage): Pr
         metadata: { chatId: chat.id, messageId: message.id, digest, sentAt: new Date().toISOString() },
       });
       visit.liveReplies.watch(run);
-      return run.id;
+      visit.reportFailure(run);
+      return { runId: run.id };
     } catch (error) {
       if (!hasCode(error, "RUN_EXISTS", "RUN_BUSY", "LEASE_LOST")) throw error;
       // `useChat`'s own `stop` only closes the stream, so the turn before may still be at work.
@@ -113,22 +115,17 @@ export async function turnFor(visit: Visit, chat: Chat, message: NewMessage): Pr
 }
 
 /** A message that comes again gets the reply that it has. One that failed is tried again from where it failed. */
-async function repeatTurn({ host, resumer }: Visit, { run }: Turn, regenerates: boolean): Promise<string> {
+async function repeatTurn({ host, resumer }: Visit, { run }: Turn, regenerates: boolean): Promise<Position> {
   if (regenerates && (run.status === "completed" || run.status === "cancelled")) {
-    throw new CallerError(
-      "INVALID_INPUT",
-      "A finished reply cannot be regenerated, since its calls may have taken effect.",
-      {
-        hint: "Load the chat's history again, and send a new message.",
-      },
-    );
+    // The client has dropped its copy, or lost its connection before it had one. So it is still sent the reply.
+    return { runId: run.id, refusal: "A finished reply cannot be regenerated, since its calls may have taken effect." };
   }
   if (regenerates && run.status === "failed") {
     await host.resume(run.id).then(resumer.trackResumed, (error) => {
       if (!hasCode(error, "RUN_BUSY")) throw error;
     });
   }
-  return run.id;
+  return { runId: run.id };
 }
 
 export async function stopTurn({ host, caller }: Visit, runId: string): Promise<RunStatus> {

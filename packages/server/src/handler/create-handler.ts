@@ -1,5 +1,5 @@
-import type { ReinsError } from "@reins/core";
-import type { Agent, Host } from "@reins/host";
+import { ReinsError } from "@reins/core";
+import type { Agent, Host, Run } from "@reins/host";
 import { type Context, Hono } from "hono";
 import { createLiveReplies } from "../chat/live-replies.ts";
 import { apiHeaders, guardRoutes } from "../http/api.ts";
@@ -37,15 +37,33 @@ export function createHandler(host: Host, options: HandlerOptions): Handler {
     (async () => settings.onError(error))().catch(() => {});
   }
 
+  function reportFailure(run: Run): void {
+    run.result().then(
+      (result) => {
+        if (result.status !== "failed") return;
+        const { code, message, hint } = result.error;
+        report(new ReinsError(code, `Run ${run.id} failed: ${message}`, { hint }));
+      },
+      // An attempt that could not record its ending is taken up by whoever reads the run next.
+      () => {},
+    );
+  }
+
   const liveReplies = createLiveReplies();
+  function onResumed(run: Run): void {
+    liveReplies.watch(run);
+    reportFailure(run);
+  }
+
   const shared: Shared = {
     rootHost: host,
     settings,
-    resumer: createAutoResumer(host, report, liveReplies.watch),
+    resumer: createAutoResumer(host, report, onResumed),
     liveReplies,
     closed: closing.signal,
     takeStream: atOnce(limits.openStreams, "open streams"),
     report,
+    reportFailure,
   };
 
   async function admit(request: Request, context: unknown): Promise<Visit> {

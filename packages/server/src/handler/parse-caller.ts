@@ -3,6 +3,7 @@ import { principalSchema } from "@reins/core";
 import { z } from "zod";
 import { operatorRoutes } from "./operator-routes.ts";
 import type { HandlerCaller, HandlerDetail, HandlerPermission } from "./types.ts";
+import { followUpPermission } from "./work-routes.ts";
 
 const details = ["instructions", "rules", "principals", "errors", "tools", "costs"] satisfies HandlerDetail[];
 const permissions = [
@@ -14,6 +15,7 @@ const permissions = [
   "model",
   "runtime",
   "runId",
+  followUpPermission,
 ] satisfies HandlerPermission[];
 
 const callerSchema = z

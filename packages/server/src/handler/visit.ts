@@ -1,6 +1,6 @@
 // One request's caller, and the only ways in which a route reaches a run.
 import { type Approval, matchesWildcard, type PrincipalInput, type ReinsError } from "@reins/core";
-import type { Host, OwnedRuns, RunSummary } from "@reins/host";
+import type { Host, OwnedRuns, Run, RunSummary } from "@reins/host";
 import type { LiveReplies } from "../chat/live-replies.ts";
 import type { AutoResumer } from "../http/auto-resumer.ts";
 import { CallerError, errorForCaller } from "./errors.ts";
@@ -18,6 +18,8 @@ export interface Shared {
   closed: AbortSignal;
   takeStream(identity: string): () => void;
   report(error: unknown): void;
+  /** Tells the application why the attempt failed, if it does. The caller is told only that it did. */
+  reportFailure(run: Run): void;
 }
 
 export interface Visit extends Omit<Shared, "rootHost" | "takeStream"> {

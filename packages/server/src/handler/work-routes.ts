@@ -32,6 +32,16 @@ const resumeBody = z.strictObject({
   ...choices,
 });
 
+const followUpBody = z.strictObject({
+  message: messageSchema,
+  runId: startBody.shape.runId,
+  runtime: choices.runtime,
+  model: choices.model,
+});
+
+/** The run may be of an agent that is not offered, so this is the operator's. */
+export const followUpPermission = "POST /api/runs/:id/follow-ups";
+
 export const workRoutes: Route[] = [
   route({
     name: "listAgents",
@@ -56,7 +66,9 @@ export const workRoutes: Route[] = [
     startsWork: true,
     replies: { 201: "Started" },
     async handle(visit, { body }) {
-      const { id } = await start(visit, body);
+      const run = await start(visit, body);
+      visit.reportFailure(run);
+      const { id } = run;
       // It is relative, since a framework may have taken the base path off the request.
       return jsonResponse({ id }, 201, { Location: `runs/${encodeURIComponent(id)}` });
     },
@@ -93,6 +105,24 @@ export const workRoutes: Route[] = [
     },
   }),
   route({
+    name: "followUp",
+    method: "POST",
+    path: "/api/runs/:id/follow-ups",
+    summary: `Continues a run of the caller's own with its Expert. Needs \`${followUpPermission}\`.`,
+    body: followUpBody,
+    takesFiles: true,
+    startsWork: true,
+    replies: { 201: "Started" },
+    async handle(visit, { params, body: { message, ...chosen } }) {
+      const { id } = await visit.owned.find(params.id);
+      visit.require(followUpPermission);
+      requireChoices(visit, chosen);
+      const run = await visit.host.followUp(id, message, chosen);
+      visit.reportFailure(run);
+      return jsonResponse({ id: run.id }, 201);
+    },
+  }),
+  route({
     name: "cancelRun",
     method: "POST",
     path: "/api/runs/:id/cancel",
@@ -107,14 +137,18 @@ export const workRoutes: Route[] = [
   }),
 ];
 
-async function start(visit: Visit, body: z.infer<typeof startBody>): Promise<Run> {
-  const { agent, expert, manifest, query, variables, continue: earlier, ...chosen } = body;
+function requireChoices(visit: Visit, chosen: { runId?: string }): void {
   for (const option of Object.keys(chosen)) {
     visit.require(option === "worktree" ? "workspace" : (option as HandlerPermission));
   }
   if (chosen.runId?.startsWith(chatRunPrefix)) {
     throw new CallerError("INVALID_INPUT", `The ids that start with ${chatRunPrefix} are those of chats.`);
   }
+}
+
+async function start(visit: Visit, body: z.infer<typeof startBody>): Promise<Run> {
+  const { agent, expert, manifest, query, variables, continue: earlier, ...chosen } = body;
+  requireChoices(visit, chosen);
 
   const [name, ...otherNames] = [agent, expert, manifest].filter((given) => given !== undefined);
   if (name === undefined || otherNames.length > 0) throw new CallerError("INVALID_INPUT", "Name one `agent`.");

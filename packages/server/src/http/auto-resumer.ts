@@ -18,6 +18,8 @@ export interface AutoResumer {
   resumeAfterAnswer(runId: string): Promise<ErrorInfo | undefined>;
   /** Registers a run that a request resumed directly. */
   trackResumed(run: Run): void;
+  /** If this server is resuming the run, a promise that resolves when that attempt has ended. */
+  resuming(runId: string): Promise<unknown> | undefined;
   /** A run's events until it stops. The events continue past a suspension if this server is resuming the run. */
   follow(runId: string, options: FollowOptions): AsyncIterable<RunEvent>;
   /** Resumes no more runs. Those that are already running are left to the host. */
@@ -89,5 +91,5 @@ export function createAutoResumer(
     await Promise.allSettled(pendingStarts);
   }
 
-  return { resumeAfterAnswer, trackResumed, follow, close };
+  return { resumeAfterAnswer, trackResumed, resuming: (runId) => activeRuns.get(runId), follow, close };
 }

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Context } from "hono";
-import { stream } from "hono/streaming";
 import type { StreamingApi } from "hono/utils/stream";
 import { describeError } from "../responses.ts";
 import { clipFields } from "./clip.ts";
+import { streamToClient } from "./stream-to-client.ts";
 
 type SentEvent = { type: string; seq?: number };
 
@@ -21,12 +21,7 @@ export function streamEvents(
   readEvents: (signal: AbortSignal) => AsyncIterable<SentEvent>,
 ): Response {
   context.header("Content-Type", "text/event-stream; charset=utf-8");
-  return stream(context, (output) => {
-    const cancelled = new AbortController();
-    output.onAbort(() => cancelled.abort());
-    const signal = AbortSignal.any([context.req.raw.signal, cancelled.signal]);
-    return writeEvents(output, readEvents(signal), clip);
-  });
+  return streamToClient(context, (output, clientLeft) => writeEvents(output, readEvents(clientLeft), clip));
 }
 
 /** Events that are ready together leave in one write. No more are read while the client is behind. */
