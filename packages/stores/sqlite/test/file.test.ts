@@ -21,6 +21,14 @@ async function filled(steps = 20, file = newFile()) {
   return file;
 }
 
+async function sizeAfterRemoval(file) {
+  const store = sqliteStore(file);
+  await store.remove("a");
+  const size = statSync(file).size + statSync(`${file}-wal`).size;
+  await store.close();
+  return size;
+}
+
 function withDatabase(file, work) {
   using db = new DatabaseSync(file);
   return work(db);
@@ -59,10 +67,7 @@ test("the store is private, even when made in an empty file that was not", async
 test("an output that recurs in its commit is stored about once, and removal gives the space back", async () => {
   const file = await filled(400);
   expect(statSync(file).size).toBeLessThan(400 * 1024 * 1.5);
-  const store = sqliteStore(file);
-  await store.remove("a");
-  expect(statSync(file).size + statSync(`${file}-wal`).size).toBeLessThan(64 * 1024);
-  await store.close();
+  expect(await sizeAfterRemoval(file)).toBe(await sizeAfterRemoval(await filled(1)));
 });
 
 test("a short lock is waited out, and a long one makes the store unavailable without stopping reads", async () => {
