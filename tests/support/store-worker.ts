@@ -55,6 +55,27 @@ const jobs: Record<string, () => Promise<unknown>> = {
       if (round % 4 === 0) await store.close();
     }
   },
+  /** Twenty runs append side by side, for ever. */
+  async crowd() {
+    const appendForEver = async (id: string) => {
+      const lease = await create(id);
+      for (let position = 0; ; position++) {
+        await store.append(lease, { position, records: [`${position}`] });
+        say(`${id} ${position}`);
+      }
+    };
+    await Promise.all(Array.from({ length: 20 }, (_, at) => appendForEver(`${name}-${at}`)));
+  },
+  /** Three runs commit at once, and the second's commit is larger than the disk allows. */
+  async squeeze() {
+    const leases = await Promise.all(["a", "b", "c"].map((id) => create(id)));
+    const appends = leases.map(async (lease) => {
+      const record = JSON.stringify(randomBytes(lease.runId === "b" ? 600_000 : 10).toString("hex"));
+      const append = store.append(lease, { position: 0, records: [record] });
+      await append.then(() => say(lease.runId), tolerate("STORE_UNAVAILABLE"));
+    });
+    await Promise.all(appends);
+  },
   async fill() {
     const lease = await create("a");
     try {

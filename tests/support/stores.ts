@@ -92,6 +92,20 @@ export function testAcrossProcesses({ kind, open, locate }: SharedStore): void {
     expect(workers.flatMap((worker) => worker.lines).filter((line) => !kept.has(line))).toEqual([]);
   });
 
+  test("a process that is killed while many runs commit loses no acknowledged commit", async () => {
+    const { store, workers } = await stage("crowd", "crowd", 1);
+    const [{ child, lines, ended, go }] = workers;
+    go();
+    await vi.waitFor(() => expect(lines.length).toBeGreaterThan(200), patience);
+    child.kill("SIGKILL");
+    await ended;
+    const kept = new Set();
+    for (const { id } of await store.list()) {
+      for (const record of await store.read(id)) kept.add(`${id} ${record}`);
+    }
+    expect(lines.filter((line) => !kept.has(line))).toEqual([]);
+  });
+
   // A process paused inside an SQLite transaction keeps the file's lock.
   if (kind !== "sqlite") {
     test("a holder paused at any moment blocks no takeover, and its old lease writes nothing when it wakes", async () => {
@@ -120,6 +134,13 @@ export function testAcrossProcesses({ kind, open, locate }: SharedStore): void {
   }
 
   if (kind !== "postgres") {
+    test("a commit that the disk refuses fails no other run's", async () => {
+      const { store, finish } = await stage("squeezed", "squeeze", 1, "ulimit -f 512");
+      expect((await finish()).sort()).toEqual(["a", "c"]);
+      const journals = await Promise.all(["a", "b", "c"].map((id) => store.read(id)));
+      expect(journals.map(({ length }) => length)).toEqual([1, 0, 1]);
+    });
+
     test("a write that the disk refuses leaves the store unavailable, and the run goes on once there is room", async () => {
       const { store, finish } = await stage("full", "fill", 1, "ulimit -f 512");
       const { length } = await finish();

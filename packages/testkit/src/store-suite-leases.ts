@@ -4,6 +4,7 @@ import {
   begin,
   blobsOf,
   claim,
+  codeOf,
   completed,
   hashOf,
   oneWins,
@@ -121,5 +122,20 @@ export const leaseCases: StoreCases = {
       ]);
     }
     assert.deepEqual([await other.read("a"), (await store.inbox("a")).size], [records, 20]);
+  },
+
+  async "of commits that several runs make at once, a refused one touches no other"(store, another) {
+    const leases: Lease[] = [];
+    for (const id of ["a", "b", "c", "d", "e"]) leases.push(await begin(store, {}, { id }));
+    await store.acquire("b", claim("second"), 1);
+    const appends = leases.map((lease) => {
+      const position = lease.runId === "d" ? 1 : 0;
+      return store.append(lease, { position, records: [`"${lease.runId}"`] });
+    });
+    const outcomes = await Promise.all(appends.map((append) => append.then(() => "accepted", codeOf)));
+    assert.deepEqual(outcomes, ["accepted", "LEASE_LOST", "accepted", "LEASE_LOST", "accepted"]);
+    const other = await another();
+    const journals = await Promise.all(leases.map(({ runId }) => other.read(runId)));
+    assert.deepEqual(journals, [['"a"'], [], ['"c"'], [], ['"e"']]);
   },
 };

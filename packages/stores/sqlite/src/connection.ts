@@ -2,6 +2,7 @@ import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf, ReinsError, storeErrors } from "@reins/core";
 import { createDatabase, openExisting, upgrade } from "./database.ts";
+import { sharedWrites } from "./shared-writes.ts";
 import { needsSnapshot, versionOf } from "./snapshot.ts";
 
 const lockWaitMs = 5000;
@@ -17,13 +18,12 @@ export interface Sql {
 
 /**
  * Each method runs `work` in one transaction, and gives `undefined` if the store does not exist. `write` and `create`
- * upgrade a store of an earlier format with it, so one that is only read stays as it is.
+ * upgrade a store of an earlier format with it, so one that is only read stays as it is. They share the transaction with
+ * others that are ready, and may run `work` more than once.
  */
 export interface Connection {
   read<T>(work: (sql: Sql) => T): Promise<T | undefined>;
   write<T>(work: (sql: Sql) => T): Promise<T | undefined>;
-  /** One statement, which is its own transaction. Gives how many rows changed. */
-  run(text: string, ...values: SQLInputValue[]): Promise<number | undefined>;
   /** Writes, making the store first if need be. */
   create<T>(work: (sql: Sql) => T): Promise<T>;
   /** Checkpoints the write-ahead log, as far as other processes allow, to give freed space back to the disk. */
@@ -32,7 +32,8 @@ export interface Connection {
   rebuild(): Promise<void>;
   /** As `shrink`, but waits for other processes' reads, and rejects if the log still cannot be emptied. */
   emptyLog(): Promise<void>;
-  close(): void;
+  /** Finishes the writes that are waiting first. */
+  close(): Promise<void>;
 }
 
 export function lazyConnection(file: string): Connection {
@@ -121,11 +122,13 @@ export function lazyConnection(file: string): Connection {
     }
   }
 
+  const writes = sharedWrites<Sql>((work) => withRetries(() => db && transactWrite(work)));
+  const creations = sharedWrites<Sql>((work) => withRetries(() => transactWrite(work)));
+
   return {
     read: (work) => withRetries(() => db && transact("BEGIN", work)),
-    write: (work) => withRetries(() => db && transactWrite(work)),
-    run: (text, ...values) => withRetries(() => db && sql.run(text, ...values)),
-    create: (work) => withRetries(() => transactWrite(work)),
+    write: writes.add,
+    create: creations.add,
     shrink: () => withRetries(() => db?.exec("PRAGMA wal_checkpoint(TRUNCATE)")),
     rebuild: () => withRetries(() => db?.exec("VACUUM")),
     emptyLog: () =>
@@ -134,7 +137,8 @@ export function lazyConnection(file: string): Connection {
         const isBlocked = db && sql.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy;
         if (isBlocked) throw Object.assign(new Error("The log is being read."), { errcode: result.busy });
       }),
-    close() {
+    async close() {
+      await Promise.all([creations.settled(), writes.settled()]);
       disconnect();
       damage = undefined;
     },

@@ -163,7 +163,7 @@ export function sqliteStore(file: string): Store {
         const { runId, fence, holder } = lease;
         const end = position + records.length;
         const packed = packRecords(records);
-        if (await connection.run(appendIfHeld, end, packed, runId, fence, holder, position)) return;
+        if (await connection.write((sql) => sql.run(appendIfHeld, end, packed, runId, fence, holder, position))) return;
       }
       await change(lease.runId, (sql, run) => apply(sql, heldBy(lease, run), lease.runId, commit));
     },
@@ -254,11 +254,11 @@ export function sqliteStore(file: string): Store {
       if (latest) {
         await connection.read(refuseSlowRebuild);
         await connection.rebuild().catch(notPurged);
-        await connection.run("DELETE FROM removals WHERE number <= ?", latest);
+        await connection.write((sql) => sql.run("DELETE FROM removals WHERE number <= ?", latest));
       }
       await connection.emptyLog().catch(notPurged);
     },
-    close: async () => connection.close(),
+    close: () => connection.close(),
   };
 }
 
