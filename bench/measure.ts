@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Subject, Workload } from "./workloads.ts";
 
 export type Metric =
-  "ms" | "written" | "stored" | "peak" | "packages" | "installed" | "firstRequest" | "brokenPrefixes";
+  "ms" | "blocked" | "written" | "stored" | "peak" | "packages" | "installed" | "firstRequest" | "brokenPrefixes";
 
 /** Sizes are in bytes. A run that was `capped` has only `ms`, and took longer than that. */
 export type Figures = Partial<Record<Metric, number>> & { capped?: boolean; growth?: number };
@@ -57,6 +57,7 @@ export function medians(runs: Figures[]): Figures {
   const capped = runs.some((run) => run.capped);
   return {
     ms: medianOf("ms"),
+    blocked: medianOf("blocked"),
     written: medianOf("written"),
     stored: medianOf("stored"),
     peak: medianOf("peak"),

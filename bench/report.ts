@@ -1,4 +1,5 @@
 import type { Figures, Metric } from "./measure.ts";
+import { crowd } from "./work.js";
 import { deltaPeer, durablePeers, libraries } from "./workloads.ts";
 
 /** Medians, by workload and then by subject. */
@@ -7,6 +8,7 @@ export type Results = Record<string, Record<string, Figures>>;
 const megabyte = 1e6;
 const units: Record<Metric, [label: string, size: number]> = {
   ms: ["ms", 1],
+  blocked: ["longest block, ms", 1],
   written: ["MB written", megabyte],
   stored: ["MB stored", megabyte],
   peak: ["peak MB", megabyte],
@@ -17,6 +19,7 @@ const units: Record<Metric, [label: string, size: number]> = {
 };
 const shownFor: Record<string, Metric[]> = {
   "chain-1000": ["ms", "written", "stored", "peak"],
+  "many-1000": ["ms", "blocked", "peak"],
   "chain-10000": ["ms", "peak"],
   "items-10000": ["ms", "peak"],
   "follow-ups-20": ["ms", "stored"],
@@ -95,6 +98,10 @@ export function targetsTable(results: Results): string {
   addLeadOverPeers("chain-1000", "peak", "less memory", 2);
   addLeadOverPeers("tool-loop-500", "ms", "faster", 2);
   add("graph: time against bare ai", figure("graph") / figure("graph", "ms", "ai"), "≤", 1.03);
+  add("many-1000: time against the model's", figure("many-1000") / (crowd.steps * crowd.ms), "≤", 2.5);
+  addLeadOverPeers("many-1000", "ms", "faster", 3);
+  add("many-1000: memory", figure("many-1000", "peak") / megabyte, "≤", 300, " MB");
+  add("many-1000: longest block of the event loop", figure("many-1000", "blocked"), "≤", 100, " ms");
   addLeadOverPeers("cold-start", "ms", "faster", 2);
   add("install: packages", figure("install", "packages"), "≤", 30, "");
   add("install: size", figure("install", "installed") / megabyte, "≤", 30, " MB");

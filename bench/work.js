@@ -26,6 +26,38 @@ export function slowPrompt(ms, ...inputs) {
   return `Wait ${ms} ms. ${inputs.join(" ")}`;
 }
 
+/** Each of many runs at once takes this many steps, and the model this long for each. */
+export const crowd = { steps: 10, ms: 200 };
+
+/**
+ * Runs `size` runs at once, and counts those whose output is right. `blocked` is the longest that the event loop stood
+ * still once every run had called the model. `open` gets the model, and gives a function that does one run.
+ */
+export async function atOnce({ size, model }, open) {
+  const { monitorEventLoopDelay } = await import("node:perf_hooks");
+  const delays = monitorEventLoopDelay({ resolution: 1 });
+  let begun = 0;
+  const watched = (method) => (options) => {
+    const isFirstStep = options.prompt.at(-1).content[0].text.includes(firstPrompt);
+    if (isFirstStep && ++begun === size) delays.enable();
+    return model[method](options);
+  };
+  const runOne = await open({ ...model, doGenerate: watched("doGenerate"), doStream: watched("doStream") });
+  const inputs = Array.from({ length: size }, (_, at) => `${firstPrompt} ${at}`);
+  const start = performance.now();
+  const outputs = await Promise.all(inputs.map(runOne));
+  const ms = performance.now() - start;
+  delays.disable();
+  const right = inputs.filter((input, at) => outputs[at] === crowdOutput(input));
+  return { output: `${right.length} runs`, ms, blocked: delays.max / 1e6 };
+}
+
+function crowdOutput(input) {
+  let text = input;
+  for (let step = 0; step < crowd.steps; step++) text = kilobyte(slowPrompt(crowd.ms, text));
+  return text;
+}
+
 // Node loads web streams at their first use. The model needs them, so they load with it, as with any real provider.
 new ReadableStream();
 
@@ -86,6 +118,10 @@ function promptStep(id, prompt) {
 export const manifestSteps = {
   chain: (size) =>
     Array.from({ length: size }, (_, at) => promptStep(`s${at}`, at === 0 ? firstPrompt : `{{ s${at - 1} }}`)),
+  crowd: () =>
+    Array.from({ length: crowd.steps }, (_, at) =>
+      promptStep(`s${at}`, slowPrompt(crowd.ms, at === 0 ? "{{ input }}" : `{{ s${at - 1} }}`)),
+    ),
   toolLoop: () => [{ ...promptStep("answer", loopPrompt), tools: ["page"] }],
   graph: () => [
     ...branches.flatMap((latencies, branch) =>

@@ -75,6 +75,12 @@ export const workloads: Workload[] = [
   { name: "tool-loop-500", size: 500, subjects: allSubjects("toolLoop"), expected: "500 pages" },
   { name: "graph", size: 1, subjects: allSubjects("graph"), expected: kilobyte(slowPrompt(50, ...branchOutputs)) },
   { ...chain(1, allSubjects("chain"), "cold-start"), wholeProcess: true },
+  {
+    name: "many-1000",
+    size: 1000,
+    subjects: allSubjects("many").filter(({ name }) => ["reins", "ai", "langgraph"].includes(name)),
+    expected: "1000 runs",
+  },
   chain(10_000, [reins("longChain")]),
   chain(10_000, [{ ...reins("resume"), after: "crash" }], "resume-10000"),
   itemLoop(1000),

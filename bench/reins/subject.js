@@ -1,6 +1,6 @@
 // The built packages, as an application embeds them. SQLite is always in WAL mode with `synchronous=FULL`.
 import { createHost } from "../../packages/host/dist/index.js";
-import { manifestSteps, pageSchema, readPage } from "../work.js";
+import { atOnce, manifestSteps, pageSchema, readPage } from "../work.js";
 
 const runId = "run";
 
@@ -26,6 +26,21 @@ function starting(steps, variables = {}) {
 export const chain = (job) => withHost(job, starting(manifestSteps.chain(job.size)));
 export const toolLoop = (job) => withHost(job, starting(manifestSteps.toolLoop()));
 export const graph = (job) => withHost(job, starting(manifestSteps.graph()));
+
+export function many(job) {
+  const manifest = {
+    schemaVersion: "1.0",
+    variables: [{ key: "input", type: "string" }],
+    steps: manifestSteps.crowd(),
+  };
+  return atOnce(job, async (model) => {
+    const host = await createHost({ store: `sqlite:${job.file}`, models: { default: { model } } });
+    return async (input) => {
+      const run = await host.run(manifest, { variables: { input } });
+      return (await run.result()).output;
+    };
+  });
+}
 
 /** Also gives `growth`: the median gap between the last 1,000 model calls, divided by that of the second 1,000. */
 async function withGrowth(job, work) {

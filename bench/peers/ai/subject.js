@@ -1,11 +1,21 @@
 // The AI SDK alone, which keeps nothing: the floor for a durable runtime.
 import { generateText, jsonSchema, stepCountIs, tool } from "ai";
-import { branches, firstPrompt, loopPrompt, pageSchema, readPage, slowPrompt } from "../../work.js";
+import { atOnce, branches, crowd, firstPrompt, loopPrompt, pageSchema, readPage, slowPrompt } from "../../work.js";
 
 export async function chain({ size, model }) {
   const outputs = [firstPrompt];
   for (let at = 0; at < size; at++) outputs.push((await generateText({ model, prompt: outputs.at(-1) })).text);
   return outputs.at(-1);
+}
+
+export function many(job) {
+  return atOnce(job, (model) => async (input) => {
+    let text = input;
+    for (let at = 0; at < crowd.steps; at++) {
+      text = (await generateText({ model, prompt: slowPrompt(crowd.ms, text) })).text;
+    }
+    return text;
+  });
 }
 
 export async function toolLoop({ size, model }) {

@@ -3,7 +3,7 @@ import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { Annotation, DeltaValue, END, MessagesDeltaValue, START, StateGraph, StateSchema } from "@langchain/langgraph";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import { z } from "zod";
-import { branches, firstPrompt, loopPrompt, readPage, slowPrompt } from "../../work.js";
+import { atOnce, branches, crowd, firstPrompt, loopPrompt, readPage, slowPrompt } from "../../work.js";
 
 function invoke(builder, input, { size, file }) {
   const config = { configurable: { thread_id: "run" }, durability: "sync", recursionLimit: 2 * size + 10 };
@@ -39,6 +39,21 @@ async function looping(job, state) {
     .addEdge(START, "step")
     .addConditionalEdges("step", ({ at }) => (at < job.size ? "step" : END));
   return (await invoke(builder, { at: 0 }, job)).outputs[`s${job.size - 1}`];
+}
+
+/** One compiled graph and one checkpointer serve every run. Its state is only the latest output. */
+export function many(job) {
+  return atOnce(job, (model) => {
+    const compiled = new StateGraph(Annotation.Root({ at: Annotation(), text: Annotation() }))
+      .addNode("step", async ({ at, text }) => ({ at: at + 1, text: await ask(model, slowPrompt(crowd.ms, text)) }))
+      .addEdge(START, "step")
+      .addConditionalEdges("step", ({ at }) => (at < crowd.steps ? "step" : END))
+      .compile({ checkpointer: SqliteSaver.fromConnString(job.file) });
+    return async (input) => {
+      const config = { configurable: { thread_id: input }, durability: "sync" };
+      return (await compiled.invoke({ at: 0, text: input }, config)).text;
+    };
+  });
 }
 
 function toPrompt({ type, content, tool_call_id: toolCallId, tool_calls: calls }) {
