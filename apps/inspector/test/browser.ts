@@ -9,9 +9,10 @@ import { needs } from "../../../tests/support/services.ts";
 import { page as inspector } from "../src/index.ts";
 import { contrasts } from "./contrast.ts";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+const folders = (process.env.PATH ?? "").split(delimiter);
+// The headless shell is the same engine without the browser's own interface, and opens a page much sooner.
+const executablePath = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+  .flatMap((name) => folders.map((folder) => join(folder, name)))
   .find((file) => existsSync(file));
 
 export const hasChromium = needs("Chromium", executablePath !== undefined);
