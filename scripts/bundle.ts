@@ -54,6 +54,8 @@ await build({
   // The bundler adds `import` or `require` as each use calls for. Naming `import` would give `pg` the wrong `pg-pool`.
   // A UMD `main` hides its `require`s from the bundler, so `module` comes first.
   resolve: { conditionNames: ["@reins/source", "node", "default"], mainFields: ["module", "main"] },
+  // Some of the host's lazy imports serve only its published package. Here they fall into the group below.
+  checks: { ineffectiveDynamicImport: false },
   plugins: [
     { name: "workspace", resolveId: { filter: { id: /^@reins\// }, handler: (id) => sources.get(id) } },
     { name: "page", load: { filter: { id: /apps.inspector.src.index\.ts$/ }, handler: builtPage } },
@@ -61,9 +63,17 @@ await build({
   output: {
     dir: dist,
     cleanDir: true,
-    // Core's error class gets a chunk of its own, so that help and usage errors load none of core's schemas.
-    // The engine's location goes there too: in the host's chunk, it would say that this is an application's bundle.
-    codeSplitting: { groups: [{ name: "error", test: /(core.src.error|engine.src.location)\.ts$/ }] },
+    // A group takes its files, and all that they import which no earlier group has.
+    codeSplitting: {
+      groups: [
+        // Core's errors and names get a chunk of their own, so that help and usage errors load none of core's schemas.
+        // The engine's location goes there too: in the host's chunk, it would say that this is an application's bundle.
+        { name: "error", test: /(core.src.error|core.src.names|engine.src.location)\.ts$/ },
+        { name: "schemas", test: /packages.core.src.schemas/ },
+        // Left alone, the host is cut wherever a lazy feature shares a file with it, and a command loads a hundred pieces.
+        { name: "runtime", test: /packages.host.src.index\.ts$/ },
+      ],
+    },
     comments: { legal: true, annotation: false, jsdoc: false },
   },
 });
