@@ -22,12 +22,17 @@ const fileWriters = ["write", "edit", "shell"];
 /** Whether some name matches both patterns. */
 function overlap(one: string, other: string): boolean {
   if (!one.includes("*") || !other.includes("*")) return namesTool(one, other) || namesTool(other, one);
-  const [first = [], second = []] = [one, other].map((pattern) => pattern.replaceAll(".", "__").split("*"));
-  const [start = "", otherStart = ""] = [first[0], second[0]];
-  const [end = "", otherEnd = ""] = [first.at(-1), second.at(-1)];
-  return (
-    (start.startsWith(otherStart) || otherStart.startsWith(start)) && (end.endsWith(otherEnd) || otherEnd.endsWith(end))
-  );
+  const first = fixedEnds(one);
+  const second = fixedEnds(other);
+  const startsAgree = first.start.startsWith(second.start) || second.start.startsWith(first.start);
+  const endsAgree = first.end.endsWith(second.end) || second.end.endsWith(first.end);
+  return startsAgree && endsAgree;
+}
+
+/** What a pattern has before its first `*`, and after its last. */
+function fixedEnds(pattern: string): { start: string; end: string } {
+  const parts = pattern.replaceAll(".", "__").split("*");
+  return { start: parts[0] ?? "", end: parts.at(-1) ?? "" };
 }
 
 /** The servers of an Expert's skills, and of its delegates'. A delegate has no other tool that its parent lacks. */

@@ -150,8 +150,9 @@ async function start(visit: Visit, body: z.infer<typeof startBody>): Promise<Run
   const { agent, expert, manifest, query, variables, continue: earlier, ...chosen } = body;
   requireChoices(visit, chosen);
 
-  const [name, ...otherNames] = [agent, expert, manifest].filter((given) => given !== undefined);
-  if (name === undefined || otherNames.length > 0) throw new CallerError("INVALID_INPUT", "Name one `agent`.");
+  const names = [agent, expert, manifest].filter((given) => given !== undefined);
+  const name = names[0];
+  if (name === undefined || names.length > 1) throw new CallerError("INVALID_INPUT", "Name one `agent`.");
   const offered = visit.agent(name);
   const options = { ...chosen, principal: visit.caller.principal };
 
