@@ -1,11 +1,11 @@
-// One measured run: `node child.js MODULE TASK SIZE FILE`. The clock starts once the subject's imports have loaded.
+// One measured run: `node child.js MODULE TASK SIZE FILE [DATABASE]`. The clock starts once the subject's imports have loaded.
 import { existsSync, readFileSync } from "node:fs";
 import { scriptedModel } from "./work.js";
 
-const [module, task, size, file] = process.argv.slice(2);
+const [module, task, size, file, database] = process.argv.slice(2);
 const subject = await import(module);
 const start = performance.now();
-const result = await subject[task]({ size: Number(size), file, model: scriptedModel(Number(size)) });
+const result = await subject[task]({ size: Number(size), file, database, model: scriptedModel(Number(size)) });
 const ms = performance.now() - start;
 
 /** Reads a counter from Linux's /proc, in bytes. Node's own figure for peak memory would include the parent's. */

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { withDatabase } from "./postgres.ts";
 import type { Subject, Workload } from "./workloads.ts";
 
 export type Metric =
@@ -19,17 +20,26 @@ function bytesIn(folder: string): number {
 }
 
 /** One run in a fresh process, on a fresh store. Throws unless its output is right. */
-export function measure(workload: Workload, subject: Subject, capMs?: number): Figures {
+export async function measure(workload: Workload, subject: Subject, capMs?: number): Promise<Figures> {
+  if (!workload.onPostgres) return measureOn(workload, subject, capMs);
+  return withDatabase(async (database) => measureOn(workload, subject, capMs, database));
+}
+
+function measureOn(workload: Workload, subject: Subject, capMs?: number, database = ""): Figures {
   mkdirSync(scratch, { recursive: true });
   const folder = mkdtempSync(join(scratch, "run-"));
   const start = (task: string): ReturnType<typeof spawnSync> =>
-    spawnSync(process.execPath, ["child.js", subject.module, task, String(workload.size), join(folder, "store.db")], {
-      cwd: import.meta.dirname,
-      timeout: capMs,
-      killSignal: "SIGKILL",
-      // No keys, tracing or compile cache from the shell.
-      env: { PATH: process.env.PATH, MASTRA_TELEMETRY_DISABLED: "1" },
-    });
+    spawnSync(
+      process.execPath,
+      ["child.js", subject.module, task, String(workload.size), join(folder, "store.db"), database],
+      {
+        cwd: import.meta.dirname,
+        timeout: capMs,
+        killSignal: "SIGKILL",
+        // No keys, tracing or compile cache from the shell.
+        env: { PATH: process.env.PATH, MASTRA_TELEMETRY_DISABLED: "1" },
+      },
+    );
   try {
     if (subject.after && start(subject.after).signal !== "SIGKILL") throw new Error("It was not killed on the way.");
     const started = performance.now();

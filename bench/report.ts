@@ -20,6 +20,7 @@ const units: Record<Metric, [label: string, size: number]> = {
 const shownFor: Record<string, Metric[]> = {
   "chain-1000": ["ms", "written", "stored", "peak"],
   "many-1000": ["ms", "blocked", "peak"],
+  "many-1000-postgres": ["ms", "blocked", "peak"],
   "chain-10000": ["ms", "peak"],
   "items-10000": ["ms", "peak"],
   "follow-ups-20": ["ms", "stored"],
@@ -102,6 +103,9 @@ export function targetsTable(results: Results): string {
   addLeadOverPeers("many-1000", "ms", "faster", 3);
   add("many-1000: memory", figure("many-1000", "peak") / megabyte, "≤", 300, " MB");
   add("many-1000: longest block of the event loop", figure("many-1000", "blocked"), "≤", 100, " ms");
+  for (const name of ["chain-1000-postgres", "many-1000-postgres"]) {
+    add(`${name}: faster than DBOS`, figure(name, "ms", "dbos") / figure(name), "≥", 1.5);
+  }
   addLeadOverPeers("cold-start", "ms", "faster", 2);
   add("install: packages", figure("install", "packages"), "≤", 30, "");
   add("install: size", figure("install", "installed") / megabyte, "≤", 30, " MB");

@@ -7,7 +7,7 @@ import { figuresTable, type Results, targetsTable } from "./report.ts";
 import { durablePeers, libraries, workloads } from "./workloads.ts";
 
 const workloadNames = [...workloads.map(({ name }) => name), "install"];
-const peerNames = [...libraries, "claude-code"];
+const peerNames = [...libraries, "dbos", "claude-code"];
 const usage = `npm run bench -- [options]
   --workloads a,b  ${workloadNames.join(", ")}
   --peers a,b      ${peerNames.join(", ")}, or none
@@ -52,10 +52,10 @@ const capMs = positive(flags.cap ?? "120") * 1000;
 const selected = chosen.flatMap((wanted) => workloads.filter(({ name }) => name === wanted));
 const leftOut: string[] = [];
 
-function orLeaveOut<Value>(what: string, work: () => Value): Value | undefined {
+async function orLeaveOut<Value>(what: string, work: () => Value | Promise<Value>): Promise<Value | undefined> {
   console.error(what);
   try {
-    return work();
+    return await work();
   } catch (error) {
     leftOut.push(`Left out: ${what}. ${(error as Error).message}`);
     return undefined;
@@ -63,9 +63,10 @@ function orLeaveOut<Value>(what: string, work: () => Value): Value | undefined {
 }
 
 const needed = selected.flatMap(({ subjects }) => subjects.flatMap(({ needs }) => needs ?? []));
-const installed = [...new Set([...needed, ...(chosen.includes("install") ? libraries : [])])].filter(
-  (peer) => peers.has(peer) && orLeaveOut(`installing ${peer}`, () => installPeer(peer)),
-);
+const installed: string[] = [];
+for (const peer of new Set([...needed, ...(chosen.includes("install") ? libraries : [])])) {
+  if (peers.has(peer) && (await orLeaveOut(`installing ${peer}`, () => installPeer(peer)))) installed.push(peer);
+}
 
 const loadBefore = loadavg()[0];
 const results: Results = {};
@@ -77,7 +78,7 @@ for (const workload of selected) {
       const isCapped = durablePeers.includes(subject.name);
       if (isCapped && earlier.reduce((sum, { ms = 0 }) => sum + ms, 0) > capMs / 4) continue;
       const what = `${workload.name} on ${subject.name}, run ${round}`;
-      const figures = orLeaveOut(what, () => measure(workload, subject, isCapped ? capMs : undefined));
+      const figures = await orLeaveOut(what, () => measure(workload, subject, isCapped ? capMs : undefined));
       if (figures) earlier.push(figures);
       else measured.delete(subject);
       if (figures?.ms) console.error(`  ${figures.capped ? "over " : ""}${Math.round(figures.ms)} ms`);

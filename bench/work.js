@@ -2,7 +2,7 @@
 // JavaScript, since stripping types would add to its start and its memory.
 import { hash } from "node:crypto";
 
-/** @typedef {{ size: number, file: string, model: ReturnType<typeof scriptedModel> }} Job */
+/** @typedef {{ size: number, file: string, database?: string, model: ReturnType<typeof scriptedModel> }} Job */
 
 export const firstPrompt = "Begin.";
 export const loopPrompt = "Read every page.";
@@ -26,6 +26,18 @@ export function slowPrompt(ms, ...inputs) {
   return `Wait ${ms} ms. ${inputs.join(" ")}`;
 }
 
+/** The model's answer, with no model library between. */
+export async function ask(model, text) {
+  return (await model.doGenerate({ prompt: [{ role: "user", content: [{ type: "text", text }] }] })).content[0].text;
+}
+
+/** The result of a task of which only `work` is timed. */
+export async function timed(work) {
+  const start = performance.now();
+  const output = await work();
+  return { output, ms: performance.now() - start };
+}
+
 /** Each of many runs at once takes this many steps, and the model this long for each. */
 export const crowd = { steps: 10, ms: 200 };
 
@@ -45,7 +57,7 @@ export async function atOnce({ size, model }, open) {
   const runOne = await open({ ...model, doGenerate: watched("doGenerate"), doStream: watched("doStream") });
   const inputs = Array.from({ length: size }, (_, at) => `${firstPrompt} ${at}`);
   const start = performance.now();
-  const outputs = await Promise.all(inputs.map(runOne));
+  const outputs = await Promise.all(inputs.map((input) => runOne(input)));
   const ms = performance.now() - start;
   delays.disable();
   const right = inputs.filter((input, at) => outputs[at] === crowdOutput(input));
@@ -132,3 +144,7 @@ export const manifestSteps = {
     promptStep("join", slowPrompt(50, "{{ b0s3 }}", "{{ b1s3 }}")),
   ],
 };
+
+export function crowdManifest() {
+  return { schemaVersion: "1.0", variables: [{ key: "input", type: "string" }], steps: manifestSteps.crowd() };
+}

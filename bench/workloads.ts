@@ -17,6 +17,8 @@ export interface Workload {
   expected: string;
   /** Whether the time is the whole process's, imports and all. */
   wholeProcess?: boolean;
+  /** Whether each run gets an empty Postgres database. */
+  onPostgres?: boolean;
 }
 
 export const durablePeers = ["langgraph", "clearideas", "mastra"];
@@ -41,6 +43,13 @@ function chain(size: number, subjects: Subject[], name = `chain-${size}`): Workl
   let expected = firstPrompt;
   for (let step = 0; step < size; step++) expected = kilobyte(expected);
   return { name, size, subjects, expected };
+}
+
+function onPostgres(task: string): Subject[] {
+  return [
+    { name: "reins", module: "./reins/postgres.js", task },
+    { name: "dbos", module: "./peers/dbos/subject.js", task, needs: "dbos" },
+  ];
 }
 
 function itemLoop(size: number): Workload {
@@ -81,6 +90,8 @@ export const workloads: Workload[] = [
     subjects: allSubjects("many").filter(({ name }) => ["reins", "ai", "langgraph"].includes(name)),
     expected: "1000 runs",
   },
+  { ...chain(1000, onPostgres("chain"), "chain-1000-postgres"), onPostgres: true },
+  { name: "many-1000-postgres", size: 1000, subjects: onPostgres("many"), expected: "1000 runs", onPostgres: true },
   chain(10_000, [reins("longChain")]),
   chain(10_000, [{ ...reins("resume"), after: "crash" }], "resume-10000"),
   itemLoop(1000),

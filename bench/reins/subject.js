@@ -1,6 +1,6 @@
 // The built packages, as an application embeds them. SQLite is always in WAL mode with `synchronous=FULL`.
 import { createHost } from "../../packages/host/dist/index.js";
-import { atOnce, manifestSteps, pageSchema, readPage } from "../work.js";
+import { atOnce, crowdManifest, manifestSteps, pageSchema, readPage } from "../work.js";
 
 const runId = "run";
 
@@ -28,11 +28,7 @@ export const toolLoop = (job) => withHost(job, starting(manifestSteps.toolLoop()
 export const graph = (job) => withHost(job, starting(manifestSteps.graph()));
 
 export function many(job) {
-  const manifest = {
-    schemaVersion: "1.0",
-    variables: [{ key: "input", type: "string" }],
-    steps: manifestSteps.crowd(),
-  };
+  const manifest = crowdManifest();
   return atOnce(job, async (model) => {
     const host = await createHost({ store: `sqlite:${job.file}`, models: { default: { model } } });
     return async (input) => {

@@ -3,15 +3,11 @@ import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { Annotation, DeltaValue, END, MessagesDeltaValue, START, StateGraph, StateSchema } from "@langchain/langgraph";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import { z } from "zod";
-import { atOnce, branches, crowd, firstPrompt, loopPrompt, readPage, slowPrompt } from "../../work.js";
+import { ask, atOnce, branches, crowd, firstPrompt, loopPrompt, readPage, slowPrompt } from "../../work.js";
 
 function invoke(builder, input, { size, file }) {
   const config = { configurable: { thread_id: "run" }, durability: "sync", recursionLimit: 2 * size + 10 };
   return builder.compile({ checkpointer: SqliteSaver.fromConnString(file) }).invoke(input, config);
-}
-
-async function ask(model, text) {
-  return (await model.doGenerate({ prompt: [{ role: "user", content: [{ type: "text", text }] }] })).content[0].text;
 }
 
 export function chain(job) {
