@@ -115,6 +115,7 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
     list: (filter) => store.list(filter),
     post: (runId, key, message) => store.post(runId, key, message),
     inbox: (runId, only) => store.inbox(runId, only),
+    inboxSizes: store.inboxSizes?.bind(store),
     due: store.due?.bind(store),
     getValue: store.getValue?.bind(store),
     listValues: store.listValues?.bind(store),

@@ -130,6 +130,11 @@ export interface Store {
   post(runId: string, key: string, message: string): Promise<boolean>;
   /** `only` says which keys the caller wants. A store may give the others too. */
   inbox(runId: string, only?: string[]): Promise<Map<string, string>>;
+  /**
+   * How many messages `inbox` would give for each of these runs. One with none may be left out. Without it, a host
+   * polls the inbox of each live run.
+   */
+  inboxSizes?(runIds: string[]): Promise<Map<string, number>>;
   /** Removes the run, its blobs and its inbox. Rejects with `RUN_BUSY` while a lease is live. */
   remove(runId: string): Promise<void>;
   /** A store has all four methods for values, or none. */

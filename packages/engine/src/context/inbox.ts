@@ -1,4 +1,5 @@
 import { type Answer, answerSchema, type Json, type Store } from "@reins/core";
+import { readIfGrown } from "./inbox-reads.ts";
 
 export const cancelKey = "cancel";
 
@@ -42,9 +43,9 @@ export function createInbox(store: Store, runId: string, now: () => number = Dat
   return {
     async refresh() {
       const startedAt = now();
-      const latest = await store.inbox(runId);
+      const latest = await readIfGrown(store, runId, messages.size);
       readAt = Math.max(readAt, startedAt);
-      if (latest.size <= messages.size) return;
+      if (!latest || latest.size <= messages.size) return;
       messages = latest;
       for (const listener of listeners) listener();
     },

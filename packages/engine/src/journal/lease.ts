@@ -4,6 +4,7 @@ import { hostname } from "node:os";
 import { type Claim, hasCode, type Lease, ReinsError, type Store, type StoredRun } from "@reins/core";
 
 let machine: string | undefined;
+let thisProcess: string | undefined;
 
 /** Two processes with the same value can see each other's process ids. Containers share a boot, but not those. */
 function thisMachine(): string {
@@ -30,11 +31,18 @@ function processStat(pid: number): { zombie: boolean; started: string } | undefi
   return fields && { zombie: fields[0] === "Z" || fields[0] === "X", started: fields[19] ?? "" };
 }
 
+/** How each holder that this process makes begins. */
+function ownPrefix(): string {
+  thisProcess ??= `${thisMachine()}|${process.pid}|${processStat(process.pid)?.started ?? ""}|`;
+  return thisProcess;
+}
+
 export function newClaim(ttlMs: number): Claim {
-  return { holder: [thisMachine(), process.pid, processStat(process.pid)?.started, randomUUID()].join("|"), ttlMs };
+  return { holder: ownPrefix() + randomUUID(), ttlMs };
 }
 
 export function isKnownDead(holder: string): boolean {
+  if (holder.startsWith(ownPrefix())) return false;
   const [where, pid, started] = holder.split("|");
   if (where !== thisMachine()) return false;
   const stat = processStat(Number(pid));

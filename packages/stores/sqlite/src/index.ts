@@ -235,6 +235,16 @@ export function sqliteStore(file: string): Store {
       );
       return new Map(rows?.map((row) => [row.key, row.message]));
     },
+    async inboxSizes(runIds) {
+      const rows = await connection.read((sql) =>
+        sql.all<{ id: string; size: number }>(
+          `SELECT runs.id, count(*) AS size FROM json_each(?) AS wanted
+           CROSS JOIN runs ON runs.id = wanted.value CROSS JOIN inbox ON inbox.run = runs.key GROUP BY wanted.key`,
+          JSON.stringify(runIds),
+        ),
+      );
+      return new Map(rows?.map(({ id, size }) => [id, size]));
+    },
     async remove(runId) {
       await change(runId, (sql, run) => {
         if (isLive(run)) throw storeErrors.runBusy(runId);
