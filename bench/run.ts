@@ -1,56 +1,21 @@
 // Reins and its peers side by side. docs/performance.md gives the method.
 import { availableParallelism, cpus, loadavg } from "node:os";
-import { parseArgs } from "node:util";
+import { join } from "node:path";
+import { type Figures, medians, type Results } from "./figures.ts";
+import { readFlags } from "./flags.ts";
 import { installPeer, installSizes } from "./install.ts";
-import { type Figures, measure, medians } from "./measure.ts";
-import { figuresTable, type Results, targetsTable } from "./report.ts";
-import { durablePeers, libraries, workloads } from "./workloads.ts";
-
-const workloadNames = [...workloads.map(({ name }) => name), "install"];
-const peerNames = [...libraries, "dbos", "claude-code"];
-const usage = `npm run bench -- [options]
-  --workloads a,b  ${workloadNames.join(", ")}
-  --peers a,b      ${peerNames.join(", ")}, or none
-  --runs N         runs of each, of which the median counts (5)
-  --cap SECONDS    the longest that one run of a peer may take (120). A peer's runs of a workload stop
-                   once together they have taken a quarter of that.`;
-
-function refuse(message: string): never {
-  console.error(`${message}\n\n${usage}`);
-  process.exit(2);
-}
-
-function choose(given: string | undefined, known: string[]): string[] {
-  const chosen = given === "none" ? [] : (given?.split(",") ?? known);
-  const unknown = chosen.find((name) => !known.includes(name));
-  return unknown === undefined ? chosen : refuse(`There is no "${unknown}".`);
-}
-
-function positive(given: string): number {
-  return /^[1-9]\d*$/.test(given) ? Number(given) : refuse(`"${given}" is not a positive whole number.`);
-}
-
-function readFlags(): { workloads?: string; peers?: string; runs?: string; cap?: string; help?: boolean } {
-  const text = { type: "string" } as const;
-  try {
-    return parseArgs({ options: { workloads: text, peers: text, runs: text, cap: text, help: { type: "boolean" } } })
-      .values;
-  } catch (error) {
-    return refuse((error as Error).message);
-  }
-}
+import { measure } from "./measure.ts";
+import { figuresTables, targetsTable } from "./report.ts";
+import { durablePeers, libraries, type Subject, type Workload, workloads } from "./workloads.ts";
 
 const flags = readFlags();
-if (flags.help) {
-  console.log(usage);
-  process.exit();
-}
-const chosen = choose(flags.workloads, workloadNames);
-const peers = new Set(choose(flags.peers, peerNames));
-const runs = positive(flags.runs ?? "5");
-const capMs = positive(flags.cap ?? "120") * 1000;
-const selected = chosen.flatMap((wanted) => workloads.filter(({ name }) => name === wanted));
+const selected = flags.workloads.flatMap((wanted) => workloads.filter(({ name }) => name === wanted));
+const measuresInstall = flags.workloads.includes("install");
 const leftOut: string[] = [];
+
+// Postgres is stopped as the process exits, which a signal alone would skip.
+process.on("SIGINT", () => process.exit(130));
+process.on("SIGTERM", () => process.exit(143));
 
 async function orLeaveOut<Value>(what: string, work: () => Value | Promise<Value>): Promise<Value | undefined> {
   console.error(what);
@@ -62,40 +27,58 @@ async function orLeaveOut<Value>(what: string, work: () => Value | Promise<Value
   }
 }
 
-const needed = selected.flatMap(({ subjects }) => subjects.flatMap(({ needs }) => needs ?? []));
-const installed: string[] = [];
-for (const peer of new Set([...needed, ...(chosen.includes("install") ? libraries : [])])) {
-  if (peers.has(peer) && (await orLeaveOut(`installing ${peer}`, () => installPeer(peer)))) installed.push(peer);
+/** Gives the names of those that are ready. */
+async function installPeers(): Promise<string[]> {
+  const needed = selected.flatMap(({ subjects }) => subjects.flatMap(({ needs }) => needs ?? []));
+  const ready: string[] = [];
+  for (const peer of new Set([...needed, ...(measuresInstall ? libraries : [])])) {
+    if (!flags.peers.includes(peer)) continue;
+    if (await orLeaveOut(`installing ${peer}`, () => installPeer(peer))) ready.push(peer);
+  }
+  return ready;
 }
 
-const loadBefore = loadavg()[0];
-const results: Results = {};
-for (const workload of selected) {
-  const subjects = workload.subjects.filter(({ needs }) => needs === undefined || installed.includes(needs));
+/** The subjects take turns, so that a change in the machine's speed falls on them all. */
+async function measureInTurns(workload: Workload, subjects: Subject[]): Promise<Record<string, Figures>> {
   const measured = new Map(subjects.map((subject) => [subject, [] as Figures[]]));
-  for (let round = 1; round <= runs; round++) {
+  const rounds = workload.isUntimed ? 1 : flags.runs;
+  for (let round = 1; round <= rounds; round++) {
     for (const [subject, earlier] of measured) {
-      const isCapped = durablePeers.includes(subject.name);
-      if (isCapped && earlier.reduce((sum, { ms = 0 }) => sum + ms, 0) > capMs / 4) continue;
+      const capMs = durablePeers.includes(subject.name) ? flags.capMs : undefined;
+      if (capMs && earlier.reduce((sum, { ms = 0 }) => sum + ms, 0) >= capMs) continue;
       const what = `${workload.name} on ${subject.name}, run ${round}`;
-      const figures = await orLeaveOut(what, () => measure(workload, subject, isCapped ? capMs : undefined));
+      const figures = await orLeaveOut(what, () => measure(workload, subject, { capMs }));
       if (figures) earlier.push(figures);
       else measured.delete(subject);
       if (figures?.ms) console.error(`  ${figures.capped ? "over " : ""}${Math.round(figures.ms)} ms`);
     }
   }
-  results[workload.name] = Object.fromEntries([...measured].map(([{ name }, all]) => [name, medians(all)]));
+  return Object.fromEntries([...measured].map(([{ name }, all]) => [name, medians(all)]));
 }
-if (chosen.includes("install")) {
-  console.error("installing the packed host");
-  results.install = await installSizes(installed.filter((peer) => libraries.includes(peer))).catch((error) => {
-    leftOut.push(`Left out: install. ${error.message}`);
-    return {};
-  });
+
+/** The profiler slows a run, so these runs are apart from those that count. */
+async function profile(workload: Workload, subjects: Subject[], folder: string): Promise<void> {
+  for (const subject of subjects.filter(({ name }) => name.startsWith("reins"))) {
+    const profileTo = join(folder, workload.name, subject.name);
+    await orLeaveOut(`profiling into ${profileTo}`, () => measure(workload, subject, { profileTo }));
+  }
+}
+
+const installed = await installPeers();
+const loadBefore = loadavg()[0];
+const results: Results = {};
+for (const workload of selected) {
+  const subjects = workload.subjects.filter(({ needs }) => needs === undefined || installed.includes(needs));
+  results[workload.name] = await measureInTurns(workload, subjects);
+  if (flags.profile) await profile(workload, subjects, flags.profile);
+}
+if (measuresInstall) {
+  const peers = installed.filter((peer) => libraries.includes(peer));
+  results.install = (await orLeaveOut("installing the packed host", () => installSizes(peers))) ?? {};
 }
 
 const load = `load ${loadBefore?.toFixed(1)} before and ${loadavg()[0]?.toFixed(1)} after`;
 const machine = `Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0]?.model}, ${load}.`;
-console.log([machine, figuresTable(results), targetsTable(results), ...leftOut].join("\n\n"));
+console.log([machine, ...figuresTables(results), targetsTable(results), ...leftOut].join("\n\n"));
 // A missed target is a finding. A wrong output, or anything that could not run, is a failure.
 if (leftOut.length > 0) process.exitCode = 1;

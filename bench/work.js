@@ -59,9 +59,18 @@ export async function atOnce({ size, model }, open) {
   const start = performance.now();
   const outputs = await Promise.all(inputs.map((input) => runOne(input)));
   const ms = performance.now() - start;
-  delays.disable();
+  // A block is recorded only when the monitor's timer next fires, so the last would be missed.
+  await new Promise((resolve) => setTimeout(resolve, 2));
+  if (!delays.disable()) throw new Error(`Only ${begun} runs were seen to begin, so no block was measured.`);
   const right = inputs.filter((input, at) => outputs[at] === crowdOutput(input));
   return { output: `${right.length} runs`, ms, blocked: delays.max / 1e6 };
+}
+
+/** One of those runs as a plain loop. `answer` gives the model's answer to a prompt. */
+export async function crowdSteps(input, answer) {
+  let text = input;
+  for (let step = 0; step < crowd.steps; step++) text = await answer(slowPrompt(crowd.ms, text));
+  return text;
 }
 
 function crowdOutput(input) {

@@ -1,11 +1,16 @@
+import { pathToFileURL } from "node:url";
+import type { Metric } from "./figures.ts";
+import { firstReleaseHost } from "./first-release.ts";
 import { branches, firstPrompt, kilobyte, readPage, slowPrompt } from "./work.js";
 
-/** One way to do a workload: a task that a module exports, and the folder under `peers/` that it needs. */
+/** One way to do a workload: a task that a module exports, and the peer that it needs installed. */
 export interface Subject {
+  /** `--profile` profiles those whose names begin with "reins". */
   name: string;
   module: string;
   task: string;
   needs?: string;
+  env?: Record<string, string>;
   /** A task to run before `task`. It must get killed, and `task` then gets the store that it left. */
   after?: string;
 }
@@ -15,29 +20,46 @@ export interface Workload {
   size: number;
   subjects: Subject[];
   expected: string;
+  /** The figures to print, if not just the time. */
+  shown?: Metric[];
+  /** Its figures do not depend on speed, so it is run once. */
+  isUntimed?: boolean;
+  /** It has no target, so it is run only if `--workloads` names it. */
+  onlyIfNamed?: boolean;
   /** Whether the time is the whole process's, imports and all. */
   wholeProcess?: boolean;
   /** Whether each run gets an empty Postgres database. */
   onPostgres?: boolean;
 }
 
-export const durablePeers = ["langgraph", "clearideas", "mastra"];
-export const deltaPeer = "langgraph-delta";
-export const libraries = ["ai", ...durablePeers];
+export const libraries = ["ai", "langgraph", "clearideas", "mastra"];
+export const durablePeers = ["langgraph", "langgraph-delta", "clearideas", "mastra", "dbos"];
+export const firstRelease = "first-release";
 
 function reins(task: string): Subject {
   return { name: "reins", module: "./reins/subject.js", task };
 }
 
-function allSubjects(task: string): Subject[] {
-  const fileOf = (name: string): string => (name === "mastra" && task === "toolLoop" ? "agent" : "subject");
-  return [
-    reins(task),
-    ...libraries.map((name) => ({ name, module: `./peers/${name}/${fileOf(name)}.js`, task, needs: name })),
-  ];
+function bothReleases(task: string): Subject[] {
+  const env = { BENCH_HOST: pathToFileURL(firstReleaseHost).href };
+  return [reins(task), { ...reins(task), name: firstRelease, needs: firstRelease, env }];
 }
 
-const delta = { name: deltaPeer, module: "./peers/langgraph/subject.js", task: "deltaChain", needs: "langgraph" };
+function bareCommits(task: string): Subject {
+  return { name: "commits", module: "./commits.js", task };
+}
+
+function inLibraries(task: string): Subject[] {
+  const fileOf = (name: string): string => (name === "mastra" && task === "toolLoop" ? "agent" : "subject");
+  return libraries.map((name) => ({ name, module: `./peers/${name}/${fileOf(name)}.js`, task, needs: name }));
+}
+
+const delta = {
+  name: "langgraph-delta",
+  module: "./peers/langgraph/subject.js",
+  task: "deltaChain",
+  needs: "langgraph",
+};
 
 function chain(size: number, subjects: Subject[], name = `chain-${size}`): Workload {
   let expected = firstPrompt;
@@ -54,12 +76,12 @@ function onPostgres(task: string): Subject[] {
 
 function itemLoop(size: number): Workload {
   const expected = `${size} ${kilobyte(`item ${size - 1}`)}`;
-  return { name: `items-${size}`, size, subjects: [reins("itemLoop")], expected };
+  return { name: `items-${size}`, size, subjects: bothReleases("itemLoop"), expected };
 }
 
 function followUps(size: number): Workload {
   const subjects = [{ name: "reins", module: "./follow-ups.js", task: "converse" }];
-  return { name: `follow-ups-${size}`, size, subjects, expected: `${2 * size + 1} messages` };
+  return { name: `follow-ups-${size}`, size, subjects, expected: `${2 * size + 1} messages`, shown: ["ms", "stored"] };
 }
 
 /** `tasks` has each subject's task, by the subject's name. */
@@ -73,36 +95,69 @@ function waiting(name: string, task: string, size: number, expected: string): Wo
   return { name: `${name}-${size}`, size, subjects: [{ name: "reins", module: "./waits.js", task }], expected };
 }
 
+function approvals(size: number): Workload {
+  return { ...waiting("approvals", "approvalsInTurn", size, `${size} approved`), shown: ["ms", "stored"] };
+}
+
 const branchOutputs = branches.map((latencies) =>
   latencies.reduce((text: string, ms: number) => kilobyte(slowPrompt(ms, text)), firstPrompt),
 );
 const harness = { module: "./harness.js", needs: "claude-code" };
 
+const crowdFigures: Metric[] = ["ms", "blocked", "peak"];
+const requestFigures: Metric[] = ["firstRequest", "brokenPrefixes"];
+
 export const workloads: Workload[] = [
-  chain(100, [...allSubjects("chain"), delta]),
-  chain(1000, [...allSubjects("chain"), delta]),
-  { name: "tool-loop-500", size: 500, subjects: allSubjects("toolLoop"), expected: "500 pages" },
-  { name: "graph", size: 1, subjects: allSubjects("graph"), expected: kilobyte(slowPrompt(50, ...branchOutputs)) },
-  { ...chain(1, allSubjects("chain"), "cold-start"), wholeProcess: true },
+  { ...chain(100, [reins("chain"), ...inLibraries("chain"), delta]), onlyIfNamed: true },
+  {
+    ...chain(1000, [...bothReleases("chain"), bareCommits("chain"), ...inLibraries("chain"), delta]),
+    shown: ["ms", "commits", "written", "stored", "peak"],
+  },
+  {
+    name: "tool-loop-500",
+    size: 500,
+    subjects: [...bothReleases("toolLoop"), bareCommits("toolLoop"), ...inLibraries("toolLoop")],
+    expected: "500 pages",
+    shown: ["ms", "commits", "stored"],
+  },
+  {
+    name: "graph",
+    size: 1,
+    subjects: [reins("graph"), ...inLibraries("graph")],
+    expected: kilobyte(slowPrompt(50, ...branchOutputs)),
+  },
+  { ...chain(1, [...bothReleases("chain"), ...inLibraries("chain")], "cold-start"), wholeProcess: true },
   {
     name: "many-1000",
     size: 1000,
-    subjects: allSubjects("many").filter(({ name }) => ["reins", "ai", "langgraph"].includes(name)),
+    subjects: [reins("many"), { name: "model", module: "./model.js", task: "many" }, ...inLibraries("many")],
     expected: "1000 runs",
+    shown: crowdFigures,
   },
   { ...chain(1000, onPostgres("chain"), "chain-1000-postgres"), onPostgres: true },
-  { name: "many-1000-postgres", size: 1000, subjects: onPostgres("many"), expected: "1000 runs", onPostgres: true },
-  chain(10_000, [reins("longChain")]),
-  chain(10_000, [{ ...reins("resume"), after: "crash" }], "resume-10000"),
+  {
+    name: "many-1000-postgres",
+    size: 1000,
+    subjects: onPostgres("many"),
+    expected: "1000 runs",
+    shown: crowdFigures,
+    onPostgres: true,
+  },
+  { ...chain(10_000, bothReleases("longChain")), shown: ["ms", "growth", "peak"] },
+  chain(
+    10_000,
+    bothReleases("resume").map((subject) => ({ ...subject, after: "crash" })),
+    "resume-10000",
+  ),
   itemLoop(1000),
-  itemLoop(10_000),
+  { ...itemLoop(10_000), shown: ["ms", "growth", "peak"] },
   followUps(20),
   followUps(200),
   {
     name: "code-reads-2000",
     size: 2000,
     expected: readPage({ page: 2000 }),
-    subjects: [reins("reads"), { name: "sqlite", module: "./sqlite.js", task: "reads" }],
+    subjects: [...bothReleases("reads"), { name: "sqlite", module: "./sqlite.js", task: "reads" }],
   },
   {
     name: "harness",
@@ -114,16 +169,16 @@ export const workloads: Workload[] = [
     ],
   },
   inRepository("command", { reins: "command", "no-snapshots": "commandAlone", git: "status" }),
-  inRepository("worktree", { reins: "worktree", "empty-store": "firstWorktree", git: "worktreeAdd" }),
+  inRepository("worktree", { reins: "worktree", "reins-empty-store": "firstWorktree", git: "worktreeAdd" }),
   ...[1000, 100_000].map((size) => waiting("sleepers", "sleepers", size, `10 woken, ${size - 10} asleep`)),
-  ...[50, 500].map((size) => waiting("approvals", "approvalsInTurn", size, `${size} approved`)),
+  ...[50, 500].map(approvals),
   {
     name: "proxy",
     size: 21,
     expected: "21 commands",
     subjects: [
       { name: "reins", module: "./proxy.js", task: "listed" },
-      { name: "with-secret", module: "./proxy.js", task: "withSecret" },
+      { name: "reins-with-secret", module: "./proxy.js", task: "withSecret" },
       { name: "network-on", module: "./proxy.js", task: "open" },
     ],
   },
@@ -131,6 +186,8 @@ export const workloads: Workload[] = [
     name: "tools-500",
     size: 500,
     expected: "Archived.",
+    shown: requestFigures,
+    isUntimed: true,
     subjects: [
       { name: "reins", module: "./tools.js", task: "searched" },
       { name: "all-listed", module: "./tools.js", task: "listed" },
@@ -141,6 +198,8 @@ export const workloads: Workload[] = [
     name: "tokens",
     size: 30,
     expected: "Fixed.",
+    shown: requestFigures,
+    isUntimed: true,
     subjects: [
       { name: "reins", module: "./tokens.js", task: "coder" },
       { name: "reins-on-claude-code", module: "./tokens.js", task: "coderOnClaudeCode", needs: "claude-code" },
@@ -148,3 +207,9 @@ export const workloads: Workload[] = [
     ],
   },
 ];
+
+/** The durable peers that do a workload. */
+export function peersIn(workload: string): string[] {
+  const subjects = workloads.find(({ name }) => name === workload)?.subjects ?? [];
+  return subjects.map(({ name }) => name).filter((name) => durablePeers.includes(name));
+}

@@ -1,6 +1,8 @@
 // The built packages, as an application embeds them. SQLite is always in WAL mode with `synchronous=FULL`.
-import { createHost } from "../../packages/host/dist/index.js";
 import { atOnce, crowdManifest, manifestSteps, pageSchema, readPage } from "../work.js";
+
+// The first release runs this same file, with its own build of the host.
+const { createHost } = await import(process.env.BENCH_HOST ?? "../../packages/host/dist/index.js");
 
 const runId = "run";
 

@@ -1,6 +1,6 @@
 // The AI SDK alone, which keeps nothing: the floor for a durable runtime.
 import { generateText, jsonSchema, stepCountIs, tool } from "ai";
-import { atOnce, branches, crowd, firstPrompt, loopPrompt, pageSchema, readPage, slowPrompt } from "../../work.js";
+import { atOnce, branches, crowdSteps, firstPrompt, loopPrompt, pageSchema, readPage, slowPrompt } from "../../work.js";
 
 export async function chain({ size, model }) {
   const outputs = [firstPrompt];
@@ -9,13 +9,10 @@ export async function chain({ size, model }) {
 }
 
 export function many(job) {
-  return atOnce(job, (model) => async (input) => {
-    let text = input;
-    for (let at = 0; at < crowd.steps; at++) {
-      text = (await generateText({ model, prompt: slowPrompt(crowd.ms, text) })).text;
-    }
-    return text;
-  });
+  return atOnce(
+    job,
+    (model) => (input) => crowdSteps(input, async (prompt) => (await generateText({ model, prompt })).text),
+  );
 }
 
 export async function toolLoop({ size, model }) {

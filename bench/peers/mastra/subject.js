@@ -3,7 +3,7 @@ import { Mastra } from "@mastra/core/mastra";
 import { createStep, createWorkflow } from "@mastra/core/workflows";
 import { LibSQLStore } from "@mastra/libsql";
 import { z } from "zod";
-import { branches, firstPrompt, slowPrompt } from "../../work.js";
+import { ask, atOnce, branches, crowd, firstPrompt, slowPrompt } from "../../work.js";
 
 const schemas = { inputSchema: z.any(), outputSchema: z.any() };
 
@@ -12,10 +12,7 @@ export function open(file, parts) {
 }
 
 function step(id, model, promptOf) {
-  const execute = async ({ inputData }) => {
-    const prompt = [{ role: "user", content: [{ type: "text", text: promptOf(inputData) }] }];
-    return (await model.doGenerate({ prompt })).content[0].text;
-  };
+  const execute = ({ inputData }) => ask(model, promptOf(inputData));
   return createStep({ id, ...schemas, execute });
 }
 
@@ -23,14 +20,27 @@ function sequence(id, steps) {
   return steps.reduce((workflow, next) => workflow.then(next), createWorkflow({ id, ...schemas })).commit();
 }
 
-async function run(main, file) {
-  const started = await open(file, { workflows: { main } }).getWorkflow("main").createRun();
-  return (await started.start({ inputData: firstPrompt })).result;
+/** Gives a function that runs the workflow once. */
+function runnerOf(main, file) {
+  const workflow = open(file, { workflows: { main } }).getWorkflow("main");
+  return async (inputData) => (await (await workflow.createRun()).start({ inputData })).result;
+}
+
+function run(main, file) {
+  return runnerOf(main, file)(firstPrompt);
 }
 
 export function chain({ size, file, model }) {
   const steps = Array.from({ length: size }, (_, at) => step(`s${at}`, model, (text) => text));
   return run(sequence("main", steps), file);
+}
+
+export function many(job) {
+  return atOnce(job, (model) => {
+    const promptOf = (text) => slowPrompt(crowd.ms, text);
+    const steps = Array.from({ length: crowd.steps }, (_, at) => step(`s${at}`, model, promptOf));
+    return runnerOf(sequence("main", steps), job.file);
+  });
 }
 
 export function graph({ file, model }) {
