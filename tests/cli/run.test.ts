@@ -162,7 +162,10 @@ test("init writes a project that validates, runs once it has a model, and keeps 
 test("init overwrites nothing, and adds no second configuration", async () => {
   const files = { "agent.yaml": "mine", "reins.config.ts": "mine too", ".gitignore": ".reins\r\n" };
   const cwd = project(files);
-  expect((await reins(["init"], { cwd })).code).toBe(0);
+  const { code, stderr } = await reins(["init"], { cwd });
+  expect(code).toBe(0);
+  expect(stderr).toContain("policy.yaml has no effect unless reins.config.ts names it");
+  expect(stderr).not.toContain("topic=tides");
   for (const [name, content] of Object.entries(files)) expect(readFileSync(join(cwd, name), "utf8")).toBe(content);
   expect(readdirSync(cwd).sort()).toEqual([...Object.keys(files), ".reins", "policy.yaml"].sort());
 });

@@ -66,7 +66,7 @@ test("a picked tool whose stand-in does less is named", async () => {
   expect(loaded.value).toMatchObject([{ tools: ["read", "glob"] }]);
   expect(said(loaded)).toEqual(
     expect.arrayContaining([
-      '4: "readPdfFile" becomes read, which cannot read PDFs.',
+      `4: "readPdfFile" becomes read, which gives a PDF's text but not its pictures.`,
       expect.stringMatching(/"getFileInfo" becomes glob/),
     ]),
   );

@@ -41,9 +41,11 @@ export default async function init({ args: [folderArgument], flags }: Invocation
   const schemas = await provideSchemas(folder);
   const createYaml = (path: string, schema: string, content: string): Promise<FileOutcome> =>
     createIfMissing(path, schemaComment(path, join(schemas, schema)) + content);
+  const agentFile = await createYaml(agent, "manifest.json", starterAgent);
+  const policyFile = await createYaml(join(dirname(config), "policy.yaml"), "policy.json", starterPolicy);
   const files = [
-    await createYaml(agent, "manifest.json", starterAgent),
-    await createYaml(join(dirname(config), "policy.yaml"), "policy.json", starterPolicy),
+    agentFile,
+    policyFile,
     await createYaml(config, "config.json", starterConfig + connectionsYaml(offer)),
     await addStoreToGitignore(join(folder, ".gitignore")),
   ];
@@ -53,7 +55,14 @@ export default async function init({ args: [folderArgument], flags }: Invocation
     const message = `In this folder, ${config} now takes the place of ${shadowedConfig} and its policy.`;
     reportProblems([{ severity: "warning", message, hint: "Remove the new one to go back to that project." }]);
   }
+  if (policyFile.status === "created" && !isNewConfig) {
+    const message = `${policyFile.path} has no effect unless ${config} names it, and init does not change that file.`;
+    reportProblems([{ severity: "warning", message, hint: 'To use it, set `policy` there to "policy.yaml".' }]);
+  }
   printOffer(offer, config);
+  // The command below fits only the starter agent.
+  if (agentFile.status === "kept") return;
+
   const nextCommandFlags = folder === "." ? flags : { config };
   printStderr("\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or GOOGLE_GENERATIVE_AI_API_KEY, then:");
   printStderr(`  ${suggestedCommand(nextCommandFlags, "run", agent, "--var", "topic=tides")}`);

@@ -17,9 +17,8 @@ const counterparts: Record<string, [string, ...string[]]> = {
 };
 /** Where a built-in tool does less than the one that it stands in for. */
 const limitations = new Map([
-  ["readPdfFile", "read, which cannot read PDFs"],
+  ["readPdfFile", "read, which gives a PDF's text but not its pictures"],
   ["appendTextFile", "write, which replaces the whole file"],
-  ["listDirectory", "glob, which lists files but no folders"],
   ["getFileInfo", "glob, which gives no sizes or times"],
 ]);
 const mapped = Object.values(counterparts).flat();

@@ -51,7 +51,7 @@ export function modalSandbox(options: ModalOptions = {}, source: ModalClient | {
         "SANDBOX_UNAVAILABLE",
         "The Modal sandbox runs only code steps: the workspace is not there.",
         {
-          hint: "For `shell`, set `sandbox` to local or docker. To run it on Modal, also set `compute: modal` and run with --worktree.",
+          hint: "For `shell`, set `sandbox` to local or docker. To run it on Modal, also use the modal compute, with the workspace on a Volume and compute.sharedWorkspace set.",
         },
       );
     }

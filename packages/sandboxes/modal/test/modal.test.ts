@@ -102,7 +102,11 @@ describe("on the fake", () => {
 
   test("a command that needs the workspace is refused before anything is billed", async () => {
     const { fake, exec } = setUp();
-    await expect(exec(request("ls", { scratch: undefined }))).rejects.toMatchObject({ code: "SANDBOX_UNAVAILABLE" });
+    await expect(exec(request("ls", { scratch: undefined }))).rejects.toMatchObject({
+      code: "SANDBOX_UNAVAILABLE",
+      // The modal compute refuses worktrees, so this is the only way to run `shell` there.
+      hint: expect.stringContaining("compute.sharedWorkspace"),
+    });
     expect(fake.specs).toEqual([]);
   });
 
