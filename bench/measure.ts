@@ -18,10 +18,20 @@ interface Ending {
   failure?: string;
 }
 
-/** Beside the checkout, since the system's temporary folder may be in memory, where a sync costs nothing. */
-const scratch = join(import.meta.dirname, ".reins");
 /** A process gets this on top of its cap, for the imports and set-up that are not on its clock. */
 const startUpMs = 3000;
+
+/** In the checkout, since the system's temporary folder may be in memory, where a sync costs nothing. */
+function createScratch(): string {
+  const parent = join(import.meta.dirname, ".reins");
+  mkdirSync(parent, { recursive: true });
+  const folder = mkdtempSync(join(parent, "bench-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Holds each run's folder, and what runs share. */
+let scratch: string | undefined;
 
 function bytesIn(folder: string): number {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -47,6 +57,10 @@ function runChild(args: string[], subject: Subject, { capMs, profileTo }: Measur
         failure: error ? stderr.slice(-1000) || String(error.signal ?? error.code) : undefined,
       });
     });
+    const stop = (): boolean => child.kill("SIGKILL");
+    // Before the scratch folder is removed.
+    process.prependListener("exit", stop);
+    child.on("close", () => process.off("exit", stop));
   });
 }
 
@@ -56,7 +70,7 @@ async function measureOn(
   options: MeasureOptions,
   database = "",
 ): Promise<Figures> {
-  mkdirSync(scratch, { recursive: true });
+  scratch ??= createScratch();
   const folder = mkdtempSync(join(scratch, "run-"));
   const argsOf = (task: string): string[] => [
     subject.module,

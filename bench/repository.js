@@ -1,6 +1,6 @@
 // What snapshots add to a command, and what a worktree costs, beside git alone in the same large repository.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defaultPolicy } from "../packages/core/dist/index.js";
@@ -14,9 +14,9 @@ const readStep = { id: "read", type: "tool", tool: "read", input: { path: "0/0/0
 
 const git = (...args) => execFileSync("git", ["-c", "gc.auto=0", ...args], { encoding: "utf8" });
 
-/** Makes a clean, packed repository the current folder. */
-async function enterRepository({ size, file }) {
-  const root = join(dirname(file), "repository");
+/** Makes a clean, packed repository in `root`, and moves its `.git` folder to `pristine`. */
+async function createRepository(size, root, pristine) {
+  rmSync(root, { recursive: true, force: true });
   for (let number = 0; number < size; number++) {
     const group = Math.floor(number / filesPerFolder);
     const folder = join(root, String(group % 20), String(group));
@@ -24,13 +24,29 @@ async function enterRepository({ size, file }) {
     writeFileSync(join(folder, `${number}.ts`), `export const value = ${number};\n`.repeat(20));
   }
   process.chdir(root);
-  process.env.XDG_STATE_HOME = join(dirname(file), "state");
   // Git reads again every file that is as new as its index.
   await sleep(1100);
   git("init", "-q");
   // With this threshold, git writes one pack instead of a file for each object.
   git("-c", "core.bigFileThreshold=1", "add", "-A");
   git("-c", "user.name=Bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Begin");
+  renameSync(".git", pristine);
+}
+
+/**
+ * Makes the repository the current folder. Writing its files takes longer than all that is measured, so the runs of one
+ * benchmark share them, in the folder above their own. Each run gets a new copy of `.git`, and loses what the last added.
+ */
+async function enterRepository({ size, file }) {
+  const root = join(dirname(file), "..", `repository-${size}`);
+  const pristine = `${root}.git`;
+  if (!existsSync(pristine)) await createRepository(size, root, pristine);
+  process.chdir(root);
+  rmSync(".git", { recursive: true, force: true });
+  cpSync(pristine, ".git", { recursive: true, preserveTimestamps: true });
+  git("clean", "-fdxq");
+  if (git("status", "--porcelain")) throw new Error("An earlier run changed the repository's files.");
+  process.env.XDG_STATE_HOME = join(dirname(file), "state");
 }
 
 async function timeOf(work) {
@@ -88,8 +104,9 @@ export async function command(job) {
 
 export async function worktreeAdd(job) {
   await enterRepository(job);
+  const copy = join(dirname(job.file), "copy");
   execFileSync("sync");
-  return { ms: await timeOf(() => git("worktree", "add", "-q", "../copy")), output: countSources("../copy") };
+  return { ms: await timeOf(() => git("worktree", "add", "-q", copy)), output: countSources(copy) };
 }
 
 async function timeWorktree(host) {

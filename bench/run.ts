@@ -13,7 +13,7 @@ const selected = flags.workloads.flatMap((wanted) => workloads.filter(({ name })
 const measuresInstall = flags.workloads.includes("install");
 const leftOut: string[] = [];
 
-// Postgres is stopped as the process exits, which a signal alone would skip.
+// Postgres and the scratch folder are cleared away as the process exits, which a signal alone would skip.
 process.on("SIGINT", () => process.exit(130));
 process.on("SIGTERM", () => process.exit(143));
 
