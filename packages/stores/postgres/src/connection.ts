@@ -1,6 +1,8 @@
+import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ReinsError, storeErrors } from "@reins/core";
 import type { Pool } from "pg";
+import { createLane, type Placing } from "./lane.ts";
 import { format, refusals, schema, upgrade } from "./schema.ts";
 import type { Server } from "./server.ts";
 
@@ -19,20 +21,45 @@ const undefinedTable = "42P01";
 /** The driver gives its own connection errors no code. */
 const transientFailures =
   /ECONN|EPIPE|ETIMEDOUT|UNREACH|EAI_AGAIN|ENOTFOUND|connect ENOENT|terminated|timeout|not queryable/i;
+/** What a pooler in transaction mode causes: a prepared statement is missing, or is there already. */
+const unpreparedStates = /^(26000|42P05)$/;
+
+/** How the pool is divided. No part takes more than its share, so none waits in the pool, where a wait would time out. */
+export const connectionsFor = { sharedChanges: 2, lockedRuns: 2, inboxes: 2, others: 4 };
 
 interface QueryOptions {
-  /** For the wording of a refusal. */
-  runId?: string;
   /** Makes the tables if they do not exist. Otherwise there are then no rows. */
   create?: boolean;
   /** The statement needs the current format. A store that gets no such statement is not upgraded. */
   upgrade?: boolean;
+  /** Each connection plans the statement once, and keeps it under this name. */
+  name?: string;
+}
+
+export interface Statement extends QueryOptions {
+  text: string;
+  values: unknown[];
 }
 
 export interface Connection {
   /** Runs one statement, which must be safe to repeat. */
   query<Row>(text: string, values: unknown[], options?: QueryOptions): Promise<Row[]>;
+  /** Repeats `attempt` while the server is away, and explains its failure. `runId` is for the wording of a refusal. */
+  retrying<T>(attempt: () => Promise<T>, runId?: string): Promise<T>;
+  /** One attempt, on one of the connections that the caller has in `connectionsFor`. */
+  send<Row>(statement: Statement): Promise<Row[]>;
+  /** One attempt, once one of the connections for `others` is free. */
+  sendInTurn<Row>(statement: Statement, placing?: Placing): Promise<Row[]>;
+  /** Whether an attempt failed with no word from the server. */
+  isOutage(error: unknown): boolean;
+  /** Whether the server refused an attempt, and would refuse it again. */
+  isRefusal(error: unknown): boolean;
   close(): Promise<void>;
+}
+
+/** A pooler lets clients of different versions meet on one connection, so a name must stand for one text only. */
+export function prepared(text: string): { text: string; name: string } {
+  return { text, name: `reins_${hash("sha256", text).slice(0, 32)}` };
 }
 
 export function lazyConnection(server: Server): Connection {
@@ -40,10 +67,14 @@ export function lazyConnection(server: Server): Connection {
   let reached = false;
   /** The format that the store was last seen to have, or 0 if it had no tables. */
   let installed = 0;
+  let canPrepare = true;
+  let timesClosed = 0;
+  const unsettled = new Set<Promise<unknown>>();
 
   async function open(): Promise<Pool> {
     const { Pool } = await import("pg");
-    const pool = new Pool({ ...server.config, allowExitOnIdle: true });
+    const max = Object.values(connectionsFor).reduce((sum, share) => sum + share);
+    const pool = new Pool({ ...server.config, max, allowExitOnIdle: true });
     // The pool drops an idle connection that breaks. Without a listener, its error would end the process.
     pool.on("error", () => {});
     pool.on("connect", () => {
@@ -71,28 +102,67 @@ export function lazyConnection(server: Server): Connection {
     installed = format;
   }
 
-  return {
-    async query<Row>(text: string, values: unknown[], options: QueryOptions = {}) {
-      const { runId = "", create = false, upgrade: needsCurrent = create } = options;
-      opening ??= open();
-      const pool = await opening;
-      let firstFailure: number | undefined;
-      for (let waitMs = 25; ; waitMs = Math.min(waitMs * 2, 1000)) {
-        try {
-          if (installed < (needsCurrent ? format : 1)) installed = await formatOf(pool);
-          if (installed === 0 && !create) return [];
-          if (installed < format && needsCurrent) await install(pool);
-          return (await pool.query(text, values)).rows as Row[];
-        } catch (error) {
-          firstFailure ??= performance.now();
-          const retryForMs = reached || sqlStateOf(error) ? outageMs : firstContactMs;
-          const isOutOfTime = performance.now() - firstFailure > retryForMs;
-          if (!isTransient(server, error) || isOutOfTime) throw explain(server, runId, error);
-        }
-        await sleep(waitMs * (0.5 + Math.random()));
+  async function send<Row>(statement: Statement): Promise<Row[]> {
+    const { text, values, name, create = false, upgrade: needsCurrent = create } = statement;
+    opening ??= open();
+    const pool = await opening;
+    if (installed < (needsCurrent ? format : 1)) installed = await formatOf(pool);
+    if (installed === 0 && !create) return [];
+    if (installed < format && needsCurrent) await install(pool);
+    if (name && canPrepare) {
+      try {
+        return (await pool.query({ text, values, name })).rows;
+      } catch (error) {
+        if (!unpreparedStates.test(sqlStateOf(error))) throw error;
+        canPrepare = false;
       }
-    },
+    }
+    return (await pool.query(text, values)).rows;
+  }
+
+  const isOutage = (error: unknown): boolean => !sqlStateOf(error) && isTransient(server, error);
+  const sendInTurn = createLane({
+    connections: connectionsFor.others,
+    mostItems: 1,
+    send: (statements: Statement[]) => Promise.all(statements.map(send)),
+    isOutage,
+  }) as Connection["sendInTurn"];
+
+  async function repeat<T>(attempt: () => Promise<T>, runId: string): Promise<T> {
+    const timesClosedBefore = timesClosed;
+    let firstFailure: number | undefined;
+    for (let waitMs = 25; ; waitMs = Math.min(waitMs * 2, 1000)) {
+      try {
+        return await attempt();
+      } catch (error) {
+        firstFailure ??= performance.now();
+        const retryForMs = reached || sqlStateOf(error) ? outageMs : firstContactMs;
+        const isOutOfTime = performance.now() - firstFailure > retryForMs;
+        const isClosing = timesClosed > timesClosedBefore;
+        if (!isTransient(server, error) || isOutOfTime || isClosing) throw explain(server, runId, error);
+      }
+      await sleep(waitMs * (0.5 + Math.random()));
+    }
+  }
+
+  function retrying<T>(attempt: () => Promise<T>, runId = ""): Promise<T> {
+    const outcome = repeat(attempt, runId);
+    const forget = (): boolean => unsettled.delete(outcome);
+    unsettled.add(outcome);
+    outcome.then(forget, forget);
+    return outcome;
+  }
+
+  return {
+    query: (text, values, options) => retrying(() => sendInTurn({ text, values, ...options })),
+    retrying,
+    send,
+    sendInTurn,
+    isOutage,
+    isRefusal: (error) => sqlStateOf(error) !== "" && !isTransient(server, error),
     async close() {
+      timesClosed++;
+      await Promise.allSettled(unsettled);
       const closing = opening;
       opening = undefined;
       installed = 0;

@@ -1,10 +1,12 @@
-import { randomUUID } from "node:crypto";
 import { type Commit, dueTimeOf, type Store, type StoredRun, storeErrors } from "@reins/core";
+import type { Details } from "./change-statements.ts";
 import { lazyConnection } from "./connection.ts";
-import { channelOf, lazyListener } from "./listener.ts";
+import { sharedInboxReads } from "./inboxes.ts";
+import { lazyListener } from "./listener.ts";
 import { hasPending, nowMs } from "./schema.ts";
 import { scrub } from "./scrub.ts";
 import { serverAt } from "./server.ts";
+import { sharedChanges } from "./shared-changes.ts";
 import { valueMethods } from "./values.ts";
 
 interface RunRow {
@@ -22,8 +24,6 @@ interface RunRow {
   live: boolean;
 }
 
-type Action = "create" | "acquire" | "append" | "renew" | "post" | "remove";
-
 const selectRuns = `SELECT *, expires_at > ${nowMs} AS live FROM reins_runs`;
 const keyOfRun = "(SELECT key FROM reins_runs WHERE id = $1)";
 const longestJournal = 2 ** 31 - 1;
@@ -31,21 +31,10 @@ const longestJournal = 2 ** 31 - 1;
 /** A store in a Postgres database, which many machines can share. The first run creates its tables. */
 export function postgresStore(url: string): Store {
   const server = serverAt(url);
-  const { query, close } = lazyConnection(server);
+  const connection = lazyConnection(server);
+  const { query, close } = connection;
+  const change = sharedChanges(connection);
   const listener = lazyListener(server);
-
-  /** `details` are the arguments of `reins_change`, by name. */
-  async function change(action: Action, runId: string, details: Record<string, unknown>): Promise<number> {
-    const all = { token: randomUUID(), action, run: runId, channel: channelOf(runId), ...details };
-    const given = Object.entries(all).filter(([, value]) => value !== undefined);
-    const [row] = await query<{ result: number | null }>(
-      `SELECT reins_change(${given.map(([name], at) => `_${name} => $${at + 1}`).join(", ")}) AS result`,
-      given.map(([, value]) => value),
-      { runId, create: action === "create", upgrade: true },
-    );
-    if (!row) throw storeErrors.runNotFound(runId);
-    return row.result ?? 0;
-  }
 
   return {
     paths: () => [],
@@ -122,14 +111,7 @@ export function postgresStore(url: string): Store {
     async post(runId, key, message) {
       return (await change("post", runId, { key, message: Buffer.from(message) })) === 1;
     },
-    async inbox(runId, only) {
-      const rows = await query<{ key: string; message: Buffer }>(
-        `SELECT key, message FROM reins_inbox WHERE run = ${keyOfRun} AND ($2::text[] IS NULL OR key = ANY ($2))
-         ORDER BY arrival`,
-        [runId, only],
-      );
-      return new Map(rows.map(({ key, message }) => [key, message.toString()]));
-    },
+    inbox: sharedInboxReads(connection),
     async remove(runId) {
       await change("remove", runId, {});
     },
@@ -142,7 +124,7 @@ export function postgresStore(url: string): Store {
   };
 }
 
-function detailsOf({ position, records, blobs, state, release }: Commit): Record<string, unknown> {
+function detailsOf({ position, records, blobs, state, release }: Commit): Details {
   if (records.some((record) => record.includes("\n"))) throw storeErrors.notOneLine();
   return {
     position,
@@ -158,7 +140,7 @@ function detailsOf({ position, records, blobs, state, release }: Commit): Record
       due_at: dueTimeOf(state) ?? null,
       wake_keys: state.wake?.keys,
     }),
-    release,
+    release: release ?? false,
   };
 }
 
