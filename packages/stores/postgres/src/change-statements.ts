@@ -36,12 +36,12 @@ export type Details = Partial<Record<keyof typeof parameterTypes, Value>>;
 export type Change = Details & { token: string; action: Action; run: string };
 
 /** In place of the function's result, which is never negative: why the shared statement left a change out. */
-export const leftOut = { locked: -1, refused: -2 };
+export const leftOut = { mayWait: -1, mayFail: -2 };
 
 export function statementForOne(change: Change): Statement {
   const given = Object.entries(change).filter(([, value]) => value !== undefined);
   return {
-    text: `SELECT reins_change(${given.map(([name], at) => `_${name} => $${at + 1}`).join(", ")}) AS result`,
+    ...prepared(`SELECT reins_change(${given.map(([name], at) => `_${name} => $${at + 1}`).join(", ")}) AS result`),
     values: given.map(([, value]) => value),
     create: change.action === "create",
     upgrade: true,
@@ -73,8 +73,8 @@ const changeMany = prepared(`
 SELECT given.token,
   CASE ${foresight}
   WHEN 'ready' THEN coalesce(reins_change(${callArguments.join(", ")}), 0)
-  WHEN 'locked' THEN ${leftOut.locked}
-  ELSE ${leftOut.refused}
+  WHEN 'locked' THEN ${leftOut.mayWait}
+  ELSE ${leftOut.mayFail}
   END AS result
 FROM json_to_recordset($1) AS given (${columns.join(", ")})`);
 

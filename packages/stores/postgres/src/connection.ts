@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ReinsError, storeErrors } from "@reins/core";
 import type { Pool } from "pg";
-import { createLane, type Placing } from "./lane.ts";
+import { createLane } from "./lane.ts";
 import { format, refusals, schema, upgrade } from "./schema.ts";
 import type { Server } from "./server.ts";
 
@@ -24,21 +24,21 @@ const transientFailures =
 /** What a pooler in transaction mode causes: a prepared statement is missing, or is there already. */
 const unpreparedStates = /^(26000|42P05)$/;
 
-/** How the pool is divided. No part takes more than its share, so none waits in the pool, where a wait would time out. */
-export const connectionsFor = { sharedChanges: 2, lockedRuns: 2, inboxes: 2, others: 4 };
+/** How the pool is divided. No part takes more, so nothing waits in the pool itself, where it would time out. */
+export const connectionsFor = { sharedChanges: 2, loneChanges: 2, inboxes: 2, others: 4 };
 
 interface QueryOptions {
   /** Makes the tables if they do not exist. Otherwise there are then no rows. */
   create?: boolean;
   /** The statement needs the current format. A store that gets no such statement is not upgraded. */
   upgrade?: boolean;
-  /** Each connection plans the statement once, and keeps it under this name. */
-  name?: string;
 }
 
 export interface Statement extends QueryOptions {
   text: string;
   values: unknown[];
+  /** Each connection plans the statement once, and keeps it under this name. */
+  name?: string;
 }
 
 export interface Connection {
@@ -49,7 +49,7 @@ export interface Connection {
   /** One attempt, on one of the connections that the caller has in `connectionsFor`. */
   send<Row>(statement: Statement): Promise<Row[]>;
   /** One attempt, once one of the connections for `others` is free. */
-  sendInTurn<Row>(statement: Statement, placing?: Placing): Promise<Row[]>;
+  sendInTurn<Row>(statement: Statement): Promise<Row[]>;
   /** Whether an attempt failed with no word from the server. */
   isOutage(error: unknown): boolean;
   /** Whether the server refused an attempt, and would refuse it again. */
@@ -126,7 +126,7 @@ export function lazyConnection(server: Server): Connection {
     mostItems: 1,
     send: (statements: Statement[]) => Promise.all(statements.map(send)),
     isOutage,
-  }) as Connection["sendInTurn"];
+  }) as Connection["send"];
 
   async function repeat<T>(attempt: () => Promise<T>, runId: string): Promise<T> {
     const timesClosedBefore = timesClosed;

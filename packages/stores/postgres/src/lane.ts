@@ -1,10 +1,12 @@
 // A queue that has some of the pool's connections to itself, so that other kinds of work cannot hold it up.
 
-export interface LaneOptions<Item, Result> {
+interface LaneOptions<Item, Result> {
   /** How many batches may be on their way at once. */
   connections: number;
   /** How many items a batch may have. */
   mostItems: number;
+  /** How many urgent items it may have besides. They wait behind no others, and keep none out. */
+  mostUrgent?: number;
   /** A batch is closed once the sizes of its items add up to this. */
   fullSize?: number;
   /** Gives a result for each item, in order. If it rejects, so do they all. */
@@ -13,13 +15,13 @@ export interface LaneOptions<Item, Result> {
   isOutage(error: unknown): boolean;
 }
 
-export interface Placing {
+interface Placing {
   size?: number;
-  /** Goes before all that are not. */
+  /** Only for a lane with `mostUrgent`. */
   urgent?: boolean;
 }
 
-export type Lane<Item, Result> = (item: Item, placing?: Placing) => Promise<Result>;
+type Lane<Item, Result> = (item: Item, placing?: Placing) => Promise<Result>;
 
 interface Waiter<Item, Result> {
   item: Item;
@@ -30,7 +32,7 @@ interface Waiter<Item, Result> {
 
 /** No item waits for company: a batch is what came in one turn of the event loop, or while the connections were busy. */
 export function createLane<Item, Result>(options: LaneOptions<Item, Result>): Lane<Item, Result> {
-  const { connections, mostItems, fullSize = Infinity, send, isOutage } = options;
+  const { connections, mostItems, mostUrgent = 0, fullSize = Infinity, send, isOutage } = options;
   const urgent: Waiter<Item, Result>[] = [];
   const ordinary: Waiter<Item, Result>[] = [];
   let busy = 0;
@@ -39,15 +41,14 @@ export function createLane<Item, Result>(options: LaneOptions<Item, Result>): La
   const canSend = (): boolean => busy < connections && urgent.length + ordinary.length > 0;
 
   function nextBatch(): Waiter<Item, Result>[] {
-    const batch: Waiter<Item, Result>[] = [];
+    let count = 0;
     let size = 0;
-    while (batch.length < mostItems && size < fullSize) {
-      const waiter = urgent.shift() ?? ordinary.shift();
-      if (!waiter) break;
-      batch.push(waiter);
+    for (const waiter of ordinary) {
+      if (count === mostItems || size >= fullSize) break;
+      count++;
       size += waiter.size;
     }
-    return batch;
+    return [...urgent.splice(0, mostUrgent), ...ordinary.splice(0, count)];
   }
 
   async function deliver(batch: Waiter<Item, Result>[]): Promise<void> {

@@ -5,6 +5,8 @@ import type { Server } from "./server.ts";
 const reconnectMs = 500;
 /** A connection that only listens would never notice that its peer has silently gone. */
 const probeMs = 15_000;
+/** Each call makes a watcher read, and a run watches itself. So a run of quick steps is announced only this often. */
+const quietMs = 25;
 
 export interface Listener {
   watch(runId: string, changed: () => void): () => void;
@@ -19,12 +21,28 @@ export function channelOf(runId: string): string {
 /** Tells watchers of a run's changes, by LISTEN. It keeps one connection, for as long as anyone watches. */
 export function lazyListener(server: Server): Listener {
   const watchers = new Map<string, Set<() => void>>();
+  /** The channels that were announced just now, and whether each has changed again since. */
+  const quiet = new Map<string, boolean>();
   let serving: Promise<void> | undefined;
   let wake = (): void => {};
 
   function notifyWatchers(channel: string): void {
     const group = watchers.get(channel);
     for (const changed of group ?? []) queueMicrotask(() => group?.has(changed) && changed());
+  }
+
+  function announce(channel: string): void {
+    const isQuiet = quiet.has(channel);
+    quiet.set(channel, isQuiet);
+    if (isQuiet) return;
+    notifyWatchers(channel);
+    setTimeout(endQuiet, quietMs, channel).unref();
+  }
+
+  function endQuiet(channel: string): void {
+    const hasChanged = quiet.get(channel);
+    quiet.delete(channel);
+    if (hasChanged) announce(channel);
   }
 
   /** Waits for `ms`, or until `wake` is called. */
@@ -42,7 +60,7 @@ export function lazyListener(server: Server): Listener {
   async function syncSubscriptions(client: Client): Promise<void> {
     const subscribed = new Set<string>();
     let broken = false;
-    client.on("notification", ({ channel }) => notifyWatchers(channel));
+    client.on("notification", ({ channel }) => announce(channel));
     client.on("error", () => {
       broken = true;
       wake();

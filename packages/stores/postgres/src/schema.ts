@@ -3,6 +3,9 @@ export const format = 2;
 /** The SQLSTATEs that `reins_change` raises. */
 export const refusals = { runExists: "RN001", runNotFound: "RN002", runBusy: "RN003", leaseLost: "RN004" } as const;
 
+/** How long a change waits for another session's lock. */
+export const lockWaitMs = 5000;
+
 export const nowMs = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
 /** A call leaves a receipt, from which a repeat after a lost reply gets the first one's result. */
@@ -50,7 +53,7 @@ CREATE FUNCTION reins_change(
   _position integer = NULL, _count integer = 0, _records text = NULL, _hashes text[] = NULL, _contents bytea[] = NULL,
   _status text = NULL, _state text = NULL, _release boolean = false, _key text = NULL, _message bytea = NULL,
   _due_at double precision = 0, _wake_keys text[] = NULL, _owner text = NULL
-) RETURNS integer LANGUAGE plpgsql SET lock_timeout = '5s' AS $$
+) RETURNS integer LANGUAGE plpgsql SET lock_timeout = '${lockWaitMs / 1000}s' AS $$
 DECLARE
   target reins_runs;
   outcome integer;
@@ -118,7 +121,7 @@ END $$;`;
 /** The token is the new version. With no `_value`, it removes. */
 const setValueFunction = `
 CREATE FUNCTION reins_set_value(_token uuid, _key text, _expected text, _tenant text, _value bytea)
-RETURNS integer LANGUAGE plpgsql SET lock_timeout = '5s' AS $$
+RETURNS integer LANGUAGE plpgsql SET lock_timeout = '${lockWaitMs / 1000}s' AS $$
 DECLARE
   outcome integer;
 BEGIN

@@ -1,6 +1,9 @@
 import { connect, createServer } from "node:net";
 import { onTestFinished } from "vitest";
 
+/** A prepared statement is sent without its text, but a change always names its action. */
+const isChange = /create|acquire|append|renew|post(?!gres)|remove/;
+
 /** A loopback proxy to the server at `url` that can lose the reply to a change after it has committed. */
 export async function lossyProxy(url) {
   const target = new URL(url);
@@ -9,7 +12,7 @@ export async function lossyProxy(url) {
     const server = connect(Number(target.port), target.hostname);
     let losing: typeof afterLoss;
     client.on("data", (data) => {
-      if (afterLoss && data.includes("SELECT reins_change")) {
+      if (afterLoss && isChange.test(data.toString("latin1"))) {
         losing = afterLoss;
         afterLoss = undefined;
       }
