@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import type { Store } from "@reins/core";
+import { crowdCases } from "./store-suite-crowd.ts";
 import { dueCases } from "./store-suite-due.ts";
 import { journalCases } from "./store-suite-journal.ts";
 import { leaseCases } from "./store-suite-leases.ts";
@@ -77,6 +78,7 @@ export function storeSuite(subject: StoreSubject): { name: string; run(): Promis
   const cases: StoreCases = {
     ...journalCases,
     ...leaseCases,
+    ...crowdCases,
     ...(subject.shared && sharedCases),
     ...(subject.watches && watchCases),
     ...(subject.due && dueCases),

@@ -1,5 +1,5 @@
 // The two ways to call `reins_change`: for one change, and for many in one transaction.
-import { prepared, type Statement } from "./connection.ts";
+import type { Statement } from "./connection.ts";
 import { nowMs } from "./schema.ts";
 
 /** The function's parameters, without their underscores. */
@@ -41,10 +41,11 @@ export const leftOut = { mayWait: -1, mayFail: -2 };
 export function statementForOne(change: Change): Statement {
   const given = Object.entries(change).filter(([, value]) => value !== undefined);
   return {
-    ...prepared(`SELECT reins_change(${given.map(([name], at) => `_${name} => $${at + 1}`).join(", ")}) AS result`),
+    text: `SELECT reins_change(${given.map(([name], at) => `_${name} => $${at + 1}`).join(", ")}) AS result`,
     values: given.map(([, value]) => value),
     create: change.action === "create",
     upgrade: true,
+    prepare: true,
   };
 }
 
@@ -69,23 +70,24 @@ END`;
 
 const columns = Object.entries(parameterTypes).map(([name, type]) => `"${name}" ${type}`);
 const callArguments = Object.keys(parameterTypes).map((name) => `_${name} => given.${name}`);
-const changeMany = prepared(`
+const changeMany = `
 SELECT given.token,
   CASE ${foresight}
   WHEN 'ready' THEN coalesce(reins_change(${callArguments.join(", ")}), 0)
   WHEN 'locked' THEN ${leftOut.mayWait}
   ELSE ${leftOut.mayFail}
   END AS result
-FROM json_to_recordset($1) AS given (${columns.join(", ")})`);
+FROM json_to_recordset($1) AS given (${columns.join(", ")})`;
 
 export function statementForMany(changes: Change[]): Statement {
   // Only a creation can wait, for another of the same id. With one order for all hosts, those waits form no circle.
   const inOrder = changes.toSorted((a, b) => Number(a.run > b.run) - Number(a.run < b.run));
   return {
-    ...changeMany,
+    text: changeMany,
     values: [JSON.stringify(inOrder.map(rowOf))],
     create: changes.some(({ action }) => action === "create"),
     upgrade: true,
+    prepare: true,
   };
 }
 

@@ -25,20 +25,20 @@ const transientFailures =
 const unpreparedStates = /^(26000|42P05)$/;
 
 /** How the pool is divided. No part takes more, so nothing waits in the pool itself, where it would time out. */
-export const connectionsFor = { sharedChanges: 2, loneChanges: 2, inboxes: 2, others: 4 };
+export const connectionsFor = { sharedChanges: 2, loneChanges: 2, others: 6 };
 
 interface QueryOptions {
   /** Makes the tables if they do not exist. Otherwise there are then no rows. */
   create?: boolean;
   /** The statement needs the current format. A store that gets no such statement is not upgraded. */
   upgrade?: boolean;
+  /** Each connection keeps the statement and its plan. */
+  prepare?: boolean;
 }
 
 export interface Statement extends QueryOptions {
   text: string;
   values: unknown[];
-  /** Each connection plans the statement once, and keeps it under this name. */
-  name?: string;
 }
 
 export interface Connection {
@@ -55,11 +55,6 @@ export interface Connection {
   /** Whether the server refused an attempt, and would refuse it again. */
   isRefusal(error: unknown): boolean;
   close(): Promise<void>;
-}
-
-/** A pooler lets clients of different versions meet on one connection, so a name must stand for one text only. */
-export function prepared(text: string): { text: string; name: string } {
-  return { text, name: `reins_${hash("sha256", text).slice(0, 32)}` };
 }
 
 export function lazyConnection(server: Server): Connection {
@@ -103,13 +98,15 @@ export function lazyConnection(server: Server): Connection {
   }
 
   async function send<Row>(statement: Statement): Promise<Row[]> {
-    const { text, values, name, create = false, upgrade: needsCurrent = create } = statement;
+    const { text, values, prepare, create = false, upgrade: needsCurrent = create } = statement;
     opening ??= open();
     const pool = await opening;
     if (installed < (needsCurrent ? format : 1)) installed = await formatOf(pool);
     if (installed === 0 && !create) return [];
     if (installed < format && needsCurrent) await install(pool);
-    if (name && canPrepare) {
+    if (prepare && canPrepare) {
+      // A pooler lets clients of different versions meet on one connection, so a name must stand for one text only.
+      const name = `reins_${hash("sha256", text, "base64url")}`;
       try {
         return (await pool.query({ text, values, name })).rows;
       } catch (error) {

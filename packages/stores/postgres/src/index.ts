@@ -1,7 +1,6 @@
 import { type Commit, dueTimeOf, type Store, type StoredRun, storeErrors } from "@reins/core";
 import type { Details } from "./change-statements.ts";
 import { lazyConnection } from "./connection.ts";
-import { sharedInboxReads } from "./inboxes.ts";
 import { lazyListener } from "./listener.ts";
 import { hasPending, nowMs } from "./schema.ts";
 import { scrub } from "./scrub.ts";
@@ -111,7 +110,24 @@ export function postgresStore(url: string): Store {
     async post(runId, key, message) {
       return (await change("post", runId, { key, message: Buffer.from(message) })) === 1;
     },
-    inbox: sharedInboxReads(connection),
+    async inbox(runId, only) {
+      const rows = await query<{ key: string; message: Buffer }>(
+        `SELECT key, message FROM reins_inbox WHERE run = ${keyOfRun} AND ($2::text[] IS NULL OR key = ANY ($2))
+         ORDER BY arrival`,
+        [runId, only],
+        { prepare: true },
+      );
+      return new Map(rows.map(({ key, message }) => [key, message.toString()]));
+    },
+    async inboxSizes(runIds) {
+      const rows = await query<{ place: number; size: number }>(
+        `SELECT place::integer, (
+           SELECT count(*)::integer FROM reins_inbox WHERE run = (SELECT key FROM reins_runs WHERE id = wanted.id)
+         ) AS size FROM unnest($1::text[]) WITH ORDINALITY AS wanted (id, place)`,
+        [runIds],
+      );
+      return new Map(rows.map(({ place, size }) => [runIds[place - 1] as string, size]));
+    },
     async remove(runId) {
       await change("remove", runId, {});
     },

@@ -22,7 +22,7 @@ export function channelOf(runId: string): string {
 export function lazyListener(server: Server): Listener {
   const watchers = new Map<string, Set<() => void>>();
   /** The channels that were announced just now, and whether each has changed again since. */
-  const quiet = new Map<string, boolean>();
+  const announced = new Map<string, boolean>();
   let serving: Promise<void> | undefined;
   let wake = (): void => {};
 
@@ -32,17 +32,16 @@ export function lazyListener(server: Server): Listener {
   }
 
   function announce(channel: string): void {
-    const isQuiet = quiet.has(channel);
-    quiet.set(channel, isQuiet);
-    if (isQuiet) return;
-    notifyWatchers(channel);
-    setTimeout(endQuiet, quietMs, channel).unref();
+    if (announced.size === 0) setTimeout(endQuiet, quietMs).unref();
+    const isRepeat = announced.has(channel);
+    announced.set(channel, isRepeat);
+    if (!isRepeat) notifyWatchers(channel);
   }
 
-  function endQuiet(channel: string): void {
-    const hasChanged = quiet.get(channel);
-    quiet.delete(channel);
-    if (hasChanged) announce(channel);
+  function endQuiet(): void {
+    const channels = [...announced];
+    announced.clear();
+    for (const [channel, hasChanged] of channels) if (hasChanged) announce(channel);
   }
 
   /** Waits for `ms`, or until `wake` is called. */

@@ -3,9 +3,11 @@ import { storeSuite } from "@reins/testkit";
 import { Client } from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { freePort, hasPostgres, needs, type Postgres, startPostgres } from "../../../../tests/support/services.ts";
+import { testSharedSyncs } from "../../../../tests/support/shared-syncs.ts";
 import { claim, createRun, patience, testAcrossProcesses } from "../../../../tests/support/stores.ts";
 import { postgresStore } from "../src/index.ts";
 import { lossyProxy } from "./proxy.ts";
+import { testSharedChanges } from "./shared-changes.ts";
 
 function open(url) {
   const store = postgresStore(url);
@@ -58,6 +60,8 @@ describe.runIf(needs("Postgres", hasPostgres))("on a real server", () => {
   for (const { name, run } of storeSuite(subject)) test(name, run);
 
   testAcrossProcesses({ kind: "postgres", open: postgresStore, locate });
+  testSharedSyncs({ kind: "postgres", open: postgresStore, locate });
+  describe("sharing", () => testSharedChanges(locate));
 
   test("a wrong password is reported without being shown", async () => {
     const address = new URL(server.url).host;

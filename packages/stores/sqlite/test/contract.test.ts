@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { storeSuite } from "@reins/testkit";
 import { test } from "vitest";
+import { testSharedSyncs } from "../../../../tests/support/shared-syncs.ts";
 import { scratchFolder, testAcrossProcesses } from "../../../../tests/support/stores.ts";
 import { sqliteStore } from "../src/index.ts";
 
@@ -15,3 +16,4 @@ for (const { name, run } of storeSuite({
   test(name, run);
 
 testAcrossProcesses({ kind: "sqlite", open: sqliteStore, locate: (name) => join(folder, name) });
+testSharedSyncs({ kind: "sqlite", open: sqliteStore, locate: (name) => join(folder, name) });
