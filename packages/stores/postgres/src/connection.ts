@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ReinsError, storeErrors } from "@reins/core";
-import type { Pool } from "pg";
+import type { Pool, QueryConfig } from "pg";
 import { createLane } from "./lane.ts";
 import { format, refusals, schema, upgrade } from "./schema.ts";
 import type { Server } from "./server.ts";
@@ -52,8 +52,8 @@ export interface Connection {
   sendInTurn<Row>(statement: Statement): Promise<Row[]>;
   /** Whether an attempt failed with no word from the server. */
   isOutage(error: unknown): boolean;
-  /** Whether the server refused an attempt, and would refuse it again. */
-  isRefusal(error: unknown): boolean;
+  /** Whether the server reported an error that a repeat would meet again. */
+  isLasting(error: unknown): boolean;
   close(): Promise<void>;
 }
 
@@ -72,8 +72,10 @@ export function lazyConnection(server: Server): Connection {
     const pool = new Pool({ ...server.config, max, allowExitOnIdle: true });
     // The pool drops an idle connection that breaks. Without a listener, its error would end the process.
     pool.on("error", () => {});
-    pool.on("connect", () => {
+    pool.on("connect", (client) => {
       reached = true;
+      // The same goes for one in use, whose statement gets the error too.
+      client.on("error", () => {});
     });
     return pool;
   }
@@ -108,13 +110,13 @@ export function lazyConnection(server: Server): Connection {
       // A pooler lets clients of different versions meet on one connection, so a name must stand for one text only.
       const name = `reins_${hash("sha256", text, "base64url")}`;
       try {
-        return (await pool.query({ text, values, name })).rows;
+        return await execute(pool, { text, values, name });
       } catch (error) {
         if (!unpreparedStates.test(sqlStateOf(error))) throw error;
         canPrepare = false;
       }
     }
-    return (await pool.query(text, values)).rows;
+    return execute(pool, { text, values });
   }
 
   const isOutage = (error: unknown): boolean => !sqlStateOf(error) && isTransient(server, error);
@@ -156,7 +158,7 @@ export function lazyConnection(server: Server): Connection {
     send,
     sendInTurn,
     isOutage,
-    isRefusal: (error) => sqlStateOf(error) !== "" && !isTransient(server, error),
+    isLasting: (error) => sqlStateOf(error) !== "" && !isTransient(server, error),
     async close() {
       timesClosed++;
       await Promise.allSettled(unsettled);
@@ -166,6 +168,20 @@ export function lazyConnection(server: Server): Connection {
       await (await closing)?.end();
     },
   };
+}
+
+/** Unlike `pool.query`, this keeps the connection after an everyday refusal, such as a run that is busy. */
+async function execute<Row>(pool: Pool, statement: QueryConfig): Promise<Row[]> {
+  const client = await pool.connect();
+  try {
+    const { rows } = await client.query(statement);
+    client.release();
+    return rows;
+  } catch (error) {
+    const isSound = Object.values<string>(refusals).includes(sqlStateOf(error));
+    client.release(!isSound);
+    throw error;
+  }
 }
 
 /** Empty unless the server itself reported the error. */

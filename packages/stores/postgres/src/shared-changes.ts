@@ -45,7 +45,7 @@ export function sharedChanges(connection: Connection): MakeChange {
       const results = new Map(rows.map(({ token, result }) => [token, result]));
       return changes.map(({ token }) => results.get(token) ?? leftOut.mayFail);
     } catch (error) {
-      if (!connection.isRefusal(error)) throw error;
+      if (!connection.isLasting(error)) throw error;
       // A bad value or a failed commit undid them all, and each finds out alone whether it was at fault. Renewals
       // should not queue for that, so they are suspected last.
       const hasOthers = !changes.every(isRenewal);
