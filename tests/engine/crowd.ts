@@ -41,12 +41,16 @@ if (process.argv[1] === import.meta.filename) {
   const [location = "", prefix = "", appends] = process.argv.slice(2);
   const store = openStore(location);
   let left = Number(appends);
-  const append: Store["append"] = (lease, commit) => {
+  const allStarted = Promise.withResolvers<void>();
+  const append: Store["append"] = async (lease, commit) => {
+    await allStarted.promise;
     const appended = store.append(lease, commit);
     // By the next turn, the batch has been sent.
     if (--left === 0) setImmediate(() => setImmediate(() => process.kill(process.pid, "SIGKILL")));
     return appended;
   };
   const { start } = await crowdHost({ ...store, append }, (payment) => writeSync(1, `${payment}\n`));
-  await Promise.all(idsOf(prefix).map(async (id) => (await start(id)).result()));
+  const runs = await Promise.all(idsOf(prefix).map(start));
+  allStarted.resolve();
+  await Promise.all(runs.map((run) => run.result()));
 }

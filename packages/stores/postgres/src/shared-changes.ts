@@ -98,7 +98,7 @@ export function sharedChanges(connection: Connection): MakeChange {
 
   return (action, runId, details) => {
     // Every attempt has the same token, by which the server knows a repeat.
-    const change = { token: randomUUID(), action, run: runId, channel: channelOf(runId), ...details };
+    const change = { ...details, token: randomUUID(), action, run: runId, channel: channelOf(runId) };
     return connection.retrying(() => attempt(change), runId);
   };
 }
