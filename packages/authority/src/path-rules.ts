@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Confinement } from "@reins/core";
+import { textMemo } from "@reins/core/internal";
 import { namesOf, type PathPattern, parsePathPattern } from "./path-pattern.ts";
 
 /** Files that make another program run code, relative to the workspace. No agent writes them. */
@@ -44,7 +45,16 @@ export interface PathRules {
   searchIn(folder: string): ((name: string, isFolder: boolean) => boolean) | undefined;
 }
 
+const compiledRules = textMemo<PathRules>();
+
+/** Every task and every file call needs these, and compiling the patterns costs more than using them. */
 export function pathRules(confinement: Confinement): PathRules {
+  const json = JSON.stringify(confinement);
+  // The rules get a copy, since they are kept and the caller's object may change.
+  return { ...compiledRules(process.platform + json, () => compileRules(JSON.parse(json))) };
+}
+
+function compileRules(confinement: Confinement): PathRules {
   const { workspace, home } = confinement;
   // Patterns are about the user's tree, so a path in a worktree is matched as the path that it is a copy of.
   const original = (path: string): string => originalOf(confinement, posix.normalize(path));

@@ -27,6 +27,7 @@ export { systemClock } from "./context/clock.ts";
 export { Halt, suspend } from "./context/halt.ts";
 export { createLimiter, type Limiter } from "./context/limiter.ts";
 export { closeMailbox, mailboxOf, messageKey, type SentMessage } from "./context/messages.ts";
+export { pace } from "./context/pace.ts";
 export type * from "./context/quota.ts";
 export type { AgentCode } from "./context/services.ts";
 export * from "./context/services.ts";

@@ -8,6 +8,7 @@ import {
   type Step,
   type SubRunStep,
 } from "@reins/core";
+import { textMemo } from "@reins/core/internal";
 import { warnOfMistypedDeclarations } from "./declarations.ts";
 import { limits } from "./limits.ts";
 import { checkSize, type Size } from "./measure.ts";
@@ -16,7 +17,7 @@ import { type WithStandardSchemas, withJsonSchemas } from "./output-schemas.ts";
 import { realPathOf } from "./paths.ts";
 import { error, type Path, quote, valueAt } from "./problems.ts";
 import { salvage } from "./salvage.ts";
-import { check } from "./schema.ts";
+import { type Checked, check } from "./schema.ts";
 import { type Loaded, readSource, type Source, sourceOf, toLoaded } from "./source.ts";
 
 export interface LoadedManifest extends Loaded<Manifest> {
@@ -69,12 +70,24 @@ async function load(source: Source, folder: string, chain: string[]): Promise<Lo
   return { ...loaded, ...(!loaded.value && manifest && { salvaged: manifest }), files: [...state.files] };
 }
 
+const checkedManifests = textMemo<Checked<Manifest>>();
+/** Copying a larger one would slow the usual case, in which it is checked once. */
+const mostValuesRemembered = 2000;
+
+/** A server is given the same manifest for run after run. Each caller gets a copy, which it may change. */
+function checkManifest(content: NonNullable<Source["content"]>, stopAtFirstError: boolean): Checked<Manifest> {
+  const { data, size, isJson } = content;
+  if (!isJson || size.values > mostValuesRemembered) return check(manifestSchema, data, { stopAtFirstError });
+  const json = JSON.stringify(data);
+  return structuredClone(checkedManifests(json, () => check(manifestSchema, JSON.parse(json))));
+}
+
 /** Checks a manifest and inlines its sub-runs. `chain` holds the real paths of the files that led here, and its own. */
 async function link(source: Source, folder: string, chain: string[], state: LinkState): Promise<Linked> {
   const { file, content } = source;
   if (file !== undefined) state.files.add(resolve(file));
   const stopAtFirstError = (content?.size.values ?? 0) > limits.valuesCheckedInFull;
-  const checked = content && check(manifestSchema, content.data, { stopAtFirstError });
+  const checked = content && checkManifest(content, stopAtFirstError);
   const manifest = stopAtFirstError ? checked?.value : (checked?.value ?? salvage(content?.data));
   const size = { values: 0, characters: 0, ...content?.size };
   const children = new Map<unknown, Linked>();

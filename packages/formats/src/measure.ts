@@ -14,7 +14,8 @@ export function checkSize({ values, characters }: Size, path: Path): Problem | u
 }
 
 /** The size of a value with every alias expanded. `problem` is set if it is not safe to run a schema over it. */
-export function measure(root: unknown): Size & { problem?: Problem } {
+export function measure(root: unknown): Size & { isJson: boolean; problem?: Problem } {
+  let isJson = true;
   const size: Size = { values: 0, characters: 0 };
   const ancestors = new Set<unknown>();
   const path: Path = [];
@@ -23,7 +24,11 @@ export function measure(root: unknown): Size & { problem?: Problem } {
     size.values++;
     if (typeof value === "string") size.characters += value.length;
     const tooLarge = checkSize(size, []);
-    if (tooLarge || !isContainer(value)) return tooLarge;
+    if (tooLarge) return tooLarge;
+    if (!isContainer(value)) {
+      isJson &&= isJsonScalar(value);
+      return undefined;
+    }
     if (ancestors.has(value)) return error(path, "This value contains itself.", "Remove the circular reference.");
     if (path.length >= limits.nesting) {
       return error(path.slice(0, 6), `Values nest more than ${limits.nesting} levels deep.`, "Flatten the structure.");
@@ -43,7 +48,12 @@ export function measure(root: unknown): Size & { problem?: Problem } {
   }
 
   const problem = visit(root);
-  return { ...size, problem };
+  return { ...size, isJson, problem };
+}
+
+function isJsonScalar(value: unknown): boolean {
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
+  return value === null || typeof value === "string" || typeof value === "boolean";
 }
 
 function isContainer(value: unknown): value is object {

@@ -27,7 +27,13 @@ export interface Loaded<T> {
 /** Data as it was written, within the limits but not yet checked against any schema. */
 export interface Source extends Pick<Loaded<unknown>, "file" | "problems" | "locate"> {
   /** Absent if nothing could be read. */
-  content?: { data: unknown; size: Size; body?: string };
+  content?: {
+    data: unknown;
+    size: Size;
+    /** Whether its JSON text says all that there is to it. */
+    isJson: boolean;
+    body?: string;
+  };
 }
 
 export function isMarkdown(file: string): boolean {
@@ -35,9 +41,10 @@ export function isMarkdown(file: string): boolean {
 }
 
 export function sourceOf(data: unknown, file?: string): Source {
-  const { problem, ...size } = measure(data);
+  const { problem, isJson, ...size } = measure(data);
   const locate = (found: Problem): Problem => (file === undefined ? found : { file, ...found });
-  return problem ? { file, locate, problems: [problem] } : { file, locate, problems: [], content: { data, size } };
+  if (problem) return { file, locate, problems: [problem] };
+  return { file, locate, problems: [], content: { data, size, isJson } };
 }
 
 interface ReadOptions {

@@ -68,7 +68,8 @@ export function createMessageConverter(dialect: Dialect): MessageConverter {
       start = end;
     }
 
-    conversations.set(first, { sent: messages.slice(), turns, prompt });
+    // A lone question is quickly converted, and most are never sent again.
+    if (messages.length > 1) conversations.set(first, { sent: messages.slice(), turns, prompt });
     return prompt.slice();
   };
 }

@@ -33,7 +33,7 @@ export async function sendRequest(
     idleTimer.refresh();
   };
   signal.addEventListener("abort", cancel);
-  onBytesReceived(controller.signal, resetIdleTimer);
+  const stopListening = onBytesReceived(controller.signal, resetIdleTimer);
 
   const options = { ...outgoing.options, abortSignal: controller.signal };
   const streamed = outgoing.streamed && !nonStreamingModels.has(sdk);
@@ -44,6 +44,7 @@ export async function sendRequest(
     throw error;
   } finally {
     clearTimeout(idleTimer);
+    stopListening();
     signal.removeEventListener("abort", cancel);
   }
 }

@@ -3,9 +3,13 @@ import { replyLimits, replyTooLarge } from "./reply-limits.ts";
 /** Keyed by a call's abort signal, since nothing else that identifies the call reaches `fetch`. */
 const listeners = new WeakMap<AbortSignal, () => void>();
 
-/** Calls `listener` whenever bytes arrive for the request that has this signal. */
-export function onBytesReceived(signal: AbortSignal, listener: () => void): void {
+/**
+ * Calls `listener` whenever bytes arrive for the request that has this signal. Call the result once the request has
+ * ended: an entry that refers to its own key outlives every quick collection, and with it all that the call held.
+ */
+export function onBytesReceived(signal: AbortSignal, listener: () => void): () => void {
   listeners.set(signal, listener);
+  return () => listeners.delete(signal);
 }
 
 /**

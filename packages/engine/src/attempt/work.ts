@@ -5,7 +5,7 @@ import type { Frame, RunContext } from "../context/frame.ts";
 import { isSuspension } from "../context/halt.ts";
 import { cancelKey } from "../context/inbox.ts";
 import { createLimiter } from "../context/limiter.ts";
-import { createPlanner } from "../language/graph.ts";
+import { sharedPlan } from "../language/shared-plan.ts";
 import { runManifest } from "../steps/manifest.ts";
 import { earlierOf } from "../task/earlier.ts";
 import { warnOfUnreadMessages } from "../task/steering.ts";
@@ -18,14 +18,16 @@ export async function rootFrame(parts: AttemptParts, signal: AbortSignal): Promi
   const { definition, services, options } = parts;
   const { store, clock, limits } = services;
   const { ledger } = parts.journal;
-  const { manifest, execution } = definition;
+  const { execution } = definition;
+  const { manifest, experts, planner } = sharedPlan(services.conditions, definition, execution?.mode === "sequential");
   const width = execution?.mode === "parallel" ? (execution.maxConcurrency ?? 4) : Infinity;
   const run: RunContext = {
     ...parts,
     earlier: definition.continues && (options.earlier ?? (await earlierOf(store, services.secrets, definition))),
     budget: createBudgetGuard(ledger, limits, clock),
     envelopes: await services.calls.envelopes(definition.principal),
-    planner: createPlanner(services.conditions, definition.experts, execution?.mode === "sequential"),
+    definition: { ...definition, manifest, experts },
+    planner,
     slots: createLimiter(Math.min(width, limits.concurrency)),
     modelCalls: createLimiter(limits.concurrency),
     asking: createLimiter(1),

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { textMemo } from "@reins/core/internal";
 import { plainCopy } from "./plain.ts";
 
 export function sha256(content: string | Uint8Array): string {
@@ -10,19 +11,11 @@ export function digestOf(value: unknown): string {
   return sha256(JSON.stringify(withSortedKeys(value ?? null))).slice(0, 24);
 }
 
-const recurring = new Map<string, string>();
-const longestKept = 1000;
-const maxKept = 100;
+const recurring = textMemo<string>({ size: 100, longest: 1000 });
 
 /** `digestOf` with a small cache, for a value that is likely to come again at the next step. */
 export function recurringDigestOf(value: unknown): string {
-  const json = JSON.stringify(value ?? null);
-  let digest = recurring.get(json);
-  if (digest !== undefined) return digest;
-  digest = digestOf(value);
-  if (recurring.size === maxKept) recurring.clear();
-  if (json.length <= longestKept) recurring.set(json, digest);
-  return digest;
+  return recurring(JSON.stringify(value ?? null), () => digestOf(value));
 }
 
 /** A copy, since a replacer would take `JSON.stringify` off its fast path. */

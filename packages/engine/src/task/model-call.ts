@@ -13,6 +13,7 @@ import { readArtifact, referenceOf } from "../context/artifacts.ts";
 import type { Frame } from "../context/frame.ts";
 import { errorFrom, errorInfo } from "../context/halt.ts";
 import { noticeOnce } from "../context/notices.ts";
+import { pace } from "../context/pace.ts";
 import type { QuotaGuard, Settle } from "../context/quota.ts";
 import type { ResolvedModel } from "../context/services.ts";
 import { unlessAborted, withDeadline } from "../context/timing.ts";
@@ -127,6 +128,7 @@ export async function callModel(
     if (nonAnswers > 0) run.budget.check();
     const { quotas } = run;
     const reply = await run.modelCalls(quotas ? () => onceWithin(quotas) : once);
+    await pace();
     const { message, finishReason, finishDetail = "", usage } = reply;
     const priced = withCost(frame, model.id, usage, price);
     const body = { type: "model.completed", model: model.id, message, finishReason, usage: priced } as const;

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Expert, JsonObject, Manifest, ManifestInput, Problem, RunManifest } from "@reins/core";
-import { checkManifest, createPlanner, type Planner, stepsOf } from "@reins/engine";
+import { checkManifest, createPlanner, type Planner, pace, stepsOf } from "@reins/engine";
 import { detectKind, type LoadedManifest, loadManifest, loadRunManifest, parseManifest } from "@reins/formats";
 import type { Parts } from "../setup/parts.ts";
 import { createPinner, type ExpertPinner } from "./experts.ts";
@@ -46,6 +46,7 @@ export async function examineLoaded(
   loaded: Pick<LoadedManifest, "file" | "value" | "salvaged" | "problems" | "locate">,
   pinner: ExpertPinner = createPinner(settings),
 ): Promise<Examined> {
+  await pace();
   const { file, locate } = loaded;
   const readable = loaded.value ?? loaded.salvaged;
   const found: Problem[] = [];

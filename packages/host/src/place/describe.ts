@@ -10,9 +10,12 @@ import type { Settings } from "../setup/settings.ts";
 import { tryRead } from "../setup/try-read.ts";
 import { policyFacts } from "./policy-facts.ts";
 import { firstFew, quote, quoteWhole } from "./quote.ts";
+import { sharedReads } from "./shared-reads.ts";
 
 /** The model can ask git itself, so a slow repository does not hold up the task. */
 const gitTimeLimitMs = 5000;
+/** It starts git several times, so tasks that begin together in one folder share it. */
+const statusOf = sharedReads((folder) => gitStatus(folder, gitTimeLimitMs));
 const platformNames: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
 
 export async function describePlace(
@@ -81,7 +84,7 @@ async function gitFacts(
 ): Promise<{ head: string; changes: string }> {
   let status: GitStatus | undefined;
   try {
-    status = await gitStatus(confinement.workspace, gitTimeLimitMs);
+    status = await statusOf(confinement.workspace);
   } catch {
     return { head: "The state of git is not known.", changes: "" };
   }

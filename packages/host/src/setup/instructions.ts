@@ -2,7 +2,13 @@
 import type { Confinement } from "@reins/core";
 import { coderKey, type FolderRequest, type InstructionsRequest, type Services, type Workspace } from "@reins/engine";
 import type { Reader } from "../conventions/instruction-files.ts";
+import { lazy } from "./lazy.ts";
 import type { Settings } from "./settings.ts";
+
+// Each `import()` resolves its name again, and these are needed for every task.
+const loadFiles = lazy(() => import("../conventions/files.ts"));
+const loadInstructionFiles = lazy(() => import("../conventions/instruction-files.ts"));
+const loadCoderInstructions = lazy(() => import("../conventions/coder-instructions.ts"));
 
 export function createInstructions(
   { options, config }: Settings,
@@ -13,13 +19,13 @@ export function createInstructions(
 
   async function readerFor(request: InstructionsRequest | FolderRequest): Promise<Reader> {
     const { principal, permissions, reading, warn } = request;
-    const { workspaceFiles } = await import("../conventions/files.ts");
+    const { workspaceFiles } = await loadFiles();
     return { files: workspaceFiles(await confinement(), permissions, reading), secrets: secretsFor(principal), warn };
   }
 
   async function fromProject(request: InstructionsRequest): Promise<string[]> {
-    const { plainInstructions } = await import("../conventions/instruction-files.ts");
-    const { coderInstructions, describePermissions } = await import("../conventions/coder-instructions.ts");
+    const { plainInstructions } = await loadInstructionFiles();
+    const { coderInstructions, describePermissions } = await loadCoderInstructions();
     const read = request.expert === coderKey ? coderInstructions : plainInstructions;
     const fromFiles = readsFiles ? await read(await readerFor(request)) : [];
     return [...describePermissions(request.permissions ?? []), ...fromFiles];
@@ -34,7 +40,7 @@ export function createInstructions(
     },
     async folderInstructions(request) {
       if (!readsFiles) return [];
-      const { folderInstructions } = await import("../conventions/instruction-files.ts");
+      const { folderInstructions } = await loadInstructionFiles();
       return folderInstructions(await readerFor(request), request);
     },
   };

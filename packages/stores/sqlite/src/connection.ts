@@ -1,7 +1,7 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf, ReinsError, storeErrors } from "@reins/core";
-import { createDatabase, openExisting, upgrade } from "./database.ts";
+import { createDatabase, logLengthFor, openExisting, upgrade } from "./database.ts";
 import { sharedWrites } from "./shared-writes.ts";
 import { needsSnapshot, versionOf } from "./snapshot.ts";
 
@@ -43,6 +43,7 @@ export function lazyConnection(file: string): Connection {
   /** Set while `db` is a snapshot: the version of the files that it shows. */
   let snapshotOf: string | undefined;
   let isUpgraded = false;
+  let logLength = logLengthFor(1);
   const statements = new Map<string, StatementSync>();
 
   function prepared(text: string): StatementSync {
@@ -69,8 +70,15 @@ export function lazyConnection(file: string): Connection {
     }
   }
 
-  function transactWrite<T>(work: (sql: Sql) => T): T {
+  function fitLogTo(count: number): void {
+    const wanted = logLengthFor(count);
+    if (wanted !== logLength) db?.exec(wanted);
+    logLength = wanted;
+  }
+
+  function transactWrite<T>(work: (sql: Sql) => T, count: number): T {
     const value = transact("BEGIN IMMEDIATE", () => {
+      fitLogTo(count);
       if (db && !isUpgraded) upgrade(db, file);
       return work(sql);
     });
@@ -80,6 +88,7 @@ export function lazyConnection(file: string): Connection {
 
   function disconnect(): void {
     isUpgraded = false;
+    logLength = logLengthFor(1);
     statements.clear();
     db?.close();
     db = undefined;
@@ -122,8 +131,8 @@ export function lazyConnection(file: string): Connection {
     }
   }
 
-  const writes = sharedWrites<Sql>((work) => withRetries(() => db && transactWrite(work)));
-  const creations = sharedWrites<Sql>((work) => withRetries(() => transactWrite(work)));
+  const writes = sharedWrites<Sql>((work, count) => withRetries(() => db && transactWrite(work, count)));
+  const creations = sharedWrites<Sql>((work, count) => withRetries(() => transactWrite(work, count)));
 
   return {
     read: (work) => withRetries(() => db && transact("BEGIN", work)),

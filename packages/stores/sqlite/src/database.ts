@@ -102,11 +102,19 @@ export function createDatabase(file: string): DatabaseSync {
   }
 }
 
+/**
+ * The statement that sets how many pages the log may hold, for a transaction of `count` writes. Overwriting a short log
+ * syncs faster than growing a long one. But many writes would fill a short one each time, and a checkpoint syncs twice.
+ */
+export function logLengthFor(count: number): string {
+  return `PRAGMA wal_autocheckpoint = ${count < 8 ? 64 : 800}`;
+}
+
 function configure(db: DatabaseSync): DatabaseSync {
   // On macOS a plain fsync leaves the data in the drive's cache, where a power cut loses it. Elsewhere these do nothing.
   db.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
-  // Overwriting a short log syncs faster than growing a long one.
-  db.exec("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 64; PRAGMA journal_size_limit = 4194304");
+  db.exec("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304");
+  db.exec(logLengthFor(1));
   // Zeroes what is deleted or overwritten. An append does neither.
   db.exec("PRAGMA secure_delete = ON");
   return db;

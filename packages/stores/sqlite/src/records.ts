@@ -8,8 +8,10 @@ const chunkSize = 4000;
 const minBytesToCompress = 2048;
 
 export function packRecords(records: string[]): Uint8Array {
-  if (records.some((record) => record.includes("\n"))) throw storeErrors.notOneLine();
-  const text = Buffer.from(records.join("\n"));
+  const joined = records.join("\n");
+  // Searching each record would copy it first.
+  if (joined.split("\n").length > Math.max(records.length, 1)) throw storeErrors.notOneLine();
+  const text = Buffer.from(joined);
   const deflated = text.length < minBytesToCompress ? storedBlock(text) : compressed(text);
   const packed = Buffer.allocUnsafe(checksumBytes + deflated.length);
   packed.writeUInt32LE(crc32(deflated));

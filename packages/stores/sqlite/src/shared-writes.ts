@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 /** More would save little, and keep both the event loop and other processes waiting for longer. */
 const mostShared = 64;
 
-type Transact<Context> = (work: (context: Context) => unknown[]) => Promise<unknown[] | undefined>;
+type Transact<Context> = (work: (context: Context) => unknown[], count: number) => Promise<unknown[] | undefined>;
 
 interface Write<Context> {
   work(context: Context): unknown;
@@ -30,7 +30,7 @@ export function sharedWrites<Context>(transact: Transact<Context>): SharedWrites
       const values = await transact((context) => {
         hasBegun = true;
         return writes.map((write) => write.work(context));
-      });
+      }, writes.length);
       for (const [at, write] of writes.entries()) write.resolve(values?.[at]);
     } catch (error) {
       // What keeps a transaction from beginning, such as a lock, is nobody's fault.
