@@ -17,6 +17,8 @@ export const errorMeanings: Record<string, Record<string, string>> = {
     SIGNAL_LIMIT: "The signal's data is too large, or the run holds all the signals that it can.",
     "TRIGGER_NOT_FOUND BAD_SIGNATURE TOO_MANY_DELIVERIES": "A [webhook's delivery](triggers.md#webhooks) was refused.",
     TRIGGER_FAILED: "A signed delivery's run could not be started. The daemon's log says why.",
+    HOST_BUSY:
+      "The host's [queue](deployment.md#more-work-than-a-host-can-do) is full. Nothing was stored, so try again.",
     LEASE_LOST: "Another worker took the run over.",
     DIVERGED: "A resumed task made another call than the recorded one.",
     ABANDONED: "In telemetry: the process died.",

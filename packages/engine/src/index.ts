@@ -22,6 +22,7 @@ export { type OpenRunSession, openSession } from "./attempt/session.ts";
 export { lastSignalledAt, postSignal } from "./attempt/signals.ts";
 export { capDenial } from "./call/caps.ts";
 export { variablesNamedBy } from "./call/program-variables.ts";
+export type { AdmissionRequest, Admit } from "./context/admission.ts";
 export { findArtifact } from "./context/artifacts.ts";
 export { systemClock } from "./context/clock.ts";
 export { Halt, suspend } from "./context/halt.ts";
@@ -39,7 +40,7 @@ export { findEarlierRun, identityOf, ownerDigestOf } from "./journal/earlier-run
 export * from "./journal/file-records.ts";
 export { type History, readDefinition, readHistory } from "./journal/history.ts";
 export { keys } from "./journal/keys.ts";
-export { isHeld, isKnownDead, newClaim, runBusy } from "./journal/lease.ts";
+export { isBusyNeighbour, isHeld, isKnownDead, newClaim, runBusy } from "./journal/lease.ts";
 export { recordedMoveRequests } from "./journal/moves.ts";
 export {
   type Definition,

@@ -21,7 +21,7 @@ import { withOtlp } from "./setup/telemetry.ts";
 /** A host from a configuration given in code. Relative paths start at the working folder. */
 export async function createHost(options: HostOptions = {}): Promise<Host> {
   const parts = await assemble(await settingsFrom(options));
-  return buildHost(parts, createLiveAttempts(parts.services.store));
+  return buildHost(parts, createLiveAttempts(parts));
 }
 
 /** A host from a configuration file, as the `reins` command finds it. */
@@ -29,7 +29,7 @@ export async function openHost(options: OpenOptions = {}): Promise<Host> {
   resolveOwnPackagesFrom(ownUrl);
   const settings = await withOtlp(await openSettings(options));
   const parts = await assemble(settings);
-  return buildHost(parts, createLiveAttempts(parts.services.store));
+  return buildHost(parts, createLiveAttempts(parts));
 }
 
 /** Builds the host itself or, given a `tenant`, a view of it that has only that tenant's runs. */

@@ -28,9 +28,6 @@ export async function handleHook(host: Host, request: Request, onError?: (error:
     if (hasCode(error, "TRIGGER_FAILED")) {
       onError?.(new ReinsError("TRIGGER_FAILED", `${error.message} ${messageOf(error.cause)}`));
     }
-    const response = errorResponse(error);
-    const afterMs = error.retry?.afterMs;
-    if (afterMs !== undefined) response.headers.set("Retry-After", String(Math.ceil(afterMs / 1000)));
-    return response;
+    return errorResponse(error);
   }
 }

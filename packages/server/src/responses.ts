@@ -20,6 +20,7 @@ const statusByErrorCode: Record<string, number> = {
   UNSUPPORTED_MEDIA_TYPE: 415,
   TOO_MANY_DELIVERIES: 429,
   TOO_MANY_REQUESTS: 429,
+  HOST_BUSY: 503,
   STORE_UNAVAILABLE: 503,
   TRIGGER_FAILED: 503,
 };
@@ -37,6 +38,8 @@ export function errorResponse(thrown: unknown): Response {
 
   const response = jsonResponse({ error }, statusByErrorCode[info.code] ?? fallbackStatus);
   if (info.code === "UNAUTHORIZED") response.headers.set("WWW-Authenticate", "Bearer");
+  const afterMs = ReinsError.is(thrown) ? thrown.retry?.afterMs : undefined;
+  if (afterMs !== undefined) response.headers.set("Retry-After", String(Math.ceil(afterMs / 1000)));
   return response;
 }
 

@@ -14,6 +14,8 @@ export interface RunState {
   usage?: Usage;
   /** For a suspended run: what lets it go on. Absent if an earlier version suspended it. */
   wake?: Wake;
+  /** The fence of a lease whose holder has the run in its queue. Under a later lease, it means nothing. */
+  queuedUnder?: number;
 }
 
 /** Whichever comes first wakes a suspended run. With neither, only a person's resume does. */

@@ -163,6 +163,12 @@ export const limitsSchema = budgetSchema.extend({
     .max(maxWaitMs)
     .optional()
     .describe("Every approval and question is refused after this, at the latest. No expiry by default."),
+  maxActiveRuns: count.describe("Runs at work at once in one host. Further ones are queued. 2,000 by default."),
+  maxQueuedRuns: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("Runs that wait their turn in one host. A further one is refused. 20,000 by default."),
   leaseMs: timeoutSchema.optional().describe("Silence after which a run counts as abandoned. 15 s by default."),
 });
 export type Limits = z.infer<typeof limitsSchema>;

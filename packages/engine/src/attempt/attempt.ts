@@ -13,10 +13,10 @@ import { toEvent } from "../journal/record.ts";
 import { Scope } from "../journal/scope.ts";
 import { completedEnding, type Ending, eitherOf, reasonFor, stateAfter, stoppedEnding } from "./ending.ts";
 import { createFeed, type Feed } from "./feed.ts";
-import { followInbox, refreshQuietly } from "./inbox-poll.ts";
+import { refreshQuietly } from "./inbox-poll.ts";
 import { noteBeginning, noteSettings } from "./opening.ts";
 import type { AttemptParts, ResumeOptions } from "./parts.ts";
-import { keepLease } from "./renewals.ts";
+import { startUpkeep } from "./upkeep.ts";
 import { doWork, rootFrame } from "./work.ts";
 
 export type { ResumeOptions };
@@ -102,8 +102,7 @@ export function runAttempt(
     if (cancellation) stop.abort(new Halt({ type: "cancelled", ...cancellation }));
     else if (options.interruptKey && inbox.has(options.interruptKey)) interrupt();
   });
-  const stopRenewing = keepLease(store, lease, storeFailed);
-  const stopFollowing = followInbox(store, id, inbox);
+  const upkeep = startUpkeep(store, lease, inbox, storeFailed);
 
   // Every ending clears the model requests in flight, so any that are left belong to a process that died.
   const lostRequests = [...ledger.requests];
@@ -113,9 +112,26 @@ export function runAttempt(
     }
   }
 
-  async function work(): Promise<Json> {
+  function onQueued(): () => Promise<void> {
+    const speedUp = upkeep.slowDown();
+    journal.commitState({ status: "running", queuedUnder: lease.fence });
+    return async () => {
+      speedUp();
+      journal.setState({ status: "running" });
+      await inbox.refresh();
+      stop.signal.throwIfAborted();
+    };
+  }
+
+  async function workInTurn(): Promise<Json> {
     await inbox.refresh();
     stop.signal.throwIfAborted();
+    // An open run is idle between its client's calls, and may last for months.
+    if (!services.admit || definition.open || options.work) return work();
+    return services.admit({ signal: stop.signal, hasBegun: ledger.attempts > 0, onQueued }, work);
+  }
+
+  async function work(): Promise<Json> {
     const attempt = ledger.attempts + 1;
     noteBeginning(parts, attempt);
     reportLostRequests();
@@ -129,7 +145,7 @@ export function runAttempt(
   async function finish(): Promise<Ending> {
     try {
       // Lost requests are reported here too, since a run that is cancelled after a crash ends before it has resumed.
-      const body = await work()
+      const body = await workInTurn()
         .finally(reportLostRequests)
         .then(
           (output) => completedEnding(definition, ledger, output),
@@ -144,8 +160,7 @@ export function runAttempt(
       await releaseLease(store, lease);
       throw error;
     } finally {
-      stopRenewing();
-      stopFollowing();
+      upkeep.stop();
       feed.end();
       ended.resolve();
     }

@@ -11,18 +11,25 @@ const mostPerTurn = 500;
 
 type Follow = (inbox: Inbox) => () => void;
 
-const pollers = new WeakMap<Store, Follow>();
+const pollers = new WeakMap<Store, Map<number, Follow>>();
 
 /** Refreshes the inbox soon after each post, until the function that this returns is called. */
 export function followInbox(store: Store, runId: string, inbox: Inbox): () => void {
-  const follow = pollers.get(store) ?? createPoller(store.watch ? watchedPollMs : pollMs);
-  pollers.set(store, follow);
-  const stopPolling = follow(inbox);
+  const stopPolling = pollInbox(store, inbox, store.watch ? watchedPollMs : pollMs);
   const stopWatching = store.watch?.(runId, () => void refreshQuietly(inbox));
   return () => {
     stopPolling();
     stopWatching?.();
   };
+}
+
+/** Refreshes the inbox at an interval, until the function that this returns is called. */
+export function pollInbox(store: Store, inbox: Inbox, intervalMs: number): () => void {
+  const byInterval = pollers.get(store) ?? new Map<number, Follow>();
+  pollers.set(store, byInterval);
+  const follow = byInterval.get(intervalMs) ?? createPoller(intervalMs);
+  byInterval.set(intervalMs, follow);
+  return follow(inbox);
 }
 
 /** If the store is briefly unreachable, the next poll tries again. */

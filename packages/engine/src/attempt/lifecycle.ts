@@ -8,6 +8,7 @@ import { type History, readDefinition, readHistory } from "../journal/history.ts
 import { isHeld, newClaim, releaseLease, takeLease } from "../journal/lease.ts";
 import { emptyLedger, tally } from "../journal/ledger.ts";
 import { type BodyOf, type Definition, journalFormat, toEvent } from "../journal/record.ts";
+import { isKeptHere } from "../journal/renewals.ts";
 import type { Entry } from "../journal/tree.ts";
 import { inheritedBlobs } from "../replay/fork.ts";
 import { approvalsOf } from "./answers.ts";
@@ -100,7 +101,7 @@ export async function cancelRun(services: Services, run: StoredRun, by?: string,
       throw new ReinsError("RUN_FINISHED", `Run ${run.id} has already completed, so there is nothing to cancel.`);
     }
     try {
-      if (isHeld(now)) await delay(50);
+      if (isHeld(now) || isKeptHere(store, now)) await delay(50);
       else await (await resumeRun(services, now)).ending;
     } catch (error) {
       if (!hasCode(error, "RUN_BUSY", "LEASE_LOST")) throw error;
@@ -157,7 +158,7 @@ export async function isReady(store: Store, run: StoredRun, now: number): Promis
 
 async function hasWhatItWaitsFor(store: Store, run: StoredRun, now: number): Promise<boolean> {
   const { status, suspension, wake } = run.state;
-  if ((status !== "running" && status !== "suspended") || isHeld(run)) return false;
+  if ((status !== "running" && status !== "suspended") || isHeld(run) || isKeptHere(store, run)) return false;
   if (status === "running" || suspension?.reason === "interrupted") return true;
   if (wake) {
     const inbox = wake.keys.length > 0 ? await store.inbox(run.id, wake.keys) : undefined;

@@ -30,11 +30,12 @@ import type {
 } from "@reins/core";
 import type { Secrets } from "../journal/secrets.ts";
 import type { Entry } from "../journal/tree.ts";
+import type { Admit } from "./admission.ts";
 import type { GuardedAttempt, QuotaGuard } from "./quota.ts";
 import type { FileLog, ToolRequest, Workspace } from "./workspace.ts";
 
-/** Every limit but these has a default. */
-type OptionalLimit = keyof Budget | "approvalTimeoutMs";
+/** The engine has a default for every limit but these. */
+type OptionalLimit = keyof Budget | "approvalTimeoutMs" | "maxActiveRuns" | "maxQueuedRuns";
 export type EngineLimits = Pick<Limits, OptionalLimit> & Required<Omit<Limits, OptionalLimit>>;
 
 export const defaultLimits: EngineLimits = {
@@ -171,6 +172,8 @@ export interface Services extends RunServices {
   code: CodeServices;
   /** Present if the policy has `labels`. */
   labels?: LabelServices;
+  /** Without it, every attempt works at once. */
+  admit?: Admit;
   /** Present if the host has quotas. */
   quotas?(attempt: GuardedAttempt): QuotaGuard;
   /** The host's own folder, with nothing recorded. */

@@ -91,6 +91,13 @@ export class Journal {
     this.#next.state = { ...state, pending: [] };
   }
 
+  /** As `setState`, for a state that no record follows soon. */
+  commitState(state: Omit<RunState, "pending">): void {
+    if (this.#closed) return;
+    this.setState(state);
+    this.#schedule();
+  }
+
   /** More records are likely to follow `work`, so the next commit waits for it, for a millisecond at most. */
   expectAfter(work: Promise<unknown>): void {
     if (this.#scheduled) this.#expected = Promise.race([work.catch(() => {}), delay(1)]);

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { type Claim, hasCode, type Lease, ReinsError, type Store, type StoredRun } from "@reins/core";
+import { isKeptHere } from "./renewals.ts";
 
 let machine: string | undefined;
 let thisProcess: string | undefined;
@@ -25,10 +26,10 @@ function orUndefined<Value>(read: () => Value): Value | undefined {
 }
 
 /** Linux only. The start time tells a process from a later one with the same id. */
-function processStat(pid: number): { zombie: boolean; started: string } | undefined {
+function processStat(pid: number): { state: string; started: string } | undefined {
   const stat = orUndefined(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return fields && { zombie: fields[0] === "Z" || fields[0] === "X", started: fields[19] ?? "" };
+  return fields && { state: fields[0] ?? "", started: fields[19] ?? "" };
 }
 
 /** How each holder that this process makes begins. */
@@ -41,18 +42,44 @@ export function newClaim(ttlMs: number): Claim {
   return { holder: ownPrefix() + randomUUID(), ttlMs };
 }
 
-export function isKnownDead(holder: string): boolean {
-  if (holder.startsWith(ownPrefix())) return false;
+type Health = "alive" | "paused" | "dead";
+
+/** A list of thousands of runs names few processes, so what is learnt of each is kept for a moment. */
+const healthKeptMs = 2;
+let lately = { at: 0, health: new Map<string, Health>() };
+
+/** Nothing, unless the holder is another process of this machine. */
+function healthOf(holder: string): Health | undefined {
   const [where, pid, started] = holder.split("|");
-  if (where !== thisMachine()) return false;
-  const stat = processStat(Number(pid));
-  if (stat) return stat.zombie || stat.started !== started;
-  try {
-    process.kill(Number(pid), 0);
-    return false;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  if (where !== thisMachine() || holder.startsWith(ownPrefix())) return undefined;
+  if (performance.now() - lately.at > healthKeptMs) lately = { at: performance.now(), health: new Map() };
+  const key = `${pid}|${started}`;
+  const health = lately.health.get(key) ?? lookAtProcess(Number(pid), started);
+  lately.health.set(key, health);
+  return health;
+}
+
+function lookAtProcess(pid: number, started: string | undefined): Health {
+  const stat = processStat(pid);
+  if (stat) {
+    if (["Z", "X"].includes(stat.state) || stat.started !== started) return "dead";
+    return ["T", "t"].includes(stat.state) ? "paused" : "alive";
   }
+  try {
+    process.kill(pid, 0);
+    return "alive";
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH" ? "dead" : "alive";
+  }
+}
+
+export function isKnownDead(holder: string): boolean {
+  return healthOf(holder) === "dead";
+}
+
+/** Whether the holder is another process of this machine that is neither dead nor paused. */
+export function isBusyNeighbour(holder: string): boolean {
+  return healthOf(holder) === "alive";
 }
 
 /** Whether a worker holds the run and, as far as can be told, is alive. */
@@ -61,6 +88,7 @@ export function isHeld({ lease }: StoredRun): boolean {
 }
 
 export async function takeLease(store: Store, run: StoredRun, ttlMs: number): Promise<Lease> {
+  if (isKeptHere(store, run)) throw runBusy(run.id);
   const dead = run.lease && isKnownDead(run.lease.holder) ? run.lease.fence : undefined;
   try {
     return await store.acquire(run.id, newClaim(ttlMs), dead);

@@ -8,7 +8,7 @@ export interface RunSummary {
   status: RunStatus;
   /** Its status is `running`, but no live worker holds it. */
   abandoned: boolean;
-  /** Its status is `running`, and it is waiting for its first worker. */
+  /** Its status is `running`, and it is waiting for its first worker, or for its turn in a full host. */
   queued?: boolean;
   suspension?: Suspension;
   /** Its timers and waits for signals. Absent if there are none. */

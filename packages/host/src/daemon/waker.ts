@@ -4,6 +4,7 @@ import { isReady, latestJob } from "@reins/engine";
 import type { Run } from "../api/run.ts";
 import { isReservedForWorker, ownComputeName } from "../runs/due-jobs.ts";
 import { nextRuns } from "../runs/next-runs.ts";
+import { createPatience } from "../runs/patience.ts";
 import type { Parts } from "../setup/parts.ts";
 import { backoffMs } from "./backoff.ts";
 import { restAfterCrash, wasHandedBack } from "./notes.ts";
@@ -12,6 +13,9 @@ import { restAfterCrash, wasHandedBack } from "./notes.ts";
 const recordsOfIdleAttempt = 3;
 const quotaRestFactor = 4;
 const maxQuotaRestMs = 30_000;
+/** Each search lists the runs that are going too. With thousands, the next waits, or listing them is all that is done. */
+const manyHeldRuns = 1000;
+const restMsPerHeldRun = 0.1;
 const maxPassedOverMs = 10 * 60_000;
 
 export interface WakerOptions {
@@ -39,7 +43,9 @@ export function createWaker(parts: Parts, { concurrency, signal, resume, hurry, 
   const resting = new Map<string, { failures: number; until: number }>();
   /** Runs that are due and must stay stopped, each with its length and the real time at which to look again. */
   const passedOver = new Map<string, { length: number; until: number }>();
+  const patience = createPatience(parts.services.limits.leaseMs);
   let quotasRestUntil = 0;
+  let searchRestsUntil = 0;
   let place = Promise.withResolvers<void>();
   signal.addEventListener("abort", () => place.resolve(), { once: true });
 
@@ -52,6 +58,7 @@ export function createWaker(parts: Parts, { concurrency, signal, resume, hurry, 
   }
 
   async function isForThisDaemon(run: StoredRun): Promise<boolean> {
+    if (patience.waitsFor(run)) return false;
     if (!(await isReady(store, run, clock.now())) || (await isReservedForWorker(parts, run))) return false;
     // Whoever pressed Ctrl-C wants the run to stay stopped.
     if (run.state.suspension?.reason === "interrupted" && !(await wasHandedBack(store, run.id))) return false;
@@ -125,13 +132,18 @@ export function createWaker(parts: Parts, { concurrency, signal, resume, hurry, 
   }
 
   async function sweep(): Promise<void> {
+    if (performance.now() < searchRestsUntil) return;
+    let held = 0;
     const noLongerDue = new Set([...resting.keys(), ...passedOver.keys()]);
     for await (const run of nextRuns(parts.services, await wakeForQuotas())) {
       if (signal.aborted) return;
       noLongerDue.delete(run.id);
+      if (run.lease?.live) held++;
       if (isLeftAlone(run)) continue;
       await take(run).catch((error) => rest(run.id, error));
     }
+    if (held > manyHeldRuns) searchRestsUntil = performance.now() + held * restMsPerHeldRun;
+    patience.forgetUnseen();
     for (const runId of noLongerDue) {
       resting.delete(runId);
       passedOver.delete(runId);

@@ -28,6 +28,7 @@ export function startMethods(view: HostView): Methods {
   const { parts, host, find, lookUp, principalOf, track, withCancel, withGrants } = view;
   const { services, settings } = parts;
   const { store } = services;
+  const { intake } = view.live;
 
   function sourceRunOf(reference: string, given?: PrincipalInput): Promise<SourceRun> {
     return findSourceRun(store, view, reference, given && principalOf(given));
@@ -70,13 +71,13 @@ export function startMethods(view: HostView): Methods {
 
   return {
     async run(manifest, options = {}) {
-      const principal = principalOf(options.principal);
-      const prepared = await prepareManifest(parts, manifest, { ...options, principal });
-      return start(prepared, options);
+      const given = { ...options, principal: principalOf(options.principal) };
+      return intake(async () => start(await prepareManifest(parts, manifest, given), given));
     },
 
     runExpert: (async (expert: ExpertInput | string, query: MessageInput, options: ExpertRunOptions = {}) => {
-      const run = await startExpert(expert, { ...questionOf(query), options });
+      const request = { ...questionOf(query), options: { ...options } };
+      const run = await intake(() => startExpert(expert, request));
       return isAgent(expert) ? withParsedOutput(run, expert) : run;
     }) as Host["runExpert"],
 
@@ -87,34 +88,39 @@ export function startMethods(view: HostView): Methods {
 
     addAgent: (agent) => parts.agents.declare(requireAgent(agent, "addAgent")),
 
-    ask: async (text, options = {}) => startExpert(coderKey, await coderRequest(parts, text, options)),
+    ask: (text, options = {}) => intake(async () => startExpert(coderKey, await coderRequest(parts, text, options))),
 
     async compare(text, options) {
       const { compare } = await import("../compare/start.ts");
       const principal = principalOf(options?.principal);
-      return compare(parts, { lookUp, start, changes: host().changes }, text, { ...options, principal });
+      const starter = { lookUp, start, changes: host().changes };
+      return intake(() => compare(parts, starter, text, { ...options, principal }));
     },
 
     async openRun(options = {}) {
-      const principal = principalOf(options.principal);
-      return openRun(parts, { lookUp, track }, { ...options, principal });
+      const given = { ...options, principal: principalOf(options.principal) };
+      return intake(() => openRun(parts, { lookUp, track }, given));
     },
 
     async fork(runId, options) {
       const { prepareFork } = await import("../runs/fork.ts");
       const { run, principal } = await sourceRunOf(runId, options.principal);
       const runParts = await underPolicyOf(parts, run.id);
-      const prepared = await prepareFork(runParts, run.id, { ...options, principal });
-      return start(prepared, options, runParts);
+      return intake(async () => {
+        const prepared = await prepareFork(runParts, run.id, { ...options, principal });
+        return start(prepared, options, runParts);
+      });
     },
 
     async followUp(runId, message, options) {
       const { prepareFollowUp } = await import("../conversation/go-on.ts");
       const run = await find(runId);
       const runParts = await underPolicyOf(parts, run.id);
-      const prepared = await prepareFollowUp(runParts, run, message, options);
-      const warnings = [...keptPolicyWarnings(parts, runParts), ...prepared.warnings];
-      return start({ ...prepared, warnings }, {}, runParts);
+      return intake(async () => {
+        const prepared = await prepareFollowUp(runParts, run, message, options);
+        const warnings = [...keptPolicyWarnings(parts, runParts), ...prepared.warnings];
+        return start({ ...prepared, warnings }, {}, runParts);
+      });
     },
   };
 }

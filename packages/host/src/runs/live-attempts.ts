@@ -1,10 +1,14 @@
-import type { Problem, Store } from "@reins/core";
+import type { Problem } from "@reins/core";
 import type { Attempt } from "@reins/engine";
 import type { Run } from "../api/run.ts";
+import type { Parts } from "../setup/parts.ts";
+import { createIntake, type Intake } from "./intake.ts";
 import { resultOf } from "./views.ts";
 
 /** The attempts that this process is running or following. Every tenant's view of a host shares them. */
 export interface LiveAttempts {
+  /** Each new run comes through this. */
+  intake: Intake;
   /** Tracks an attempt until it ends, and gives the caller's handle on it. */
   track(attempt: Attempt, warnings?: Problem[]): Omit<Run, "cancel">;
   latestOf(runId: string): Attempt | undefined;
@@ -15,21 +19,35 @@ export interface LiveAttempts {
   interruptAll(): Promise<void>;
 }
 
-export function createLiveAttempts(store: Store): LiveAttempts {
+export function createLiveAttempts(parts: Parts): LiveAttempts {
+  const { store } = parts.services;
   /** For each attempt, a promise that resolves when the attempt has ended in any way. */
   const endings = new Map<Attempt, Promise<unknown>>();
-  const attemptsOf = (runId: string): Attempt[] => [...endings.keys()].filter(({ id }) => id === runId);
+  const byRun = new Map<string, Attempt[]>();
+  const attemptsOf = (runId: string): Attempt[] => byRun.get(runId) ?? [];
+
+  function forget(attempt: Attempt): void {
+    endings.delete(attempt);
+    const others = attemptsOf(attempt.id).filter((each) => each !== attempt);
+    if (others.length > 0) byRun.set(attempt.id, others);
+    else byRun.delete(attempt.id);
+  }
 
   return {
+    intake: createIntake(parts, () => endings.size),
     track(attempt, warnings = []) {
       const { id, events, interrupt } = attempt;
-      const result = attempt.ending.then((ending) => resultOf(store, ending));
-      const ended = result.catch(() => {}).finally(() => endings.delete(attempt));
-      endings.set(attempt, ended);
+      // Forgotten first, so that whoever has the result finds its room free.
+      const result = attempt.ending.then((ending) => resultOf(store, ending)).finally(() => forget(attempt));
+      endings.set(
+        attempt,
+        result.catch(() => {}),
+      );
+      byRun.set(id, [...attemptsOf(id), attempt]);
       return { id, warnings, events, interrupt, result: () => result };
     },
     latestOf: (runId) => attemptsOf(runId).at(-1),
-    runIds: () => [...endings.keys()].map(({ id }) => id),
+    runIds: () => [...byRun.keys()],
     nudge(runId) {
       for (const attempt of attemptsOf(runId)) attempt.nudge();
     },

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, ReinsError, type StoredRun } from "@reins/core";
 import { isReady } from "@reins/engine";
 import type { RecoverOptions, Run } from "../api/run.ts";
@@ -6,8 +7,10 @@ import type { Parts } from "../setup/parts.ts";
 import { isReservedForWorker } from "./due-jobs.ts";
 import { unfinishedRuns } from "./find.ts";
 import { nextRuns, runsOf } from "./next-runs.ts";
+import { createPatience } from "./patience.ts";
 
 const defaultConcurrency = 16;
+const secondLookMs = 250;
 
 /** Resumes every unfinished run that can go on, a few at a time, and resolves when the last has started. */
 export async function recover(
@@ -22,7 +25,15 @@ export async function recover(
     throw new ReinsError("INVALID_INPUT", "The concurrency of recover must be a whole number from 1.");
   }
 
+  const patience = createPatience(parts.services.limits.leaseMs);
+  /** Runs whose holder may only be busy. */
+  const inQuestion = new Set<string>();
+
   async function canGoOn(run: StoredRun): Promise<boolean> {
+    if (patience.waitsFor(run)) {
+      inQuestion.add(run.id);
+      return false;
+    }
     if (await isReservedForWorker(parts, run)) return false;
     return isUnblockedBy(options, run) || isReady(store, run, clock.now());
   }
@@ -79,6 +90,12 @@ export async function recover(
   const hasAnswers = inDoubt !== undefined || Object.values(budget ?? {}).some(Boolean);
   const woken = await parts.quotas.wake({ mustReadAll: true });
   await takeUp(hasAnswers ? await unfinishedRuns(store, tenant) : nextRuns(parts.services, woken, tenant));
+  while (inQuestion.size > 0 && !isStopped()) {
+    await delay(secondLookMs);
+    const runIds = [...inQuestion];
+    inQuestion.clear();
+    await takeUp(runsOf(store, runIds, tenant));
+  }
 
   // Each run that ends may free a place. Runs that join the line later are not waited for, or this might never end.
   if (resumed.size > 0) inLine = new Set(await parts.quotas.waitingForPlace(tenant));

@@ -24,13 +24,14 @@ const maxRecordsOfCancelling = 100;
 
 export function summaryOf(run: StoredRun): RunSummary {
   const { id, name, tenant, state, createdAt, updatedAt } = run;
+  const isInQueueOfHost = state.queuedUnder === run.lease?.fence && isHeld(run);
   return {
     id,
     name,
     ...(tenant !== undefined && { tenant }),
     status: state.status,
     abandoned: state.status === "running" && !isHeld(run) && !isQueued(run),
-    ...(isQueued(run) && { queued: true }),
+    ...((isQueued(run) || isInQueueOfHost) && { queued: true }),
     ...(state.suspension && { suspension: state.suspension }),
     ...(state.waits && { waits: state.waits }),
     ...(state.wake?.at ? { dueAt: new Date(state.wake.at).toISOString() } : undefined),

@@ -46,10 +46,19 @@ function ownWorker(settings: Settings): ReturnType<ComputeContext["ownWorker"]> 
   return { command: [...worker, ...flags], cwd };
 }
 
+function computeTypeOf({ config, options }: Settings): string {
+  if (hasMethod(options.compute, "dispatch")) return "custom";
+  return (typeof config.compute === "object" ? config.compute.type : config.compute) ?? "inline";
+}
+
 /** Whether the host runs its attempts in its own process. */
-export function isInline({ config, options }: Settings): boolean {
-  const type = typeof config.compute === "object" ? config.compute.type : config.compute;
-  return !hasMethod(options.compute, "dispatch") && (type ?? "inline") === "inline";
+export function isInline(settings: Settings): boolean {
+  return computeTypeOf(settings) === "inline";
+}
+
+/** Whether the host starts a worker for each attempt. */
+export function startsWorkers(settings: Settings): boolean {
+  return ["process", "modal"].includes(computeTypeOf(settings));
 }
 
 async function createCompute(settings: Settings, context: ComputeContext): Promise<Compute> {

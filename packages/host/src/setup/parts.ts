@@ -9,6 +9,7 @@ import { readPermissions } from "../conventions/settings.ts";
 import { folderLabels, labelServices } from "../labels/services.ts";
 import { usesProxy, withProxy } from "../network/proxy.ts";
 import type { Notifier } from "../notify/notifier.ts";
+import { createAdmission } from "../runs/admission.ts";
 import { snapshotsFolder } from "../workspace/folders.ts";
 import { openWorkspace } from "../workspace/open.ts";
 import type { Bounds, FolderServices, WorkspaceParts } from "../workspace/parts.ts";
@@ -74,7 +75,7 @@ async function openIsolate({ config, options, baseDir }: Settings): Promise<Isol
 /** `owner` is given only by `underPolicy`: the new parts then share its store, and do not close it. */
 export async function assemble(
   settings: Settings,
-  owner?: Pick<Parts, "storage" | "agents" | "closing" | "notifier">,
+  owner?: Pick<Parts, "storage" | "agents" | "closing" | "notifier"> & Pick<Services, "admit">,
 ): Promise<Parts> {
   refuseOldNode();
   const { config, options, policy } = settings;
@@ -227,6 +228,7 @@ export async function assemble(
       },
     },
     labels: policy.labels && labelServices(settings, { conditions, confinement }),
+    admit: owner?.admit ?? createAdmission(config.limits?.maxActiveRuns),
     quotas: quotas.guard,
     workspace,
     openWorkspace: (log) => openWorkspace(files, workspace, log),
@@ -238,7 +240,8 @@ export async function assemble(
     const changed = await withPolicy(settings, policyFile);
     const key = JSON.stringify([policyFile, changed.policy]);
     const variant =
-      variants.get(key) ?? (await assemble(changed, { storage, agents, notifier, closing: closing.signal }));
+      variants.get(key) ??
+      (await assemble(changed, { storage, agents, notifier, admit: services.admit, closing: closing.signal }));
     variants.set(key, variant);
     return variant;
   }

@@ -99,13 +99,13 @@ export function createHandler(host: Host, options: HandlerOptions): Handler {
   for (const route of operatorRoutes) {
     app.on(route.method, route.path, ({ env, req }) => useOperatorRoute(env.visit, route, req.raw, req.path));
   }
-  app.notFound(() => refusal(new CallerError("NOT_FOUND", "There is nothing at this path.")));
-  app.onError((error, { env }) => refusal(env.visit.errorOf(error)));
+  app.notFound(() => errorResponse(new CallerError("NOT_FOUND", "There is nothing at this path.")));
+  app.onError((error, { env }) => errorResponse(env.visit.errorOf(error)));
 
   async function handle(request: Request, context?: unknown): Promise<Response> {
     const response = await admit(request, context)
       .then((visit) => app.fetch(request, { visit }))
-      .catch((error) => refusal(errorForCaller(error, report)));
+      .catch((error) => errorResponse(errorForCaller(error, report)));
     addDefaultHeaders(response, { ...baseHeaders, ...apiHeaders });
     return response;
   }
@@ -125,11 +125,4 @@ function pathWithin(basePath: string, request: Request): string {
     if (pathname.startsWith(`${left}/api/`)) return pathname.slice(left.length);
   }
   return pathname;
-}
-
-function refusal(error: ReinsError): Response {
-  const response = errorResponse(error);
-  const afterMs = error.retry?.afterMs;
-  if (afterMs !== undefined) response.headers.set("Retry-After", String(Math.ceil(afterMs / 1000)));
-  return response;
 }

@@ -25,6 +25,7 @@ const expectedErrors: Record<string, string> = {
 /** The application may have to act on these, so it is told of them too. */
 const reportedErrors: Record<string, string> = {
   INVALID_INPUT: "The request cannot be carried out as it is. The server's log says why.",
+  HOST_BUSY: "The service has too much to do. Try again.",
   STORE_UNAVAILABLE: "The service is not available. Try again.",
 };
 
@@ -36,7 +37,7 @@ export function errorForCaller(thrown: unknown, report: (error: unknown) => void
   if (isRevealed && ReinsError.is(thrown)) return thrown;
 
   const message = expectedErrors[code] ?? reportedErrors[code];
-  if (message) return new CallerError(code, message);
+  if (message) return new CallerError(code, message, { retry: (thrown as ReinsError).retry });
   return new CallerError("INTERNAL", "The request failed. The server's log says why.");
 }
 

@@ -6,6 +6,7 @@ import { sharedWrites } from "./shared-writes.ts";
 import { needsSnapshot, versionOf } from "./snapshot.ts";
 
 const lockWaitMs = 5000;
+const mostUrgentShared = 1000;
 /** Primary result codes, from sqlite3.h. */
 const result = { error: 1, busy: 5, readOnly: 8, ioError: 10, corrupt: 11, full: 13, protocol: 15, notADatabase: 26 };
 
@@ -24,6 +25,8 @@ export interface Sql {
 export interface Connection {
   read<T>(work: (sql: Sql) => T): Promise<T | undefined>;
   write<T>(work: (sql: Sql) => T): Promise<T | undefined>;
+  /** For a small write that must not wait behind the others. */
+  writeFirst<T>(work: (sql: Sql) => T): Promise<T | undefined>;
   /** Writes, making the store first if need be. */
   create<T>(work: (sql: Sql) => T): Promise<T>;
   /** Checkpoints the write-ahead log, as far as other processes allow, to give freed space back to the disk. */
@@ -132,11 +135,16 @@ export function lazyConnection(file: string): Connection {
   }
 
   const writes = sharedWrites<Sql>((work, count) => withRetries(() => db && transactWrite(work, count)));
+  const urgent = sharedWrites<Sql>(
+    (work, count) => withRetries(() => db && transactWrite(work, count)),
+    mostUrgentShared,
+  );
   const creations = sharedWrites<Sql>((work, count) => withRetries(() => transactWrite(work, count)));
 
   return {
     read: (work) => withRetries(() => db && transact("BEGIN", work)),
     write: writes.add,
+    writeFirst: urgent.add,
     create: creations.add,
     shrink: () => withRetries(() => db?.exec("PRAGMA wal_checkpoint(TRUNCATE)")),
     rebuild: () => withRetries(() => db?.exec("VACUUM")),
@@ -147,7 +155,7 @@ export function lazyConnection(file: string): Connection {
         if (isBlocked) throw Object.assign(new Error("The log is being read."), { errcode: result.busy });
       }),
     async close() {
-      await Promise.all([creations.settled(), writes.settled()]);
+      await Promise.all([creations.settled(), writes.settled(), urgent.settled()]);
       disconnect();
       damage = undefined;
     },

@@ -43,6 +43,7 @@ const journalLength = `coalesce((SELECT max(place) FROM commits
 const length = `${journalLength} AS length`;
 const appendIfHeld = `INSERT INTO commits SELECT (key << 32) | ?, ? FROM runs
   WHERE id = ? AND fence = ? AND holder = ? AND ${journalLength} = ?`;
+const renewIfHeld = "UPDATE runs SET expires_at = ? WHERE id = ? AND fence = ? AND holder = ?";
 const selectLease = `SELECT key, fence, holder, expires_at, ${length} FROM runs WHERE id = ?`;
 const keyOfRun = "(SELECT key FROM runs WHERE id = ?)";
 /** A row for each removal that no purge has followed yet. A store has this table from its first removal on. */
@@ -167,8 +168,11 @@ export function sqliteStore(file: string): Store {
       }
       await change(lease.runId, (sql, run) => apply(sql, heldBy(lease, run), lease.runId, commit));
     },
-    renew: (lease) =>
-      change(lease.runId, (sql, run) => void writeLease(sql, heldBy(lease, run), lease.runId, lease, lease.fence)),
+    async renew({ runId, fence, holder, ttlMs }) {
+      if (await connection.writeFirst((sql) => sql.run(renewIfHeld, Date.now() + ttlMs, runId, fence, holder))) return;
+      const exists = await connection.read((sql) => sql.get(selectLease, runId));
+      throw exists ? storeErrors.leaseLost(runId) : storeErrors.runNotFound(runId);
+    },
     async read(runId, from = 0, limit = Infinity) {
       return (await connection.read((sql) => readRecords(sql, runId, from, limit))) ?? [];
     },

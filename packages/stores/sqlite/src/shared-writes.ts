@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** More would save little, and keep both the event loop and other processes waiting for longer. */
-const mostShared = 64;
+const defaultMostShared = 64;
 
 type Transact<Context> = (work: (context: Context) => unknown[], count: number) => Promise<unknown[] | undefined>;
 
@@ -20,7 +20,10 @@ export interface SharedWrites<Context> {
 }
 
 /** If `transact` gives `undefined` without running its work, so does each write. */
-export function sharedWrites<Context>(transact: Transact<Context>): SharedWrites<Context> {
+export function sharedWrites<Context>(
+  transact: Transact<Context>,
+  mostShared = defaultMostShared,
+): SharedWrites<Context> {
   const waiting: Write<Context>[] = [];
   const unsettled = new Set<Promise<unknown>>();
 

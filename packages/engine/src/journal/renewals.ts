@@ -1,5 +1,5 @@
 // Keeps the leases of this process alive, with one timer for all those of a store that last equally long.
-import { hasCode, type Lease, type Store } from "@reins/core";
+import { hasCode, type Lease, type Store, type StoredRun } from "@reins/core";
 
 const renewalsPerLease = 3;
 /** A lease that is due within this part of the interval is renewed early, so that it shares a sync with the others. */
@@ -16,17 +16,33 @@ interface Held {
   unanswered: number;
 }
 
-type Keep = (lease: Lease, lost: (error: unknown) => void) => () => void;
+type Keep = (lease: Lease, lost: (error: unknown) => void, renewsNow: boolean) => () => void;
 
-const keepers = new WeakMap<Store, Map<number, Keep>>();
+/** For each store: a keeper for each duration, and the holders whose leases are kept. */
+const kept = new WeakMap<Store, { keepers: Map<number, Keep>; holders: Set<string> }>();
 
 /** Renews the lease until the function that this returns is called. `lost` hears if another worker has taken it. */
-export function keepLease(store: Store, lease: Lease, lost: (error: unknown) => void): () => void {
-  const byDuration = keepers.get(store) ?? new Map<number, Keep>();
-  keepers.set(store, byDuration);
-  const keep = byDuration.get(lease.ttlMs) ?? createKeeper(store, lease.ttlMs / renewalsPerLease);
-  byDuration.set(lease.ttlMs, keep);
-  return keep(lease, lost);
+export function keepLease(
+  store: Store,
+  lease: Lease,
+  lost: (error: unknown) => void,
+  { renewsNow = false } = {},
+): () => void {
+  const { keepers, holders } = kept.get(store) ?? { keepers: new Map<number, Keep>(), holders: new Set<string>() };
+  kept.set(store, { keepers, holders });
+  const keep = keepers.get(lease.ttlMs) ?? createKeeper(store, lease.ttlMs / renewalsPerLease);
+  keepers.set(lease.ttlMs, keep);
+  const stop = keep(lease, lost, renewsNow);
+  holders.add(lease.holder);
+  return () => {
+    holders.delete(lease.holder);
+    stop();
+  };
+}
+
+/** Whether an attempt of this process is at work under the run's lease, even if it has been too busy to renew it. */
+export function isKeptHere(store: Store, { lease }: StoredRun): boolean {
+  return lease !== undefined && kept.get(store)?.holders.has(lease.holder) === true;
 }
 
 function createKeeper(store: Store, intervalMs: number): Keep {
@@ -61,10 +77,11 @@ function createKeeper(store: Store, intervalMs: number): Keep {
     }
   }
 
-  return (lease, lost) => {
+  return (lease, lost, renewsNow) => {
     const held: Held = { lease, lost, dueAt: performance.now() + intervalMs, unanswered: 0 };
     if (line.size === 0) timer = setTimeout(renewDue, intervalMs);
     line.add(held);
+    if (renewsNow) void renew(held);
     return () => {
       if (line.delete(held) && line.size === 0) clearTimeout(timer);
     };
