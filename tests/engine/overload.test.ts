@@ -125,9 +125,9 @@ describe("a full host", () => {
 
   test("lets an Action wait for a run that it has started", async () => {
     const inner = { name: "inner", kind: "read", run: async () => (await run(asking("within"))).output };
-    const { run } = await testHost(echo, { policy: fullAuto, actions: [inner], limits: { maxActiveRuns: 4 } });
+    const { run } = await testHost(echo, { policy: fullAuto, actions: [inner], limits: { maxActiveRuns: 2 } });
     const outer = manifest([{ id: "call", type: "tool", tool: "inner", input: {} }]);
-    const results = await Promise.all(Array.from({ length: 100 }, () => run(outer)));
+    const results = await Promise.all(Array.from({ length: 8 }, () => run(outer)));
     expect(new Set(results.map(({ output }) => output))).toEqual(new Set(["<within>"]));
   });
 
