@@ -1,19 +1,16 @@
 // Runs on Temporal and Postgres while workers are killed and the database crashes:
 // `node --conditions=@reins/source bench/chaos.ts [--runs 200] [--workers 3] [--kill-every 3000] [--calm]`
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { availableParallelism, loadavg, tmpdir } from "node:os";
-import { join } from "node:path";
+import { availableParallelism, loadavg } from "node:os";
 import { text } from "node:stream/consumers";
 import { setInterval as every, setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import type { HostConfigInput, ManifestInput } from "../packages/core/src/index.ts";
+import type { ManifestInput } from "../packages/core/src/index.ts";
 import { createHost } from "../packages/host/src/index.ts";
 import { startModelServer } from "../packages/testkit/src/index.ts";
-import { startPostgres } from "../tests/support/services.ts";
-import { startTemporal, startWorker } from "../tests/support/temporal.ts";
+import { startCluster } from "./cluster.ts";
 
 const { values } = parseArgs({
   options: {
@@ -23,8 +20,6 @@ const { values } = parseArgs({
     calm: { type: "boolean" },
   },
 });
-// A signal alone would skip the exit handlers, which stop the servers and workers.
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
 const runCount = Number(values.runs);
 const modelMs = 500;
 const receiverMs = 200;
@@ -55,29 +50,14 @@ const manifest: ManifestInput = {
   ],
 };
 
-const [postgres, temporal, model] = await Promise.all([
-  startPostgres(),
-  startTemporal(),
-  startModelServer(({ prompt }) => ({ text: `(${prompt})`, delayMs: modelMs })),
-]);
-const shared: HostConfigInput = {
-  store: postgres.url,
-  compute: { type: "temporal", address: temporal.address, heartbeatTimeout: "5s" },
-};
-const folder = mkdtempSync(join(tmpdir(), "reins-chaos-"));
-process.on("exit", () => rmSync(folder, { recursive: true }));
-const workerConfig: HostConfigInput = {
-  ...shared,
-  providers: { scripted: { type: "openai-compatible", baseUrl: model.url } },
-  models: { default: "scripted/model" },
+const model = await startModelServer(({ prompt }) => ({ text: `(${prompt})`, delayMs: modelMs }));
+const { postgres, temporal, config, addWorker } = await startCluster(model.url, {
+  heartbeatTimeout: "5s",
   webhooks: { allow: [`${origin}/*`] },
-};
-writeFileSync(join(folder, "reins.config.yaml"), JSON.stringify(workerConfig));
-
-const command: [string, ...string[]] = [process.execPath, join(import.meta.dirname, "../bin/reins.js")];
-const workers = Array.from({ length: Number(values.workers) }, () => startWorker(command, folder));
+});
+const workers = Array.from({ length: Number(values.workers) }, addWorker);
 await Promise.all(workers.map(({ ready }) => ready));
-const host = await createHost(shared);
+const host = await createHost(config);
 let finished = 0;
 let kills = 0;
 let killsOfServing = 0;
@@ -96,7 +76,7 @@ async function killWorkers(): Promise<void> {
     if (!victim) return;
     await victim.kill();
     workers.splice(workers.indexOf(victim), 1);
-    workers.push(startWorker(command, folder));
+    workers.push(addWorker());
     kills++;
     if (hitsServing) killsOfServing++;
     const at = ((performance.now() - startedAt) / 1000).toFixed(1);

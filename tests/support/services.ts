@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -35,6 +35,7 @@ export const hasPostgres = postgresFolder !== undefined;
 
 export interface Postgres {
   url: string;
+  pid(): number;
   /** Ends the server as a crash would, and starts it again on the same port. */
   restart(): Promise<void>;
   /** Ends the server and deletes its data. */
@@ -73,6 +74,7 @@ export async function startPostgres(): Promise<Postgres> {
 
   return {
     url: `postgres://reins:${password}@127.0.0.1:${port}/postgres`,
+    pid: () => Number.parseInt(readFileSync(join(data, "postmaster.pid"), "utf8"), 10),
     async restart() {
       await run("pg_ctl", ...halt);
       await start();

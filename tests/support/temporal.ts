@@ -15,6 +15,7 @@ export const hasTemporal = program !== undefined;
 
 export interface Temporal {
   address: string;
+  pid?: number;
   /** Runs the `temporal` command against this server, and gives its JSON. */
   ask(...args: string[]): Promise<unknown>;
   stop(): Promise<void>;
@@ -46,7 +47,7 @@ export async function startTemporal(): Promise<Temporal> {
     if (server.exitCode !== null) throw new Error(`The Temporal server exited with code ${server.exitCode}.`);
     await sleep(200);
   }
-  return { address, ask, stop };
+  return { address, pid: server.pid, ask, stop };
 }
 
 export interface QueueWorker {
