@@ -178,6 +178,17 @@ describe.runIf(hasTerminal)("reins chat at a terminal", () => {
     expect(terminal.screen().replace(varying, "…")).toBe(shown.join("\n"));
   });
 
+  test("a question that waits is not drawn again and again, which would undo scrolling in some terminals", async () => {
+    const terminal = await chat(await repositoryWith([write("a.txt", "a\n"), "done"]));
+    terminal.type(`go${keys.enter}`);
+    await terminal.waitFor(/Approve\?.*:$/);
+    await sleep(1000);
+    await terminal.say("y", "Changed 1 file");
+    terminal.type(keys.ctrlD);
+    const { stdout } = await terminal.result;
+    expect(stdout.match(/Approve\?/g).length).toBeLessThan(6);
+  });
+
   test("/diff and /undo span the turns, and the model is told of an undo", async () => {
     const where = await repositoryWith(
       ({ prompt, messages }) =>

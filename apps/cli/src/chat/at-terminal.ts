@@ -72,7 +72,7 @@ export async function chatAtTerminal(conversation: Conversation): Promise<number
   async function follow(starting: Promise<Run>): Promise<void> {
     const startedAt = performance.now();
     const view = createTurnView({ showsReply: process.stdout.isTTY, shown, user });
-    const frames = setInterval(editor.refresh, frameMs);
+    const frames = setInterval(editor.animate, frameMs);
     let hasChangedFiles = false;
     const moves: EventOf<"task.moved">[] = [];
     turn = { run: starting.catch(() => undefined), view };

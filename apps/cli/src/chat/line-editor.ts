@@ -32,6 +32,8 @@ export interface LineEditor {
   question: Prompt;
   /** Draws the rows and the prompt again, soon. */
   refresh(): void;
+  /** As `refresh`, for a timer. It leaves a question alone, since output scrolls some terminals back to the bottom. */
+  animate(): void;
   close(): void;
 }
 
@@ -201,6 +203,9 @@ export function openLineEditor(options: LineEditorOptions): LineEditor {
   return {
     question: ask,
     refresh,
+    animate() {
+      if (!question?.hasKeyboard) refresh();
+    },
     close() {
       if (isClosed) return;
       erase();
