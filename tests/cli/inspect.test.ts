@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { gate, manifest, policy, prompt, setUp } from "./fixtures.ts";
@@ -67,6 +67,10 @@ test("policy compile writes a harness's settings, and --check finds drift", asyn
   writeFileSync(settings, "{}");
   expect((await run(...compile, "--check")).code).toBe(1);
   expect(readFileSync(settings, "utf8")).toBe("{}");
+
+  chmodSync(settings, 0o666);
+  await run(...compile);
+  expect(statSync(settings).mode & 0o777, "the mode is kept, whatever the umask").toBe(0o666);
 });
 
 test("sdk prints the types of the host's Actions", async () => {

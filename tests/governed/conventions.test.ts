@@ -231,7 +231,7 @@ describe("the permissions of .claude/settings.json", () => {
     expect(printed).toContain("INSTALLEDgenerated");
     expect(readFileSync(at("gen/g.ts"), "utf8")).toBe("generated");
     expect(ofType(events, "authority.decided")[0].rule).toBe('.claude/settings.json["Read(./vault/**)"]');
-    expect(model.requests[0].instructions).toContain("forbid: Read(./vault/**), Edit(/gen/**), Read(dist/**).");
+    expect(model.requests[0].instructions).toContain('refused: "Read(./vault/**)", "Edit(/gen/**)", "Read(dist/**)".');
 
     await run(manifest([prompt("other", "Go", { tools: ["read"] })]));
     expect(results()[0]).toContain("SECRET");
@@ -268,6 +268,12 @@ describe("the permissions of .claude/settings.json", () => {
     symlinkSync("../team.json", at(".claude/settings.json"));
     await ask();
     expect(readFileSync(at("team.json"), "utf8")).toBe(rules);
+  });
+
+  test("are told to the model once, quoted", async () => {
+    const { ask, model } = await coderIn(settings({ deny: ["Bash(MARK:*)"] }));
+    await ask();
+    expect(model.requests[0]?.instructions?.match(/.Bash\(MARK:\*\)./g)).toEqual(['"Bash(MARK:*)"']);
   });
 
   test("that cannot be read start no run", async () => {

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { messageOf } from "../../packages/host/src/notify/message.ts";
+import { notificationOf } from "../../packages/host/src/notify/message.ts";
 import { project, reins, start } from "../support/cli.ts";
 import { manifest, startReceiver } from "../support/host.ts";
 import { asks, catchWarnings, dyingAt, quick, setEnvironment, soon, world } from "./support.ts";
@@ -160,7 +160,7 @@ test("in a Slack message, any text stays text and within Slack's limits", async 
   const property = fc.asyncProperty(text, text, text, (reason, preview, name) => {
     const approval = { id: "run.1", kind: "tool", tool: "shell", reason, preview };
     const event = { type: "approval.requested", runId: "run", approval };
-    const message = messageOf({ format: "slack" }, event, name);
+    const message = notificationOf({ format: "slack" }, event, name);
 
     expect(message.blocks.map((block) => block.text.type)).toEqual(message.blocks.map(() => "plain_text"));
     for (const sent of [message.text, ...message.blocks.map((block) => block.text.text)]) {

@@ -2,7 +2,7 @@ import type { Json } from "@reins/core";
 import type { Approved, AttemptOptions, Host, Run } from "@reins/host";
 import { runInForeground } from "./attempt/foreground.ts";
 import { badInput, exitCodes } from "./errors.ts";
-import { actingUser, budgetFromFlags } from "./flag-values.ts";
+import { actingUser, refuseBudgetWithoutResume } from "./flag-values.ts";
 import type { Flags } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import { suggestedCommand } from "./next-steps.ts";
@@ -16,9 +16,7 @@ export async function answerApprovals(
   response?: { text: string; value: Json },
 ): Promise<number> {
   const { args, flags } = invocation;
-  if (budgetFromFlags(flags) && !flags.resume) {
-    throw badInput("A budget applies only when the run goes on.", "Add --resume.");
-  }
+  refuseBudgetWithoutResume(flags);
   const { always, prefix } = flags;
   if (prefix !== undefined && !always) throw badInput("A prefix applies only to a grant.", "Add --always.");
 

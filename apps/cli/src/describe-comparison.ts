@@ -1,4 +1,5 @@
 import type { ComparedRun } from "@reins/host";
+import { listFiles } from "./describe-changes.ts";
 import type { Flags } from "./flags.ts";
 import { suggestedCommand } from "./next-steps.ts";
 import { formatColumns, formatCount, formatDuration, formatUsage, indent } from "./text.ts";
@@ -19,9 +20,8 @@ export function describeComparison(flags: Flags, rows: ComparedRun[]): string {
   const sections = [formatColumns([["Runtime", "Run", "Status", "Check", "Changed", "Time", "Usage"], ...table])];
 
   for (const { runtime, files } of rows.filter((row) => row.files.length > 0)) {
-    const listed = formatColumns(files.slice(0, maxFilesListed).map(({ change, path }) => [change, path]));
-    const more = files.length > maxFilesListed ? `\nand ${files.length - maxFilesListed} more` : "";
-    sections.push(`${runtime}\n${indent(listed + more)}`);
+    const more = files.length > maxFilesListed ? `\n  and ${files.length - maxFilesListed} more` : "";
+    sections.push(`${runtime}\n${listFiles(files.slice(0, maxFilesListed))}${more}`);
   }
 
   const commands = rows.flatMap(({ runtime, runId }) =>

@@ -1,6 +1,7 @@
 // Turns the text of flags into checked values. A reader returns `undefined` for a flag that was not given.
+
 import { userInfo } from "node:os";
-import { type Budget, didYouMean, durationSchema } from "@reins/core";
+import { type Budget, didYouMean, durationSchema, type Label, labelSchema } from "@reins/core";
 import { badInput } from "./errors.ts";
 import type { FlagName, Flags } from "./flags.ts";
 
@@ -57,6 +58,16 @@ export function budgetFromFlags(flags: Flags): Budget | undefined {
   };
   const given = Object.entries(limits).filter(([, limit]) => limit !== undefined);
   return given.length > 0 ? Object.fromEntries(given) : undefined;
+}
+
+/** For a command that gives a run something, and goes on with it only if told to. */
+export function refuseBudgetWithoutResume(flags: Flags): void {
+  if (!budgetFromFlags(flags) || flags.resume) return;
+  throw badInput("A budget applies only when the run goes on.", "Add --resume.");
+}
+
+export function parseLabel(text: string): Label {
+  return parseChoice("label", text, labelSchema.options);
 }
 
 /** The name recorded with an answer or a cancellation: `--by`, or else the system's user name. */

@@ -23,3 +23,9 @@ export function catchInterruption(): AbortSignal {
   process.on("SIGHUP", () => interruption.abort());
   return interruption.signal;
 }
+
+/** Calls back once the command is interrupted, which it may be already. */
+export function onInterruption(interruption: AbortSignal, stop: () => void): void {
+  if (interruption.aborted) stop();
+  else interruption.addEventListener("abort", stop);
+}

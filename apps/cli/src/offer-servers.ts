@@ -1,4 +1,5 @@
 // `init` offers the MCP servers of the repository's `.mcp.json`. None is started, and none is enabled without a yes.
+
 import { statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -6,6 +7,7 @@ import { type ConnectionConfig, didYouMean } from "@reins/core";
 import { loadMcpServers } from "@reins/formats";
 import { badInput, reportProblems } from "./errors.ts";
 import { printStderr } from "./output.ts";
+import { isYes } from "./terminal.ts";
 
 export interface Offer {
   /** From the configuration's folder. */
@@ -54,7 +56,7 @@ async function askAboutEach(servers: Offer["servers"]): Promise<string[]> {
     printStderr(`.mcp.json has the server ${describeServer(name, server)}`);
     process.stderr.write("Let agents use it? [y/N] ");
     const { value: answer = "" } = await lines.next();
-    if (/^y(es)?$/i.test(answer.trim())) accepted.push(name);
+    if (isYes(answer)) accepted.push(name);
   }
   terminal.close();
   return accepted;

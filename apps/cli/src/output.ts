@@ -1,7 +1,8 @@
 // Standard output carries a command's result and nothing else. Progress, warnings and errors go to standard error.
+
 import { styleText } from "node:util";
 import type { Flags } from "./flags.ts";
-import { escapeControls } from "./text.ts";
+import { escapeControls, oneLine } from "./text.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -9,6 +10,8 @@ export interface Line {
   text: string;
   style?: Style;
 }
+
+const maxLogLineLength = 1200;
 
 const stdoutFailure = new AbortController();
 /** Aborts when standard output can take no more, as after `| head`. */
@@ -60,6 +63,15 @@ export function styleLine({ text, style }: Line): string {
 
 export function printStderr(text: string, style?: Style): void {
   printStyled(styleLine({ text, style }));
+}
+
+export function printWarning(text: string): void {
+  printStderr(`warning: ${text}`, "yellow");
+}
+
+/** One line of a daemon's or a worker's log. It may quote an error, which must not pass for further lines. */
+export function printLogLine(text: string): void {
+  printStderr(`${new Date().toISOString()} ${oneLine(text, maxLogLineLength)}`);
 }
 
 /** Prints a line on standard error as it is. Whatever in it is not the command's own must have been escaped. */

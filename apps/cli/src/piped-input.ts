@@ -3,7 +3,7 @@ import { addAbortSignal } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { encodingOf } from "@reins/formats";
 import { badInput } from "./errors.ts";
-import { printStderr } from "./output.ts";
+import { printStderr, printWarning } from "./output.ts";
 
 const maxBytes = 1024 * 1024;
 /** A script or a CI job often leaves standard input open with nothing to send, so silence is not waited out. */
@@ -15,8 +15,8 @@ export async function readPipedInput({ wait }: { wait: boolean }): Promise<strin
   if (stdin.isTTY && !wait) return "";
 
   if (!wait && !(await beginsInTime())) {
-    const warning = `warning: Nothing came on standard input in ${patienceMs / 1000} s, so it is not read.`;
-    printStderr(`${warning} To wait for it, pass --stdin. To skip this pause, add < /dev/null.`, "yellow");
+    const warning = `Nothing came on standard input in ${patienceMs / 1000} s, so it is not read.`;
+    printWarning(`${warning} To wait for it, pass --stdin. To skip this pause, add < /dev/null.`);
     return "";
   }
 
@@ -86,10 +86,7 @@ function cleaned(text: string, encoding: string): string {
   }
   // A log with one stray byte is still worth reading.
   if (text.includes("\uFFFD")) {
-    printStderr(
-      `warning: Some of the piped input is not valid ${encoding.toUpperCase()}, and is sent as \uFFFD.`,
-      "yellow",
-    );
+    printWarning(`Some of the piped input is not valid ${encoding.toUpperCase()}, and is sent as \uFFFD.`);
   }
   return stripVTControlCharacters(text).replaceAll("\r\n", "\n");
 }

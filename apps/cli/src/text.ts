@@ -1,5 +1,6 @@
 // Formats values for people to read.
-import type { Json, Usage } from "@reins/core";
+
+import type { AgentPrincipal, Json, Usage } from "@reins/core";
 
 /** Control characters other than newline and tab, and the marks that reorder text. */
 const controlCharacters = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -90,4 +91,10 @@ export function formatUsage(usage: Omit<Usage, "inputTokens" | "outputTokens">):
 /** Quotes one word for a POSIX shell, if it needs quotes. */
 export function shellQuote(word: string): string {
   return /^[\w./:@=+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Such as `acme/support as ann`. */
+export function formatPrincipal({ tenant, id, actsFor }: Partial<AgentPrincipal>): string {
+  const name = [tenant, id].filter((part) => part !== undefined).join("/");
+  return actsFor === undefined ? name : `${name} as ${actsFor}`;
 }

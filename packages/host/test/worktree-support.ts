@@ -6,7 +6,7 @@ import { defaultPolicy } from "@reins/core";
 import { localSandbox } from "@reins/sandbox-local";
 import { onTestFinished, vi } from "vitest";
 import { needs } from "../../../tests/support/services.ts";
-import { worktreesFolder } from "../src/setup/worktrees-folder.ts";
+import { worktreesFolder } from "../src/setup/state-folder.ts";
 import { env } from "./worktree-agent.ts";
 
 export const hasBubblewrap = needs(

@@ -12,6 +12,7 @@ import {
   type ToolContext,
 } from "@reins/core";
 import type { z } from "zod";
+import { invalidArguments } from "./invalid-arguments.ts";
 
 type ParsedAction = z.infer<typeof actionSchema>;
 
@@ -91,9 +92,7 @@ async function parseInput({ name, input }: ParsedAction, value: Json): Promise<u
   if (!isStandardSchema(input)) return copy;
   const result = await input["~standard"].validate(copy);
   if (!result.issues) return result.value;
-  throw new ReinsError("INVALID_ARGUMENTS", `Invalid arguments for ${name}: ${describeIssues(result.issues)}`, {
-    hint: "Correct them and call the tool again.",
-  });
+  throw invalidArguments(name, result.issues);
 }
 
 /** Parsed arguments in a form that an approver can be shown. A schema may have produced values that JSON lacks. */

@@ -2,17 +2,16 @@ import {
   type Approval,
   type CallFacts,
   type Confinement,
-  describeIssues,
   type Json,
   type JsonObject,
   jsonSchemaOf,
-  ReinsError,
   type Sandbox,
   type Tool,
   type ToolContext,
   type ToolOutput,
 } from "@reins/core";
 import { z } from "zod";
+import { invalidArguments } from "./invalid-arguments.ts";
 
 /** What the host gives the built-in tools. */
 export interface ToolsetSetup {
@@ -57,9 +56,7 @@ export function defineBuiltIn<Input>(builtIn: BuiltIn<Input>): Tool {
   function parse(value: Json): Input {
     const result = input.safeParse(value, { jitless: true });
     if (result.success) return result.data;
-    throw new ReinsError("INVALID_ARGUMENTS", `Invalid arguments for ${name}: ${describeIssues(result.error.issues)}`, {
-      hint: "Correct them and call the tool again.",
-    });
+    throw invalidArguments(name, result.error.issues);
   }
 
   return {

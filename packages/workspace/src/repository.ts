@@ -89,13 +89,19 @@ export async function ignorePatterns(repository: Repository): Promise<string> {
 }
 
 /** Files that are tracked although a pattern ignores them. Their paths start at the top. */
-export function trackedIgnored({ context }: Repository): Promise<string[]> {
+export function trackedIgnored(context: GitContext): Promise<string[]> {
   return gitRecords(context, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
 }
 
 export async function findCommit({ context }: Repository, name: string): Promise<string | undefined> {
   const { exitCode, stdout } = await tryGit(context, ["rev-parse", "-q", "--verify", `${name}^{commit}`]);
   return exitCode === 0 ? stdout.toString().trim() : undefined;
+}
+
+/** The branch that is checked out, as `refs/heads/NAME`. Nothing if HEAD is detached. */
+export async function currentRef({ context }: Repository): Promise<string | undefined> {
+  const { exitCode, stdout } = await tryGit(context, ["symbolic-ref", "-q", "HEAD"]);
+  return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
 }
 
 export function objectsFolderOf({ commonFolder }: Repository): string {

@@ -1,9 +1,11 @@
 // Says where a folder stands in its repository, and runs nothing that the repository configures.
+
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type GitContext, git, gitLine, tryGit } from "./git.ts";
+import { type GitContext, git, gitLine } from "./git.ts";
 import {
+  currentRef,
   findCommit,
   findRepository,
   ignorePatterns,
@@ -36,17 +38,13 @@ export async function gitStatus(folder: string, timeLimitMs: number): Promise<Gi
   const repository = await findRepository(folder, timeLimitMs);
   if (!repository) return undefined;
 
-  const [head, commit] = await Promise.all([
-    tryGit(repository.context, ["symbolic-ref", "-q", "HEAD"]),
-    findCommit(repository, "HEAD"),
-  ]);
-  const branch = head.exitCode === 0 ? head.stdout.toString().trim() : undefined;
+  const [ref, commit] = await Promise.all([currentRef(repository), findCommit(repository, "HEAD")]);
 
   const gitFolder = await mkdtemp(join(tmpdir(), "reins-status-"));
   try {
     const context = await withoutOwnSettings(repository, gitFolder, commit);
     const changes = await changesIn(context, repository.prefix);
-    return { branch: branch?.replace(/^refs\/heads\//, ""), commit, changes };
+    return { branch: ref?.replace(/^refs\/heads\//, ""), commit, changes };
   } finally {
     await rm(gitFolder, { recursive: true, force: true });
   }

@@ -2,7 +2,7 @@ import { messageOf } from "@reins/core";
 import type { Host, RunChanges } from "@reins/host";
 import type { Flags } from "../flags.ts";
 import { suggestedCommand } from "../next-steps.ts";
-import { printStderr } from "../output.ts";
+import { printStderr, printWarning } from "../output.ts";
 import { formatCount } from "../text.ts";
 
 /** Closes a run's output with what it changed, and the commands that show, undo or apply that. */
@@ -10,7 +10,7 @@ export async function reportChangedFiles(host: Host, flags: Flags, runId: string
   try {
     for (const line of describe(await host.changes(runId), flags)) printStderr(line, "cyan");
   } catch (error) {
-    printStderr(`warning: What the run changed could not be listed. ${messageOf(error)}`, "yellow");
+    printWarning(`What the run changed could not be listed. ${messageOf(error)}`);
   }
 }
 

@@ -6,11 +6,12 @@ import { catchInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { describeHeldQuestion } from "../next-steps.ts";
 import { printJson } from "../output.ts";
+import { canAsk } from "../terminal.ts";
 import { askAtTerminal } from "./ask.ts";
 import { reportChangedFiles } from "./changed-files.ts";
 import { type Outcome, reportOutcome } from "./outcome.ts";
 import { createProgressReporter } from "./progress.ts";
-import { liveView, plainView } from "./view.ts";
+import { openView, stopOnInterruption } from "./view.ts";
 
 /** When several runs end differently, the command exits with the first of these codes that any of them got. */
 const exitCodePriority = [exitCodes.stopped, exitCodes.failed, exitCodes.badInput, exitCodes.suspended];
@@ -36,10 +37,8 @@ export async function runInForeground(
   const host = await invocation.openHost();
   const interruption = catchInterruption();
 
-  const isLive = process.stderr.isTTY && process.env.TERM !== "dumb" && !flags.json;
-  const view = isLive ? liveView() : plainView();
-  const isInteractive = process.stdin.isTTY && process.stderr.isTTY;
-  const ask = isInteractive ? askAtTerminal(view, host, flags) : undefined;
+  const view = openView(flags);
+  const ask = canAsk() ? askAtTerminal(view, host, flags) : undefined;
 
   const startedRuns: Run[] = [];
   const watched = new Map<PendingRun, Promise<Outcome | undefined>>();
@@ -59,12 +58,7 @@ export async function runInForeground(
     return outcome;
   }
 
-  function interrupt(): void {
-    view.add({ text: "Stopping. Ctrl-C again exits at once.", style: "yellow" });
-    for (const run of startedRuns) run.interrupt();
-  }
-  if (interruption.aborted) interrupt();
-  interruption.addEventListener("abort", interrupt);
+  stopOnInterruption(interruption, view, startedRuns);
 
   async function watch(pending: PendingRun): Promise<Outcome | undefined> {
     const run = await pending;

@@ -1,4 +1,8 @@
+import type { Run } from "@reins/host";
+import type { Flags } from "../flags.ts";
+import { onInterruption } from "../interruption.ts";
 import { type Line, printStderr, styleLine } from "../output.ts";
+import { canRedraw, spinnerAt } from "../terminal.ts";
 import { formatDuration } from "../text.ts";
 
 /** Progress on standard error. */
@@ -15,9 +19,13 @@ export interface View {
 }
 
 const frameMs = 80;
-const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+
 const maxStatusRows = 10;
 const ansi = { clearRow: "\r\x1b[2K", clearRowAbove: "\x1b[1A\x1b[2K", noWrap: "\x1b[?7l", wrap: "\x1b[?7h" };
+
+export function openView({ json }: Flags): View {
+  return canRedraw() && !json ? liveView() : plainView();
+}
 
 /** For a log or a pipe: lines only. */
 export function plainView(): View {
@@ -31,7 +39,7 @@ export function plainView(): View {
 }
 
 /** For a terminal: lines, with status rows and a spinner redrawn below them. */
-export function liveView(): View {
+function liveView(): View {
   const statusSources: (() => string[])[] = [];
   const startedAt = performance.now();
   let pendingLines: Line[] = [];
@@ -54,9 +62,9 @@ export function liveView(): View {
     const ms = performance.now() - startedAt;
     const maxRows = Math.max(1, Math.min(maxStatusRows, (process.stderr.rows || 24) - 2));
     const rows = statusSources.flatMap((source) => source()).slice(-maxRows);
-    const spinnerFrame = spinner[Math.floor(ms / frameMs) % spinner.length];
+
     const lastRow = rows.pop();
-    draw([...rows, `${spinnerFrame} ${formatDuration(ms)}, ${lastRow}`]);
+    draw([...rows, `${spinnerAt(ms, frameMs)} ${formatDuration(ms)}, ${lastRow}`]);
   }
 
   return {
@@ -82,4 +90,12 @@ export function liveView(): View {
       draw([]);
     },
   };
+}
+
+/** At an interruption, says so and interrupts the runs that the list holds by then. */
+export function stopOnInterruption(interruption: AbortSignal, view: View, runs: Run[]): void {
+  onInterruption(interruption, () => {
+    view.add({ text: "Stopping. Ctrl-C again exits at once.", style: "yellow" });
+    for (const run of runs) run.interrupt();
+  });
 }

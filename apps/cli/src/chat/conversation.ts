@@ -1,11 +1,12 @@
 // A conversation is a chain of runs. Each message starts one that continues the last.
+
 import type { AttemptOptions, ConversationRun, Host, Run } from "@reins/host";
 import { reportProblems } from "../errors.ts";
 import { budgetFromFlags } from "../flag-values.ts";
 import type { Flags } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 import { suggestedCommand } from "../next-steps.ts";
-import { printStderr } from "../output.ts";
+import { printStderr, printWarning } from "../output.ts";
 
 const coder = "coder";
 
@@ -48,7 +49,7 @@ export async function openConversation({ args, flags: given, openHost }: Invocat
   if (flags.runtime !== undefined) await host.experts({ runtime: flags.runtime });
 
   if (past && past.latest !== earlier.id) {
-    printStderr(`warning: This conversation has since gone on to ${past.latest}. This chat leaves that out.`, "yellow");
+    printWarning(`This conversation has since gone on to ${past.latest}. This chat leaves that out.`);
   }
 
   /** Each turn has the same warnings, which are worth reading once. */

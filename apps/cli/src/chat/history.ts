@@ -1,11 +1,12 @@
 // Keeps what was typed at the prompt, one file for each project. It is outside the project, so that no line can arrive
 // with a clone and be sent by the up arrow.
+
 import { createHash, randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "@reins/core";
 import { chatHistoryFolder } from "@reins/host";
-import { printStderr } from "../output.ts";
+import { printWarning } from "../output.ts";
 
 export const maxEntries = 500;
 const maxEntryLength = 20_000;
@@ -27,7 +28,7 @@ export function openHistory(projectFolder: string): History {
       return isUsable ? work() : undefined;
     } catch (error) {
       isUsable = false;
-      printStderr(`warning: What you type is not kept for the next chat. ${messageOf(error)}`, "yellow");
+      printWarning(`What you type is not kept for the next chat. ${messageOf(error)}`);
       return undefined;
     }
   }

@@ -32,7 +32,10 @@ export async function reportTurn(
   } else if (result.status === "suspended") {
     printStderr(result.message, "yellow");
     const { flags } = conversation;
-    printStderr(adviceFor(result) ?? describeNextSteps(flags, result.runId, result, result.approvals), "dim");
+    printStderr(
+      adviceFor(result) ?? describeNextSteps(flags, result.runId, result, result.approvals, result.waits),
+      "dim",
+    );
   } else if (result.status === "cancelled") {
     printStderr("Stopped.", "yellow");
   }

@@ -1,4 +1,5 @@
 // The commands of the chat itself. Any other `/name` is a message, which the coder looks up in `.claude/commands`.
+
 import type { Usage } from "@reins/core";
 import type { Run } from "@reins/host";
 import apply from "../commands/apply.ts";
@@ -6,7 +7,7 @@ import diff from "../commands/diff.ts";
 import { undoAndReport } from "../commands/undo.ts";
 import { reportLeftOut } from "../describe-changes.ts";
 import { badInput, reportProblems } from "../errors.ts";
-import { print, printResult, printStderr, type Style } from "../output.ts";
+import { print, printResult, printStderr, printWarning, type Style } from "../output.ts";
 import { formatColumns, formatCount, formatUsage, indent } from "../text.ts";
 import type { Conversation } from "./conversation.ts";
 
@@ -91,7 +92,7 @@ async function runsWithChanges({ host, runIds }: Conversation): Promise<string[]
   const found: string[] = [];
   for (const runId of runIds.toReversed()) {
     const { folders, unavailable } = await host.changes(runId);
-    if (unavailable) printStderr(`warning: ${unavailable}`, "yellow");
+    if (unavailable) printWarning(unavailable);
     if (folders.some(({ files, undone }) => files.length > 0 && !undone)) found.unshift(runId);
     if (folders.some(({ path, worktree }) => path === "." && worktree)) break;
   }

@@ -1,4 +1,5 @@
 // Shows one turn of a conversation: the reply as it arrives, and the calls between its parts.
+
 import { stripVTControlCharacters } from "node:util";
 import { type RunEvent, textOf } from "@reins/core";
 import { describeCall, followCalls } from "../attempt/call-lines.ts";
@@ -6,10 +7,10 @@ import { modelLabel } from "../attempt/progress.ts";
 import { progressLine } from "../attempt/progress-line.ts";
 import { stepPathOf } from "../describe-event.ts";
 import { printStderr, printStyled, styleLine } from "../output.ts";
+import { spinnerAt } from "../terminal.ts";
 import { formatDuration, oneLine } from "../text.ts";
 import { createMarkdownStream } from "./markdown.ts";
 
-const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const frameMs = 100;
 
 export interface TurnView {
@@ -95,8 +96,8 @@ export function createTurnView({ showsReply, shown, user }: TurnViewOptions): Tu
     },
     rows() {
       const ms = performance.now() - startedAt;
-      const frame = spinner[Math.floor(ms / frameMs) % spinner.length];
-      const status = `${frame} ${formatDuration(ms)}. Type to steer, Ctrl-C to stop.`;
+
+      const status = `${spinnerAt(ms, frameMs)} ${formatDuration(ms)}. Type to steer, Ctrl-C to stop.`;
       return [...lastThatFit(markdown.pending()), styleLine({ text: status, style: "dim" })];
     },
     end,

@@ -1,7 +1,7 @@
 import type { ComparedRun, Host, StartedComparison } from "@reins/host";
 import { askAtTerminal } from "../attempt/ask.ts";
 import { createProgressReporter } from "../attempt/progress.ts";
-import { liveView, plainView, type View } from "../attempt/view.ts";
+import { openView, stopOnInterruption, type View } from "../attempt/view.ts";
 import { describeComparison } from "../describe-comparison.ts";
 import { badInput, exitCodes, reportError, reportProblems } from "../errors.ts";
 import { budgetFromFlags } from "../flag-values.ts";
@@ -11,6 +11,7 @@ import type { Invocation } from "../invocation.ts";
 import { describeNextSteps } from "../next-steps.ts";
 import { printResult, printStderr } from "../output.ts";
 import { readPipedInput } from "../piped-input.ts";
+import { canAsk } from "../terminal.ts";
 import { indent } from "../text.ts";
 
 export default async function compare({ args: [text = ""], flags, openHost }: Invocation): Promise<number> {
@@ -24,8 +25,8 @@ export default async function compare({ args: [text = ""], flags, openHost }: In
   const host = await openHost();
   const interruption = catchInterruption();
 
-  const view = process.stderr.isTTY && process.env.TERM !== "dumb" && !flags.json ? liveView() : plainView();
-  const ask = process.stdin.isTTY && process.stderr.isTTY ? askAtTerminal(view, host, flags) : undefined;
+  const view = openView(flags);
+  const ask = canAsk() ? askAtTerminal(view, host, flags) : undefined;
   const comparison = await host.compare(text, { runtimes, check, input, budget, ask, model: flags.model });
   reportProblems(comparison.warnings);
   const errors = await watch(comparison, view, flags, interruption);
@@ -44,12 +45,7 @@ async function watch(
   flags: Flags,
   interruption: AbortSignal,
 ): Promise<unknown[]> {
-  function interrupt(): void {
-    view.add({ text: "Stopping. Ctrl-C again exits at once.", style: "yellow" });
-    for (const run of runs) run.interrupt();
-  }
-  if (interruption.aborted) interrupt();
-  interruption.addEventListener("abort", interrupt);
+  stopOnInterruption(interruption, view, runs);
 
   const width = Math.max(...runs.map(({ runtime }) => runtime.length));
   const watched = runs.map(async (run) => {
@@ -72,7 +68,8 @@ async function reportTrouble(host: Host, flags: Flags, row: ComparedRun): Promis
   }
   if (suspension && runId !== undefined) {
     printStderr(`\n${runtime} waits: ${suspension.message}`, "yellow");
-    printStderr(describeNextSteps(flags, runId, suspension, await host.approvals(runId)));
+    const { approvals, waits } = await host.get(runId);
+    printStderr(describeNextSteps(flags, runId, suspension, approvals, waits));
   }
 }
 

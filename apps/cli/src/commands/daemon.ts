@@ -5,8 +5,7 @@ import { integerFlag, portFlag } from "../flag-values.ts";
 import type { Flags } from "../flags.ts";
 import { catchInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
-import { printStderr } from "../output.ts";
-import { oneLine } from "../text.ts";
+import { printLogLine, printStderr } from "../output.ts";
 import { serveUntil } from "./serve.ts";
 
 export default async function daemon({ flags, openHost }: Invocation): Promise<void> {
@@ -16,7 +15,7 @@ export default async function daemon({ flags, openHost }: Invocation): Promise<v
   const interruption = catchInterruption();
 
   // Closing the host stops it.
-  await host.daemon({ concurrency, log: (line) => printStderr(`${new Date().toISOString()} ${oneLine(line, 1200)}`) });
+  await host.daemon({ concurrency, log: printLogLine });
   if ((await host.triggers()).length === 0) {
     printStderr("No triggers are configured. If yours are in another folder's configuration, name it with --config.");
   }

@@ -1,4 +1,4 @@
-import { badInput } from "../errors.ts";
+import { badInput, reportProblems } from "../errors.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult, printStderr } from "../output.ts";
 import { formatCount } from "../text.ts";
@@ -11,6 +11,6 @@ export default async function erase({ args: [tenant = ""], flags, openHost }: In
   const { runs, grants, values, warnings } = erased;
   const counts = [formatCount(runs.length, "run"), formatCount(grants, "grant"), formatCount(values, "stored value")];
   printStderr(`Erased ${counts.join(", ")}.`);
-  for (const { message, hint } of warnings) printStderr(`warning: ${message} ${hint}`);
+  reportProblems(warnings);
   await printResult(flags, erased, () => runs.join("\n"));
 }

@@ -1,16 +1,13 @@
 import { reportProblems } from "../errors.ts";
 import type { Invocation } from "../invocation.ts";
-import { outputClosed, printResult, printStderr, write } from "../output.ts";
+import { outputClosed, printResult, printStderr, printWarning, write } from "../output.ts";
 import { saveFile } from "../save-file.ts";
 
 export default async function exportRun({ args: [reference = ""], flags, openHost }: Invocation): Promise<void> {
   const host = await openHost();
   const { id: runId, status, abandoned } = await host.get(reference);
   if (status === "running" && !abandoned) {
-    printStderr(
-      `warning: Run ${runId} is still going. Resuming this copy would repeat whatever it does from now on.`,
-      "yellow",
-    );
+    printWarning(`Run ${runId} is still going. Resuming this copy would repeat whatever it does from now on.`);
   }
 
   const lines = host.export(runId, { onWarning: (problem) => reportProblems([problem]) });

@@ -10,6 +10,7 @@ import { suggestedCommand } from "../next-steps.ts";
 import { connectionsYaml, offerServers, printOffer } from "../offer-servers.ts";
 import { printResult, printStderr } from "../output.ts";
 import { starterAgent, starterConfig, starterPolicy } from "../starter-files.ts";
+import { canAsk } from "../terminal.ts";
 import { formatColumns } from "../text.ts";
 
 interface FileOutcome {
@@ -35,8 +36,8 @@ export default async function init({ args: [folderArgument], flags }: Invocation
   if (flags.mcp && !isNewConfig) {
     throw badInput(`${config} exists, and init does not change it.`, "Without --mcp, init prints the lines to add.");
   }
-  const canAsk = isNewConfig && !flags.json && process.stdin.isTTY && process.stderr.isTTY;
-  const offer = await offerServers(dirname(config), flags.mcp ?? [], canAsk);
+  const asks = isNewConfig && !flags.json && canAsk();
+  const offer = await offerServers(dirname(config), flags.mcp ?? [], asks);
 
   const schemas = await provideSchemas(folder);
   const createYaml = (path: string, schema: string, content: string): Promise<FileOutcome> =>

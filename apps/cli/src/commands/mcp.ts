@@ -2,7 +2,7 @@ import { serveMcp } from "@reins/server/mcp";
 import { reportOutcome } from "../attempt/outcome.ts";
 import { badInput, exitCodes, reportProblems } from "../errors.ts";
 import { inDoubtFlag, portFlag } from "../flag-values.ts";
-import { catchInterruption } from "../interruption.ts";
+import { catchInterruption, onInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
 import { describeApproval } from "../next-steps.ts";
 import { printResult, printStderr } from "../output.ts";
@@ -21,12 +21,8 @@ export default async function mcp({ flags, openHost }: Invocation): Promise<numb
     http: flags.http ? { port, token: process.env.REINS_TOKEN || undefined } : undefined,
   });
 
-  function stop(): void {
-    // A failure to close is reported by `run.result()` below.
-    run.close().catch(() => {});
-  }
-  if (interruption.aborted) stop();
-  interruption.addEventListener("abort", stop);
+  // A failure to close is reported by `run.result()` below.
+  onInterruption(interruption, () => run.close().catch(() => {}));
 
   reportProblems(run.warnings);
   printStderr(`Serving ${run.tools.length} tools over MCP as run ${run.id}.`);

@@ -1,7 +1,7 @@
 import type { Label } from "@reins/core";
 import type { PlannedStep } from "@reins/host";
 import { badInput, reportProblems } from "../errors.ts";
-import { parseChoice } from "../flag-values.ts";
+import { parseChoice, parseLabel } from "../flag-values.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
 import { indent, oneLine } from "../text.ts";
@@ -23,7 +23,7 @@ function parseLabels(given: string[]): Record<string, Label[]> {
     const [, name, label = ""] = /^([^=]+)=(.*)$/.exec(text) ?? [];
     if (name === undefined)
       throw badInput(`--label ${text} names no variable.`, "Write it as --label event=untrusted.");
-    labels.set(name, [...(labels.get(name) ?? []), parseChoice("label", label, ["untrusted", "private"] as const)]);
+    labels.set(name, [...(labels.get(name) ?? []), parseLabel(label)]);
   }
   return Object.fromEntries(labels);
 }

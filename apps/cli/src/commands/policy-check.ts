@@ -1,12 +1,12 @@
 import { type Json, messageOf } from "@reins/core";
 import { badInput, reportProblems } from "../errors.ts";
-import { parseChoice } from "../flag-values.ts";
+import { parseLabel } from "../flag-values.ts";
 import type { Invocation } from "../invocation.ts";
 import { printResult } from "../output.ts";
 
 export default async function check({ args: [tool = "", json = "{}"], flags, openHost }: Invocation): Promise<void> {
   const input = parseArguments(json);
-  const labels = flags.label?.map((label) => parseChoice("label", label, ["untrusted", "private"] as const));
+  const labels = flags.label?.map(parseLabel);
   const host = await openHost();
   const result = await host.checkPolicy(tool, input, undefined, labels);
   reportProblems(result.warnings ?? []);

@@ -1,7 +1,7 @@
 import type { QuotaUsage } from "@reins/host";
 import type { Invocation } from "../invocation.ts";
 import { printResult, printStderr } from "../output.ts";
-import { formatColumns } from "../text.ts";
+import { formatColumns, formatPrincipal } from "../text.ts";
 
 export default async function quotas({ flags, openHost }: Invocation): Promise<void> {
   const host = await openHost();
@@ -12,19 +12,14 @@ export default async function quotas({ flags, openHost }: Invocation): Promise<v
 }
 
 function rowOf(quota: QuotaUsage): string[] {
-  const { per, limits, used, waiting, resetsAt = "-" } = quota;
+  const { per, tenant, principal, limits, used, waiting, resetsAt = "-" } = quota;
   return [
     per,
-    subjectOf(quota),
+    formatPrincipal({ tenant, ...principal }) || "-",
     limits.maxCostUsd === undefined ? "-" : `$${used.costUsd.toFixed(4)} of $${limits.maxCostUsd}`,
     limits.maxTotalTokens === undefined ? "-" : `${used.totalTokens} of ${limits.maxTotalTokens}`,
     limits.concurrentRuns === undefined ? "-" : `${used.concurrentRuns} of ${limits.concurrentRuns}`,
     String(waiting),
     resetsAt,
   ];
-}
-
-function subjectOf({ tenant, principal }: QuotaUsage): string {
-  const name = [tenant, principal?.id].filter((part) => part !== undefined).join("/") || "-";
-  return principal?.actsFor === undefined ? name : `${name} as ${principal.actsFor}`;
 }

@@ -2,7 +2,7 @@ import { type Json, messageOf } from "@reins/core";
 import type { Signalled } from "@reins/host";
 import { runInForeground } from "../attempt/foreground.ts";
 import { badInput, exitCodes } from "../errors.ts";
-import { actingUser, budgetFromFlags } from "../flag-values.ts";
+import { actingUser, refuseBudgetWithoutResume } from "../flag-values.ts";
 import type { Invocation } from "../invocation.ts";
 import { suggestedCommand } from "../next-steps.ts";
 import { printResult, printStderr } from "../output.ts";
@@ -10,9 +10,7 @@ import { printResult, printStderr } from "../output.ts";
 export default async function signal(invocation: Invocation): Promise<number> {
   const { args, flags } = invocation;
   const [reference = "", name = "", json] = args;
-  if (budgetFromFlags(flags) && !flags.resume) {
-    throw badInput("A budget applies only when the run goes on.", "Add --resume.");
-  }
+  refuseBudgetWithoutResume(flags);
   const data = json === undefined ? null : parseData(json);
 
   const host = await invocation.openHost();

@@ -6,6 +6,7 @@ import type { Flags } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 import { suggestedCommand } from "../next-steps.ts";
 import { printResult, printStderr } from "../output.ts";
+import { canAsk, isYes } from "../terminal.ts";
 import { formatCount, indent } from "../text.ts";
 
 /** Shows a question, and gives the line that answers it. */
@@ -15,7 +16,7 @@ export default async function undo({ args: [reference = ""], flags, openHost }: 
   const host = await openHost();
   // `last` could name another run by the time that the person has answered.
   const { id: runId } = await host.get(reference);
-  const asks = process.stdin.isTTY && process.stderr.isTTY && !flags.yes && !flags.redo && !flags["dry-run"];
+  const asks = canAsk() && !flags.yes && !flags.redo && !flags["dry-run"];
   const result = await undoAndReport(host, runId, flags, asks ? readAnswer : undefined);
   return result ? exitCodes.done : exitCodes.failed;
 }
@@ -51,7 +52,7 @@ async function confirm(host: Host, runId: string, to: string | undefined, ask: C
   if (planned.uncertain.length === 0) return true;
   reportUncertain(planned);
   const answer = await ask("Undo them too? --redo would bring them back. [y/N] ");
-  return /^y(es)?$/i.test(answer?.trim() ?? "");
+  return isYes(answer);
 }
 
 async function readAnswer(question: string): Promise<string | undefined> {

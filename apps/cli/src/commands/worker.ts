@@ -2,7 +2,7 @@ import { badInput, exitCodes } from "../errors.ts";
 import { integerFlag } from "../flag-values.ts";
 import { catchInterruption } from "../interruption.ts";
 import type { Invocation } from "../invocation.ts";
-import { printStderr } from "../output.ts";
+import { printLogLine } from "../output.ts";
 
 export default async function worker({ flags, openHost }: Invocation): Promise<number> {
   const concurrency = integerFlag(flags, "concurrency");
@@ -14,6 +14,6 @@ export default async function worker({ flags, openHost }: Invocation): Promise<n
 
   const signal = catchInterruption();
   const host = await openHost();
-  await host.worker({ signal, concurrency, log: (line) => printStderr(`${new Date().toISOString()} ${line}`) });
+  await host.worker({ signal, concurrency, log: printLogLine });
   return exitCodes.done;
 }

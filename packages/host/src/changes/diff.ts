@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { FileChange } from "@reins/workspace";
+import { oidOf } from "@reins/workspace";
 import type { DiffFile, DiffOptions, LeftOutFile, RunDiff } from "../api/changes.ts";
 import { readContent } from "../workspace/content.ts";
 import { findCall } from "./calls.ts";
@@ -102,13 +102,9 @@ async function journalOnlyCheck({ blobs }: RunFiles, parts: Part[]): Promise<Cha
   for (const { path, before, after } of changesIn(parts)) {
     for (const version of [before, after]) {
       if (!version || inJournal.has(version.oid)) continue;
-      if (version.blob) inJournal.add(objectIdOf(await readContent(blobs, version.blob)));
+      if (version.blob) inJournal.add(oidOf(await readContent(blobs, version.blob)));
       if (!inJournal.has(version.oid)) withheld.add(path);
     }
   }
   return ({ path }) => (withheld.has(path) ? "it holds a secret, or is part of a very large change" : undefined);
-}
-
-function objectIdOf(content: Uint8Array): string {
-  return createHash("sha1").update(`blob ${content.length}\0`).update(content).digest("hex");
 }

@@ -1,11 +1,11 @@
 // Reads what a journal says of a run's files and calls. The run may have been imported, so every record is checked.
+
 import type { Store } from "@reins/core";
 import { type Entry, type FileBody, hydrate, pathOf, readDefinition, readPages } from "@reins/engine";
+import { writingTools } from "../tool-names.ts";
 import type { BlobHolders } from "../workspace/content.ts";
 import { readEarlierFiles } from "../workspace/earlier-files.ts";
 import { refuseMalformed } from "../workspace/record-schema.ts";
-
-const fileTools = ["write", "edit", "shell"];
 
 /** Any call of the run, whether or not it changed a file. */
 export interface KnownCall {
@@ -46,7 +46,7 @@ export async function readRecords(store: Store, runId: string): Promise<Records>
       if (body.type === "tool.started" || body.type === "tool.completed") {
         calls.set(key, { path: pathOf(key), callId: body.callId, end: position });
       }
-      if (body.type === "tool.started" && fileTools.includes(body.tool) && !dryRun) writers.add(key);
+      if (body.type === "tool.started" && writingTools.includes(body.tool) && !dryRun) writers.add(key);
       position++;
     }
   }

@@ -1,9 +1,11 @@
 // What undo and apply have done with a run's changes. It is about this machine's files, so it is not in the journal.
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+
+import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { ReinsError, type StoredRun } from "@reins/core";
 import { z } from "zod";
 import type { CallChanges } from "../api/changes.ts";
+import { replaceFile } from "../replace-file.ts";
 import type { Settings } from "../setup/settings.ts";
 import { undoFolder } from "../workspace/folders.ts";
 import { changesSchema } from "../workspace/record-schema.ts";
@@ -52,8 +54,7 @@ export async function readUndoLog(settings: Settings, run: StoredRun): Promise<U
 export async function writeUndoLog(settings: Settings, run: StoredRun, log: UndoLog): Promise<void> {
   const file = logFile(settings, run);
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFile(`${file}.draft`, JSON.stringify(log), { flush: true });
-  await rename(`${file}.draft`, file);
+  replaceFile(file, JSON.stringify(log));
 }
 
 /** The objects that redo, or the undo of an apply, would need. */

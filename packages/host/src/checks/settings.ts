@@ -1,5 +1,7 @@
 // Finds the mistakes in a configuration that its schema cannot. An error here keeps the host from opening.
+
 import { type ConditionLanguage, type HostConfig, messageOf, type Problem, ReinsError } from "@reins/core";
+import { adapterChoice } from "../setup/adapter-choice.ts";
 import type { Settings } from "../setup/settings.ts";
 import { isUrlPattern } from "../setup/webhooks.ts";
 import { checkFallbackNames } from "./fallbacks.ts";
@@ -48,8 +50,7 @@ function checkConnections({ connections }: HostConfig): Problem[] {
 }
 
 function checkCompute({ compute }: HostConfig): Problem[] {
-  if (typeof compute !== "object") return [];
-  const { type, ...options } = compute;
+  const { type, options } = adapterChoice(compute, "inline");
   if (type !== "inline" || Object.keys(options).length === 0) return [];
   return [{ severity: "error", path: ["compute"], message: 'The compute "inline" takes no options.' }];
 }

@@ -1,4 +1,5 @@
 // Turns a request to the coder into the question and the options of an Expert's run.
+
 import { type Problem, ReinsError, refuseErrors } from "@reins/core";
 import { type ExpandedCommand, worksOn } from "@reins/engine";
 import type { MessageInput, MessagePart } from "../api/conversation.ts";
@@ -10,7 +11,7 @@ import { expertCatalog } from "../definitions/experts.ts";
 import { placeOf } from "../setup/confinement.ts";
 import { hasDefaultModel } from "../setup/models.ts";
 import type { Parts } from "../setup/parts.ts";
-import { installedHarnesses } from "../setup/runtimes.ts";
+import { installedHarnesses, isUsable } from "../setup/runtimes.ts";
 import { coder } from "./expert.ts";
 
 export interface ExpertRequest {
@@ -65,9 +66,7 @@ async function harnessInPlaceOfModel({ settings, runtimes }: Parts): Promise<str
   for (const name of new Set([...configured, ...installedHarnesses()])) {
     if (name === "native" || !worksOn(expert, name)) continue;
     // A harness that the configuration names is meant, so what is wrong with it must be reported.
-    if (configured.includes(name)) return name;
-    const { problems } = await runtimes.status(name).catch(() => ({ problems: undefined }));
-    if (problems?.every(({ severity }) => severity !== "error")) return name;
+    if (configured.includes(name) || (await isUsable(runtimes, name))) return name;
   }
   return undefined;
 }

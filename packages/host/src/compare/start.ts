@@ -1,4 +1,5 @@
 // Starts the coder's task on several runtimes at once, each as an ordinary run in a worktree.
+
 import { randomBytes } from "node:crypto";
 import {
   type AgentPrincipal,
@@ -6,18 +7,17 @@ import {
   messageOf,
   type Problem,
   ReinsError,
-  refuseErrors,
   runtimeNameSchema,
   type Step,
 } from "@reins/core";
 import { coderKey, type Definition } from "@reins/engine";
-import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { CompareOptions, StartedComparison } from "../api/comparison.ts";
 import type { Run, RunOptions } from "../api/run.ts";
 import { coderRequest } from "../coder/ask.ts";
 import { type Prepared, prepareExpert } from "../definitions/prepare.ts";
 import { refuseUnknownOptions } from "../method-options.ts";
+import { parseInput } from "../parse-input.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
 import { checkStepId, comparedRuns, type Member, type Members } from "./view.ts";
@@ -42,9 +42,10 @@ export async function compare(
 ): Promise<StartedComparison> {
   refuseUnknownOptions("compare", given, ["runtimes", "check", "input", "model", "principal", "budget", "ask"]);
   const { runtimes: _runtimes, check: _check, ...options } = given;
-  const parsed = parseValue(optionsSchema, withoutUndefined({ runtimes: given.runtimes, check: given.check }));
-  refuseErrors(parsed.problems);
-  const { runtimes, check } = parsed.value as z.infer<typeof optionsSchema>;
+  const { runtimes, check } = parseInput(
+    optionsSchema,
+    withoutUndefined({ runtimes: given.runtimes, check: given.check }),
+  );
 
   const request = await coderRequest(parts, text, { ...options, runtime: runtimes[0] });
   const after = check === undefined ? undefined : { step: checkStep(parts), variables: { check } };

@@ -1,14 +1,15 @@
 // Checks what a person says, and keeps secrets out of it.
+
 import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
-import { type Part, ReinsError, refuseErrors } from "@reins/core";
+import { builtInRuntimes, type Part, ReinsError } from "@reins/core";
 import { type Definition, runtimeOfStep, type Secrets, stepsOf } from "@reins/engine";
-import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { MessageInput, MessagePart } from "../api/conversation.ts";
+import { parseInput } from "../parse-input.ts";
 
 const maxMessageBytes = 8 * 1024 * 1024;
-const harnesses = ["claude-code", "codex", "gemini", "cursor"];
+const harnesses: string[] = builtInRuntimes.filter((name) => name !== "native");
 
 const data = z
   .string()
@@ -35,9 +36,7 @@ export function parseMessage(given: unknown): MessagePart[] {
       hint: "Put a large file in the workspace, and name it in the message.",
     });
   }
-  const { value = [], problems } = parseValue(partsSchema, parts);
-  refuseErrors(problems);
-  return value.filter((part) => part.type !== "text" || part.text.trim() !== "");
+  return parseInput(partsSchema, parts).filter((part) => part.type !== "text" || part.text.trim() !== "");
 }
 
 /** A run's first message, as the text that it starts with and whatever follows that. */

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { ReinsError, refuseErrors, type StoredRun } from "@reins/core";
+import { ReinsError, type StoredRun } from "@reins/core";
 import { mailboxOf, messageKey, readDefinition, type SentMessage, stepsOf } from "@reins/engine";
-import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { MessageInput, SendOptions, Sent } from "../api/conversation.ts";
 import { privateAmong } from "../labels/initial.ts";
+import { parseInput } from "../parse-input.ts";
 import { partsFor } from "../runs/resume.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
@@ -21,11 +21,7 @@ const optionsSchema = z.strictObject({ id: name, by: name, sourceFiles: z.array(
 export async function send(host: Parts, run: StoredRun, given: MessageInput, options: SendOptions = {}): Promise<Sent> {
   const { services } = host;
   const { store } = services;
-  const { value: { id = `msg_${randomUUID()}`, by, sourceFiles = [] } = {}, problems } = parseValue(
-    optionsSchema,
-    withoutUndefined(options),
-  );
-  refuseErrors(problems);
+  const { id = `msg_${randomUUID()}`, by, sourceFiles = [] } = parseInput(optionsSchema, withoutUndefined(options));
   const parts = parseMessage(given);
   if (parts.length === 0) throw new ReinsError("INVALID_INPUT", "The message is empty.");
 

@@ -1,11 +1,12 @@
 // Stores a project's grants. They are outside the project, so that none can arrive with a clone or an archive. Each is
 // a file of its own, so writers need no lock, and they are read at each use, so a running attempt sees a change.
-import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+
+import { mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Grant, grantSchema, messageOf, ReinsError } from "@reins/core";
 import { sha256 } from "@reins/engine";
 import { identityOf } from "../principal.ts";
+import { replaceFile } from "../replace-file.ts";
 import { placeOf } from "../setup/confinement.ts";
 import type { Settings } from "../setup/settings.ts";
 import { grantsFolder } from "../setup/state-folder.ts";
@@ -60,15 +61,14 @@ export function saveGrant(settings: Settings, given: Omit<Grant, "id">): Grant {
   const scope = grantSchema.shape.scope.parse(given.scope);
   const id = sha256(JSON.stringify([identityOf(given.principal), scope])).slice(0, 12);
   const file = fileOf(settings, id);
-  const draft = `${file}.${randomUUID()}.draft`;
+
   try {
     const earlier = readGrant(file);
     if (earlier) return earlier;
 
     const text = JSON.stringify({ id, ...given }, null, 2);
     mkdirSync(folderOf(settings), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, `${text}\n`, { mode: 0o600, flush: true });
-    renameSync(draft, file);
+    replaceFile(file, `${text}\n`, { mode: 0o600 });
     return JSON.parse(text);
   } catch (error) {
     const message = `${given.approvalId} is approved, but its grant could not be saved: ${messageOf(error)}`;

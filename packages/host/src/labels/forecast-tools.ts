@@ -1,9 +1,11 @@
 // What the tools that a step asks for could do with labels, as far as that is known without starting a server.
+
 import { labelRules, namesTool } from "@reins/authority";
-import { builtInTools, type Expert, type Label, type Manifest, matchesWildcard, type Step } from "@reins/core";
+import { builtInTools, type Expert, type Label, type Manifest, type Step } from "@reins/core";
 import { toolsNamedBy } from "@reins/engine";
 import type { Parts } from "../setup/parts.ts";
 import { isUnconfined } from "../setup/sandbox.ts";
+import { isNamed, writingTools } from "../tool-names.ts";
 
 export interface PossibleTool {
   /** For a server's tools, this may be a pattern. */
@@ -17,7 +19,6 @@ export interface PossibleTool {
 }
 
 const fileReaders = ["read", "glob", "grep", "edit", "shell"];
-const fileWriters = ["write", "edit", "shell"];
 
 /** Whether some name matches both patterns. */
 function overlap(one: string, other: string): boolean {
@@ -77,8 +78,8 @@ export async function possibleToolsFinder(
   return (step, manifest) => {
     const expert = step.type === "prompt" && step.expert !== undefined ? experts[step.expert] : undefined;
     const wanted = [...toolsNamedBy(step).map(({ name }) => name), ...(expert?.tools ?? [])];
-    const isIn = (patterns: string[], { id, name }: (typeof local)[number]): boolean =>
-      patterns.some((pattern) => matchesWildcard(pattern, id) || matchesWildcard(pattern, name));
+    const isIn = (patterns: string[], tool: (typeof local)[number]): boolean =>
+      patterns.some((pattern) => isNamed(pattern, tool));
     const own = local
       .filter((tool) => isIn(wanted, tool) && !isIn(expert?.disallowedTools ?? [], tool))
       .map((tool) => ({
@@ -87,7 +88,7 @@ export async function possibleToolsFinder(
         whileRunning: rules.heldWhileRunning(tool),
         sends: rules.sends(tool),
         readsFiles: tool.source === "builtin" && fileReaders.includes(tool.id),
-        writesFiles: tool.source === "builtin" && fileWriters.includes(tool.id),
+        writesFiles: tool.source === "builtin" && writingTools.includes(tool.id),
       }));
     const onServers = wanted.flatMap((pattern) => serverIdsOf(pattern, manifest));
     return [...own, ...[...onServers, ...(expert ? skillServersOf(expert, experts) : [])].map(serverTool)];

@@ -1,5 +1,6 @@
 import { builtInRuntimes, tierSchema } from "@reins/core";
 import type { Parts } from "../setup/parts.ts";
+import { isUsable } from "../setup/runtimes.ts";
 
 /** A model or a harness to try, with the options of a run that would use it. */
 export interface Target {
@@ -46,18 +47,9 @@ async function harnessTargets({ settings, runtimes }: Parts): Promise<Target[]> 
   const targets: Target[] = [];
   for (const runtime of new Set([...builtInRuntimes, ...configured])) {
     if (runtime === "native") continue;
-    if (configured.includes(runtime) || (await isReady(runtimes, runtime))) {
+    if (configured.includes(runtime) || (await isUsable(runtimes, runtime))) {
       targets.push({ name: `live runtime ${runtime}`, runtime });
     }
   }
   return targets;
-}
-
-async function isReady(runtimes: Parts["runtimes"], name: string): Promise<boolean> {
-  try {
-    const { problems } = await runtimes.status(name);
-    return problems.every(({ severity }) => severity !== "error");
-  } catch {
-    return false;
-  }
 }

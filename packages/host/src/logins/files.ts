@@ -1,13 +1,14 @@
 // Stores sign-ins to MCP servers. They are outside the project, so that none can leave in a commit or an archive.
-import { randomUUID } from "node:crypto";
+
 import { realpathSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type AgentPrincipal, messageOf, ReinsError } from "@reins/core";
 import { sha256 } from "@reins/engine";
 import type { LoginStore } from "@reins/mcp";
 import { withLock } from "../changes/lock.ts";
 import { identityOf } from "../principal.ts";
+import { replaceFile } from "../replace-file.ts";
 import { loginsFolder } from "../setup/state-folder.ts";
 
 function nameOf(...parts: unknown[]): string {
@@ -27,13 +28,11 @@ export function loginStore(baseDir: string, connection: string, owner: AgentPrin
 
   async function write(text: string | undefined): Promise<void> {
     if (text === undefined) return rm(file, { force: true });
-    const draft = `${file}.${randomUUID()}`;
+
     try {
       await mkdir(folder, { recursive: true, mode: 0o700 });
-      await writeFile(draft, `${text}\n`, { mode: 0o600, flush: true });
-      await rename(draft, file);
+      replaceFile(file, `${text}\n`, { mode: 0o600 });
     } catch (error) {
-      await rm(draft, { force: true });
       throw new ReinsError("STORE_UNAVAILABLE", `The sign-in could not be saved: ${messageOf(error)}`, {
         hint: `Sign-ins are kept in ${loginsFolder()}. Make that writable, or move it with XDG_STATE_HOME.`,
       });

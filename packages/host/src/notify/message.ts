@@ -8,7 +8,7 @@ const slackEntities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": 
 /** Control characters, and those that reorder or hide text. */
 const unseen = /[^\P{Cc}\n\t]|[\p{Cf}\p{Cs}]/gu;
 
-export function messageOf({ format, inspectorUrl }: NotifyConfig, event: RunEvent, runName: string): object {
+export function notificationOf({ format, inspectorUrl }: NotifyConfig, event: RunEvent, runName: string): object {
   const link = inspectorUrl && `${inspectorUrl.replace(/\/+$/, "")}/#/runs/${encodeURIComponent(event.runId)}`;
   const commands = commandsFor(event);
   if (format !== "slack") return { ...event, link, commands };

@@ -1,13 +1,6 @@
 // Sends the outbox's entries: at once for this process's own runs, and for any run when it sweeps.
 import { setTimeout as delay } from "node:timers/promises";
-import {
-  type Clock,
-  messageOf as describeError,
-  type NotifyConfig,
-  ReinsError,
-  type RunEvent,
-  type Store,
-} from "@reins/core";
+import { type Clock, messageOf, type NotifyConfig, ReinsError, type RunEvent, type Store } from "@reins/core";
 import {
   createLimiter,
   isKnownDead,
@@ -19,7 +12,7 @@ import {
 } from "@reins/engine";
 import { backoffMs } from "../daemon/backoff.ts";
 import { requireValues } from "../setup/values.ts";
-import { messageOf } from "./message.ts";
+import { notificationOf } from "./message.ts";
 import { addEntry, changeEntry, type Entry, listEntries } from "./outbox.ts";
 import { send, sendTimeoutMs, urlOf } from "./send.ts";
 
@@ -93,7 +86,7 @@ export function createNotifier(targets: NotifyConfig[], anyStore: Store, clock: 
     if (!held) return;
     try {
       // Redacted again, and before any text is cut or escaped: the process that recorded it may have known fewer secrets.
-      const body = messageOf(receiver.target, JSON.parse(secrets.stringify(event)), secrets.redact(run.name));
+      const body = notificationOf(receiver.target, JSON.parse(secrets.stringify(event)), secrets.redact(run.name));
       await send(url, `${run.id}:${run.createdAt}:${event.seq}`, JSON.stringify(body), closed.signal);
     } catch (error) {
       return postpone(receiver, held, error);
@@ -105,14 +98,14 @@ export function createNotifier(targets: NotifyConfig[], anyStore: Store, clock: 
   async function postpone(receiver: Receiver, entry: Entry, error: unknown): Promise<void> {
     const failures = entry.failures + 1;
     if (failures >= maxFailures) {
-      warn(receiver, `Gave up on ${entry.type} of run ${entry.runId}. ${describeError(error)}`);
+      warn(receiver, `Gave up on ${entry.type} of run ${entry.runId}. ${messageOf(error)}`);
       await store.removeValue(entry.key, entry.version);
       return;
     }
     const askedMs = Math.min((ReinsError.is(error) && error.retry?.afterMs) || 0, longestRetryAfterMs);
     const waitMs = Math.max(backoffMs(failures), askedMs);
     await changeEntry(store, entry, { failures, holder: undefined, notBefore: clock.now() + waitMs });
-    warn(receiver, `A notification is kept for another try. ${describeError(error)}`);
+    warn(receiver, `A notification is kept for another try. ${messageOf(error)}`);
     // A little late, since a timer may fire before the clock shows its time.
     setTimeout(flush, waitMs + 20, receiver, entry.runId).unref();
   }
@@ -134,7 +127,7 @@ export function createNotifier(targets: NotifyConfig[], anyStore: Store, clock: 
           }
         }
       } catch (error) {
-        warn(receiver, `A notification is kept for another try. ${describeError(error)}`);
+        warn(receiver, `A notification is kept for another try. ${messageOf(error)}`);
       } finally {
         flushing.delete(runId);
       }

@@ -1,9 +1,10 @@
-import { mkdir, readFile, realpath, rename, stat, writeFile } from "node:fs/promises";
+import { mkdir, readFile, realpath, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { ReinsError } from "@reins/core";
 import { encodingOf } from "@reins/formats";
 import type { Host } from "../api/host.ts";
 import { usesProxy } from "../network/proxy.ts";
+import { replaceFile } from "../replace-file.ts";
 import type { Parts } from "../setup/parts.ts";
 import { parseRuntimeName } from "../setup/runtimes.ts";
 
@@ -37,7 +38,7 @@ export async function compilePolicy(
   const files = [];
   for (const [path, content] of Object.entries(compiled.files)) {
     const changed = content !== (await readIfPresent(inOutFolder(path)));
-    if (changed && !check) await replaceFile(inOutFolder(path), content);
+    if (changed && !check) await replaceSettings(inOutFolder(path), content);
     files.push({ path, changed });
   }
   if (settings.policy.labels) {
@@ -61,11 +62,9 @@ async function readIfPresent(file: string): Promise<string | undefined> {
 }
 
 /** Replaces a file atomically, keeping its mode and any link to it, because it also holds the user's own settings. */
-async function replaceFile(path: string, content: string): Promise<void> {
+async function replaceSettings(path: string, content: string): Promise<void> {
   const target = await realpath(path).catch(() => path);
-  const draft = `${target}.${process.pid}.tmp`;
   await mkdir(dirname(target), { recursive: true });
   const existing = await stat(target).catch(() => undefined);
-  await writeFile(draft, content, { mode: existing?.mode });
-  await rename(draft, target);
+  replaceFile(target, content, { mode: existing && existing.mode & 0o777 });
 }

@@ -1,10 +1,12 @@
 // Puts into words where a task works: the folder, the platform, the policy, the date and the state of git.
+
 import { realpathSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import type { Confinement, Permission } from "@reins/core";
 import type { PlaceFacts, PlaceRequest } from "@reins/engine";
 import { type GitStatus, gitStatus } from "@reins/workspace";
 import { type WorkspaceFiles, workspaceFiles } from "../conventions/files.ts";
+import { adapterChoice } from "../setup/adapter-choice.ts";
 import { placeOf } from "../setup/confinement.ts";
 import type { Settings } from "../setup/settings.ts";
 import { tryRead } from "../setup/try-read.ts";
@@ -67,8 +69,8 @@ function subFolderFacts(settings: Settings): string[] {
 
 function platformFact({ config }: Settings): string {
   const platform = `The platform: ${platformNames[process.platform] ?? process.platform}, ${process.arch}.`;
-  const sandbox = typeof config.sandbox === "object" ? config.sandbox.type : config.sandbox;
-  return sandbox === "docker" ? `${platform} Commands run in a Linux container.` : platform;
+  const { type } = adapterChoice(config.sandbox, "local");
+  return type === "docker" ? `${platform} Commands run in a Linux container.` : platform;
 }
 
 /** In the host's time zone. */

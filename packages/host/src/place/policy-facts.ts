@@ -1,5 +1,7 @@
 // Tells a model what the policy allows, asks about and forbids, so that it does not have to find out by trying.
+
 import { type HostConfig, matchesWildcard, type Permission, type Policy, type Rule } from "@reins/core";
+import { writingTools } from "../tool-names.ts";
 import { firstFew, quote } from "./quote.ts";
 
 const verdicts = { allow: "is allowed", ask: "needs approval", deny: "is refused" };
@@ -74,7 +76,7 @@ function hostFacts({ network, secrets = {} }: Restrictions, tools: string[]): st
 function approvalFacts({ runtime, safety }: Policy, tools: string[]): string[] {
   const isReadOnly = runtime.filesystem === "read-only";
   const readers = among(tools, ["read", "glob", "grep"]);
-  const changers = among(tools, isReadOnly ? ["shell"] : ["edit", "write", "shell"]);
+  const changers = among(tools, isReadOnly ? ["shell"] : writingTools);
   const isManual = runtime.approval === "manual";
   const allowed = isManual ? readers : [...readers, ...changers];
 
@@ -99,7 +101,7 @@ function pathFacts({ safety }: Policy, tools: string[]): string[] {
     const patterns = firstFew(inWorkspace.map(quote)).join(", ");
     facts.push(`These paths can be neither read nor written (as in .gitignore, so ! makes an exception): ${patterns}.`);
   }
-  if (among(tools, ["edit", "write", "shell"]).length > 0) {
+  if (among(tools, writingTools).length > 0) {
     facts.push("Git's settings and hooks, and the files that configure agents, cannot be written.");
   }
   return facts;

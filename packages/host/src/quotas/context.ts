@@ -1,8 +1,10 @@
 // What all work on quotas needs: the store, the counters, and the quotas that apply to a principal.
+
 import { type AgentPrincipal, type Clock, messageOf, type Quota, quotaSchema, ReinsError } from "@reins/core";
 import { z } from "zod";
 import type { Settings } from "../setup/settings.ts";
 import type { ValueStore } from "../setup/values.ts";
+import { withTimeLimit } from "../time-limit.ts";
 import type { Subject } from "./counter.ts";
 import { type Counters, createCounters } from "./counter-store.ts";
 
@@ -24,16 +26,15 @@ export interface QuotaContext {
 
 const answerWithinMs = 10_000;
 
-export function subjectOf(per: Quota["per"], { tenant, id, actsFor }: AgentPrincipal): Subject {
+function subjectOf(per: Quota["per"], { tenant, id, actsFor }: AgentPrincipal): Subject {
   if (per === "host") return { per };
   return per === "tenant" ? { per, tenant } : { per, tenant, principal: { id, actsFor } };
 }
 
 async function ask(quotasOf: (principal: AgentPrincipal) => unknown, principal: AgentPrincipal): Promise<Quota[]> {
-  const timeout = Promise.withResolvers<never>();
-  const timer = setTimeout(() => timeout.reject(new Error("It gave no answer in 10 s.")), answerWithinMs);
   try {
-    const answer = await Promise.race([quotasOf(structuredClone(principal)), timeout.promise]);
+    const whenLate = `It gave no answer in ${answerWithinMs / 1000} s.`;
+    const answer = await withTimeLimit(quotasOf(structuredClone(principal)), answerWithinMs, whenLate);
     const parsed = z.array(quotaSchema).safeParse(answer);
     if (!parsed.success) throw new Error(z.prettifyError(parsed.error).replace(/^✖ /gm, "").replace(/\s+/g, " "));
     return parsed.data;
@@ -42,8 +43,6 @@ async function ask(quotasOf: (principal: AgentPrincipal) => unknown, principal: 
       hint: "It must give a list of quotas, which may be empty. Mend it, and resume the run.",
       cause: error,
     });
-  } finally {
-    clearTimeout(timer);
   }
 }
 

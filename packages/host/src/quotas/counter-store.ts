@@ -24,7 +24,7 @@ const maxBackoffMs = 100;
 
 /** A digest, since a tenant's or a principal's id may be any text. */
 export function idOf({ per, tenant, principal }: Subject): string {
-  return sha256(Buffer.from(JSON.stringify([per, tenant, principal?.id, principal?.actsFor]))).slice(0, 32);
+  return sha256(JSON.stringify([per, tenant, principal?.id, principal?.actsFor])).slice(0, 32);
 }
 
 export function createCounters(store: ValueStore, clock: Clock): Counters {

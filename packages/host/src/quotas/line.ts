@@ -32,7 +32,7 @@ export function hasMissedTurn({ wokenAt }: Waiter, now: number): boolean {
 
 /** A digest, so that the host's counter keeps no tenant's name once its runs have ended. */
 function turnOf(tenant: string | undefined): string {
-  return sha256(Buffer.from(tenant ?? "")).slice(0, 8);
+  return sha256(tenant ?? "").slice(0, 8);
 }
 
 /** Only the host's counter is shared between tenants. */

@@ -1,6 +1,7 @@
 import { parseOptions } from "@reins/core";
 import type { ArtifactLimits } from "@reins/engine";
 import { z } from "zod";
+import { adapterChoice } from "./adapter-choice.ts";
 import { expand } from "./environment.ts";
 import { importPackage } from "./packages.ts";
 import type { Settings } from "./settings.ts";
@@ -24,8 +25,7 @@ interface Artifacts {
 }
 
 export async function openArtifacts({ config, baseDir }: Settings): Promise<Artifacts> {
-  const { type, ...section } =
-    typeof config.artifacts === "object" ? config.artifacts : { type: config.artifacts ?? "store" };
+  const { type, options: section } = adapterChoice(config.artifacts, "store");
   if (type === "store")
     return { limits: parseOptions("artifacts", limitsSchema, section), wrapStore: (storage) => storage };
 

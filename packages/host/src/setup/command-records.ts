@@ -1,8 +1,10 @@
 // While an agent's command runs, a file in `.reins` records what the workspace held before. If the host dies, that
 // record lets the next process tell which files the command may have planted.
+
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { replaceFile } from "../replace-file.ts";
 import { hasPlaceholderBit } from "./placeholder.ts";
 import { storeFolder } from "./project-names.ts";
 import { tryRead, tryStat } from "./try-read.ts";
@@ -44,13 +46,13 @@ export function writeCommandRecord(workspace: string, baseline: Baseline): Comma
 
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   try {
-    writeFileSync(`${file}.draft`, content);
+    replaceFile(file, content, { flush: false });
   } catch (error) {
     // Another host's last command has just removed the folder.
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return writeCommandRecord(workspace, baseline);
     throw error;
   }
-  renameSync(`${file}.draft`, file);
+
   return { ...baseline, file, pid: process.pid };
 }
 

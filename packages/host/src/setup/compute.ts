@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { type Compute, type ComputeContext, ReinsError } from "@reins/core";
+import { adapterChoice } from "./adapter-choice.ts";
 import { ownUrl } from "./bundled.ts";
 import { hasMethod } from "./code-options.ts";
 import { expand } from "./environment.ts";
@@ -48,7 +49,7 @@ function ownWorker(settings: Settings): ReturnType<ComputeContext["ownWorker"]> 
 
 function computeTypeOf({ config, options }: Settings): string {
   if (hasMethod(options.compute, "dispatch")) return "custom";
-  return (typeof config.compute === "object" ? config.compute.type : config.compute) ?? "inline";
+  return adapterChoice(config.compute, "inline").type;
 }
 
 /** Whether the host runs its attempts in its own process. */
@@ -65,7 +66,7 @@ async function createCompute(settings: Settings, context: ComputeContext): Promi
   const { config, options, baseDir } = settings;
   if (hasMethod(options.compute, "dispatch")) return options.compute as Compute;
 
-  const { type, ...given } = typeof config.compute === "object" ? config.compute : { type: config.compute };
+  const { type, options: given } = adapterChoice(config.compute, "inline");
   const own = expand(given, "compute") as never;
   if (type === "temporal") {
     const { temporalCompute } = await importPackage("@reins/compute-temporal", baseDir);

@@ -10,9 +10,8 @@ import { harnessLogins } from "./harness-logins.ts";
 import { hasPlaceholderBit } from "./placeholder.ts";
 import { configNames } from "./project-names.ts";
 import type { Settings } from "./settings.ts";
-import { chatHistoryFolder, grantsFolder, loginsFolder } from "./state-folder.ts";
+import { chatHistoryFolder, grantsFolder, loginsFolder, worktreesFolder } from "./state-folder.ts";
 import { tryStat } from "./try-read.ts";
-import { worktreesFolder } from "./worktrees-folder.ts";
 
 /** Resolves the symlinks in as much of a path as exists. */
 function realPath(path: string): string {
@@ -77,7 +76,7 @@ export async function confinementOf(settings: Settings, storePaths: string[]): P
   };
 
   // The logins come last, so that no `!` pattern of the policy can make one readable again.
-  const logins = withResolvedLinks(harnessLogins(home)).map(escapeWildcards);
+  const logins = withResolvedLinks(harnessLogins(home)).map(literalPattern);
   const targets = linkTargets(workspace, pathRules(confinement));
   confinement.protectedPaths = [...safety.protected_paths, ...targets, ...logins];
 
@@ -95,8 +94,9 @@ function withResolvedLinks(paths: string[]): string[] {
   return [...new Set(spellings)];
 }
 
-function escapeWildcards(path: string): string {
-  return path.replace(/[\\*?[]/g, "\\$&");
+/** The pattern that matches just this path. A space at the end would otherwise be dropped, as in .gitignore. */
+export function literalPattern(path: string): string {
+  return path.replace(/[\\*?[ ]/g, "\\$&");
 }
 
 /**
@@ -109,7 +109,7 @@ export function linkTargets(workspace: string, { protectedBy }: PathRules): stri
 
     const target = realPath(link);
     if (!target.startsWith(workspace + sep) || protectedBy(target) !== undefined) return [];
-    return [`./${relative(workspace, target).replace(/[\\*?[ ]/g, "\\$&")}`];
+    return [`./${literalPattern(relative(workspace, target))}`];
   });
 }
 

@@ -1,18 +1,19 @@
 // Decides tool calls from the policy, the rules, the envelopes, the application's `authorize` callback and the grants.
+
 import {
   type ConditionLanguage,
   type Confinement,
   type Decision,
   decisionSchema,
   envelopeSchema,
-  matchesWildcard,
   messageOf,
   type ProposedCall,
-  refuseErrors,
 } from "@reins/core";
 import type { CallServices, Workspace } from "@reins/engine";
-import { parseValue } from "@reins/formats";
 import type { HostOptions, Verdict } from "../options.ts";
+import { parseInput } from "../parse-input.ts";
+import { withTimeLimit } from "../time-limit.ts";
+import { isNamed } from "../tool-names.ts";
 import { lazy } from "./lazy.ts";
 import { isUnconfined } from "./sandbox.ts";
 import type { Settings } from "./settings.ts";
@@ -29,19 +30,10 @@ async function askApplication(
   call: ProposedCall,
   decision: Decision,
 ): Promise<Decision> {
-  const timeout = Promise.withResolvers<never>();
-  const timer = setTimeout(() => {
-    timeout.reject(new Error(`it gave no answer in ${authorizeTimeoutMs / 1000} s`));
-  }, authorizeTimeoutMs);
-
-  try {
-    // The callback gets copies, so that it cannot change the arguments or the host's decision.
-    const copy = { ...call, input: structuredClone(call.input), decision: structuredClone(decision) };
-    const verdict = await Promise.race([authorize(copy), timeout.promise]);
-    return decisionOf(verdict as Verdict);
-  } finally {
-    clearTimeout(timer);
-  }
+  // The callback gets copies, so that it cannot change the arguments or the host's decision.
+  const copy = { ...call, input: structuredClone(call.input), decision: structuredClone(decision) };
+  const whenLate = `it gave no answer in ${authorizeTimeoutMs / 1000} s`;
+  return decisionOf((await withTimeLimit(authorize(copy), authorizeTimeoutMs, whenLate)) as Verdict);
 }
 
 function decisionOf(answer: Verdict): Decision {
@@ -116,9 +108,7 @@ export function createGovernance(
     async envelopes(principal) {
       let hostEnvelope = config.envelope;
       if (typeof options.envelope === "function") {
-        const { value, problems } = parseValue(envelopeSchema, await options.envelope(principal));
-        refuseErrors(problems.map((problem) => ({ ...problem, path: ["envelope", ...(problem.path ?? [])] })));
-        hostEnvelope = value;
+        hostEnvelope = parseInput(envelopeSchema, await options.envelope(principal), "envelope");
       }
       if (!principal.envelope) return [hostEnvelope ?? {}];
       // A principal's envelope only narrows the host's. If it sets no `maxRisk`, the host's limit holds.
@@ -129,9 +119,8 @@ export function createGovernance(
       if (source === "builtin") return policy.runtime.tools.some((tool) => tool === id);
       if (source !== "action") return true;
 
-      const namesAction = (pattern: string): boolean => matchesWildcard(pattern, id) || matchesWildcard(pattern, name);
       return envelopes.every(({ actions, realms }) => {
-        if (actions && !actions.some(namesAction)) return false;
+        if (actions && !actions.some((pattern) => isNamed(pattern, { id, name }))) return false;
         return !realms || realms.includes(realm);
       });
     },

@@ -24,11 +24,11 @@ export function createInstructions(
   }
 
   async function fromProject(request: InstructionsRequest): Promise<string[]> {
+    if (!readsFiles) return [];
     const { plainInstructions } = await loadInstructionFiles();
-    const { coderInstructions, describePermissions } = await loadCoderInstructions();
+    const { coderInstructions } = await loadCoderInstructions();
     const read = request.expert === coderKey ? coderInstructions : plainInstructions;
-    const fromFiles = readsFiles ? await read(await readerFor(request)) : [];
-    return [...describePermissions(request.permissions ?? []), ...fromFiles];
+    return read(await readerFor(request));
   }
 
   return {

@@ -1,5 +1,6 @@
 import type { RunEvent, Store } from "@reins/core";
 import { storedEvents } from "@reins/engine";
+import { withTimeLimit } from "../time-limit.ts";
 import type { Settings } from "./settings.ts";
 import { warnUnexported } from "./telemetry.ts";
 
@@ -59,12 +60,10 @@ async function ignoreErrors(work: () => unknown): Promise<void> {
   }
 }
 
-async function endsInTime(work: Promise<unknown>): Promise<boolean> {
-  const timeout = Promise.withResolvers<boolean>();
-  const timer = setTimeout(timeout.resolve, flushWithinMs, false);
-  try {
-    return await Promise.race([work.then(() => true), timeout.promise]);
-  } finally {
-    clearTimeout(timer);
-  }
+/** `work` never rejects. */
+function endsInTime(work: Promise<unknown>): Promise<boolean> {
+  return withTimeLimit(work, flushWithinMs, "It did not end in time.").then(
+    () => true,
+    () => false,
+  );
 }

@@ -22,7 +22,7 @@ export function createMoves({ config }: Settings, models: Models, runtimes: Runt
     async fallbacks(runtime, model) {
       const otherModels = (await modelFallbacks(runtime, model)).map((name): Target => ({ runtime, model: name }));
       const otherRuntimes = config.runtimes?.[runtime]?.fallback ?? [];
-      return [...otherModels, ...otherRuntimes.map((name) => ({ runtime: parseRuntimeName(name) as RuntimeName }))];
+      return [...otherModels, ...otherRuntimes.map((name) => ({ runtime: parseRuntimeName(name) }))];
     },
 
     modelName(runtime, choice) {

@@ -5,12 +5,12 @@ import {
   ReinsError,
   type Runtime,
   type RuntimeFactory,
+  type RuntimeName,
   type RuntimeStatus,
-  refuseErrors,
   runtimeNameSchema,
 } from "@reins/core";
-import { parseValue } from "@reins/formats";
 import { nativeRuntime } from "@reins/runtime-native";
+import { parseInput } from "../parse-input.ts";
 import { hasMethod } from "./code-options.ts";
 import { expand } from "./environment.ts";
 import { lazyByKey } from "./lazy.ts";
@@ -20,10 +20,8 @@ import type { Settings } from "./settings.ts";
 
 const harnessPrograms = { "claude-code": "claude", codex: "codex", gemini: "gemini" };
 
-export function parseRuntimeName(name: string): string {
-  const { value, problems } = parseValue(runtimeNameSchema, name);
-  refuseErrors(problems);
-  return value ?? name;
+export function parseRuntimeName(name: string): RuntimeName {
+  return parseInput(runtimeNameSchema, name);
 }
 
 /** The harnesses whose program is on `PATH`. */
@@ -41,6 +39,12 @@ export interface Runtimes {
   status(name: string): Promise<RuntimeStatus>;
   /** A sentence that says whether a login or an API key pays for the runtime's model calls. */
   payer(name: string): Promise<string | undefined>;
+}
+
+/** Whether a run could start on it now. */
+export async function isUsable(runtimes: Runtimes, name: string): Promise<boolean> {
+  const status = await runtimes.status(name).catch(() => undefined);
+  return status?.problems.every(({ severity }) => severity !== "error") === true;
 }
 
 export function createRuntimes(settings: Settings): Runtimes {

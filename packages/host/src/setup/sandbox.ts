@@ -1,4 +1,5 @@
 import { type Confinement, ReinsError, type Sandbox } from "@reins/core";
+import { adapterChoice } from "./adapter-choice.ts";
 import { hasMethod } from "./code-options.ts";
 import type { Guard } from "./host-files/guard.ts";
 import { importPackage } from "./packages.ts";
@@ -10,13 +11,13 @@ type SandboxFactory = (options: unknown, context: { projectDir: string }) => San
 /** Whether commands run in no sandbox. It opens none to find out. */
 export function isUnconfined({ config, options }: Settings): boolean {
   if (hasMethod(options.sandbox, "exec")) return (options.sandbox as Sandbox).name === "none";
-  return (typeof config.sandbox === "object" ? config.sandbox.type : config.sandbox) === "none";
+  return adapterChoice(config.sandbox, "local").type === "none";
 }
 
 export async function openSandbox({ config, options, baseDir }: Settings): Promise<Sandbox> {
   if (hasMethod(options.sandbox, "exec")) return options.sandbox as Sandbox;
 
-  const { type, ...own } = typeof config.sandbox === "object" ? config.sandbox : { type: config.sandbox ?? "local" };
+  const { type, options: own } = adapterChoice(config.sandbox, "local");
   if (type !== "local" && type !== "none") {
     const adapter = await importPackage(`@reins/sandbox-${type}` as string, baseDir);
     const createSandbox = adapter.default as SandboxFactory;

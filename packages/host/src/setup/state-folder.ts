@@ -23,3 +23,8 @@ export function loginsFolder(): string {
 export function chatHistoryFolder(): string {
   return join(stateFolder(), "chat-history");
 }
+
+/** The folder that holds the worktrees of all this user's projects. No agent can read it, except for its own copy. */
+export function worktreesFolder(): string {
+  return join(stateFolder(), "worktrees");
+}

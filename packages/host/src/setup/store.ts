@@ -4,6 +4,7 @@ import { ReinsError, type Store } from "@reins/core";
 import { sqliteStore } from "@reins/store-sqlite";
 import { expand } from "./environment.ts";
 import { importPackage } from "./packages.ts";
+import { defaultStore, storeFolder } from "./project-names.ts";
 import type { Settings } from "./settings.ts";
 
 export interface OpenedStore {
@@ -27,7 +28,7 @@ export interface OpenedStore {
 async function pathsOf(store: Store): Promise<string[]> {
   // A wrapper that forwards every method may give a promise.
   const paths = (await store.paths?.()) ?? [];
-  const outermost = paths.map((path) => (basename(dirname(path)) === ".reins" ? dirname(path) : path));
+  const outermost = paths.map((path) => (basename(dirname(path)) === storeFolder ? dirname(path) : path));
   return [...new Set(outermost.map((path) => resolve(path)))];
 }
 
@@ -50,7 +51,7 @@ export async function openStore({ config, options, baseDir }: Settings): Promise
     };
   }
 
-  const address = expand(config.store ?? "sqlite:.reins/reins.db", "The store");
+  const address = expand(config.store ?? `sqlite:${defaultStore}`, "The store");
   const [, scheme, rest = ""] = /^(\w+):(.*)$/.exec(address) ?? [];
   const path = resolve(baseDir, rest);
   if (scheme === "memory") {

@@ -1,4 +1,5 @@
 // The tool registry: finds the built-in tools, Actions and MCP tools that a list of names and patterns asks for.
+
 import {
   builtInTools,
   type Confinement,
@@ -14,6 +15,7 @@ import {
 } from "@reins/core";
 import type { ToolRequest } from "@reins/engine";
 import type { ToolsetSetup } from "@reins/tools";
+import { isNamed } from "../tool-names.ts";
 import type { Connections } from "./connections.ts";
 import { expand } from "./environment.ts";
 import { lazy } from "./lazy.ts";
@@ -86,9 +88,6 @@ export function createToolbox(
       (start) => literalStart.startsWith(start) || (pattern.includes("*") && start.startsWith(literalStart)),
     );
   }
-
-  const isNamed = (pattern: string, tool: Tool): boolean =>
-    matchesWildcard(pattern, tool.name) || matchesWildcard(pattern, tool.id);
 
   async function serverTools(request: ToolRequest, prefix: string, name: string): Promise<Tool[]> {
     const { names, connections, warn } = request;

@@ -1,14 +1,16 @@
 // Turns the confinement of the user's workspace into that of a private copy of it.
+
 import { mkdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { pathRules } from "@reins/authority";
 import type { BorrowedFolder, Confinement, Store, WorktreeConfinement } from "@reins/core";
 import { contains, protectedFinder, relocate, resolveLinks } from "@reins/sandbox-kit";
+import { literalPattern } from "./confinement.ts";
 import { createGuard, type Guard } from "./host-files/guard.ts";
 import { storeFolder } from "./project-names.ts";
 import type { Settings } from "./settings.ts";
+import { worktreesFolder } from "./state-folder.ts";
 import { registerWorktree } from "./worktree-support.ts";
-import { worktreesFolder } from "./worktrees-folder.ts";
 
 /** A worktree as `@reins/workspace` makes it. The folder above `root` holds its private files and nothing else. */
 export interface WorktreeFolders {
@@ -69,7 +71,7 @@ async function linkTargetPatterns(user: Confinement): Promise<string[]> {
   const matches = await findProtected(user);
   return matches
     .filter(({ path, isFolder }) => protectedBy(path, isFolder) === undefined)
-    .map(({ path }) => path.replace(/[\\*?[ ]/g, "\\$&"));
+    .map(({ path }) => literalPattern(path));
 }
 
 function prepareOverlay(source: string, path: string, root: string, layers: string): BorrowedFolder {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathOf, sha256 } from "@reins/engine";
 import { storeFolder } from "../setup/project-names.ts";
 import type { Settings } from "../setup/settings.ts";
-import { worktreesFolder } from "../setup/worktrees-folder.ts";
+import { worktreesFolder } from "../setup/state-folder.ts";
 
 /** The private git object store. */
 export function snapshotsFolder({ baseDir }: Settings): string {
@@ -43,5 +43,5 @@ function readableName(label: string, identity: string): string {
 }
 
 function shortHash(text: string): string {
-  return sha256(Buffer.from(text)).slice(0, 10);
+  return sha256(text).slice(0, 10);
 }

@@ -106,7 +106,7 @@ export async function compareWorkspaceSnapshots(
   };
 }
 
-export function warnOfLeftOut(log: Reading["log"], leftOut: LeftOut[]): void {
+function warnOfLeftOut(log: Reading["log"], leftOut: LeftOut[]): void {
   for (const [reason, files] of Map.groupBy(leftOut, (file) => file.reason)) {
     const paths = listPaths(files.map(({ path }) => path));
     log.notice("warning", `Snapshots leave out ${paths} (${reason}), so diff, undo and apply do too.`);

@@ -1,7 +1,7 @@
 import { ReinsError } from "@reins/core";
 import { withFileErrorHints } from "../errors.ts";
 import { git, gitLine, tryGit } from "../git.ts";
-import { findCommit, type Repository } from "../repository.ts";
+import { currentRef, findCommit, type Repository } from "../repository.ts";
 import type { Branch, BranchRequest, ObjectStore } from "../types.ts";
 import { findSourceRepository } from "../worktree/source.ts";
 import { makeCommits } from "./commits.ts";
@@ -30,8 +30,8 @@ async function refuseOverlap({ context }: Repository, names: string[]): Promise<
 
 /** Before the first commit, making the current branch would show all its files as deleted by the user. */
 async function refuseUnborn(repository: Repository, names: string[]): Promise<void> {
-  const { stdout } = await tryGit(repository.context, ["symbolic-ref", "-q", "HEAD"]);
-  const current = names.find((name) => stdout.toString() === `refs/heads/${name}\n`);
+  const ref = await currentRef(repository);
+  const current = names.find((name) => ref === `refs/heads/${name}`);
   if (current && !(await findCommit(repository, "HEAD"))) throw nameTaken(`The branch ${current} is checked out.`);
 }
 

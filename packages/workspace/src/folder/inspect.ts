@@ -17,7 +17,7 @@ export type Found =
 
 export const unreadable = "it cannot be read";
 
-export function tooLarge(maxFileBytes: number): string {
+function tooLarge(maxFileBytes: number): string {
   return `it is larger than ${maxFileBytes.toLocaleString("en")} bytes`;
 }
 

@@ -46,7 +46,7 @@ export function locationInRepository(store: string, repository: Repository): Loc
     stateFolder: stateFolderOf(store, `${top}\0${prefix}`),
     ignorePatterns: () => ignorePatterns(repository),
     trackedStamp: () => stampOf(statOf(join(gitFolder, "index"))),
-    trackedIgnored: () => trackedIgnored(repository),
+    trackedIgnored: () => trackedIgnored(repository.context),
   };
 }
 

@@ -45,7 +45,7 @@ export function checkStartTime(): number {
  * Git compares the content of each file that is no older than the index. Dating the index to before the check makes it
  * notice a file that was changed twice within one tick of the clock.
  */
-export function backdate(index: string, checkedAt: number): Promise<void> {
+function backdate(index: string, checkedAt: number): Promise<void> {
   return utimes(index, checkedAt / 1000, checkedAt / 1000);
 }
 

@@ -45,7 +45,7 @@ export async function subtreeOf(context: GitContext, tree: string, folder: strin
   return /^040000 tree (\w+)\t/.exec(record)?.[1] ?? emptyTree;
 }
 
-export async function requireTrees(context: GitContext, trees: string[]): Promise<void> {
+async function requireTrees(context: GitContext, trees: string[]): Promise<void> {
   const [missing] = await missingObjects(context, trees);
   if (missing === undefined) return;
   throw new ReinsError("CONTENT_MISSING", `The snapshot ${missing} is no longer in the store.`, {

@@ -3,7 +3,8 @@ import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { replaceFile } from "../disk.ts";
 import { locationInWorktree, onFiles, refuseDisplaced } from "../folder/location.ts";
-import { git, gitRecords } from "../git.ts";
+import { git } from "../git.ts";
+import { trackedIgnored } from "../repository.ts";
 import { withScratch } from "../store/objects.ts";
 import { checkStartTime, saveState } from "../store/scan-state.ts";
 import { subtreeOf } from "../store/trees.ts";
@@ -44,7 +45,7 @@ async function fill(source: Source, home: string, plan: CheckOut, index: string)
   await mkdir(join(root, prefix), { recursive: true });
 
   const ignored = bringIgnored(source, context);
-  const tracked = gitRecords(context, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
+  const tracked = trackedIgnored(context);
   const subtree = subtreeOf(context, topTree, prefix);
   const copying = repository && copyRepository(repository, { ...plan, root });
   // After a failure the home is removed, so nothing may still be writing to it.

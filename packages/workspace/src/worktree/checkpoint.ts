@@ -1,5 +1,5 @@
 // Lets a command that was cut short be run again: a snapshot restores the files, and a checkpoint covers the rest.
-import { mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmdirSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { hasCode, messageOf } from "@reins/core";
 import { readJson, replaceFile, stampOf, statOf, walk } from "../disk.ts";
@@ -27,8 +27,8 @@ interface Checkpoint {
 
 const checkpointFile = "checkpoint.json";
 
-function canEnter(folder: string): boolean {
-  return ((statOf(folder)?.mode ?? 0) & 0o500) === 0o500;
+function canEnter(folder: Stats | undefined): boolean {
+  return ((folder?.mode ?? 0) & 0o500) === 0o500;
 }
 
 function surveyWorkspace(workspace: string, stored: Set<string>): Pick<Checkpoint, "folders" | "unstored"> {
@@ -38,7 +38,7 @@ function surveyWorkspace(workspace: string, stored: Set<string>): Pick<Checkpoin
     if (path === ".git" || (!isFolder && stored.has(path))) return false;
     const stats = statOf(join(workspace, path));
     if (!stats || (isPlaceholder(stats) && !isFolder && stats.size === 0)) return false;
-    if (isFolder && (stats.mode & 0o500) === 0o500) {
+    if (isFolder && canEnter(stats)) {
       if (!isPlaceholder(stats)) folders.push(path);
       return true;
     }
@@ -52,7 +52,7 @@ function surveyWorkspace(workspace: string, stored: Set<string>): Pick<Checkpoin
 function surveyLayers(layers: string): Stamps {
   const stamps: Stamps = [];
   walk(layers, (path, isFolder) => {
-    if (isFolder) return canEnter(join(layers, path));
+    if (isFolder) return canEnter(statOf(join(layers, path)));
     stamps.push([path, stampOf(statOf(join(layers, path)))]);
     return false;
   });

@@ -1,11 +1,19 @@
 // Gives a copy its own repository, which shares the user's objects and has none of their hooks, filters or remotes.
+
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { cp, readdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { obstacleFinder, statOf, textOrEmpty } from "../disk.ts";
-import { git, gitRecords, tryGit } from "../git.ts";
+import { git, gitRecords } from "../git.ts";
 import { joinRecords, problemWithPath, quoted } from "../paths.ts";
-import { findCommit, ignorePatterns, objectsFolderOf, type Repository, settingsAmong } from "../repository.ts";
+import {
+  currentRef,
+  findCommit,
+  ignorePatterns,
+  objectsFolderOf,
+  type Repository,
+  settingsAmong,
+} from "../repository.ts";
 import { makeGitFolder } from "../store/objects.ts";
 import { submoduleMode } from "../store/trees.ts";
 
@@ -44,11 +52,8 @@ function configOf(repository: Repository): string {
 
 /** The user's branch, if it is at the commit. */
 async function headOf(repository: Repository, commit: string | undefined): Promise<string> {
-  const [branch, current] = await Promise.all([
-    tryGit(repository.context, ["symbolic-ref", "-q", "HEAD"]),
-    findCommit(repository, "HEAD"),
-  ]);
-  if (branch.exitCode === 0 && current === commit) return `ref: ${branch.stdout}`;
+  const [ref, current] = await Promise.all([currentRef(repository), findCommit(repository, "HEAD")]);
+  if (ref !== undefined && current === commit) return `ref: ${ref}\n`;
   return commit ? `${commit}\n` : "ref: refs/heads/unborn\n";
 }
 

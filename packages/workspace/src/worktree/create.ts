@@ -4,7 +4,7 @@ import { onFiles } from "../folder/location.ts";
 import { snapshot } from "../folder/snapshot.ts";
 import { git, gitLine, gitRecords } from "../git.ts";
 import { exclusionTest, parentsOf, problemWithPath } from "../paths.ts";
-import { findCommit, objectsFolderOf } from "../repository.ts";
+import { findCommit, objectsFolderOf, trackedIgnored } from "../repository.ts";
 import { inStore, withAlternateObjects, withScratch } from "../store/objects.ts";
 import { copyIndex } from "../store/scan-state.ts";
 import { changesBetween, emptyTree, removeFromIndex } from "../store/trees.ts";
@@ -29,10 +29,7 @@ function withoutStaleFiles({ location }: Source, tree: string, isWithheld: (path
     // The snapshot's index is quicker to copy than to make again, but a later snapshot may have replaced it.
     const state = await copyIndex(location.stateFolder, index);
     if (state?.topTree !== tree) await git(context, ["read-tree", tree]);
-    const [paths, ignored] = await Promise.all([
-      gitRecords(context, ["ls-files", "-z"]),
-      gitRecords(context, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]),
-    ]);
+    const [paths, ignored] = await Promise.all([gitRecords(context, ["ls-files", "-z"]), trackedIgnored(context)]);
     const tracked = new Set(ignored.length > 0 ? await location.trackedIgnored() : []);
     const stale = [...paths.filter(isWithheld), ...ignored.filter((path) => !tracked.has(path))];
     if (stale.length === 0) return tree;

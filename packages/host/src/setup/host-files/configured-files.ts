@@ -2,6 +2,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type HostConfig, hostConfigSchema } from "@reins/core";
 import { loadConfig } from "@reins/formats";
+import { adapterChoice } from "../adapter-choice.ts";
 import { isBundled, ownUrl } from "../bundled.ts";
 import { readConnectionSettings } from "../connection-settings.ts";
 import { expand } from "../environment.ts";
@@ -75,14 +76,13 @@ async function addConfigured(code: CodeFiles, configured: Configured): Promise<v
     if (adapter) code.addImport(adapter, join(baseDir, "package.json"));
   }
 
-  if (typeof config.compute !== "object") return;
-  const { command, cwd = "." } = config.compute;
+  const { command, cwd = "." } = adapterChoice(config.compute, "inline").options;
   if (Array.isArray(command)) addCommand(code, command.map(String).map(tryExpand), resolve(baseDir, String(cwd)));
 }
 
 /** The vendors' packages that adapters take from the project. Any definition can ask for a harness. */
 function addVendorSdks(code: CodeFiles, { config, baseDir }: Configured): void {
-  const types = [config.sandbox, config.compute].map((given) => (typeof given === "object" ? given.type : given));
+  const types = [adapterChoice(config.sandbox, "local").type, adapterChoice(config.compute, "inline").type];
   code.addPackage("@cursor/sdk", baseDir);
   if (types.includes("modal")) code.addPackage("modal", baseDir);
   if (!types.includes("temporal")) return;

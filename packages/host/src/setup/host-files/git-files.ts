@@ -4,7 +4,7 @@ import { agentMark, gitFolderOf } from "../git-folder.ts";
 import { tryStat } from "../try-read.ts";
 import { cachedByFile } from "./file-cache.ts";
 import { type GitSetting, parseGitConfig } from "./git-config.ts";
-import { readBytes, readText, tryReadFolder } from "./read.ts";
+import { commonFolderOf, readBytes, tryReadFolder } from "./read.ts";
 
 /** The entries of a git folder that can make git run a program, or read settings from elsewhere. */
 export const settingNames = ["config", "config.worktree", "commondir", "hooks"];
@@ -44,7 +44,7 @@ export function gitFiles(dotGits: string[], home: string): string[] {
     if (!tryStat(dotGit)?.isDirectory()) files.push(dotGit);
     if (gitFolder === undefined) continue;
 
-    const common = resolve(gitFolder, readText(join(gitFolder, "commondir")).trim());
+    const common = commonFolderOf(gitFolder);
     const repositorySettings = [...read(join(common, "config")), ...read(join(gitFolder, "config.worktree"))];
     files.push(...settingPathsOf(gitFolder), ...hooksIn(join(common, "hooks")));
 

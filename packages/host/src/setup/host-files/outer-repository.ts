@@ -1,12 +1,13 @@
 // Finds the repository of a workspace that is a sub-folder, a linked worktree or a submodule, so that commands can
 // commit there, and reports what git did to the files that lie outside the workspace.
+
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { pathRules } from "@reins/authority";
 import type { Confinement, ExecResult, OuterRepository } from "@reins/core";
 import { ancestors, contains, printable, resolveLinks } from "@reins/sandbox-kit";
 import { gitFolderOf, isRepositoryRoot } from "../git-folder.ts";
 import { parseGitConfig } from "./git-config.ts";
-import { readBytes, readText } from "./read.ts";
+import { commonFolderOf, readBytes, readText } from "./read.ts";
 import { type GitState, type StaleFileReport, startOfChanges } from "./stale-in-git.ts";
 
 /** Runs a program in the command's sandbox, read-only. Git never runs on the host in a repository that an agent writes. */
@@ -43,7 +44,7 @@ function findOuterRepository({ workspace, worktree }: Confinement): OuterReposit
   const named = gitFolderOf(dotGit);
   if (named === undefined) return undefined;
   const gitFolder = resolveLinks(named);
-  const commonFolder = resolveLinks(resolve(gitFolder, readText(join(gitFolder, "commondir")).trim()));
+  const commonFolder = resolveLinks(commonFolderOf(gitFolder));
   const repository = { root, gitFolder, commonFolder };
   if (contains(workspace, commonFolder) || (worktree && !contains(worktree.root, commonFolder))) return undefined;
   return belongsToRoot(repository) ? repository : undefined;

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import { replaceFile } from "../../replace-file.ts";
 import { storeFolder } from "../project-names.ts";
 import { tryRead } from "../try-read.ts";
 
@@ -28,11 +28,10 @@ export function removePolicyIndex(workspace: string): void {
 
 export function writePolicyIndex(workspace: string, index: PolicyIndex): void {
   const file = indexFile(workspace);
-  const draft = `${file}.${randomUUID()}`;
+
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, JSON.stringify(index));
-    renameSync(draft, file);
+    replaceFile(file, JSON.stringify(index), { flush: false });
   } catch {
     // Without the index the runs are read again, which costs only time.
   }

@@ -1,5 +1,7 @@
 // Reads a workspace that commands are changing. Paths may hold bytes that are not valid UTF-8.
+
 import { lstatSync, type Stats } from "node:fs";
+import { join, resolve } from "node:path";
 import { onDisk, readFolder, readRegularFile, resolveLinks } from "@reins/sandbox-kit";
 import { tryRead } from "../try-read.ts";
 
@@ -20,4 +22,9 @@ export function readBytes(file: string): Buffer {
 
 export function readText(file: string): string {
   return readBytes(file).toString();
+}
+
+/** Where a repository's objects and refs are. That is its own git folder, unless it is a linked worktree. */
+export function commonFolderOf(gitFolder: string): string {
+  return resolve(gitFolder, readText(join(gitFolder, "commondir")).trim());
 }

@@ -1,12 +1,13 @@
 // Git reports success when it switches branch and cannot write a read-only host file. The stale file then looks
 // modified, and the next `git commit -a` would put the other branch's content on this branch. This detects both cases.
-import { dirname, join, relative, resolve } from "node:path";
+
+import { dirname, join, relative } from "node:path";
 import { contains, isText, printable, readRegularFile } from "@reins/sandbox-kit";
 import { gitFolderOf } from "../git-folder.ts";
 import { configNames, otherConfigNames } from "../project-names.ts";
 import { tryStat } from "../try-read.ts";
 import type { QuarantineResult } from "./quarantine.ts";
-import { readText } from "./read.ts";
+import { commonFolderOf, readText } from "./read.ts";
 
 /** Enough for a command that commits in a loop, without a command line too long to start. */
 const maxCommitsChecked = 100;
@@ -64,7 +65,7 @@ export function gitStateOf(dotGit: string): GitState {
 }
 
 function branchOf(gitFolder: string): GitState["branch"] {
-  const common = resolve(gitFolder, readText(join(gitFolder, "commondir")).trim());
+  const common = commonFolderOf(gitFolder);
   if (common === gitFolder) return undefined;
   const name = /^ref: (.+)/.exec(readText(join(gitFolder, "HEAD")))?.[1];
   if (name === undefined) return undefined;
