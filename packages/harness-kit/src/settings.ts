@@ -38,8 +38,13 @@ export interface Merged {
  * Merges edits into the user's settings. A record beside the file says which entries came from the policy, so that a
  * grant is taken back once the policy no longer gives it, and the user's own entries never are.
  */
-export async function mergeSettings(file: string, format: Format, edits: Edit[], read: Read): Promise<Merged> {
-  const recordFile = `${dirname(file)}/reins.lock`;
+export async function mergeSettings(
+  file: string,
+  format: Format,
+  edits: Edit[],
+  read: Read,
+  recordFile = `${dirname(file)}/reins.lock`,
+): Promise<Merged> {
   const [found = "", record] = await Promise.all([read(file), read(recordFile)]);
   const earlier = record === undefined ? [] : recordSchema.safeParse(parseObject(record)).data?.written;
   if (!earlier) throw mergeError(recordFile, "It is not a record that Reins wrote.");

@@ -1,13 +1,8 @@
 // States `network.allow` as the domains of Codex's own proxy.
 import { isJsonObject, type Json } from "@reins/core";
-import { type Edit, type Field, field, inTheWay, type Merged } from "@reins/harness-kit/compile";
+import { type Edit, type Field, field, inTheWay, type Merged, portlessHosts } from "@reins/harness-kit/compile";
 
 const feature = ["features", "network_proxy"];
-
-/** Codex drops an entry's port, and so would allow every other. Only named hosts are carried over. */
-export function expressibleHosts(allowedHosts: string[]): string[] {
-  return allowedHosts.filter((host) => host !== "*" && !host.includes(":"));
-}
 
 /** Without the feature, Codex ignores the domains and opens the whole network. `own` holds the user's settings. */
 export function hostEdits(profile: string[], hosts: string[], own: Merged): Edit[] {
@@ -18,12 +13,8 @@ export function hostEdits(profile: string[], hosts: string[], own: Merged): Edit
 }
 
 export function hostsField(profile: string[], allowedHosts: string[], { at }: Merged, obstacle: string | false): Field {
-  const hosts = expressibleHosts(allowedHosts);
-  const leftOut = allowedHosts.filter((host) => !hosts.includes(host));
-  const notes = [
-    "Commands reach these hosts through Codex's network_proxy, which is experimental. Search is off.",
-    ...(leftOut.length > 0 ? [`These cannot be stated, and are left out: ${leftOut.join(", ")}.`] : []),
-  ];
+  const { hosts, leftOut } = portlessHosts(allowedHosts);
+  const note = "Commands reach these hosts through Codex's network_proxy, which is experimental. Search is off.";
   const allowsOthers = (domains: Json | undefined): boolean =>
     isJsonObject(domains) &&
     Object.entries(domains).some(([host, access]) => access === "allow" && !hosts.includes(host));
@@ -32,7 +23,7 @@ export function hostsField(profile: string[], allowedHosts: string[], { at }: Me
     allowsOthers,
   );
   return inTheWay(
-    field("network.allow", "stricter", notes.join(" ")),
+    field("network.allow", "stricter", note, leftOut),
     obstacle || (hasOwn && "Your own domains stay, and allow more."),
   );
 }

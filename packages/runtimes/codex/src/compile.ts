@@ -9,9 +9,10 @@ import {
   mergeSettings,
   type PathGlob,
   pathGlobs,
+  portlessHosts,
   type Read,
 } from "@reins/harness-kit/compile";
-import { expressibleHosts, hostEdits, hostsField } from "./compile-hosts.ts";
+import { hostEdits, hostsField } from "./compile-hosts.ts";
 import { tiers } from "./models.ts";
 import { toml } from "./toml.ts";
 
@@ -27,7 +28,8 @@ export async function compilePolicy(policy: Policy, read: Read, allowedHosts?: s
   const mode = target.sandbox_mode ?? (manual ? "read-only" : runtime.filesystem);
   // Under a list of hosts, `targets` can turn the network off, but cannot open the rest of it.
   const network = !allowedHosts && (target.network_access ?? runtime.network_access);
-  const hosts = target.network_access === false ? [] : expressibleHosts(allowedHosts ?? []);
+  // Codex drops an entry's port, and so would allow every other.
+  const hosts = target.network_access === false ? [] : portlessHosts(allowedHosts ?? []).hosts;
   const approval = target.approval_policy ?? (runtime.approval === "full-auto" ? "never" : "on-request");
   const search = network && runtime.tools.includes("web_search");
   const { globs, stricter } = pathGlobs(policy);

@@ -8,18 +8,19 @@ import {
   pathGlobs,
   type Read,
 } from "@reins/harness-kit/compile";
+import { compileHosts } from "./compile-hosts.ts";
 
 const anchors = { workspace: "", home: "~/", root: "/" };
 
 /** States a policy as the Cursor CLI's project permissions, and reports how faithfully each field is kept. */
-export async function compilePolicy(policy: Policy, read: Read): Promise<CompiledPolicy> {
+export async function compilePolicy(policy: Policy, read: Read, allowedHosts?: string[]): Promise<CompiledPolicy> {
   const { runtime } = policy;
   const has = (tool: Policy["runtime"]["tools"][number]): boolean => runtime.tools.includes(tool);
   const readOnly = runtime.filesystem === "read-only";
   const usable = {
     "Read(**)": has("read"),
     "Write(**)": has("write") && has("edit") && !readOnly,
-    // Nothing in this file confines a command.
+    // Cursor runs an allowed command outside its sandbox, and only the user can turn that on for the others.
     "Shell(*)": has("shell") && !readOnly && runtime.network_access,
     "WebFetch(*)": has("web_fetch") && runtime.network_access,
   };
@@ -76,5 +77,6 @@ export async function compilePolicy(policy: Policy, read: Read): Promise<Compile
       ? field(commands.field, "stricter", "These programs are denied outright.")
       : commands,
   ];
-  return { files, fields };
+  const hosts = await compileHosts(allowedHosts, has("shell"), read);
+  return { files: { ...files, ...hosts.files }, fields: [...fields, ...hosts.fields] };
 }

@@ -31,7 +31,7 @@ export function cursorRuntime(options: RuntimeOptions): ContinuedRuntime {
       return { version: sdk?.version, payer, problems };
     },
     modelOf: (task) => wantedModel(task, options),
-    compilePolicy: async (policy, read) => (await import("./compile.ts")).compilePolicy(policy, read),
+    compilePolicy: async (...args) => (await import("./compile.ts")).compilePolicy(...args),
     async run(task, context) {
       const { sdk, problems } = await inspect(options);
       const obstacle = problems.find(({ severity }) => severity === "error");
