@@ -227,6 +227,12 @@ describe("what cannot work is refused before anything runs", () => {
   const secrets = { API_TOKEN: { hosts: ["a.test"] } };
   test.each([
     [{ network: { allow: ["https://a.test"] } }, /network.allow.*This is not a host/s],
+    [{ network: { allow: ["192.168.001.010"] } }, "read as the address 192.168.1.8"],
+    [{ network: { allow: ["010.0.0.1:80"] } }, "read as the address 8.0.0.1"],
+    [{ network: { allow: ["a.test", "8080"] } }, "read as the address 0.0.31.144"],
+    [{ network: { allow: ["::1:8080"] } }, "read as the address ::1:8080"],
+    [{ network: { allow: ["“a.test”"] } }, "typographic quotation mark"],
+    [{ network, secrets: { API_TOKEN: { hosts: ["10.1"] } } }, "read as the address 10.0.0.1"],
     [{ secrets }, "A secret needs network.allow"],
     [{ network, secrets, environment: ["API_TOKEN"] }, "would give commands this secret's value"],
     [{ network, secrets: { API_TOKEN: { hosts: ["*"] } } }, "Any host could be sent this secret"],
@@ -239,6 +245,7 @@ describe("what cannot work is refused before anything runs", () => {
     [{ network, policy: fullAuto }, ["network_access: false"]],
     [{ network: { allow: ["*.a.test"] }, secrets }, ["does not cover this host"]],
     [{ network: { allow: ["*.test:443"] }, secrets }, []],
+    [{ network: { allow: ["A.Test.", "bücher.test", "10.0.0.5:80", "[::ffff:10.0.0.5]", "::1"] }, secrets }, []],
     [{ network, secrets: { SHORT: { hosts: ["*.test"] } } }, ["too short"]],
   ])("%j warns of %j", async (config, expected) => {
     vi.stubEnv("SHORT", "abc");

@@ -1,4 +1,5 @@
 // Finds the mistakes in `network` and `secrets` that their schema cannot. An error here keeps the host from opening.
+import { isIPv4 } from "node:net";
 import { matchesHost, parseHostPattern } from "@reins/authority";
 import type { HostConfig, Problem } from "@reins/core";
 import { createSecrets } from "@reins/engine";
@@ -26,10 +27,28 @@ export function checkNetworkSettings({ config, policy, locate }: Settings): Prob
 }
 
 function checkPattern(text: string, path: Path): Problem[] {
-  if (parseHostPattern(text)) return [];
-  const hint =
-    'Write it like example.com, "*.example.com", "example.com:8443" or "[::1]:8080", with no scheme or path.';
-  return [{ severity: "error", path, message: "This is not a host.", hint }];
+  const mistake = mistakeIn(text);
+  return mistake ? [{ severity: "error", path, ...mistake }] : [];
+}
+
+/** Finds an entry that is no host, or that would be read as another host than its writer meant. */
+function mistakeIn(text: string): Pick<Problem, "message" | "hint"> | undefined {
+  const hostname = parseHostPattern(text)?.hostname;
+  if (hostname === undefined) {
+    const hint =
+      'Write it like example.com, "*.example.com", "example.com:8443" or "[::1]:8080", with no scheme or path.';
+    return { message: "This is not a host.", hint };
+  }
+  if (/\p{Quotation_Mark}/u.test(text)) {
+    return { message: "This host has a typographic quotation mark in it.", hint: "Type straight quotes instead." };
+  }
+  // As in a URL, 010 is the octal for 8, and 10.1 is short for 10.0.0.1.
+  const isOddIPv4 = isIPv4(hostname) && text.split(":")[0] !== hostname && !/ffff:/i.test(text);
+  if (isOddIPv4 || /^::1:\d+$/.test(text)) {
+    const hint = 'Write it like 10.0.0.5, with no leading zeros, or with a port like "10.0.0.5:8080" or "[::1]:8080".';
+    return { message: `This would be read as the address ${hostname}.`, hint };
+  }
+  return undefined;
 }
 
 function checkSecret({ network, environment }: HostConfig, name: string): Problem[] {
@@ -56,9 +75,9 @@ function checkSecret({ network, environment }: HostConfig, name: string): Proble
 }
 
 function checkSecretHost({ network }: HostConfig, text: string, path: Path): Problem[] {
-  const pattern = parseHostPattern(text);
-  if (!pattern) return checkPattern(text, path);
-  if (pattern.hostname === "*") {
+  const mistakes = checkPattern(text, path);
+  if (mistakes.length > 0) return mistakes;
+  if (parseHostPattern(text)?.hostname === "*") {
     return [{ severity: "error", path, message: "Any host could be sent this secret.", hint: "Name its hosts." }];
   }
   if (!network || network.allow.some((allowed) => overlap(allowed, text))) return [];
