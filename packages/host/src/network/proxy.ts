@@ -9,7 +9,7 @@ import { readSecrets } from "./secrets.ts";
 const maxRefusalsNamed = 5;
 
 /** Starts a proxy for one command or server. */
-export type StartProxy = (confinement: Confinement, onDecision: ProxyOptions["onDecision"]) => Promise<RunningProxy>;
+type StartProxy = (confinement: Confinement, onDecision: ProxyOptions["onDecision"]) => Promise<RunningProxy>;
 
 /** Whether this host's commands go through its proxy. */
 export function usesProxy({ config, policy }: Settings): boolean {

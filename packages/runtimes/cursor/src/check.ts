@@ -6,6 +6,8 @@ import { findSdk, type InstalledSdk } from "./sdk.ts";
 
 export const testedVersion = "1.5.3";
 
+export const agentOrigin = "https://api2.cursor.sh";
+
 export const loginHint = `Run \`node -e "import('@cursor/sdk').then((sdk) => sdk.Cursor.auth.login())"\``;
 
 const allowedVariables = ["CURSOR_API_KEY", "CURSOR_BACKEND_URL"];
@@ -50,7 +52,7 @@ export async function storedLogin(options: RuntimeOptions): Promise<string | und
   const stored = (await readJsonFile(join(homedir(), ".cursor/sdk/auth.json"))) ?? {};
   const expired = typeof stored.apiKeyExpiresAtMs === "number" && stored.apiKeyExpiresAtMs < Date.now();
   // As in the SDK, a login is sent only to the service that gave it.
-  const isForThisService = stored.backendUrl === (backendUrlOf(options) ?? "https://api2.cursor.sh");
+  const isForThisService = stored.backendUrl === (backendUrlOf(options) ?? agentOrigin);
   return typeof stored.apiKey === "string" && !expired && isForThisService ? stored.apiKey : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject, ReinsError } from "@reins/core";
-import { modelError } from "@reins/harness-kit";
+import { modelError, parseObject } from "@reins/harness-kit";
 import type { SdkFailure } from "./messages.ts";
 import { bytesAt, decodeFields, type Field, integerAt, messageAt } from "./protobuf.ts";
 
@@ -79,7 +79,7 @@ const spentAllowance = /usage limit|spend(ing)? limit|out of usage/i;
 
 /** The error in the last envelope of a stream, or in the body of a failed `response`. */
 export function refusalIn(body: Buffer, response?: Response): ReinsError | undefined {
-  const parsed = parseObject(body);
+  const parsed = parseObject(String(body)) ?? {};
   if (!response && !parsed.error) return undefined;
 
   const error = isJsonObject(parsed.error) ? parsed.error : parsed;
@@ -135,13 +135,4 @@ function detailsOf({ details }: JsonObject): { reason?: number | undefined; text
     text: [bytesAt(custom, customDetails.title), bytesAt(custom, customDetails.detail)].join(" ").trim(),
     isRetryable: integerAt(custom, customDetails.isRetryable) === 1,
   };
-}
-
-function parseObject(body: Buffer): JsonObject {
-  try {
-    const value: unknown = JSON.parse(String(body));
-    return isJsonObject(value) ? value : {};
-  } catch {
-    return {};
-  }
 }

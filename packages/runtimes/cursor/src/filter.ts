@@ -45,11 +45,9 @@ export function filterMessage(message: Buffer): Filtered {
     case serverMessage.update: {
       const delta = messageAt(decodeFields(field.value), update.textDelta);
       if (integerAt(delta, textDelta.isServerNotice)) return { notice: String(bytesAt(delta, textDelta.text) ?? "") };
-      return { forward: encodeFields([field]) };
     }
-    default:
-      return { forward: encodeFields([field]) };
   }
+  return { forward: encodeFields([field]) };
 }
 
 function filterExecution(fields: Field[]): Filtered {

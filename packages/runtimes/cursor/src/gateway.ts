@@ -7,6 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { messageOf, ReinsError } from "@reins/core";
 import { type Relay, ungovernedError } from "@reins/harness-kit";
 import { httpFetch } from "@reins/http-kit";
+import { agentOrigin } from "./check.ts";
 import { encodeEnvelope, readEnvelopes, readWholeMessage } from "./envelopes.ts";
 import { refusalIn } from "./errors.ts";
 import { filterMessage } from "./filter.ts";
@@ -21,7 +22,6 @@ export interface Gateway {
   close(): void;
 }
 
-const agentOrigin = "https://api2.cursor.sh";
 const catalogOrigin = "https://api.cursor.com";
 const catalogPath = "/v1/models";
 const tokenPath = "/auth/exchange_user_api_key";
