@@ -7,7 +7,6 @@ import { expertCatalog } from "../definitions/experts.ts";
 import { plan } from "../definitions/plan.ts";
 import { validate } from "../definitions/validate.ts";
 import { refuseIgnoredRestrictions, refuseUnknownOptions } from "../method-options.ts";
-import { checkPolicy } from "../operator/check-policy.ts";
 import { compilePolicy } from "../operator/compile-policy.ts";
 import { doctor } from "../operator/doctor.ts";
 import { sdkOf } from "../operator/sdk.ts";
@@ -76,8 +75,10 @@ export function projectMethods(view: HostView): Methods {
 
     copyExpert: async (key) => ({ file: await copyExpert(settings, key) }),
 
-    checkPolicy: async (tool, input, principal, labels) =>
-      checkPolicy(parts, tool, input, principalOf(principal), labels),
+    async checkPolicy(tool, input, principal, labels) {
+      const { checkPolicy } = await import("../operator/check-policy.ts");
+      return checkPolicy(parts, tool, input, principalOf(principal), labels);
+    },
 
     async suggestPolicy(runIds = []) {
       if (!Array.isArray(runIds)) throw new ReinsError("INVALID_INPUT", "suggestPolicy takes a list of run ids.");

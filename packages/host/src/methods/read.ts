@@ -1,6 +1,7 @@
 // The host's methods that read runs, and change nothing.
 import { readHistory } from "@reins/engine";
 import type { Host } from "../api/host.ts";
+import { conversationOf, outlineOf, withOrigins } from "../conversation/thread.ts";
 import { graphOf } from "../definitions/plan.ts";
 import { refuseUnknownOptions } from "../method-options.ts";
 import { followEvents } from "../runs/follow.ts";
@@ -37,7 +38,6 @@ export function readMethods(view: HostView): Methods {
       refuseUnknownOptions("runs", filter, ["status", "limit", "origins"]);
       const runs = await store.list({ status: filter?.status, limit: filter?.limit, tenant });
       if (!filter?.origins) return runs.map(summaryOf);
-      const { withOrigins } = await import("../conversation/thread.ts");
       return withOrigins(store, runs);
     },
 
@@ -49,7 +49,6 @@ export function readMethods(view: HostView): Methods {
     },
 
     async conversation(runId, options) {
-      const { conversationOf, outlineOf } = await import("../conversation/thread.ts");
       const run = await find(runId);
       if (options?.outline) return outlineOf(store, storeForStreaming(run), run);
       return conversationOf(storeForStreaming(run), run);
