@@ -92,7 +92,7 @@ describe.runIf(hasBubblewrap)("no agent changes", () => {
     await expectKept(staged, await staged.open(), [...existing, ...substitutes]);
   });
 
-  test("a program that is named as a server or a harness", async () => {
+  test("a program that is named as a server or a harness, or the git that the host would start", async () => {
     const connections = { a: { command: "notes" }, b: { command: "npx", args: ["-y", "tickets@2"] } };
     const staged = stage({
       "reins.config.yaml": { policy: "policy.yaml", connections, runtimes: { codex: { command: "./tools/codex" } } },
@@ -101,7 +101,7 @@ describe.runIf(hasBubblewrap)("no agent changes", () => {
       "node_modules/tickets/index.js": "",
     });
     vi.stubEnv("PATH", `${staged.at("bin")}:${process.env.PATH}`);
-    const paths = ["bin/notes", "bin/claude", "tools/codex", "node_modules/tickets/index.js"];
+    const paths = ["bin/notes", "bin/claude", "bin/git", "tools/codex", "node_modules/tickets/index.js"];
     await expectKept(staged, await staged.open(), paths);
   });
 

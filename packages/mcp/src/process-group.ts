@@ -25,7 +25,8 @@ export async function startGroup(argv: string[], cwd: string, env: Record<string
 
   const watchdog = spawn("/bin/sh", ["-c", watchdogScript, "reins-watchdog", String(pid)], {
     detached: true,
-    env: { PATH: process.env.PATH },
+    // The host's PATH may start with a folder of the workspace, such as `.venv/bin`.
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
     stdio: ["pipe", "ignore", "ignore"],
   });
   const exited = new Promise((resolve) => leader.once("exit", resolve));

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { awkward, folder, isRunning, open, patiently, reference, startHost } from "./support.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
@@ -118,6 +118,17 @@ test.each([
   if (linger) host.kill("SIGKILL");
   expect(await exited).toEqual(linger ? [null, "SIGKILL"] : [0, null]);
   await expect.poll(() => outputs.filter(isRunning), patiently).toEqual([]);
+});
+
+test("the watchdog takes no program from the front of the host's PATH, which may be in a workspace", async () => {
+  const programs = folder();
+  writeFileSync(join(programs, "sleep"), '#!/bin/sh\n: >"$0.ran"\n', { mode: 0o755 });
+  vi.stubEnv("PATH", `${programs}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { host, outputs } = await startHost({ config: awkward("--stubborn"), calls: [["pid", {}]], linger: true });
+  host.kill("SIGKILL");
+  await expect.poll(() => outputs.filter(isRunning), patiently).toEqual([]);
+  expect(readdirSync(programs)).toEqual(["sleep"]);
 });
 
 test("a server is wrapped only if its connection asks for the sandbox", async () => {

@@ -16,7 +16,7 @@ type Configured = Pick<Settings, "config" | "baseDir">;
 
 const scriptName = /\.([cm]?[jt]s|py|sh|rb)$/;
 /** Programs that the host may start even if the configuration does not mention them. */
-const usualPrograms = ["node", "reins", "claude", "codex", "gemini"];
+const usualPrograms = ["node", "git", "reins", "claude", "codex", "gemini"];
 const packageRunner = /(^|\/)(npx|pnpx|bunx|npm|pnpm|yarn)$/;
 
 /**
