@@ -15,7 +15,7 @@ export type Limits = Required<IsolateLimits>;
 export const mebibyte = 1024 * 1024;
 export const maxCodeBytes = mebibyte / 4;
 export const maxInputBytes = 4 * mebibyte;
-export const maxNesting = 100;
+const maxNesting = 100;
 export const maxLogCharacters = 16_384;
 const bytesPerContainer = 32;
 

@@ -8,7 +8,7 @@ export { gitDataFolders } from "./outer-repository.ts";
 export { outputBuffer, outputFields } from "./output.ts";
 export { ancestors, contains, relocate, resolveLinks } from "./paths.ts";
 export { holdPlaceholders } from "./placeholders.ts";
-export { runProcess } from "./process.ts";
+export { killedExitCode, maxTimerMs, runProcess } from "./process.ts";
 export { type ProtectedMatch, protectedFinder } from "./protected.ts";
 export { readRegularFile } from "./regular-file.ts";
 export { withScratch } from "./scratch.ts";

@@ -10,8 +10,8 @@ import { outputBuffer, outputFields } from "./output.ts";
  * How long the watcher's script has to end the command. After that, its process group is killed and its pipes closed.
  */
 const graceMs = 1000;
-const maxTimerMs = 2 ** 31 - 1;
-const killedExitCode = 128 + constants.signals.SIGKILL;
+export const maxTimerMs = 2 ** 31 - 1;
+export const killedExitCode = 128 + constants.signals.SIGKILL;
 
 export interface ProcessRequest
   extends Pick<ExecRequest, "argv" | "env" | "timeoutMs" | "maxOutputBytes" | "memoryBytes" | "signal"> {

@@ -10,8 +10,8 @@ import {
   oneWins,
   refused,
   type StoreCases,
-  until,
 } from "./store-suite-support.ts";
+import { until } from "./until.ts";
 
 async function expiredLease(store: Store): Promise<Lease> {
   await begin(store, { release: true });

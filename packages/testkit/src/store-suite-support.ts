@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Claim, type Commit, type Lease, type NewRun, ReinsError, type RunState, type Store } from "@reins/core";
 
 /** Cases by name. `another` opens a second handle on the same data, or gives the first if the store has no such thing. */
@@ -44,12 +43,4 @@ export async function oneWins(attempts: Promise<unknown>[], code: string): Promi
     ["accepted"],
   );
   return outcomes.indexOf("accepted");
-}
-
-export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
-  const deadline = performance.now() + 15_000;
-  while (!(await holds())) {
-    assert.ok(performance.now() < deadline, `Gave up waiting until ${what}.`);
-    await sleep(5);
-  }
 }

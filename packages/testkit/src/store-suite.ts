@@ -6,8 +6,9 @@ import { dueCases } from "./store-suite-due.ts";
 import { journalCases } from "./store-suite-journal.ts";
 import { leaseCases } from "./store-suite-leases.ts";
 import { checkAgainstModel } from "./store-suite-model.ts";
-import { begin, blobsOf, completed, hashOf, type StoreCases, until } from "./store-suite-support.ts";
+import { begin, blobsOf, completed, hashOf, type StoreCases } from "./store-suite-support.ts";
 import { valueCases } from "./store-suite-values.ts";
+import { until } from "./until.ts";
 
 export interface StoreSubject {
   /** Opens the store called `name`, which is new for each case and safe as a file name or an SQL name. The suite closes it. */

@@ -3,6 +3,7 @@ import { bytes } from "./format.ts";
 
 /** In base64, this fills the largest message that the host takes. */
 export const maxAttachedBytes = 6_000_000;
+/** Not SVG, which can hold a script. */
 export const imageTypes = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 export interface Attachment {

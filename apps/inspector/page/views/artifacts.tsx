@@ -2,6 +2,7 @@ import type { Artifact } from "@reins/core";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { request, runPath } from "../data/api.ts";
+import { imageTypes } from "../data/attachments.ts";
 import { download } from "../data/download.ts";
 import { bytes, escapeInvisible } from "../data/format.ts";
 import { useAction } from "../data/hooks.ts";
@@ -12,8 +13,6 @@ import { Text } from "../parts/text.tsx";
 import type { ViewProps } from "./view.ts";
 
 const maxPreviewBytes = 5_000_000;
-/** Not SVG, which can hold a script: it is shown as text. */
-const imageTypes = /^image\/(png|jpeg|gif|webp)$/;
 const textTypes = /^text\/|json|xml|yaml|javascript/;
 /** Logs and source files have no type of their own, so their content decides. */
 const unknownType = "application/octet-stream";
@@ -26,7 +25,7 @@ function Preview({ runId, artifact }: { runId: string; artifact: Artifact }): JS
     const response = await request(runPath(runId, "artifacts", id));
     return response.blob();
   }
-  const isPicture = imageTypes.test(mediaType);
+  const isPicture = imageTypes.includes(mediaType);
   const canPreview = size <= maxPreviewBytes && (isPicture || textTypes.test(mediaType) || mediaType === unknownType);
 
   useEffect(() => {

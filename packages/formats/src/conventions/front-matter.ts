@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject, type Problem } from "@reins/core";
-import { error } from "../problems.ts";
+import { error, hasErrors } from "../problems.ts";
 import { failedSource } from "../source.ts";
 import { hasFrontMatter, parseMarkdown } from "../syntax/markdown.ts";
 import { offsetOf } from "../syntax/parsed.ts";
@@ -36,7 +36,7 @@ export async function parseDocument(text: string, file: string): Promise<{ docum
     };
     if (!isJsonObject(value)) problems.push(error([], "The front matter is not a map.", "Write `key: value` lines."));
     const located = problems.map(locate);
-    if (!isJsonObject(value) || located.some(({ severity }) => severity === "error")) return { problems: located };
+    if (!isJsonObject(value) || hasErrors(located)) return { problems: located };
     return { document: { fields: value, body, bodyLine: lineOf(body), locate }, problems: located };
   } catch (cause) {
     const { problems, locate } = failedSource(file, cause);

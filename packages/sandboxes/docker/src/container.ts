@@ -1,12 +1,16 @@
 import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ExecRequest, type ExecResult, messageOf, ReinsError } from "@reins/core";
-import { type Cleanup, outputBuffer, outputFields, startCleanupProcess } from "@reins/sandbox-kit";
+import {
+  type Cleanup,
+  killedExitCode,
+  maxTimerMs,
+  outputBuffer,
+  outputFields,
+  startCleanupProcess,
+} from "@reins/sandbox-kit";
 import { firstProcessScript, outOfMemoryMark } from "./arguments.ts";
 import { type Engine, engineTimeoutMs } from "./engine.ts";
-
-const killedExitCode = 137;
-const maxTimerMs = 2 ** 31 - 1;
 
 /**
  * The process that creates the container is the one that removes it, and it outlives the host. So there is no moment

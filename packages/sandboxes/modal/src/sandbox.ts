@@ -9,12 +9,11 @@ import {
   type Sandbox,
 } from "@reins/core";
 import { modalClient, withDeadlines } from "@reins/modal-kit";
-import { imageEnvironment, outputBuffer, outputFields } from "@reins/sandbox-kit";
+import { imageEnvironment, killedExitCode, outputBuffer, outputFields } from "@reins/sandbox-kit";
 import { z } from "zod";
 import { drain, fetchOutput, stepFolder } from "./files.ts";
 
 const mebibyte = 1024 * 1024;
-const killedExitCode = 137;
 /**
  * The time allowed for moving files in and out. Modal ends a Sandbox by itself once this and the command's time have
  * passed.
