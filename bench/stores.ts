@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Store } from "../packages/core/src/index.ts";
+import type { Lease, Store } from "../packages/core/src/index.ts";
 import { fileStore } from "../packages/stores/file/src/index.ts";
 import { postgresStore } from "../packages/stores/postgres/src/index.ts";
 import { sqliteStore } from "../packages/stores/sqlite/src/index.ts";
@@ -11,6 +11,7 @@ import { hasPostgres, needs, startPostgres } from "../tests/support/services.ts"
 
 const steps = 10_000;
 const recordsPerStep = 6;
+const runsAtOnce = 1000;
 
 /** Six records, three of which hold the same 1 KB of random text. */
 function recordsOf(step: number): string[] {
@@ -24,9 +25,29 @@ function median(times: number[]): string | undefined {
   return times.sort((a, b) => a - b)[times.length >> 1]?.toFixed(2);
 }
 
-async function measure(name: string, store: Store, folder?: string): Promise<void> {
+function begin(store: Store, id: string): Promise<Lease> {
   const first = { position: 0, records: [], state: { status: "running" as const, pending: [] } };
-  const lease = await store.create({ id: "a", name, createdAt: 1 }, { holder: name, ttlMs: 600_000 }, first);
+  return store.create({ id, name: "bench", createdAt: 1 }, { holder: "bench", ttlMs: 600_000 }, first);
+}
+
+/** As many appends as the lone run makes, by many runs at once. */
+async function appendsPerSecond(store: Store): Promise<number> {
+  const leases: Lease[] = [];
+  for (let at = 0; at < runsAtOnce; at++) leases.push(await begin(store, `run-${at}`));
+  const commits = Array.from({ length: steps / runsAtOnce }, (_, step) => ({
+    position: step * recordsPerStep,
+    records: recordsOf(step),
+  }));
+  const appendAll = async (lease: Lease): Promise<void> => {
+    for (const commit of commits) await store.append(lease, commit);
+  };
+  const start = performance.now();
+  await Promise.all(leases.map(appendAll));
+  return Math.round((steps * 1000) / (performance.now() - start));
+}
+
+async function measure(name: string, store: Store, folder?: string): Promise<void> {
+  const lease = await begin(store, "a");
   const times: number[] = [];
   for (let step = 0; step < steps; step++) {
     const records = recordsOf(step);
@@ -44,6 +65,8 @@ async function measure(name: string, store: Store, folder?: string): Promise<voi
   const size = sizes ? `, ${(sizes.reduce((a, b) => a + b) / steps / 1024).toFixed(1)} KB a step` : "";
   const appends = `${median(times.slice(0, 1000))} ms (first 1,000), ${median(times.slice(-1000))} ms (last 1,000)`;
   console.log(`${name}: append ${appends}, read ${length} records ${readMs} ms${size}`);
+  console.log(`${name}: ${await appendsPerSecond(store)} appends a second by ${runsAtOnce} runs at once`);
+  await store.close();
 }
 
 const root = mkdtempSync(join(tmpdir(), "reins-bench-"));

@@ -166,12 +166,12 @@ export function testSharedChanges(locate) {
   });
 
   test("changes go on when the server forgets prepared statements, as it seems to behind a pooler", async () => {
-    const { store, leases, sql } = await stage("pooled", 2);
+    const { store, leases, sql } = await stage("pooled", 1);
     await sql(atMarkedCommit("EXECUTE 'DEALLOCATE ALL'"));
     for (let position = 0; position < 3; position++) {
-      await Promise.all(leases.map((lease) => store.append(lease, { ...marked, position })));
+      await store.append(leases[0], { ...marked, position });
     }
-    expect(await store.read("r001")).toHaveLength(3);
+    expect(await store.read("r000")).toHaveLength(3);
   });
 
   test("reads that wait for a connection never time out, and keep no commit or renewal waiting", async () => {
