@@ -58,6 +58,6 @@ function costTable(rounds: Round[]): string {
   );
 }
 
-export function report(rounds: Round[], machine: string): string {
-  return [`${machine}:`, measuredTable(rounds), costTable(rounds)].join("\n\n");
+export function report(rounds: Round[], conditions: string): string {
+  return [`${conditions}:`, measuredTable(rounds), costTable(rounds)].join("\n\n");
 }

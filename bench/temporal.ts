@@ -1,5 +1,5 @@
 // Throughput on Temporal and Postgres with 1, 2 and 4 workers, and where the processor's time goes. Linux only.
-// `node --conditions=@reins/source bench/temporal.ts [--workers 1,2,4] [--seconds 10] [--write]`
+// `node --conditions=@reins/source bench/temporal.ts [--workers 1,2,4] [--runs 64] [--seconds 10] [--write]`
 // `--write` puts the tables into docs/deployment.md.
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -15,11 +15,12 @@ import { longSteps, type Round, report, type Spent, users } from "./temporal-rep
 const { values } = parseArgs({
   options: {
     workers: { type: "string", default: "1,2,4" },
+    runs: { type: "string", default: "64" },
     seconds: { type: "string", default: "10" },
     write: { type: "boolean" },
   },
 });
-const runsInFlight = 64;
+const runsInFlight = Number(values.runs);
 /** The kernel reports processor time in hundredths of a second. */
 const msPerTick = 10;
 const loadBefore = loadavg()[0] ?? 0;
@@ -107,8 +108,11 @@ for (const count of values.workers.split(",").map(Number)) {
   rounds.push(await measure(1, seconds), await measure(longSteps, seconds));
 }
 
-const machine = `Node ${process.versions.node}, ${availableParallelism()} cores, a load of ${loadBefore.toFixed(1)} before it began`;
-const tables = report(rounds, machine);
+const machine = `Node ${process.versions.node} and ${availableParallelism()} cores`;
+const tables = report(
+  rounds,
+  `${runsInFlight} runs at once, on ${machine}, with a load of ${loadBefore.toFixed(1)} beforehand`,
+);
 console.log(tables);
 if (values.write) {
   const page = join(import.meta.dirname, "../docs/deployment.md");

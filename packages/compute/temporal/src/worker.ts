@@ -7,6 +7,7 @@ import { load } from "./sdk.ts";
 
 type Log = (line: string) => void;
 const permanentErrorCodes = ["RUN_NOT_FOUND", "STORE_DAMAGED"];
+const workflowTasksAtOnce = 8;
 
 /** A process has one Temporal runtime. The default one would handle signals itself, and log too much. */
 function installRuntime({ projectDir }: Settings, log: Log): void {
@@ -128,6 +129,8 @@ export async function serve(settings: Settings, workload: Workload, client: Temp
       taskQueue,
       shutdownGraceTime: settings.drain,
       maxConcurrentActivityTaskExecutions: concurrency,
+      // One thread does them in turn, and each times out 10 s after it was taken. So they wait at the server instead.
+      maxConcurrentWorkflowTaskExecutions: workflowTasksAtOnce,
       // The default sends a heartbeat only when four fifths of the timeout have passed, which a busy worker misses.
       maxHeartbeatThrottleInterval: Math.ceil(settings.heartbeatTimeout / 4),
       // A cached workflow is tied to its worker, and waits if that worker dies. With two short tasks, it needs no
