@@ -45,7 +45,11 @@ const runStatusTones: Record<RunSummary["status"], Status> = {
   cancelled: "stopped",
 };
 
-export function displayStatus(run: Pick<RunSummary, "status" | "abandoned">): { status: Status; label: string } {
+export function displayStatus(run: Pick<RunSummary, "status" | "abandoned" | "queued">): {
+  status: Status;
+  label: string;
+} {
   if (run.abandoned) return { status: "stopped", label: "abandoned" };
+  if (run.queued) return { status: "pending", label: "queued" };
   return { status: runStatusTones[run.status], label: run.status };
 }

@@ -83,7 +83,8 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
   const running = usePolled<RunSummary[]>(ending ? undefined : runningRuns).value;
   const endStatus = ending?.type.slice("run.".length) as RunSummary["status"] | undefined;
   const status = endStatus ?? summary?.status ?? "running";
-  const abandoned = !ending && running?.find((run) => run.id === id)?.abandoned === true;
+  const listed = ending ? undefined : running?.find((run) => run.id === id);
+  const abandoned = listed?.abandoned === true;
   const live = status === "running" && !abandoned && record.attempts.length > 0;
   const now = live ? record.elapsed() : record.clock;
   useTicks(live);
@@ -109,7 +110,7 @@ export function RunPage({ id, tab, address, summary, approvals }: Props): JSX.El
   });
   if (error?.code === "RUN_NOT_FOUND") return <Empty icon="search" title={`There is no run ${id}`} />;
 
-  const statusPill = displayStatus({ status, abandoned });
+  const statusPill = displayStatus({ status, abandoned, queued: listed?.queued });
   const cancel = (): void => {
     if (confirm("Cancel this run for good?")) void cancelling.run(() => post(runPath(id, "cancel")));
   };

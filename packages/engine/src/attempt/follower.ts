@@ -12,6 +12,8 @@ export interface Following extends Pick<AttemptOptions, "ask"> {
   position: number;
   /** The listener will be told of each event. Otherwise the store is watched. */
   streams: boolean;
+  /** The listener will be told when the job is done, so the store is watched only for a reader of events. */
+  hearsOfEnd?: boolean;
 }
 
 const pollMs = 100;
@@ -24,7 +26,7 @@ const watchedPollMs = 2000;
 export function followJob(
   services: Services,
   job: Job,
-  { position, streams, ask }: Following,
+  { position, streams, hearsOfEnd, ask }: Following,
 ): { attempt: Attempt; listener: JobListener } {
   const { store } = services;
   const id = job.runId;
@@ -90,6 +92,7 @@ export function followJob(
     }
   }
   async function interrupt(): Promise<void> {
+    watch();
     await store.post(id, interruptKey(job), "{}");
     // Queued, so that the caller does not get the result while this still holds the lease.
     while ((await enqueue(() => recordEnding(undefined))) === false) await delay(pollMs);
@@ -104,14 +107,19 @@ export function followJob(
     }
   }
 
-  if (!streams) {
+  let isWatching = false;
+  function watch(): void {
+    if (streams || isWatching || finished.signal.aborted) return;
+    isWatching = true;
     const unwatch = store.watch?.(id, poll);
-    const timer = setInterval(poll, unwatch ? watchedPollMs : pollMs);
-    finished.signal.addEventListener("abort", () => {
-      clearInterval(timer);
-      unwatch?.();
-    });
+    finished.signal.addEventListener("abort", () => unwatch?.());
     poll();
+  }
+
+  if (!streams) {
+    const timer = setInterval(poll, store.watch ? watchedPollMs : pollMs);
+    finished.signal.addEventListener("abort", () => clearInterval(timer));
+    if (!hearsOfEnd) watch();
   }
   ending.catch(() => {});
 
@@ -119,8 +127,11 @@ export function followJob(
     attempt: {
       id,
       ending,
-      events: feed.read,
-      nudge() {},
+      events() {
+        watch();
+        return feed.read();
+      },
+      nudge: watch,
       interrupt() {
         if (!interrupting && !finished.signal.aborted) interrupt().catch(fail);
         interrupting = true;

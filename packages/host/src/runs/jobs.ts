@@ -33,7 +33,12 @@ async function computeForDispatch(parts: Parts): Promise<OpenedCompute> {
 
 async function dispatchAndFollow(parts: Parts, job: Job, position: number, ask: RunOptions["ask"]): Promise<Attempt> {
   const { compute } = await parts.compute();
-  const { attempt, listener } = followJob(parts.services, job, { position, streams: compute.streams, ask });
+  const { attempt, listener } = followJob(parts.services, job, {
+    position,
+    streams: compute.streams,
+    hearsOfEnd: true,
+    ask,
+  });
   await compute.dispatch(job, listener).catch(async (error) => {
     // This only stops the following. The caller gets the real error.
     listener.ended(new Error("The job was not dispatched."));

@@ -59,6 +59,7 @@ const summary = z.object({
   tenant: text.optional(),
   status,
   abandoned: z.boolean(),
+  queued: z.boolean().optional(),
   suspension: suspension.optional(),
   usage: usage.optional(),
   createdAt: text,

@@ -33,10 +33,10 @@ export function suspensionView(viewer: Viewer, { reason, message, until }: Suspe
 }
 
 export function summaryView(viewer: Viewer, run: RunSummary): View<"RunSummary"> {
-  const { id, name, tenant, status, abandoned, createdAt, updatedAt } = run;
+  const { id, name, tenant, status, abandoned, queued, createdAt, updatedAt } = run;
   const suspension = run.suspension && suspensionView(viewer, run.suspension);
   const usage = run.usage && usageView(viewer, run.usage);
-  return { id, name, tenant, status, abandoned, suspension, usage, createdAt, updatedAt };
+  return { id, name, tenant, status, abandoned, queued, suspension, usage, createdAt, updatedAt };
 }
 
 /** Whoever can answer is shown all of what they would approve. */
