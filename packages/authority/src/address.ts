@@ -23,15 +23,20 @@ const specialV6 = ["2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20"];
 /** IPv4-mapped and NAT64 addresses, which are as public as the IPv4 address within them. */
 const embeddings = ["::ffff:", "64:ff9b::"];
 
-const routableV6 = toBlockList(["2000::/3", ...embeddings.map((prefix) => embedded(prefix, "0.0.0.0/0"))]);
-const special = toBlockList([
+const routableRanges = ["2000::/3", ...embeddings.map((prefix) => embedded(prefix, "0.0.0.0/0"))];
+const specialRanges = [
   ...specialV4,
   ...specialV6,
   ...embeddings.flatMap((prefix) => specialV4.map((range) => embedded(prefix, range))),
-]);
+];
+
+// Made when first needed: most commands judge no address, and would start later for them.
+let lists: { routableV6: BlockList; special: BlockList } | undefined;
 
 /** Whether an IP address is on the public internet. False for text that is not an IP address. */
 export function isPublicAddress(address: string): boolean {
+  lists ??= { routableV6: toBlockList(routableRanges), special: toBlockList(specialRanges) };
+  const { routableV6, special } = lists;
   const version = isIP(address);
   if (version === 4) return !special.check(address, "ipv4");
   return version === 6 && routableV6.check(address, "ipv6") && !special.check(address, "ipv6");
