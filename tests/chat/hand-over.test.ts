@@ -4,7 +4,6 @@ import { expect, test } from "vitest";
 import { policy } from "../cli/fixtures.ts";
 import { deadEnd, harnesses, hasHarnesses, modelServer } from "../runtimes/support.ts";
 import { ofType, project, reins } from "../support/cli.ts";
-import { compileCache } from "../support/compile-cache.ts";
 import { hasTerminal, keys, openTerminal } from "../support/terminal.ts";
 import { acpx, openEditor, threadOf } from "./editor.ts";
 import { commitAll, heldReply } from "./support.ts";
@@ -32,7 +31,7 @@ test.runIf(hasHarnesses && hasTerminal)(
       return has(request, steer) ? "Logged, with the **tides**." : "Logged.";
     });
 
-    const env = { ...compileCache, ...(await deadEnd()).env };
+    const { env } = await deadEnd();
     const provider = (baseUrl: string) => ({ type: "openai-compatible", baseUrl, apiKeyEnv: "TEST_KEY" });
     const cwd = project({
       ".gitignore": ".reins\n",

@@ -12,7 +12,6 @@ import { startStandIn as startCursor } from "../runtimes/cursor/stand-in.ts";
 import { answer, installSdk, namespace } from "../runtimes/cursor/support.ts";
 import { deadEnd, harnesses, hasHarnesses } from "../runtimes/support.ts";
 import { command, project, reins } from "../support/cli.ts";
-import { compileCache } from "../support/compile-cache.ts";
 import { fullAuto, ofType } from "../support/host.ts";
 import { paying } from "./support.ts";
 import { anthropicForClaudeCode, googleForGemini, openaiForCodex, outOfCreditAfter } from "./vendors.ts";
@@ -50,7 +49,7 @@ async function openOn(runtime, cwd, { isSource = false, script = payer, window, 
   const { type, model, api: create } = vendors[runtime];
   const api = create(window && { window });
   const server = await startStandIn(isSource ? outOfCreditAfter(api, results) : api, script);
-  const env = { ...compileCache, ...(await deadEnd()).env };
+  const { env } = await deadEnd();
   const harness = harnesses[runtime] && { command: harnesses[runtime].command, provider: "vendor", model, env };
   const config = {
     ...base,

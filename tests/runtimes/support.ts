@@ -33,7 +33,10 @@ export async function modelServer(script: Script) {
   return server;
 }
 
-/** A proxy that refuses everything, so that a harness reaches loopback only. `asked` is where it wanted to go. */
+/**
+ * A proxy that refuses everything, so that a harness reaches loopback only. `asked` is where it wanted to go. `env` is
+ * for the harness, and has the compile cache too: without it, Gemini CLI compiles 17 MB each time it starts.
+ */
 export async function deadEnd() {
   const asked: string[] = [];
   const server = createServer((request, response) => {
@@ -46,7 +49,7 @@ export async function deadEnd() {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { asked, env: { HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: "127.0.0.1" } };
+  return { asked, env: { ...compileCache, HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: "127.0.0.1" } };
 }
 
 export function runtimeOf(name: HarnessName, options: RuntimeOptions = {}) {
