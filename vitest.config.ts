@@ -1,15 +1,33 @@
 import { availableParallelism } from "node:os";
-import { defineConfig } from "vitest/config";
+import { defaultExclude, defineConfig } from "vitest/config";
 import SlowestFirst from "./scripts/slowest-first.ts";
 import { compileCache } from "./tests/support/compile-cache.ts";
 
 const conditions = ["@reins/source", "node"];
 
+const allTests = ["{apps,packages}/**/test/**/*.test.ts", "tests/**/*.test.ts"];
+
+/**
+ * These take turns in one worker, which loads and compiles the source once for all of them. A file that uses
+ * `vi.mock`, or needs a process in which nothing has run yet, must be in another folder.
+ */
+const sharingTests = [
+  "packages/{acp,authority,compute-kit,condition-jexl,core,engine,formats,harness-kit,host,http-kit}/test/*.test.ts",
+  "packages/{modal-kit,model-ai-sdk,otlp,runtimes/*,sandbox-kit,server,stores/memory,testkit}/test/*.test.ts",
+  "tests/{conversation,engine,governed,quotas,time}/*.test.ts",
+];
+
 export default defineConfig({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
-    include: ["{apps,packages}/**/test/**/*.test.ts", "tests/**/*.test.ts"],
+    projects: [
+      { extends: true, test: { name: "isolated", include: allTests, exclude: [...defaultExclude, ...sharingTests] } },
+      {
+        extends: true,
+        test: { name: "shared", include: sharingTests, isolate: false, setupFiles: ["tests/support/reset-worker.ts"] },
+      },
+    ],
     reporters: ["default", "./scripts/totals-reporter.ts"],
     env: compileCache,
     server: {
