@@ -1,13 +1,7 @@
 import { isJsonObject, type Json, type MediaPart } from "@reins/core";
+import { imageType } from "@reins/core/internal";
 import { quote } from "./remote-tool.ts";
 
-/** A provider refuses a whole request over an image of another kind, a larger one, or one with the wrong label. */
-const imageSignatures = Object.entries({
-  "image/png": /^89504e470d0a1a0a/,
-  "image/jpeg": /^ffd8ff/,
-  "image/gif": /^47494638/,
-  "image/webp": /^52494646.{8}57454250/,
-});
 const maxImageBytes = 5_250_000;
 
 /** One block of a result, as text or an image. A block that is neither is described in its place. */
@@ -28,10 +22,10 @@ export function readBlock(block: Json): string | MediaPart {
   return `[a content block ${kind} that Reins cannot read, not shown]`;
 }
 
+/** A provider refuses a whole request over an image of another kind, a larger one, or one with the wrong label. */
 function readBinary(encoded: string, label: string): string | MediaPart {
   const bytes = Buffer.from(encoded, "base64");
-  const start = bytes.toString("hex", 0, 12);
-  const mediaType = imageSignatures.find(([, signature]) => signature.test(start))?.[0];
+  const mediaType = imageType(bytes);
   if (mediaType && bytes.length <= maxImageBytes) {
     return { type: "image", data: bytes.toString("base64"), mediaType };
   }

@@ -1,3 +1,5 @@
+import { withTimeLimit } from "@reins/core/internal";
+
 export function abortable<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason);
@@ -9,10 +11,7 @@ export function abortable<Value>(work: Promise<Value>, signal: AbortSignal): Pro
 
 /** Its timer also keeps the process alive meanwhile, which a connection's own pipes and sockets do not. */
 export function withDeadline<Value>(work: Promise<Value>, ms: number): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`no answer within ${ms} ms`)), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+  return withTimeLimit(work, ms, `no answer within ${ms} ms`);
 }
 
 /** Waits for `work` to succeed or fail, but no longer than `ms`. */

@@ -96,6 +96,7 @@ test("an odd content block costs only itself, and an image is labelled by its by
     { type: "text", text: { a: 1 } },
     { type: "image", data: png, mimeType: "image/jpeg" },
     { type: "image", data: "bm90IGFuIGltYWdl", mimeType: "image/png" },
+    { type: "image", data: btoa("GIF8 is text"), mimeType: "image/gif" },
     { type: "resource", resource: { text: "After." } },
   ];
   const { run } = await open(scriptedServer({ pages: listing(tool("a")), results: { a: { content } } }));
@@ -106,6 +107,7 @@ test("an odd content block costs only itself, and an image is labelled by its by
     expect.stringContaining("not an object"),
     '{"a":1}',
     "[image/png content of 12 bytes, not shown]",
+    "[image/gif content of 12 bytes, not shown]",
     "After.",
   ]);
   expect(media).toEqual([{ type: "image", data: png, mediaType: "image/png" }]);

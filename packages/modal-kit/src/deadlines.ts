@@ -1,4 +1,5 @@
 import { type ModalClient, type ModalSandbox, ReinsError } from "@reins/core";
+import { withTimeLimit } from "@reins/core/internal";
 
 export const requestMs = 60_000;
 /** For what may build an image or move a large file. */
@@ -6,14 +7,9 @@ const slowRequestMs = 600_000;
 
 /** Rejects if the request takes too long. The SDK has no time limit, and waits as long as a rate limit asks. */
 export function withDeadline<Value>(what: string, withinMs: number, request: Promise<Value>): Promise<Value> {
-  const timeout = Promise.withResolvers<never>();
-  const timer = setTimeout(() => {
-    const message = `Modal could not ${what}: no answer came in ${withinMs / 1000} s.`;
-    timeout.reject(
-      new ReinsError("MODAL_FAILED", message, { hint: "Check that this machine can reach Modal, and try again." }),
-    );
-  }, withinMs);
-  return Promise.race([request, timeout.promise]).finally(() => clearTimeout(timer));
+  const message = `Modal could not ${what}: no answer came in ${withinMs / 1000} s.`;
+  const hint = "Check that this machine can reach Modal, and try again.";
+  return withTimeLimit(request, withinMs, () => new ReinsError("MODAL_FAILED", message, { hint }));
 }
 
 function sandboxWithDeadlines(sandbox: ModalSandbox): ModalSandbox {

@@ -61,8 +61,9 @@ export function endingOf(finish: Finish | undefined, parts: Part[], request: Mod
  */
 function stoppedBeforeAnswer(parts: Part[], request: ModelRequest, { family }: Target): boolean {
   const thoughts = parts.filter((part) => part.type === "reasoning");
-  if (thoughts.some((part) => isUnfinishedThinking(part) || isCallAsText(part.text?.trim() ?? "", request)))
+  if (thoughts.some((part) => isUnfinishedThinking(part) || isCallAsText(part.text?.trim() ?? "", request))) {
     return true;
+  }
   const isOpenModel = family === "other" || thoughts.some(originalText);
   return isOpenModel && thoughts.length > 0 && request.messages.at(-1)?.role !== "tool";
 }

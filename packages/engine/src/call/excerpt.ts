@@ -2,6 +2,7 @@ import { isJsonObject, type Json, nestsDeeperThan, type ToolResult } from "@rein
 import { saveArtifact } from "../context/artifacts.ts";
 import type { Frame } from "../context/frame.ts";
 import { cutResultsFolder } from "../journal/keys.ts";
+import { bytesOf } from "../journal/plain.ts";
 import type { BodyOf } from "../journal/record.ts";
 import { redactText } from "./redaction.ts";
 import type { AnyTool, CallOutcome } from "./toolset.ts";
@@ -38,13 +39,9 @@ export function shapeForModel(
   const result = outcome.shown ?? outcome.output;
   const text = tool && "run" in tool && result !== undefined ? tool.toText?.(result) : undefined;
   if (text === undefined) return boundForModel(frame, outcome, maxBytes);
-  if (fits(text, maxBytes)) return { ...outcome, shown: text };
+  if (bytesOf(text) <= maxBytes) return { ...outcome, shown: text };
   // The artifact keeps the whole text, so the journal does not keep the whole value too.
   return boundForModel(frame, { ...outcome, output: text, shown: undefined }, maxBytes);
-}
-
-function fits(value: Json, maxBytes: number): boolean {
-  return Buffer.byteLength(JSON.stringify(value)) <= maxBytes;
 }
 
 /** The whole of a result that is cut goes to an artifact, which `read` can page. */
@@ -53,7 +50,7 @@ function boundForModel(frame: Frame, outcome: CallOutcome, maxBytes: number): Ca
   const field = outcome.shown === undefined ? "output" : "shown";
   const output = outcome[field];
   if (error) return { ...outcome, error: { ...error, message: clip(redactText(frame.run, error.message), maxBytes) } };
-  if (output === undefined || fits(output, maxBytes)) return outcome;
+  if (output === undefined || bytesOf(output) <= maxBytes) return outcome;
   const whole = redactText(frame.run, readable(output));
   const { id, size } = saveArtifact(
     frame,

@@ -2,6 +2,7 @@ import { type Json, ReinsError, type Tool, type ToolOutput } from "@reins/core";
 import { notePlanned } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import { Halt, isSuspension } from "../context/halt.ts";
+import { bytesOf } from "../journal/plain.ts";
 import type { IntentRecovery } from "../journal/record.ts";
 import { hasLongInteger, longIntegerWarning } from "../language/long-numbers.ts";
 import { clip, readable } from "./excerpt.ts";
@@ -91,6 +92,6 @@ function forCaller(frame: Frame, name: string, { decision, caller }: Authorized,
 }
 
 function bounded(value: Json, maxBytes: number | undefined): Json {
-  if (maxBytes === undefined || Buffer.byteLength(JSON.stringify(value)) <= maxBytes) return value;
+  if (maxBytes === undefined || bytesOf(value) <= maxBytes) return value;
   return clip(readable(value), maxBytes);
 }

@@ -8,7 +8,7 @@ import {
   ReinsError,
   type ToolCall,
 } from "@reins/core";
-import { describeRefusal, notePlanned } from "../context/approval.ts";
+import { describeRefusal, notePlanned, wasRefused } from "../context/approval.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { errorInfo, Halt } from "../context/halt.ts";
 import { hold } from "../context/labels.ts";
@@ -148,12 +148,6 @@ async function authorize(frame: Frame, tool: AnyTool, input: Json): Promise<Auth
 
 function wasAsked({ scope }: Frame): boolean {
   return scope.children(keys.approval.prefix).some(({ slot }) => slot.intent);
-}
-
-/** A person's refusal of this call stands, even if today's policy would not have asked. */
-function wasRefused({ run, scope }: Frame): boolean {
-  const asked = run.journal.ledger.pending.get(scope.key);
-  return asked !== undefined && run.inbox.answer(asked.id)?.approved === false;
 }
 
 async function authorizeAndRun(

@@ -1,4 +1,5 @@
 import type { ErrorInfo, Json, MediaPart, Tool, ToolInfo } from "@reins/core";
+import { matchesWildcard } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
 
 export interface CallOutcome {
@@ -60,4 +61,9 @@ export function engineTool(
     recovery: "retry",
     ...tool,
   };
+}
+
+/** Whether a name or a pattern asks for this tool, by its own name or by the one that models see. */
+export function isNamed(pattern: string, { id, name }: Pick<ToolInfo, "id" | "name">): boolean {
+  return matchesWildcard(pattern, name) || matchesWildcard(pattern, id);
 }

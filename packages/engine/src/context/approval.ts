@@ -91,6 +91,12 @@ async function request(frame: Frame, scope: Scope, question: Question): Promise<
   return approval;
 }
 
+/** A person's refusal at this frame's key stands, even if today's policy would not have asked. */
+export function wasRefused({ run, scope }: Frame): boolean {
+  const asked = run.journal.ledger.pending.get(scope.key);
+  return asked !== undefined && run.inbox.answer(asked.id)?.approved === false;
+}
+
 export function hasExpired({ expiresAt }: Approval, now: number): boolean {
   return expiresAt !== undefined && Date.parse(expiresAt) <= now;
 }

@@ -112,7 +112,6 @@ export interface MoveServices {
   check(runtime: RuntimeName, model: ModelChoice | undefined): Promise<void>;
 }
 
-/** What a governed call needs, whichever workspace it is made in. */
 /** The part of an agent that no journal can hold. */
 export interface AgentCode {
   tools: Tool[];
@@ -120,6 +119,7 @@ export interface AgentCode {
   checkOutput(value: Json): Promise<string | undefined>;
 }
 
+/** What a governed call needs, whichever workspace it is made in. */
 export interface CallServices {
   /** For an Expert that has `agent`. */
   agent?(expert: Expert): Promise<AgentCode>;

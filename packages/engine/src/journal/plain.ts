@@ -44,3 +44,8 @@ function tooDeep(): ReinsError {
     hint: "Have its source give a flatter value, or text.",
   });
 }
+
+/** The size of a value as JSON. */
+export function bytesOf(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}

@@ -52,6 +52,12 @@ export class Scope {
     return this.slot.children?.get(name)?.result;
   }
 
+  /** The body of that result or, in a replay, of the one that the recorded run has there. */
+  recorded(name: string): Body | undefined {
+    const { oracle } = this.#source;
+    return oracle ? oracle.resultAt(this.child(name)) : this.peek(name)?.body;
+  }
+
   /**
    * The one primitive. If the journal holds a result for this key, that is the result; otherwise `run` runs, and
    * what it returns is appended. What it throws is not recorded. A replay never runs it, and recalls its result.

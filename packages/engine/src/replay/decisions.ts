@@ -1,13 +1,4 @@
-import {
-  type Answer,
-  type CallFacts,
-  type Decision,
-  isJsonObject,
-  type Json,
-  type Label,
-  type Store,
-  type ToolInfo,
-} from "@reins/core";
+import type { Answer, CallFacts, Decision, Json, Label, Store, ToolInfo } from "@reins/core";
 import { engineTool } from "../call/toolset.ts";
 import { refuseLive } from "../context/host-values.ts";
 import { createInbox } from "../context/inbox.ts";
@@ -15,7 +6,7 @@ import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { parentKey, pathOf } from "../journal/record.ts";
 import { labelNames } from "../labels/sets.ts";
-import { childrenOf, type Recording, recordedValue } from "./recording.ts";
+import { lastSettings, type Recording } from "./recording.ts";
 
 /** A call as it was last judged, with all that is needed to judge it again. */
 export interface PastCall {
@@ -80,7 +71,6 @@ function nearestAbove(byKey: Map<string, string>, key: string): string | undefin
 }
 
 /** The folders that the paths in those calls' facts were judged against. */
-export function pastPlace({ at }: Recording): Workspace["place"] {
-  const settings = recordedValue(childrenOf(at(""), keys.settings.prefix).at(-1));
-  return isJsonObject(settings) ? (settings.place as Workspace["place"]) : undefined;
+export function pastPlace(recording: Recording): Workspace["place"] {
+  return lastSettings(recording).place as Workspace["place"];
 }

@@ -1,20 +1,12 @@
-import {
-  type Isolate,
-  isJsonObject,
-  matchesWildcard,
-  type Policy,
-  type Runtime,
-  type RuntimeName,
-  type Store,
-  type Tool,
-} from "@reins/core";
+import type { Isolate, Policy, Runtime, RuntimeName, Store, Tool } from "@reins/core";
+import { isNamed } from "../call/toolset.ts";
 import { systemClock } from "../context/clock.ts";
 import { type ListedTool, refuseLive, replayStub } from "../context/host-values.ts";
 import type { ArtifactLimits, EngineLimits, Services } from "../context/services.ts";
 import type { Workspace } from "../context/workspace.ts";
 import { keys } from "../journal/keys.ts";
 import { parentKey } from "../journal/record.ts";
-import { childrenOf, followsLabels, lastName, type Recording, recordedValue } from "./recording.ts";
+import { childrenOf, followsLabels, lastName, lastSettings, type Recording } from "./recording.ts";
 
 /** What a replay borrows from the host. None of it reaches outside. */
 export interface ReplayServices extends Pick<Services, "conditions" | "limits" | "secrets"> {
@@ -38,12 +30,10 @@ export async function offlineServices(host: ReplayServices, recording: Recording
     const calledModel = childrenOf(recording.at(workAfter(key)), "turn[").length > 0;
     if (calledModel) runtimes.set(body.runtime, await host.runtime(body.runtime as RuntimeName));
   }
-  const settings = recordedValue(childrenOf(recording.at(""), keys.settings.prefix).at(-1));
-  const limits = isJsonObject(settings) ? (settings.limits as Partial<EngineLimits>) : {};
+  const limits = lastSettings(recording).limits as Partial<EngineLimits> | undefined;
   const unbounded = { maxTotalTokens: undefined, maxCostUsd: undefined, maxDurationMs: undefined };
   const named = (pattern: string): Tool[] => {
-    const isNamed = ({ id, name }: ListedTool): boolean => [id, name].some((text) => matchesWildcard(pattern, text));
-    const known = [...recording.tools.values()].filter(isNamed);
+    const known = [...recording.tools.values()].filter((tool) => isNamed(pattern, tool));
     return (known.length > 0 ? known : [unknownTool(pattern)]).map(replayStub);
   };
   const workspace: Workspace = {

@@ -95,8 +95,9 @@ export class RecordOracle implements Oracle {
   reached(scope: Scope): void {
     this.#reached.add(scope.key);
     const recorded = this.#recording.at(scope.key)?.result;
-    if (recorded?.body.type === "tool.completed" || (recorded && lastName(scope.key) === keys.wait))
+    if (recorded?.body.type === "tool.completed" || (recorded && lastName(scope.key) === keys.wait)) {
       scope.slot.result = recorded;
+    }
   }
 
   /** What an effect would send, or a task be set up with, beyond what the journal keeps. */

@@ -1,4 +1,5 @@
 import type { Json, Store } from "@reins/core";
+import { isJsonObject, type JsonObject } from "@reins/core";
 import type { ListedTool } from "../context/host-values.ts";
 import { hydrate, readPages } from "../journal/codec.ts";
 import { readDefinition } from "../journal/history.ts";
@@ -65,6 +66,12 @@ export async function readRecording(store: Store, runId: string): Promise<Record
 
 export function recordedValue(node: Recorded | undefined): Json | undefined {
   return node?.result?.body.type === "value" ? node.result.body.value : undefined;
+}
+
+/** The limits and folders of the run's latest attempt. */
+export function lastSettings({ at }: Recording): JsonObject {
+  const settings = recordedValue(childrenOf(at(""), keys.settings.prefix).at(-1));
+  return isJsonObject(settings) ? settings : {};
 }
 
 /** Whether every attempt at the run followed labels. */

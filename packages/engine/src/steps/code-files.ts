@@ -33,8 +33,9 @@ function isFile({ name }: Pick<Artifact, "name">): boolean {
 /** The step holds the labels of every artifact that `inputFiles` could give it. */
 export function holdInputLabels(frame: Frame): void {
   if (!frame.labels) return;
-  for (const artifact of frame.run.journal.ledger.artifacts.filter(isFile))
+  for (const artifact of frame.run.journal.ledger.artifacts.filter(isFile)) {
     hold(frame, labelsOfArtifact(frame, artifact));
+  }
 }
 
 /**

@@ -51,8 +51,9 @@ export async function runSubRun(frame: Frame, step: SubRunStep, parent: Variable
       throw new ReinsError("INVALID_VARIABLE", `The sub-run "${step.id}" needs ${needs}.`);
     }
     given[key] = value;
-    if (frame.labels)
+    if (frame.labels) {
       labels[key] = parent.labelsOf(variableMappings ? splitPath(variableMappings[name] ?? "") : [name]);
+    }
   }
   const missing = requiredVariables(manifest, frame.run.planner).find(({ key }) => !Object.hasOwn(given, key));
   if (missing) throw new ReinsError("INVALID_VARIABLE", `The sub-run "${step.id}" got no value for "${missing.key}".`);

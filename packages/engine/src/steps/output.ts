@@ -1,5 +1,6 @@
 import { type Json, ReinsError } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
+import { bytesOf } from "../journal/plain.ts";
 
 /** What a failed step gives under `onError: continue`. */
 export function failureOutput({ code, message }: { code: string; message: string }): Json {
@@ -8,7 +9,7 @@ export function failureOutput({ code, message }: { code: string; message: string
 
 export function checkSize({ manifest }: Frame, output: Json, what: string): void {
   const limit = manifest.limits?.maxOutputBytes;
-  const size = limit === undefined ? 0 : Buffer.byteLength(JSON.stringify(output));
+  const size = limit === undefined ? 0 : bytesOf(output);
   if (limit === undefined || size <= limit) return;
   throw new ReinsError("LIMIT_EXCEEDED", `${what} is ${size} bytes, and limits.maxOutputBytes is ${limit}.`);
 }

@@ -3,7 +3,7 @@ import type { Frame } from "../context/frame.ts";
 import { hold } from "../context/labels.ts";
 import { fill } from "../language/template.ts";
 import type { Variables } from "../language/variables.ts";
-import { expertOf, runtimeOfStep } from "../task/choices.ts";
+import { choiceOfStep, expertOf } from "../task/choices.ts";
 import { firstMessages } from "../task/earlier.ts";
 import { runTask, type TaskSpec } from "../task/task.ts";
 
@@ -11,10 +11,11 @@ export function runPrompt(frame: Frame, step: PromptStep, variables: Variables):
   const { definition } = frame.run;
   const { system, messages } = requestOf(step, variables);
   const expert = step.expert === undefined ? undefined : expertOf(definition, step.expert);
+  const { runtime, model } = choiceOfStep(definition, frame.manifest, step, expert);
   hold(frame, definition.labels?.conversation);
   return runTask(frame, {
-    runtime: runtimeOfStep(step, expert, definition.runtime),
-    model: definition.model ?? step.model ?? expert?.model ?? frame.manifest.model,
+    runtime,
+    model,
     messages: firstMessages(definition, messages),
     system,
     expert,

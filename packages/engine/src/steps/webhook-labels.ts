@@ -1,5 +1,5 @@
 import { ReinsError } from "@reins/core";
-import { awaitAnswer, describeRefusal, notePlanned } from "../context/approval.ts";
+import { awaitAnswer, describeRefusal, notePlanned, wasRefused } from "../context/approval.ts";
 import type { Frame } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";
 import { recordHostValue } from "../context/host-values.ts";
@@ -31,10 +31,7 @@ export async function authorizeFlow(frame: Frame, request: WebhookRequest, label
 
   const { rule, reason } = decision;
   if (decision.decision === "deny") throw new ReinsError("DENIED", `Denied by ${rule}: ${reason}`);
-  // A person's refusal stands, even if today's policy would not have asked.
-  const asked = run.journal.ledger.pending.get(scope.key);
-  const wasRefused = asked !== undefined && run.inbox.answer(asked.id)?.approved === false;
-  if (decision.decision === "allow" && !wasRefused) return;
+  if (decision.decision === "allow" && !wasRefused(frame)) return;
   if (run.definition.dryRun) {
     notePlanned(frame, "approvals", { tool, input, reason, rule });
     if (method === "GET") throw new Halt({ type: "dry-run-ended", message: "A webhook cannot go without approval." });

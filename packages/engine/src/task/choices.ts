@@ -1,5 +1,7 @@
 import {
   type Expert,
+  type Manifest,
+  type ModelChoice,
   type PromptStep,
   type Reasoning,
   ReinsError,
@@ -18,16 +20,29 @@ export function worksOn(expert: Expert, runtime: string): boolean {
   return expert.anyRuntime === true || expert.runtime.some((name) => name === runtime);
 }
 
-export function runtimeOfStep(
-  step: PromptStep,
-  expert: Expert | undefined,
-  forRun: RuntimeName | undefined,
-): RuntimeName {
-  return step.runtime ?? forRun ?? expert?.runtime[0] ?? "native";
+/** Where a definition puts a task, before any move. */
+interface Choice {
+  runtime: RuntimeName;
+  model: ModelChoice | undefined;
 }
 
-export function runtimeOfDelegate(delegate: Expert, parent: RuntimeName): RuntimeName {
-  return worksOn(delegate, parent) ? parent : (delegate.runtime[0] ?? "native");
+export function choiceOfStep(
+  run: Pick<Definition, "runtime" | "model">,
+  manifest: Manifest,
+  step: PromptStep,
+  expert: Expert | undefined,
+): Choice {
+  return {
+    runtime: step.runtime ?? run.runtime ?? expert?.runtime[0] ?? "native",
+    model: run.model ?? step.model ?? expert?.model ?? manifest.model,
+  };
+}
+
+export function choiceOfDelegate(run: Pick<Definition, "model">, parent: Choice, delegate: Expert): Choice {
+  return {
+    runtime: worksOn(delegate, parent.runtime) ? parent.runtime : (delegate.runtime[0] ?? "native"),
+    model: run.model ?? delegate.model ?? parent.model,
+  };
 }
 
 export function lowerEffort(granted: Reasoning, asked: Reasoning = granted): Reasoning {

@@ -2,33 +2,30 @@ import { setTimeout as delay } from "node:timers/promises";
 import {
   type ContinueContext,
   type ContinuedRuntime,
-  ReinsError,
   type Task,
   type TaskResult,
   type ToolResult,
   textMessage,
   textOf,
 } from "@reins/core";
-import { wasCut } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
-import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
+import { toolsetOf } from "../call/toolset.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { noticeOnce } from "../context/notices.ts";
-import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import { withCost } from "./accounting.ts";
 import { Boundary } from "./boundary.ts";
-import { repeatedWrite, restoreHistory, watchPastCalls } from "./harness-history.ts";
+import { askIfRepeated, restoreHistory, watchPastCalls } from "./harness-history.ts";
 import { checkRequest, inlineArtifacts } from "./model-call.ts";
 import { offerOf } from "./offer.ts";
 import { watchRepeatedFailures } from "./repeated-failures.ts";
 import { createHarnessReservation, reserveCall } from "./reservation.ts";
 import { withModelRetries } from "./retries.ts";
-import { countCalls, type Round, type RoundResult } from "./round.ts";
+import { countCalls, type Round, type RoundResult, turnLimit } from "./round.ts";
 import { meantCall } from "./search/tools.ts";
 import { createSlot } from "./slot.ts";
 import { textStream } from "./text-stream.ts";
-import { resultPager } from "./tools.ts";
+import { pagerFor, resultsIn } from "./tools.ts";
 
 /** How long a harness gets to end its processes once it has been told to. */
 const shutdownMs = 10_000;
@@ -42,10 +39,6 @@ function modelOf(runtime: ContinuedRuntime, task: Task): string {
   return runtime.modelOf?.(task) ?? task.model ?? task.tier;
 }
 
-async function pagerFor(frame: Frame, { visible }: Toolset, results: ToolResult[]): Promise<AnyTool | undefined> {
-  return results.some(wasCut) && !visible.some(({ name }) => name === "read") ? resultPager(frame) : undefined;
-}
-
 /** Starts the harness once, from the transcript so far. Its calls are keyed by this start and their arrival. */
 async function start(
   frame: Frame,
@@ -56,17 +49,13 @@ async function start(
   const { run } = frame;
   const past = await restoreHistory(frame, round, { readsMessages: true });
   const messages = [...(await inlineArtifacts(frame, round.task.messages)), ...past.messages];
-  const results = messages.flatMap(({ content }) => content.flatMap((part) => ("result" in part ? part.result : [])));
-  const pager = await pagerFor(frame, round.toolset, results);
+  const pager = await pagerFor(frame, round.toolset, resultsIn(messages));
   const toolset = pager ? toolsetOf(frame, [pager, ...round.toolset.all]) : round.toolset;
   const task = { ...round.task, messages, tools: round.task.tools.concat((pager && offerOf(pager)) ?? []) };
   round.used.turns = before.turns + past.turns;
   round.used.calls = before.calls + past.calls;
   const checkTurns = (): void => {
-    if (round.used.turns - before.turns <= task.maxTurns) return;
-    throw new ReinsError("TURN_LIMIT", `The task did not finish in ${task.maxTurns} turns.`, {
-      hint: "Raise limits.maxTurns.",
-    });
+    if (round.used.turns - before.turns > task.maxTurns) throw turnLimit(task.maxTurns);
   };
   checkTurns();
   checkRequest(frame, task);
@@ -107,11 +96,8 @@ async function start(
         const at = scope.child(`call[${round.used.calls}]`, { turn: Math.max(1, round.used.turns) });
         countCalls(frame, round, 1);
         const tool = toolset.find(call.name);
-        const repeats = past.written.has(digestOf([call.name, call.input]));
-        if (repeats) at.child(keys.repeats).mark({ type: "value", value: true });
-        else if (tool?.kind === "write") past.written.clear();
-        const work = (): Promise<ToolResult> =>
-          submit(within(frame, at), call, { via, forcedAsk: repeats ? repeatedWrite : undefined });
+        const forcedAsk = askIfRepeated(past.written, toolset, at, call);
+        const work = (): Promise<ToolResult> => submit(within(frame, at), call, { via, forcedAsk });
         // Calls are in one batch until the harness is given a result.
         const batch = nextBatch;
         // A delegate, or a program that calls one, needs a slot of its own.

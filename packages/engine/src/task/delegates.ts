@@ -5,7 +5,7 @@ import { Halt } from "../context/halt.ts";
 import { createLimiter } from "../context/limiter.ts";
 import { digestOf } from "../journal/digest.ts";
 import { Variables } from "../language/variables.ts";
-import { expertOf, runtimeOfDelegate } from "./choices.ts";
+import { choiceOfDelegate, expertOf } from "./choices.ts";
 import type { Route } from "./move/route.ts";
 import { runTask, type TaskSpec } from "./task.ts";
 
@@ -40,10 +40,9 @@ export function delegateTools(
         }
         const spec: TaskSpec = {
           expert,
-          runtime: runtimeOfDelegate(expert, parent.runtime),
+          ...choiceOfDelegate(definition, parent, expert),
           ceiling: parent.granted,
           parent: parent.route,
-          model: definition.model ?? expert.model ?? parent.model,
           system: [],
           variables: new Variables(),
           messages: [textMessage("user", (input as { query: string }).query)],

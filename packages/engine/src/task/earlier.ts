@@ -41,8 +41,9 @@ export async function earlierOf(store: Store, secrets: Secrets, definition: Defi
     const { task, turns, shortened } = await readTranscript(store, pointer.runId, { ...pointer, hasEnded: true });
     newestFirst.push({ ...prepared(shortened ?? turns, secrets), changesModel: pointer.changesModel });
     // A question is refused if it holds a secret, but a message that was sent is redacted.
-    if (!shortened)
+    if (!shortened) {
       newestFirst.push(prepared(task?.messages ?? openingOf(earlier), secrets, !earlier.continues?.unread));
+    }
     pointer = shortened ? undefined : earlier.continues;
   }
 

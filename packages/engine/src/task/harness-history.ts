@@ -1,9 +1,11 @@
 // Reads back what the earlier starts of a harness did, so that the next one can continue from there.
-import { type Decision, type Message, ReinsError } from "@reins/core";
+import { type Decision, type Message, ReinsError, type ToolCall } from "@reins/core";
 import { toolResult } from "../call/excerpt.ts";
 import { createSequencer } from "../call/sequencer.ts";
+import type { Toolset } from "../call/toolset.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { allFinished } from "../context/halt.ts";
+import { digestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import type { Body, BodyOf, Ids } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -19,11 +21,27 @@ interface HarnessHistory {
   written: Set<string | undefined>;
 }
 
-export const repeatedWrite: Decision = {
+const repeatedWrite: Decision = {
   decision: "ask",
   rule: "resume.repeated-write",
   reason: "This exact call had already finished when the task was resumed. Approve only if it should happen twice.",
 };
+
+/** A restarted harness, or a model that has taken a task over, may make the last write again. Any new write ends the doubt. */
+export function askIfRepeated(
+  written: HarnessHistory["written"],
+  toolset: Toolset,
+  scope: Scope,
+  { name, input }: ToolCall,
+): Decision | undefined {
+  if (written.size === 0) return undefined;
+  if (written.has(digestOf([name, input]))) {
+    scope.child(keys.repeats).mark({ type: "value", value: true });
+    return repeatedWrite;
+  }
+  if (toolset.find(name)?.kind === "write") written.clear();
+  return undefined;
+}
 
 function recorded<Content extends Body>(scope: Scope): Promise<Content> {
   return scope.effect<Content>(() =>

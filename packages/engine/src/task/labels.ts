@@ -21,8 +21,9 @@ export async function labelsAtStart(frame: Frame, shown: Shown): Promise<Labels 
   await holdInstructionFiles(frame, shown.instructionFiles);
 
   // The facts of the place name the branch, which a command can have chosen.
-  if (shown.place)
+  if (shown.place) {
     hold(frame, labelsInReach(frame, "the instructions", { reads: [".git"], writes: [], privatePaths: [] }));
+  }
   for (const part of shown.messages.flatMap(({ content }) => content)) {
     if ((part.type !== "image" && part.type !== "file") || part.artifact === undefined) continue;
     const artifact = findArtifact(artifactsSeenFrom(frame), referenceOf(part.artifact));

@@ -13,7 +13,7 @@ const workspaceTools = ["read", "glob", "grep", "edit", "write", "shell"];
 export async function placeOfTask(frame: Frame, toolset: Toolset): Promise<PlaceFacts | undefined> {
   const { run, scope, workspace } = frame;
   if (run.oracle) {
-    const recorded = run.oracle.resultAt(scope.child(keys.task));
+    const recorded = scope.recorded(keys.task);
     return recorded?.type === "task.started" ? recorded.place : undefined;
   }
 

@@ -44,8 +44,9 @@ export function withWarning(result: ToolResult, warning: string): ToolResult {
   const { error, output } = result;
   if (error) return { ...result, error: { ...error, message: `${error.message}\n${warning}` } };
   // It goes below the exit code, since the end of the text may say that it was cut.
-  if (typeof output === "string")
+  if (typeof output === "string") {
     return { ...result, output: output.replace(/^.*/, (line) => `${line}\n[${warning}]`) };
+  }
   return isJsonObject(output) ? { ...result, output: { warning, ...output } } : result;
 }
 

@@ -1,12 +1,10 @@
 import {
-  type Decision,
   hasCode,
   type Json,
   type Message,
   type ReplayContext,
   type ReplayedRuntime,
   resultsMessage,
-  type ToolCall,
   type ToolDefinition,
   type ToolResult,
 } from "@reins/core";
@@ -17,17 +15,17 @@ import { type Frame, within } from "../context/frame.ts";
 import { allFinished } from "../context/halt.ts";
 import { recordedHostValue, recordHostValue, refuseLive } from "../context/host-values.ts";
 import type { ResolvedModel } from "../context/services.ts";
-import { digestOf, recurringDigestOf } from "../journal/digest.ts";
+import { recurringDigestOf } from "../journal/digest.ts";
 import { keys } from "../journal/keys.ts";
 import { nameOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Boundary } from "./boundary.ts";
-import { repeatedWrite, writesBeforeMove } from "./harness-history.ts";
+import { askIfRepeated, writesBeforeMove } from "./harness-history.ts";
 import { callModel, inlineArtifacts } from "./model-call.ts";
 import { watchRepeatedFailures } from "./repeated-failures.ts";
 import { countCalls, type Round, type RoundResult, type Unfinished } from "./round.ts";
 import { meantCall } from "./search/tools.ts";
-import { resultPager } from "./tools.ts";
+import { pagerFor, resultsIn } from "./tools.ts";
 
 /** Thrown at the first model call that a leg had not made when the task left it. */
 const endOfRecord = Symbol("end of record");
@@ -85,29 +83,13 @@ async function drive(
   const written = writesBeforeMove(round);
 
   async function addPagerFor(results: ToolResult[]): Promise<void> {
-    const needsPager = !pager && !toolset.visible.some(({ name }) => name === "read") && results.some(wasCut);
-    const read = needsPager ? await resultPager(frame) : undefined;
+    const read = pager ? undefined : await pagerFor(frame, toolset, results);
     if (!read) return;
     toolset = toolsetOf(frame, [read, ...toolset.all]);
     pager = { name: read.name, description: read.description, inputSchema: read.inputSchema };
   }
 
-  /** A model that has taken a task over may make the last write again. As after a harness's restart, that asks. */
-  function askIfRepeated(scope: Scope, { name, input }: ToolCall): Decision | undefined {
-    if (written.size === 0) return undefined;
-    if (written.has(digestOf([name, input]))) {
-      scope.child(keys.repeats).mark({ type: "value", value: true });
-      return repeatedWrite;
-    }
-    if (toolset.find(name)?.kind === "write") written.clear();
-    return undefined;
-  }
-
-  if (round.earlierLegs.length > 0) {
-    await addPagerFor(
-      task.messages.flatMap(({ content }) => content.flatMap((part) => ("result" in part ? part.result : []))),
-    );
-  }
+  if (round.earlierLegs.length > 0) await addPagerFor(resultsIn(task.messages));
 
   const context: ReplayContext = {
     get signal() {
@@ -146,13 +128,14 @@ async function drive(
         const isNew = placed.some(({ scope }) => !scope.slot.result);
         const finished = await allFinished(
           placed.map(async ({ call, via, scope }) => {
-            const result = await submit(within(frame, scope), call, { via, forcedAsk: askIfRepeated(scope, call) });
+            const forcedAsk = askIfRepeated(written, toolset, scope, call);
+            const result = await submit(within(frame, scope), call, { via, forcedAsk });
             // A provider may match a result to its call by name.
             return { scope, call, result: via ? { ...result, name: via } : result, batch: turn, isNew };
           }),
         );
         const results = finished.map(watch);
-        await addPagerFor(results);
+        if (results.some(wasCut)) await addPagerFor(results);
         if (reached) reached.messages = [...conversation(), resultsMessage(results)];
         return results;
       }),

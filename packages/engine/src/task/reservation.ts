@@ -1,7 +1,9 @@
 // Estimates a model call before it is made, and reserves that from the quotas.
+
 import type { Message, ModelProfile, ModelRequest } from "@reins/core";
 import type { Frame } from "../context/frame.ts";
 import type { QuotaGuard, Settle, Spend } from "../context/quota.ts";
+import { bytesOf } from "../journal/plain.ts";
 import { costOf } from "./cost.ts";
 
 type Request = Pick<ModelRequest, "instructions" | "tools" | "messages" | "maxOutputTokens">;
@@ -13,9 +15,9 @@ const bytesPerToken = 4;
 const sizes = new WeakMap<Message, number>();
 
 export function sizeOf({ instructions, tools, messages }: Request): number {
-  let bytes = Buffer.byteLength(instructions) + (tools.length > 0 ? Buffer.byteLength(JSON.stringify(tools)) : 0);
+  let bytes = Buffer.byteLength(instructions) + (tools.length > 0 ? bytesOf(tools) : 0);
   for (const message of messages) {
-    const size = sizes.get(message) ?? Buffer.byteLength(JSON.stringify(message));
+    const size = sizes.get(message) ?? bytesOf(message);
     sizes.set(message, size);
     bytes += size;
   }

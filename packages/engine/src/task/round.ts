@@ -44,3 +44,8 @@ export function countCalls({ manifest }: Frame, { used }: Round, more: number): 
     hint: needsNewRun("Raise limits.maxToolCallsPerIteration in the manifest."),
   });
 }
+
+/** `runTask` adds the hint, since only it knows which setting the number came from. */
+export function turnLimit(maxTurns: number): ReinsError {
+  return new ReinsError("TURN_LIMIT", `The task did not finish in ${maxTurns} turns.`);
+}

@@ -53,7 +53,7 @@ export function steeringOf({ run, scope: task }: Frame, step: PromptStep): Steer
     const messages: Message[] = [];
     for (;;) {
       const name = keys.message(messages.length);
-      if (!(oracle ? oracle.resultAt(place.child(name)) : place.peek(name))) return messages;
+      if (!place.recorded(name)) return messages;
       const { message } = await place.child(name).effect<BodyOf<"message.received">>(notRecorded);
       messages.push(message);
     }

@@ -11,7 +11,7 @@ import {
   textMessage,
 } from "@reins/core";
 import { codeTool } from "../call/program.ts";
-import { type AnyTool, type Toolset, toolsetOf } from "../call/toolset.ts";
+import { type AnyTool, isNamed, type Toolset, toolsetOf } from "../call/toolset.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { recordHostValue } from "../context/host-values.ts";
 import { hold } from "../context/labels.ts";
@@ -38,7 +38,7 @@ import { placeInstructions, placeOfTask, withPlaceUpdate } from "./place.ts";
 import type { Round } from "./round.ts";
 import { usesSearch, withSearch, withSearchInCode } from "./search/tools.ts";
 import { steeringOf } from "./steering.ts";
-import { hostTools, isListed, skillTools } from "./tools.ts";
+import { hostTools, skillTools } from "./tools.ts";
 
 export interface TaskSpec {
   runtime: RuntimeName;
@@ -57,7 +57,7 @@ export interface TaskSpec {
 
 async function openToolset(frame: Frame, spec: TaskSpec, route: Route): Promise<Toolset> {
   const { expert, step, ceiling, runtime, model } = spec;
-  const allowed = (tool: AnyTool): boolean => !isListed(expert?.disallowedTools, tool);
+  const allowed = (tool: AnyTool): boolean => !expert?.disallowedTools?.some((pattern) => isNamed(pattern, tool));
   const wanted = [...(step?.tools ?? []), ...(expert?.tools ?? [])];
   const actions = expert?.agent ? await agentTools(frame, expert) : [];
   const isReplaced = (tool: AnyTool): boolean => actions.some(({ name }) => name === tool.name);

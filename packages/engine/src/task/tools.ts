@@ -1,5 +1,6 @@
-import { type Expert, isJsonObject, matchesWildcard, type Skill, type Tool } from "@reins/core";
-import { type AnyTool, type EngineTool, engineTool } from "../call/toolset.ts";
+import { type Expert, isJsonObject, type Message, type Skill, type Tool, type ToolResult } from "@reins/core";
+import { wasCut } from "../call/excerpt.ts";
+import { type AnyTool, type EngineTool, engineTool, type Toolset } from "../call/toolset.ts";
 import { awaitAnswer, describeRefusal, notePlanned } from "../context/approval.ts";
 import { type Frame, within } from "../context/frame.ts";
 import { Halt } from "../context/halt.ts";
@@ -21,10 +22,6 @@ export async function hostTools(frame: Frame, names: string[], disallowed?: stri
     request,
     await unlessAborted(frame.signal, frame.workspace.tools({ ...request, caller, disallowed, permissions, warn })),
   );
-}
-
-export function isListed(patterns: string[] | undefined, { name, id }: AnyTool): boolean {
-  return (patterns ?? []).some((pattern) => matchesWildcard(pattern, name) || matchesWildcard(pattern, id));
 }
 
 export async function skillTools(frame: Frame, expert: Expert): Promise<AnyTool[]> {
@@ -81,7 +78,12 @@ function questionTools({ tools }: Extract<Skill, { type: "interactiveSkill" }>):
 }
 
 /** `read`, for cut results alone. A task that was not given `read` gets this once one of its results has been cut. */
-export async function resultPager(frame: Frame): Promise<AnyTool | undefined> {
+export async function pagerFor(
+  frame: Frame,
+  { visible }: Toolset,
+  results: ToolResult[],
+): Promise<AnyTool | undefined> {
+  if (!results.some(wasCut) || visible.some(({ name }) => name === "read")) return undefined;
   const [read] = await hostTools(frame, ["read"]);
   if (!read) return undefined;
   const path = { type: "string", pattern: "^artifact:" };
@@ -94,4 +96,8 @@ export async function resultPager(frame: Frame): Promise<AnyTool | undefined> {
     inputSchema: { ...read.inputSchema, properties },
     validate: undefined,
   };
+}
+
+export function resultsIn(messages: Message[]): ToolResult[] {
+  return messages.flatMap(({ content }) => content.flatMap((part) => ("result" in part ? part.result : [])));
 }

@@ -3,9 +3,10 @@
 import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
 import { builtInRuntimes, type Part, ReinsError } from "@reins/core";
-import { type Definition, runtimeOfStep, type Secrets, stepsOf } from "@reins/engine";
+import { type Definition, type Secrets, stepsOf } from "@reins/engine";
 import { z } from "zod";
 import type { MessageInput, MessagePart } from "../api/conversation.ts";
+import { taskOfStep } from "../definitions/task-of-step.ts";
 import { parseInput } from "../parse-input.ts";
 
 const maxMessageBytes = 8 * 1024 * 1024;
@@ -74,12 +75,12 @@ export function refuseSecrets(secrets: Secrets, parts: MessagePart[]): void {
 }
 
 /** Refuses a file that a harness of the run could not be given, before it can fail the run. */
-export function refuseUnreadable(parts: Part[], { manifest, experts, runtime }: Definition): void {
+export function refuseUnreadable(parts: Part[], definition: Definition): void {
   const file = parts.find((part) => part.type === "file" && !/^(image|text)\/|json$/.test(part.mediaType ?? ""));
   if (file?.type !== "file") return;
-  for (const { step } of stepsOf(manifest)) {
+  for (const { step, manifest } of stepsOf(definition.manifest)) {
     if (step.type !== "prompt") continue;
-    const name = runtimeOfStep(step, step.expert === undefined ? undefined : experts[step.expert], runtime);
+    const name = taskOfStep(definition, manifest, step).runtime;
     if (!harnesses.includes(name)) continue;
     throw new ReinsError("INVALID_INPUT", `${nameOf(file)} cannot be given to ${name}.`, {
       hint: "A harness takes images and text files. Use the native runtime for others.",

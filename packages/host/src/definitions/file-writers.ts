@@ -1,8 +1,8 @@
 // Finds who in a definition can change files, and whether that would be in a worktree.
+
 import { type Expert, matchesWildcard, type Problem } from "@reins/core";
 import { type Definition, stepsOf, toolsNamedBy } from "@reins/engine";
-
-const writingTools = ["write", "edit", "shell"];
+import { writingTools } from "../tool-names.ts";
 
 export interface FileWriter {
   /** For a message: the step or the Expert. */

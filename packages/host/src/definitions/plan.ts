@@ -9,11 +9,11 @@ import {
   type StepNode,
   stepsOf,
 } from "@reins/engine";
-import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { Host } from "../api/host.ts";
 import type { PlannedStep } from "../api/summary.ts";
 import { checkLabelledNames, variableLabelsSchema } from "../labels/initial.ts";
+import { parseInput } from "../parse-input.ts";
 import type { Parts } from "../setup/parts.ts";
 import { examine } from "./examine.ts";
 import { taskOfStep } from "./task-of-step.ts";
@@ -66,7 +66,7 @@ function writersOf(node: StepNode, name: string): StepNode[] {
 }
 
 /** The graph of steps of a manifest that has passed its checks. */
-export function planOf(manifest: Manifest, planner: Planner, fallbacks?: Map<Step, string[]>): PlannedStep[] {
+function planOf(manifest: Manifest, planner: Planner, fallbacks?: Map<Step, string[]>): PlannedStep[] {
   // The planner has variables' names in lower case. The plan shows them as the author wrote them.
   const spellings = new Map<string, string>();
   for (const { step, manifest: holder } of stepsOf(manifest)) {
@@ -88,9 +88,7 @@ const planOptionsSchema = z.object({ labels: variableLabelsSchema.optional() });
 
 export async function plan(parts: Parts, source: ManifestInput | string, options?: unknown): ReturnType<Host["plan"]> {
   // A program may pass a run's options, or an index from `map`.
-  const parsed = parseValue(planOptionsSchema, isJsonObject(options) ? options : {});
-  refuseErrors(parsed.problems);
-  const labels = parsed.value?.labels;
+  const { labels } = parseInput(planOptionsSchema, isJsonObject(options) ? options : {});
   const examined = await examine(parts, source);
   const { name, manifest, experts, planner, problems } = examined;
   if (manifest) problems.push(...checkLabelledNames({ manifest }, labels));

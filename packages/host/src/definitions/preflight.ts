@@ -10,7 +10,7 @@ import {
   type RuntimeName,
   type WebhookStep,
 } from "@reins/core";
-import { type Definition, nameOf, runtimeOfDelegate, stepsOf, toolsNamedBy, type Visit, worksOn } from "@reins/engine";
+import { choiceOfDelegate, type Definition, nameOf, stepsOf, toolsNamedBy, type Visit, worksOn } from "@reins/engine";
 import { checkDisallowedTools } from "../checks/disallowed-tools.ts";
 import { requireProxy, usesProxy } from "../network/proxy.ts";
 import { problemOf } from "../problem.ts";
@@ -51,8 +51,9 @@ export async function preflight(
     }
   }
   const reportAt = (found: Problem[], path: Path | undefined): void => {
-    for (const problem of found)
+    for (const problem of found) {
       problems.push({ ...problem, path, severity: problem.severity === "error" ? lacking : "warning" });
+    }
   };
 
   async function checkTool(name: string, visit: Visit, path: Path | undefined, severity = lacking): Promise<void> {
@@ -91,16 +92,13 @@ export async function preflight(
     for (const name of expert.tools) await checkTool(name, visit, undefined, "warning");
     for (const [name, skill] of Object.entries(expert.skills)) {
       if (skill.type !== "mcpStdioSkill" || services.calls.skill(name, skill).launch === undefined) continue;
-      for (const variable of skill.requiredEnv ?? [])
+      for (const variable of skill.requiredEnv ?? []) {
         await checkOnce(`env ${variable}`, undefined, () => readVariable(variable, `The skill "${name}"`));
+      }
     }
     for (const delegate of expert.delegates.flatMap((name) => definition.experts[name] ?? [])) {
-      await checkTask(
-        visit,
-        runtimeOfDelegate(delegate, runtime),
-        definition.model ?? delegate.model ?? model,
-        delegate,
-      );
+      const choice = choiceOfDelegate(definition, { runtime, model }, delegate);
+      await checkTask(visit, choice.runtime, choice.model, delegate);
     }
   }
 
@@ -109,9 +107,9 @@ export async function preflight(
       const path = [...manifestPath, "connections", index, "ref"];
       const hint = didYouMean(ref, hostConnections) ?? "Add it under `connections` in the host configuration.";
       const severity = required === false ? "warning" : lacking;
-      if (hostConnections.includes(ref))
+      if (hostConnections.includes(ref)) {
         await checkOnce(`connection ${ref}`, path, () => connections.settingsOf(ref), severity);
-      else problems.push({ severity, path, message: `The host has no connection "${ref}".`, hint });
+      } else problems.push({ severity, path, message: `The host has no connection "${ref}".`, hint });
     }
   }
 
@@ -172,8 +170,9 @@ export async function preflight(
     if (definition.fork && Object.hasOwn(definition.fork.kept, nameOf(topLevel?.id ?? ""))) continue;
     await checkOnce(`bindings ${visit.manifestPath}`, undefined, () => checkBindings(visit));
     for (const { name, field } of toolsNamedBy(step)) await checkTool(name, visit, [...path, ...field]);
-    if (step.type === "script" || (step.type === "prompt" && step.mode === "code"))
+    if (step.type === "script" || (step.type === "prompt" && step.mode === "code")) {
       await checkOnce("isolate", path, services.calls.isolate);
+    }
     if (step.type === "prompt") await checkPrompt(visit, step);
     if (step.type === "loop") checkLoop(visit, step);
     if (step.type === "webhook") await checkWebhook(visit, step);

@@ -1,5 +1,5 @@
 import type { Expert, Manifest, ModelChoice, PromptStep, RuntimeName } from "@reins/core";
-import { appliesTo, type Definition, modelAt, runtimeOfStep, targetAfter } from "@reins/engine";
+import { appliesTo, choiceOfStep, type Definition, modelAt, targetAfter } from "@reins/engine";
 
 /** Where a prompt step of `manifest` would begin, after the moves that the operator has asked for. */
 export function taskOfStep(
@@ -8,9 +8,8 @@ export function taskOfStep(
   step: PromptStep,
 ): { runtime: RuntimeName; model: ModelChoice | undefined; expert?: Expert } {
   const expert = step.expert === undefined ? undefined : definition.experts[step.expert];
-  const runtime = runtimeOfStep(step, expert, definition.runtime);
-  const written = { runtime, expert, model: definition.model ?? step.model ?? expert?.model ?? manifest.model };
+  const written = { ...choiceOfStep(definition, manifest, step, expert), expert };
   const requests = (definition.moves ?? []).filter((request) => appliesTo(request, step.runtime));
-  const target = targetAfter(written, { runtime }, requests);
+  const target = targetAfter(written, { runtime: written.runtime }, requests);
   return { runtime: target.runtime, model: modelAt(written, target), expert };
 }

@@ -30,8 +30,9 @@ async function checkExperts(parts: Parts, file: string): Promise<Problem[]> {
   const experts = value.map((expert) => ({ ...expert, file }));
   const pinner = createPinner(parts.settings);
   const steps: Step[] = [];
-  for (const expert of experts)
+  for (const expert of experts) {
     steps.push({ id: expert.key, type: "prompt", prompt: "", expert: await pinner.pinValue(expert, experts) });
+  }
   const manifest: Manifest = { schemaVersion: "1.0", steps };
   const lacking = [...pinner.problems, ...(await preflight(parts, { manifest, experts: pinner.pinned }, "warning"))];
   return [

@@ -2,10 +2,10 @@
 
 import { labelRules, namesTool } from "@reins/authority";
 import { builtInTools, type Expert, type Label, type Manifest, type Step } from "@reins/core";
-import { toolsNamedBy } from "@reins/engine";
+import { isNamed, toolsNamedBy } from "@reins/engine";
 import type { Parts } from "../setup/parts.ts";
 import { isUnconfined } from "../setup/sandbox.ts";
-import { isNamed, writingTools } from "../tool-names.ts";
+import { writingTools } from "../tool-names.ts";
 
 export interface PossibleTool {
   /** For a server's tools, this may be a pattern. */

@@ -1,6 +1,8 @@
 // Under `network.allow`, a command that may use the network gets none, and a proxy of its own instead.
+
 import { type Confinement, type HostDecision, ReinsError, type Sandbox } from "@reins/core";
 import type { ProxyOptions, RunningProxy } from "@reins/egress";
+import { forwardSandbox } from "../setup/forward-sandbox.ts";
 import { lazy } from "../setup/lazy.ts";
 import { importPackage } from "../setup/packages.ts";
 import type { Settings } from "../setup/settings.ts";
@@ -45,11 +47,7 @@ export function proxyStarter({ config, baseDir }: Settings, sandbox: Sandbox): S
 
 export function withProxy(settings: Settings, sandbox: Sandbox): Sandbox {
   const startProxy = proxyStarter(settings, sandbox);
-  return {
-    name: sandbox.name,
-    confinesWorktrees: sandbox.confinesWorktrees,
-    supportsProxy: sandbox.supportsProxy,
-    check: () => sandbox.check(),
+  return forwardSandbox(sandbox, {
     async exec(request) {
       if (!request.confinement.network || request.scratch) return sandbox.exec(request);
       const refusals = collectRefusals();
@@ -68,9 +66,7 @@ export function withProxy(settings: Settings, sandbox: Sandbox): Sandbox {
         await proxy.close();
       }
     },
-    wrap: sandbox.wrap?.bind(sandbox),
-    close: async () => sandbox.close?.(),
-  };
+  });
 }
 
 /** Keeps the first few refusals, for whoever must be told why a command failed. */

@@ -1,10 +1,10 @@
 // What all work on quotas needs: the store, the counters, and the quotas that apply to a principal.
 
 import { type AgentPrincipal, type Clock, messageOf, type Quota, quotaSchema, ReinsError } from "@reins/core";
+import { withTimeLimit } from "@reins/core/internal";
 import { z } from "zod";
 import type { Settings } from "../setup/settings.ts";
 import type { ValueStore } from "../setup/values.ts";
-import { withTimeLimit } from "../time-limit.ts";
 import type { Subject } from "./counter.ts";
 import { type Counters, createCounters } from "./counter-store.ts";
 

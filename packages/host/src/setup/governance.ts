@@ -9,11 +9,11 @@ import {
   messageOf,
   type ProposedCall,
 } from "@reins/core";
+import { withTimeLimit } from "@reins/core/internal";
 import type { CallServices, Workspace } from "@reins/engine";
+import { isNamed } from "@reins/engine";
 import type { HostOptions, Verdict } from "../options.ts";
 import { parseInput } from "../parse-input.ts";
-import { withTimeLimit } from "../time-limit.ts";
-import { isNamed } from "../tool-names.ts";
 import { lazy } from "./lazy.ts";
 import { isUnconfined } from "./sandbox.ts";
 import type { Settings } from "./settings.ts";

@@ -1,6 +1,6 @@
 import type { RunEvent, Store } from "@reins/core";
+import { withTimeLimit } from "@reins/core/internal";
 import { storedEvents } from "@reins/engine";
-import { withTimeLimit } from "../time-limit.ts";
 import type { Settings } from "./settings.ts";
 import { warnUnexported } from "./telemetry.ts";
 

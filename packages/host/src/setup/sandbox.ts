@@ -1,6 +1,7 @@
 import { type Confinement, ReinsError, type Sandbox } from "@reins/core";
 import { adapterChoice } from "./adapter-choice.ts";
 import { hasMethod } from "./code-options.ts";
+import { forwardSandbox } from "./forward-sandbox.ts";
 import type { Guard } from "./host-files/guard.ts";
 import { importPackage } from "./packages.ts";
 import type { Settings } from "./settings.ts";
@@ -43,11 +44,7 @@ export function withHostFileGuard(sandbox: Sandbox, loadGuard: () => Promise<Gua
     return knownWorktree(confinement.worktree).guard;
   }
 
-  return {
-    name: sandbox.name,
-    confinesWorktrees: sandbox.confinesWorktrees,
-    supportsProxy: sandbox.supportsProxy,
-    check: () => sandbox.check(),
+  return forwardSandbox(sandbox, {
     async exec(request) {
       // A code step runs in a scratch folder and reaches no workspace, so any sandbox can run it for a worktree.
       if (request.scratch) {
@@ -63,6 +60,5 @@ export function withHostFileGuard(sandbox: Sandbox, loadGuard: () => Promise<Gua
         const guard = await guardFor(confinement);
         return wrap(argv, await guard.forServer(confinement), proxy);
       }),
-    close: async () => sandbox.close?.(),
-  };
+  });
 }

@@ -14,8 +14,8 @@ import {
   type Tool,
 } from "@reins/core";
 import type { ToolRequest } from "@reins/engine";
+import { isNamed } from "@reins/engine";
 import type { ToolsetSetup } from "@reins/tools";
-import { isNamed } from "../tool-names.ts";
 import type { Connections } from "./connections.ts";
 import { expand } from "./environment.ts";
 import { lazy } from "./lazy.ts";

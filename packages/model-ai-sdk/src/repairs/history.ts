@@ -97,8 +97,9 @@ function shortId(id: string): string {
 export function withShortCallIds(request: ModelRequest): ModelRequest {
   const shorten = (part: Part): Part => {
     if (part.type === "tool-call") return { ...part, call: { ...part.call, id: shortId(part.call.id) } };
-    if (part.type === "tool-result")
+    if (part.type === "tool-result") {
       return { ...part, result: { ...part.result, callId: shortId(part.result.callId) } };
+    }
     return part;
   };
   const messages = request.messages.map((message) => ({ ...message, content: message.content.map(shorten) }));

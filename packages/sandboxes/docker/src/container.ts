@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ExecRequest, type ExecResult, messageOf, ReinsError } from "@reins/core";
+import { withTimeLimit } from "@reins/core/internal";
 import {
   type Cleanup,
   killedExitCode,
@@ -35,14 +36,10 @@ function failedToStart({ program }: Engine, stderr: string): ReinsError {
   });
 }
 
-async function withEngineTimeout<Value>(work: Promise<Value>, what: string): Promise<Value> {
-  const done = new AbortController();
-  const timeout = sleep(engineTimeoutMs, undefined, { signal: done.signal }).then(() => {
-    throw new ReinsError("SANDBOX_UNAVAILABLE", `The engine did not ${what} within ${engineTimeoutMs / 1000} s.`, {
-      hint: "Check the engine, and look for containers with the label reins.sandbox.",
-    });
-  });
-  return Promise.race([work, timeout]).finally(() => done.abort());
+function withEngineTimeout<Value>(work: Promise<Value>, what: string): Promise<Value> {
+  const message = `The engine did not ${what} within ${engineTimeoutMs / 1000} s.`;
+  const hint = "Check the engine, and look for containers with the label reins.sandbox.";
+  return withTimeLimit(work, engineTimeoutMs, () => new ReinsError("SANDBOX_UNAVAILABLE", message, { hint }));
 }
 
 /** Creates a container, runs it to its end or its limit, and removes it. */

@@ -134,11 +134,12 @@ export function lazyConnection(file: string): Connection {
     }
   }
 
-  const writes = sharedWrites<Sql>((work, count) => withRetries(() => db && transactWrite(work, count)));
-  const urgent = sharedWrites<Sql>(
-    (work, count) => withRetries(() => db && transactWrite(work, count)),
-    mostUrgentShared,
-  );
+  function writeIfExists<T>(work: (sql: Sql) => T, count: number): Promise<T | undefined> {
+    return withRetries(() => db && transactWrite(work, count));
+  }
+
+  const writes = sharedWrites<Sql>(writeIfExists);
+  const urgent = sharedWrites<Sql>(writeIfExists, mostUrgentShared);
   const creations = sharedWrites<Sql>((work, count) => withRetries(() => transactWrite(work, count)));
 
   return {

@@ -155,8 +155,9 @@ function connectUnshared(file: string): DatabaseSync {
 function loadSqlite(): typeof import("node:sqlite") {
   const { emitWarning } = process;
   process.emitWarning = (warning: string | Error, ...rest: unknown[]): void => {
-    if (!String(warning).startsWith("SQLite is an experimental"))
+    if (!String(warning).startsWith("SQLite is an experimental")) {
       Reflect.apply(emitWarning, process, [warning, ...rest]);
+    }
   };
   try {
     return process.getBuiltinModule("node:sqlite");

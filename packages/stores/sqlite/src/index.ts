@@ -88,8 +88,9 @@ export function sqliteStore(file: string): Store {
       const records = unpackRecords(commit.records);
       const next = from + found.length;
       const start = commit.after - (records?.length ?? 0);
-      if (!records || start > next)
+      if (!records || start > next) {
         throw storeErrors.damaged(path, `record ${next} of run ${runId} is damaged or missing`);
+      }
       for (const record of records.slice(next - start, end - start)) found.push(record);
     }
     return found;
@@ -107,8 +108,9 @@ export function sqliteStore(file: string): Store {
       runId,
       checked.lengths.get(runId) ?? 0,
     );
-    if (!commits.every((commit) => isIntact(commit.records)))
+    if (!commits.every((commit) => isIntact(commit.records))) {
       throw storeErrors.damaged(path, `the journal of run ${runId} is damaged`);
+    }
     const length = commits.at(-1)?.after ?? 0;
     if (length >= longJournal) checked.lengths.set(runId, length);
   }

@@ -1,5 +1,6 @@
 import { type FileHandle, lstat } from "node:fs/promises";
 import { ReinsError, type Tool, type ToolContext, type ToolOutput } from "@reins/core";
+import { imageType } from "@reins/core/internal";
 import { z } from "zod";
 import { defineBuiltIn, pathSchema, type ToolsetSetup } from "../define.ts";
 import { joinLines, remark, textFor } from "../text.ts";
@@ -9,7 +10,7 @@ import { withFile, withFileErrors } from "./open.ts";
 import { type ByteSource, type PageRequest, readExactly, readPage } from "./page.ts";
 import { pageText } from "./page-text.ts";
 import { authorizedLocation, pathFacts } from "./paths.ts";
-import { imageType, isBinary, isPdf, sniffBytes } from "./sniff.ts";
+import { isBinary, isPdf, sniffBytes } from "./sniff.ts";
 
 const artifactPrefix = "artifact:";
 const maxImageBytes = 5 * 1024 * 1024;

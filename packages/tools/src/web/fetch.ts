@@ -1,8 +1,9 @@
 import { type JsonObject, ReinsError, type Tool, type ToolOutput } from "@reins/core";
+import { imageType } from "@reins/core/internal";
 import { z } from "zod";
 import { defineBuiltIn, type ToolsetSetup } from "../define.ts";
 import { tooLargeForValue } from "../exact.ts";
-import { imageType, isBinary, sniffBytes } from "../files/sniff.ts";
+import { isBinary, sniffBytes } from "../files/sniff.ts";
 import { joinLines, remark, textFor } from "../text.ts";
 import type { Download } from "./download.ts";
 import { hostListFor } from "./host-list.ts";

@@ -1,7 +1,9 @@
 // Makes a conversation fit for a model that did not write it.
+
 import { callsOf, isJsonObject, type Json, type Message, type Part, textMessage } from "@reins/core";
 import { clip, readable } from "../../call/excerpt.ts";
 import { digestOf } from "../../journal/digest.ts";
+import { bytesOf } from "../../journal/plain.ts";
 
 /** What Anthropic, OpenAI and Google all take. A harness has no way to repair a request that is refused for an id. */
 const portableId = /^[\w-]{1,40}$/;
@@ -55,10 +57,6 @@ function withPortableIds(messages: Message[]): Message[] {
     if (message.role === "assistant") waiting.clear();
     return { ...message, content: message.content.map(renamed) };
   });
-}
-
-export function bytesOf(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value));
 }
 
 /**

@@ -1,17 +1,20 @@
 // A round is one leg on each runtime or model that the task has been on. The first leg has the round's own key.
-import { hasCode, type Json, type Message, ReinsError, type RuntimeName } from "@reins/core";
+
+import { hasCode, type Json, type Message, type RuntimeName } from "@reins/core";
 import { type Frame, within } from "../../context/frame.ts";
 import { noticeOnce } from "../../context/notices.ts";
 import type { Target } from "../../context/services.ts";
 import { keys } from "../../journal/keys.ts";
+import { bytesOf } from "../../journal/plain.ts";
 import type { BodyOf } from "../../journal/record.ts";
 import type { Scope } from "../../journal/scope.ts";
 import { driveContinued } from "../continued.ts";
 import { restoreHistory } from "../harness-history.ts";
 import { driveReplayed, recallReplayed } from "../replayed.ts";
 import type { Round, RoundResult, Unfinished } from "../round.ts";
+import { turnLimit } from "../round.ts";
 import { createFallback, type Fallback, type Move } from "./fallback.ts";
-import { bytesOf, handOver, portable, shorten } from "./handover.ts";
+import { handOver, portable, shorten } from "./handover.ts";
 import { type Route, requestedTarget } from "./route.ts";
 import { modelAt } from "./target.ts";
 
@@ -53,6 +56,7 @@ export async function driveRound(frame: Frame, route: Route, round: Round, isLas
         try {
           return await runLeg(at, route, leg);
         } catch (error) {
+          // The runtime knows only of the turns that were left for it.
           if (index > 0 && hasCode(error, "TURN_LIMIT")) throw turnLimit(round.task.maxTurns);
           fallback ??= createFallback(frame, route);
           await move(await fallback(error, round.used.turns));
@@ -70,11 +74,6 @@ export async function driveRound(frame: Frame, route: Route, round: Round, isLas
   }
 }
 
-/** The runtime knows only of the turns that were left for it. */
-function turnLimit(maxTurns: number): ReinsError {
-  return new ReinsError("TURN_LIMIT", `The task did not finish in ${maxTurns} turns.`);
-}
-
 function legOf({ run }: Frame, { written }: Route, target: Target, round: Round): Round {
   const { runtime } = target;
   const model = modelAt(written, target);
@@ -82,15 +81,14 @@ function legOf({ run }: Frame, { written }: Route, target: Target, round: Round)
   return { ...round, runtime, model, task: { ...task, ...run.services.tasks.harnessModel(model, runtime) } };
 }
 
-function recordedMoves({ run, scope }: Frame, route: Route): Target[] {
+function recordedMoves({ scope }: Frame, route: Route): Target[] {
   const targets: Target[] = [];
   for (;;) {
     const name = keys.moved(targets.length + 1);
-    const entry = scope.peek(name);
-    const body = run.oracle ? run.oracle.resultAt(scope.child(name)) : entry?.body;
+    const body = scope.recorded(name);
     if (body?.type !== "task.moved") return targets;
     route.latest = { runtime: body.runtime as RuntimeName, model: body.model };
-    route.since = entry?.position ?? route.since;
+    route.since = scope.peek(name)?.position ?? route.since;
     route.hasMoved = true;
     targets.push(route.latest);
   }

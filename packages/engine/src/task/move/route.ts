@@ -66,7 +66,7 @@ function requestsFor({ run }: Frame, step: PromptStep | undefined): NumberedRequ
 }
 
 function recordedStart({ run, scope }: Frame, { runtime }: AsWritten): Target | undefined {
-  const placed = run.oracle ? run.oracle.resultAt(scope.child(keys.placed)) : scope.peek(keys.placed)?.body;
+  const placed = scope.recorded(keys.placed);
   if (placed?.type === "value") return placed.value as Target;
   return run.oracle || scope.peek(keys.task) ? { runtime } : undefined;
 }

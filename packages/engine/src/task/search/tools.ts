@@ -1,10 +1,12 @@
 // A task with many tools gets a search in their place. Its model's list of tools then never changes, which keeps the
 // provider's cache, and suits a harness, whose tools are fixed when it starts.
+
 import { isJsonObject, type Json, type JsonObject, type ToolCall } from "@reins/core";
 import { codeTool } from "../../call/program.ts";
 import { type AnyTool, type EngineTool, engineTool, type Toolset, toolsetOf } from "../../call/toolset.ts";
 import type { Frame } from "../../context/frame.ts";
 import { keys } from "../../journal/keys.ts";
+import { bytesOf } from "../../journal/plain.ts";
 import type { Variables } from "../../language/variables.ts";
 import { createRanking } from "./rank.ts";
 
@@ -20,7 +22,7 @@ function isSearchable({ source }: AnyTool): boolean {
 
 /** A task that has begun goes on as it began, whatever the limit or the number of tools is now. */
 export function usesSearch({ run, scope }: Frame, granted: Toolset): boolean {
-  const started = run.oracle ? run.oracle.resultAt(scope.child(keys.task)) : scope.peek(keys.task)?.body;
+  const started = scope.recorded(keys.task);
   if (started?.type === "task.started") return started.toolSearch === true;
   return granted.visible.filter(isSearchable).length > run.services.limits.maxListedTools;
 }
@@ -121,8 +123,9 @@ function searchTool(granted: Toolset, howToCall: string, describe: (found: AnyTo
       for (let count = Math.min(limit, matches.length); ; count--) {
         const otherMatches = matches.slice(count, count + maxOtherNames).map(({ name }) => name);
         const output = { ...describe(matches.slice(0, count)), otherMatches };
-        if (count === 1 || Buffer.byteLength(JSON.stringify(output)) <= run.services.limits.maxToolOutputBytes)
+        if (count === 1 || bytesOf(output) <= run.services.limits.maxToolOutputBytes) {
           return { output };
+        }
       }
     },
   });
