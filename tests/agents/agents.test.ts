@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { defineAgent } from "@reins/host";
 import { createHandler } from "@reins/server";
 import { scriptedModel } from "@reins/testkit";
@@ -39,6 +40,18 @@ test("a first agent has no more lines than with the AI SDK, and does the same", 
   expect(ours.split("\n").length).toBeLessThanOrEqual(theirs.split("\n").length);
   // The lines must not be made fewer by making them longer.
   expect(ours.length / theirs.length).toBeLessThan(1.05);
+});
+
+test("steps whose agent has tools of its own run one after another", async () => {
+  const log = [];
+  const refund = async () => {
+    log.push("began");
+    await delay(20);
+    log.push("ended");
+  };
+  const { run } = await testHost(refunds, { policy: fullAuto, experts: [refunder(refund, { key: "refunder" })] });
+  await run(manifest(["a", "b"].map((id) => prompt(id, "Refund it.", { expert: "refunder" }))));
+  expect(log).toEqual(["began", "ended", "began", "ended"]);
 });
 
 describe("the output", () => {

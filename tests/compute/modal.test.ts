@@ -67,4 +67,13 @@ describe.skipIf(!needs("Postgres", hasPostgres))("on the Modal fake", () => {
     expect(status).toBe("suspended");
     await expect(host.resume(runId)).rejects.toThrow(refusal);
   });
+
+  test("a worktree is refused, and is not what the hint advises", async () => {
+    const { host, client } = await open({});
+    onTestFinished(() => host.close());
+    await expect(host.run(manifestOf(gate), { worktree: true })).rejects.toThrow("cannot make worktrees");
+    const writing = manifestOf({ id: "fix", type: "tool", tool: "write", input: { path: "a", content: "" } });
+    await expect(host.run(writing)).rejects.toMatchObject({ problems: [{ hint: expect.stringMatching(/^Instead/) }] });
+    expect(client.specs).toEqual([]);
+  });
 });

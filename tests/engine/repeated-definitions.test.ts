@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { textMessage } from "@reins/core";
 import { parseManifest } from "@reins/formats";
 import { expect, onTestFinished, test } from "vitest";
 import { pathRules } from "../../packages/authority/src/path-rules.ts";
@@ -31,6 +32,24 @@ test("a manifest that is changed between runs, as an object or as a file, runs a
     expect((await run(definition)).output).toBe(`<${text}>`);
     expect((await run(file)).output).toBe(`<${text}>`);
   }
+});
+
+test("what a model's adapter does to one run's output schema does not reach the next run", async () => {
+  const seen = [];
+  const model = {
+    id: "scripted/narrowing",
+    async call({ instructions, outputSchema }) {
+      seen.push(instructions + JSON.stringify(outputSchema));
+      outputSchema.description = "Only for the first tenant.";
+      const usage = { inputTokens: 1, outputTokens: 1, totalTokens: 2 };
+      return { message: textMessage("assistant", "{}"), finishReason: "stop", usage };
+    },
+  };
+  const { run } = await testHost([], { models: { default: model } });
+  for (const tenant of ["first", "second"]) {
+    await run(manifest([prompt("a", "x", { outputSchema: { type: "object" } })]), { principal: { id: "u", tenant } });
+  }
+  expect(seen).toEqual([expect.any(String), seen[0]]);
 });
 
 test("a parsed manifest belongs to its caller", async () => {

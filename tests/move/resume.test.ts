@@ -314,3 +314,17 @@ test.each([
 
   expect(ofType(events, "authority.decided")).toMatchObject([{ tool: "mail", rule: "labels.flow" }]);
 });
+
+test.each([
+  ["native", "codex", "cannot be given to codex"],
+  ["codex", "native", "sent"],
+])("a PDF for a run that was moved from %s to %s is judged by where the run is now", async (from, to, outcome) => {
+  const runtimes = { codex: harnessOf(stuckPayer()) };
+  const { host, run, resume } = await movingHost({ default: stuckPayer() }, { runtimes });
+  const { runId } = await run(paying(), { runtime: from });
+  expect((await resume(runId, { runtime: to })).status).toBe("suspended");
+
+  const sending = host.send(runId, [{ type: "file", name: "a.pdf", mediaType: "application/pdf", data: "JVBERi0=" }]);
+
+  expect(await sending.then(() => "sent", String)).toContain(outcome);
+});

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { pace } from "../src/context/pace.ts";
 
 test("however work arrives, all of it goes on in order, and other callbacks run between the batches", async () => {
@@ -23,3 +23,12 @@ test("however work arrives, all of it goes on in order, and other callbacks run 
     { seed: 1, numRuns: 40 },
   );
 });
+
+test("an application's test that fakes timers for a while does not stop all later work", async () => {
+  await nextTurn();
+  await nextTurn();
+  vi.useFakeTimers();
+  await pace();
+  vi.useRealTimers();
+  expect(await Promise.all(Array.from({ length: 100 }, pace))).toHaveLength(100);
+}, 2000);

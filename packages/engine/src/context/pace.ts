@@ -1,6 +1,9 @@
 // When a thousand replies arrive together, working through them all at once would keep timers, requests and lease
 // renewals waiting. So each turn of the event loop takes a limited number, in their order of arrival.
 
+// Not the global one: if a test's fake timers swallowed a turn, no work of this process would go on again.
+import { setImmediate } from "node:timers";
+
 /** As many as share one commit. */
 const mostPerTurn = 64;
 

@@ -31,6 +31,7 @@ const kinds: { [Type in Step["type"]]: StepKind<StepOf<Type>> } = {
       const expert =
         step.expert !== undefined && Object.hasOwn(experts, step.expert) ? experts[step.expert] : undefined;
       if (!expert) return false;
+      if (expert.agent?.actions.length) return true;
       return expert.tools.length > 0 || expert.delegates.length > 0 || Object.keys(expert.skills).length > 0;
     },
     check: checkPrompt,

@@ -11,6 +11,9 @@ export interface SharedPlan {
   planner: Planner;
 }
 
+/** A schema is handed to models and runtimes as it is. What one does to it must not reach another tenant's run. */
+const hasSchema = /"(input|output)Schema":/;
+
 const plansByLanguage = new WeakMap<ConditionLanguage, Memo<SharedPlan>>();
 
 export function sharedPlan(
@@ -18,11 +21,10 @@ export function sharedPlan(
   { manifest, experts }: Omit<SharedPlan, "planner">,
   sequential: boolean,
 ): SharedPlan {
+  const create = (): SharedPlan => ({ manifest, experts, planner: createPlanner(language, experts, sequential) });
+  const json = JSON.stringify([manifest, experts, sequential]);
+  if (hasSchema.test(json)) return create();
   const plans = plansByLanguage.get(language) ?? textMemo<SharedPlan>();
   plansByLanguage.set(language, plans);
-  return plans(JSON.stringify([manifest, experts, sequential]), () => ({
-    manifest,
-    experts,
-    planner: createPlanner(language, experts, sequential),
-  }));
+  return plans(json, create);
 }

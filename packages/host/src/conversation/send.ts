@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { ReinsError, type StoredRun } from "@reins/core";
-import { mailboxOf, messageKey, readDefinition, type SentMessage, stepsOf } from "@reins/engine";
+import { mailboxOf, messageKey, readDefinition, readHistory, type SentMessage, stepsOf } from "@reins/engine";
 import { z } from "zod";
 import type { MessageInput, SendOptions, Sent } from "../api/conversation.ts";
 import { privateAmong } from "../labels/initial.ts";
 import { parseInput } from "../parse-input.ts";
+import { moveRequestsOf } from "../runs/move.ts";
 import { partsFor } from "../runs/resume.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
@@ -29,7 +30,9 @@ export async function send(host: Parts, run: StoredRun, given: MessageInput, opt
   if (![...stepsOf(definition.manifest)].some(({ step }) => step.type === "prompt")) {
     throw new ReinsError("INVALID_INPUT", `Run ${run.id} has no prompt step, so no model would read the message.`);
   }
-  refuseUnreadable(parts, definition);
+  if (parts.some(({ type }) => type === "file")) {
+    refuseUnreadable(parts, { ...definition, moves: moveRequestsOf(await readHistory(store, run.id)) });
+  }
   if (sourceFiles.length > 0) await refusePrivate(await partsFor(host, run), sourceFiles);
 
   const secrets = services.secretsFor(definition.principal);

@@ -12,7 +12,7 @@ import { preflight } from "./preflight.ts";
 export function filesLeftBehind({ name, reach, sharedWorkspace }: Compute, definition: Definition): Problem[] {
   if (reach !== "network" || sharedWorkspace) return [];
   // Modal's workers are given the project's files without its repository.
-  const hasWorktrees = name !== "modal";
+  const hasWorktrees = !name.startsWith("modal:");
   if (!hasWorktrees && usesWorktrees(definition)) {
     const hint = "Use the temporal or the process compute, or run without a worktree.";
     return [{ severity: "error", message: `Workers on ${name} cannot make worktrees.`, hint }];
