@@ -230,6 +230,8 @@ describe("what cannot work is refused before anything runs", () => {
     [{ network: { allow: ["192.168.001.010"] } }, "read as the address 192.168.1.8"],
     [{ network: { allow: ["010.0.0.1:80"] } }, "read as the address 8.0.0.1"],
     [{ network: { allow: ["a.test", "8080"] } }, "read as the address 0.0.31.144"],
+    [{ network: { allow: ["192.168.1:80"] } }, "read as the address 192.168.0.1"],
+    [{ network: { allow: ["127.010"] } }, "read as the address 127.0.0.8"],
     [{ network: { allow: ["::1:8080"] } }, "read as the address ::1:8080"],
     [{ network: { allow: ["“a.test”"] } }, "typographic quotation mark"],
     [{ network, secrets: { API_TOKEN: { hosts: ["10.1"] } } }, "read as the address 10.0.0.1"],
@@ -246,6 +248,7 @@ describe("what cannot work is refused before anything runs", () => {
     [{ network: { allow: ["*.a.test"] }, secrets }, ["does not cover this host"]],
     [{ network: { allow: ["*.test:443"] }, secrets }, []],
     [{ network: { allow: ["A.Test.", "bücher.test", "10.0.0.5:80", "[::ffff:10.0.0.5]", "::1"] }, secrets }, []],
+    [{ network: { allow: ["127.1", "127.1:8080", "10.0.0.5.", "192.168.001.001", "0x7f000001", "0:8080"] } }, []],
     [{ network, secrets: { SHORT: { hosts: ["*.test"] } } }, ["too short"]],
   ])("%j warns of %j", async (config, expected) => {
     vi.stubEnv("SHORT", "abc");

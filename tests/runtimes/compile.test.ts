@@ -141,6 +141,17 @@ test("under a list of hosts, Codex keeps the user's proxy settings, and no targe
   expect(merged.fidelity["network.allow"]).toBe("not expressible");
 });
 
+test("a host that the user denies in Codex stays denied, and entries that are left out are still named", async () => {
+  const mine = '[permissions.reins.network.domains]\n"a.test" = "deny"\n"own.test" = "allow"\n';
+
+  const listed = await compile("codex", policy, { ".codex/config.toml": mine }, ["a.test", "b.test", "c.test:443"]);
+  const unlisted = await compile("codex", policy, listed.files);
+
+  for (const { files } of [listed, unlisted]) expect(files[".codex/config.toml"]).toContain(mine);
+  expect(listed.files[".codex/config.toml"]).toContain('"b.test" = "allow"');
+  expect(listed.fields.at(-1).note).toMatch(/allow more.*left out: c.test:443.*still deny a.test/);
+});
+
 test("a rules file of the user's own is not replaced", async () => {
   await expect(compile("codex", policy, { ".codex/rules/reins.rules": "# Mine\n" })).rejects.toThrow(
     "did not write it",

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type JsonObject, jsonObjectSchema, type ToolDefinition, type ToolResult } from "@reins/core";
+import { parseObject } from "@reins/core/internal";
 import { z } from "zod";
-import { parseObject } from "./process.ts";
 import { resultContent } from "./transcript.ts";
 
 const maxRequestLength = 32 * 1024 * 1024;

@@ -5,7 +5,6 @@ export {
   inTheWay,
   type PathGlob,
   pathGlobs,
-  portlessHosts,
 } from "./policy-terms.ts";
 export { type Edit, type Format, generatedFile, type Merged, mergeSettings, type Read } from "./settings.ts";
 export { json, jsonWithComments } from "./settings-json.ts";

@@ -2,7 +2,7 @@ export { serveBridge, toolBridge } from "./bridge.ts";
 export { modelError, noAnswerError, sanitize, ungovernedError } from "./errors.ts";
 export type { Account, Environment, Harness, Session } from "./harness.ts";
 export { chooseModel } from "./model.ts";
-export { type HarnessProcess, parseObject } from "./process.ts";
+export type { HarnessProcess } from "./process.ts";
 export { readJsonFile } from "./program.ts";
 export { type Relay, withRelay } from "./relay.ts";
 export { harnessRuntime } from "./runtime.ts";

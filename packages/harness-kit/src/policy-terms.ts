@@ -32,13 +32,6 @@ export function pathGlobs({ safety }: Policy): { globs: PathGlob[]; stricter: st
   return { globs, stricter: patterns.length < safety.protected_paths.length && "Exceptions (!) are left out." };
 }
 
-/** The allowed hosts for a harness that has no `*` and ignores ports, and a note of the entries that this loses. */
-export function portlessHosts(allowedHosts: string[]): { hosts: string[]; leftOut: string | false } {
-  const hosts = allowedHosts.filter((host) => host !== "*" && !host.includes(":"));
-  const lost = allowedHosts.filter((host) => !hosts.includes(host));
-  return { hosts, leftOut: lost.length > 0 && `These cannot be stated, and are left out: ${lost.join(", ")}.` };
-}
-
 /** The `ask` patterns for a harness that matches whole leading words, and how much that loses. */
 export function commandPrefixes({ safety }: Policy): { prefixes: string[][]; entry: Field } {
   const prefixes: string[][] = [];

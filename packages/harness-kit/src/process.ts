@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { isJsonObject, type JsonObject, ReinsError } from "@reins/core";
+import { type JsonObject, ReinsError } from "@reins/core";
+import { parseObject } from "@reins/core/internal";
 import type { Scratch } from "./scratch.ts";
 
 const maxLineLength = 64 * 1024 * 1024;
@@ -127,13 +128,4 @@ export function startProcess({ title, command, args, cwd, env }: Launch, scratch
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     },
   };
-}
-
-export function parseObject(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

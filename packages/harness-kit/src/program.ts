@@ -1,9 +1,10 @@
 import { access, constants, readFile, realpath, stat } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { JsonObject } from "@reins/core";
+import { parseObject } from "@reins/core/internal";
 import { networkEnvironment } from "@reins/http-kit";
 import type { Environment, Harness } from "./harness.ts";
-import { parseObject, startProcess } from "./process.ts";
+import { startProcess } from "./process.ts";
 import { openScratch } from "./scratch.ts";
 
 const versionTimeoutMs = 20_000;

@@ -1,8 +1,8 @@
 import { dirname } from "node:path/posix";
 import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type Json, type JsonObject, jsonSchema, messageOf, ReinsError } from "@reins/core";
+import { parseObject } from "@reins/core/internal";
 import { z } from "zod";
-import { parseObject } from "./process.ts";
 
 const maxFileLength = 1024 * 1024;
 const header = "# Written by `reins policy compile`. Edit the policy instead.\n";

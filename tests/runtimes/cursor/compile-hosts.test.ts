@@ -54,6 +54,23 @@ test("the user's own entries stay and are reported, and the policy's go when the
   expect(jsonIn(out, ".cursor/cli.json").permissions.deny).not.toContain("Shell(*)");
 });
 
+test("a wildcard's domain is not denied where the user allows it", async () => {
+  const out = project({ [file]: { networkPolicy: { allow: ["a.test", "*.b.test"] } } });
+
+  await compile(out, ["*.a.test", "*.x.b.test", "*.c.test"]);
+
+  expect(jsonIn(out).networkPolicy.deny).toEqual(["c.test"]);
+});
+
+test("the user's default is replaced aloud, and turning the network off keeps the denial", async () => {
+  const out = project({ [file]: { networkPolicy: { default: "allow" } } });
+
+  expect((await compile(out, ["a.test"])).note).toContain('default "allow" becomes "deny"');
+  await compile(out, undefined, policyWith({ network_access: false }));
+
+  expect(jsonIn(out).networkPolicy).toEqual({ default: "deny", allow: [], deny: [] });
+});
+
 test("no list makes no file, and a policy without shell opens no host", async () => {
   const out = project();
 

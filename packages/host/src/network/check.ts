@@ -42,13 +42,22 @@ function mistakeIn(text: string): Pick<Problem, "message" | "hint"> | undefined 
   if (/\p{Quotation_Mark}/u.test(text)) {
     return { message: "This host has a typographic quotation mark in it.", hint: "Type straight quotes instead." };
   }
-  // As in a URL, 010 is the octal for 8, and 10.1 is short for 10.0.0.1.
-  const isOddIPv4 = isIPv4(hostname) && text.split(":")[0] !== hostname && !/ffff:/i.test(text);
-  if (isOddIPv4 || /^::1:\d+$/.test(text)) {
+  if ((isIPv4(hostname) && isMisreadIPv4(text)) || /^::1:\d+$/.test(text)) {
     const hint = 'Write it like 10.0.0.5, with no leading zeros, or with a port like "10.0.0.5:8080" or "[::1]:8080".';
     return { message: `This would be read as the address ${hostname}.`, hint };
   }
   return undefined;
+}
+
+/** An address is read as in a URL. Spellings that can mean nothing else, such as 127.1 and 10.0.0.001, pass. */
+function isMisreadIPv4(text: string): boolean {
+  const parts = text.replace(/\.?(:\d+)?$/, "").split(".");
+  // 010 is the octal for 8.
+  const isOctal = parts.some((part) => /^0+[1-7]\d$/.test(part));
+  // 192.168.1 looks like a block of addresses, and is 192.168.0.1.
+  const isPrefix = parts.length > 1 && parts.length < 4 && parts[0] !== "127";
+  const isPort = /^[1-9]\d{0,4}$/.test(text);
+  return isOctal || isPrefix || isPort;
 }
 
 function checkSecret({ network, environment }: HostConfig, name: string): Problem[] {

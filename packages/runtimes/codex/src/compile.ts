@@ -1,4 +1,5 @@
 import type { CompiledPolicy, Policy } from "@reins/core";
+import { portlessHosts } from "@reins/core/internal";
 import {
   commandPrefixes,
   type Edit,
@@ -9,7 +10,6 @@ import {
   mergeSettings,
   type PathGlob,
   pathGlobs,
-  portlessHosts,
   type Read,
 } from "@reins/harness-kit/compile";
 import { hostEdits, hostsField } from "./compile-hosts.ts";

@@ -1,33 +1,42 @@
 // States `network.allow` as the hosts of Cursor's sandbox.
-import type { CompiledPolicy } from "@reins/core";
-import { type Edit, field, json, mergeSettings, portlessHosts, type Read } from "@reins/harness-kit/compile";
+
+import type { CompiledPolicy, Policy } from "@reins/core";
+import { portlessHosts } from "@reins/core/internal";
+import { type Edit, field, json, mergeSettings, type Read } from "@reins/harness-kit/compile";
 
 const file = ".cursor/sandbox.json";
 /** `reins.lock` is the record of `cli.json`. */
 const recordFile = ".cursor/reins-sandbox.lock";
 
+const denyByDefault: Edit = { path: ["networkPolicy", "default"], value: "deny" };
+
 /** With no list, this only takes back what an earlier one put there. */
 export async function compileHosts(
   allowedHosts: string[] | undefined,
-  hasShell: boolean,
+  runtime: Policy["runtime"],
   read: Read,
 ): Promise<CompiledPolicy> {
   if (!allowedHosts) {
-    const wasCompiled = (await read(recordFile)) !== undefined;
-    return { files: wasCompiled ? (await mergeSettings(file, json, [], read, recordFile)).files : {}, fields: [] };
+    if ((await read(recordFile)) === undefined) return { files: {}, fields: [] };
+    // Turning the network off must not lift the denial that the list had.
+    const { files } = await mergeSettings(file, json, runtime.network_access ? [] : [denyByDefault], read, recordFile);
+    return { files, fields: [] };
   }
 
+  const hasShell = runtime.tools.includes("shell");
+  const own = await mergeSettings(file, json, [], read, recordFile);
+  const ownList = own.at("networkPolicy", "allow");
+  const ownHosts = Array.isArray(ownList) ? ownList.map(String) : [];
   // Cursor drops an entry's port, and one `*` makes it refuse the whole list.
   const { hosts, leftOut } = portlessHosts(hasShell ? allowedHosts : []);
   const edits: Edit[] = [
-    { path: ["networkPolicy", "default"], value: "deny" },
+    denyByDefault,
     { path: ["networkPolicy", "allow"], items: hosts },
-    { path: ["networkPolicy", "deny"], items: unlistedDomains(hosts) },
+    { path: ["networkPolicy", "deny"], items: unlistedDomains(hosts, ownHosts) },
   ];
   const { files, at } = await mergeSettings(file, json, edits, read, recordFile);
 
-  const allowed = at("networkPolicy", "allow");
-  const hasOwn = Array.isArray(allowed) && allowed.some((host) => !hosts.includes(String(host)));
+  const hasOwn = ownHosts.some((host) => !hosts.includes(host));
   const entry = field(
     "network.allow",
     // No file of a project can turn the sandbox on, or keep Cursor's default hosts out of it.
@@ -36,6 +45,7 @@ export async function compileHosts(
     'It holds only once you turn the editor\'s sandbox on, with network access "sandbox.json Only".',
     "The Cursor CLI is denied commands and fetches.",
     leftOut,
+    own.at("networkPolicy", "default") === "allow" && 'Your own networkPolicy.default "allow" becomes "deny".',
     hasOwn && "Your own networkPolicy.allow stays, and allows more.",
     at("type") === "insecure_none" && 'Your own type "insecure_none" stays, and undoes the list.',
   );
@@ -43,7 +53,10 @@ export async function compileHosts(
 }
 
 /** Cursor's `*.example.com` matches `example.com` too, so that is denied unless another entry allows it. */
-function unlistedDomains(hosts: string[]): string[] {
+function unlistedDomains(hosts: string[], ownHosts: string[]): string[] {
+  const allowed = [...hosts, ...ownHosts];
+  const isAllowed = (domain: string): boolean =>
+    allowed.some((entry) => entry === domain || (entry.startsWith("*.") && domain.endsWith(entry.slice(1))));
   const domains = hosts.filter((host) => host.startsWith("*.")).map((host) => host.slice(2));
-  return domains.filter((domain) => !hosts.includes(domain) && !domains.some((other) => domain.endsWith(`.${other}`)));
+  return domains.filter((domain) => !isAllowed(domain));
 }

@@ -77,6 +77,6 @@ export async function compilePolicy(policy: Policy, read: Read, allowedHosts?: s
       ? field(commands.field, "stricter", "These programs are denied outright.")
       : commands,
   ];
-  const hosts = await compileHosts(allowedHosts, has("shell"), read);
+  const hosts = await compileHosts(allowedHosts, runtime, read);
   return { files: { ...files, ...hosts.files }, fields: [...fields, ...hosts.fields] };
 }

@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject, ReinsError } from "@reins/core";
-import { modelError, parseObject } from "@reins/harness-kit";
+import { parseObject } from "@reins/core/internal";
+import { modelError } from "@reins/harness-kit";
 import type { SdkFailure } from "./messages.ts";
 import { bytesAt, decodeFields, type Field, integerAt, messageAt } from "./protobuf.ts";
 
