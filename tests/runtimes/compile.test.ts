@@ -152,6 +152,13 @@ test("a host that the user denies in Codex stays denied, and entries that are le
   expect(listed.fields.at(-1).note).toMatch(/allow more.*left out: c.test:443.*still deny a.test/);
 });
 
+test("Claude Code is not given *, which it would take to cover private addresses", async () => {
+  const { files, fields } = await compile("claude-code", policy, {}, ["*", "*.a.test", "*:8443", "b.test:443"]);
+
+  expect(JSON.parse(files[".claude/settings.json"]).sandbox.network.allowedDomains).toEqual(["*.a.test", "b.test:443"]);
+  expect(fields.find(({ field }) => field === "network.allow").note).toContain("left out: *, *:8443.");
+});
+
 test("a rules file of the user's own is not replaced", async () => {
   await expect(compile("codex", policy, { ".codex/rules/reins.rules": "# Mine\n" })).rejects.toThrow(
     "did not write it",

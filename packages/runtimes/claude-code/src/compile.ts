@@ -37,6 +37,9 @@ export async function compilePolicy(policy: Policy, read: Read, allowedHosts?: s
   const allow = fullAuto ? usable.filter((tool) => tool.startsWith("web_")).flatMap((tool) => toolNames[tool]) : [];
   const effort = model.reasoning === "max" ? "xhigh" : model.reasoning;
   const excludes = policy.targets?.claude?.claude_md_excludes;
+  // Claude Code's `*` opens private addresses and loopback too.
+  const catchAlls = allowedHosts?.filter((host) => /^\*(:|$)/.test(host)) ?? [];
+  const hosts = allowedHosts?.filter((host) => !catchAlls.includes(host));
 
   const edits: Edit[] = [
     { path: ["model"], value: tiers[model.class] },
@@ -50,14 +53,14 @@ export async function compilePolicy(policy: Policy, read: Read, allowedHosts?: s
     { path: ["sandbox", "allowUnsandboxedCommands"], value: false },
     { path: ["sandbox", "autoAllowBashIfSandboxed"], value: fullAuto },
   ];
-  if (allowedHosts) edits.push({ path: ["sandbox", "network", "allowedDomains"], items: allowedHosts });
+  if (hosts) edits.push({ path: ["sandbox", "network", "allowedDomains"], items: hosts });
   if (excludes) edits.push({ path: ["claudeMdExcludes"], items: excludes });
   const { files, at } = await mergeSettings(".claude/settings.json", json, edits, read);
 
   /** A note for the report, if the user's own list at this path loosens the policy. */
   function userEntriesNote(...path: string[]): string | false {
     const list = at(...path);
-    const written = path.at(-1) === "allowedDomains" ? (allowedHosts ?? []) : [];
+    const written = path.at(-1) === "allowedDomains" ? (hosts ?? []) : [];
     const hasOwn = Array.isArray(list) && list.some((entry) => !written.includes(String(entry)));
     return hasOwn && `Your own ${path.join(".")} stays, and allows more.`;
   }
@@ -94,7 +97,9 @@ export async function compilePolicy(policy: Policy, read: Read, allowedHosts?: s
   ];
   if (allowedHosts) {
     const note = "Commands reach these hosts, and ask before any other. The web tools are denied.";
-    fields.push(inTheWay(field("network.allow", "stricter", note), widerNetwork));
+    const leftOut =
+      catchAlls.length > 0 && `These would open private addresses, and are left out: ${catchAlls.join(", ")}.`;
+    fields.push(field("network.allow", widerNetwork ? "not expressible" : "stricter", widerNetwork || note, leftOut));
   }
   if (excludes) fields.push(field("targets.claude.claude_md_excludes", "exact"));
   return { files, fields };
