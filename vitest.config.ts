@@ -8,13 +8,14 @@ const conditions = ["@reins/source", "node"];
 const allTests = ["{apps,packages}/**/test/**/*.test.ts", "tests/**/*.test.ts"];
 
 /**
- * These take turns in one worker, which loads and compiles the source once for all of them. A file that uses
- * `vi.mock`, or needs a process in which nothing has run yet, must be in another folder.
+ * These get a process each: they mock modules, watch for a warning that a process gives once, or load Temporal's
+ * runtime. The others take turns in one worker, which loads and compiles the source once for all of them.
  */
-const sharingTests = [
-  "packages/{acp,authority,compute-kit,condition-jexl,core,engine,formats,harness-kit,host,http-kit}/test/*.test.ts",
-  "packages/{modal-kit,model-ai-sdk,otlp,runtimes/*,sandbox-kit,server,stores/memory,testkit}/test/*.test.ts",
-  "tests/{conversation,engine,governed,quotas,time}/*.test.ts",
+const isolatedTests = [
+  "packages/tools/test/web-proxy.test.ts",
+  "packages/compute/temporal/test/*.test.ts",
+  "tests/compute/{options,temporal*}.test.ts",
+  "tests/triggers/killed.test.ts",
 ];
 
 export default defineConfig({
@@ -22,10 +23,16 @@ export default defineConfig({
   ssr: { resolve: { conditions } },
   test: {
     projects: [
-      { extends: true, test: { name: "isolated", include: allTests, exclude: [...defaultExclude, ...sharingTests] } },
+      { extends: true, test: { name: "isolated", include: isolatedTests } },
       {
         extends: true,
-        test: { name: "shared", include: sharingTests, isolate: false, setupFiles: ["tests/support/reset-worker.ts"] },
+        test: {
+          name: "shared",
+          include: allTests,
+          exclude: [...defaultExclude, ...isolatedTests],
+          isolate: false,
+          setupFiles: ["tests/support/reset-worker.ts"],
+        },
       },
     ],
     reporters: ["default", "./scripts/totals-reporter.ts"],
