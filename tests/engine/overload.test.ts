@@ -36,7 +36,10 @@ async function heldHost(name, limits, wrap = (store) => store) {
 
 describe("many live runs", () => {
   test("share each poll, and a cancel from another connection still arrives", async () => {
-    const { store, start, other, model, open } = await heldHost("poll", {});
+    const { store, start, other, model, open } = await heldHost("poll", {}, (inner) => ({
+      ...inner,
+      inboxSizes: (runIds) => inner.inboxSizes(runIds),
+    }));
     const runs = await start(..."abcdefghijkl");
     await vi.waitFor(() => expect(model.requests).toHaveLength(runs.length), patience);
     const reads = vi.spyOn(store, "inbox");
@@ -54,6 +57,17 @@ describe("many live runs", () => {
     const { start, other } = await heldHost("older", {}, (store) => ({ ...store, inboxSizes: undefined }));
     const runs = await start(..."abcdef");
     await (await other()).host.cancel("f");
+    expect(await runs[5].result()).toMatchObject({ status: "cancelled" });
+  });
+
+  test("hear of a cancel through a wrapper that keeps the inboxes elsewhere", async () => {
+    const kept = new Map();
+    const { start } = await heldHost("wrapped", {}, (inner) => ({
+      ...inner,
+      inbox: async (runId) => new Map(kept.get(runId)),
+    }));
+    const runs = await start(..."abcdef");
+    kept.set("f", [["cancel", "{}"]]);
     expect(await runs[5].result()).toMatchObject({ status: "cancelled" });
   });
 
@@ -123,12 +137,24 @@ describe("a full host", () => {
     expect(await statusesOf(await (await other()).host.recover())).toEqual(["completed", "completed"]);
   });
 
-  test("lets an Action wait for a run that it has started", async () => {
-    const inner = { name: "inner", kind: "read", run: async () => (await run(asking("within"))).output };
-    const { run } = await testHost(echo, { policy: fullAuto, actions: [inner], limits: { maxActiveRuns: 2 } });
-    const outer = manifest([{ id: "call", type: "tool", tool: "inner", input: {} }]);
-    const results = await Promise.all(Array.from({ length: 8 }, () => run(outer)));
-    expect(new Set(results.map(({ output }) => output))).toEqual(new Set(["<within>"]));
+  test.each([{ maxActiveRuns: 2 }, { maxActiveRuns: 1, maxQueuedRuns: 7 }])(
+    "lets an Action wait for a run that it has started, with %o",
+    async (limits) => {
+      const inner = { name: "inner", kind: "read", run: async () => (await run(asking("within"))).output };
+      const { run } = await testHost(echo, { policy: fullAuto, actions: [inner], limits });
+      const outer = manifest([{ id: "call", type: "tool", tool: "inner", input: {} }]);
+      const results = await Promise.all(Array.from({ length: 8 }, () => run(outer)));
+      expect(new Set(results.map(({ output }) => output))).toEqual(new Set(["<within>"]));
+    },
+  );
+
+  test("neither counts nor refuses open runs", async () => {
+    const { host, start } = await heldHost("open", { maxActiveRuns: 1, maxQueuedRuns: 0 });
+    const first = await host.openRun();
+    await start("a");
+    await host.openRun();
+    await first.close();
+    await expect(start("b")).rejects.toMatchObject({ code: "HOST_BUSY" });
   });
 
   test("answers 503 with Retry-After, in `serve` and in a product", async () => {
@@ -162,7 +188,7 @@ describe("a full host", () => {
       fc.integer({ min: 1, max: 3 }),
       attempts,
       async (order, max, all) => {
-        const admit = createAdmission(max);
+        const { admit } = createAdmission(max);
         let atWork = 0;
         let mostAtWork = 0;
         async function attempt({ hasBegun, givesUp }) {

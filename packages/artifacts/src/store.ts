@@ -38,6 +38,7 @@ async function forEachConcurrently<Item>(items: Iterable<Item>, act: (item: Item
 export function withS3Blobs(store: Store, options: S3Options): Store & { location: string; check(): Promise<void> } {
   const settings = parseOptions("artifacts", optionsSchema, options);
   const bucket = openBucket(settings);
+  const inbox: Store["inbox"] = (runId, only) => store.inbox(runId, only);
 
   async function uploadBlobs<SomeCommit extends Commit>(runId: string, commit: SomeCommit): Promise<SomeCommit> {
     if (!commit.blobs?.size) return commit;
@@ -114,8 +115,11 @@ export function withS3Blobs(store: Store, options: S3Options): Store & { locatio
     get: (runId) => store.get(runId),
     list: (filter) => store.list(filter),
     post: (runId, key, message) => store.post(runId, key, message),
-    inbox: (runId, only) => store.inbox(runId, only),
-    inboxSizes: store.inboxSizes?.bind(store),
+    inbox,
+    async inboxSizes(runIds) {
+      // A wrapper may have copied this method, and replaced the one that it speaks for.
+      return this.inbox === inbox ? store.inboxSizes?.(runIds) : undefined;
+    },
     due: store.due?.bind(store),
     getValue: store.getValue?.bind(store),
     listValues: store.listValues?.bind(store),

@@ -11,6 +11,7 @@ export {
   cancelRun,
   endForFollowUp,
   followUpThatEnded,
+  isOver,
   isReady,
   refuseIfContinued,
   resumeRun,

@@ -36,14 +36,15 @@ export const crowdCases: StoreCases = {
   },
 
   async "the sizes of many inboxes, if the store gives them, are those of the inboxes"(store) {
-    if (!store.inboxSizes) return;
-    assert.equal((await store.inboxSizes(["a"])).get("a") ?? 0, 0);
+    const beforeAny = await store.inboxSizes?.(["a"]);
+    if (!beforeAny) return;
+    assert.equal(beforeAny.get("a") ?? 0, 0);
     for (const id of ["a", "b", "c"]) await begin(store, {}, { id });
     await Promise.all([store.post("a", "1", ""), store.post("a", "2", ""), store.post("c", "1", "")]);
     const asked = ["c", "a", "unknown", "b", "a"];
-    const sizes = await store.inboxSizes(asked);
+    const sizes = await store.inboxSizes?.(asked);
     assert.deepEqual(
-      asked.map((id) => sizes.get(id) ?? 0),
+      asked.map((id) => sizes?.get(id) ?? 0),
       [1, 2, 0, 0, 2],
     );
   },

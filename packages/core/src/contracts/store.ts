@@ -134,9 +134,9 @@ export interface Store {
   inbox(runId: string, only?: string[]): Promise<Map<string, string>>;
   /**
    * How many messages `inbox` would give for each of these runs. One with none may be left out. Without it, a host
-   * polls the inbox of each live run.
+   * polls the inbox of each live run. So it does if this gives nothing, as it should in a wrapper with another `inbox`.
    */
-  inboxSizes?(runIds: string[]): Promise<Map<string, number>>;
+  inboxSizes?(runIds: string[]): Promise<Map<string, number> | undefined>;
   /** Removes the run, its blobs and its inbox. Rejects with `RUN_BUSY` while a lease is live. */
   remove(runId: string): Promise<void>;
   /** A store has all four methods for values, or none. */

@@ -75,7 +75,7 @@ export async function resumeRun(services: Services, run: StoredRun, options: Res
   return pastAttempt(store, run.id, history.last);
 }
 
-function isOver({ state }: StoredRun): boolean {
+export function isOver({ state }: StoredRun): boolean {
   return state.status === "completed" || state.status === "cancelled";
 }
 

@@ -28,7 +28,7 @@ export function startMethods(view: HostView): Methods {
   const { parts, host, find, lookUp, principalOf, track, withCancel, withGrants } = view;
   const { services, settings } = parts;
   const { store } = services;
-  const { intake } = view.live;
+  const { intake, exempt } = view.live;
 
   function sourceRunOf(reference: string, given?: PrincipalInput): Promise<SourceRun> {
     return findSourceRun(store, view, reference, given && principalOf(given));
@@ -72,12 +72,12 @@ export function startMethods(view: HostView): Methods {
   return {
     async run(manifest, options = {}) {
       const given = { ...options, principal: principalOf(options.principal) };
-      return intake(async () => start(await prepareManifest(parts, manifest, given), given));
+      return intake(given, async () => start(await prepareManifest(parts, manifest, given), given));
     },
 
     runExpert: (async (expert: ExpertInput | string, query: MessageInput, options: ExpertRunOptions = {}) => {
       const request = { ...questionOf(query), options: { ...options } };
-      const run = await intake(() => startExpert(expert, request));
+      const run = await intake(request.options, () => startExpert(expert, request));
       return isAgent(expert) ? withParsedOutput(run, expert) : run;
     }) as Host["runExpert"],
 
@@ -88,25 +88,26 @@ export function startMethods(view: HostView): Methods {
 
     addAgent: (agent) => parts.agents.declare(requireAgent(agent, "addAgent")),
 
-    ask: (text, options = {}) => intake(async () => startExpert(coderKey, await coderRequest(parts, text, options))),
+    ask: (text, options = {}) =>
+      intake(options, async () => startExpert(coderKey, await coderRequest(parts, text, options))),
 
     async compare(text, options) {
       const { compare } = await import("../compare/start.ts");
       const principal = principalOf(options?.principal);
       const starter = { lookUp, start, changes: host().changes };
-      return intake(() => compare(parts, starter, text, { ...options, principal }));
+      return intake({}, () => compare(parts, starter, text, { ...options, principal }));
     },
 
     async openRun(options = {}) {
       const given = { ...options, principal: principalOf(options.principal) };
-      return intake(() => openRun(parts, { lookUp, track }, given));
+      return openRun(parts, { lookUp, track, exempt }, given);
     },
 
     async fork(runId, options) {
       const { prepareFork } = await import("../runs/fork.ts");
       const { run, principal } = await sourceRunOf(runId, options.principal);
       const runParts = await underPolicyOf(parts, run.id);
-      return intake(async () => {
+      return intake(options, async () => {
         const prepared = await prepareFork(runParts, run.id, { ...options, principal });
         return start(prepared, options, runParts);
       });
@@ -116,7 +117,7 @@ export function startMethods(view: HostView): Methods {
       const { prepareFollowUp } = await import("../conversation/go-on.ts");
       const run = await find(runId);
       const runParts = await underPolicyOf(parts, run.id);
-      return intake(async () => {
+      return intake({}, async () => {
         const prepared = await prepareFollowUp(runParts, run, message, options);
         const warnings = [...keptPolicyWarnings(parts, runParts), ...prepared.warnings];
         return start({ ...prepared, warnings }, {}, runParts);

@@ -4,12 +4,19 @@ import { type AdmissionRequest, type Admit, unlessAborted } from "@reins/engine"
 
 export const defaultMaxActiveRuns = 2000;
 
-export function createAdmission(maxActive = defaultMaxActiveRuns): Admit {
-  /** Each in the order of arrival. Calling a member gives it the place. */
+export interface Admission {
+  admit: Admit;
+  /** Whether the call comes from an attempt at work, such as its Action. Not known of one that began with room to spare. */
+  isCalledFromWork(): boolean;
+}
+
+export function createAdmission(maxActive = defaultMaxActiveRuns): Admission {
+  /** Each in the order of arrival. Calling a member gives it the slot. */
   const begun = new Set<() => void>();
   const fresh = new Set<() => void>();
   /** Set for all that an attempt calls, such as an Action. */
   const caller = new AsyncLocalStorage<{ isAtWork: boolean }>();
+  const isCalledFromWork = (): boolean => caller.getStore()?.isAtWork === true;
   let active = 0;
 
   function leave(): void {
@@ -33,24 +40,26 @@ export function createAdmission(maxActive = defaultMaxActiveRuns): Admit {
       await unlessAborted(signal, turn.promise);
       await onAdmitted();
     } catch (error) {
-      const hasPlace = !line.delete(turn.resolve);
-      if (hasPlace) leave();
+      const hasSlot = !line.delete(turn.resolve);
+      if (hasSlot) leave();
       throw error;
     }
   }
 
-  return async (request, work) => {
-    // A run that another's Action starts and waits for would wait for ever, if such Actions held every place.
-    if (active < maxActive || caller.getStore()?.isAtWork) active++;
+  const admit: Admit = async (request, work) => {
+    // A run that another's Action starts and waits for would wait for ever, if such Actions held every slot.
+    if (active < maxActive || isCalledFromWork()) active++;
     else await waitInLine(request);
 
     const attempt = { isAtWork: true };
     try {
-      // Following calls slows every promise on Node 22. It is enough that those in the last half of the places can end.
+      // Following calls slows every promise on Node 22. It is enough that those in the last half of the slots can end.
       return await (active > maxActive / 2 ? caller.run(attempt, work) : work());
     } finally {
       attempt.isAtWork = false;
       leave();
     }
   };
+
+  return { admit, isCalledFromWork };
 }

@@ -8,7 +8,7 @@ const defaultMaxQueuedRuns = 20_000;
 const retryAfterMs = 5000;
 
 /** Calls `start`, which makes one run, or rejects with `HOST_BUSY` before anything is stored. */
-export type Intake = <Value>(start: () => Promise<Value>) => Promise<Value>;
+export type Intake = <Value>(options: { detach?: boolean }, start: () => Promise<Value>) => Promise<Value>;
 
 /** A child process or a Sandbox starts as soon as it is asked for, so there is no queue in front of those. */
 function capacityOf({ settings, services }: Parts): { size: number; names: string } {
@@ -17,13 +17,17 @@ function capacityOf({ settings, services }: Parts): { size: number; names: strin
   return { size: maxActiveRuns + maxQueuedRuns, names: "`limits.maxActiveRuns` or `limits.maxQueuedRuns`" };
 }
 
-/** `inHand` counts the attempts that the host has, at work or not. */
+/** `inHand` counts the attempts that the host has, at work or queued. */
 export function createIntake(parts: Parts, inHand: () => number): Intake {
   const { size, names } = capacityOf(parts);
   let starting = 0;
 
-  return async (start) => {
-    if (inHand() + starting >= size) {
+  return async ({ detach }, start) => {
+    // The host holds nothing of a detached run.
+    if (detach) return start();
+    // Refusing a run's own runs would fail work that was accepted, and its room would go to a new run that fails too.
+    const most = parts.admission.isCalledFromWork() ? size * 2 : size;
+    if (inHand() + starting >= most) {
       throw new ReinsError(
         "HOST_BUSY",
         `This host already has the ${size} runs that it takes, so this one was not started.`,

@@ -4,6 +4,7 @@ import {
   type Attempt,
   followJob,
   isHeld,
+  isOver,
   isQueued,
   latestJob,
   type Order,
@@ -128,7 +129,7 @@ export async function resumeOnCompute(
 ): Promise<Attempt> {
   const { services } = parts;
   const { store } = services;
-  if (run.state.status === "completed" || run.state.status === "cancelled") return resumeRun(services, run);
+  if (isOver(run)) return resumeRun(services, run);
 
   const { compute } = await computeForDispatch(parts);
   if (isHeld(run)) {

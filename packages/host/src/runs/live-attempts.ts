@@ -11,6 +11,8 @@ export interface LiveAttempts {
   intake: Intake;
   /** Tracks an attempt until it ends, and gives the caller's handle on it. */
   track(attempt: Attempt, warnings?: Problem[]): Omit<Run, "cancel">;
+  /** Leaves a tracked attempt out of the count that `intake` limits. */
+  exempt(attempt: Attempt): void;
   latestOf(runId: string): Attempt | undefined;
   runIds(): string[];
   /** Has a run's attempts check for a new answer or a cancellation now, instead of at their next poll. */
@@ -23,18 +25,20 @@ export function createLiveAttempts(parts: Parts): LiveAttempts {
   const { store } = parts.services;
   /** For each attempt, a promise that resolves when the attempt has ended in any way. */
   const endings = new Map<Attempt, Promise<unknown>>();
+  const exempted = new Set<Attempt>();
   const byRun = new Map<string, Attempt[]>();
   const attemptsOf = (runId: string): Attempt[] => byRun.get(runId) ?? [];
 
   function forget(attempt: Attempt): void {
     endings.delete(attempt);
+    exempted.delete(attempt);
     const others = attemptsOf(attempt.id).filter((each) => each !== attempt);
     if (others.length > 0) byRun.set(attempt.id, others);
     else byRun.delete(attempt.id);
   }
 
   return {
-    intake: createIntake(parts, () => endings.size),
+    intake: createIntake(parts, () => endings.size - exempted.size),
     track(attempt, warnings = []) {
       const { id, events, interrupt } = attempt;
       // Forgotten first, so that whoever has the result finds its room free.
@@ -46,6 +50,7 @@ export function createLiveAttempts(parts: Parts): LiveAttempts {
       byRun.set(id, [...attemptsOf(id), attempt]);
       return { id, warnings, events, interrupt, result: () => result };
     },
+    exempt: (attempt) => void exempted.add(attempt),
     latestOf: (runId) => attemptsOf(runId).at(-1),
     runIds: () => [...byRun.keys()],
     nudge(runId) {

@@ -1,13 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type AgentPrincipal,
-  type Json,
-  messageOf,
-  ReinsError,
-  refuseErrors,
-  runIdSchema,
-  type StoredRun,
-} from "@reins/core";
+import { type AgentPrincipal, type Json, messageOf, ReinsError, runIdSchema, type StoredRun } from "@reins/core";
 import {
   type Attempt,
   type Definition,
@@ -18,12 +10,12 @@ import {
   resumeRun,
   startRun,
 } from "@reins/engine";
-import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { OpenRun, OpenRunOptions } from "../api/open-run.ts";
 import type { Run, RunResult } from "../api/run.ts";
 import { checkRestrictions } from "../checks/restrictions.ts";
 import { idempotencyPrefixOf, newRunId } from "../definitions/run-id.ts";
+import { parseInput } from "../parse-input.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
 
@@ -36,18 +28,17 @@ const optionsSchema = z.strictObject({
 interface HostRuns {
   lookUp(runId: string): Promise<StoredRun | undefined>;
   track(attempt: Attempt): Run;
+  exempt(attempt: Attempt): void;
 }
 
 /** Starts or reopens a run that has no steps, and whose tool calls are made by the application or an MCP client. */
 export async function openRun(
   parts: Parts,
-  { lookUp, track }: HostRuns,
+  { lookUp, track, exempt }: HostRuns,
   { principal, ...given }: OpenRunOptions & { principal: AgentPrincipal },
 ): Promise<OpenRun> {
   const { services } = parts;
-  const { value, problems } = parseValue(optionsSchema, withoutUndefined(given));
-  refuseErrors(problems);
-  const { runId, name = "open", inDoubt } = value ?? {};
+  const { runId, name = "open", inDoubt } = parseInput(optionsSchema, withoutUndefined(given));
 
   // Load these before the run is created, so that a bad configuration leaves no run behind.
   const [envelopes] = await Promise.all([services.calls.envelopes(principal), services.calls.isolate()]);
@@ -81,6 +72,8 @@ export async function openRun(
     ? await resumeRun(services, earlier, options)
     : await startRun(services, runId ?? newRunId(), definition, options);
   const run = track(attempt);
+  // It is idle between calls, and may last for months.
+  exempt(attempt);
 
   // The result comes first if the run ends before it can take calls.
   const session = await Promise.race([opened.promise, run.result()]);

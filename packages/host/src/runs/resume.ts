@@ -1,8 +1,8 @@
-import { budgetSchema, messageOf, type Problem, ReinsError, refuseErrors, type StoredRun } from "@reins/core";
-import { type Attempt, readDefinition, refuseIfContinued, resumeRun } from "@reins/engine";
-import { parseValue } from "@reins/formats";
+import { budgetSchema, messageOf, type Problem, ReinsError, type StoredRun } from "@reins/core";
+import { type Attempt, isOver, readDefinition, refuseIfContinued, resumeRun } from "@reins/engine";
 import { checkAgents } from "../agents/runs.ts";
 import type { ResumeOptions } from "../api/run.ts";
+import { parseInput } from "../parse-input.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { chosenPolicy } from "../setup/settings.ts";
@@ -27,11 +27,7 @@ export async function underPolicyOf(parts: Parts, id: string): Promise<Parts> {
 
 /** The parts to resume a run with. A completed or cancelled run makes no more calls, so its policy file may be gone. */
 export async function partsFor(parts: Parts, run: StoredRun): Promise<Parts> {
-  return hasEnded(run) ? parts : underPolicyOf(parts, run.id);
-}
-
-function hasEnded({ state }: StoredRun): boolean {
-  return state.status === "completed" || state.status === "cancelled";
+  return isOver(run) ? parts : underPolicyOf(parts, run.id);
 }
 
 /** Starts a new attempt at a stored run, in this process or on the host's compute. */
@@ -40,21 +36,20 @@ export async function resumeAttempt(
   run: StoredRun,
   { budget, inDoubt, ask, runtime, model }: ResumeOptions,
 ): Promise<Attempt & { warnings?: Problem[] }> {
-  const parsedBudget = parseValue(budgetSchema, withoutUndefined(budget));
-  refuseErrors(parsedBudget.problems);
+  const parsedBudget = parseInput(budgetSchema, withoutUndefined(budget));
   if (inDoubt !== undefined && !["retry", "skip", "fail"].includes(inDoubt)) {
     throw new ReinsError("INVALID_INPUT", "inDoubt must be retry, skip or fail.");
   }
 
   await refuseIfContinued(hostParts.services.store, run);
   const parts = await partsFor(hostParts, run);
-  if (isInline(parts.settings) && !hasEnded(run)) {
+  if (isInline(parts.settings) && !isOver(run)) {
     // Found out now, the run stays as it is for a host that has the agent.
     await checkAgents(parts, (await readDefinition(parts.services.store, run.id)).experts);
   }
   const isMoved = runtime !== undefined || model !== undefined;
   const { move, warnings } = isMoved ? await checkMove(parts, run, { runtime, model }) : {};
-  const options = { budget: parsedBudget.value, inDoubt, ask, move };
+  const options = { budget: parsedBudget, inDoubt, ask, move };
   const attempt = isInline(parts.settings)
     ? resumeRun(parts.services, run, options)
     : resumeOnCompute(parts, run, options);

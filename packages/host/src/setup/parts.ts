@@ -9,7 +9,7 @@ import { readPermissions } from "../conventions/settings.ts";
 import { folderLabels, labelServices } from "../labels/services.ts";
 import { usesProxy, withProxy } from "../network/proxy.ts";
 import type { Notifier } from "../notify/notifier.ts";
-import { createAdmission } from "../runs/admission.ts";
+import { type Admission, createAdmission } from "../runs/admission.ts";
 import { snapshotsFolder } from "../workspace/folders.ts";
 import { openWorkspace } from "../workspace/open.ts";
 import type { Bounds, FolderServices, WorkspaceParts } from "../workspace/parts.ts";
@@ -51,6 +51,7 @@ export interface Parts {
   /** Present if `notify` is set. */
   notifier?: Notifier;
   quotas: Quotas;
+  admission: Admission;
   sandbox(): Promise<Sandbox>;
   compute(): Promise<OpenedCompute>;
   /** Aborts when the host begins to close. */
@@ -75,7 +76,7 @@ async function openIsolate({ config, options, baseDir }: Settings): Promise<Isol
 /** `owner` is given only by `underPolicy`: the new parts then share its store, and do not close it. */
 export async function assemble(
   settings: Settings,
-  owner?: Pick<Parts, "storage" | "agents" | "closing" | "notifier"> & Pick<Services, "admit">,
+  owner?: Pick<Parts, "storage" | "agents" | "closing" | "notifier" | "admission">,
 ): Promise<Parts> {
   refuseOldNode();
   const { config, options, policy } = settings;
@@ -183,6 +184,7 @@ export async function assemble(
   }
 
   const models = createModels(settings);
+  const admission = owner?.admission ?? createAdmission(config.limits?.maxActiveRuns);
   const services: Services = {
     store: storage.store,
     clock,
@@ -228,7 +230,7 @@ export async function assemble(
       },
     },
     labels: policy.labels && labelServices(settings, { conditions, confinement }),
-    admit: owner?.admit ?? createAdmission(config.limits?.maxActiveRuns),
+    admit: admission.admit,
     quotas: quotas.guard,
     workspace,
     openWorkspace: (log) => openWorkspace(files, workspace, log),
@@ -240,8 +242,7 @@ export async function assemble(
     const changed = await withPolicy(settings, policyFile);
     const key = JSON.stringify([policyFile, changed.policy]);
     const variant =
-      variants.get(key) ??
-      (await assemble(changed, { storage, agents, notifier, admit: services.admit, closing: closing.signal }));
+      variants.get(key) ?? (await assemble(changed, { storage, agents, notifier, admission, closing: closing.signal }));
     variants.set(key, variant);
     return variant;
   }
@@ -293,6 +294,7 @@ export async function assemble(
     files,
     connections,
     notifier,
+    admission,
     quotas,
     sandbox,
     close,

@@ -35,6 +35,16 @@ export function postgresStore(url: string): Store {
   const change = sharedChanges(connection);
   const listener = lazyListener(server);
 
+  async function inbox(runId: string, only?: string[]): Promise<Map<string, string>> {
+    const rows = await query<{ key: string; message: Buffer }>(
+      `SELECT key, message FROM reins_inbox WHERE run = ${keyOfRun} AND ($2::text[] IS NULL OR key = ANY ($2))
+         ORDER BY arrival`,
+      [runId, only],
+      { prepare: true },
+    );
+    return new Map(rows.map(({ key, message }) => [key, message.toString()]));
+  }
+
   return {
     paths: () => [],
     async create({ id, name, tenant, owner, createdAt }, { holder, ttlMs }, first) {
@@ -110,16 +120,10 @@ export function postgresStore(url: string): Store {
     async post(runId, key, message) {
       return (await change("post", runId, { key, message: Buffer.from(message) })) === 1;
     },
-    async inbox(runId, only) {
-      const rows = await query<{ key: string; message: Buffer }>(
-        `SELECT key, message FROM reins_inbox WHERE run = ${keyOfRun} AND ($2::text[] IS NULL OR key = ANY ($2))
-         ORDER BY arrival`,
-        [runId, only],
-        { prepare: true },
-      );
-      return new Map(rows.map(({ key, message }) => [key, message.toString()]));
-    },
+    inbox,
     async inboxSizes(runIds) {
+      // A wrapper has copied this method, and replaced the one that it speaks for.
+      if (this.inbox !== inbox) return undefined;
       const rows = await query<{ place: number; size: number }>(
         `SELECT place::integer, (
            SELECT count(*)::integer FROM reins_inbox WHERE run = (SELECT key FROM reins_runs WHERE id = wanted.id)

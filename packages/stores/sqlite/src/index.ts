@@ -133,6 +133,18 @@ export function sqliteStore(file: string): Store {
     }
   }
 
+  async function inbox(runId: string, only?: string[]): Promise<Map<string, string>> {
+    const wanted = only ? "AND key IN (SELECT value FROM json_each(?))" : "";
+    const rows = await connection.read((sql) =>
+      sql.all<{ key: string; message: string }>(
+        `SELECT key, message FROM inbox WHERE run = ${keyOfRun} ${wanted} ORDER BY rowid`,
+        runId,
+        ...(only ? [JSON.stringify(only)] : []),
+      ),
+    );
+    return new Map(rows?.map((row) => [row.key, row.message]));
+  }
+
   return {
     paths: () => ["", "-wal", "-shm", "-journal"].map((suffix) => path + suffix),
     create: (run, claim, first) =>
@@ -230,18 +242,10 @@ export function sqliteStore(file: string): Store {
         if (isFirst) sql.run(wakeIfAwaited, run.key, key);
         return isFirst;
       }),
-    async inbox(runId, only) {
-      const wanted = only ? "AND key IN (SELECT value FROM json_each(?))" : "";
-      const rows = await connection.read((sql) =>
-        sql.all<{ key: string; message: string }>(
-          `SELECT key, message FROM inbox WHERE run = ${keyOfRun} ${wanted} ORDER BY rowid`,
-          runId,
-          ...(only ? [JSON.stringify(only)] : []),
-        ),
-      );
-      return new Map(rows?.map((row) => [row.key, row.message]));
-    },
+    inbox,
     async inboxSizes(runIds) {
+      // A wrapper has copied this method, and replaced the one that it speaks for.
+      if (this.inbox !== inbox) return undefined;
       const rows = await connection.read((sql) =>
         sql.all<{ id: string; size: number }>(
           `SELECT runs.id, count(*) AS size FROM json_each(?) AS wanted
