@@ -30,6 +30,24 @@ async function hostWith(compute, files = {}) {
   return { host, cwd };
 }
 
+test("a client with all its workers refuses a run, but not a detached one, until one has ended", async () => {
+  const cwd = project();
+  const host = await createHost({
+    store: `sqlite:${cwd}/.reins/reins.db`,
+    compute: processCompute({ cwd, command: ["sh", "-c", "while [ ! -e end ]; do sleep 0.05; done"], restarts: 0 }),
+    limits: { maxActiveRuns: 1 },
+  });
+  onTestFinished(() => host.close());
+  const first = await host.run(manifestOf(gate));
+  await expect(host.run(manifestOf(gate))).rejects.toMatchObject({ code: "HOST_BUSY" });
+  const detached = host.run(manifestOf(gate), { detach: true }).catch((error) => error.code);
+
+  writeFileSync(join(cwd, "end"), "");
+  expect(await detached).toBe("WORKER_FAILED");
+  await first.result();
+  await (await host.run(manifestOf(gate))).result();
+});
+
 describe("a worker that will not work", () => {
   test("is started a bounded number of times, and then the run fails and says why", async () => {
     const { host, cwd } = await hostWith({ command: ["sh", "-c", "echo >> starts; exit 7"], restarts: 2 });

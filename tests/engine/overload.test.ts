@@ -137,6 +137,38 @@ describe("a full host", () => {
     expect(await statusesOf(await (await other()).host.recover())).toEqual(["completed", "completed"]);
   });
 
+  test.each([false, true])("charges no budget for the wait (interrupted: %s)", async (isInterrupted) => {
+    const { host, start, untilQueued, open } = await heldHost("budget", { maxActiveRuns: 1 });
+    await start("a");
+    const run = await host.run(asking("b"), { budget: { maxDurationMs: 60_000 } });
+    await untilQueued(run.id);
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 120_000, shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    if (isInterrupted) run.interrupt();
+
+    open();
+    const isOver = (await run.result()).status === "completed";
+    expect(isOver).toBe(!isInterrupted);
+    expect(await statusesOf([await host.resume(run.id)])).toEqual(["completed"]);
+    expect(await host.replay(run.id)).toMatchObject({ matches: true });
+  });
+
+  test("keeps the budget that a run was resumed with, if it is interrupted in the queue", async () => {
+    const { host, start, untilQueued, open } = await heldHost("raised", { maxActiveRuns: 1 });
+    await start("a");
+    const twoSteps = manifest([prompt("first", "b"), prompt("second", "c")]);
+    async function interruptInQueue(run) {
+      await untilQueued(run.id);
+      run.interrupt();
+      await run.result();
+    }
+    await interruptInQueue(await host.run(twoSteps, { runId: "b", budget: { maxTotalTokens: 1 } }));
+    await interruptInQueue(await host.resume("b", { budget: { maxTotalTokens: 100_000 } }));
+
+    open();
+    expect(await statusesOf([await host.resume("b")])).toEqual(["completed"]);
+  });
+
   test.each([{ maxActiveRuns: 2 }, { maxActiveRuns: 1, maxQueuedRuns: 7 }])(
     "lets an Action wait for a run that it has started, with %o",
     async (limits) => {

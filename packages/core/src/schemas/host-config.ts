@@ -168,7 +168,7 @@ export const limitsSchema = budgetSchema.extend({
     .int()
     .min(0)
     .optional()
-    .describe("Runs that wait their turn in one host. A further one is refused. 20,000 by default."),
+    .describe("Runs that wait their turn in one host. A further one is refused. 50,000 by default."),
   leaseMs: timeoutSchema.optional().describe("Silence after which a run counts as abandoned. 15 s by default."),
 });
 export type Limits = z.infer<typeof limitsSchema>;

@@ -1,7 +1,7 @@
 import type { Json, Lease, RunEvent } from "@reins/core";
 import { noteSecretsIn } from "../call/redaction.ts";
 import { createAlarm } from "../context/alarm.ts";
-import { Halt, suspend } from "../context/halt.ts";
+import { Halt, isSuspension, suspend } from "../context/halt.ts";
 import { createInbox } from "../context/inbox.ts";
 import type { Services } from "../context/services.ts";
 import { sharedController } from "../context/timing.ts";
@@ -55,6 +55,7 @@ export function runAttempt(
   };
   const storeFailed = (error: unknown): void => stop.abort(new Halt({ type: "store-failed", error }));
   const initialLength = ledger.length;
+  const attempt = ledger.attempts + 1;
   // Nothing leaves a dry run or a replay.
   const outbox = definition.dryRun || options.oracle ? undefined : services.outbox;
   const journal: Journal = new Journal(ledger, services.secrets, {
@@ -128,14 +129,23 @@ export function runAttempt(
     stop.signal.throwIfAborted();
     // An open run is idle between its client's calls, and may last for months.
     if (!services.admit || definition.open || options.work) return work();
-    return services.admit({ signal: stop.signal, hasBegun: ledger.attempts > 0, onQueued }, work);
+    try {
+      return await services.admit({ signal: stop.signal, hasBegun: attempt > 1, onQueued }, work);
+    } catch (error) {
+      // Interrupted in the queue. With no beginning, its wait would count as work, and a raised budget would be lost.
+      if (ledger.attempts < attempt && isSuspension(error)) begin();
+      throw error;
+    }
   }
 
-  async function work(): Promise<Json> {
-    const attempt = ledger.attempts + 1;
+  function begin(): void {
     noteBeginning(parts, attempt);
     reportLostRequests();
     noteSettings(parts, attempt);
+  }
+
+  async function work(): Promise<Json> {
+    begin();
     // An attempt that only records an ending, or that has no client, needs no place.
     const willWork = Boolean(definition.open) === Boolean(options.work);
     if (quotas && willWork) await quotas.enter();

@@ -148,12 +148,11 @@ export function takeSignal({ signalsTaken }: Ledger, name: string, number: numbe
   signalsTaken.set(name, (signalsTaken.get(name) ?? new Set<number>()).add(number));
 }
 
-/** Whether the time before a record was spent suspended, or waiting for a person or a timer. */
+/** Whether the time before a record was spent queued, suspended, or waiting for a person or a timer. */
 function followsWaiting(ledger: Ledger, { body, position }: Entry): boolean {
   if (body.type === "run.suspended") return ledger.waits.size > 0;
-  return (
-    body.type === "run.resumed" || body.type === "approval.resolved" || body.type === "wait.ended" || position === 0
-  );
+  if (body.type === "run.started" || body.type === "run.resumed") return true;
+  return body.type === "approval.resolved" || body.type === "wait.ended" || position === 0;
 }
 
 function indexPending({ pendingUnder }: Ledger, owner: string): void {

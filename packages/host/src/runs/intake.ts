@@ -4,7 +4,7 @@ import { startsWorkers } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { defaultMaxActiveRuns } from "./admission.ts";
 
-const defaultMaxQueuedRuns = 20_000;
+const defaultMaxQueuedRuns = 50_000;
 const retryAfterMs = 5000;
 
 /** Calls `start`, which makes one run, or rejects with `HOST_BUSY` before anything is stored. */

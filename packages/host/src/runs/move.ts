@@ -1,5 +1,5 @@
 // Checks a request to go on with a run on another runtime or model, before anything is recorded.
-import { type Expert, type Problem, ReinsError, refuseErrors, runtimeNameSchema, type StoredRun } from "@reins/core";
+import { type Expert, type Problem, ReinsError, runtimeNameSchema, type StoredRun } from "@reins/core";
 import {
   type History,
   keys,
@@ -11,10 +11,10 @@ import {
   stepsOf,
   worksOn,
 } from "@reins/engine";
-import { parseValue } from "@reins/formats";
 import { z } from "zod";
 import type { ResumeOptions } from "../api/run.ts";
 import { taskOfStep } from "../definitions/task-of-step.ts";
+import { parseInput } from "../parse-input.ts";
 import { isInline } from "../setup/compute.ts";
 import type { Parts } from "../setup/parts.ts";
 import { withoutUndefined } from "../without-undefined.ts";
@@ -35,9 +35,8 @@ export function moveRequestsOf({ definition, root }: History): MoveRequest[] {
 }
 
 export async function checkMove(parts: Parts, run: StoredRun, options: ResumeOptions): Promise<CheckedMove> {
-  const parsed = parseValue(optionsSchema, withoutUndefined({ runtime: options.runtime, model: options.model }));
-  refuseErrors(parsed.problems);
-  const { runtime, model } = parsed.value ?? {};
+  const given = withoutUndefined({ runtime: options.runtime, model: options.model });
+  const { runtime, model } = parseInput(optionsSchema, given);
   const warning = (message: string): Problem => ({ severity: "warning", message });
 
   const { status } = run.state;

@@ -1,10 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
-import type { Approval, ErrorInfo, Json } from "@reins/core";
+import type { Approval, Json } from "@reins/core";
 import type { AnswerOptions, Approved } from "@reins/host";
 import { z } from "zod";
-import { resumeWaitMs } from "../http/auto-resumer.ts";
 import { clipFields } from "../http/clip.ts";
-import { findApproval } from "../http/find-approval.ts";
+import { findApproval, runIdOfApproval } from "../http/find-approval.ts";
 import { approvalQuery, approvalsQuery } from "../http/queries.ts";
 import { jsonResponse } from "../responses.ts";
 import { CallerError } from "./errors.ts";
@@ -87,9 +85,8 @@ export function approvalViews(visit: Visit, approvals: Approval[]): Promise<View
   return Promise.all(approvals.map(async (each) => approvalView(visit.viewer, each, await visit.canApprove(each))));
 }
 
-/** An approval's id is its run's whole id, a dot and a suffix. */
 async function findVisibleApproval({ visible, host }: Visit, id: string): ReturnType<typeof findApproval> {
-  const runId = id.slice(0, Math.max(0, id.lastIndexOf(".")));
+  const runId = runIdOfApproval(id);
   const run = await visible.find(runId);
   if (run.id !== runId) throw new CallerError("APPROVAL_NOT_FOUND", "There is no such approval.");
   return findApproval(host, id);
@@ -115,8 +112,7 @@ export async function answerAndResume(
   for (const other of answered.covered ?? []) {
     if (other.runId !== runId) void resumer.resumeAfterAnswer(other.runId);
   }
-  const timeout = delay(resumeWaitMs, undefined, { ref: false });
-  const failure: ErrorInfo | undefined = await Promise.race([resumer.resumeAfterAnswer(runId), timeout]);
+  const failure = await resumer.resumeBeforeReply(runId);
   return {
     ...approvalView(viewer, answered, true),
     grant: answered.grant && { id: answered.grant.id },

@@ -5,7 +5,7 @@ import { describeError } from "../responses.ts";
 
 const resumePollMs = 50;
 /** The reply to an answer waits this long for the run to resume, so that the client's next request usually sees it. */
-export const resumeWaitMs = 500;
+const resumeWaitMs = 500;
 
 type FollowOptions = { after?: number; deltas?: boolean; signal: AbortSignal };
 
@@ -16,6 +16,8 @@ type FollowOptions = { after?: number; deltas?: boolean; signal: AbortSignal };
 export interface AutoResumer {
   /** Resolves once the run has read its answers, or with the error that prevented this. Never rejects. */
   resumeAfterAnswer(runId: string): Promise<ErrorInfo | undefined>;
+  /** The same, but it resolves after a moment at the latest, so that a reply can wait for it. */
+  resumeBeforeReply(runId: string): Promise<ErrorInfo | undefined>;
   /** Registers a run that a request resumed directly. */
   trackResumed(run: Run): void;
   /** If this server is resuming the run, a promise that resolves when that attempt has ended. */
@@ -64,6 +66,10 @@ export function createAutoResumer(
     return started.then(() => undefined, describeError);
   }
 
+  function resumeBeforeReply(runId: string): Promise<ErrorInfo | undefined> {
+    return Promise.race([resumeAfterAnswer(runId), delay(resumeWaitMs, undefined, { ref: false })]);
+  }
+
   function trackResumed(run: Run): void {
     onResumed?.(run);
     track(run.id, run.result());
@@ -91,5 +97,12 @@ export function createAutoResumer(
     await Promise.allSettled(pendingStarts);
   }
 
-  return { resumeAfterAnswer, trackResumed, resuming: (runId) => activeRuns.get(runId), follow, close };
+  return {
+    resumeAfterAnswer,
+    resumeBeforeReply,
+    trackResumed,
+    resuming: (runId) => activeRuns.get(runId),
+    follow,
+    close,
+  };
 }

@@ -6,10 +6,14 @@ interface FoundApproval extends Approval {
   answer?: Answer;
 }
 
+/** An approval's id is its run's whole id, a dot and a suffix. */
+export function runIdOfApproval(id: string): string {
+  return id.slice(0, Math.max(0, id.lastIndexOf(".")));
+}
+
 /** An approval and what has become of it, whether or not it still waits. */
 export async function findApproval(host: Host, id: string): Promise<FoundApproval> {
-  // An approval's id is its run's id, a dot and a suffix.
-  const runId = id.slice(0, Math.max(0, id.lastIndexOf(".")));
+  const runId = runIdOfApproval(id);
 
   // An answer moves from the run's state to its events, so reading the state first cannot miss it.
   const { approvals, keptAnswers = [] } = await host.get(runId);

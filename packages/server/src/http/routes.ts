@@ -1,10 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { budgetSchema, jsonSchema, ReinsError } from "@reins/core";
 import type { Approved, RunDetail, RunResult } from "@reins/host";
 import { Hono } from "hono";
 import { z } from "zod";
 import { attachmentResponse, jsonResponse } from "../responses.ts";
-import { resumeWaitMs } from "./auto-resumer.ts";
 import { changeRoutes } from "./change-routes.ts";
 import { clipFields } from "./clip.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
@@ -184,8 +182,7 @@ async function answerApproval(context: ApiContext, id: string, verdict: "approve
   otherRunIds.delete(approval.runId);
   for (const runId of otherRunIds) void resumer.resumeAfterAnswer(runId);
 
-  const timeout = delay(resumeWaitMs, undefined, { ref: false });
-  const resumeError = await Promise.race([resumer.resumeAfterAnswer(approval.runId), timeout]);
+  const resumeError = await resumer.resumeBeforeReply(approval.runId);
   return jsonResponse({ ...approval, resumeError });
 }
 

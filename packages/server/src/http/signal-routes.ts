@@ -1,10 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import type { Json } from "@reins/core";
 import { Hono } from "hono";
 import { z } from "zod";
 import { readJson } from "../read-json.ts";
 import { jsonResponse } from "../responses.ts";
-import { resumeWaitMs } from "./auto-resumer.ts";
 import type { ApiEnv } from "./context.ts";
 import { maxBodyBytes, parseQuery } from "./input.ts";
 
@@ -20,7 +18,6 @@ signalRoutes.post("/api/runs/:id/signals/:name", async (context) => {
   const data = (await readJson(context.req.raw, maxBodyBytes)) as Json | undefined;
   const signalled = await host.signal(id, name, data, options);
 
-  const timeout = delay(resumeWaitMs, undefined, { ref: false });
-  const resumeError = await Promise.race([resumer.resumeAfterAnswer(signalled.runId), timeout]);
+  const resumeError = await resumer.resumeBeforeReply(signalled.runId);
   return jsonResponse({ ...signalled, resumeError }, 202);
 });
