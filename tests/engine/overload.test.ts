@@ -138,7 +138,7 @@ describe("a full host", () => {
   });
 
   test.each([false, true])("charges no budget for the wait (interrupted: %s)", async (isInterrupted) => {
-    const { host, start, untilQueued, open } = await heldHost("budget", { maxActiveRuns: 1 });
+    const { host, start, untilQueued, open } = await heldHost(`budget-${isInterrupted}`, { maxActiveRuns: 1 });
     await start("a");
     const run = await host.run(asking("b"), { budget: { maxDurationMs: 60_000 } });
     await untilQueued(run.id);
@@ -147,8 +147,7 @@ describe("a full host", () => {
     if (isInterrupted) run.interrupt();
 
     open();
-    const isOver = (await run.result()).status === "completed";
-    expect(isOver).toBe(!isInterrupted);
+    expect(await statusesOf([run])).toEqual([isInterrupted ? "suspended" : "completed"]);
     expect(await statusesOf([await host.resume(run.id)])).toEqual(["completed"]);
     expect(await host.replay(run.id)).toMatchObject({ matches: true });
   });

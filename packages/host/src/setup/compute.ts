@@ -59,7 +59,10 @@ export function isInline(settings: Settings): boolean {
 
 /** Whether the host starts a worker for each attempt. */
 export function startsWorkers(settings: Settings): boolean {
-  return ["process", "modal"].includes(computeTypeOf(settings));
+  const type = computeTypeOf(settings);
+  // One that is given as an object has its type in its name, such as `modal:reins`.
+  const name = type === "custom" ? (settings.options.compute as Compute).name : type;
+  return /^(process|modal)(:|$)/.test(name);
 }
 
 async function createCompute(settings: Settings, context: ComputeContext): Promise<Compute> {
