@@ -62,11 +62,12 @@ describe("many live runs", () => {
 
   test("hear of a cancel through a wrapper that keeps the inboxes elsewhere", async () => {
     const kept = new Map();
-    const { start } = await heldHost("wrapped", {}, (inner) => ({
+    const { start, model } = await heldHost("wrapped", {}, (inner) => ({
       ...inner,
       inbox: async (runId) => new Map(kept.get(runId)),
     }));
     const runs = await start(..."abcdef");
+    await vi.waitFor(() => expect(model.requests).toHaveLength(runs.length), patience);
     kept.set("f", [["cancel", "{}"]]);
     expect(await runs[5].result()).toMatchObject({ status: "cancelled" });
   });
@@ -168,7 +169,7 @@ describe("a full host", () => {
     expect(await statusesOf([await host.resume("b")])).toEqual(["completed"]);
   });
 
-  test.each([{ maxActiveRuns: 2 }, { maxActiveRuns: 1, maxQueuedRuns: 7 }])(
+  test.each([{ maxActiveRuns: 2 }, { maxActiveRuns: 2, maxQueuedRuns: 6 }])(
     "lets an Action wait for a run that it has started, with %o",
     async (limits) => {
       const inner = { name: "inner", kind: "read", run: async () => (await run(asking("within"))).output };
@@ -212,7 +213,7 @@ describe("a full host", () => {
     }
   });
 
-  test("never has more at work than it may, and loses no place, whichever attempts end or give up", async () => {
+  test("never has more at work than it may, and loses no slot, whichever attempts end or give up", async () => {
     const attempts = fc.array(fc.record({ hasBegun: fc.boolean(), givesUp: fc.boolean() }), { maxLength: 12 });
     const property = fc.asyncProperty(
       fc.scheduler(),

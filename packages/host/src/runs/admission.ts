@@ -3,10 +3,12 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { type AdmissionRequest, type Admit, unlessAborted } from "@reins/engine";
 
 export const defaultMaxActiveRuns = 2000;
+/** Following calls slows every promise on Node 22, so it is done only for the attempts in this many last slots. */
+const followedSlots = 1000;
 
 export interface Admission {
   admit: Admit;
-  /** Whether the call comes from an attempt at work, such as its Action. Not known of one that began with room to spare. */
+  /** Whether the call comes from an attempt at work, such as its Action. Not known of one that began with many slots free. */
   isCalledFromWork(): boolean;
 }
 
@@ -53,8 +55,7 @@ export function createAdmission(maxActive = defaultMaxActiveRuns): Admission {
 
     const attempt = { isAtWork: true };
     try {
-      // Following calls slows every promise on Node 22. It is enough that those in the last half of the slots can end.
-      return await (active > maxActive / 2 ? caller.run(attempt, work) : work());
+      return await (active > maxActive - followedSlots ? caller.run(attempt, work) : work());
     } finally {
       attempt.isAtWork = false;
       leave();
