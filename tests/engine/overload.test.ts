@@ -169,6 +169,25 @@ describe("a full host", () => {
     expect(await statusesOf([await host.resume("b")])).toEqual(["completed"]);
   });
 
+  test("has stored the budget that a run was resumed with before it waits in the queue", async () => {
+    const { host, store, start, untilQueued, open } = await heldHost("stored", { maxActiveRuns: 1 });
+    await start("a");
+    const first = await host.run(asking("b"), { runId: "b" });
+    await untilQueued("b");
+    first.interrupt();
+    await first.result();
+    const run = await host.resume("b", { budget: { maxDurationMs: 60_000 } });
+    await untilQueued("b");
+    const bodies = (await store.read("b")).map((line) => JSON.parse(line).body);
+    expect(bodies).toContainEqual({ type: "budget", budget: { maxDurationMs: 60_000 } });
+
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 120_000, shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    open();
+    expect(await statusesOf([run])).toEqual(["completed"]);
+    expect(await host.replay("b")).toMatchObject({ matches: true });
+  });
+
   test.each([{ maxActiveRuns: 2 }, { maxActiveRuns: 2, maxQueuedRuns: 6 }])(
     "lets an Action wait for a run that it has started, with %o",
     async (limits) => {

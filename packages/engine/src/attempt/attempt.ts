@@ -55,7 +55,6 @@ export function runAttempt(
   };
   const storeFailed = (error: unknown): void => stop.abort(new Halt({ type: "store-failed", error }));
   const initialLength = ledger.length;
-  const attempt = ledger.attempts + 1;
   // Nothing leaves a dry run or a replay.
   const outbox = definition.dryRun || options.oracle ? undefined : services.outbox;
   const journal: Journal = new Journal(ledger, services.secrets, {
@@ -113,8 +112,12 @@ export function runAttempt(
     }
   }
 
+  let isAtWork = false;
+
   function onQueued(): () => Promise<void> {
     const speedUp = upkeep.slowDown();
+    // A crash in the queue must not lose what it was resumed with. It begins again in its turn, so the wait is not work.
+    if (options.move || Object.keys(options.budget ?? {}).length > 0) begin();
     journal.commitState({ status: "running", queuedUnder: lease.fence });
     return async () => {
       speedUp();
@@ -130,21 +133,23 @@ export function runAttempt(
     // An open run is idle between its client's calls, and may last for months.
     if (!services.admit || definition.open || options.work) return work();
     try {
-      return await services.admit({ signal: stop.signal, hasBegun: attempt > 1, onQueued }, work);
+      return await services.admit({ signal: stop.signal, hasBegun: ledger.attempts > 0, onQueued }, work);
     } catch (error) {
-      // Interrupted in the queue. With no beginning, its wait would count as work, and a raised budget would be lost.
-      if (ledger.attempts < attempt && isSuspension(error)) begin();
+      // Interrupted in the queue. With no beginning, its wait would count as work.
+      if (!isAtWork && isSuspension(error)) begin();
       throw error;
     }
   }
 
   function begin(): void {
-    noteBeginning(parts, attempt);
+    const number = ledger.attempts + 1;
+    noteBeginning(parts, number);
     reportLostRequests();
-    noteSettings(parts, attempt);
+    noteSettings(parts, number);
   }
 
   async function work(): Promise<Json> {
+    isAtWork = true;
     begin();
     // An attempt that only records an ending, or that has no client, needs no place.
     const willWork = Boolean(definition.open) === Boolean(options.work);
