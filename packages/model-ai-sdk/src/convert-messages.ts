@@ -68,8 +68,7 @@ export function createMessageConverter(dialect: Dialect): MessageConverter {
       start = end;
     }
 
-    // A lone question is quickly converted, and most are never sent again.
-    if (messages.length > 1) conversations.set(first, { sent: messages.slice(), turns, prompt });
+    conversations.set(first, { sent: messages.slice(), turns, prompt });
     return prompt.slice();
   };
 }
