@@ -104,6 +104,13 @@ const branchOutputs = branches.map((latencies) =>
 );
 const harness = { module: "./harness.js", needs: "claude-code" };
 
+/** It has no target. It shows how much of the peak is garbage that V8 had room to keep. */
+const inSmallHeap = {
+  ...reins("many"),
+  name: "reins-small-heap",
+  env: { NODE_OPTIONS: "--max-old-space-size=160 --max-semi-space-size=16" },
+};
+
 const crowdFigures: Metric[] = ["ms", "blocked", "peak"];
 const requestFigures: Metric[] = ["firstRequest", "brokenPrefixes"];
 
@@ -130,7 +137,12 @@ export const workloads: Workload[] = [
   {
     name: "many-1000",
     size: 1000,
-    subjects: [reins("many"), { name: "model", module: "./model.js", task: "many" }, ...inLibraries("many")],
+    subjects: [
+      reins("many"),
+      inSmallHeap,
+      { name: "model", module: "./model.js", task: "many" },
+      ...inLibraries("many"),
+    ],
     expected: "1000 runs",
     shown: crowdFigures,
   },

@@ -16,7 +16,7 @@ test("however work arrives, all of it goes on in order, and other callbacks run 
         }
         await nextTurn();
         // One turn of this loop can hold the end of one batch and the whole of the next.
-        expect(order.length - before).toBeLessThanOrEqual(128);
+        expect(order.length - before).toBeLessThanOrEqual(64);
       }
       expect(order).toEqual(Array.from({ length: arrived }, (_, number) => number));
     }),

@@ -27,10 +27,8 @@ export function callOptions(
 
   const system: LanguageModelV4Message[] = instructions ? [{ role: "system", content: instructions }] : [];
   const addsCacheMarkers = target.family === "anthropic" && providerOptions.anthropic?.cacheControl === undefined;
-  // A single question with no tools is never sent again, so writing it to the cache would only cost more.
-  const mayBeSentAgain = tools.length > 0 || messages.length > 1;
   const systemPrompt = addsCacheMarkers ? withCacheMarker(system) : system;
-  const conversation = addsCacheMarkers && mayBeSentAgain ? withCacheMarker(messages) : messages;
+  const conversation = addsCacheMarkers && mayBeSentAgain({ tools, messages }) ? withCacheMarker(messages) : messages;
 
   return {
     ...settings,
@@ -43,6 +41,11 @@ export function callOptions(
     // Raw events reset the idle timer, pings included, and some hold reasoning that the provider wants sent back.
     includeRawChunks: true,
   };
+}
+
+/** A single question with no tools is never sent again, so writing it to a cache would only cost more. */
+export function mayBeSentAgain({ tools, messages }: Record<"tools" | "messages", unknown[]>): boolean {
+  return tools.length > 0 || messages.length > 1;
 }
 
 /** The name under which the provider's package looks for its options. */

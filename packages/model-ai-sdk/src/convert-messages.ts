@@ -19,7 +19,8 @@ export interface Dialect {
   flagsErrors: boolean;
 }
 
-export type MessageConverter = (messages: Message[]) => LanguageModelV4Message[];
+/** Without `remember`, nothing is cached. An entry keeps its messages alive until the next full garbage collection. */
+export type MessageConverter = (messages: Message[], remember?: boolean) => LanguageModelV4Message[];
 
 type AssistantPart = Extract<LanguageModelV4Message, { role: "assistant" }>["content"][number];
 type ResultPart = Extract<Part, { type: "tool-result" }>;
@@ -46,7 +47,7 @@ interface Conversation {
  */
 export function createMessageConverter(dialect: Dialect): MessageConverter {
   const conversations = new WeakMap<Message, Conversation>();
-  return (messages) => {
+  return (messages, remember = true) => {
     const [first] = messages;
     if (!first) return [];
     const { sent = [], turns = [], prompt = [] } = conversations.get(first) ?? {};
@@ -68,7 +69,7 @@ export function createMessageConverter(dialect: Dialect): MessageConverter {
       start = end;
     }
 
-    conversations.set(first, { sent: messages.slice(), turns, prompt });
+    if (remember) conversations.set(first, { sent: messages.slice(), turns, prompt });
     return prompt.slice();
   };
 }

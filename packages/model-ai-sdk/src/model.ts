@@ -1,5 +1,5 @@
 import type { Model, ModelRequest, RepairLog } from "@reins/core";
-import { callOptions } from "./call-options.ts";
+import { callOptions, mayBeSentAgain } from "./call-options.ts";
 import { createMessageConverter, type MessageConverter } from "./convert-messages.ts";
 import { modelError, refusalOf } from "./errors.ts";
 import { watchOptions } from "./ignored-options.ts";
@@ -37,7 +37,7 @@ export function modelFor(target: Target): Model {
       loaded ??= await load();
       const { sdk, convertMessages } = loaded;
       const build = (edited: ModelRequest): OutgoingRequest => ({
-        options: callOptions(target, edited, convertMessages(edited.messages)),
+        options: callOptions(target, edited, convertMessages(edited.messages, mayBeSentAgain(edited))),
         streamed: true,
         asksUsage: target.loadWithoutUsage !== undefined,
       });

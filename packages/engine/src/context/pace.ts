@@ -4,8 +4,8 @@
 // Not the global one: if a test's fake timers swallowed a turn, no work of this process would go on again.
 import { setImmediate } from "node:timers";
 
-/** As many as share one commit. */
-const mostPerTurn = 64;
+/** With fewer, each commit would be shared by too few runs. */
+const mostPerTurn = 32;
 
 const waiting = new Set<() => void>();
 let passed = 0;

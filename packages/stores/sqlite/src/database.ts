@@ -107,7 +107,7 @@ export function createDatabase(file: string): DatabaseSync {
  * syncs faster than growing a long one. But many writes would fill a short one each time, and a checkpoint syncs twice.
  */
 export function logLengthFor(count: number): string {
-  return `PRAGMA wal_autocheckpoint = ${count < 8 ? 64 : 800}`;
+  return `PRAGMA wal_autocheckpoint = ${count < 8 ? 64 : 400}`;
 }
 
 function configure(db: DatabaseSync): DatabaseSync {
