@@ -44,8 +44,7 @@ export function readMethods(view: HostView): Methods {
     async *events(runId, options = {}) {
       refuseUnknownOptions("events", options, ["after", "follow", "deltas", "signal"]);
       const run = await find(runId);
-      const liveAttempt = options.deltas ? () => live.latestOf(run.id) : undefined;
-      yield* followEvents(storeForStreaming(run), run.id, options, liveAttempt);
+      yield* followEvents(storeForStreaming(run), run.id, options, () => live.latestOf(run.id));
     },
 
     async conversation(runId, options) {

@@ -7,26 +7,39 @@ const pollMs = 100;
 /** A store that reports its changes is polled only in case a report is lost. */
 const watchedPollMs = 2000;
 
+interface FollowOptions {
+  after?: number;
+  follow?: boolean;
+  deltas?: boolean;
+  signal?: AbortSignal;
+}
+
 /**
- * Yields a run's stored events. With `follow`, waits for more until the run stops. With `liveAttempt`, also merges in
- * the text deltas of the attempt that it gives.
+ * Yields a run's stored events. With `follow`, waits for more until the run stops. `liveAttempt` gives the run's
+ * attempt in this process, if it has one. With `deltas`, that attempt's text is merged in as it arrives.
  */
 export async function* followEvents(
   store: Store,
   runId: string,
-  { after = 0, follow, signal }: { after?: number; follow?: boolean; signal?: AbortSignal },
-  liveAttempt?: () => Attempt | undefined,
+  { after = 0, follow, signal, deltas: wantsDeltas }: FollowOptions,
+  liveAttempt: () => Attempt | undefined,
 ): AsyncGenerator<RunEvent> {
   // An event's position is never below its `seq`, so nothing before that position need be read.
   const cursor = { position: after, after };
   let changed = new AbortController();
-  const unwatch = follow ? store.watch?.(runId, () => changed.abort()) : undefined;
-  const deltas = liveAttempt && createDeltaBuffer(() => changed.abort());
+  const wake = (): void => changed.abort();
+  const unwatch = follow ? store.watch?.(runId, wake) : undefined;
+  const deltas = wantsDeltas ? createDeltaBuffer(wake) : undefined;
+  let awaited: Attempt | undefined;
 
   try {
     while (!signal?.aborted) {
       changed = new AbortController();
-      deltas?.attach(liveAttempt?.());
+      const attempt = liveAttempt();
+      deltas?.attach(attempt);
+      // Whoever waits for a result should not wait for the next poll too.
+      if (follow && attempt !== awaited) attempt?.ending.then(wake, wake);
+      awaited = attempt;
       const run = follow ? await store.get(runId) : undefined;
       // An attempt holds the run a moment before it records that it is running.
       const isActive = run && (run.state.status === "running" || isHeld(run));
