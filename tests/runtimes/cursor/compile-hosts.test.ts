@@ -1,5 +1,5 @@
 // `network.allow` as Cursor's `sandbox.json`.
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -10,6 +10,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { matchesHost } from "../../../packages/authority/src/host-names.ts";
 import { project } from "../../support/cli.ts";
 import { echo, policyWith, testHost } from "../../support/host.ts";
+import { needs } from "../../support/services.ts";
 import { shellArguments } from "./agent-loop.ts";
 import { hasNamespaces } from "./namespace.ts";
 import { startStandIn } from "./stand-in.ts";
@@ -114,7 +115,10 @@ test("by Cursor's rules, the file allows just the names that the list allows on 
   );
 });
 
-test.runIf(hasNamespaces)("the real SDK reads the file, and gives the list to its sandbox", async () => {
+// The SDK does not start its sandbox without `rg`.
+const canSandbox = hasNamespaces && needs("ripgrep", spawnSync("rg", ["--version"]).status === 0);
+
+test.runIf(canSandbox)("the real SDK reads the file, and gives the list to its sandbox", async () => {
   // Stands in for `cursorsandbox`, which is not installed. It is started with `--policy FILE`.
   const home = project({ helper: '#!/bin/sh\ncp "$2" "$(dirname "$0")/policy.json"\n' });
   chmodSync(join(home, "helper"), 0o755);
