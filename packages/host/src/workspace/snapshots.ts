@@ -33,11 +33,10 @@ function protectionTest(confinement: Confinement): FolderRules["isExcluded"] {
   const { protectedBy, protectsFileIn } = pathRules(confinement);
   let latest: { folder: string; protects(name: string): boolean } | undefined;
   return (path, isFolder) => {
-    const absolute = join(confinement.workspace, path);
-    if (isFolder) return protectedBy(absolute, true) !== undefined;
+    if (isFolder) return protectedBy(join(confinement.workspace, path), true) !== undefined;
 
-    const folder = dirname(absolute);
-    if (latest?.folder !== folder) latest = { folder, protects: protectsFileIn(folder) };
-    return latest.protects(basename(absolute));
+    const folder = dirname(path);
+    if (latest?.folder !== folder) latest = { folder, protects: protectsFileIn(join(confinement.workspace, folder)) };
+    return latest.protects(basename(path));
   };
 }

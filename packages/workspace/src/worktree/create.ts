@@ -21,6 +21,22 @@ export interface CreatedWorktree {
   leftOut: LeftOut[];
 }
 
+/** Tells whether a file is kept out of the copy. Each is asked about twice, so the answers are remembered. */
+function withholdingTest({ rules }: Source, sparse: Set<string>, leftOut: LeftOut[]): (path: string) => boolean {
+  const isExcluded = exclusionTest(rules);
+  const unusable = new Set(leftOut.map(({ path }) => path));
+  const isUnusable = (path: string): boolean =>
+    unusable.size > 0 &&
+    (problemWithPath(path) !== undefined || [path, ...parentsOf(path)].some((at) => unusable.has(at)));
+
+  const answers = new Map<string, boolean>();
+  return (path) => {
+    const isWithheld = answers.get(path) ?? (isExcluded(path) || sparse.has(path) || isUnusable(path));
+    answers.set(path, isWithheld);
+    return isWithheld;
+  };
+}
+
 /** A snapshot keeps files that have since become ignored, excluded or too large. A copy starts without them. */
 function withoutStaleFiles({ location }: Source, tree: string, isWithheld: (path: string) => boolean): Promise<string> {
   return withScratch(location.store, async (folder) => {
@@ -49,12 +65,7 @@ export const createWorktree = withFileErrorHints(
       sparsePaths(source),
     ]);
 
-    const isExcluded = exclusionTest(source.rules);
-    const unusable = new Set(current.leftOut.map(({ path }) => path));
-    const isUnusable = (path: string) =>
-      unusable.size > 0 &&
-      (problemWithPath(path) !== undefined || [path, ...parentsOf(path)].some((at) => unusable.has(at)));
-    const isWithheld = (path: string) => isExcluded(path) || sparse.has(path) || isUnusable(path);
+    const isWithheld = withholdingTest(source, sparse, current.leftOut);
     const topTree = await withoutStaleFiles(source, current.tree, isWithheld);
 
     const store = inStore(objects.path);
