@@ -7,8 +7,6 @@ import { expertCatalog } from "../definitions/experts.ts";
 import { plan } from "../definitions/plan.ts";
 import { validate } from "../definitions/validate.ts";
 import { refuseIgnoredRestrictions, refuseUnknownOptions } from "../method-options.ts";
-import { compilePolicy } from "../operator/compile-policy.ts";
-import { doctor } from "../operator/doctor.ts";
 import { sdkOf } from "../operator/sdk.ts";
 import { parseRuntimeName } from "../setup/runtimes.ts";
 import type { HostView } from "./view.ts";
@@ -90,12 +88,16 @@ export function projectMethods(view: HostView): Methods {
 
     async compilePolicy(target, options) {
       refuseIgnoredRestrictions("compilePolicy", options, ["out", "check"]);
+      const { compilePolicy } = await import("../operator/compile-policy.ts");
       return compilePolicy(parts, target, options);
     },
 
     sdk: async (principal) => sdkOf(parts, principalOf(principal)),
 
-    doctor: (options) => doctor(parts, principalOf(), options),
+    async doctor(options) {
+      const { doctor } = await import("../operator/doctor.ts");
+      return doctor(parts, principalOf(), options);
+    },
 
     async actions() {
       const tools = [...(await parts.toolbox.actions()), ...(await parts.agents.knownTools())];
