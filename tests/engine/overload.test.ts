@@ -265,6 +265,29 @@ describe("a full host", () => {
   });
 });
 
+test.each(["suspended", "failed"])(
+  "a resumed run that has %s before its first step keeps its new budget, and is charged for no idle time",
+  async (status) => {
+    const store = memoryStore();
+    const { host, run, resume } = await testHost(echo, { store });
+    const twoSteps = manifest([prompt("first", "a"), prompt("second", "b", { after: ["first"] })]);
+    const { runId } = await run(twoSteps, { budget: { maxTotalTokens: 1, maxDurationMs: 60_000 } });
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 120_000, shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+
+    const firstRead = Promise.withResolvers<Map<string, string>>();
+    vi.spyOn(store, "inbox").mockReturnValueOnce(firstRead.promise);
+    const stopped = await host.resume(runId, { budget: { maxTotalTokens: 100_000 } });
+    if (status === "failed") firstRead.reject(new Error("The connection was lost."));
+    else stopped.interrupt();
+    firstRead.resolve(new Map());
+    expect(await stopped.result()).toMatchObject({ status });
+
+    expect(await resume(runId)).toMatchObject({ status: "completed" });
+    expect(await host.replay(runId)).toMatchObject({ matches: true });
+  },
+);
+
 describe("a lease that a busy host has not renewed", () => {
   const silent = (store) => ({ ...store, renew: async () => {} });
 

@@ -128,15 +128,16 @@ export function runAttempt(
   }
 
   async function workInTurn(): Promise<Json> {
-    await inbox.refresh();
-    stop.signal.throwIfAborted();
-    // An open run is idle between its client's calls, and may last for months.
-    if (!services.admit || definition.open || options.work) return work();
     try {
+      await inbox.refresh();
+      stop.signal.throwIfAborted();
+      // An open run is idle between its client's calls, and may last for months.
+      if (!services.admit || definition.open || options.work) return await work();
       return await services.admit({ signal: stop.signal, hasBegun: ledger.attempts > 0, onQueued }, work);
     } catch (error) {
-      // Interrupted in the queue. With no beginning, its wait would count as work.
-      if (!isAtWork && isSuspension(error)) begin();
+      // With no beginning, the time since the last record would count as work, and what it was resumed with be lost.
+      const mayBeResumed = isSuspension(error) || !(error instanceof Halt);
+      if (!isAtWork && mayBeResumed) begin();
       throw error;
     }
   }
